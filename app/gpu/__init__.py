@@ -1,0 +1,1 @@
+"""The device, the executor and timestamps: the only code that imports wgpu."""

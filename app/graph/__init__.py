@@ -1,0 +1,1 @@
+"""Parameters, ports, documents, preset files and the compiler. No GPU."""

@@ -1,0 +1,1 @@
+"""The editor's windows and widgets: the only Qt code."""

@@ -1,0 +1,59 @@
+"""Where the package's data lives, and how files are replaced safely."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from .errors import FileError
+
+
+def _data_folder(name: str) -> Path:
+    # A wheel holds the folder inside the package; a checkout holds it beside app/.
+    package = Path(__file__).resolve().parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+SHADERS = _data_folder("shaders")
+PRESETS = _data_folder("presets")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path with the same suffix, which takes the place of `path` only once it is whole."""
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    scratch = target.with_name(f".frameloom-{uuid4().hex[:12]}{path.suffix}")
+    try:
+        check_writable(path)
+        scratch.touch()
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise FileError(f"{path}: cannot write: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Refuses an output that plainly cannot be written, so that no work is spent on it first."""
+    try:
+        if not path.parent.is_dir():
+            cause = f"the folder {path.parent} does not exist"
+        elif path.exists() and not path.is_file():
+            cause = "it is a folder or a device, not a file"
+        elif not os.access(path if path.exists() else path.parent, os.W_OK):
+            cause = "permission denied"
+        else:
+            return
+    except OSError as error:
+        cause = error.strerror or str(error)
+    raise FileError(f"{path}: cannot write: {cause}")

@@ -1,0 +1,1 @@
+"""Meshes, materials, glTF and the built-in scenes. No GPU."""

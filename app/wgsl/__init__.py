@@ -1,0 +1,1 @@
+"""Shader imports, struct layout and line maps."""
