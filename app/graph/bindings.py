@@ -1,0 +1,50 @@
+"""Writes a shader's bindings, for just those of the resources on offer that its code names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from ..wgsl.source import Source
+from .frame import COMMON_BLOCKS
+from .plan import WORKGROUP, Binding, Shader
+from .resources import Block, Image, Picture, Resource, Sampler, Table, Texture
+
+_WORD = re.compile(r"(?<![.\w])\w+")
+_BLOCK = re.compile(r"\bu\.(\w+)")
+
+
+def bind(
+    source: Source, reads: Mapping[str, Resource], writes: Mapping[str, Texture] | None = None, constants: str = ""
+) -> Shader:
+    offered: dict[str, Resource] = {**COMMON_BLOCKS, "linear_clamp": Sampler(), **reads}
+    words, used = set(_WORD.findall(source.code)), set(_BLOCK.findall(source.code))
+    blocks = {name: block for name, block in offered.items() if isinstance(block, Block) and name in used}
+    bindings = [Binding(name, item) for name, item in offered.items() if not isinstance(item, Block) and name in words]
+    bindings += [Binding(name, texture, written=True) for name, texture in (writes or {}).items()]
+
+    header = [f"const WORKGROUP = {WORKGROUP}u;", constants]
+    header += dict.fromkeys(block.struct.wgsl() for block in blocks.values())
+    if blocks:
+        members = ", ".join(f"@align(16) {name}: {block.struct.name}" for name, block in blocks.items())
+        header += [f"struct Uniforms {{ {members} }}", "@group(0) @binding(0) var<uniform> u: Uniforms;"]
+    header += [f"@group(0) @binding({slot}) {_declare(binding)};" for slot, binding in enumerate(bindings, 1)]
+    return Shader(source.with_header("\n".join(header)), tuple(blocks.values()), tuple(bindings))
+
+
+def is_array(image: Image) -> bool:
+    return (isinstance(image, Texture) and image.layers is not None) or (isinstance(image, Picture) and image.is_array)
+
+
+def _declare(binding: Binding) -> str:
+    resource = binding.resource
+    if isinstance(resource, Table):
+        return f"var<storage> {binding.name}: array<{resource.element}>"
+    if isinstance(resource, Sampler):
+        return f"var {binding.name}: {'sampler_comparison' if resource.compare else 'sampler'}"
+    shape = "2d_array" if is_array(resource) else "2d"
+    if binding.written:
+        return f"var {binding.name}: texture_storage_{shape}<{resource.format}, write>"
+    if resource.format.startswith("depth"):
+        return f"var {binding.name}: texture_depth_{shape}"
+    return f"var {binding.name}: texture_{shape}<{'u32' if resource.format.endswith('uint') else 'f32'}>"

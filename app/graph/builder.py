@@ -1,0 +1,157 @@
+"""The expand stage: each node describes its passes to a builder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..errors import FileError
+from ..wgsl.layout import Struct
+from ..wgsl.source import link
+from .bindings import bind
+from .faults import Fault, PresetError
+from .frame import Frame
+from .node import Node
+from .plan import Pass, Raster, Settings, Shader
+from .ports import Input, Output, Socket
+from .resolve import Graph
+from .resources import Block, Bundle, Image, Resource, Size, Texture
+
+Readable = Input | Bundle | Mapping[str, Resource]
+
+
+@dataclass(frozen=True)
+class PixelStep:
+    """A call of one function for each pixel, which the fuse stage turns into part of a pass."""
+
+    node_id: str
+    node_type: type[Node]
+    shader: str
+    function: str
+    source: Image
+    target: Texture
+    params: Block
+    gathers: bool
+
+
+@dataclass
+class Expansion:
+    steps: list[Pass | PixelStep] = field(default_factory=list)
+    values: dict[Socket, Image | Bundle] = field(default_factory=dict)
+    histories: dict[Texture, tuple[str, Texture, int]] = field(default_factory=dict)  # owner, source, settling frames
+    kept: set[Texture] = field(default_factory=set)
+    hdr_source: bool = True
+    warnings: list[str] = field(default_factory=list)
+
+
+def expand(graph: Graph, settings: Settings) -> Expansion:
+    expansion = Expansion()
+    for node_id, node in graph.nodes.items():
+        try:
+            node.build(Builder(graph, node_id, settings, expansion))
+        except FileError as error:
+            raise PresetError([Fault(str(error), node_id)]) from error
+    return expansion
+
+
+class Builder:
+    """One node's view of the compile. In WGSL an input has its port's name, and an output that name plus `_out`."""
+
+    def __init__(self, graph: Graph, node_id: str, settings: Settings, expansion: Expansion) -> None:
+        self.settings = settings
+        self._graph = graph
+        self._id = node_id
+        self._type = type(graph.nodes[node_id])
+        self._expansion = expansion
+
+    def optional(self, port: Input) -> Image | Bundle | None:
+        source = self._graph.wires.get(Socket(self._id, port.name))
+        return self._expansion.values.get(source) if source else None
+
+    def image(self, port: Input) -> Image:
+        value = self._required(port)
+        assert not isinstance(value, Bundle)
+        return value
+
+    def bundle(self, port: Input) -> Bundle:
+        value = self._required(port)
+        assert isinstance(value, Bundle)
+        return value
+
+    def provide(self, port: Output | None, value: Image | Bundle) -> None:
+        """Sets what an output carries; for None, the graph's final image."""
+        self._expansion.values[Socket(self._id, port.name if port else "")] = value
+
+    def output(self, port: Output) -> Texture:
+        """The full-size texture of an output."""
+        assert port.kind.format is not None
+        texture = self.texture(port.name, port.kind.format)
+        self.provide(port, texture)
+        return texture
+
+    def texture(self, name: str, format: str, size: Size | None = None, layers: int | None = None) -> Texture:
+        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers)
+
+    def previous(self, port: Output, settles_in: int) -> Texture:
+        """An output as it was last frame, where `u.history.valid`. A still picture is final after `settles_in` more."""
+        current = self.output(port)
+        history = replace(current, name=f"{current.name} (previous)")
+        self._expansion.histories[history] = (self._id, current, settles_in)
+        return history
+
+    def keep(self, image: Image) -> None:
+        """Gives an image memory of its own, so that edits downstream never have to draw it again."""
+        if isinstance(image, Texture):
+            self._expansion.kept.add(image)
+
+    def uniform(self, struct: Struct, fill: Callable[[Any, Frame], Mapping[str, Any]]) -> Block:
+        """`fill` is an unbound method: it is called on whichever instance holds the frame's values."""
+        return Block(struct, self._id, fill)
+
+    def warn(self, message: str) -> None:
+        self._expansion.warnings.append(message)
+
+    def mark_source_as_display(self) -> None:
+        """Says that the picture entering the finish has already been through a tone curve."""
+        self._expansion.hdr_source = False
+
+    def compute(self, shader: str, *, reads: Iterable[Readable], writes: Iterable[Output], label: str = "") -> None:
+        """A pass that runs `main` once for each pixel of its outputs."""
+        targets = {f"{port.name}_out": self.output(port) for port in writes}
+        self._add(label, self._shader(shader, reads, targets), self.settings.size)
+
+    def raster(self, shader: str, raster: Raster, *, reads: Iterable[Readable], label: str = "") -> None:
+        self._add(label, self._shader(shader, reads, {}), raster)
+
+    def per_pixel(
+        self, shader: str, source: Input, target: Output | Texture, *, gathers: bool = False, function: str = ""
+    ) -> None:
+        """A step that can fuse with its neighbours; see PixelNode."""
+        texture = self.output(target) if isinstance(target, Output) else target
+        function = function or self._type.type_name
+        step = PixelStep(self._id, self._type, shader, function, self.image(source), texture, self._params(), gathers)
+        self._expansion.steps.append(step)
+
+    def _required(self, port: Input) -> Image | Bundle:
+        value = self.optional(port)
+        if value is None:
+            raise PresetError([Fault(f"no {port.kind.name} arrives here.", self._id, f"inputs.{port.name}")])
+        return value
+
+    def _params(self) -> Block:
+        return self.uniform(self._type.struct, self._type.uniforms)
+
+    def _shader(self, name: str, reads: Iterable[Readable], writes: Mapping[str, Texture]) -> Shader:
+        resources: dict[str, Resource] = {"params": self._params()}
+        modules: dict[str, str] = {}
+        for item in reads:
+            if isinstance(item, Input):
+                value = self._required(item)
+                item = value if isinstance(value, Bundle) else {item.name: value}
+            resources.update(item.members if isinstance(item, Bundle) else item)
+            modules.update(item.modules if isinstance(item, Bundle) else {})
+        return bind(link(name, modules), resources, writes, self._type.wgsl_constants())
+
+    def _add(self, label: str, shader: Shader, work: Raster | Size) -> None:
+        self._expansion.steps.append(Pass(f"{self._id} {label}" if label else self._id, (self._id,), shader, work))

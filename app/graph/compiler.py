@@ -1,0 +1,78 @@
+"""Turns a resolved graph into a plan, in pure stages."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ..wgsl.source import link
+from .bindings import bind
+from .builder import Expansion, PixelStep, expand
+from .faults import Fault, PresetError
+from .fuse import fuse
+from .plan import Pass, Plan, Settings
+from .resolve import Graph
+from .resources import Bundle, Image, Texture
+
+
+def compile_graph(graph: Graph, settings: Settings) -> Plan:
+    expansion = expand(graph, settings)
+    result = _result_of(graph, expansion)
+    steps, histories = _drop_unread(expansion, result)
+    kept = {result, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
+    passes = fuse(steps, kept, settings.fuse)
+    for history in histories:
+        owner, current, _ = expansion.histories[history]
+        passes.append(_copy(f"{owner} history", owner, current, history))
+    homes = _share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
+    settling = {history: expansion.histories[history][2] for history in histories}
+    return Plan(tuple(passes), result, homes, settling, expansion.hdr_source, tuple(expansion.warnings))
+
+
+def _result_of(graph: Graph, expansion: Expansion) -> Texture:
+    node_id, port = graph.result
+    value = expansion.values.get(graph.result)
+    if value is None or isinstance(value, Bundle):
+        raise PresetError([Fault("this output carries no image.", node_id, port)])
+    if isinstance(value, Texture):
+        return value
+    copy = Texture(str(graph.result), "rgba32float", value.size)
+    expansion.steps.append(_copy(node_id, node_id, value, copy))
+    return copy
+
+
+def _copy(name: str, node_id: str, source: Image, target: Texture) -> Pass:
+    return Pass(name, (node_id,), bind(link("io/copy"), {"source": source}, {"result": target}), target.size)
+
+
+def _drop_unread(expansion: Expansion, result: Texture) -> tuple[list[Pass | PixelStep], list[Texture]]:
+    """The steps that the result needs, and the histories that they read."""
+    needed: set[Image] = {result}
+    while True:
+        steps: list[Pass | PixelStep] = []
+        for step in reversed(expansion.steps):
+            if needed.intersection(step.writes if isinstance(step, Pass) else [step.target]):
+                steps.append(step)
+                needed.update(step.reads if isinstance(step, Pass) else [step.source])
+        histories = [history for history in expansion.histories if history in needed]
+        sources = {expansion.histories[history][1] for history in histories}
+        if sources <= needed:
+            return steps[::-1], histories
+        needed |= sources
+
+
+def _share(passes: Sequence[Pass], kept: Collection[Texture]) -> dict[Texture, Texture]:
+    """Lets textures of one description use the same memory where their lifetimes do not overlap."""
+    last_use = {texture: index for index, step in enumerate(passes) for texture in (*step.reads, *step.writes)}
+    homes: dict[Texture, Texture] = {}
+    vacant: dict[Texture, list[Texture]] = defaultdict(list)  # by description
+    for index, step in enumerate(passes):
+        for texture in step.writes:
+            if texture not in homes:
+                free = [] if texture in kept else vacant[replace(texture, name="")]
+                homes[texture] = free.pop() if free else texture
+        for texture in dict.fromkeys((*step.reads, *step.writes)):
+            if last_use[texture] == index and texture not in kept:
+                vacant[replace(texture, name="")].append(homes[texture])
+    return homes

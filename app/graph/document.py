@@ -1,0 +1,150 @@
+"""The immutable document. It holds values as they were written, faulty or not, so that saving loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from ..errors import suggest
+from .faults import Fault
+from .node import NODE_TYPES, Node
+from .params import quoted
+from .ports import Socket
+
+Position = tuple[float, float]
+
+MAX_NODES = 2000
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One node as the document records it. Paths among its values are absolute."""
+
+    type: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Socket] = field(default_factory=dict)
+    bypass: bool = False
+
+    @property
+    def node_type(self) -> type[Node] | None:
+        return NODE_TYPES.get(self.type.lower())
+
+    @property
+    def node(self) -> Node | None:
+        """The node with every valid value applied, or None if its type is unknown."""
+        return self._parsed[0]
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        """Those of its type and its values."""
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[Node | None, tuple[Fault, ...]]:
+        node_type = self.node_type
+        if node_type is None:
+            cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
+            return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}", key="type"),)
+        values, faults = {}, []
+        for key, written in self.values.items():
+            if key in node_type.params:
+                try:
+                    values[key] = node_type.params[key].parse(written)
+                except ValueError as error:
+                    faults.append(Fault(str(error), key=key))
+            elif key == "bypass":
+                faults.append(Fault(f"expected true or false, found {quoted(written)}.", key=key))
+            elif key == "inputs":
+                faults.append(Fault('expected wires, as in { color = "tone.color" }.', key=key))
+            else:
+                advice = suggest(key, [*node_type.params, "inputs", "bypass"])
+                faults.append(Fault(f"{node_type.type_name} has no such parameter. {advice}", key=key, blocks=False))
+        return node_type(**values), tuple(faults)
+
+
+@dataclass(frozen=True)
+class Budget:
+    size: tuple[int, int] | None
+    frame_ms: float  # GPU time at p95
+
+
+@dataclass(frozen=True)
+class Document:
+    """A preset in memory. Every edit returns a new one."""
+
+    nodes: Mapping[str, Entry] = field(default_factory=dict)
+    name: str = ""
+    time: float = 0.0
+    seed: int = 0
+    budget: Budget | None = None
+    positions: Mapping[str, Position] = field(default_factory=dict)
+    borrowed: Mapping[str, str] = field(default_factory=dict)  # in a finish: the frame's nodes, and their ids there
+    file_faults: tuple[Fault, ...] = ()  # found outside the nodes
+    origin: str = field(default="", compare=False)  # the file or shipped name, for messages
+    text: str = field(default="", compare=False, repr=False)  # as last read; saving patches it
+
+    def ids_of(self, type_name: str) -> list[str]:
+        return [node_id for node_id, entry in self.nodes.items() if entry.type.lower() == type_name]
+
+    def upstream(self, node_ids: Iterable[str]) -> set[str]:
+        """These nodes and all that feed them."""
+        found: set[str] = set()
+        pending = list(node_ids)
+        while pending:
+            node_id = pending.pop()
+            if node_id in self.nodes and node_id not in found:
+                found.add(node_id)
+                pending += (source.node for source in self.nodes[node_id].inputs.values())
+        return found
+
+    def free_id(self, stem: str) -> str:
+        candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+        return next(name for name in candidates if name not in self.nodes)
+
+    def with_entry(self, node_id: str, entry: Entry) -> Document:
+        return replace(self, nodes={**self.nodes, node_id: entry})
+
+    def with_values(self, node_id: str, **values: Any) -> Document:
+        entry = self.nodes[node_id]
+        written = {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
+        return self.with_entry(node_id, replace(entry, values={**entry.values, **written}))
+
+    def without_value(self, node_id: str, key: str) -> Document:
+        entry = self.nodes[node_id]
+        return self.with_entry(node_id, replace(entry, values=_omit(entry.values, [key])))
+
+    def with_node(self, node_id: str, type_name: str) -> Document:
+        """Adds a node with every value written out, so that its file shows what can be changed."""
+        defaults = {name: spec.default for name, spec in NODE_TYPES[type_name].params.items()}
+        return self.with_entry(node_id, Entry(type_name)).with_values(node_id, **defaults)
+
+    def without_nodes(self, node_ids: Collection[str]) -> Document:
+        def unwired(entry: Entry) -> Entry:
+            cut = [port for port, source in entry.inputs.items() if source.node in node_ids]
+            return replace(entry, inputs=_omit(entry.inputs, cut)) if cut else entry
+
+        nodes = {node_id: unwired(entry) for node_id, entry in _omit(self.nodes, node_ids).items()}
+        return replace(self, nodes=nodes, positions=_omit(self.positions, node_ids))
+
+    def with_wire(self, source: Socket, sink: Socket) -> Document:
+        entry = self.nodes[sink.node]
+        inputs = {**entry.inputs, sink.port: source}
+        return self.with_entry(sink.node, replace(entry, inputs=inputs, values=_omit(entry.values, ["inputs"])))
+
+    def without_wire(self, sink: Socket) -> Document:
+        entry = self.nodes[sink.node]
+        return self.with_entry(sink.node, replace(entry, inputs=_omit(entry.inputs, [sink.port])))
+
+    def with_bypass(self, node_id: str, bypass: bool) -> Document:
+        entry = self.nodes[node_id]
+        return self.with_entry(node_id, replace(entry, bypass=bypass, values=_omit(entry.values, ["bypass"])))
+
+    def with_positions(self, positions: Mapping[str, Position]) -> Document:
+        return replace(self, positions={**self.positions, **positions})
+
+
+def _omit(mapping: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if key not in keys}

@@ -1,0 +1,65 @@
+"""What a node may know of the frame that is being drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..wgsl.layout import Struct
+from .ports import Input, Socket
+from .resources import Block, Size
+
+if TYPE_CHECKING:
+    from .resolve import Graph
+
+Value = TypeVar("Value")
+
+FRAMES_PER_SECOND = 60  # of the frame number that seeds noise, whatever rate a clip is rendered at
+
+
+@dataclass
+class Frame:
+    graph: Graph
+    size: Size
+    time: float
+    seed: int
+    hdr_source: bool = True
+    has_history: bool = False
+    _node: str = ""  # whose inputs `read` follows
+    _values: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def aspect(self) -> float:
+        return self.size[0] / self.size[1]
+
+    def read(self, port: Input, expected: type[Value]) -> Value:
+        """What the node at the other end of this input evaluates to."""
+        return self.value_of(self.graph.wires[Socket(self._node, port.name)].node, expected)
+
+    def value_of(self, node_id: str, expected: type[Value]) -> Value:
+        if node_id not in self._values:
+            reader, self._node = self._node, node_id
+            self._values[node_id] = self.graph.nodes[node_id].evaluate(self)
+            self._node = reader
+        value = self._values[node_id]
+        assert isinstance(value, expected)
+        return value
+
+    def pack(self, block: Block) -> bytes:
+        self._node = block.node
+        return block.struct.pack(block.fill(self.graph.nodes.get(block.node), self))
+
+
+def _clock(_: None, frame: Frame) -> dict[str, Any]:
+    return {"frame": round(frame.time * FRAMES_PER_SECOND) % 2**32, "seed": frame.seed % 2**32}
+
+
+def _history(_: None, frame: Frame) -> dict[str, Any]:
+    return {"valid": frame.has_history}
+
+
+# Any shader may use these; only those that do are run again when they change.
+COMMON_BLOCKS = {
+    "clock": Block(Struct("Clock", frame="u32", seed="u32"), "", _clock),
+    "history": Block(Struct("History", valid="u32"), "", _history),
+}

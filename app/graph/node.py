@@ -1,0 +1,120 @@
+"""The base classes of node types. An instance is an immutable set of valid parameter values."""
+
+from __future__ import annotations
+
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from ..wgsl.layout import Struct
+from .params import Param
+from .ports import COLOR, Input, Output
+
+if TYPE_CHECKING:
+    from .builder import Builder
+    from .frame import Frame
+    from .plan import Settings
+
+NODE_TYPES: dict[str, type[Node]] = {}  # filled as each type is defined
+
+
+class Node:
+    type_name: ClassVar[str]
+    family: ClassVar[str]  # the folder of its file
+    params: ClassVar[dict[str, Param]]
+    inputs: ClassVar[dict[str, Input]]
+    outputs: ClassVar[dict[str, Output]]
+    struct: ClassVar[Struct]  # `<ClassName>Params` in WGSL
+
+    # Set on a node that costs a pass of its own: at its identity, a prebuilt plan without it runs instead.
+    drops_at_identity: ClassVar[bool] = False
+
+    def __init_subclass__(cls, type: str = "") -> None:
+        members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
+        cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
+        cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
+        cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
+        fields = {name: spec.wgsl_type for name, spec in cls.params.items() if spec.wgsl_type}
+        cls.struct = Struct(f"{cls.__name__}Params", enabled="u32", **fields)
+        if type:
+            cls.type_name = type
+            cls.family = cls.__module__.split(".")[-2:][0]
+            NODE_TYPES[type] = cls
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update({name: spec.default for name, spec in self.params.items()}, **values)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a node is immutable; use replace({name}=…)")
+
+    def replace(self, **values: Any) -> Self:
+        return type(self)(**{**vars(self), **values})
+
+    @classmethod
+    def description(cls) -> str:
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
+
+    @classmethod
+    def can_bypass(cls) -> bool:
+        has_stand_in = cls.bypassed is not Node.bypassed
+        return has_stand_in or (bool(cls.outputs) and all(port.like or port.neutral for port in cls.outputs.values()))
+
+    @classmethod
+    def wgsl_constants(cls) -> str:
+        """A constant for each word of each choice, as in TONE_CURVE_ACES."""
+        return "".join(
+            f"const {f'{cls.type_name}_{name}_{word}'.upper()} = {index}u;\n"
+            for name, spec in cls.params.items()
+            if spec.kind == "choice"
+            for index, word in enumerate(spec.choices)
+        )
+
+    def build(self, passes: Builder) -> None:
+        """Describes the node's passes and outputs. It may depend on structural parameters only."""
+        raise NotImplementedError
+
+    def evaluate(self, frame: Frame) -> object:
+        """What nodes downstream get from `Frame.read`, such as a camera's pose at this time."""
+        raise NotImplementedError
+
+    def bypassed(self) -> Self | None:
+        """The neutral node that stands in for this one when it is bypassed, if its outputs cannot simply go."""
+        return None
+
+    def reads_inputs(self, settings: Settings) -> bool:
+        """False if the wires into this node are to be ignored."""
+        return True
+
+    def doubts(self) -> list[str]:
+        """Warnings about values that are valid but unlikely to be meant."""
+        return []
+
+    def is_identity(self) -> bool:
+        return False
+
+    def applies(self, frame: Frame) -> bool:
+        return not self.is_identity()
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        values = {name: spec.uniform(getattr(self, name)) for name, spec in self.params.items()}
+        return {"enabled": self.applies(frame), **values}
+
+
+class PixelNode(Node):
+    """A node whose shader is one function, named as its type, that the compiler can fuse with its neighbours.
+
+    The function is `(color: vec3f, pixel: Pixel, params) -> vec3f`. One that `gathers` reads other pixels than its
+    own, so it starts a fused run: `(source: texture_2d<f32>, pixel: Pixel, params) -> vec4f`.
+    """
+
+    shader: ClassVar[str]
+    gathers: ClassVar[bool] = False
+
+    color = Input(COLOR)
+    result = Output(COLOR, like=color, name="color")
+
+    def __init_subclass__(cls, type: str = "", shader: str = "") -> None:
+        super().__init_subclass__(type)
+        cls.shader = shader
+
+    def build(self, passes: Builder) -> None:
+        passes.per_pixel(self.shader, self.color, self.result, gathers=self.gathers)

@@ -1,0 +1,112 @@
+"""The result of a compile: passes and textures, with no GPU object among them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..wgsl.source import Source
+from .ports import Socket
+from .resources import Block, External, Image, Picture, Sampler, Size, Table, Texture
+
+WORKGROUP = 16  # pixels a side; twice as fast as 8 for a plain copy on an H200
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a compile depends on besides the document."""
+
+    size: Size = (1920, 1080)
+    output_format: str = "rgba8unorm"  # sRGB-encoded; a float format holds linear values
+    port: Socket | None = None  # shown in place of the output
+    fuse: bool = True
+    share_textures: bool = True
+    feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
+    max_texture_side: int = 8192  # WebGPU's default limit
+    filters_float32: bool = False
+
+
+@dataclass(frozen=True)
+class Binding:
+    name: str
+    resource: Image | Table | Sampler
+    written: bool = False
+
+
+@dataclass(frozen=True)
+class Shader:
+    """Whole WGSL. Binding 0 holds the blocks one after another; the bindings follow from 1."""
+
+    source: Source
+    blocks: tuple[Block, ...]
+    bindings: tuple[Binding, ...]
+
+
+@dataclass(frozen=True)
+class Draw:
+    vertices: int
+    instances: range
+    cull: Literal["back", "none"]
+    vertex: str
+    fragment: str | None
+
+
+@dataclass(frozen=True)
+class Raster:
+    """Draws into reversed-Z depth, cleared to 0, and optionally one colour target, cleared to 0."""
+
+    draws: tuple[Draw, ...]
+    depth: Texture
+    color: Texture | None = None
+    layer: int = 0
+
+
+@dataclass(frozen=True)
+class Pass:
+    name: str
+    nodes: tuple[str, ...]
+    shader: Shader
+    work: Raster | Size  # draws, or the pixels that a compute shader covers
+
+    @property
+    def reads(self) -> list[Texture]:
+        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Texture) and not b.written]
+
+    @property
+    def writes(self) -> list[Texture]:
+        if isinstance(self.work, Raster):
+            return [target for target in (self.work.depth, self.work.color) if target]
+        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Texture) and b.written]
+
+
+@dataclass(frozen=True)
+class Plan:
+    passes: tuple[Pass, ...]
+    result: Texture
+    homes: Mapping[Texture, Texture]  # for each texture, the one whose memory it uses; often itself
+    histories: Mapping[Texture, int]  # last frame's textures, with the number of frames that each takes to settle
+    hdr_source: bool  # False for an 8 or 16-bit plate
+    warnings: tuple[str, ...]
+
+    def describe(self) -> str:
+        lines = ["Passes"]
+        for number, step in enumerate(self.passes, 1):
+            kind = "raster" if isinstance(step.work, Raster) else "compute"
+            reads = [b.resource.name for b in step.shader.bindings if not b.written and _is_shown(b)]
+            lines.append(f"{number:3}  {step.name}  ({kind})")
+            lines += [f"       reads   {', '.join(reads)}"] if reads else []
+            lines.append(f"       writes  {', '.join(texture.name for texture in step.writes)}")
+        lines += ["", "Textures"]
+        width = max(len(texture.name) for texture in self.homes)
+        for texture, home in self.homes.items():
+            shape = "x".join(str(side) for side in (*texture.size, texture.layers) if side)
+            memory = f"{texture.bytes / 1e6:.1f} MB" if home == texture else f"shares {home.name}"
+            lines.append(f"     {texture.name:{width}}  {texture.format:12}  {shape:12}  {memory}")
+        total = sum(home.bytes for home in set(self.homes.values()))
+        return "\n".join([*lines, "", f"{len(self.passes)} passes, {total / 1e6:.1f} MB of textures"])
+
+
+def _is_shown(binding: Binding) -> bool:
+    resource = binding.resource
+    return isinstance(resource, Texture | External) or (isinstance(resource, Picture) and not resource.is_array)

@@ -1,0 +1,154 @@
+"""Reads a preset's TOML into a document, faults and all."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import suggest
+from .document import MAX_NODES, Budget, Document, Entry, Position
+from .faults import Fault, PresetError
+from .params import Param, quoted
+from .ports import Socket
+from .resources import Size
+
+FORMAT = 1
+MAX_BYTES = 8_000_000
+BOM = "\ufeff"
+
+TIME = Param("float", 0.0, "The moment shown, in seconds.", range=(-1e9, 1e9))
+SEED = Param("int", 0, "The seed of all noise.", range=(0, 2**32 - 1))
+_FRAME_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
+_KEYS = ("format", "name", "time", "seed", "nodes", "frame", "budget", "editor")
+
+
+def read_text(path: Path) -> str:
+    """The file's text exactly, with its BOM and line ends, which saving puts back."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise _refusal(f"the file is over the limit of {MAX_BYTES // 10**6} MB for a preset.", str(path))
+        return data.decode("utf-8")
+    except OSError as error:
+        raise _refusal(f"cannot read: {error.strerror}.", str(path)) from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise _refusal(f"line {line} is not UTF-8 text. Save the file as UTF-8.", str(path)) from error
+
+
+def parse_table(text: str, origin: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(text.removeprefix(BOM))
+    except ValueError as error:
+        raise _refusal(f"not valid TOML: {error}.", origin) from error
+    except RecursionError as error:
+        raise _refusal("not valid TOML: its values are nested too deeply.", origin) from error
+    written = table.get("format", FORMAT)
+    if isinstance(written, int | float) and written > FORMAT:
+        message = f"this preset is in format {written}, and this Frameloom reads up to format {FORMAT}. Upgrade it."
+        raise _refusal(message, origin, "format")
+    if isinstance(written, bool) or written != FORMAT:
+        raise _refusal(f"expected {FORMAT}, found {quoted(written)}.", origin, "format")
+    return table
+
+
+def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document:
+    """Raises PresetError only where there is nothing to show on a canvas."""
+    nodes = tables_under("nodes", table, origin)
+    if len(nodes) > MAX_NODES:
+        raise _refusal(f"{len(nodes):,} nodes are over the limit of {MAX_NODES:,}.", origin, "nodes")
+    faults = [
+        Fault(f"unknown key. {suggest(key, _KEYS)}", key=key, blocks=False) for key in table if key not in _KEYS
+    ]
+    name = table.get("name", "")
+    if not isinstance(name, str):
+        faults.append(Fault(f"expected text in quotes, found {quoted(name)}.", key="name", blocks=False))
+    return Document(
+        nodes={node_id: entry_of(written, folder) for node_id, written in nodes.items()},
+        name=name if isinstance(name, str) else "",
+        time=_value(TIME, table, "time", faults),
+        seed=_value(SEED, table, "seed", faults),
+        budget=_budget(table["budget"], faults) if "budget" in table else None,
+        positions=_positions(table.get("editor")),
+        file_faults=tuple(faults),
+        origin=origin,
+    )
+
+
+def tables_under(key: str, table: Mapping[str, Any], origin: str) -> dict[str, dict[str, Any]]:
+    tables = table.get(key, {})
+    if not isinstance(tables, dict):
+        raise _refusal(f"expected a table for each node, as in [{key}.tape].", origin, key)
+    if strays := [name for name, written in tables.items() if not isinstance(written, dict)]:
+        raise PresetError([Fault("expected a node's table.", key=f"{key}.{name}") for name in strays], origin)
+    return tables
+
+
+def entry_of(written: Mapping[str, Any], folder: Path) -> Entry:
+    """What is not of the right shape stays among the values, where it is reported and from where it is saved."""
+    values = dict(written)
+    type_name = values.pop("type") if isinstance(values.get("type"), str) else ""
+    bypass = values.pop("bypass") if isinstance(values.get("bypass"), bool) else False
+    wires = values.get("inputs")
+    inputs = {}
+    if isinstance(wires, dict) and all(isinstance(source, str) for source in wires.values()):
+        inputs = {port: Socket.parse(source) for port, source in values.pop("inputs").items()}
+    entry = Entry(type_name, values, inputs, bypass)
+    params = entry.node_type.params if entry.node_type else {}
+    files = {key: absolute(value, folder) for key, value in values.items() if key in params and params[key].is_file(value)}
+    return replace(entry, values={**values, **files})
+
+
+def absolute(path: str, folder: Path) -> str:
+    # A preset written on Windows has to open elsewhere too.
+    return os.path.normpath(folder.absolute() / path.replace("\\", "/"))
+
+
+def parse_size(text: object) -> Size:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[x×]\s*([0-9]{1,9})\s*", text, re.I) if isinstance(text, str) else None
+    if not match or not int(match[1]) or not int(match[2]):
+        raise ValueError(f"expected a width and a height, as in 1920x1080, found {quoted(text)}.")
+    return int(match[1]), int(match[2])
+
+
+def _value(spec: Param, table: Mapping[str, Any], key: str, faults: list[Fault], within: str = "") -> Any:
+    try:
+        return spec.parse(table.get(key, spec.default))
+    except ValueError as error:
+        faults.append(Fault(str(error), key=within + key, blocks=False))
+        return spec.default
+
+
+def _budget(table: object, faults: list[Fault]) -> Budget | None:
+    if not isinstance(table, dict) or "frame_ms" not in table:
+        faults.append(Fault("expected a table with frame_ms and, optionally, size.", key="budget", blocks=False))
+        return None
+    keys = ("size", "frame_ms")
+    faults += [Fault(f"unknown key. {suggest(k, keys)}", key=f"budget.{k}", blocks=False) for k in table if k not in keys]
+    size = None
+    try:
+        size = parse_size(table["size"]) if "size" in table else None
+    except ValueError as error:
+        faults.append(Fault(str(error), key="budget.size", blocks=False))
+    return Budget(size, _value(_FRAME_MS, table, "frame_ms", faults, "budget."))
+
+
+def _positions(editor: object) -> dict[str, Position]:
+    """Rendering ignores [editor], so a position that makes no sense is no fault: its node is laid out afresh."""
+    written = editor.get("positions") if isinstance(editor, dict) else None
+    positions = {}
+    for node_id, position in written.items() if isinstance(written, dict) else ():
+        match position:
+            case [int(x) | float(x), int(y) | float(y)] if abs(x) < 1e7 and abs(y) < 1e7:
+                positions[node_id] = (x, y)
+    return positions
+
+
+def _refusal(message: str, origin: str, key: str = "") -> PresetError:
+    return PresetError([Fault(message, key=key)], origin)

@@ -1,0 +1,121 @@
+"""Opens presets, by path or by shipped name, and applies changes given as NODE.PARAM."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import suggest
+from ..paths import PRESETS
+from .document import Document
+from .faults import Fault, PresetError
+from .finish import frame_nodes, in_frame, is_bare_finish
+from .params import quoted
+from .ports import Socket
+from .preset_file import absolute, document_of, entry_of, parse_table, read_text, tables_under
+from .validate import find_faults, why_no_bypass
+
+
+def shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+
+
+def locate(preset: str | os.PathLike[str]) -> Path:
+    path, names = Path(preset), shipped()
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        return path
+    if str(preset).lower() in names:
+        return names[str(preset).lower()]
+    if path.suffix or len(path.parts) != 1:
+        return path
+    cause = f"there is no such file or shipped preset. {suggest(path.name, names)}"
+    raise PresetError([Fault(cause)], str(preset))
+
+
+def open_preset(preset: str | os.PathLike[str]) -> Document:
+    """The document with whatever faults it has, for the editor."""
+    path = locate(preset)
+    return parse_preset(read_text(path), path.parent, str(preset))
+
+
+def parse_preset(text: str, folder: Path, origin: str) -> Document:
+    table = parse_table(text, origin)
+    document = replace(document_of(table, folder, origin), text=text)
+    if is_bare_finish(document):
+        types = {name: {"type": entry.type} for name, entry in frame_nodes().items()}
+        written = tables_under("frame", table, origin)
+        changes = {name: entry_of({**values, **types.get(name, {})}, folder) for name, values in written.items()}
+        fixed = [
+            Fault("a finish sets the frame's values, not its types or wires.", key=f"frame.{name}.{key}", blocks=False)
+            for name, values in written.items()
+            for key in ("type", "inputs")
+            if key in values
+        ]
+        return in_frame(replace(document, file_faults=(*document.file_faults, *fixed)), changes)
+    if "frame" in table:
+        fault = Fault("only a finish, whose input node is unwired, has this table.", key="frame", blocks=False)
+        return replace(document, file_faults=(*document.file_faults, fault))
+    return document
+
+
+def load(preset: str | os.PathLike[str]) -> Document:
+    """Reads a preset from a file, or a shipped one by name. Raises PresetError with every fault that it has."""
+    return checked(open_preset(preset))
+
+
+def checked(document: Document) -> Document:
+    if faults := find_faults(document):
+        raise PresetError([_as_written(document, fault) for fault in faults], document.origin)
+    return document
+
+
+def with_setting(document: Document, name: str, value: object) -> Document:
+    """Sets "node.param" or "node.bypass". A path is taken from the working folder."""
+    node_id, key = Socket.parse(name)
+    entry = document.nodes.get(node_id)
+    if entry is None or entry.node_type is None:
+        raise PresetError([Fault(f"there is no node {quoted(node_id)}. {suggest(node_id, document.nodes)}", key=name)])
+    if key == "bypass":
+        if not isinstance(value, bool):
+            raise PresetError([Fault(f"expected true or false, found {quoted(value)}.", key=name)])
+        if value and (cause := why_no_bypass(entry)):
+            raise PresetError([Fault(cause, key=name)])
+        return document.with_bypass(node_id, value)
+    spec = entry.node_type.params.get(key)
+    if spec is None:
+        advice = suggest(key, [*entry.node_type.params, "bypass"])
+        raise PresetError([Fault(f"{entry.node_type.type_name} has no such parameter. {advice}", key=name)])
+    try:
+        parsed = spec.parse(os.fspath(value) if isinstance(value, os.PathLike) else value)
+    except ValueError as error:
+        raise PresetError([Fault(str(error), key=name)]) from error
+    return document.with_values(node_id, **{key: absolute(parsed, Path.cwd()) if spec.is_file(parsed) else parsed})
+
+
+def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
+    """Shows this scene, in place of any other scene or plate."""
+    if not document.ids_of("scene"):
+        raise PresetError([Fault("there is no scene node to load a scene into.")], document.origin)
+    for node_id in document.ids_of("scene"):
+        document = with_setting(document, f"{node_id}.source", scene)
+    for node_id in document.ids_of("input"):
+        if document.nodes[node_id].values.get("plate"):
+            document = document.with_values(node_id, plate="")
+    return document
+
+
+def with_plate(document: Document, plate: str | os.PathLike[str]) -> Document:
+    return with_setting(document, f"{input_of(document)}.plate", plate)
+
+
+def input_of(document: Document) -> str:
+    if not document.ids_of("input"):
+        raise PresetError([Fault("there is no input node for an image to enter by.")], document.origin)
+    return document.ids_of("input")[0]
+
+
+def _as_written(document: Document, fault: Fault) -> Fault:
+    if fault.node not in document.borrowed:
+        return fault
+    return replace(fault, node=None, key=f"frame.{document.borrowed[fault.node]}.{fault.key}".rstrip("."))

@@ -1,0 +1,107 @@
+"""Descriptions of what a shader can bind. The executor makes the GPU objects for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import NDArray
+
+from ..wgsl.layout import Struct
+
+if TYPE_CHECKING:
+    from .frame import Frame
+
+Size = tuple[int, int]
+
+TEXEL_BYTES = {
+    "depth32float": 4,
+    "r32float": 4,
+    "r32uint": 4,
+    "rgba8snorm": 4,
+    "rgba8unorm": 4,
+    "rgba16float": 8,
+    "rgba32float": 16,
+}
+
+_serials = count(1)
+
+
+@dataclass(frozen=True)
+class Texture:
+    """An image that passes write."""
+
+    name: str
+    format: str
+    size: Size
+    layers: int | None = None  # a number makes it an array
+
+    @property
+    def bytes(self) -> int:
+        return self.size[0] * self.size[1] * (self.layers or 1) * TEXEL_BYTES[self.format]
+
+
+@dataclass(frozen=True)
+class External:
+    """A product's own texture, handed over with each frame."""
+
+    name: str
+    format: str
+    size: Size
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Constant texels, uploaded once. Each mip level is layers x height x width x channels."""
+
+    name: str
+    format: str
+    levels: tuple[NDArray[Any], ...]
+    is_array: bool = False
+    serial: int = field(default_factory=_serials.__next__)
+
+    @property
+    def size(self) -> Size:
+        return self.levels[0].shape[2], self.levels[0].shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A constant storage buffer, uploaded once."""
+
+    name: str
+    element: str  # the WGSL type of a row
+    rows: NDArray[Any]
+    serial: int = field(default_factory=_serials.__next__)
+
+
+@dataclass(frozen=True)
+class Sampler:
+    wrap: tuple[str, str] = ("clamp-to-edge", "clamp-to-edge")
+    magnify: Literal["linear", "nearest"] = "linear"
+    anisotropy: int = 1
+    compare: str | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """Uniform values that `fill` computes each frame from the node as it then is. Shaders find them in `u`."""
+
+    struct: Struct
+    node: str
+    fill: Callable[[Any, Frame], Mapping[str, Any]]
+
+
+Image = Texture | External | Picture
+Resource = Image | Table | Sampler | Block
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """What a port carries when that is not one image: resources by their names in WGSL, and code that uses them."""
+
+    members: Mapping[str, Resource]
+    modules: Mapping[str, str] = field(default_factory=dict)  # generated WGSL, for `#import`
+    facts: object = None  # for the `build` of nodes downstream

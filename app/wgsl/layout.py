@@ -1,0 +1,58 @@
+"""Uniform structs: one declaration gives both the WGSL text and the bytes (WGSL, "Memory Layout")."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+# type: (alignment in bytes, number of scalars, their `struct` code)
+_TYPES = {
+    "f32": (4, 1, "f"),
+    "i32": (4, 1, "i"),
+    "u32": (4, 1, "I"),
+    "vec2f": (8, 2, "f"),
+    "vec3f": (16, 3, "f"),
+    "vec4f": (16, 4, "f"),
+    "mat4x4f": (16, 16, "f"),
+}
+# Only these need no padding between elements in the uniform address space.
+_ARRAY = re.compile(r"array<(vec4f|mat4x4f), (\d+)>")
+
+
+class Struct:
+    """A WGSL struct, padded to 16 bytes so that structs can follow each other in one uniform buffer."""
+
+    def __init__(self, name: str, /, **fields: str) -> None:
+        self.name = name
+        self.fields = fields
+        layout, offset = "<", 0
+        for type_name in fields.values():
+            array = _ARRAY.fullmatch(type_name)
+            alignment, count, code = _TYPES[array[1] if array else type_name]
+            count *= int(array[2]) if array else 1
+            padding = -offset % alignment
+            layout += f"{padding}x{count}{code}"
+            offset += padding + 4 * count
+        self._layout = struct.Struct(f"{layout}{-offset % 16}x")
+        self.size = self._layout.size
+
+    def wgsl(self) -> str:
+        members = ", ".join(f"{name}: {type_name}" for name, type_name in self.fields.items())
+        return f"struct {self.name} {{ {members} }}"
+
+    def pack(self, values: Mapping[str, Any]) -> bytes:
+        """Matrices are given as they are written on paper, row by row; WGSL stores columns."""
+        scalars: list[float] = []
+        for name, type_name in self.fields.items():
+            value = values[name]
+            if isinstance(value, np.ndarray):
+                scalars += (value.swapaxes(-1, -2) if "mat" in type_name else value).ravel().tolist()
+            elif isinstance(value, tuple | list):
+                scalars += value
+            else:
+                scalars.append(value)
+        return self._layout.pack(*scalars)
