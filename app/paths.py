@@ -57,3 +57,12 @@ def check_writable(path: Path) -> None:
     except OSError as error:
         cause = error.strerror or str(error)
     raise FileError(f"{path}: cannot write: {cause}")
+
+
+def version_of(path: str) -> tuple[int, int] | None:
+    """Differs once the file has changed, and so serves as a cache key. None where there is no file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

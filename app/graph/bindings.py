@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from ..wgsl.source import Source
-from .frame import COMMON_BLOCKS
+from .frame import HISTORY
 from .plan import WORKGROUP, Binding, Shader
 from .resources import Block, Image, Picture, Resource, Sampler, Table, Texture
 
@@ -17,7 +17,7 @@ _BLOCK = re.compile(r"\bu\.(\w+)")
 def bind(
     source: Source, reads: Mapping[str, Resource], writes: Mapping[str, Texture] | None = None, constants: str = ""
 ) -> Shader:
-    offered: dict[str, Resource] = {**COMMON_BLOCKS, "linear_clamp": Sampler(), **reads}
+    offered: dict[str, Resource] = {"history": HISTORY, "linear_clamp": Sampler(), **reads}
     words, used = set(_WORD.findall(source.code)), set(_BLOCK.findall(source.code))
     blocks = {name: block for name, block in offered.items() if isinstance(block, Block) and name in used}
     bindings = [Binding(name, item) for name, item in offered.items() if not isinstance(item, Block) and name in words]

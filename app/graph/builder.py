@@ -90,8 +90,10 @@ class Builder:
         self.provide(port, texture)
         return texture
 
-    def texture(self, name: str, format: str, size: Size | None = None, layers: int | None = None) -> Texture:
-        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers)
+    def texture(
+        self, name: str, format: str, size: Size | None = None, *, layers: int | None = None, drawn: bool = False
+    ) -> Texture:
+        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn)
 
     def previous(self, port: Output, settles_in: int) -> Texture:
         """An output as it was last frame, where `u.history.valid`. A still picture is final after `settles_in` more."""
@@ -116,10 +118,17 @@ class Builder:
         """Says that the picture entering the finish has already been through a tone curve."""
         self._expansion.hdr_source = False
 
-    def compute(self, shader: str, *, reads: Iterable[Readable], writes: Iterable[Output], label: str = "") -> None:
-        """A pass that runs `main` once for each pixel of its outputs."""
-        targets = {f"{port.name}_out": self.output(port) for port in writes}
-        self._add(label, self._shader(shader, reads, targets), self.settings.size)
+    def compute(
+        self,
+        shader: str,
+        *,
+        reads: Iterable[Readable],
+        writes: Iterable[Output] | Mapping[str, Texture],
+        label: str = "",
+    ) -> None:
+        """A pass that runs `main` once for each pixel of the first texture that it writes."""
+        targets = writes if isinstance(writes, Mapping) else {f"{port.name}_out": self.output(port) for port in writes}
+        self._add(label, self._shader(shader, reads, targets), next(iter(targets.values())).size)
 
     def raster(self, shader: str, raster: Raster, *, reads: Iterable[Readable], label: str = "") -> None:
         self._add(label, self._shader(shader, reads, {}), raster)

@@ -25,8 +25,12 @@ class Frame:
     seed: int
     hdr_source: bool = True
     has_history: bool = False
+    values: dict[str, object] = field(default_factory=dict)  # by node: its facts, or what it has evaluated to
     _node: str = ""  # whose inputs `read` follows
-    _values: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def number(self) -> int:
+        return round(self.time * FRAMES_PER_SECOND)
 
     @property
     def aspect(self) -> float:
@@ -36,12 +40,15 @@ class Frame:
         """What the node at the other end of this input evaluates to."""
         return self.value_of(self.graph.wires[Socket(self._node, port.name)].node, expected)
 
+    def own(self, expected: type[Value]) -> Value:
+        return self.value_of(self._node, expected)
+
     def value_of(self, node_id: str, expected: type[Value]) -> Value:
-        if node_id not in self._values:
+        if node_id not in self.values:
             reader, self._node = self._node, node_id
-            self._values[node_id] = self.graph.nodes[node_id].evaluate(self)
+            self.values[node_id] = self.graph.nodes[node_id].evaluate(self)
             self._node = reader
-        value = self._values[node_id]
+        value = self.values[node_id]
         assert isinstance(value, expected)
         return value
 
@@ -50,16 +57,8 @@ class Frame:
         return block.struct.pack(block.fill(self.graph.nodes.get(block.node), self))
 
 
-def _clock(_: None, frame: Frame) -> dict[str, Any]:
-    return {"frame": round(frame.time * FRAMES_PER_SECOND) % 2**32, "seed": frame.seed % 2**32}
-
-
 def _history(_: None, frame: Frame) -> dict[str, Any]:
     return {"valid": frame.has_history}
 
 
-# Any shader may use these; only those that do are run again when they change.
-COMMON_BLOCKS = {
-    "clock": Block(Struct("Clock", frame="u32", seed="u32"), "", _clock),
-    "history": Block(Struct("History", valid="u32"), "", _history),
-}
+HISTORY = Block(Struct("History", valid="u32"), "", _history)

@@ -25,6 +25,8 @@ class Node:
     outputs: ClassVar[dict[str, Output]]
     struct: ClassVar[Struct]  # `<ClassName>Params` in WGSL
 
+    derived: ClassVar[dict[str, str]] = {}  # further members of the struct, by WGSL type; `uniforms` gives their values
+
     # Set on a node that costs a pass of its own: at its identity, a prebuilt plan without it runs instead.
     drops_at_identity: ClassVar[bool] = False
 
@@ -34,7 +36,7 @@ class Node:
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
         fields = {name: spec.wgsl_type for name, spec in cls.params.items() if spec.wgsl_type}
-        cls.struct = Struct(f"{cls.__name__}Params", enabled="u32", **fields)
+        cls.struct = Struct(f"{cls.__name__}Params", enabled="u32", **fields, **cls.derived)
         if type:
             cls.type_name = type
             cls.family = cls.__module__.split(".")[-2:][0]

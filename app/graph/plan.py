@@ -25,6 +25,7 @@ class Settings:
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
     max_texture_side: int = 8192  # WebGPU's default limit
     filters_float32: bool = False
+    is_cpu: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class Plan:
     result: Texture
     homes: Mapping[Texture, Texture]  # for each texture, the one whose memory it uses; often itself
     histories: Mapping[Texture, int]  # last frame's textures, with the number of frames that each takes to settle
+    facts: Mapping[str, object]  # by node
     hdr_source: bool  # False for an 8 or 16-bit plate
     warnings: tuple[str, ...]
 

@@ -98,7 +98,11 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     if not document.ids_of("scene"):
         raise PresetError([Fault("there is no scene node to load a scene into.")], document.origin)
     for node_id in document.ids_of("scene"):
-        document = with_setting(document, f"{node_id}.source", scene)
+        before, document = document.nodes[node_id].node, with_setting(document, f"{node_id}.source", scene)
+        if getattr(before, "source", None) != document.nodes[node_id].values["source"]:
+            for camera in document.ids_of("camera"):  # a pose in one scene means nothing in another
+                for key in ("view", "position", "target", "fov"):
+                    document = document.without_value(camera, key)
     for node_id in document.ids_of("input"):
         if document.nodes[node_id].values.get("plate"):
             document = document.with_values(node_id, plate="")

@@ -29,6 +29,10 @@ TEXEL_BYTES = {
 _serials = count(1)
 
 
+def is_filterable(format: str, filters_float32: bool) -> bool:
+    return filters_float32 or not format.endswith("32float")
+
+
 @dataclass(frozen=True)
 class Texture:
     """An image that passes write."""
@@ -37,6 +41,7 @@ class Texture:
     format: str
     size: Size
     layers: int | None = None  # a number makes it an array
+    drawn: bool = False  # by the rasteriser; else it is written by compute shaders
 
     @property
     def bytes(self) -> int:
@@ -60,6 +65,7 @@ class Picture:
     format: str
     levels: tuple[NDArray[Any], ...]
     is_array: bool = False
+    hdr: bool = True  # False for a plate that has been through a tone curve already
     serial: int = field(default_factory=_serials.__next__)
 
     @property
@@ -104,4 +110,4 @@ class Bundle:
 
     members: Mapping[str, Resource]
     modules: Mapping[str, str] = field(default_factory=dict)  # generated WGSL, for `#import`
-    facts: object = None  # for the `build` of nodes downstream
+    facts: object = None  # known at compile time; it stands in for what the node evaluates to

@@ -1,0 +1,146 @@
+"""Joins the compiler to the executor. The public API, the commands and the editor's render process all drive this."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import FileError, FrameloomError
+from .gpu.device import Device, GpuView, describe
+from .gpu.executor import Executor
+from .gpu.program import Externals, Program
+from .graph.compiler import compile_graph
+from .graph.document import Document
+from .graph.faults import Fault, PresetError
+from .graph.frame import Frame
+from .graph.plan import Plan, Settings
+from .graph.resolve import Graph, resolve
+from .graph.resources import Size
+from .media.plates import MAX_PIXELS
+from .passes.io.input import Input
+from .passes.world.camera import Camera, Lens
+
+DEFAULT_SIZE = (1920, 1080)
+
+_HISTORY_GAP = 0.25  # seconds; a longer step in time is a cut
+_MOST_DROPPABLE = 3  # each such node doubles the number of plans
+
+
+def check_size(size: Size, max_side: int) -> Size:
+    whole = len(size) == 2 and all(isinstance(side, int | np.integer) and side > 0 for side in size)
+    if not whole:
+        raise FrameloomError(f"a size is two whole numbers above 0, not {size}.")
+    width, height = int(size[0]), int(size[1])
+    if max(width, height) > max_side:
+        raise FrameloomError(f"{width}x{height} is over this adapter's limit of {max_side} pixels a side.")
+    if width * height > MAX_PIXELS:
+        raise FrameloomError(f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+    return width, height
+
+
+def source_size(document: Document, settings: Settings) -> Size | None:
+    """The size of the plate or the texture that feeds the graph, if one does."""
+    for node_id in document.ids_of("input"):
+        node = document.nodes[node_id].node
+        try:
+            if isinstance(node, Input) and (feeds := node.feeds(settings)):
+                return feeds["color"].size
+        except FileError as error:
+            raise PresetError([Fault(str(error), node_id)]) from error
+    return None
+
+
+class Engine:
+    def __init__(self, device: Device) -> None:
+        self.adapter = describe(device)
+        self.executor = Executor(device)
+        self._loaded: tuple[Document, Settings, Graph] | None = None
+        self._programs: dict[frozenset[str], Program] = {}  # by the nodes that each leaves out
+        self._droppable: list[str] = []
+        self._drawn: tuple[Program, Frame] | None = None
+
+    def settings(self, **choices: Any) -> Settings:
+        """Settings for this adapter."""
+        adapter = self.adapter
+        return Settings(
+            max_texture_side=adapter.max_texture_side,
+            filters_float32=adapter.filters_float32,
+            is_cpu=adapter.is_cpu,
+            **choices,
+        )
+
+    def load(self, document: Document, settings: Settings, *, reread: bool = False) -> None:
+        """Compiles only if the structure has changed, or files are to be `reread`. On an error the last graph stays."""
+        loaded = None if reread else self._loaded
+        if loaded and loaded[0] is document and loaded[1] == settings:
+            return
+        graph = resolve(document, settings)
+        if not loaded or loaded[1] != settings or loaded[2].structure() != graph.structure():
+            self._compile(graph, replace(settings, size=check_size(settings.size, settings.max_texture_side)))
+        self._loaded = document, settings, graph
+
+    @property
+    def plan(self) -> Plan:
+        """The plan that runs at the nodes' present values."""
+        return self._program().plan
+
+    @property
+    def settled(self) -> bool:
+        return self._drawn is not None and self._drawn[0].schedule.settled
+
+    def draw(
+        self,
+        time: float,
+        seed: int,
+        *,
+        externals: Externals | None = None,
+        target: GpuView | None = None,
+        everything: bool = False,
+        started: float | None = None,
+    ) -> int:
+        """Submits the passes that are out of date, or `everything`, and says how many those were."""
+        started = perf_counter() if started is None else started
+        assert self._loaded is not None
+        _, settings, graph = self._loaded
+        program = self._program()
+        continues = self._drawn is not None and 0 <= time - self._drawn[1].time <= _HISTORY_GAP
+        frame = Frame(graph, settings.size, time, seed, program.plan.hdr_source, continues, dict(program.plan.facts))
+        count = self.executor.run(program, frame, externals or {}, target, everything, started)
+        self._drawn = program, frame
+        return count
+
+    def settle(self, time: float, seed: int) -> None:
+        """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame."""
+        self._drawn = None
+        while not self.settled:
+            self.draw(time, seed)
+
+    def read(self) -> NDArray[Any]:
+        """The last frame drawn, as it is stored."""
+        if self._drawn is None:
+            raise FrameloomError("there is no frame to read yet: submit one first.")
+        return self.executor.read(self._drawn[0])
+
+    def lens(self) -> Lens | None:
+        """The camera of the last frame drawn, if it has one."""
+        frame = self._drawn[1] if self._drawn else None
+        cameras = [name for name, node in frame.graph.nodes.items() if isinstance(node, Camera)] if frame else []
+        return frame.value_of(cameras[0], Lens) if frame and cameras else None
+
+    def _program(self) -> Program:
+        assert self._loaded is not None
+        nodes = self._loaded[2].nodes
+        return self._programs[frozenset(name for name in self._droppable if nodes[name].is_identity())]
+
+    def _compile(self, graph: Graph, settings: Settings) -> None:
+        droppable = [name for name, node in graph.nodes.items() if node.drops_at_identity][:_MOST_DROPPABLE]
+        left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
+        self.executor.load([compile_graph(graph.without(names), settings) for names in left_out])
+        self._programs = dict(zip(left_out, self.executor.programs, strict=True))
+        self._droppable = droppable
+        self._drawn = None

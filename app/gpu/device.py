@@ -1,0 +1,93 @@
+"""Chooses an adapter and opens a device."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeAlias
+
+import wgpu
+
+from ..errors import GpuError
+from . import backend
+
+# What a product hands us, under names that modules outside this package may use.
+Device: TypeAlias = wgpu.GPUDevice
+GpuTexture: TypeAlias = wgpu.GPUTexture
+GpuView: TypeAlias = wgpu.GPUTextureView
+
+_WANTED_FEATURES = (backend.TIMESTAMPS, backend.TIMESTAMPS_IN_ENCODERS, "float32-filterable")
+_TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
+_DRIVER_ADVICE = {
+    "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",
+    "win32": "Update your GPU's driver: Direct3D 12 or Vulkan is needed.",
+    "darwin": "Metal is needed.",
+}
+
+
+@dataclass(frozen=True)
+class AdapterInfo:
+    name: str
+    is_cpu: bool
+    has_timestamps: bool
+    max_texture_side: int
+    filters_float32: bool
+
+
+def describe(device: Device) -> AdapterInfo:
+    return AdapterInfo(
+        name=_name_of(device.adapter),
+        is_cpu=device.adapter.info["adapter_type"] == "CPU",
+        has_timestamps=backend.TIMESTAMPS in device.features,
+        max_texture_side=device.limits["max-texture-dimension-2d"],
+        filters_float32="float32-filterable" in device.features,
+    )
+
+
+@cache
+def open_device(name: str | None = None) -> Device:
+    """The best adapter whose name contains `name`. Renderers share its device."""
+    if sys.platform == "linux":
+        os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # else Mesa prints an error of its own
+    adapters = sorted(wgpu.gpu.enumerate_adapters_sync(), key=_rank)
+    if not adapters:
+        raise GpuError(f"no graphics adapter was found. {_DRIVER_ADVICE.get(sys.platform, '')}".strip())
+    matching = [adapter for adapter in adapters if (name or "").lower() in _searchable(adapter)]
+    if not matching:
+        raise GpuError(f"no adapter matches '{name}'. Choose from: {'; '.join(map(_name_of, adapters))}.")
+    adapter = matching[0]
+    try:
+        return adapter.request_device_sync(required_features=[f for f in _WANTED_FEATURES if f in adapter.features])
+    except (RuntimeError, wgpu.GPUError) as error:
+        raise GpuError(f"cannot open the adapter {_name_of(adapter)}: {error}") from error
+
+
+@contextmanager
+def explaining(action: str) -> Iterator[None]:
+    """Turns wgpu's refusals into our own error."""
+    try:
+        yield
+    except wgpu.GPUError as error:
+        lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+        causes = [line for line in lines if not re.match(r"Validation Error|Caused by|In wgpu", line)]
+        raise GpuError(f"the adapter cannot {action}: {' '.join(causes)[:600]}") from error
+
+
+def _rank(adapter: wgpu.GPUAdapter) -> tuple[bool, int]:
+    kind = adapter.info["adapter_type"]
+    return adapter.info["backend_type"].startswith("OpenGL"), _TYPE_ORDER.index(kind if kind in _TYPE_ORDER else "Unknown")
+
+
+def _name_of(adapter: wgpu.GPUAdapter) -> str:
+    return f"{adapter.info['device']}, {adapter.info['backend_type']}"
+
+
+def _searchable(adapter: wgpu.GPUAdapter) -> str:
+    alias = "lavapipe" if "llvmpipe" in adapter.info["device"] and adapter.info["backend_type"] == "Vulkan" else ""
+    return f"{_name_of(adapter)} {adapter.info['adapter_type']} {alias}".lower()

@@ -1,0 +1,133 @@
+"""Runs plans on a device. A frame is one uniform upload, a replay of prebuilt commands and one submit."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import wgpu
+from numpy.typing import NDArray
+
+from ..errors import FrameloomError
+from ..graph.frame import Frame
+from ..graph.plan import Plan
+from ..graph.resources import External
+from ..graph.timings import PassLabel, PassTiming, Timings
+from . import backend
+from .device import explaining
+from .pipelines import Pipelines
+from .pool import Pool
+from .program import Externals, Program, resources_of
+from .timestamps import Encode, Timer
+from .transfer import Presenter, Reader
+
+_TIMINGS_KEPT = 1024
+
+
+def describe_input(name: str, given: object) -> External:
+    texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
+    if not isinstance(texture, wgpu.GPUTexture) or not isinstance(given, wgpu.GPUTexture | wgpu.GPUTextureView):
+        raise FrameloomError(f"the input '{name}' should be a wgpu texture or view, not {type(given).__name__}.")
+    if not texture.usage & wgpu.TextureUsage.TEXTURE_BINDING:
+        raise FrameloomError(f"the input '{name}' needs the usage TEXTURE_BINDING.")
+    if texture.format.endswith("int") or texture.format.startswith(("depth", "stencil")) or texture.sample_count > 1:
+        raise FrameloomError(f"the input '{name}' should be a float or normalized colour format, not multisampled.")
+    return External(name, texture.format, (given.size[0], given.size[1]))
+
+
+class Executor:
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self.pool = Pool(device)
+        self.programs: list[Program] = []
+        self._device = device
+        self._pipelines = Pipelines(device)
+        self._reader = Reader(device)
+        self._presenter = Presenter(device)
+        self._timer = Timer(device) if backend.TIMESTAMPS in device.features else None
+        self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
+        self._latest: Timings | None = None
+        self._submits = 0
+
+    def load(self, plans: Sequence[Plan]) -> None:
+        """Replaces the programs. If one cannot be built, those that were loaded stay."""
+        try:
+            self.programs = [Program(plan, self._device, self.pool, self._pipelines) for plan in plans]
+            self._presenter.set_sources([program.result_view for program in self.programs])
+        finally:
+            self.pool.retain({item for program in self.programs for item in resources_of(program.plan)})
+
+    def run(
+        self,
+        program: Program,
+        frame: Frame,
+        externals: Externals,
+        target: wgpu.GPUTextureView | None,
+        everything: bool,
+        started: float,
+    ) -> int:
+        """Submits the passes that are out of date, and says how many. CPU time counts from `started`."""
+        uniforms = program.pack(frame)
+        self._submits += 1
+        try:
+            running = program.schedule.advance(uniforms, self.pool.contents, self._submits, everything)
+            if running or target:
+                program.upload(uniforms)
+                with explaining("draw this frame"):
+                    self._submit(program, running, externals, target, started)
+        except BaseException:
+            self.pool.contents.clear()  # the schedule has counted on passes that never ran
+            raise
+        return len(running)
+
+    def read(self, program: Program) -> NDArray[Any]:
+        return self._reader.read(program.result)
+
+    def wait(self) -> None:
+        backend.wait_until_idle(self._device)
+        self._collect(wait=True)
+
+    def latest_timings(self) -> Timings | None:
+        self._collect()
+        return self._latest if self._timer else None
+
+    def take_timings(self) -> list[Timings]:
+        self._collect()
+        taken = list(self._timings)
+        self._timings.clear()
+        return taken
+
+    def _submit(
+        self,
+        program: Program,
+        running: list[int],
+        externals: Externals,
+        target: wgpu.GPUTextureView | None,
+        started: float,
+    ) -> None:
+        self._collect()
+        encoder = self._device.create_command_encoder()
+        passes: list[Encode] = [partial(program.commands[index].encode, encoder, externals) for index in running]
+        labels: list[PassLabel] = [(program.plan.passes[i].name, program.plan.passes[i].nodes) for i in running]
+        if target:
+            passes.append(partial(self._presenter.encode, encoder, program.result_view, target))
+            labels.append(("present", program.plan.passes[-1].nodes[-1:]))
+        timed = self._timer if self._timer and self._timer.can_time(len(passes)) else None
+        if timed:
+            timed.encode(encoder, passes)
+        else:
+            for encode in passes:
+                encode(None)
+        self._device.queue.submit([encoder.finish()])
+        number, cpu_ms = self._submits - 1, 1000 * (perf_counter() - started)
+        if timed:
+            timed.submitted(number, labels, cpu_ms)
+        else:
+            self._timings.append(Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels)))
+
+    def _collect(self, wait: bool = False) -> None:
+        for timings in self._timer.collect(wait) if self._timer else ():
+            self._timings.append(timings)
+            self._latest = timings

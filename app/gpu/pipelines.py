@@ -1,0 +1,100 @@
+"""Makes pipelines, and remembers them by their source so that a recompile builds only what is new."""
+
+from __future__ import annotations
+
+import re
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from typing import Any
+
+import wgpu
+
+from ..errors import GpuError
+from ..graph.bindings import is_array
+from ..graph.plan import Binding, Draw, Pass, Raster
+from ..graph.resources import Sampler, Table, is_filterable
+from .device import explaining
+
+_KEPT = 256  # shaders; enough to undo and redo without compiling
+
+
+@dataclass
+class Compiled:
+    module: wgpu.GPUShaderModule
+    group_layout: wgpu.GPUBindGroupLayout
+    layout: wgpu.GPUPipelineLayout
+    pipelines: dict[object, Any] = field(default_factory=dict)
+
+
+class Pipelines:
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        self._filters_float32 = "float32-filterable" in device.features
+        self._compiled: OrderedDict[tuple[str, str], Compiled] = OrderedDict()
+
+    def compiled(self, step: Pass) -> Compiled:
+        entries = self._layout_entries(step)
+        key = step.shader.source.text, repr(entries)
+        if key not in self._compiled:
+            group_layout = self._device.create_bind_group_layout(entries=entries)
+            layout = self._device.create_pipeline_layout(bind_group_layouts=[group_layout])
+            self._compiled[key] = Compiled(self._module(step), group_layout, layout)
+            if len(self._compiled) > _KEPT:
+                self._compiled.popitem(last=False)
+        self._compiled.move_to_end(key)
+        return self._compiled[key]
+
+    def compute(self, compiled: Compiled) -> Any:
+        if "main" not in compiled.pipelines:
+            stage = {"module": compiled.module, "entry_point": "main"}
+            compiled.pipelines["main"] = self._device.create_compute_pipeline(layout=compiled.layout, compute=stage)
+        return compiled.pipelines["main"]
+
+    def raster(self, compiled: Compiled, raster: Raster, draw: Draw) -> Any:
+        targets = [{"format": raster.color.format}] if raster.color else []
+        key = draw.vertex, draw.fragment, draw.cull, raster.depth.format, repr(targets)
+        if key not in compiled.pipelines:
+            fragment = {"module": compiled.module, "entry_point": draw.fragment, "targets": targets}
+            compiled.pipelines[key] = self._device.create_render_pipeline(
+                layout=compiled.layout,
+                vertex={"module": compiled.module, "entry_point": draw.vertex},
+                primitive={"cull_mode": draw.cull},
+                depth_stencil={"format": raster.depth.format, "depth_write_enabled": True, "depth_compare": "greater"},
+                fragment=fragment if draw.fragment else None,
+            )
+        return compiled.pipelines[key]
+
+    def _module(self, step: Pass) -> wgpu.GPUShaderModule:
+        source = step.shader.source
+        try:
+            with explaining(f"compile {step.name}"):
+                return self._device.create_shader_module(label=step.name, code=source.text)
+        except GpuError as error:
+            if not (position := re.search(r"wgsl:(\d+):", str(error))):
+                raise
+            module, line = source.locate(int(position[1]))
+            raise GpuError(f"{module}.wgsl, line {line}: {error}") from error
+
+    def _layout_entries(self, step: Pass) -> list[Any]:
+        stage = wgpu.ShaderStage
+        visibility = stage.VERTEX | stage.FRAGMENT if isinstance(step.work, Raster) else stage.COMPUTE
+        kinds = {0: {"buffer": {"type": "uniform"}}} if step.shader.blocks else {}
+        kinds |= {slot: self._kind_of(binding) for slot, binding in enumerate(step.shader.bindings, 1)}
+        return [{"binding": slot, "visibility": visibility, **kind} for slot, kind in kinds.items()]
+
+    def _kind_of(self, binding: Binding) -> dict[str, dict[str, str]]:
+        resource = binding.resource
+        if isinstance(resource, Table):
+            return {"buffer": {"type": "read-only-storage"}}
+        if isinstance(resource, Sampler):
+            return {"sampler": {"type": "comparison" if resource.compare else "filtering"}}
+        dimension = "2d-array" if is_array(resource) else "2d"
+        if binding.written:
+            return {"storage_texture": {"access": "write-only", "format": resource.format, "view_dimension": dimension}}
+        if resource.format.startswith("depth"):
+            sample_type = "depth"
+        elif resource.format.endswith("uint"):
+            sample_type = "uint"
+        else:
+            sample_type = "float" if is_filterable(resource.format, self._filters_float32) else "unfilterable-float"
+        return {"texture": {"sample_type": sample_type, "view_dimension": dimension}}

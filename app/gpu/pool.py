@@ -1,0 +1,109 @@
+"""Owns the GPU's textures, buffers and samplers, and hands them out by their descriptions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from ..errors import GpuError
+from ..graph.bindings import is_array
+from ..graph.resources import Picture, Sampler, Table, Texture
+from ..graph.schedule import Contents
+from .device import explaining
+
+Owned = Texture | Picture | Table
+_USAGE = wgpu.TextureUsage
+
+
+class Pool:
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self.contents: Contents = {}
+        self._device = device
+        self._objects: dict[Owned, Any] = {}
+        self._samplers: dict[Sampler, wgpu.GPUSampler] = {}
+
+    @property
+    def bytes(self) -> int:
+        return sum(_bytes_of(item) for item in self._objects)
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+    def retain(self, wanted: Collection[Owned]) -> None:
+        """Lets go of all else. Dropping a reference is safe while the GPU still uses it; `destroy()` is not."""
+        self._objects = {item: made for item, made in self._objects.items() if item in wanted}
+        self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] in wanted}
+
+    def texture(self, image: Texture | Picture) -> wgpu.GPUTexture:
+        if image not in self._objects:
+            with explaining(f"make the {image.size[0]}x{image.size[1]} texture {image.name}"):
+                self._objects[image] = self._upload(image) if isinstance(image, Picture) else self._allocate(image)
+        texture: wgpu.GPUTexture = self._objects[image]
+        return texture
+
+    def view(self, image: Texture | Picture) -> wgpu.GPUTextureView:
+        return self.texture(image).create_view(dimension="2d-array" if is_array(image) else "2d")
+
+    def buffer(self, table: Table) -> wgpu.GPUBuffer:
+        if table not in self._objects:
+            limit = self._device.limits["max-storage-buffer-binding-size"]
+            if table.rows.nbytes > limit:
+                raise GpuError(
+                    f"the scene's {table.name} take {table.rows.nbytes / 1e6:,.0f} MB, "
+                    f"and this adapter binds at most {limit / 1e6:,.0f} MB."
+                )
+            with explaining(f"hold the scene's {table.name}"):
+                self._objects[table] = self._device.create_buffer_with_data(
+                    label=table.name, data=table.rows.reshape(-1).view(np.uint8), usage=wgpu.BufferUsage.STORAGE
+                )
+        buffer: wgpu.GPUBuffer = self._objects[table]
+        return buffer
+
+    def sampler(self, sampler: Sampler) -> wgpu.GPUSampler:
+        if sampler not in self._samplers:
+            self._samplers[sampler] = self._device.create_sampler(
+                address_mode_u=sampler.wrap[0],
+                address_mode_v=sampler.wrap[1],
+                mag_filter=sampler.magnify,
+                min_filter="linear",
+                mipmap_filter="linear",
+                max_anisotropy=sampler.anisotropy,
+                compare=sampler.compare,
+            )
+        return self._samplers[sampler]
+
+    def _allocate(self, texture: Texture) -> wgpu.GPUTexture:
+        usage = _USAGE.TEXTURE_BINDING | _USAGE.COPY_SRC
+        return self._device.create_texture(
+            label=texture.name,
+            size=(*texture.size, texture.layers or 1),
+            format=texture.format,
+            usage=usage | (_USAGE.RENDER_ATTACHMENT if texture.drawn else _USAGE.STORAGE_BINDING),
+        )
+
+    def _upload(self, picture: Picture) -> wgpu.GPUTexture:
+        texture = self._device.create_texture(
+            label=picture.name,
+            size=(*picture.size, len(picture.levels[0])),
+            format=picture.format,
+            mip_level_count=len(picture.levels),
+            usage=_USAGE.TEXTURE_BINDING | _USAGE.COPY_DST,
+        )
+        for mip, level in enumerate(picture.levels):
+            for layer, pixels in enumerate(level):  # one at a time, so that staging memory stays small
+                self._device.queue.write_texture(
+                    {"texture": texture, "mip_level": mip, "origin": (0, 0, layer)},
+                    np.ascontiguousarray(pixels).view(np.uint8),
+                    {"bytes_per_row": pixels[0].nbytes},
+                    (pixels.shape[1], pixels.shape[0], 1),
+                )
+        return texture
+
+
+def _bytes_of(item: Owned) -> int:
+    if isinstance(item, Texture):
+        return item.bytes
+    return item.rows.nbytes if isinstance(item, Table) else sum(level.nbytes for level in item.levels)

@@ -1,0 +1,97 @@
+"""Times each pass on the GPU, and reads the times back without ever waiting for them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import wgpu
+
+from ..graph.timings import PassLabel, Timings, timings_from_ticks
+from . import backend
+
+Encode = Callable[[Any], None]  # encodes a pass, given its `timestamp_writes`
+
+_QUERIES = 4096  # the most that WebGPU allows in a set
+_FRAMES_IN_FLIGHT = 8
+
+
+@dataclass
+class _Reading:
+    buffer: wgpu.GPUBuffer
+    mapping: wgpu.GPUPromise[None]
+    frame: int
+    cpu_ms: float
+    labels: Sequence[PassLabel]
+
+
+class Timer:
+    """Needs the device's `timestamp-query` feature."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        usage = wgpu.BufferUsage
+        self._period = backend.nanoseconds_per_tick(device)
+        self._queries = device.create_query_set(type="timestamp", count=_QUERIES)
+        self._resolved = device.create_buffer(size=8 * _QUERIES, usage=usage.QUERY_RESOLVE | usage.COPY_SRC)
+        self._free = [
+            device.create_buffer(size=8 * _QUERIES, usage=usage.MAP_READ | usage.COPY_DST)
+            for _ in range(_FRAMES_IN_FLIGHT)
+        ]
+        self._pending: deque[_Reading] = deque()
+        self._latest_tick = 0
+        self._fence = _Fence(device) if "llvmpipe" in device.adapter.info["device"] else None
+
+    def can_time(self, passes: int) -> bool:
+        """False while the GPU is so far behind that every buffer is in use."""
+        return bool(self._free) and 2 * passes <= _QUERIES
+
+    def encode(self, encoder: wgpu.GPUCommandEncoder, passes: Sequence[Encode]) -> None:
+        count = 2 * len(passes)
+        for index, encode in enumerate(passes):
+            if self._fence:
+                self._fence.stamp(encoder, self._queries, 2 * index)
+                encode(None)
+                self._fence.stamp(encoder, self._queries, 2 * index + 1)
+            else:
+                writes = {"beginning_of_pass_write_index": 2 * index, "end_of_pass_write_index": 2 * index + 1}
+                encode({"query_set": self._queries, **writes})
+        encoder.resolve_query_set(self._queries, 0, count, self._resolved, 0)
+        encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[-1], 0, 8 * count)
+
+    def submitted(self, frame: int, labels: Sequence[PassLabel], cpu_ms: float) -> None:
+        buffer = self._free.pop()
+        self._pending.append(_Reading(buffer, backend.start_mapping(buffer), frame, cpu_ms, labels))
+
+    def collect(self, wait: bool = False) -> list[Timings]:
+        """The frames that have finished since the last call, oldest first."""
+        finished = []
+        while self._pending and (wait or backend.has_resolved(self._pending[0].mapping)):
+            reading = self._pending.popleft()
+            reading.mapping.sync_wait()
+            ticks = memoryview(reading.buffer.read_mapped(0, 16 * len(reading.labels))).cast("Q").tolist()
+            reading.buffer.unmap()
+            self._free.append(reading.buffer)
+            finished.append(
+                timings_from_ticks(reading.frame, reading.cpu_ms, reading.labels, ticks, self._period, self._latest_tick)
+            )
+            self._latest_tick = ticks[0]
+        return finished
+
+
+class _Fence:
+    """Lavapipe 22 takes a timestamp when its rasteriser next gets to one, which a compute pass does not bring about.
+
+    An empty render pass on each side of the timestamp does.
+    """
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        usage = wgpu.TextureUsage.RENDER_ATTACHMENT
+        view = device.create_texture(size=(1, 1, 1), format="rgba8unorm", usage=usage).create_view()
+        self._attachments: list[Any] = [{"view": view, "load_op": "clear", "store_op": "store"}]
+
+    def stamp(self, encoder: wgpu.GPUCommandEncoder, queries: wgpu.GPUQuerySet, index: int) -> None:
+        encoder.begin_render_pass(color_attachments=self._attachments).end()
+        writes = {"query_set": queries, "beginning_of_pass_write_index": index}
+        encoder.begin_render_pass(color_attachments=self._attachments, timestamp_writes=writes).end()

@@ -1,0 +1,120 @@
+"""Gets a finished image out: into an array, or onto a product's render target."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from ..errors import FrameloomError
+from ..wgsl.source import link
+from . import backend
+from .device import explaining
+
+_TEXELS = {
+    "r32float": ("f4", 1),
+    "r32uint": ("u4", 1),
+    "rgba8snorm": ("i1", 4),
+    "rgba8unorm": ("u1", 4),
+    "rgba16float": ("f2", 4),
+    "rgba32float": ("f4", 4),
+}
+_ROW_ALIGNMENT = 256
+_BAND_BYTES = 2**27  # half of WebGPU's default limit on a buffer
+
+# A target's format: the format that the graph writes for it, and the shader that puts that on the target.
+_TARGETS = {
+    "rgba8unorm": ("rgba8unorm", "as_stored"),
+    "bgra8unorm": ("rgba8unorm", "as_stored"),
+    "rgba8unorm-srgb": ("rgba8unorm", "decoded"),
+    "bgra8unorm-srgb": ("rgba8unorm", "decoded"),
+    "rgb10a2unorm": ("rgba16float", "encoded"),
+    "rgba16float": ("rgba16float", "as_stored"),
+    "rgba32float": ("rgba32float", "as_stored"),
+}
+
+
+def output_format_for(target: wgpu.GPUTextureView) -> str:
+    texture = target.texture
+    if texture.format not in _TARGETS:
+        raise FrameloomError(f"cannot draw to a {texture.format} target. Choose from: {', '.join(_TARGETS)}.")
+    if not texture.usage & wgpu.TextureUsage.RENDER_ATTACHMENT:
+        raise FrameloomError("the target's texture needs the usage RENDER_ATTACHMENT.")
+    return _TARGETS[texture.format][0]
+
+
+class Reader:
+    """Copies through one mapped buffer, which is ten times quicker than `queue.read_texture`."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        self._buffer: wgpu.GPUBuffer | None = None
+
+    def read(self, texture: wgpu.GPUTexture) -> NDArray[Any]:
+        """Waits for the GPU. The result is height x width x channels, in the texture's own number type."""
+        width, height, _ = texture.size
+        dtype, channels = _TEXELS[texture.format]
+        pixels = np.empty((height, width, channels), dtype)
+        row = pixels[0].nbytes
+        stride = row + -row % _ROW_ALIGNMENT
+        band = min(height, _BAND_BYTES // stride)
+        if self._buffer is None or self._buffer.size != stride * band:
+            with explaining("read the image back"):
+                usage = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
+                self._buffer = self._device.create_buffer(size=stride * band, usage=usage)
+        for top in range(0, height, band):
+            rows = pixels[top : top + band].view(np.uint8).reshape(-1, row)
+            encoder = self._device.create_command_encoder()
+            source = {"texture": texture, "origin": (0, top, 0)}
+            encoder.copy_texture_to_buffer(source, {"buffer": self._buffer, "bytes_per_row": stride}, (width, len(rows), 1))
+            self._device.queue.submit([encoder.finish()])
+            backend.start_mapping(self._buffer).sync_wait()
+            mapped = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)  # type: ignore[call-overload]
+            rows[:] = mapped.reshape(band, stride)[: len(rows), :row]
+            del mapped
+            self._buffer.unmap()
+        return pixels
+
+
+class Presenter:
+    """Draws the image over a whole target. Compute cannot write to a swapchain, so this one pass is raster."""
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self._device = device
+        entry = {"binding": 0, "visibility": wgpu.ShaderStage.FRAGMENT, "texture": {"sample_type": "unfilterable-float"}}
+        self._group_layout = device.create_bind_group_layout(entries=[entry])
+        self._module = device.create_shader_module(code=link("io/present").text)
+        self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}
+        self._groups: dict[wgpu.GPUTextureView, wgpu.GPUBindGroup] = {}
+
+    def set_sources(self, sources: list[wgpu.GPUTextureView]) -> None:
+        self._groups = {
+            view: self._device.create_bind_group(layout=self._group_layout, entries=[{"binding": 0, "resource": view}])
+            for view in sources
+        }
+
+    def encode(
+        self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTextureView, target: wgpu.GPUTextureView, writes: Any
+    ) -> None:
+        attachment = {"view": target, "load_op": "clear", "store_op": "store"}
+        render = encoder.begin_render_pass(color_attachments=[attachment], timestamp_writes=writes)
+        render.set_pipeline(self._pipeline(target.texture.format, stretched=source.size[:2] != target.size[:2]))
+        render.set_bind_group(0, self._groups[source])
+        render.draw(3)
+        render.end()
+
+    def _pipeline(self, format: str, stretched: bool) -> wgpu.GPURenderPipeline:
+        if (format, stretched) not in self._pipelines:
+            self._pipelines[format, stretched] = self._device.create_render_pipeline(
+                layout=self._device.create_pipeline_layout(bind_group_layouts=[self._group_layout]),
+                vertex={"module": self._module, "entry_point": "cover"},
+                fragment={
+                    "module": self._module,
+                    "entry_point": _TARGETS[format][1],
+                    "targets": [{"format": format}],
+                    "constants": {"STRETCHED": stretched},
+                },
+            )
+        return self._pipelines[format, stretched]

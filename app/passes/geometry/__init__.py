@@ -1,0 +1,1 @@
+"""From triangles to the surface at each pixel."""

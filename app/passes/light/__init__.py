@@ -1,0 +1,1 @@
+"""Sun, sky, shadows and shading."""

@@ -1,0 +1,1 @@
+"""The finish: what is done to the picture once it is lit."""

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...graph.builder import Builder
+from ...graph.frame import Frame
+from ...graph.node import Node
+from ...graph.params import choice, param, vector
+from ...graph.ports import CAMERA, SCENE, Input, Output
+from ...graph.resources import Bundle
+from ...scene.geometry import Sphere
+from ...scene.model import Floats, Vec3, Viewpoint
+from ...scene.transforms import unit, view_basis
+from ...wgsl.layout import Struct
+from .assets import SceneAssets
+
+VIEW = Struct(
+    "View",
+    view_projection="mat4x4f",
+    position="vec3f",
+    near="f32",
+    right="vec3f",
+    far="f32",
+    up="vec3f",
+    orthographic="u32",
+    back="vec3f",
+    half_extent="vec2f",
+)
+METERING = Struct("Metering", scale="f32")
+
+_FRAMING_DIRECTION = unit([-0.3, 0.22, 1])  # toward the viewer; a glTF model faces +Z
+_FRAMING_FOV = 32
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A camera at one moment."""
+
+    viewpoint: Viewpoint
+    basis: Floats  # rows: right, up, back
+    half_extent: tuple[float, float]  # of the picture: at a depth of 1, or at any depth if orthographic
+    near: float
+    far: float  # only an orthographic view is cut off here
+    exposure: float
+
+    @property
+    def orthographic(self) -> bool:
+        return self.viewpoint.orthographic_height is not None
+
+    def view_projection(self) -> Floats:
+        """To reversed Z: 1 at the near plane and 0 at the far one (Reed 2015, "Depth Precision Visualized")."""
+        view = np.eye(4)
+        view[:3, :3], view[:3, 3] = self.basis, -self.basis @ self.viewpoint.position
+        projection = np.diag([1 / self.half_extent[0], 1 / self.half_extent[1], 0, 0])
+        if self.orthographic:
+            projection[2, 2:], projection[3, 3] = np.array([1, self.far]) / (self.far - self.near), 1
+        else:
+            projection[2, 3], projection[3, 2] = self.near, -1
+        return projection @ view
+
+
+class Camera(Node, type="camera"):
+    """Where the scene is seen from, and how much light makes white."""
+
+    scene = Input(SCENE)
+    camera = Output(CAMERA)
+
+    view: str = choice(
+        "scene", "free", doc="scene: its own camera or path, or else all of it in frame. free: the three values below."
+    )
+    position: Vec3 = vector((0.0, 1.5, 3.0), range=(-1e7, 1e7), unit="m", doc="Where a free camera is.")
+    target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="What a free camera looks at.")
+    fov: float = param(40.0, range=(1, 150), unit="°", doc="A free camera's vertical field of view.")
+    ev100: float = param(
+        13.5, range=(-10, 24), slider=(0, 18), unit="EV", doc="Exposure value at ISO 100. One more is half as bright."
+    )
+
+    def build(self, passes: Builder) -> None:
+        blocks = {"camera": passes.uniform(VIEW, Camera.view_of), "metering": passes.uniform(METERING, Camera.metering)}
+        passes.provide(self.camera, Bundle(blocks))
+
+    def doubts(self) -> list[str]:
+        posed = any(getattr(self, name) != self.params[name].default for name in ("position", "target", "fov"))
+        return ['position, target and fov apply only with view = "free".'] if posed and self.view != "free" else []
+
+    def evaluate(self, frame: Frame) -> Lens:
+        assets = frame.read(self.scene, SceneAssets)
+        bounds = assets.geometry.bounds
+        if self.view == "free":
+            viewpoint = Viewpoint(self.position, self.target, fov=self.fov)
+        else:
+            viewpoint = assets.scene.camera(frame.time) if assets.scene.camera else _framing(bounds, frame.aspect)
+        height = viewpoint.orthographic_height
+        half_height = height / 2 if height else math.tan(math.radians(viewpoint.fov) / 2)
+        near = min(bounds.radius / 500, 0.05)
+        return Lens(
+            viewpoint,
+            basis=view_basis(np.subtract(viewpoint.target, viewpoint.position), viewpoint.up),
+            half_extent=(half_height * frame.aspect, half_height),
+            near=near,
+            far=math.dist(viewpoint.position, bounds.center) + 1.1 * bounds.radius,
+            # Saturation-based speed (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", section 5.1).
+            exposure=1 / (1.2 * 2**self.ev100),
+        )
+
+    def view_of(self, frame: Frame) -> dict[str, Any]:
+        lens = frame.own(Lens)
+        return {
+            "view_projection": lens.view_projection(),
+            "position": lens.viewpoint.position,
+            **dict(zip(("right", "up", "back"), lens.basis, strict=True)),
+            "half_extent": lens.half_extent,
+            "near": lens.near,
+            "far": lens.far,
+            "orthographic": lens.orthographic,
+        }
+
+    def metering(self, frame: Frame) -> dict[str, Any]:
+        return {"scale": frame.own(Lens).exposure}
+
+
+def _framing(bounds: Sphere, aspect: float) -> Viewpoint:
+    narrowest = math.atan(math.tan(math.radians(_FRAMING_FOV) / 2) * min(aspect, 1))
+    position = bounds.center + _FRAMING_DIRECTION * bounds.radius / math.sin(narrowest)
+    return Viewpoint(tuple(position.tolist()), tuple(bounds.center.tolist()), fov=_FRAMING_FOV)

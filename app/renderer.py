@@ -1,0 +1,151 @@
+"""The headless API, for products."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .engine import DEFAULT_SIZE, Engine, check_size, source_size
+from .errors import FrameloomError, suggest
+from .gpu.device import Device, GpuTexture, GpuView, open_device
+from .gpu.executor import describe_input
+from .gpu.transfer import output_format_for
+from .graph import presets
+from .graph.document import Document
+from .graph.params import Param
+from .graph.plan import Settings
+from .graph.preset_file import SEED, TIME
+from .graph.resources import Image
+from .graph.timings import Timings
+from .media.plates import plate_from_array
+from .passes.io.input import Input, picture_of
+
+PathLike = str | os.PathLike[str]
+
+
+class Renderer:
+    """Draws a preset frame after frame. It compiles at the first `submit`, once it knows what feeds it.
+
+    `size` is by default that of the input or the plate, or else 1920x1080. Without a `device` it opens the best
+    adapter, or the one whose name contains `adapter`.
+    """
+
+    def __init__(
+        self,
+        preset: Document | PathLike,
+        size: tuple[int, int] | None = None,
+        device: Device | None = None,
+        *,
+        scene: PathLike | None = None,
+        plate: PathLike | NDArray[Any] | None = None,
+        seed: int | None = None,
+        adapter: str | None = None,
+    ) -> None:
+        document = presets.checked(preset) if isinstance(preset, Document) else presets.load(preset)
+        document = document if scene is None else presets.with_scene(document, scene)
+        self._document = presets.with_plate(document, plate) if isinstance(plate, str | os.PathLike) else document
+        self._seed: int = document.seed if seed is None else _valid("seed", SEED, seed)
+        self._engine = Engine(device or open_device(adapter))
+        self._size = None if size is None else check_size(size, self._engine.adapter.max_texture_side)
+        self._plate: dict[str, Image] = {}
+        self._settings: Settings | None = None
+        if plate is not None and not isinstance(plate, str | os.PathLike):
+            presets.input_of(document)
+            image = plate_from_array(np.asarray(plate))
+            check_size(image.size, self._engine.adapter.max_texture_side)
+            self._plate = {"color": picture_of(image, self._engine.adapter.filters_float32)}
+
+    def set(self, name: str, value: object) -> None:
+        """Sets "node.param". Only a file or `bypass` builds anything. Raises PresetError, and then changes nothing."""
+        self._document = presets.with_setting(self._document, name, _plain(value))
+        if name.endswith(".plate"):
+            self._plate, self._settings = {}, None
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._size = check_size(size, self._engine.adapter.max_texture_side)
+        self._settings = None
+
+    def submit(
+        self,
+        time: float | None = None,
+        inputs: Mapping[str, GpuTexture | GpuView] | None = None,
+        target: GpuView | GpuTexture | None = None,
+    ) -> None:
+        """Queues a frame and returns at once. `inputs` are linear; an 8-bit `target` gets sRGB, a float one linear."""
+        started = perf_counter()
+        view = target.create_view() if isinstance(target, GpuTexture) else target
+        self._load(inputs or {}, output_format_for(view) if view else "rgba8unorm")
+        self._engine.draw(self._time(time), self._seed, externals=inputs, target=view, started=started)
+
+    def timings(self) -> Timings | None:
+        """The newest frame that the GPU has finished. None before there is one, or without `timestamp-query`."""
+        return self._engine.executor.latest_timings()
+
+    def read(self) -> NDArray[Any]:
+        """Waits for the last frame: height x width x 4, sRGB bytes, or linear floats if its target was float."""
+        return self._engine.read()
+
+    def _settled(self, time: float | None) -> NDArray[np.uint8]:
+        self._load({}, "rgba8unorm")
+        self._engine.settle(self._time(time), self._seed)
+        return self.read()
+
+    def _time(self, time: float | None) -> float:
+        return self._document.time if time is None else float(_valid("time", TIME, time))
+
+    def _load(self, inputs: Mapping[str, GpuTexture | GpuView], output_format: str) -> None:
+        feeds = self._describe(inputs) if inputs else self._plate
+        settings = self._settings
+        if settings is None or (settings.feeds, settings.output_format) != (feeds, output_format):
+            settings = self._engine.settings(feeds=feeds, output_format=output_format)
+            settings = replace(settings, size=self._size or source_size(self._document, settings) or DEFAULT_SIZE)
+        self._engine.load(self._document, settings)
+        self._settings = settings
+
+    def _describe(self, inputs: Mapping[str, GpuTexture | GpuView]) -> dict[str, Image]:
+        presets.input_of(self._document)
+        for name in inputs:
+            if name not in Input.outputs:
+                raise FrameloomError(f"there is no input '{name}'. {suggest(name, Input.outputs)}")
+        if "color" not in inputs:
+            raise FrameloomError("the inputs need a 'color'.")
+        return {name: describe_input(name, texture) for name, texture in inputs.items()}
+
+
+def render(
+    preset: Document | PathLike,
+    *,
+    scene: PathLike | None = None,
+    plate: PathLike | NDArray[Any] | None = None,
+    size: tuple[int, int] | None = None,
+    time: float | None = None,
+    seed: int | None = None,
+    set: Mapping[str, object] | None = None,
+    adapter: str | None = None,
+    device: Device | None = None,
+) -> NDArray[np.uint8]:
+    """One settled frame, as height x width x 4 sRGB bytes. A plate of integers is sRGB, and one of floats linear."""
+    renderer = Renderer(preset, size, device, scene=scene, plate=plate, seed=seed, adapter=adapter)
+    for name, value in (set or {}).items():
+        renderer.set(name, value)
+    return renderer._settled(time)
+
+
+def _plain(value: object) -> object:
+    """Numpy's numbers and arrays as Python's own."""
+    if isinstance(value, list | tuple):
+        return [_plain(member) for member in value]
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _valid(name: str, spec: Param, value: object) -> Any:
+    try:
+        return spec.parse(_plain(value))
+    except ValueError as error:
+        raise FrameloomError(f"{name}: {error}") from error

@@ -1,0 +1,133 @@
+"""Packs a scene's meshes into flat tables. shaders/geometry/tables.wgsl declares the same rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FileError
+from .model import Floats, Material, Mesh, Part, Scene
+from .transforms import transformed
+
+CLUSTER_TRIANGLES = 64
+MAX_CLUSTERS = 2**23  # half a billion triangles, in a table of 128 MiB
+
+VERTEX = np.dtype([("normal", "f4", 4), ("uvs", "f4", 4), ("tangent", "f2", 4), ("color", "u2", 4)])
+INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("mirrored", "u4"), ("unused", "u4")])
+CLUSTER = np.dtype([("first_triangle", "u4"), ("count", "u4"), ("instance", "u4"), ("unused", "u4")])
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive clusters that one pipeline can draw."""
+
+    clusters: range
+    double_sided: bool
+    cutout: bool
+
+
+@dataclass(frozen=True)
+class Sphere:
+    center: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    positions: NDArray[np.float32]  # n x 4
+    vertices: NDArray[Any]
+    triangles: NDArray[np.uint32]  # m x 4
+    instances: NDArray[Any]
+    clusters: NDArray[Any]  # runs of one instance's triangles
+    batches: tuple[Batch, ...]
+    materials: tuple[Material, ...]
+    bounds: Sphere
+    triangle_count: int  # as drawn, with every instance
+
+
+def pack_geometry(scene: Scene) -> Geometry:
+    parts = sorted(scene.parts, key=_batch_key)
+    cluster_counts = [-(-len(part.mesh.triangles) // CLUSTER_TRIANGLES) * len(part.transforms) for part in parts]
+    if sum(cluster_counts) > MAX_CLUSTERS:
+        raise FileError(f"{scene.name}: over the limit of {MAX_CLUSTERS * CLUSTER_TRIANGLES:,} triangles drawn.")
+    materials = {material: row for row, material in enumerate(dict.fromkeys(part.material for part in parts))}
+    meshes = list(dict.fromkeys(part.mesh for part in parts))
+    first_vertices = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    first_triangles = dict(zip(meshes, np.cumsum([0, *(len(mesh.triangles) for mesh in meshes)]), strict=False))
+    first_instances = np.cumsum([0, *(len(part.transforms) for part in parts)])
+
+    batches: dict[tuple[bool, bool], range] = {}
+    end = 0
+    for part, count in zip(parts, cluster_counts, strict=True):
+        start, end = batches.get(_batch_key(part), range(end, end)).start, end + count
+        batches[_batch_key(part)] = range(start, end)
+    triangles = [mesh.triangles + first for mesh, first in zip(meshes, first_vertices, strict=False)]
+    clusters = [_clusters(p, first_triangles[p.mesh], first) for p, first in zip(parts, first_instances, strict=False)]
+    return Geometry(
+        positions=_joined([np.pad(mesh.positions, ((0, 0), (0, 1))) for mesh in meshes], np.dtype(("f4", 4))),
+        vertices=_joined([_vertices(mesh) for mesh in meshes], VERTEX),
+        triangles=_joined([np.pad(rows, ((0, 0), (0, 1))) for rows in triangles], np.dtype(("u4", 4))),
+        instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
+        clusters=_joined(clusters, CLUSTER),
+        batches=tuple(Batch(rows, double_sided, cutout) for (cutout, double_sided), rows in batches.items()),
+        materials=tuple(materials),
+        bounds=_bounds(scene),
+        triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
+    )
+
+
+def _batch_key(part: Part) -> tuple[bool, bool]:
+    return part.material.alpha_cutoff is not None, part.material.double_sided
+
+
+def _joined(tables: list[NDArray[Any]], row: np.dtype[Any]) -> NDArray[Any]:
+    """WebGPU cannot bind an empty buffer, so an empty scene gets one unused row."""
+    return np.concatenate(tables).astype(row.base, copy=False) if tables else np.zeros(1, row)
+
+
+def _vertices(mesh: Mesh) -> NDArray[Any]:
+    rows = np.zeros(len(mesh.positions), VERTEX)
+    rows["normal"][:, :3] = mesh.normals
+    for index, uv in enumerate(mesh.uvs):
+        rows["uvs"][:, 2 * index : 2 * index + 2] = uv
+    rows["tangent"] = 0 if mesh.tangents is None else np.clip(mesh.tangents, -1, 1)
+    rows["color"] = 65535 if mesh.colors is None else np.rint(np.clip(mesh.colors, 0, 1) * 65535)
+    return rows
+
+
+def _instances(part: Part, material: int) -> NDArray[Any]:
+    rows = np.zeros(len(part.transforms), INSTANCE)
+    rows["rows"] = part.transforms[:, :3]
+    rows["material"] = material
+    rows["mover"] = 0 if part.mover is None else part.mover + 1  # mover 0 stands still
+    rows["mirrored"] = np.linalg.det(part.transforms[:, :3, :3]) < 0
+    return rows
+
+
+def _clusters(part: Part, first_triangle: int, first_instance: int) -> NDArray[Any]:
+    starts = np.arange(0, len(part.mesh.triangles), CLUSTER_TRIANGLES)
+    rows = np.zeros((len(part.transforms), len(starts)), CLUSTER)
+    rows["first_triangle"] = first_triangle + starts
+    rows["count"] = np.minimum(len(part.mesh.triangles) - starts, CLUSTER_TRIANGLES)
+    rows["instance"] = first_instance + np.arange(len(part.transforms))[:, None]
+    return rows.ravel()
+
+
+def _bounds(scene: Scene) -> Sphere:
+    """Around the scene at time 0. Movers are expected to stay within it."""
+    if not scene.parts:
+        return Sphere(np.zeros(3), 1.0)
+    corners = []
+    for part in scene.parts:
+        low, high = part.mesh.positions.min(axis=0), part.mesh.positions.max(axis=0)
+        box = np.array(list(product(*zip(low, high, strict=True))), np.float64)
+        placed = (box @ part.transforms[:, :3, :3].swapaxes(1, 2) + part.transforms[:, None, :3, 3]).reshape(-1, 3)
+        moved = scene.motion and part.mover is not None
+        corners.append(transformed(scene.motion(0)[part.mover], placed) if scene.motion and moved else placed)
+    points = np.concatenate(corners)
+    center = (points.min(axis=0) + points.max(axis=0)) / 2
+    return Sphere(center, max(float(np.linalg.norm(points - center, axis=1).max()), 1e-6))

@@ -1,0 +1,101 @@
+"""Typed access to a glTF's JSON, so that damage is reported by its place in the file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+
+_LARGEST = 1e30  # leaves room for arithmetic in 32-bit floats
+
+
+class GltfError(ValueError):
+    """What is wrong, and where; the reader adds the file's name."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A JSON object, and the path that leads to it."""
+
+    data: Mapping[str, Any]
+    place: str
+    root: Mapping[str, Any]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.data
+
+    def error(self, message: str, key: str = "") -> GltfError:
+        return GltfError(f"{self._place_of(key)}: {message}")
+
+    def get(self, key: str, expected: type[Value], default: Value | None = None) -> Value:
+        value = self.data.get(key, default)
+        if value is None:
+            raise self.error("is missing", key)
+        if not isinstance(value, expected):
+            names = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
+            raise self.error(f"should be {names[expected]}", key)
+        return value
+
+    def whole(self, key: str, default: int | None = None) -> int:
+        return self._whole(self.data.get(key, default), key)
+
+    def number(self, key: str, default: float | None = None) -> float:
+        return self._number(self.data.get(key, default), key)
+
+    def numbers(self, key: str, default: tuple[float, ...]) -> Any:
+        values = self.get(key, list, list(default))
+        if len(values) != len(default):
+            raise self.error(f"should hold {len(default)} numbers", key)
+        return tuple(self._number(value, key) for value in values)
+
+    def among(self, key: str, choices: Mapping[Any, Value], default: int | str | None = None) -> Value:
+        value = self.data.get(key, default)
+        if not isinstance(value, int | float | str) or value not in choices:
+            raise self.error(f"should be one of {', '.join(str(choice) for choice in choices)}", key)
+        return choices[value]
+
+    def child(self, key: str) -> Item:
+        """An empty item stands for one that is absent."""
+        return Item(self.get(key, dict, {}), self._place_of(key), self.root)
+
+    def extension(self, name: str) -> Item:
+        return self.child("extensions").child(name)
+
+    def children(self, key: str) -> list[Item]:
+        return [self._item(data, f"{self._place_of(key)}[{i}]") for i, data in enumerate(self.get(key, list, []))]
+
+    def follow(self, key: str, collection: str) -> Item:
+        """The member of a top-level list whose index this key holds."""
+        return self._member(collection, self.whole(key), key)
+
+    def follow_all(self, key: str, collection: str) -> list[Item]:
+        return [self._member(collection, self._whole(index, key), key) for index in self.get(key, list, [])]
+
+    def _member(self, collection: str, index: int, key: str) -> Item:
+        members = self.root.get(collection)
+        if not isinstance(members, list) or index >= len(members):
+            raise self.error(f"names {collection}[{index}], which does not exist", key)
+        return self._item(members[index], f"{collection}[{index}]")
+
+    def _item(self, data: object, place: str) -> Item:
+        if not isinstance(data, dict):
+            raise GltfError(f"{place}: should be an object")
+        return Item(data, place, self.root)
+
+    def _number(self, value: object, key: str) -> float:
+        if value is None:
+            raise self.error("is missing", key)
+        if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= _LARGEST:
+            raise self.error("should be a finite number", key)
+        return value
+
+    def _whole(self, value: object, key: str) -> int:
+        number = self._number(value, key)
+        if number < 0 or number != int(number):
+            raise self.error("should be a whole number, 0 or more", key)
+        return int(number)
+
+    def _place_of(self, key: str) -> str:
+        return ".".join(part for part in (self.place, key) if part)

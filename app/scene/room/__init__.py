@@ -1,0 +1,3 @@
+from ..model import Scene
+def build_room() -> Scene:
+    return Scene("room", ())

@@ -1,0 +1,74 @@
+"""Packs any number of material images into the few texture arrays that one WebGPU shader can bind."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FileError
+from ..media.mips import mip_chain, mip_sizes
+from .model import Image
+
+MAX_ARRAYS = 12  # of the 16 textures that a shader may bind; the rest are for its inputs
+MAX_LAYERS = 256  # WebGPU's default limit
+
+Size = tuple[int, int]
+Use = tuple[Image, bool]  # an image, and whether it is read as sRGB
+
+
+@dataclass(frozen=True)
+class TextureArray:
+    levels: tuple[NDArray[np.uint8], ...]  # each layers x height x width x 4
+    srgb: bool
+
+
+def pack_images(uses: Sequence[Use], max_side: int) -> tuple[list[TextureArray], dict[Use, tuple[int, int]]]:
+    """The arrays, and for each use its array and layer. Images keep their own sizes if the arrays suffice."""
+    sizes = _choose_sizes(uses, max_side)
+    groups: dict[tuple[Size, bool], list[Use]] = {}
+    for use, size in zip(uses, sizes, strict=True):
+        groups.setdefault((size, use[1]), []).append(use)
+    arrays, places = [], {}
+    for (size, srgb), members in groups.items():
+        for start in range(0, len(members), MAX_LAYERS):
+            layers = members[start : start + MAX_LAYERS]
+            places |= {use: (len(arrays), layer) for layer, use in enumerate(layers)}
+            arrays.append(_array_of([image for image, _ in layers], size, srgb))
+    return arrays, places
+
+
+def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
+    own = [(min(image.pixels.shape[1], max_side), min(image.pixels.shape[0], max_side)) for image, _ in uses]
+
+    def power_of_two(side: int) -> int:
+        return min(1 << (side - 1).bit_length(), max_side)
+
+    def square_of_at_least(least: int) -> Callable[[Size], Size]:
+        return lambda size: (max(power_of_two(max(size)), least),) * 2
+
+    # Ever coarser classes of size. Each only enlarges, so no detail is lost.
+    classes = [lambda size: size, lambda size: (power_of_two(size[0]), power_of_two(size[1]))]
+    classes += [square_of_at_least(1 << bits) for bits in range(max_side.bit_length())]
+    for size_class in classes:
+        sizes = [size_class(size) for size in own]
+        counts = Counter(zip(sizes, (srgb for _, srgb in uses), strict=True))
+        if sum(-(-count // MAX_LAYERS) for count in counts.values()) <= MAX_ARRAYS:
+            return sizes
+    raise FileError(f"{len(uses):,} textures are more than the {MAX_ARRAYS} arrays of {MAX_LAYERS} can hold.")
+
+
+def _array_of(images: list[Image], size: Size, srgb: bool) -> TextureArray:
+    levels = tuple(np.empty((len(images), height, width, 4), np.uint8) for width, height in mip_sizes(size))
+
+    def fill(layer: int) -> None:
+        for level, pixels in zip(levels, mip_chain(images[layer].pixels, size, srgb=srgb), strict=True):
+            level[layer] = pixels
+
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        list(pool.map(fill, range(len(images))))
+    return TextureArray(levels, srgb)

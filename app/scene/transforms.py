@@ -1,0 +1,69 @@
+"""4 x 4 matrices that multiply column vectors."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .model import Floats
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Each vector at length 1; a zero vector stays zero."""
+    array = np.asarray(vectors, np.float64)
+    result: Floats = array / np.maximum(np.sqrt((array * array).sum(axis=-1, keepdims=True)), 1e-30)
+    return result
+
+
+def translation(x: float, y: float, z: float) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, 3] = x, y, z
+    return matrix
+
+
+def rotation(axis: str, degrees: float) -> Floats:
+    """Counter-clockwise, seen from the positive end of the axis "x", "y" or "z"."""
+    first, second = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}[axis]
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    matrix = np.eye(4)
+    matrix[first, first] = matrix[second, second] = cosine
+    matrix[second, first], matrix[first, second] = sine, -sine
+    return matrix
+
+
+def from_trs(translations: ArrayLike, quaternions: ArrayLike, scales: ArrayLike) -> Floats:
+    """Scales, then rotates by xyzw quaternions, then translates. Leading dimensions broadcast."""
+    x, y, z, w = np.moveaxis(unit(quaternions), -1, 0)
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    linear = np.moveaxis(np.array(rows), (0, 1), (-2, -1)) * np.asarray(scales)[..., None, :]
+    matrices = np.zeros((*np.broadcast_shapes(linear.shape[:-2], np.shape(translations)[:-1]), 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, translations, 1
+    return matrices
+
+
+def transformed(matrix: Floats, points: Floats) -> Floats:
+    result: Floats = points @ matrix[:3, :3].T + matrix[:3, 3]
+    return result
+
+
+def view_basis(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Floats:
+    """Rows: right, up, and back toward the viewer. Any forward direction will do, even none or straight up."""
+    back = -unit(forward)
+    back = back if back.any() else np.array([0.0, 0.0, 1.0])
+    right = _cross(np.asarray(up, np.float64), back)
+    if right @ right < 1e-12:
+        right = _cross(np.array([0.0, 0.0, -1.0] if abs(back[2]) < 0.9 else [0.0, 1.0, 0.0]), back)
+    right = unit(right)
+    return np.array([right, _cross(back, right), back])
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Ten times quicker than numpy's for one pair, and this runs every frame."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])

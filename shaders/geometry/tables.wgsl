@@ -1,0 +1,73 @@
+// The rows of a scene's tables, as app/scene/geometry.py and app/passes/world/assets.py pack them.
+
+const CLUSTER_TRIANGLES = 64u;
+
+struct Vertex {
+    normal: vec4f,
+    uvs: vec4f,  // both sets
+    tangent: vec2u,  // four half floats; all 0 where the mesh has none
+    color: vec2u,  // four 16-bit fractions
+}
+
+struct Instance {
+    rows: mat3x4f,  // object to world, transposed
+    material: u32,
+    mover: u32,
+    mirrored: u32,
+}
+
+struct Cluster {
+    first_triangle: u32,
+    count: u32,
+    instance: u32,
+    unused: u32,
+}
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    alpha_cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+}
+
+struct Map {
+    to_u: vec3f,
+    lookup: u32,  // which array and sampler; 0 where there is no map
+    to_v: vec3f,
+    layer_and_set: u32,
+}
+
+// Both UV sets at a pixel, and how they change from one pixel to the next.
+struct Coordinates {
+    uvs: vec4f,
+    ddx: vec4f,
+    ddy: vec4f,
+}
+
+struct MapPosition {
+    uv: vec2f,
+    ddx: vec2f,
+    ddy: vec2f,
+    layer: u32,
+}
+
+// `w` is 1 for a position and 0 for a difference.
+fn map_uv(map: Map, uvs: vec4f, w: f32) -> vec2f {
+    let uv = vec3f(select(uvs.xy, uvs.zw, (map.layer_and_set & 1u) != 0u), w);
+    return vec2f(dot(map.to_u, uv), dot(map.to_v, uv));
+}
+
+fn map_position(map: Map, at: Coordinates) -> MapPosition {
+    return MapPosition(map_uv(map, at.uvs, 1.0), map_uv(map, at.ddx, 0.0), map_uv(map, at.ddy, 0.0), map.layer_and_set >> 1u);
+}
+
+fn vertex_color(vertex: Vertex) -> vec4f {
+    return vec4f(unpack2x16unorm(vertex.color.x), unpack2x16unorm(vertex.color.y));
+}
+
+fn vertex_tangent(vertex: Vertex) -> vec4f {
+    return vec4f(unpack2x16float(vertex.tangent.x), unpack2x16float(vertex.tangent.y));
+}

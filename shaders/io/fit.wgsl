@@ -1,0 +1,23 @@
+// Scales an image to cover the frame, cropping evenly, and averages what falls within each pixel.
+#import lib/pixel
+#import lib/sampling
+
+const MOST_TAPS = 24.0;  // a side
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = vec2f(textureDimensions(result));
+    if any(vec2f(id.xy) >= size) { return; }
+    let source_size = vec2f(textureDimensions(source));
+    let footprint = min(source_size.x / size.x, source_size.y / size.y);
+    let corner = 0.5 * source_size + (vec2f(id.xy) - 0.5 * size) * footprint;
+    let taps = clamp(ceil(footprint - 0.01), 1.0, MOST_TAPS);
+
+    var sum = vec4f(0.0);
+    for (var row = 0.5; row < taps; row += 1.0) {
+        for (var column = 0.5; column < taps; column += 1.0) {
+            sum += load_bilinear(source, corner + vec2f(column, row) * footprint / taps);
+        }
+    }
+    textureStore(result, id.xy, within_half(sum / (taps * taps)));
+}

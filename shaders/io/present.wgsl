@@ -1,0 +1,41 @@
+// Puts the finished image on a product's target, so that the target ends up with sRGB applied exactly once.
+#import lib/color
+#import lib/sampling
+
+override STRETCHED: bool;
+
+@group(0) @binding(0) var image: texture_2d<f32>;
+
+struct Corner {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> Corner {
+    let uv = 2.0 * vec2f(f32(index & 1u), f32(index >> 1u));
+    return Corner(vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0), uv);
+}
+
+fn color_at(corner: Corner) -> vec4f {
+    if STRETCHED { return load_bilinear(image, corner.uv * vec2f(textureDimensions(image))); }
+    return textureLoad(image, vec2u(corner.position.xy), 0);
+}
+
+@fragment
+fn as_stored(corner: Corner) -> @location(0) vec4f {
+    return color_at(corner);
+}
+
+// For a target that encodes what is written to it.
+@fragment
+fn decoded(corner: Corner) -> @location(0) vec4f {
+    let color = color_at(corner);
+    return vec4f(linear_from_srgb(color.rgb), color.a);
+}
+
+@fragment
+fn encoded(corner: Corner) -> @location(0) vec4f {
+    let color = color_at(corner);
+    return vec4f(srgb_from_linear(saturate(color.rgb)), color.a);
+}
