@@ -19,8 +19,10 @@ from .graph.document import Document
 from .graph.faults import Fault, PresetError
 from .graph.frame import Frame
 from .graph.plan import Plan, Settings
+from .graph.ports import COLOR, Kind
 from .graph.resolve import Graph, resolve
 from .graph.resources import Size
+from .graph.timings import Timings
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
 from .passes.world.camera import Camera, Lens
@@ -28,7 +30,6 @@ from .passes.world.camera import Camera, Lens
 DEFAULT_SIZE = (1920, 1080)
 
 _HISTORY_GAP = 0.25  # seconds; a longer step in time is a cut
-_MOST_DROPPABLE = 3  # each such node doubles the number of plans
 
 
 def check_size(size: Size, max_side: int) -> Size:
@@ -114,6 +115,13 @@ class Engine:
         self._drawn = program, frame
         return count
 
+    def draw_and_wait(self, time: float, seed: int, *, everything: bool, started: float | None = None) -> Timings | None:
+        """The frame's timings, or None if no pass had to run."""
+        self.executor.take_timings()
+        self.draw(time, seed, everything=everything, started=started)
+        self.executor.wait()
+        return next(iter(self.executor.take_timings()), None)
+
     def settle(self, time: float, seed: int) -> None:
         """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame."""
         self._drawn = None
@@ -126,11 +134,19 @@ class Engine:
             raise FrameloomError("there is no frame to read yet: submit one first.")
         return self.executor.read(self._drawn[0])
 
+    def result_kind(self) -> Kind:
+        assert self._loaded is not None
+        graph = self._loaded[2]
+        return graph.nodes[graph.result.node].outputs[graph.result.port].kind if graph.result.port else COLOR
+
+    def camera_id(self) -> str | None:
+        """The camera node of the last frame drawn, if it has one."""
+        nodes = self._drawn[1].graph.nodes if self._drawn else {}
+        return next((node_id for node_id, node in nodes.items() if isinstance(node, Camera)), None)
+
     def lens(self) -> Lens | None:
-        """The camera of the last frame drawn, if it has one."""
-        frame = self._drawn[1] if self._drawn else None
-        cameras = [name for name, node in frame.graph.nodes.items() if isinstance(node, Camera)] if frame else []
-        return frame.value_of(cameras[0], Lens) if frame and cameras else None
+        node_id = self.camera_id()
+        return self._drawn[1].value_of(node_id, Lens) if self._drawn and node_id is not None else None
 
     def _program(self) -> Program:
         assert self._loaded is not None
@@ -138,7 +154,7 @@ class Engine:
         return self._programs[frozenset(name for name in self._droppable if nodes[name].is_identity())]
 
     def _compile(self, graph: Graph, settings: Settings) -> None:
-        droppable = [name for name, node in graph.nodes.items() if node.drops_at_identity][:_MOST_DROPPABLE]
+        droppable = graph.droppable()
         left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
         self.executor.load([compile_graph(graph.without(names), settings) for names in left_out])
         self._programs = dict(zip(left_out, self.executor.programs, strict=True))

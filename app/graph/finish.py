@@ -15,15 +15,14 @@ from .preset_file import document_of, parse_table, read_text
 
 
 @cache
-def _standard() -> tuple[dict[str, Entry], Mapping[str, Socket]]:
-    """The nodes of `standard` that come before its finish, and the wires from them into its input node."""
-    document = document_of(parse_table(read_text(PRESETS / "standard.toml"), "standard"), PRESETS, "standard")
-    before = document.upstream(["input"]) - {"input"}
-    return {name: entry for name, entry in document.nodes.items() if name in before}, document.nodes["input"].inputs
+def standard() -> Document:
+    return document_of(parse_table(read_text(PRESETS / "standard.toml"), "standard"), PRESETS, "standard")
 
 
 def frame_nodes() -> Mapping[str, Entry]:
-    return _standard()[0]
+    """The nodes of `standard` that come before its finish."""
+    before = standard().upstream(["input"]) - {"input"}
+    return {name: entry for name, entry in standard().nodes.items() if name in before}
 
 
 def is_bare_finish(document: Document) -> bool:
@@ -33,7 +32,7 @@ def is_bare_finish(document: Document) -> bool:
 
 def in_frame(finish: Document, changes: Mapping[str, Entry]) -> Document:
     """Feeds a bare finish from the shipped frame, whose nodes take their values and bypass from `changes`."""
-    frame, wires = _standard()
+    frame, wires = frame_nodes(), standard().nodes["input"].inputs
     names = {name: finish.free_id(f"frame_{name}") if name in finish.nodes else name for name in frame}
 
     def renamed(inputs: Mapping[str, Socket]) -> dict[str, Socket]:

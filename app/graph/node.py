@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 NODE_TYPES: dict[str, type[Node]] = {}  # filled as each type is defined
 
 
+_FAMILIES = ("world", "geometry", "light", "io", "post")  # in the order in which a frame uses them
+
+
+def node_types() -> list[type[Node]]:
+    """In the order for listing them."""
+    ranks = {family: rank for rank, family in enumerate(_FAMILIES)}
+    return sorted(NODE_TYPES.values(), key=lambda node_type: (ranks.get(node_type.family, 99), node_type.type_name))
+
+
 class Node:
     type_name: ClassVar[str]
     family: ClassVar[str]  # the folder of its file

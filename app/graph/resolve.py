@@ -29,6 +29,10 @@ class Graph:
         ]
         return fixed, self.wires, self.result
 
+    def droppable(self) -> list[str]:
+        """The nodes for which there are plans with and without. Each doubles the plans, so any more just idle."""
+        return [node_id for node_id, node in self.nodes.items() if node.drops_at_identity][:3]
+
     def without(self, node_ids: Collection[str]) -> Graph:
         """The graph with these nodes bypassed."""
         wires, result = _reroute(self.nodes, self.wires, self.result, node_ids)

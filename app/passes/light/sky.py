@@ -10,10 +10,10 @@ import numpy as np
 from ...scene.model import Floats
 
 _SOLAR_ILLUMINANCE = 128_000  # lux, above the atmosphere
-_OPTICAL_DEPTH = np.array([0.21, 0.29, 0.45])  # of one air mass on a clear day
-_NOON_ZENITH, _NOON_HORIZON = np.array([4000, 6000, 10_000]), np.array([10_500, 11_000, 12_000])  # cd/m²
+_OPTICAL_DEPTH = np.array([0.17, 0.27, 0.47])  # of one air mass on a clear day
+_NOON_ZENITH, _NOON_HORIZON = np.array([5000, 6600, 9800]), np.array([12_500, 12_000, 11_500])  # cd/m²
 _DUSK_ZENITH, _DUSK_HORIZON = np.array([700, 950, 1900]), np.array([4200, 2400, 1500])
-_GROUND_ALBEDO = np.array([0.22, 0.2, 0.17])
+_GROUND_ALBEDO = np.array([0.17, 0.155, 0.135])
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,30 @@
-from ..model import Scene
+"""The built-in room: a study in the afternoon, with the sun coming through a blind onto a table."""
+
+from __future__ import annotations
+
+import math
+
+from ..model import Scene, Viewpoint
+from .finishes import Finishes
+from .shell import add_furniture, add_tree, add_walls, add_window
+from .shelves import add_shelves
+from .stage import Stage
+from .still_life import add_still_life, orrery_motion
+
+_PATH_SECONDS = 24
+
+
 def build_room() -> Scene:
-    return Scene("room", ())
+    stage, finishes = Stage(), Finishes()
+    # Small things first, so that the depth test spares the walls behind them.
+    for add in (add_still_life, add_shelves, add_furniture, add_window, add_walls, add_tree):
+        add(stage, finishes)
+    return Scene("room", stage.parts(), _camera_at, orrery_motion)
+
+
+def _camera_at(time: float) -> Viewpoint:
+    """A slow loop along the table, in toward the orrery and back."""
+    angle = 2 * math.pi * time / _PATH_SECONDS
+    sideways, closer = math.sin(angle), (1 - math.cos(angle)) / 2
+    position = -0.72 - 0.62 * sideways - 0.3 * closer, 1.44 - 0.22 * closer, 0.68 + 0.1 * sideways - 0.7 * closer
+    return Viewpoint(position, (-1.72 + 0.15 * sideways, 1.19 - 0.15 * closer, -1.6), fov=37)

@@ -1,0 +1,29 @@
+"""Messages and progress, all on stderr so that stdout holds only results."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from time import monotonic
+
+_SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def say(message: str) -> None:
+    print(f"frameloom: {message}", file=sys.stderr, flush=True)
+
+
+def with_progress(numbers: range, noun: str) -> Iterator[int]:
+    """On a terminal one line is rewritten; in a log a line is added now and then."""
+    live, shown = sys.stderr.isatty(), monotonic()
+    try:
+        for done, number in enumerate(numbers):
+            if live:
+                print(f"\r{noun} {done + 1} of {len(numbers)}", end="", file=sys.stderr, flush=True)
+            elif monotonic() - shown > _SECONDS_BETWEEN_LOG_LINES:
+                say(f"{noun} {done + 1} of {len(numbers)}")
+                shown = monotonic()
+            yield number
+    finally:
+        if live:
+            print(f"\r{'':40}\r", end="", file=sys.stderr, flush=True)

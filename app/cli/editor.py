@@ -1,0 +1,70 @@
+"""`frameloom` with no command: the editor."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from ..editor.session import Session, kind_of_file
+from ..errors import FileError, FrameloomError
+from ..graph import presets
+from ..media.writing import check_image_path
+from . import options as shared
+from .console import say
+
+_HEADLESS_FOLDER = Path("frameloom-output")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("preset", metavar="PRESET", nargs="?", default="standard", help=shared.PRESET_HELP)
+    parser.add_argument("--screenshot", metavar="FILE", type=Path, help="save the settled window and exit")
+    shared.add_shared(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    if (kind := kind_of_file(Path(options.preset))) in ("scene", "plate"):
+        setattr(options, kind, options.preset)
+        options.preset = "standard"
+    for name in filter(None, (options.plate, options.scene if Path(options.scene or "").suffix else None)):
+        if not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            raise FileError(f"{name}: there is no such file.")
+    session = Session()
+    session.adopt(shared.apply_options(presets.open_preset(options.preset), options), presets.locate(options.preset))
+
+    screenshot, frame = options.screenshot, None
+    if not _has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if screenshot is None:
+            screenshot, frame = _headless_outputs()
+    if screenshot:
+        check_image_path(screenshot)
+
+    try:
+        from ..panels.application import run_editor, take_screenshot
+    except ImportError as error:
+        raise FrameloomError(f"Qt cannot start: {error}. The README lists the system packages that it needs.") from error
+    if screenshot is None:
+        return run_editor(session, options.adapter, options.size)
+    adapter = take_screenshot(session, options.adapter, options.size, screenshot, frame)
+    if adapter.is_cpu:
+        say(f"rendering on the CPU, with {adapter.name}.")
+    say(f"saved a picture of the editor as {screenshot.absolute()}")
+    if frame:
+        say(f"saved the rendered frame as {frame.absolute()}")
+    return 0
+
+
+def _has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _headless_outputs() -> tuple[Path, Path]:
+    say("there is no display, so the editor is drawn off screen.")
+    try:
+        _HEADLESS_FOLDER.mkdir(exist_ok=True)
+    except OSError as error:
+        raise FileError(f"{_HEADLESS_FOLDER.absolute()}: cannot write: {error.strerror}") from error
+    return _HEADLESS_FOLDER / "editor.png", _HEADLESS_FOLDER / "frame.png"

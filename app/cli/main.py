@@ -1,0 +1,64 @@
+"""The `frameloom` command. Exit status: 0 done, 1 a check failed, 2 bad input or no usable adapter."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from ..errors import FrameloomError, suggest
+from . import bench, check, editor, listings, render
+from .console import say
+
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except FrameloomError as error:
+        for line in str(error).splitlines():
+            say(line)
+        return 2
+    except MemoryError:
+        say("there is not enough memory. Try a smaller size or scene.")
+        return 2
+    except KeyboardInterrupt:
+        say("stopped.")
+        return _INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    with_command = argparse.ArgumentParser(prog="frameloom")
+    commands = with_command.add_subparsers(required=True)
+    for module in (render, bench, check, listings):
+        module.add_commands(commands.add_parser)
+    if arguments and arguments[0] in commands.choices:
+        return with_command.parse_args(arguments)
+
+    summaries = "\n".join(f"  {name:9}{parser.description}" for name, parser in commands.choices.items())
+    parser = argparse.ArgumentParser(
+        prog="frameloom",
+        usage="frameloom [PRESET] [options]\n       frameloom COMMAND …",
+        description="Opens the editor, or runs a command.",
+        epilog=f"commands (each has its own --help):\n{summaries}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"frameloom {version('frameloom')}")
+    editor.add_arguments(parser)
+    options, extra = parser.parse_known_args(arguments)
+    if extra and not extra[0].startswith("-"):
+        parser.error(f"there is no command '{options.preset}'. {suggest(options.preset, commands.choices)}")
+    return parser.parse_args(arguments) if extra else options

@@ -1,0 +1,117 @@
+"""The options that several commands share, and what they make of a preset."""
+
+from __future__ import annotations
+
+import argparse
+import tomllib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ..engine import DEFAULT_SIZE, Engine, source_size
+from ..errors import FrameloomError
+from ..gpu.device import open_device
+from ..graph import presets
+from ..graph.document import Document
+from ..graph.params import Param
+from ..graph.plan import Settings
+from ..graph.ports import Socket
+from ..graph.preset_file import SEED, TIME, parse_size
+from ..graph.validate import find_doubts
+from .console import say
+
+AddCommand = Callable[..., argparse.ArgumentParser]
+
+PRESET_HELP = "a .toml file, or the name of a shipped preset"
+DESKTOP_TEXTURE_SIDE = 16_384  # assumed by the commands that need no adapter
+
+
+def number(spec: Param) -> Callable[[str], Any]:
+    """An argparse type that holds a number to a parameter's range."""
+
+    def parse(text: str) -> Any:
+        try:
+            value = float(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"expected a number, found '{text}'.") from None
+        try:
+            return spec.parse(value)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def _size(text: str) -> tuple[int, int]:
+    try:
+        return parse_size(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_shared(parser: argparse.ArgumentParser, *, size: bool = True) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--scene", metavar="NAME|FILE", help="room, or a .gltf or .glb file")
+    source.add_argument("--plate", metavar="FILE", help="an image to finish, in place of a scene")
+    if size:
+        parser.add_argument("--size", metavar="WxH", type=_size, help="by default the plate's own, or 1920x1080")
+    parser.add_argument("--time", metavar="SECONDS", type=number(TIME), help="by default the preset's own")
+    parser.add_argument("--seed", metavar="N", type=number(SEED), help="the seed of all noise")
+    parser.add_argument("--adapter", metavar="NAME", help="a part of an adapter's name, or cpu")
+    parser.add_argument(
+        "--set", metavar="NODE.PARAM=VALUE", action="append", default=[], help="a TOML value, or else text; repeatable"
+    )
+
+
+def add_no_fuse(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-fuse", action="store_true", help="give each per-pixel node a pass of its own")
+
+
+def apply_options(document: Document, options: argparse.Namespace) -> Document:
+    document = document if options.scene is None else presets.with_scene(document, options.scene)
+    document = document if options.plate is None else presets.with_plate(document, options.plate)
+    for setting in options.set:
+        name, equals, text = setting.partition("=")
+        if not equals or "." not in name:
+            raise FrameloomError(f"--set {setting}: expected NODE.PARAM=VALUE, as in tape.strength=0.5.")
+        document = presets.with_setting(document, name.strip(), _value_of(document, name.strip(), text))
+    time, seed = (document.time if options.time is None else options.time), options.seed
+    return replace(document, time=time, seed=document.seed if seed is None else seed)
+
+
+def load_document(preset: str, options: argparse.Namespace) -> Document:
+    document = presets.checked(apply_options(presets.load(preset), options))
+    for doubt in find_doubts(document):
+        say(f"warning: {preset}: {doubt}")
+    return document
+
+
+def sized(document: Document, settings: Settings, size: tuple[int, int] | None) -> Settings:
+    return replace(settings, size=size or source_size(document, settings) or DEFAULT_SIZE)
+
+
+def start_engine(document: Document, options: argparse.Namespace, **choices: Any) -> tuple[Engine, Settings]:
+    """An engine with the document loaded."""
+    engine = Engine(open_device(options.adapter))
+    settings = sized(document, engine.settings(**choices), options.size)
+    engine.load(document, settings)
+    if engine.adapter.is_cpu:
+        say(f"rendering on the CPU, with {engine.adapter.name}.")
+    for warning in engine.plan.warnings:
+        say(f"warning: {warning}")
+    return engine, settings
+
+
+def _value_of(document: Document, name: str, text: str) -> object:
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+    except (ValueError, RecursionError):
+        value = text
+    node_id, key = Socket.parse(name)
+    node_type = document.nodes[node_id].node_type if node_id in document.nodes else None
+    spec = node_type.params.get(key) if node_type else None
+    if spec and spec.kind == "path":
+        return value if isinstance(value, str) else text  # a file may be called 2024
+    if spec and spec.kind == "float" and isinstance(value, str) and text.lstrip("+-")[:1] == "." and text[-1].isdigit():
+        return _value_of(document, name, text.replace(".", "0.", 1))  # TOML has no .5
+    return value

@@ -1,0 +1,35 @@
+"""A copy of unsaved work, kept apart from the user's own file."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import FileError
+from ..graph.document import Document
+from ..graph.presets import parse_preset
+from ..graph.saving import dumps
+from ..paths import replacing
+
+
+@dataclass(frozen=True)
+class Recovered:
+    document: Document
+    path: Path | None  # where it was to be saved
+
+
+def write_copy(copy: Path, document: Document, path: Path | None) -> None:
+    folder = path.parent if path else copy.parent
+    record = {"format": 1, "path": path and str(path), "folder": str(folder), "text": dumps(document, folder)}
+    with replacing(copy) as scratch:
+        scratch.write_text(json.dumps(record), encoding="utf-8")
+
+
+def read_copy(copy: Path) -> Recovered:
+    try:
+        record = json.loads(copy.read_text(encoding="utf-8"))
+        path = Path(record["path"]) if record["path"] else None
+        return Recovered(parse_preset(record["text"], Path(record["folder"]), str(path or "recovered work")), path)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise FileError(f"{copy}: this copy of unsaved work cannot be read: {error}") from error

@@ -1,0 +1,175 @@
+"""Keeps the viewport's picture up to date: what to ask of the render process and when, and what to do if it dies."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from time import monotonic
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..gpu.device import AdapterInfo
+from ..graph.document import Document
+from ..graph.faults import Fault
+from ..graph.resources import Size
+from .link import Link, Lost
+from .messages import Drawn, Ready, Refused, Request
+from .session import Change, Session
+from .timing_log import TimingLog
+
+_MOVING_FRAME_SECONDS = 0.04  # what resolution is dropped to reach
+_COARSEST = 4
+_REST_SECONDS = 0.25  # without movement, before the picture is refined
+_LARGEST_BOX = 3840, 2400
+_LOSSES_IN_A_ROW = 3
+
+
+class Preview:
+    """Call `tick` often while `busy`, and now and then otherwise."""
+
+    def __init__(self, session: Session, adapter: str | None = None, size: Size | None = None) -> None:
+        self.pixels: NDArray[np.uint8] | None = None  # the last good picture
+        self.drawn: Drawn | None = None
+        self.adapter: AdapterInfo | None = None
+        self.faults: tuple[Fault, ...] = ()  # why the document is not being drawn
+        self.timings = TimingLog()
+        self.link: Link | None = Link(adapter)
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_notice: Callable[[str], None] = lambda _: None
+        self._session = session
+        self._adapter_name = adapter
+        self._fixed_size = size
+        self._box = size
+        self._document = _drawable(session.document)
+        self._asked: Request | None = None
+        self._reread = False
+        self._moved_at = -math.inf
+        self._playing_since: float | None = None
+        self._full_frame_seconds = 0.0
+        self._frames_to_time = 0
+        self._losses = 0
+        session.subscribe(self._session_changed)
+
+    @property
+    def playing(self) -> bool:
+        return self._playing_since is not None
+
+    @property
+    def busy(self) -> bool:
+        """False once the picture is final, or cannot be drawn."""
+        if self.link is None:
+            return False
+        return not self.link.idle or self.playing or self._moving or self._next_request() is not None
+
+    def play(self, playing: bool) -> None:
+        self._playing_since = monotonic() if playing else None
+        self.on_change()
+
+    def resize(self, box: Size) -> None:
+        box = min(max(box[0], 1), _LARGEST_BOX[0]), min(max(box[1], 1), _LARGEST_BOX[1])
+        if self._fixed_size is None and box != self._box:
+            self._box = box
+            self._moved_at = monotonic() if self.drawn else self._moved_at
+
+    def reread_files(self) -> None:
+        self._reread = True
+
+    def restart(self) -> None:
+        self.close()
+        self.link, self._asked = Link(self._adapter_name), None
+
+    def close(self) -> None:
+        if self.link:
+            self.link.close()
+            self.link = None
+
+    def tick(self) -> None:
+        if self.link and (message := self.link.receive()):
+            self._handle(message, self.link)
+            self.on_change()
+        if not (self.link and self.link.idle):
+            return
+        if self._playing_since is not None:
+            now = monotonic()
+            self._session.seek(self._session.time + now - self._playing_since)
+            self._playing_since = now
+        if request := self._next_request():
+            self._frames_to_time -= request.everything
+            self._asked, self._reread = replace(request, everything=False, reread=False), False
+            self.link.send(request)
+
+    @property
+    def _moving(self) -> bool:
+        return monotonic() - self._moved_at < _REST_SECONDS
+
+    def _next_request(self) -> Request | None:
+        if self._box is None:
+            return None
+        moving = self.playing or self._moving
+        divisor = min(math.ceil(math.sqrt(self._full_frame_seconds / _MOVING_FRAME_SECONDS)), _COARSEST)
+        fills_box = self._fixed_size is not None
+        request = Request(self._document, self._session.time, self._box, fills_box, max(divisor, 1) if moving else 1)
+        if self._reread or request != self._asked:
+            return replace(request, reread=self._reread)
+        if self.faults or self.drawn is None:
+            return None
+        if not self.drawn.settled:
+            return request
+        return replace(request, everything=True) if self._frames_to_time > 0 and not self._session.dragging else None
+
+    def _handle(self, message: Ready | Drawn | Refused | Lost, link: Link) -> None:
+        match message:
+            case Ready():
+                self.adapter = message.adapter
+            case Drawn():
+                self._show(message, link.pixels(message))
+            case Refused():
+                self.faults, self._losses = message.faults, 0
+                if self._asked is None:  # there is no adapter
+                    self.close()
+            case Lost():
+                self._recover(message.cause)
+
+    def _show(self, drawn: Drawn, pixels: NDArray[np.uint8]) -> None:
+        if self.drawn is None or drawn.passes != self.drawn.passes:
+            # A still picture draws nothing, so a new plan is run a few times over to fill the timing table.
+            self._frames_to_time = 2 if self.adapter and self.adapter.is_cpu else 30
+        if not drawn.camera:
+            self._full_frame_seconds = 0
+        elif drawn.drew_scene and self._asked and self._asked.divisor == 1:
+            self._full_frame_seconds = drawn.seconds
+        self.timings.add(drawn.passes, drawn.size, drawn.timings)
+        self.drawn, self.pixels, self.faults, self._losses = drawn, pixels, (), 0
+
+    def _recover(self, cause: str) -> None:
+        self._losses += 1
+        if self._losses < _LOSSES_IN_A_ROW:
+            self.on_notice(f"The renderer {cause} and was restarted. Nothing was lost.")
+            self.restart()
+        else:
+            self.close()
+            self.faults = (Fault(f"the renderer {cause} again. It will be restarted at your next edit."),)
+
+    def _session_changed(self, change: Change) -> None:
+        if change == "time" and not self.playing and self.drawn and self.drawn.camera:
+            self._moved_at = monotonic()
+        if change not in ("opened", "document"):
+            return
+        before, self._document = self._document, _drawable(self._session.document)
+        if self._session.dragging and _scene_side(before) != _scene_side(self._document):
+            self._moved_at = monotonic()
+        if self.link is None and self._losses and before != self._document:
+            self.restart()
+
+
+def _drawable(document: Document) -> Document:
+    """Without what cannot change the picture, so that moving a node draws nothing."""
+    return replace(document, positions={}, text="")
+
+
+def _scene_side(document: Document) -> list[object]:
+    """The nodes before the finish. An edit after them is cheap at full resolution, as their results are kept."""
+    before = document.upstream(document.ids_of("input") or document.ids_of("output"))
+    return [entry for node_id, entry in document.nodes.items() if node_id in before]

@@ -1,0 +1,149 @@
+"""The open document: its undo history, its file, and what is selected in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from ..errors import FileError
+from ..graph import presets, saving
+from ..graph.document import Document
+from ..graph.finish import as_frame, split
+from ..media.plates import PLATE_SUFFIXES
+from ..paths import PRESETS
+from ..scene.library import SCENE_SUFFIXES
+
+Change = Literal["opened", "document", "selection", "time", "file"]
+
+
+def kind_of_file(path: Path) -> Literal["preset", "scene", "plate"] | None:
+    suffix = path.suffix.lower()
+    if suffix == ".toml":
+        return "preset"
+    if suffix in SCENE_SUFFIXES:
+        return "scene"
+    return "plate" if suffix in PLATE_SUFFIXES else None
+
+
+class Session:
+    """Panels change it only through its methods, and redraw when it tells them to.
+
+    A drag is any number of `preview` calls and then one `commit` or `cancel`, so that it is one undo step or none.
+    """
+
+    def __init__(self) -> None:
+        self.document = Document()
+        self.path: Path | None = None  # None for a shipped preset, which is never written over
+        self.time = 0.0  # not part of undo, but saved
+        self.selection: tuple[str, ...] = ()
+        self._history = [self.document]
+        self._step = 0
+        self._saved: Document | None = self.document
+        self._text = ""
+        self._listeners: list[Callable[[Change], None]] = []
+
+    def subscribe(self, listener: Callable[[Change], None]) -> None:
+        self._listeners.append(listener)
+
+    @property
+    def committed(self) -> Document:
+        """The document as it was before the drag in progress."""
+        return self._history[self._step]
+
+    @property
+    def dragging(self) -> bool:
+        return self.document is not self.committed
+
+    @property
+    def modified(self) -> bool:
+        return self.document != self._saved
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self.document.name or "Untitled"
+
+    @property
+    def can_undo(self) -> bool:
+        return self._step > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self._step + 1 < len(self._history)
+
+    def adopt(self, document: Document, path: Path | None, *, unsaved: bool = False) -> None:
+        """Starts afresh on a document."""
+        self.document, self._history, self._step = document, [document], 0
+        self.path = None if path is None or path.parent == PRESETS else path.absolute()
+        self.time, self.selection, self._text = document.time, (), document.text
+        self._saved = None if unsaved else document
+        self._notify("opened")
+
+    def open(self, path: Path) -> None:
+        self.adopt(presets.open_preset(path), path)
+
+    def show_file(self, path: Path) -> None:
+        """Makes a model the scene, or an image the plate."""
+        if kind_of_file(path) not in ("scene", "plate"):
+            suffixes = ", ".join((".toml", *SCENE_SUFFIXES, *PLATE_SUFFIXES))
+            raise FileError(f"{path.name}: this type of file cannot be opened. These can: {suffixes}.")
+        self.apply((presets.with_scene if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
+
+    def as_saved(self, document: Document | None = None) -> Document:
+        """With the present time, and the text that saving is to patch."""
+        return replace(document or self.committed, time=round(self.time, 6), text=self._text)
+
+    def save(self, path: Path, document: Document | None = None) -> bool:
+        """`document` is the open one in another form. False if a finish had to be written as a whole frame."""
+        document = document or self.committed
+        keeps_form = not document.borrowed or split(document) is not None
+        document = document if keeps_form else as_frame(document)
+        self._text = saving.save(self.as_saved(document), path).text
+        self.apply(document)
+        self.path, self._saved = path.absolute(), document
+        self._notify("file")
+        return keeps_form
+
+    def apply(self, document: Document) -> None:
+        self.document = document
+        self.commit()
+
+    def preview(self, document: Document) -> None:
+        self._show(document)
+
+    def commit(self) -> None:
+        if self.document != self.committed:
+            self._history[self._step + 1 :] = [self.document]
+            self._step += 1
+        self._show(self.committed)
+
+    def cancel(self) -> None:
+        self._show(self.committed)
+
+    def undo(self) -> None:
+        self._step -= self.can_undo and not self.dragging
+        self._show(self.committed)
+
+    def redo(self) -> None:
+        self._step += self.can_redo and not self.dragging
+        self._show(self.committed)
+
+    def select(self, node_ids: Iterable[str]) -> None:
+        selection = tuple(node_id for node_id in dict.fromkeys(node_ids) if node_id in self.document.nodes)
+        if selection != self.selection:
+            self.selection = selection
+            self._notify("selection")
+
+    def seek(self, time: float) -> None:
+        self.time = round(time, 6)
+        self._notify("time")
+
+    def _show(self, document: Document) -> None:
+        self.document = document
+        self.selection = tuple(node_id for node_id in self.selection if node_id in document.nodes)
+        self._notify("document")
+
+    def _notify(self, change: Change) -> None:
+        for listener in self._listeners:
+            listener(change)

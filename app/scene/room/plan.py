@@ -1,0 +1,16 @@
+"""The room's measurements, in metres. It is centred on the origin, with the window at -X and the shelves at -Z."""
+
+WIDTH, HEIGHT, DEPTH = 6.0, 2.8, 5.4
+LEFT, BACK = -WIDTH / 2, -DEPTH / 2
+
+WINDOW_Y = 0.98, 2.64
+WINDOW_Z = -2.2, 0.5
+WINDOW_CENTER = LEFT + 0.25, sum(WINDOW_Y) / 2, sum(WINDOW_Z) / 2
+
+TABLE_X = -2.8, 0.8
+TABLE_Z = -1.85, -0.75
+TABLE_TOP = 0.76
+
+TREE = -4.5, 1.3, -3.3  # the middle of its crown, which is in view but never in the sun's way
+SUN_PATCH = -1.7, 1.0, -1.4  # just above where the sun lands at 16:00
+ORRERY = -1.62, TABLE_TOP, -1.42

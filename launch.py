@@ -1,0 +1,97 @@
+"""Sets Frameloom up in .venv and runs it.
+
+python3 launch.py [ARGUMENTS]           the editor, or any `frameloom` command
+python3 launch.py --test [ARGUMENTS]    the tests; the arguments go to pytest
+python3 launch.py --lint                ruff, mypy and import-linter
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+# By their Debian names: Vulkan drivers, the CPU's among them; what Qt links to; a font.
+SYSTEM_PACKAGES = """
+mesa-vulkan-drivers libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon0 libxcb-cursor0
+libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 fonts-dejavu-core
+""".split()
+
+
+def say(message: str) -> None:
+    print(f"launch: {message}", file=sys.stderr, flush=True)
+
+
+def must(*command: str | Path) -> None:
+    if status := subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+        say(f"this failed: {' '.join(map(str, command))}")
+        sys.exit(status)
+
+
+def is_installed(package: str) -> bool:
+    # Newer releases have renamed some libraries with the suffix t64.
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ", package, f"{package}t64"]
+    return "installed" in subprocess.run(query, capture_output=True, text=True).stdout.split()
+
+
+def install_system_packages() -> None:
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        if not ENVIRONMENT.exists():
+            say(f"Frameloom needs your system's equivalents of these Debian packages: {' '.join(SYSTEM_PACKAGES)}")
+        return
+    missing = [package for package in SYSTEM_PACKAGES if not is_installed(package)]
+    missing += [] if importlib.util.find_spec("ensurepip") else ["python3-venv"]
+    if not missing:
+        return
+    if os.geteuid() != 0 and not shutil.which("sudo"):
+        say(f"these system packages are missing, and installing them takes root: {' '.join(missing)}")
+        return
+    say(f"installing these system packages with apt-get: {' '.join(missing)}")
+    apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.call([*apt, "update"], stdout=sys.stderr)  # one unreachable source should not stop the rest
+    must(*apt, "install", "--yes", "--no-install-recommends", *missing)
+
+
+def install_python_packages(requirements: str) -> None:
+    """Does nothing if it has already been done, for this folder and these versions."""
+    definitions = [ROOT / name for name in ("pyproject.toml", "requirements.txt", requirements)]
+    digest = hashlib.sha256(b"".join([os.fsencode(ROOT), *(path.read_bytes() for path in definitions)])).hexdigest()
+    stamp = ENVIRONMENT / f"{requirements}.installed"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    say(f"installing the packages of {requirements} into {ENVIRONMENT}")
+    must(sys.executable, "-m", "venv", ENVIRONMENT)
+    pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    must(*pip, "--requirement", requirements)
+    must(*pip, "--no-deps", "--editable", ".")
+    stamp.write_text(digest)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs on whatever Python the machine has)
+        say(f"Frameloom needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+        return 2
+    task = arguments[0] if arguments[:1] in (["--test"], ["--lint"]) else None
+    if sys.platform == "linux":
+        install_system_packages()
+    install_python_packages("requirements-dev.txt" if task else "requirements.txt")
+    if task == "--test":
+        return subprocess.call([PROGRAMS / "python", "-m", "pytest", "--numprocesses=2", *arguments[1:]], cwd=ROOT)
+    if task == "--lint":
+        for tool, *options in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
+            must(PROGRAMS / tool, *options)
+        return 0
+    command = [str(PROGRAMS / "python"), "-m", "frameloom", *arguments]
+    return subprocess.call(command) if os.name == "nt" else os.execv(command[0], command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
