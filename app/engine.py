@@ -115,7 +115,9 @@ class Engine:
         self._drawn = program, frame
         return count
 
-    def draw_and_wait(self, time: float, seed: int, *, everything: bool, started: float | None = None) -> Timings | None:
+    def draw_and_wait(
+        self, time: float, seed: int, *, everything: bool, started: float | None = None
+    ) -> Timings | None:
         """The frame's timings, or None if no pass had to run."""
         self.executor.take_timings()
         self.draw(time, seed, everything=everything, started=started)

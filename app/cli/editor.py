@@ -45,7 +45,9 @@ def run(options: argparse.Namespace) -> int:
     try:
         from ..panels.application import run_editor, take_screenshot
     except ImportError as error:
-        raise FrameloomError(f"Qt cannot start: {error}. The README lists the system packages that it needs.") from error
+        raise FrameloomError(
+            f"Qt cannot start: {error}. The README lists the system packages that it needs."
+        ) from error
     if screenshot is None:
         return run_editor(session, options.adapter, options.size)
     adapter = take_screenshot(session, options.adapter, options.size, screenshot, frame)

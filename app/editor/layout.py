@@ -70,7 +70,13 @@ def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
     entry, source = document.nodes[node_id], document.nodes[sink.node].inputs[sink.port]
     source_type = document.nodes[source.node].node_type if source.node in document.nodes else None
     is_read = any(wire.node == node_id for other in document.nodes.values() for wire in other.inputs.values())
-    if entry.inputs or is_read or entry.node_type is None or source_type is None or source.port not in source_type.outputs:
+    if (
+        entry.inputs
+        or is_read
+        or entry.node_type is None
+        or source_type is None
+        or source.port not in source_type.outputs
+    ):
         return None
     carried = source_type.outputs[source.port].kind
     output = next((port for port in entry.node_type.outputs.values() if port.like and port.kind.fits(carried)), None)
@@ -85,7 +91,9 @@ def _with_room_made(document: Document, before: str, node_id: str, after: str) -
     x = max(positions[node_id][0], positions[before][0] + PITCH)
     shift = max(x + PITCH - positions[after][0], 0)
     moved = {name: (px + shift, py) for name, (px, py) in positions.items() if px >= positions[after][0]}
-    return document.with_positions({**positions, **moved, before: positions[before], node_id: (x, positions[before][1])})
+    return document.with_positions(
+        {**positions, **moved, before: positions[before], node_id: (x, positions[before][1])}
+    )
 
 
 def _with_the_rest(document: Document, placed: dict[str, Position]) -> dict[str, Position]:

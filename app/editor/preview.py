@@ -14,6 +14,7 @@ from ..gpu.device import AdapterInfo
 from ..graph.document import Document
 from ..graph.faults import Fault
 from ..graph.resources import Size
+from ..scene.model import Viewpoint
 from .link import Link, Lost
 from .messages import Drawn, Ready, Refused, Request
 from .session import Change, Session
@@ -37,6 +38,7 @@ class Preview:
         self.timings = TimingLog()
         self.link: Link | None = Link(adapter)
         self.on_change: Callable[[], None] = lambda: None
+        self.on_work: Callable[[], None] = lambda: None  # it may have become busy
         self.on_notice: Callable[[str], None] = lambda _: None
         self._session = session
         self._adapter_name = adapter
@@ -63,8 +65,15 @@ class Preview:
             return False
         return not self.link.idle or self.playing or self._moving or self._next_request() is not None
 
+    @property
+    def camera(self) -> tuple[str, Viewpoint] | None:
+        """The camera node of the last picture, if the document still has it, and where it was."""
+        camera = self.drawn.camera if self.drawn else None
+        return camera if camera and camera[0] in self._session.document.ids_of("camera") else None
+
     def play(self, playing: bool) -> None:
         self._playing_since = monotonic() if playing else None
+        self.on_work()
         self.on_change()
 
     def resize(self, box: Size) -> None:
@@ -72,13 +81,16 @@ class Preview:
         if self._fixed_size is None and box != self._box:
             self._box = box
             self._moved_at = monotonic() if self.drawn else self._moved_at
+            self.on_work()
 
     def reread_files(self) -> None:
         self._reread = True
+        self.on_work()
 
     def restart(self) -> None:
         self.close()
         self.link, self._asked = Link(self._adapter_name), None
+        self.on_work()
 
     def close(self) -> None:
         if self.link:
@@ -153,6 +165,7 @@ class Preview:
             self.faults = (Fault(f"the renderer {cause} again. It will be restarted at your next edit."),)
 
     def _session_changed(self, change: Change) -> None:
+        self.on_work()
         if change == "time" and not self.playing and self.drawn and self.drawn.camera:
             self._moved_at = monotonic()
         if change not in ("opened", "document"):

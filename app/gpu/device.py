@@ -81,7 +81,9 @@ def explaining(action: str) -> Iterator[None]:
 
 def _rank(adapter: wgpu.GPUAdapter) -> tuple[bool, int]:
     kind = adapter.info["adapter_type"]
-    return adapter.info["backend_type"].startswith("OpenGL"), _TYPE_ORDER.index(kind if kind in _TYPE_ORDER else "Unknown")
+    return adapter.info["backend_type"].startswith("OpenGL"), _TYPE_ORDER.index(
+        kind if kind in _TYPE_ORDER else "Unknown"
+    )
 
 
 def _name_of(adapter: wgpu.GPUAdapter) -> str:

@@ -125,7 +125,9 @@ class Executor:
         if timed:
             timed.submitted(number, labels, cpu_ms)
         else:
-            self._timings.append(Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels)))
+            self._timings.append(
+                Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels))
+            )
 
     def _collect(self, wait: bool = False) -> None:
         for timings in self._timer.collect(wait) if self._timer else ():

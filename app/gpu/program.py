@@ -126,7 +126,9 @@ class Command:
 
 def _attachments(raster: Raster, homes: Mapping[Texture, Texture], pool: Pool) -> dict[str, Any]:
     def view(texture: Texture) -> wgpu.GPUTextureView:
-        return pool.texture(homes[texture]).create_view(dimension="2d", base_array_layer=raster.layer, array_layer_count=1)
+        return pool.texture(homes[texture]).create_view(
+            dimension="2d", base_array_layer=raster.layer, array_layer_count=1
+        )
 
     colors = [{"view": view(raster.color), "load_op": "clear", "store_op": "store"}] if raster.color else []
     depth = {"view": view(raster.depth), "depth_clear_value": 0, "depth_load_op": "clear", "depth_store_op": "store"}

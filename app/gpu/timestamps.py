@@ -74,7 +74,9 @@ class Timer:
             reading.buffer.unmap()
             self._free.append(reading.buffer)
             finished.append(
-                timings_from_ticks(reading.frame, reading.cpu_ms, reading.labels, ticks, self._period, self._latest_tick)
+                timings_from_ticks(
+                    reading.frame, reading.cpu_ms, reading.labels, ticks, self._period, self._latest_tick
+                )
             )
             self._latest_tick = ticks[0]
         return finished

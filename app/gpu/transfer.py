@@ -68,7 +68,9 @@ class Reader:
             rows = pixels[top : top + band].view(np.uint8).reshape(-1, row)
             encoder = self._device.create_command_encoder()
             source = {"texture": texture, "origin": (0, top, 0)}
-            encoder.copy_texture_to_buffer(source, {"buffer": self._buffer, "bytes_per_row": stride}, (width, len(rows), 1))
+            encoder.copy_texture_to_buffer(
+                source, {"buffer": self._buffer, "bytes_per_row": stride}, (width, len(rows), 1)
+            )
             self._device.queue.submit([encoder.finish()])
             backend.start_mapping(self._buffer).sync_wait()
             mapped = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)  # type: ignore[call-overload]
@@ -83,7 +85,11 @@ class Presenter:
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
-        entry = {"binding": 0, "visibility": wgpu.ShaderStage.FRAGMENT, "texture": {"sample_type": "unfilterable-float"}}
+        entry = {
+            "binding": 0,
+            "visibility": wgpu.ShaderStage.FRAGMENT,
+            "texture": {"sample_type": "unfilterable-float"},
+        }
         self._group_layout = device.create_bind_group_layout(entries=[entry])
         self._module = device.create_shader_module(code=link("io/present").text)
         self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}

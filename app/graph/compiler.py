@@ -27,7 +27,9 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         passes.append(_copy(f"{owner} history", owner, current, history))
     homes = _share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
     settling = {history: expansion.histories[history][2] for history in histories}
-    facts = {port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts}
+    facts = {
+        port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts
+    }
     return Plan(tuple(passes), result, homes, settling, facts, expansion.hdr_source, tuple(expansion.warnings))
 
 

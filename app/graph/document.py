@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -29,7 +30,7 @@ class Entry:
     bypass: bool = False
 
     @property
-    def node_type(self) -> type[Node] | None:
+    def node_type(self) -> builtins.type[Node] | None:
         return NODE_TYPES.get(self.type.lower())
 
     @property

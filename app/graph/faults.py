@@ -17,6 +17,11 @@ class Fault:
     key: str = ""  # within the node's table, or from the top of the file where there is no node
     blocks: bool = True  # whether a picture that needs this node cannot be drawn
 
+    @property
+    def brief(self) -> str:
+        """For a place where the node is already known."""
+        return f"{self.key}: {self.message}" if self.key else self.message
+
     def __str__(self) -> str:
         place = ".".join(part for part in ("" if self.node is None else f"nodes.{self.node}", self.key) if part)
         return f"{place}: {self.message}" if place else self.message

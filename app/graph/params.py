@@ -39,7 +39,7 @@ class Param:
         """The value that a preset's spelling stands for. Raises ValueError with the cause."""
         match self.kind, written:
             case "float" | "int", _:
-                return self._number(written)
+                return self.parse_number(written)
             case "bool", bool():
                 return written
             case "choice", str(word):
@@ -49,10 +49,10 @@ class Param:
             case "path", str(text) if "\0" not in text:
                 return text if self.is_file(text) else text.lower()
             case "color" | "vector", [_, _, _] as numbers:
-                return tuple(self._number(number) for number in numbers)
+                return tuple(self.parse_number(number) for number in numbers)
         raise ValueError(f"expected {self._expected()}, found {quoted(written)}.")
 
-    def _number(self, written: object) -> float:
+    def parse_number(self, written: object) -> float:
         if isinstance(written, bool) or not isinstance(written, int | float):
             raise ValueError(f"expected {self._expected()}, found {quoted(written)}.")
         assert self.range is not None

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..wgsl.source import Source
 from .ports import Socket
-from .resources import Block, External, Image, Picture, Sampler, Size, Table, Texture
+from .resources import Block, Image, Picture, Sampler, Size, Table, Texture
 
 WORKGROUP = 16  # pixels a side; twice as fast as 8 for a plain copy on an H200
 
@@ -95,7 +95,7 @@ class Plan:
         lines = ["Passes"]
         for number, step in enumerate(self.passes, 1):
             kind = "raster" if isinstance(step.work, Raster) else "compute"
-            reads = [b.resource.name for b in step.shader.bindings if not b.written and _is_shown(b)]
+            reads = [image.name for image in _images_read(step)]
             lines.append(f"{number:3}  {step.name}  ({kind})")
             lines += [f"       reads   {', '.join(reads)}"] if reads else []
             lines.append(f"       writes  {', '.join(texture.name for texture in step.writes)}")
@@ -109,6 +109,7 @@ class Plan:
         return "\n".join([*lines, "", f"{len(self.passes)} passes, {total / 1e6:.1f} MB of textures"])
 
 
-def _is_shown(binding: Binding) -> bool:
-    resource = binding.resource
-    return isinstance(resource, Texture | External) or (isinstance(resource, Picture) and not resource.is_array)
+def _images_read(step: Pass) -> list[Image]:
+    """But for a scene's texture arrays, which have no names worth showing."""
+    images = [b.resource for b in step.shader.bindings if isinstance(b.resource, Image) and not b.written]
+    return [image for image in images if not (isinstance(image, Picture) and image.is_array)]

@@ -63,9 +63,7 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
     nodes = tables_under("nodes", table, origin)
     if len(nodes) > MAX_NODES:
         raise _refusal(f"{len(nodes):,} nodes are over the limit of {MAX_NODES:,}.", origin, "nodes")
-    faults = [
-        Fault(f"unknown key. {suggest(key, _KEYS)}", key=key, blocks=False) for key in table if key not in _KEYS
-    ]
+    faults = [Fault(f"unknown key. {suggest(key, _KEYS)}", key=key, blocks=False) for key in table if key not in _KEYS]
     name = table.get("name", "")
     if not isinstance(name, str):
         faults.append(Fault(f"expected text in quotes, found {quoted(name)}.", key="name", blocks=False))
@@ -101,7 +99,9 @@ def entry_of(written: Mapping[str, Any], folder: Path) -> Entry:
         inputs = {port: Socket.parse(source) for port, source in values.pop("inputs").items()}
     entry = Entry(type_name, values, inputs, bypass)
     params = entry.node_type.params if entry.node_type else {}
-    files = {key: absolute(value, folder) for key, value in values.items() if key in params and params[key].is_file(value)}
+    files = {
+        key: absolute(value, folder) for key, value in values.items() if key in params and params[key].is_file(value)
+    }
     return replace(entry, values={**values, **files})
 
 
@@ -130,7 +130,9 @@ def _budget(table: object, faults: list[Fault]) -> Budget | None:
         faults.append(Fault("expected a table with frame_ms and, optionally, size.", key="budget", blocks=False))
         return None
     keys = ("size", "frame_ms")
-    faults += [Fault(f"unknown key. {suggest(k, keys)}", key=f"budget.{k}", blocks=False) for k in table if k not in keys]
+    faults += [
+        Fault(f"unknown key. {suggest(k, keys)}", key=f"budget.{k}", blocks=False) for k in table if k not in keys
+    ]
     size = None
     try:
         size = parse_size(table["size"]) if "size" in table else None

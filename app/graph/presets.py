@@ -100,12 +100,19 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     for node_id in document.ids_of("scene"):
         before, document = document.nodes[node_id].node, with_setting(document, f"{node_id}.source", scene)
         if getattr(before, "source", None) != document.nodes[node_id].values["source"]:
-            for camera in document.ids_of("camera"):  # a pose in one scene means nothing in another
-                for key in ("view", "position", "target", "fov"):
-                    document = document.without_value(camera, key)
+            document = with_scene_camera(document)  # a pose in one scene means nothing in another
     for node_id in document.ids_of("input"):
         if document.nodes[node_id].values.get("plate"):
             document = document.with_values(node_id, plate="")
+    return document
+
+
+def with_scene_camera(document: Document) -> Document:
+    """Gives up any free camera for the scene's own."""
+    for node_id in document.ids_of("camera"):
+        if getattr(document.nodes[node_id].node, "view", None) == "free":
+            for key in ("view", "position", "target", "fov"):
+                document = document.without_value(node_id, key)
     return document
 
 
@@ -120,6 +127,6 @@ def input_of(document: Document) -> str:
 
 
 def _as_written(document: Document, fault: Fault) -> Fault:
-    if fault.node not in document.borrowed:
+    if fault.node is None or fault.node not in document.borrowed:
         return fault
     return replace(fault, node=None, key=f"frame.{document.borrowed[fault.node]}.{fault.key}".rstrip("."))

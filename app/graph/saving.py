@@ -38,7 +38,7 @@ def dumps(document: Document, folder: Path) -> str:
 def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """What the file should hold: the old table, with all that the document models brought up to date."""
     before = document_of(old, folder, document.origin)
-    table = dict(old) if old else {"format": FORMAT}
+    table: dict[str, Any] = dict(old) if old else {"format": FORMAT}
     for key in ("name", "time", "seed"):
         if getattr(document, key) != getattr(before, key):
             table[key] = getattr(document, key)

@@ -27,12 +27,15 @@ class Schedule:
         self._settling = [max((plan.histories.get(texture, 0) for texture in step.reads), default=0) for step in passes]
         self._repeats: dict[int, tuple[int, int]] = {}  # for readers of history: last stamp, and frames it has held
         self._sources = [
-            [(writer, texture) for texture in step.reads if texture not in plan.histories for writer in writers[texture]]
+            [
+                (writer, texture)
+                for texture in step.reads
+                if texture not in plan.histories
+                for writer in writers[texture]
+            ]
             for step in passes
         ]
-        self._places = [
-            {texture: (plan.homes[texture], _layer(step)) for texture in step.writes} for step in passes
-        ]
+        self._places = [{texture: (plan.homes[texture], _layer(step)) for texture in step.writes} for step in passes]
         self._wanted = [(writer, texture) for texture in (plan.result, *plan.histories) for writer in writers[texture]]
         # Two outputs of one pass are different contents.
         self._salts = [{texture: order for order, texture in enumerate(step.writes)} for step in passes]

@@ -30,7 +30,9 @@ def find_faults(document: Document) -> list[Fault]:
 
 
 def find_doubts(document: Document) -> list[Fault]:
-    """Warnings on the nodes that reach the output. The document must be free of cycles."""
+    """Warnings on the nodes that reach the output."""
+    if _find_cycle(document):
+        return []
     doubts = []
     stages: dict[Socket, str | None] = {}
     for node_id in in_order(document, document.upstream(document.ids_of("output"))):

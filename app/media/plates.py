@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..errors import FileError, FrameloomError
 from .color import srgb_to_linear
@@ -88,7 +88,7 @@ def _decoding(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise FileError(f"{name}: not an image, or cut off before its header ends.") from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise FileError(f"{name}: cannot read the image: {getattr(error, 'strerror', None) or error}.") from error

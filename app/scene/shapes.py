@@ -80,7 +80,7 @@ def lathe(profile: ArrayLike, segments: int = 32, rounding: int = 2) -> Mesh:
     outward = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=-1)
 
     def turned(radial: Floats, vertical: Floats) -> Floats:
-        return radial[:, None, None] * outward + vertical[:, None, None] * np.array([0, 1, 0])
+        return np.asarray(radial[:, None, None] * outward + vertical[:, None, None] * np.array([0, 1, 0]))
 
     uvs = np.stack(np.meshgrid(angles * points[:, 0].max(), lengths)[::-1], axis=-1)
     return grid(turned(points[:, 0], points[:, 1]), uvs, turned(tangents[:, 1], -tangents[:, 0]))

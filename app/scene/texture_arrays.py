@@ -33,7 +33,8 @@ def pack_images(uses: Sequence[Use], max_side: int) -> tuple[list[TextureArray],
     groups: dict[tuple[Size, bool], list[Use]] = {}
     for use, size in zip(uses, sizes, strict=True):
         groups.setdefault((size, use[1]), []).append(use)
-    arrays, places = [], {}
+    arrays: list[TextureArray] = []
+    places: dict[Use, tuple[int, int]] = {}
     for (size, srgb), members in groups.items():
         for start in range(0, len(members), MAX_LAYERS):
             layers = members[start : start + MAX_LAYERS]
@@ -52,6 +53,7 @@ def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
         return lambda size: (max(power_of_two(max(size)), least),) * 2
 
     # Ever coarser classes of size. Each only enlarges, so no detail is lost.
+    classes: list[Callable[[Size], Size]]
     classes = [lambda size: size, lambda size: (power_of_two(size[0]), power_of_two(size[1]))]
     classes += [square_of_at_least(1 << bits) for bits in range(max_side.bit_length())]
     for size_class in classes:

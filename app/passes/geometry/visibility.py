@@ -21,4 +21,6 @@ class Visibility(Node, type="visibility"):
         draws = scene_draws(passes.bundle(self.scene), depth_only=False)
         passes.raster("geometry/raster", Raster(draws, z_buffer, ids), reads=[self.scene, self.camera])
         passes.provide(self.ids, ids)
-        passes.compute("geometry/depth", reads=[self.camera, {"z_buffer": z_buffer}], writes=[self.depth], label="depth")
+        passes.compute(
+            "geometry/depth", reads=[self.camera, {"z_buffer": z_buffer}], writes=[self.depth], label="depth"
+        )

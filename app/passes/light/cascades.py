@@ -14,7 +14,7 @@ from ...graph.node import Node
 from ...graph.params import param
 from ...graph.plan import Raster
 from ...graph.ports import CAMERA, LIGHT, SCENE, SHADOW, Input, Output
-from ...graph.resources import Bundle, Sampler
+from ...graph.resources import Bundle, Resource, Sampler
 from ...scene.geometry import Sphere
 from ...scene.model import Floats
 from ...scene.transforms import view_basis
@@ -73,8 +73,10 @@ class Cascades(Node, type="cascades"):
         draws = scene_draws(passes.bundle(self.scene), depth_only=True)
         for layer, label in enumerate(RANGES):
             sun_view = {"camera": passes.uniform(CASTER, partial(Cascades.caster, layer=layer))}
-            passes.raster("geometry/raster", Raster(draws, maps, layer=layer), reads=[self.scene, sun_view], label=label)
-        resources = {
+            passes.raster(
+                "geometry/raster", Raster(draws, maps, layer=layer), reads=[self.scene, sun_view], label=label
+            )
+        resources: dict[str, Resource] = {
             "shadow_maps": maps,
             "shadow_sampler": Sampler(compare="greater-equal"),
             "shadow": passes.uniform(SHADOW_MAPS, Cascades.lookup),

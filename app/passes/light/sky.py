@@ -43,14 +43,16 @@ def sun_direction(hour: float, day: int, latitude: float, heading: float) -> Flo
     east = -math.cos(declination) * math.sin(hour_angle)
     up = math.sin(phi) * math.sin(declination) + math.cos(phi) * meridian
     south = math.sin(phi) * meridian - math.cos(phi) * math.sin(declination)
-    return np.array([east * math.cos(turn) + south * math.sin(turn), up, south * math.cos(turn) - east * math.sin(turn)])
+    return np.array(
+        [east * math.cos(turn) + south * math.sin(turn), up, south * math.cos(turn) - east * math.sin(turn)]
+    )
 
 
 def sun_illuminance(height: float) -> Floats:
     """Lux on a surface that faces the sun. `height` is the sine of its elevation."""
     elevation = math.degrees(math.asin(min(max(height, 0), 1)))
     air_mass = 1 / (max(height, 0) + 0.50572 * (elevation + 6.07995) ** -1.6364)  # Kasten and Young 1989
-    return _SOLAR_ILLUMINANCE * min(elevation, 1) * np.exp(-_OPTICAL_DEPTH * air_mass)
+    return np.asarray(_SOLAR_ILLUMINANCE * min(elevation, 1) * np.exp(-_OPTICAL_DEPTH * air_mass))
 
 
 def sky_for(height: float, sun: Floats) -> Sky:

@@ -34,7 +34,9 @@ class Scene(Node, type="scene"):
             passes.warn(f"{assets.scene.name}: {warning}.")
         movers = len(assets.scene.motion(0)) if assets.scene.motion else 0
         motion = passes.uniform(Struct("Motion", movers=f"array<mat4x4f, {movers + 1}>"), Scene.motion)
-        passes.provide(self.scene, Bundle({**assets.resources, "motion": motion}, {"scene/maps": assets.maps_wgsl}, assets))
+        passes.provide(
+            self.scene, Bundle({**assets.resources, "motion": motion}, {"scene/maps": assets.maps_wgsl}, assets)
+        )
 
     def motion(self, frame: Frame) -> dict[str, Any]:
         motion = frame.own(SceneAssets).scene.motion

@@ -27,7 +27,7 @@ class Container:
         if not path.is_file():
             raise GltfError("there is no such file")
         data = memoryview(path.read_bytes())
-        chunks = _chunks(data) if data[:4] == b"glTF" else {_JSON_CHUNK: data}
+        chunks = _chunks(data) if bytes(data[:4]) == b"glTF" else {_JSON_CHUNK: data}
         try:
             root = json.loads(bytes(chunks.get(_JSON_CHUNK, b"")))
         except (ValueError, RecursionError) as error:

@@ -35,7 +35,9 @@ class Blocker:
 def ambient_share(points: Floats, normals: Floats, blockers: list[Blocker], two_sided: bool = False) -> Floats:
     # Axis first and in 32 bits, which makes each of the many small sums several times quicker.
     points, normals = (np.ascontiguousarray(array.T, np.float32) for array in (points, normals))
-    share = 0.2 + _glow(points, normals, WINDOW_CENTER, 3.4, two_sided) + _glow(points, normals, SUN_PATCH, 0.8, two_sided)
+    share = (
+        0.2 + _glow(points, normals, WINDOW_CENTER, 3.4, two_sided) + _glow(points, normals, SUN_PATCH, 0.8, two_sided)
+    )
     share *= _openness_in_corners(points, normals)
     for blocker in blockers:
         near = np.flatnonzero((np.abs(points - _column(blocker.center)) < _column(blocker.extent)).all(axis=0))
@@ -76,5 +78,7 @@ def _covered(points: Floats, normals: Floats, blocker: Blocker) -> Floats:
     beside = 0.5 * (1 - distance / np.hypot(distance, height))  # exact for an endless wall
     area = 4 * float(np.sort(blocker.half_size)[1:].prod())
     fade = np.maximum(1 - distance / blocker.reach, 0)
-    covered: Floats = (beside + overhead * (1 - beside)) * area / (area + 2 * distance**2) * fade * (2 - fade) * fade**0.5
+    covered: Floats = (
+        (beside + overhead * (1 - beside)) * area / (area + 2 * distance**2) * fade * (2 - fade) * fade**0.5
+    )
     return covered

@@ -39,7 +39,14 @@ def add_walls(stage: Stage, finishes: Finishes) -> None:
     wall("right wall", quad((-LEFT, 0, BACK), (0, 0, DEPTH), upward), finishes.plaster, (-1, 0, 0))
     wall("back wall", quad((LEFT, 0, BACK), (WIDTH, 0, 0), upward), finishes.green_plaster, (0, 0, 1))
     wall("floor", quad((LEFT, 0, -BACK), (WIDTH, 0, 0), (0, 0, -DEPTH)), finishes.floor, (0, 1, 0))
-    stage.add("rug", box((3.3, 0.012, 2.2), step=4), finishes.rug, translation(-0.9, 0.006, -0.7), solidity=0, facing=(0, 1, 0))
+    stage.add(
+        "rug",
+        box((3.3, 0.012, 2.2), step=4),
+        finishes.rug,
+        translation(-0.9, 0.006, -0.7),
+        solidity=0,
+        facing=(0, 1, 0),
+    )
 
     # A frame just outside the walls gives each corner some thickness, or the shadow filter would leak sun there.
     x, y, z = WIDTH / 2 + 0.052, HEIGHT + 0.052, DEPTH / 2 + 0.052
@@ -86,7 +93,13 @@ def add_furniture(stage: Stage, finishes: Finishes) -> None:
     stool = translation(-1.75, 0, -0.42)
     stage.add("stool seat", seat, finishes.red_lacquer, stool, solidity=0.8)
     legs = [moved(leg, rotation("y", angle)) for angle in (20, 140, 260)]
-    stage.add("stool legs", joined([*legs, moved(ring(0.162, 0.007), translation(0, 0.2, 0))]), finishes.chrome, stool, solidity=0.05)
+    stage.add(
+        "stool legs",
+        joined([*legs, moved(ring(0.162, 0.007), translation(0, 0.2, 0))]),
+        finishes.chrome,
+        stool,
+        solidity=0.05,
+    )
 
     hanging = translation(-2.42, 1.93, BACK + 0.016)
     stage.add("picture frame", box((0.54, 0.7, 0.03)), finishes.black_lacquer, hanging)
@@ -105,7 +118,9 @@ def add_tree(stage: Stage, finishes: Finishes) -> None:
     crown = Mesh(corners, np.repeat(normals, 4, axis=0), triangles.astype(np.uint32), (corners[:, :2],))
     x, y, z = TREE
     stage.add("tree", crown, finishes.foliage, translation(x, y, z), solidity=0, outdoors=True)
-    stage.add("trunk", cylinder(0.07, y + 0.4, 12, 0.03), finishes.walnut, translation(x, 0, z), solidity=0, outdoors=True)
+    stage.add(
+        "trunk", cylinder(0.07, y + 0.4, 12, 0.03), finishes.walnut, translation(x, 0, z), solidity=0, outdoors=True
+    )
 
 
 def sheet(width: float, height: float) -> Mesh:

@@ -41,7 +41,7 @@ class Stage:
         facing: tuple[float, float, float] | None = None,
         outdoors: bool = False,
     ) -> None:
-        """`solidity` is how much of its bounding box the piece fills. A large flat one says which way it is `facing`."""
+        """`solidity` is the share of its bounding box that it fills. A large flat piece says where it is `facing`."""
         place = np.eye(4) if place is None else place
         low, high = mesh.positions.min(axis=0), mesh.positions.max(axis=0)
         center = place[:3] @ [*(low + high) / 2, 1]
@@ -88,4 +88,6 @@ def _mapped(mesh: Mesh, facing: Floats, blockers: list[Blocker]) -> tuple[Floats
 def _occlusion_map(shares: Floats) -> TextureMap:
     # Dithered, or the long gradients on the walls would show the 8-bit steps.
     dither = (np.random.default_rng(0).random(shares.shape) - 0.5) / 255
-    return TextureMap(Image(np.repeat(quantize(shares + dither, 8)[..., None], 4, axis=2)), ("clamp", "clamp"), uv_set=1)
+    return TextureMap(
+        Image(np.repeat(quantize(shares + dither, 8)[..., None], 4, axis=2)), ("clamp", "clamp"), uv_set=1
+    )

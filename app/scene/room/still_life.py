@@ -36,11 +36,19 @@ def add_still_life(stage: Stage, finishes: Finishes) -> None:
 
     bowl = _on_table(-1.36, -1.1)
     add_vessel(stage, BOWL, 0.082, finishes.red_lacquer, bowl)
-    for spot in ((0.046, 0.06, 0.012), (-0.034, 0.06, 0.036), (-0.014, 0.06, -0.046), (0, 0.118, 0), (0.19, 0.038, 0.13)):
+    for spot in (
+        (0.046, 0.06, 0.012),
+        (-0.034, 0.06, 0.036),
+        (-0.014, 0.06, -0.046),
+        (0, 0.118, 0),
+        (0.19, 0.038, 0.13),
+    ):
         stage.add("orange", sphere(0.039, 28), finishes.peel, bowl @ translation(*spot), solidity=0.6)
 
     ball = _on_table(-1.74, -0.97)
-    stage.add("ball stand", ring(0.036, 0.008, 32), finishes.black_lacquer, ball @ translation(0, 0.008, 0), solidity=0.6)
+    stage.add(
+        "ball stand", ring(0.036, 0.008, 32), finishes.black_lacquer, ball @ translation(0, 0.008, 0), solidity=0.6
+    )
     stage.add("chrome ball", sphere(0.066, 56), finishes.chrome, ball @ translation(0, 0.072, 0), solidity=0.6)
 
     pile = _on_table(-0.95, -1.45, 12)
@@ -48,14 +56,25 @@ def add_still_life(stage: Stage, finishes: Finishes) -> None:
     add_vessel(stage, BEAKER, 0.085, finishes.porcelain, pile @ translation(0.02, height, 0))
 
     casket = _on_table(0.2, -1.2, -12)
-    stage.add("casket", box((0.26, 0.085, 0.17), 0.008, 0.06), finishes.black_lacquer, casket @ translation(0, 0.0425, 0))
+    stage.add(
+        "casket", box((0.26, 0.085, 0.17), 0.008, 0.06), finishes.black_lacquer, casket @ translation(0, 0.0425, 0)
+    )
     stage.add("casket band", box((0.263, 0.006, 0.173)), finishes.gold, casket @ translation(0, 0.06, 0), solidity=0)
 
 
 def _add_orrery(stage: Stage, finishes: Finishes) -> None:
     base = translation(*ORRERY)
     center = base @ translation(0, 0.34, 0)
-    stem = (0, 0.028), (0.07, 0.028), (0.065, 0.04), (0.012, 0.055), (0.01, 0.085), (0.03, 0.1), (0.008, 0.12), (0.007, 0.15)
+    stem = (
+        (0, 0.028),
+        (0.07, 0.028),
+        (0.065, 0.04),
+        (0.012, 0.055),
+        (0.01, 0.085),
+        (0.03, 0.1),
+        (0.008, 0.12),
+        (0.007, 0.15),
+    )
     stage.add("orrery base", cylinder(0.105, 0.028, 56), finishes.black_lacquer, base, solidity=0.8)
     stage.add("orrery stem", joined([lathe(stem), cylinder(0.004, 0.32, 12)]), finishes.gold, base, solidity=0.2)
     stage.add("orrery sun", sphere(0.046, 40), finishes.gold, center, solidity=0.3)
@@ -83,7 +102,9 @@ def _add_drawing_things(stage: Stage, finishes: Finishes) -> None:
     turns = np.linspace(0, 4.4 * np.pi, 56)
     spiral = np.column_stack([(0.016 + 0.0009 * turns) * np.cos(turns), (0.016 + 0.0009 * turns) * np.sin(turns)])
     rolled = extruded(spiral, 0.42)
-    stage.add("rolled sheet", rolled, finishes.paper, _on_table(-0.72, -0.99, 62) @ translation(0, 0.028, 0), solidity=0.7)
+    stage.add(
+        "rolled sheet", rolled, finishes.paper, _on_table(-0.72, -0.99, 62) @ translation(0, 0.028, 0), solidity=0.7
+    )
 
     pot = _on_table(-1.93, -1.52)
     stage.add("pencil pot", lathe([(0.043, 0), (0.043, 0.11)], rounding=0), finishes.grille, pot, solidity=0.4)

@@ -12,8 +12,7 @@ SIDE = 512
 SPINES = 15  # columns of the book atlas; one more holds the edges of pages
 
 _V, _U = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / SIDE
-_CLOTHS = (
-    "8c2f24 27485c d9c9a3 2f4a3a b8722c 3a2c2a 6d7f86 a84a2c 1f2d45 c9a64b 5c2432 e4ddcc 44605a 7a5a3a 2a2a2e".split()
+_CLOTHS = "8c2f24 27485c d9c9a3 2f4a3a b8722c 3a2c2a 6d7f86 a84a2c 1f2d45 c9a64b 5c2432 e4ddcc 44605a 7a5a3a 2a2a2e"
 )
 
 
@@ -24,7 +23,7 @@ def noise(seed: int, along_u: float, along_v: float) -> Floats:
     spectrum = np.exp(-(u * u + v * v)).astype(np.float32) * (np.cos(phases) + 1j * np.sin(phases))
     spectrum[0, 0] = 0
     field: Floats = np.fft.irfft2(spectrum)
-    return field / field.std()
+    return field / float(field.std())
 
 
 def wood() -> tuple[Image, Image, Image]:
@@ -79,7 +78,7 @@ def book_atlas() -> Image:
     column, across = np.divmod(_U * (SPINES + 1), 1)
     book = np.minimum(column.astype(int), SPINES - 1)
     head, title = np.random.default_rng(11).random((2, SPINES))
-    cloth = np.array([_srgb(code) for code in _CLOTHS])[book] * (1 + 0.03 * noise(12, 200, 200))[..., None]
+    cloth = np.array([_srgb(code) for code in _CLOTHS.split()])[book] * (1 + 0.03 * noise(12, 200, 200))[..., None]
     from_end = 0.5 - np.abs(_V - 0.5)
     bands = (np.abs(from_end - 0.05 - 0.04 * head[book]) < 0.004) | (np.abs(from_end - 0.11) < 0.002 * (book % 2))
     from_title = np.abs(_V - 0.27 - 0.1 * title[book])

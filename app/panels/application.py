@@ -1,0 +1,75 @@
+"""Starts Qt and runs the window, for a person or for one screenshot."""
+
+from __future__ import annotations
+
+import signal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from qtpy.QtCore import QEventLoop, QStandardPaths, QTimer
+from qtpy.QtWidgets import QApplication
+
+from ..editor.preview import Preview
+from ..editor.session import Session
+from ..errors import FileError, GpuError
+from ..gpu.device import AdapterInfo
+from ..graph.resources import Size
+from ..media.writing import write_image
+from ..paths import replacing
+from . import theme
+from .window import DEFAULT_SIZE, Window
+
+_INTERRUPTED = 130
+
+
+def run_editor(session: Session, adapter: str | None, size: Size | None) -> int:
+    preview = Preview(session, adapter, size)  # first, so that its process starts while Qt does
+    application = _application()
+    home = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    window = Window(session, preview, home)
+    window.show()
+    QTimer.singleShot(0, window, lambda: window.files.offer_abandoned_work(window.recovery))
+
+    def stop(*_: object) -> None:
+        window.shut_down(keep_unsaved_work=True)
+        application.exit(_INTERRUPTED)
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    return application.exec()
+
+
+def take_screenshot(
+    session: Session, adapter: str | None, size: Size | None, path: Path, frame_path: Path | None
+) -> AdapterInfo:
+    """Of the default layout, so that it neither depends on the user's own nor changes it."""
+    preview = Preview(session, adapter, size)
+    application = _application()
+    with TemporaryDirectory() as home:
+        window = Window(session, preview, Path(home))
+        try:
+            window.resize(*DEFAULT_SIZE)
+            window.reset_layout()
+            window.show()
+            while preview.busy:
+                application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            if preview.adapter is None:
+                raise GpuError(str(preview.faults[0]))
+            window.show_timings()
+            application.processEvents()
+            with replacing(path) as scratch:
+                if not window.grab().save(str(scratch), quality=95 if path.suffix.lower() != ".png" else -1):
+                    raise FileError(f"{path}: a screenshot can be a .png or a .jpg.")
+            if frame_path and preview.pixels is not None:
+                write_image(frame_path, preview.pixels)
+            return preview.adapter
+        finally:
+            window.shut_down()
+
+
+def _application() -> QApplication:
+    existing = QApplication.instance()
+    application = existing if isinstance(existing, QApplication) else QApplication(["frameloom"])
+    application.setApplicationName("Frameloom")
+    theme.apply(application)
+    return application

@@ -1,0 +1,148 @@
+"""What the mouse can be doing on the canvas between a press and its release."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtGui import QColor, QPen
+
+from ...editor.layout import pinned
+from ...graph.ports import Socket
+from ...graph.validate import why_refused
+from .. import theme
+from .diagram import End
+from .items import WireItem, port_color
+
+if TYPE_CHECKING:
+    from .view import Canvas
+
+
+class Drag:
+    """Points are in the diagram's coordinates. A press that never moves is only ended."""
+
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        self.canvas = canvas
+        self.session = canvas.session
+        self.diagram = canvas.diagram
+        self.start = start
+
+    def move(self, point: QPointF) -> None:
+        raise NotImplementedError
+
+    def drop(self, point: QPointF) -> None:
+        """The release, after at least one move."""
+
+    def end(self) -> None:
+        """Always called last. What was not dropped is undone."""
+        if self.session.dragging:
+            self.session.cancel()
+
+
+class Pan(Drag):
+    def move(self, point: QPointF) -> None:
+        self.canvas.pan_by(self.start - point)
+
+
+class BoxSelect(Drag):
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._kept = self.session.selection
+        tint = QColor(theme.ACCENT)
+        tint.setAlpha(30)
+        self._box = self.diagram.addRect(QRectF(), QPen(QColor(theme.ACCENT), 0), tint)
+        self._box.setZValue(3)
+
+    def move(self, point: QPointF) -> None:
+        self._box.setRect(QRectF(self.start, point).normalized())
+        self.session.select([*self._kept, *self.diagram.nodes_in(self._box.rect())])
+
+    def end(self) -> None:
+        self.diagram.removeItem(self._box)
+
+
+class Move(Drag):
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._before = pinned(self.session.committed)
+
+    def move(self, point: QPointF) -> None:
+        dx, dy = round(point.x() - self.start.x()), round(point.y() - self.start.y())
+        positions = {node_id: self._before.positions[node_id] for node_id in self.session.selection}
+        self.session.preview(
+            self._before.with_positions({name: (x + dx, y + dy) for name, (x, y) in positions.items()})
+        )
+
+    def drop(self, point: QPointF) -> None:
+        document, selection = self.session.document, self.session.selection
+        self.session.apply(self.canvas.spliced(document, selection[0]) if len(selection) == 1 else document)
+
+
+class Wire(Drag):
+    """From any port. From a wired input it picks that wire up, and dropping it on nothing cuts it."""
+
+    def __init__(self, canvas: Canvas, start: QPointF, pressed: End) -> None:
+        super().__init__(canvas, start)
+        self._before = pinned(self.session.committed)
+        self._held = pressed
+        self._pressed = pressed
+        source = self._before.nodes[pressed.socket.node].inputs.get(pressed.socket.port) if pressed.is_input else None
+        if source:
+            self._before = self._before.without_wire(pressed.socket)
+            self._held = End(source, is_input=False) if source.node in self._before.nodes else pressed
+        self._lifted = self.diagram.wires.get(pressed.socket) if source else None
+        self._anchor = self.diagram.point_of(self._held)
+        self._wire = WireItem()
+        self._wire.setZValue(3)
+        self.diagram.addItem(self._wire)
+
+    def move(self, point: QPointF) -> None:
+        if self._lifted:
+            self._lifted.hide()
+        other = self._other_end(point)
+        refusal = self._refusal(other) if other else None
+        self.canvas.explain(refusal or "")
+        node_type = self._before.nodes[self._held.socket.node].node_type
+        color = port_color(node_type, self._held.socket.port, is_input=self._held.is_input)
+        ends = self._anchor, self.diagram.point_of(other) if other else point
+        start, end = ends[::-1] if self._held.is_input else ends
+        self._wire.show_wire(
+            [(start.x(), start.y()), (end.x(), end.y())], QColor(theme.FAULT) if refusal else color, strong=True
+        )
+
+    def drop(self, point: QPointF) -> None:
+        other = self._other_end(point)
+        if other and (refusal := self._refusal(other)):
+            self.canvas.explain(refusal)
+            return
+        document = self._before.with_wire(*self._source_and_sink(other)) if other else self._before
+        if document.nodes != self.session.committed.nodes:
+            self.session.apply(document)
+
+    def end(self) -> None:
+        self.diagram.removeItem(self._wire)
+        if self._lifted:
+            self._lifted.show()
+
+    def _other_end(self, point: QPointF) -> End | None:
+        """The port at the point or, over a node's body, its first that takes the wire."""
+        near = self.diagram.end_at(point, self.canvas.reach)
+        if near and near != self._held:
+            return near
+        node_id = self.diagram.node_at(point)
+        if node_id is None or node_id in (self._held.socket.node, self._pressed.socket.node):
+            return None
+        shape = self.diagram.nodes[node_id].look.shape
+        ends = [
+            End(Socket(node_id, port), not self._held.is_input)
+            for port in (shape.outputs if self._held.is_input else shape.inputs)
+        ]
+        return next((end for end in ends if not self._refusal(end)), ends[0] if ends else None)
+
+    def _source_and_sink(self, other: End) -> tuple[Socket, Socket]:
+        return (other.socket, self._held.socket) if self._held.is_input else (self._held.socket, other.socket)
+
+    def _refusal(self, other: End) -> str | None:
+        if other.is_input == self._held.is_input:
+            return f"A wire joins an output to an input, and these are both {'in' if other.is_input else 'out'}puts."
+        return why_refused(self._before, *self._source_and_sink(other))

@@ -1,0 +1,164 @@
+"""The widget for each kind of parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from qtpy.QtGui import QColor
+from qtpy.QtWidgets import QCheckBox, QColorDialog, QComboBox, QFileDialog, QHBoxLayout, QMenu, QPushButton, QWidget
+
+from ..editor.session import Session
+from ..graph.params import Param
+from ..media.color import linear_to_srgb, srgb_to_linear
+from . import theme
+from .number_field import NumberField
+
+
+@dataclass(frozen=True)
+class Target:
+    """One parameter of one node in the session."""
+
+    session: Session
+    node_id: str
+    name: str
+    spec: Param
+    on_refused: Callable[[str], None]
+
+    @property
+    def value(self) -> Any:
+        return getattr(self.session.document.nodes[self.node_id].node, self.name)
+
+    def preview(self, value: Any) -> None:
+        if self.node_id in self.session.document.nodes:
+            self.session.preview(self.session.committed.with_values(self.node_id, **{self.name: value}))
+
+    def set(self, value: Any) -> None:
+        self.preview(value)
+        self.session.commit()
+
+
+class Field(QWidget):
+    def __init__(self, target: Target) -> None:
+        super().__init__()
+        self.target = target
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row.setSpacing(2)
+        self.build()
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+
+class Numbers(Field):
+    """One number, or the three of a vector."""
+
+    def build(self) -> None:
+        target, count = self.target, 1 if self.target.spec.kind in ("float", "int") else 3
+        self.numbers = [NumberField(target.spec, show_unit=count == 1) for _ in range(count)]
+        for index, number in enumerate(self.numbers):
+            number.dragged.connect(partial(self._change, target.preview, index))
+            number.entered.connect(partial(self._change, target.set, index))
+            number.released.connect(target.session.commit)
+            number.cancelled.connect(target.session.cancel)
+            number.refused.connect(lambda cause: target.on_refused(f"{target.name}: {cause}"))
+            self.row.addWidget(number)
+
+    def show_value(self, value: Any) -> None:
+        for number, component in zip(self.numbers, value if isinstance(value, tuple) else [value], strict=True):
+            number.show_value(component)
+
+    def _change(self, send: Callable[[Any], None], index: int, number: float) -> None:
+        values = tuple(number if place == index else field.value for place, field in enumerate(self.numbers))
+        send(values if len(values) > 1 else number)
+
+
+class Color(Numbers):
+    """Three linear numbers, and a swatch that opens a picker."""
+
+    def build(self) -> None:
+        self.swatch = QPushButton()
+        self.swatch.setFixedWidth(24)
+        self.swatch.clicked.connect(self._pick)
+        self.row.addWidget(self.swatch)
+        super().build()
+
+    def show_value(self, value: Any) -> None:
+        super().show_value(value)
+        self.swatch.setStyleSheet(f"background: {_as_qt_color(value).name()}")
+
+    def _pick(self) -> None:
+        dialog = QColorDialog(_as_qt_color(self.target.value), self)
+        dialog.currentColorChanged.connect(self._preview)
+        dialog.accepted.connect(self.target.session.commit)
+        dialog.rejected.connect(self.target.session.cancel)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _preview(self, color: QColor) -> None:
+        encoded = np.array([color.redF(), color.greenF(), color.blueF()])
+        self.target.preview(tuple(srgb_to_linear(encoded).round(4).tolist()))
+
+
+def _as_qt_color(linear: tuple[float, float, float]) -> QColor:
+    return QColor.fromRgbF(*np.clip(linear_to_srgb(np.array(linear)), 0, 1).tolist())
+
+
+class Switch(Field):
+    def build(self) -> None:
+        self.box = QCheckBox()
+        self.box.clicked.connect(lambda: self.target.set(self.box.isChecked()))
+        self.row.addWidget(self.box)
+
+    def show_value(self, value: Any) -> None:
+        self.box.setChecked(value)
+
+
+class Choice(Field):
+    def build(self) -> None:
+        self.box = QComboBox()
+        self.box.addItems(self.target.spec.choices)
+        self.box.textActivated.connect(self.target.set)
+        self.row.addWidget(self.box)
+
+    def show_value(self, value: Any) -> None:
+        self.box.setCurrentText(value)
+
+
+class File(Field):
+    def build(self) -> None:
+        self.button = QPushButton()
+        self.button.setMinimumWidth(60)
+        menu = QMenu(self)
+        menu.addAction("Choose a File…", self._browse)
+        for name in self.target.spec.choices or ("",):
+            menu.addAction(name or "None", partial(self.target.set, name))
+        self.button.setMenu(menu)
+        self.row.addWidget(self.button)
+
+    def show_value(self, value: Any) -> None:
+        self.button.setText(Path(value).name.replace("&", "&&") or "None")
+        self.button.setToolTip(theme.tooltip(value))
+
+    def _browse(self) -> None:
+        spec, value = self.target.spec, self.target.value
+        pattern = f"Supported files ({' '.join(f'*{suffix}' for suffix in spec.suffixes)})"
+        if chosen := QFileDialog.getOpenFileName(self, "Choose a file", value if spec.is_file(value) else "", pattern)[
+            0
+        ]:
+            self.target.set(str(Path(chosen)))
+
+
+_FIELDS: dict[str, type[Field]] = {"color": Color, "bool": Switch, "choice": Choice, "path": File}
+
+
+def field_for(target: Target) -> Field:
+    return _FIELDS.get(target.spec.kind, Numbers)(target)

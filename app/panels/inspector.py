@@ -1,0 +1,118 @@
+"""The selected node's parameters, generated from their declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
+
+from ..editor.session import Session
+from ..graph.document import Entry
+from ..graph.faults import Fault
+from . import theme
+from .fields import Field, Target, field_for
+
+_EMPTY = (
+    "Click a node in the graph to see its parameters.\n\n"
+    "Drag a value to change it, with Shift for fine steps, or click it to type.\n\n"
+    "Drop a preset, a glTF model or an image anywhere on the window to open it."
+)
+
+
+class Inspector(QScrollArea):
+    refused = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.fields: dict[str, Field] = {}
+        self.bypass: QCheckBox | None = None
+        self._session = session
+        self._built_for: tuple[object, ...] | None = None
+        self._notes = theme.label()
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(250)
+
+    def refresh(self, faults: Iterable[Fault], doubts: Iterable[Fault]) -> None:
+        selection = self._session.selection
+        node_id = selection[-1] if selection else None
+        entry = None if node_id is None else self._session.document.nodes[node_id]
+        stray_keys = [fault.key for fault in entry.faults if fault.key in entry.values] if entry and entry.node else []
+        wanted = node_id, entry and entry.type, stray_keys, entry and entry.bypass and not _can_bypass(entry)
+        if wanted != self._built_for:
+            self._built_for = wanted
+            self._build(node_id, entry, stray_keys)
+        for field in self.fields.values():
+            field.show_value(field.target.value)
+        if self.bypass and entry:
+            self.bypass.setChecked(entry.bypass)
+        errors, warnings = ([each.brief for each in found if each.node == node_id] for found in (faults, doubts))
+        self._show_notes("\n".join((errors + warnings)[:8]), theme.FAULT if errors else theme.DOUBT)
+
+    def _show_notes(self, text: str, color: str) -> None:
+        if text != self._notes.text():
+            self._notes.setText(text)
+            self._notes.setStyleSheet(f"color: {color}")
+        self._notes.setVisible(bool(text))
+
+    def _build(self, node_id: str | None, entry: Entry | None, stray_keys: list[str]) -> None:
+        page = QWidget()
+        form = QFormLayout(page)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setVerticalSpacing(5)
+        self.fields, self.bypass, self._notes = {}, None, _paragraph("")
+        if node_id is None or entry is None:
+            form.addRow(_paragraph(_EMPTY, muted=True))
+            form.addRow(self._notes)
+        else:
+            title = _paragraph(node_id if node_id == entry.type else f"{node_id} ({entry.type})")
+            title.setFont(theme.font(15, bold=True))
+            form.addRow(title)
+            form.addRow(_paragraph(entry.node_type.description() if entry.node_type else "", muted=True))
+            form.addRow(self._notes)
+            self._add_fields(form, node_id, entry)
+            for key in stray_keys[:8]:
+                button = QPushButton(f"Remove the faulty '{key[:24]}'".replace("&", "&&"))
+                button.clicked.connect(partial(self._remove_value, node_id, key))
+                form.addRow(button)
+        if old := self.takeWidget():
+            old.setParent(self)
+            old.deleteLater()  # not at once, as one of its own buttons may have led here
+        self.setWidget(page)
+
+    def _add_fields(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
+        for name, spec in entry.node_type.params.items() if entry.node_type else ():
+            self.fields[name] = field_for(Target(self._session, node_id, name, spec, self.refused.emit))
+            caption = theme.label(name)
+            limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
+            for widget in (caption, self.fields[name]):
+                widget.setToolTip(theme.tooltip(spec.doc + limits))
+            form.addRow(caption, self.fields[name])
+        if entry.bypass or _can_bypass(entry):
+            self.bypass = QCheckBox()
+            self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))
+            form.addRow("bypass", self.bypass)
+
+    def _toggle_bypass(self, node_id: str, *_: object) -> None:
+        document = self._session.document
+        self._session.apply(document.with_bypass(node_id, not document.nodes[node_id].bypass))
+
+    def _remove_value(self, node_id: str, key: str, *_: object) -> None:
+        self._session.apply(self._session.document.without_value(node_id, key))
+
+
+def _can_bypass(entry: Entry) -> bool:
+    return entry.node_type is not None and entry.node_type.can_bypass()
+
+
+def _paragraph(text: str, *, muted: bool = False) -> QLabel:
+    """One long word in it does not widen the panel."""
+    label = theme.label(text, muted=muted, wrap=True)
+    policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    policy.setHeightForWidth(True)
+    label.setSizePolicy(policy)
+    label.setMinimumWidth(1)
+    return label

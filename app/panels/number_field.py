@@ -1,0 +1,151 @@
+"""A number that is dragged like a slider, or clicked and typed."""
+
+from __future__ import annotations
+
+import math
+
+from qtpy.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from qtpy.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
+from qtpy.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from ..graph.params import Param
+from . import theme
+
+_WIDEST_BAR = 1e6  # a range wider than this is no real bound, and the value moves by steps instead
+_UNBOUNDED_STEP = 0.01
+_FINE = 0.1
+
+
+class NumberField(QWidget):
+    dragged = Signal(object)  # many times, and then `released` or `cancelled`
+    released = Signal()
+    cancelled = Signal()
+    entered = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, spec: Param, *, show_unit: bool = True) -> None:
+        super().__init__()
+        assert spec.range is not None
+        self.value: float = 0
+        self._spec = spec
+        self._unit = spec.unit if show_unit else ""
+        self._range = spec.range
+        low, high = spec.slider or spec.range
+        self._bar = (low, high) if high - low < _WIDEST_BAR else None
+        self._last_x: float | None = None
+        self._dragged_to: float | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(44)
+        self.editor = _Editor(self)
+        self.editor.hide()
+        self.editor.editingFinished.connect(self._finish_typing)
+
+    def show_value(self, value: float) -> None:
+        if value != self.value:
+            self.value = value
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(90, self.fontMetrics().height() + 8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        outline = QPainterPath()
+        outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        painter.fillPath(outline, QColor(theme.BACKDROP))
+        if self._bar:
+            low, high = self._bar
+            ends = [self.width() * (min(max(value, low), high) - low) / (high - low) for value in (0, self.value)]
+            bar = QPainterPath()
+            bar.addRect(QRectF(QPointF(min(ends), 0), QPointF(max(ends), self.height())))
+            painter.fillPath(outline.intersected(bar), QColor(theme.FILL))
+        painter.strokePath(outline, QPen(QColor(theme.ACCENT if self.hasFocus() else theme.LINE)))
+        painter.setPen(QColor(theme.TEXT))
+        gap = "" if self._unit == "°" else " "
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{self.value:.5g}{gap}{self._unit}".strip())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._last_x, self._dragged_to = event.position().x(), None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._last_x is None or (self._dragged_to is None and abs(event.position().x() - self._last_x) < 3):
+            return
+        step = self._step() * (_FINE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        start = self.value if self._dragged_to is None else self._dragged_to
+        low, high = self._bar or self._range
+        self._dragged_to = min(
+            max(start + step * (event.position().x() - self._last_x), min(low, start)), max(high, start)
+        )
+        self._last_x = event.position().x()
+        self.dragged.emit(self._rounded(self._dragged_to, step))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._last_x is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._last_x = None
+            self._start_typing() if self._dragged_to is None else self.released.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        arrows = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
+        if event.key() == Qt.Key.Key_Escape and self._last_x is not None:
+            self._last_x = None
+            self.cancelled.emit()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._start_typing()
+        elif event.text() and event.text() in "0123456789-.,":
+            self._start_typing(event.text())
+        elif direction := arrows.get(Qt.Key(event.key())):
+            step = 1 if self._spec.kind == "int" else 10 ** math.ceil(math.log10(self._step()))
+            self.entered.emit(self._rounded(self.value + direction * step, step))
+        else:
+            event.ignore()
+
+    def _step(self) -> float:
+        """For one pixel."""
+        return (self._bar[1] - self._bar[0]) / max(self.width(), 1) if self._bar else _UNBOUNDED_STEP
+
+    def _rounded(self, value: float, step: float) -> float:
+        """To no more digits than the drag can tell apart, so that the file reads well."""
+        value = round(value) if self._spec.kind == "int" else round(value, -math.floor(math.log10(step))) + 0.0
+        return type(value)(min(max(value, self._range[0]), self._range[1]))
+
+    def _start_typing(self, first: str = "") -> None:
+        self.editor.setGeometry(self.rect())
+        self.editor.setText(first or f"{self.value:.10g}")
+        self.editor.setModified(bool(first))
+        self.editor.show()
+        self.editor.setFocus()
+        self.editor.deselect() if first else self.editor.selectAll()
+
+    def _finish_typing(self) -> None:
+        typed, changed = self.editor.text(), self.editor.isModified()
+        self.editor.setModified(False)
+        if self.editor.hasFocus():
+            self.setFocus()
+        self.editor.hide()
+        if not changed:
+            return
+        try:
+            # A comma or a point, whatever the locale.
+            number = float(typed.strip().removesuffix(self._spec.unit).replace(",", ".").replace("−", "-"))
+        except ValueError:
+            self.refused.emit(f"'{typed}' is not a number.")
+            return
+        try:
+            self.entered.emit(self._spec.parse_number(number))
+        except ValueError as error:
+            self.refused.emit(str(error))
+
+
+class _Editor(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.editingFinished.emit()
+        else:
+            super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            event.accept()  # or the field would take it as a request to type again

@@ -1,0 +1,94 @@
+"""The editor's colours and style."""
+
+from __future__ import annotations
+
+import html
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor, QFont, QPalette
+from qtpy.QtWidgets import QApplication, QLabel
+
+BACKDROP = "#17181b"
+PANEL = "#232529"
+RAISED = "#31343a"
+LINE = "#43474f"
+TEXT = "#e2e4e8"
+MUTED = "#989da7"
+ACCENT = "#e8a33d"
+FILL = "#3d5f82"
+FAULT = "#ef6461"
+DOUBT = "#e3c15a"
+
+PORT_COLORS = {
+    "scene": "#62c48c",
+    "camera": "#b392f0",
+    "light": "#f6e27a",
+    "shadow": "#7f93c9",
+    "ids": "#ef86b8",
+    "depth": "#c3c8d0",
+    "normal": "#5cc8e8",
+    "surface": "#c08b6b",
+    "color": "#f0a04b",
+}
+FAMILY_COLORS = {"world": "#2f6150", "geometry": "#34577c", "light": "#7a6226", "io": "#4d525c", "post": "#70435f"}
+PASS_COLORS = (
+    "#5b8fd6", "#8ab4ec", "#3f6aa8", "#4fb99f", "#9adbc4", "#e0b252", "#e2794f", "#c877b4", "#9584d9", "#a6bd5a",
+)  # fmt: skip
+
+_STYLE = f"""
+QMainWindow::separator {{ background: {BACKDROP}; width: 4px; height: 4px; }}
+QDockWidget::title {{ background: {PANEL}; padding: 4px 8px; }}
+QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {LINE}; padding: 4px; }}
+QMenu {{ border: 1px solid {LINE}; }}
+QStatusBar::item {{ border: none; }}
+QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 2px 4px; }}
+QTreeWidget {{ background: {PANEL}; border: none; }}
+QLabel[muted="true"] {{ color: {MUTED}; }}
+"""
+
+
+def apply(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(RAISED), QColor(PANEL))
+    colors = {
+        TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText),
+        BACKDROP: (role.Base,),
+        FILL: (role.Highlight,),
+        MUTED: (role.PlaceholderText,),
+    }
+    for color, roles in colors.items():
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#686d76"))
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE)
+
+
+def font(pixels: int, *, bold: bool = False) -> QFont:
+    sized = QApplication.font()
+    sized.setPixelSize(pixels)
+    sized.setBold(bold)
+    return sized
+
+
+def label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
+    """A label that shows its text as it is, whatever markup a user's file has put in it."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("muted", muted)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Qt reads a tooltip as markup, and only then wraps it."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def milliseconds(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
