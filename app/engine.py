@@ -77,12 +77,14 @@ class Engine:
 
     def load(self, document: Document, settings: Settings, *, reread: bool = False) -> None:
         """Compiles only if the structure has changed, or files are to be `reread`. On an error the last graph stays."""
-        loaded = None if reread else self._loaded
-        if loaded and loaded[0] is document and loaded[1] == settings:
+        loaded = self._loaded if self._loaded and self._loaded[1] == settings and not reread else None
+        if loaded and loaded[0] is document:
             return
-        graph = resolve(document, settings)
-        if not loaded or loaded[1] != settings or loaded[2].structure() != graph.structure():
-            self._compile(graph, replace(settings, size=check_size(settings.size, settings.max_texture_side)))
+        graph = loaded[2].retuned(loaded[0], document) if loaded else None
+        if graph is None:
+            graph = resolve(document, settings)
+            if not loaded or loaded[2].structure() != graph.structure():
+                self._compile(graph, replace(settings, size=check_size(settings.size, settings.max_texture_side)))
         self._loaded = document, settings, graph
 
     @property

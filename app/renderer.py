@@ -15,7 +15,7 @@ from .engine import DEFAULT_SIZE, Engine, check_size, source_size
 from .errors import FrameloomError, suggest
 from .gpu.device import Device, GpuTexture, GpuView, open_device
 from .gpu.executor import describe_input
-from .gpu.transfer import output_format_for
+from .gpu.transfer import output_format_for, view_of_target
 from .graph import presets
 from .graph.document import Document
 from .graph.params import Param
@@ -79,7 +79,7 @@ class Renderer:
     ) -> None:
         """Queues a frame and returns at once. `inputs` are linear; an 8-bit `target` gets sRGB, a float one linear."""
         started = perf_counter()
-        view = target.create_view() if isinstance(target, GpuTexture) else target
+        view = None if target is None else view_of_target(target)
         self._load(inputs or {}, output_format_for(view) if view else "rgba8unorm")
         self._engine.draw(self._time(time), self._seed, externals=inputs, target=view, started=started)
 

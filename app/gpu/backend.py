@@ -5,18 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import wgpu
-from wgpu.backends.wgpu_native import _api, extras
+from wgpu.backends.wgpu_native import _api
 
 TIMESTAMPS = "timestamp-query"
-TIMESTAMPS_IN_ENCODERS = "timestamp-query-inside-encoders"
 
 
 def nanoseconds_per_tick(device: wgpu.GPUDevice) -> float:
     return float(_api.lib.wgpuQueueGetTimestampPeriod(device.queue._internal))
-
-
-def write_timestamp(encoder: Any, queries: wgpu.GPUQuerySet, index: int) -> None:
-    extras.write_timestamp(encoder, queries, index)  # type: ignore[arg-type]
 
 
 def start_mapping(buffer: wgpu.GPUBuffer) -> wgpu.GPUPromise[None]:
@@ -26,7 +21,7 @@ def start_mapping(buffer: wgpu.GPUBuffer) -> wgpu.GPUPromise[None]:
 
 def has_resolved(promise: wgpu.GPUPromise[None]) -> bool:
     """Never waits. Without an async loop, wgpu-py has no public way to ask."""
-    return promise._thread_event.is_set()
+    return bool(promise._thread_event.is_set())
 
 
 def wait_until_idle(device: Any) -> None:

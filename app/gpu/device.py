@@ -22,7 +22,7 @@ Device: TypeAlias = wgpu.GPUDevice
 GpuTexture: TypeAlias = wgpu.GPUTexture
 GpuView: TypeAlias = wgpu.GPUTextureView
 
-_WANTED_FEATURES = (backend.TIMESTAMPS, backend.TIMESTAMPS_IN_ENCODERS, "float32-filterable")
+_WANTED_FEATURES = (backend.TIMESTAMPS, "float32-filterable")
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _DRIVER_ADVICE = {
     "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",

@@ -107,7 +107,8 @@ class Executor:
         target: wgpu.GPUTextureView | None,
         started: float,
     ) -> None:
-        self._collect()
+        if self._timer and not self._timer.can_time(len(running) + 1):
+            self._collect()
         encoder = self._device.create_command_encoder()
         passes: list[Encode] = [partial(program.commands[index].encode, encoder, externals) for index in running]
         labels: list[PassLabel] = [(program.plan.passes[i].name, program.plan.passes[i].nodes) for i in running]
@@ -121,10 +122,12 @@ class Executor:
             for encode in passes:
                 encode(None)
         self._device.queue.submit([encoder.finish()])
-        number, cpu_ms = self._submits - 1, 1000 * (perf_counter() - started)
+        number = self._submits - 1
         if timed:
-            timed.submitted(number, labels, cpu_ms)
+            self._collect()  # now, while the GPU has work, rather than ahead of the submit
+            timed.submitted(number, labels, started)
         else:
+            cpu_ms = 1000 * (perf_counter() - started)
             self._timings.append(
                 Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels))
             )

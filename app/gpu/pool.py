@@ -57,7 +57,9 @@ class Pool:
                 )
             with explaining(f"hold the scene's {table.name}"):
                 self._objects[table] = self._device.create_buffer_with_data(
-                    label=table.name, data=table.rows.reshape(-1).view(np.uint8), usage=wgpu.BufferUsage.STORAGE
+                    label=table.name,
+                    data=table.rows.reshape(-1).view(np.uint8),
+                    usage=wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX,
                 )
         buffer: wgpu.GPUBuffer = self._objects[table]
         return buffer

@@ -92,6 +92,7 @@ class Command:
             self.bind({})
         if isinstance(step.work, Raster):
             self._pipelines = [pipelines.raster(compiled, step.work, draw) for draw in step.work.draws]
+            self._indices = {draw.indices: pool.buffer(draw.indices) for draw in step.work.draws if draw.indices}
             self._attachments = _attachments(step.work, homes, pool)
         else:
             self._pipelines = [pipelines.compute(compiled)]
@@ -114,7 +115,12 @@ class Command:
             render.set_bind_group(0, self.bind(externals))
             for pipeline, draw in zip(self._pipelines, self._work.draws, strict=True):
                 render.set_pipeline(pipeline)
-                render.draw(draw.vertices, len(draw.instances), 0, draw.instances.start)
+                counts = len(draw.vertices), len(draw.instances), draw.vertices.start
+                if draw.indices:
+                    render.set_index_buffer(self._indices[draw.indices], "uint32")
+                    render.draw_indexed(*counts, 0, draw.instances.start)
+                else:
+                    render.draw(*counts, draw.instances.start)
             render.end()
         else:
             compute = encoder.begin_compute_pass(timestamp_writes=timestamp_writes)

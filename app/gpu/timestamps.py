@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any
 
 import wgpu
@@ -58,11 +59,12 @@ class Timer:
                 writes = {"beginning_of_pass_write_index": 2 * index, "end_of_pass_write_index": 2 * index + 1}
                 encode({"query_set": self._queries, **writes})
         encoder.resolve_query_set(self._queries, 0, count, self._resolved, 0)
-        encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[-1], 0, 8 * count)
+        encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[0], 0, 8 * count)
 
-    def submitted(self, frame: int, labels: Sequence[PassLabel], cpu_ms: float) -> None:
-        buffer = self._free.pop()
-        self._pending.append(_Reading(buffer, backend.start_mapping(buffer), frame, cpu_ms, labels))
+    def submitted(self, frame: int, labels: Sequence[PassLabel], started: float) -> None:
+        buffer = self._free.pop(0)
+        mapping = backend.start_mapping(buffer)
+        self._pending.append(_Reading(buffer, mapping, frame, 1000 * (perf_counter() - started), labels))
 
     def collect(self, wait: bool = False) -> list[Timings]:
         """The frames that have finished since the last call, oldest first."""

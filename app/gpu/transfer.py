@@ -36,6 +36,13 @@ _TARGETS = {
 }
 
 
+def view_of_target(target: object) -> wgpu.GPUTextureView:
+    view = target.create_view() if isinstance(target, wgpu.GPUTexture) else target
+    if not isinstance(view, wgpu.GPUTextureView):
+        raise FrameloomError(f"the target should be a wgpu texture view, not {type(target).__name__}.")
+    return view
+
+
 def output_format_for(target: wgpu.GPUTextureView) -> str:
     texture = target.texture
     if texture.format not in _TARGETS:
@@ -73,7 +80,7 @@ class Reader:
             )
             self._device.queue.submit([encoder.finish()])
             backend.start_mapping(self._buffer).sync_wait()
-            mapped = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)  # type: ignore[call-overload]
+            mapped = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)
             rows[:] = mapped.reshape(band, stride)[: len(rows), :row]
             del mapped
             self._buffer.unmap()

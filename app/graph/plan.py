@@ -46,11 +46,12 @@ class Shader:
 
 @dataclass(frozen=True)
 class Draw:
-    vertices: int
+    vertices: range  # or, with a table of `indices`, which of those
     instances: range
     cull: Literal["back", "none"]
     vertex: str
     fragment: str | None
+    indices: Table | None = None
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,26 @@ class Graph:
 
     def structure(self) -> tuple[object, ...]:
         """Equal for two graphs that compile to the same plan."""
-        fixed = [
-            (node_id, type(node), [getattr(node, name) for name, spec in node.params.items() if spec.structural])
-            for node_id, node in self.nodes.items()
-        ]
+        fixed = [(node_id, type(node), _structural_values(node)) for node_id, node in self.nodes.items()]
         return fixed, self.wires, self.result
+
+    def retuned(self, before: Document, after: Document) -> Graph | None:
+        """For a graph resolved from `before`: that of `after` if only plain values differ, found without validating."""
+        if before.nodes.keys() != after.nodes.keys() or before.file_faults != after.file_faults:
+            return None
+        nodes = dict(self.nodes)
+        for node_id, new in after.nodes.items():
+            old = before.nodes[node_id]
+            if new is old:
+                continue
+            rewired = (new.type, new.inputs, new.bypass) != (old.type, old.inputs, old.bypass)
+            if rewired or new.faults or new.bypass or not (new.node and old.node):
+                return None
+            if _structural_values(new.node) != _structural_values(old.node):
+                return None
+            if node_id in nodes:
+                nodes[node_id] = new.node
+        return Graph(nodes, self.wires, self.result)
 
     def droppable(self) -> list[str]:
         """The nodes for which there are plans with and without. Each doubles the plans, so any more just idle."""
@@ -61,6 +76,10 @@ def resolve(document: Document, settings: Settings) -> Graph:
         if entry.node.reads_inputs(settings):
             wires.update({Socket(node_id, port): source for port, source in entry.inputs.items()})
     return Graph(nodes, wires, settings.port or Socket(roots[0], "")).without(dropped)
+
+
+def _structural_values(node: Node) -> list[object]:
+    return [getattr(node, name) for name, spec in node.params.items() if spec.structural]
 
 
 def _reroute(

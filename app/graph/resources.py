@@ -91,7 +91,7 @@ class Sampler:
     compare: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
     """Uniform values that `fill` computes each frame from the node as it then is. Shaders find them in `u`."""
 

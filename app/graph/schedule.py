@@ -8,37 +8,42 @@ holds across shared textures and across plans.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from .plan import Pass, Plan, Raster
 from .resources import External, Picture, Table, Texture
 
-Contents = dict[tuple[Texture, int], int]  # the stamp held by each layer of each home texture
+Place = tuple[Texture, int]  # a layer of a home texture
+Contents = dict[Place, int]  # the stamp that each holds
+
+
+class _Write(NamedTuple):
+    writer: int  # the pass
+    order: int  # among that pass's outputs, which are different contents
+    place: Place
 
 
 class Schedule:
     def __init__(self, plan: Plan) -> None:
-        passes = plan.passes
-        writers: dict[Texture, list[int]] = {}
-        for index, step in enumerate(passes):
-            for texture in step.writes:
-                writers.setdefault(texture, []).append(index)
-        self._identities = [_identity(step) for step in passes]
-        self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in passes]
-        self._settling = [max((plan.histories.get(texture, 0) for texture in step.reads), default=0) for step in passes]
-        self._repeats: dict[int, tuple[int, int]] = {}  # for readers of history: last stamp, and frames it has held
+        self._writes: list[_Write] = []
+        writes_to: dict[Texture, list[int]] = {}
+        self._outputs: list[list[int]] = []  # of each pass, as indices into `_writes`; so are the next two
+        for index, step in enumerate(plan.passes):
+            self._outputs.append([])
+            for order, texture in enumerate(step.writes):
+                writes_to.setdefault(texture, []).append(len(self._writes))
+                self._outputs[index].append(len(self._writes))
+                layer = step.work.layer if isinstance(step.work, Raster) else 0
+                self._writes.append(_Write(index, order, (plan.homes[texture], layer)))
         self._sources = [
-            [
-                (writer, texture)
-                for texture in step.reads
-                if texture not in plan.histories
-                for writer in writers[texture]
-            ]
-            for step in passes
+            [write for texture in step.reads if texture not in plan.histories for write in writes_to[texture]]
+            for step in plan.passes
         ]
-        self._places = [{texture: (plan.homes[texture], _layer(step)) for texture in step.writes} for step in passes]
-        self._wanted = [(writer, texture) for texture in (plan.result, *plan.histories) for writer in writers[texture]]
-        # Two outputs of one pass are different contents.
-        self._salts = [{texture: order for order, texture in enumerate(step.writes)} for step in passes]
+        self._wanted = [write for texture in (plan.result, *plan.histories) for write in writes_to[texture]]
+        self._identities = [_identity(step) for step in plan.passes]
+        self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in plan.passes]
+        self._settling = [max((plan.histories.get(read, 0) for read in step.reads), default=0) for step in plan.passes]
+        self._repeats: dict[int, tuple[int, int]] = {}  # for readers of history: last stamp, and frames it has held
 
     @property
     def settled(self) -> bool:
@@ -48,48 +53,53 @@ class Schedule:
     def advance(self, uniforms: Sequence[bytes], contents: Contents, serial: int, everything: bool) -> list[int]:
         """The passes to run, in order; `contents` is updated as if they had. `serial` differs for every frame."""
         stamps = self._stamps(uniforms, serial)
-        running = list(range(len(stamps))) if everything else self._needed(stamps, contents)
-        for index in running:
-            for texture, place in self._places[index].items():
-                contents[place] = stamps[index] + self._salts[index][texture]
+        if everything:
+            running = list(range(len(uniforms)))
+        else:
+            running = self._needed(
+                [contents.get(w.place) == stamp for w, stamp in zip(self._writes, stamps, strict=True)]
+            )
+        contents.update(
+            {self._writes[write].place: stamps[write] for index in running for write in self._outputs[index]}
+        )
         return running
 
     def _stamps(self, uniforms: Sequence[bytes], serial: int) -> list[int]:
+        """One for each write."""
         stamps: list[int] = []
         for index, identity in enumerate(self._identities):
-            inputs = (stamps[writer] + self._salts[writer][texture] for writer, texture in self._sources[index])
+            inputs = [stamps[write] for write in self._sources[index]]
             stamp = hash((identity, uniforms[index], serial if self._external[index] else 0, *inputs))
             if self._settling[index]:
                 last, repeats = self._repeats.get(index, (None, 0))
                 repeats = min(repeats + 1, self._settling[index]) if stamp == last else 0
                 self._repeats[index] = stamp, repeats
                 stamp = hash((stamp, repeats))
-            stamps.append(stamp)
+            stamps += [stamp + self._writes[write].order for write in self._outputs[index]]
         return stamps
 
-    def _needed(self, stamps: list[int], contents: Contents) -> list[int]:
+    def _needed(self, in_place: list[bool]) -> list[int]:
         running: set[int] = set()
-        first_overwrite: dict[tuple[Texture, int], int] = {}
+        first_overwrite: dict[Place, int] = {}
+        wanted = list(self._wanted)
         while True:
-            # A result that is in place is lost if an earlier pass now writes to the same memory; hence the loop.
-            known = len(running)
-            wanted = self._wanted + [source for index in running for source in self._sources[index]]
+            known, relied_on = len(running), []
             while wanted:
-                index, texture = wanted.pop()
-                place = self._places[index][texture]
-                in_place = contents.get(place) == stamps[index] + self._salts[index][texture]
-                if index in running or (in_place and first_overwrite.get(place, index) >= index):
+                write = wanted.pop()
+                index, _, place = self._writes[write]
+                if index in running:
+                    continue
+                if in_place[write] and first_overwrite.get(place, index) >= index:
+                    relied_on.append(write)
                     continue
                 running.add(index)
                 wanted += self._sources[index]
-                for written in self._places[index].values():
+                for written in (self._writes[output].place for output in self._outputs[index]):
                     first_overwrite[written] = min(index, first_overwrite.get(written, index))
             if len(running) == known:
                 return sorted(running)
-
-
-def _layer(step: Pass) -> int:
-    return step.work.layer if isinstance(step.work, Raster) else 0
+            # A result that is in place is lost if an earlier pass has since been chosen that shares its memory.
+            wanted = relied_on
 
 
 def _identity(step: Pass) -> int:

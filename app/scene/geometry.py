@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
-from itertools import product
+from itertools import accumulate, groupby, product
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .transforms import transformed
 CLUSTER_TRIANGLES = 64
 MAX_CLUSTERS = 2**23  # half a billion triangles, in a table of 128 MiB
 
+POSITION = np.dtype([("point", "f4", 3), ("instance", "u4")])  # the instance is its mesh's last
 VERTEX = np.dtype([("normal", "f4", 4), ("uvs", "f4", 4), ("tangent", "f2", 4), ("color", "u2", 4)])
 INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("mirrored", "u4"), ("unused", "u4")])
 CLUSTER = np.dtype([("first_triangle", "u4"), ("count", "u4"), ("instance", "u4"), ("unused", "u4")])
@@ -26,6 +28,7 @@ class Batch:
     """Consecutive clusters that one pipeline can draw."""
 
     clusters: range
+    triangles: range | None  # where each is drawn only once: the rows that draw the batch as one indexed mesh
     double_sided: bool
     cutout: bool
 
@@ -38,9 +41,9 @@ class Sphere:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    positions: NDArray[np.float32]  # n x 4
+    positions: NDArray[Any]
     vertices: NDArray[Any]
-    triangles: NDArray[np.uint32]  # m x 4
+    triangles: NDArray[np.uint32]  # m x 3
     instances: NDArray[Any]
     clusters: NDArray[Any]  # runs of one instance's triangles
     batches: tuple[Batch, ...]
@@ -50,43 +53,60 @@ class Geometry:
 
 
 def pack_geometry(scene: Scene) -> Geometry:
-    parts = sorted(scene.parts, key=_batch_key)
-    cluster_counts = [-(-len(part.mesh.triangles) // CLUSTER_TRIANGLES) * len(part.transforms) for part in parts]
-    if sum(cluster_counts) > MAX_CLUSTERS:
+    uses = Counter(part.mesh for part in scene.parts)
+
+    def batch_key(part: Part) -> tuple[bool, bool, bool]:
+        repeated = uses[part.mesh] > 1 or len(part.transforms) > 1
+        return part.material.alpha_cutoff is not None, part.material.double_sided, repeated
+
+    parts = sorted(scene.parts, key=batch_key)
+    cluster_counts = {part: -(-len(part.mesh.triangles) // CLUSTER_TRIANGLES) * len(part.transforms) for part in parts}
+    if sum(cluster_counts.values()) > MAX_CLUSTERS:
         raise FileError(f"{scene.name}: over the limit of {MAX_CLUSTERS * CLUSTER_TRIANGLES:,} triangles drawn.")
     materials = {material: row for row, material in enumerate(dict.fromkeys(part.material for part in parts))}
-    meshes = list(dict.fromkeys(part.mesh for part in parts))
-    first_vertices = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    first_triangles = dict(zip(meshes, np.cumsum([0, *(len(mesh.triangles) for mesh in meshes)]), strict=False))
-    first_instances = np.cumsum([0, *(len(part.transforms) for part in parts)])
+    instance_rows = _rows({part: len(part.transforms) for part in parts})
+    meshes = {part.mesh: instance_rows[part][-1] for part in parts}
+    vertex_rows = _rows({mesh: len(mesh.positions) for mesh in meshes})
+    triangle_rows = _rows({mesh: len(mesh.triangles) for mesh in meshes})
+    cluster_rows = _rows(cluster_counts)
 
-    batches: dict[tuple[bool, bool], range] = {}
-    end = 0
-    for part, count in zip(parts, cluster_counts, strict=True):
-        start, end = batches.get(_batch_key(part), range(end, end)).start, end + count
-        batches[_batch_key(part)] = range(start, end)
-    triangles = [mesh.triangles + first for mesh, first in zip(meshes, first_vertices, strict=False)]
-    clusters = [_clusters(p, first_triangles[p.mesh], first) for p, first in zip(parts, first_instances, strict=False)]
+    batches = []
+    for (cutout, double_sided, repeated), members in groupby(parts, batch_key):
+        batch = list(members)
+        first, last = batch[0], batch[-1]
+        triangles = None if repeated else range(triangle_rows[first.mesh].start, triangle_rows[last.mesh].stop)
+        batches.append(
+            Batch(range(cluster_rows[first].start, cluster_rows[last].stop), triangles, double_sided, cutout)
+        )
+    clusters = [_clusters(part, triangle_rows[part.mesh].start, instance_rows[part].start) for part in parts]
     return Geometry(
-        positions=_joined([np.pad(mesh.positions, ((0, 0), (0, 1))) for mesh in meshes], np.dtype(("f4", 4))),
+        positions=_joined([_positions(mesh, instance) for mesh, instance in meshes.items()], POSITION),
         vertices=_joined([_vertices(mesh) for mesh in meshes], VERTEX),
-        triangles=_joined([np.pad(rows, ((0, 0), (0, 1))) for rows in triangles], np.dtype(("u4", 4))),
+        triangles=_joined([mesh.triangles + vertex_rows[mesh].start for mesh in meshes], np.dtype(("u4", 3))),
         instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
         clusters=_joined(clusters, CLUSTER),
-        batches=tuple(Batch(rows, double_sided, cutout) for (cutout, double_sided), rows in batches.items()),
+        batches=tuple(batches),
         materials=tuple(materials),
         bounds=_bounds(scene),
         triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
     )
 
 
-def _batch_key(part: Part) -> tuple[bool, bool]:
-    return part.material.alpha_cutoff is not None, part.material.double_sided
+def _rows(counts: dict[Any, int]) -> dict[Any, range]:
+    """The rows that each owner has when their tables are joined."""
+    ends = accumulate(counts.values())
+    return {owner: range(end - count, end) for (owner, count), end in zip(counts.items(), ends, strict=True)}
 
 
 def _joined(tables: list[NDArray[Any]], row: np.dtype[Any]) -> NDArray[Any]:
     """WebGPU cannot bind an empty buffer, so an empty scene gets one unused row."""
     return np.concatenate(tables).astype(row.base, copy=False) if tables else np.zeros(1, row)
+
+
+def _positions(mesh: Mesh, instance: int) -> NDArray[Any]:
+    rows = np.empty(len(mesh.positions), POSITION)
+    rows["point"], rows["instance"] = mesh.positions, instance
+    return rows
 
 
 def _vertices(mesh: Mesh) -> NDArray[Any]:

@@ -7,7 +7,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .model import Floats
+from .model import Floats, Vec3
+
+_IDENTITY = np.eye(4)
 
 
 def unit(vectors: ArrayLike) -> Floats:
@@ -18,7 +20,7 @@ def unit(vectors: ArrayLike) -> Floats:
 
 
 def translation(x: float, y: float, z: float) -> Floats:
-    matrix = np.eye(4)
+    matrix = _IDENTITY.copy()
     matrix[:3, 3] = x, y, z
     return matrix
 
@@ -27,7 +29,7 @@ def rotation(axis: str, degrees: float) -> Floats:
     """Counter-clockwise, seen from the positive end of the axis "x", "y" or "z"."""
     first, second = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}[axis]
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    matrix = np.eye(4)
+    matrix = _IDENTITY.copy()
     matrix[first, first] = matrix[second, second] = cosine
     matrix[second, first], matrix[first, second] = sine, -sine
     return matrix
@@ -52,18 +54,19 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return result
 
 
-def view_basis(forward: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Floats:
+def view_basis(forward: ArrayLike, up: Vec3 = (0, 1, 0)) -> Floats:
     """Rows: right, up, and back toward the viewer. Any forward direction will do, even none or straight up."""
-    back = -unit(forward)
-    back = back if back.any() else np.array([0.0, 0.0, 1.0])
-    right = _cross(np.asarray(up, np.float64), back)
-    if right @ right < 1e-12:
-        right = _cross(np.array([0.0, 0.0, -1.0] if abs(back[2]) < 0.9 else [0.0, 1.0, 0.0]), back)
-    right = unit(right)
-    return np.array([right, _cross(back, right), back])
+    # In plain floats, which for one vector are ten times quicker than numpy, as this runs every frame.
+    x, y, z = np.asarray(forward).tolist()
+    length = math.hypot(x, y, z)
+    back = (-x / length, -y / length, -z / length) if length else (0, 0, 1)
+    right = _cross(up, back)
+    if math.hypot(*right) < 1e-6:
+        right = _cross((0, 0, -1) if abs(back[2]) < 0.9 else (0, 1, 0), back)
+    length = math.hypot(*right)
+    right = right[0] / length, right[1] / length, right[2] / length
+    return np.array([right, _cross(back, right), back], np.float64)
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
-    """Ten times quicker than numpy's for one pair, and this runs every frame."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+def _cross(a: Vec3, b: Vec3) -> Vec3:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

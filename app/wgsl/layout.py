@@ -51,7 +51,7 @@ class Struct:
             value = values[name]
             if isinstance(value, np.ndarray):
                 scalars += (value.swapaxes(-1, -2) if "mat" in type_name else value).ravel().tolist()
-            elif isinstance(value, tuple | list):
+            elif isinstance(value, (tuple, list)):
                 scalars += value
             else:
                 scalars.append(value)

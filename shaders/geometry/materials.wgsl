@@ -69,8 +69,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         view_direction(u.camera, placement[1].xyz),
         view_direction(u.camera, placement[2].xyz),
     );
-    let first = positions[corners.x].xyz;
-    let edges = to_view * mat2x3f(positions[corners.y].xyz - first, positions[corners.z].xyz - first);
+    let first = positions[corners[0]].point;
+    let edges = to_view * mat2x3f(positions[corners[1]].point - first, positions[corners[2]].point - first);
     let corner = to_view * first + view_direction(u.camera, placement[3].xyz - u.camera.position);
     let triangle = Triangle(corner, edges, cross(edges[0], edges[1]));
 
@@ -79,9 +79,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let exact = weights_along(triangle, ray);
     // The rasteriser rounds vertices, so on a sliver the ray can pass well outside it.
     let weights = saturate(exact) / max(dot(saturate(exact), vec3f(1.0)), 1e-6);
-    let a = vertices[corners.x];
-    let b = vertices[corners.y];
-    let c = vertices[corners.z];
+    let a = vertices[corners[0]];
+    let b = vertices[corners[1]];
+    let c = vertices[corners[2]];
     let uvs = mat3x4f(a.uvs, b.uvs, c.uvs);
     let at = Coordinates(
         uvs * weights,

@@ -22,6 +22,10 @@ struct Cutout {
     @location(3) alpha: f32,
 }
 
+fn clip_position(point: vec3f, instance: Instance) -> vec4f {
+    return u.camera.view_projection * (u.motion.movers[instance.mover] * vec4f(vec4f(point, 1.0) * instance.rows, 1.0));
+}
+
 fn corner_of(cluster_index: u32, index: u32) -> Corner {
     let cluster = clusters[cluster_index];
     let instance = instances[cluster.instance];
@@ -29,8 +33,14 @@ fn corner_of(cluster_index: u32, index: u32) -> Corner {
     // A mirrored instance is wound the other way. Past a short cluster's end, each triangle is a single point.
     let corner = select(index % 3u, 2u - index % 3u, instance.mirrored != 0u) * u32(triangle < cluster.count);
     let vertex = triangles[cluster.first_triangle + min(triangle, cluster.count - 1u)][corner];
-    let world = u.motion.movers[instance.mover] * vec4f(vec4f(positions[vertex].xyz, 1.0) * instance.rows, 1.0);
-    return Corner(u.camera.view_projection * world, cluster_index * CLUSTER_TRIANGLES + triangle + 1u, vertex, instance.material);
+    let id = cluster_index * CLUSTER_TRIANGLES + triangle + 1u;
+    return Corner(clip_position(positions[vertex].point, instance), id, vertex, instance.material);
+}
+
+@vertex
+fn shared_vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    let position = positions[vertex];
+    return clip_position(position.point, instances[position.instance]);
 }
 
 @vertex

@@ -2,6 +2,11 @@
 
 const CLUSTER_TRIANGLES = 64u;
 
+struct Position {
+    point: vec3f,
+    instance: u32,  // meaningful only where the mesh is drawn once
+}
+
 struct Vertex {
     normal: vec4f,
     uvs: vec4f,  // both sets

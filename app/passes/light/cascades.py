@@ -97,10 +97,9 @@ class Cascades(Node, type="cascades"):
     def caster(self, frame: Frame, layer: int) -> dict[str, Any]:
         fit = frame.own(Fit)
         x, y, half_side = fit.squares[layer]
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = fit.basis, (-x, -y, -fit.lowest)
-        matrix[:3] /= [[half_side], [half_side], [fit.depth_range]]
-        return {"view_projection": matrix}
+        rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
+        scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
+        return {"view_projection": np.array([*scaled, [0, 0, 0, 1]])}
 
     def lookup(self, frame: Frame) -> dict[str, Any]:
         fit = frame.own(Fit)

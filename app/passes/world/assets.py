@@ -53,9 +53,9 @@ def load_assets(source: str, version: object, max_side: int, anisotropy: int) ->
     geometry = pack_geometry(scene)
     maps, maps_wgsl = _pack_maps(geometry.materials, max_side, anisotropy)
     tables = (
-        Table("positions", "vec4f", geometry.positions),
+        Table("positions", "Position", geometry.positions),
         Table("vertices", "Vertex", geometry.vertices),
-        Table("triangles", "vec4u", geometry.triangles),
+        Table("triangles", "array<u32, 3>", geometry.triangles),
         Table("instances", "Instance", geometry.instances),
         Table("clusters", "Cluster", geometry.clusters),
         _material_table(geometry.materials),

@@ -53,13 +53,16 @@ class Lens:
 
     def view_projection(self) -> Floats:
         """To reversed Z: 1 at the near plane and 0 at the far one (Reed 2015, "Depth Precision Visualized")."""
-        view = np.eye(4)
-        view[:3, :3], view[:3, 3] = self.basis, -self.basis @ self.viewpoint.position
-        projection = np.diag([1 / self.half_extent[0], 1 / self.half_extent[1], 0, 0])
-        if self.orthographic:
-            projection[2, 2:], projection[3, 3] = np.array([1, self.far]) / (self.far - self.near), 1
-        else:
-            projection[2, 3], projection[3, 2] = self.near, -1
+        offset = (-self.basis @ self.viewpoint.position).tolist()
+        view = np.array(
+            [[*row, shift] for row, shift in zip(self.basis.tolist(), offset, strict=True)] + [[0, 0, 0, 1]]
+        )
+        span = self.far - self.near
+        z_row = [0, 0, 1 / span, self.far / span] if self.orthographic else [0, 0, 0, self.near]
+        w_row = [0, 0, 0, 1] if self.orthographic else [0, 0, -1, 0]
+        projection: Floats = np.array(
+            [[1 / self.half_extent[0], 0, 0, 0], [0, 1 / self.half_extent[1], 0, 0], z_row, w_row]
+        )
         return projection @ view
 
 
@@ -102,7 +105,7 @@ class Camera(Node, type="camera"):
             basis=view_basis(np.subtract(viewpoint.target, viewpoint.position), viewpoint.up),
             half_extent=(half_height * frame.aspect, half_height),
             near=near,
-            far=math.dist(viewpoint.position, bounds.center) + 1.1 * bounds.radius,
+            far=math.dist(viewpoint.position, bounds.center.tolist()) + 1.1 * bounds.radius,
             # Saturation-based speed (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", section 5.1).
             exposure=1 / (1.2 * 2**self.ev100),
         )

@@ -13,7 +13,6 @@ SPINES = 15  # columns of the book atlas; one more holds the edges of pages
 
 _V, _U = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / SIDE
 _CLOTHS = "8c2f24 27485c d9c9a3 2f4a3a b8722c 3a2c2a 6d7f86 a84a2c 1f2d45 c9a64b 5c2432 e4ddcc 44605a 7a5a3a 2a2a2e"
-)
 
 
 def noise(seed: int, along_u: float, along_v: float) -> Floats:
