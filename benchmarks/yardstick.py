@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import wgpu
 
+from frameloom.gpu.recording import ComputeRecording
 from frameloom.gpu.timestamps import Timer
 
 _COPY = """
@@ -38,16 +40,11 @@ def copy_ms(device: wgpu.GPUDevice, size: tuple[int, int], frames: int) -> float
     group = device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
     timer, times = Timer(device), []
 
-    def encode(timestamp_writes: object) -> None:
-        compute = encoder.begin_compute_pass(timestamp_writes=timestamp_writes)
-        compute.set_pipeline(pipeline)
-        compute.set_bind_group(0, group)
-        compute.dispatch_workgroups(-(-size[0] // 16), -(-size[1] // 16))
-        compute.end()
+    recording = ComputeRecording(pipeline, (-(-size[0] // 16), -(-size[1] // 16)))
 
     for frame in range(frames + 1):
         encoder = device.create_command_encoder()
-        timer.encode(encoder, [encode])
+        timer.encode(encoder, [partial(recording.replay, encoder, group)])
         device.queue.submit([encoder.finish()])
         timer.submitted(frame, [("copy", ())], started=0)
         times += [timings.gpu_ms for timings in timer.collect(wait=True)]

@@ -1,4 +1,4 @@
-"""All that we need of wgpu-py beyond the WebGPU standard, checked against its 0.33 source."""
+"""What we need of wgpu-py beyond the WebGPU standard, with recording.py; checked against its 0.33 source."""
 
 from __future__ import annotations
 

@@ -47,6 +47,9 @@ class Pool:
     def view(self, image: Texture | Picture) -> wgpu.GPUTextureView:
         return self.texture(image).create_view(dimension="2d-array" if is_array(image) else "2d")
 
+    def layer(self, texture: Texture, index: int) -> wgpu.GPUTextureView:
+        return self.texture(texture).create_view(dimension="2d", base_array_layer=index, array_layer_count=1)
+
     def buffer(self, table: Table) -> wgpu.GPUBuffer:
         if table not in self._objects:
             limit = self._device.limits["max-storage-buffer-binding-size"]

@@ -14,6 +14,7 @@ from ..graph.schedule import Schedule
 from .device import explaining
 from .pipelines import Pipelines
 from .pool import Owned, Pool
+from .recording import ComputeRecording, RasterRecording
 
 Externals = Mapping[str, wgpu.GPUTexture | wgpu.GPUTextureView]
 
@@ -21,8 +22,9 @@ _GROUPS_KEPT = 8  # a product may take turns between a few input textures
 
 
 def resources_of(plan: Plan) -> set[Owned]:
-    bound = (binding.resource for step in plan.passes for binding in step.shader.bindings)
-    return {*plan.homes.values(), *(resource for resource in bound if isinstance(resource, Picture | Table))}
+    bound = [binding.resource for step in plan.passes for binding in step.shader.bindings]
+    indices = [draw.indices for step in plan.passes if isinstance(step.work, Raster) for draw in step.work.draws]
+    return {*plan.homes.values(), *(item for item in (*bound, *indices) if isinstance(item, Picture | Table))}
 
 
 class Program:
@@ -72,7 +74,6 @@ class Command:
         pipelines: Pipelines,
     ) -> None:
         self._device = device
-        self._work = step.work
         compiled = pipelines.compiled(step)
         self._group_layout = compiled.group_layout
         self._bound: dict[int, Any] = {0: uniforms} if step.shader.blocks else {}
@@ -90,12 +91,17 @@ class Command:
         self._groups: dict[tuple[object, ...], wgpu.GPUBindGroup] = {}
         if not self._external:
             self.bind({})
-        if isinstance(step.work, Raster):
-            self._pipelines = [pipelines.raster(compiled, step.work, draw) for draw in step.work.draws]
-            self._indices = {draw.indices: pool.buffer(draw.indices) for draw in step.work.draws if draw.indices}
-            self._attachments = _attachments(step.work, homes, pool)
+        self._recording: RasterRecording | ComputeRecording
+        if isinstance(work := step.work, Raster):
+            color, depth = (target and pool.layer(homes[target], work.layer) for target in (work.color, work.depth))
+            draws = [
+                (draw, pipelines.raster(compiled, work, draw), draw.indices and pool.buffer(draw.indices))
+                for draw in work.draws
+            ]
+            self._recording = RasterRecording(color, depth, draws)
         else:
-            self._pipelines = [pipelines.compute(compiled)]
+            groups = -(-work[0] // WORKGROUP), -(-work[1] // WORKGROUP)
+            self._recording = ComputeRecording(pipelines.compute(compiled), groups)
 
     def bind(self, externals: Externals) -> wgpu.GPUBindGroup:
         given = tuple(externals[name] for name in self._external.values())
@@ -109,33 +115,5 @@ class Command:
                 del self._groups[next(iter(self._groups))]
         return self._groups[given]
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder, externals: Externals, timestamp_writes: Any) -> None:
-        if isinstance(self._work, Raster):
-            render = encoder.begin_render_pass(**self._attachments, timestamp_writes=timestamp_writes)
-            render.set_bind_group(0, self.bind(externals))
-            for pipeline, draw in zip(self._pipelines, self._work.draws, strict=True):
-                render.set_pipeline(pipeline)
-                counts = len(draw.vertices), len(draw.instances), draw.vertices.start
-                if draw.indices:
-                    render.set_index_buffer(self._indices[draw.indices], "uint32")
-                    render.draw_indexed(*counts, 0, draw.instances.start)
-                else:
-                    render.draw(*counts, draw.instances.start)
-            render.end()
-        else:
-            compute = encoder.begin_compute_pass(timestamp_writes=timestamp_writes)
-            compute.set_pipeline(self._pipelines[0])
-            compute.set_bind_group(0, self.bind(externals))
-            compute.dispatch_workgroups(*(-(-side // WORKGROUP) for side in self._work))
-            compute.end()
-
-
-def _attachments(raster: Raster, homes: Mapping[Texture, Texture], pool: Pool) -> dict[str, Any]:
-    def view(texture: Texture) -> wgpu.GPUTextureView:
-        return pool.texture(homes[texture]).create_view(
-            dimension="2d", base_array_layer=raster.layer, array_layer_count=1
-        )
-
-    colors = [{"view": view(raster.color), "load_op": "clear", "store_op": "store"}] if raster.color else []
-    depth = {"view": view(raster.depth), "depth_clear_value": 0, "depth_load_op": "clear", "depth_store_op": "store"}
-    return {"color_attachments": colors, "depth_stencil_attachment": depth}
+    def encode(self, encoder: wgpu.GPUCommandEncoder, externals: Externals, timestamps: Any) -> None:
+        self._recording.replay(encoder, self.bind(externals), timestamps)

@@ -12,8 +12,9 @@ import wgpu
 
 from ..graph.timings import PassLabel, Timings, timings_from_ticks
 from . import backend
+from .recording import RasterRecording, timestamp_writes
 
-Encode = Callable[[Any], None]  # encodes a pass, given its `timestamp_writes`
+Encode = Callable[[Any], None]  # encodes a pass, given its `timestamp_writes` or None
 
 _QUERIES = 4096  # the most that WebGPU allows in a set
 _FRAMES_IN_FLIGHT = 8
@@ -56,8 +57,7 @@ class Timer:
                 encode(None)
                 self._fence.stamp(encoder, self._queries, 2 * index + 1)
             else:
-                writes = {"beginning_of_pass_write_index": 2 * index, "end_of_pass_write_index": 2 * index + 1}
-                encode({"query_set": self._queries, **writes})
+                encode(timestamp_writes(self._queries, 2 * index, 2 * index + 1))
         encoder.resolve_query_set(self._queries, 0, count, self._resolved, 0)
         encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[0], 0, 8 * count)
 
@@ -87,15 +87,14 @@ class Timer:
 class _Fence:
     """Lavapipe 22 takes a timestamp when its rasteriser next gets to one, which a compute pass does not bring about.
 
-    An empty render pass on each side of the timestamp does.
+    An empty render pass ahead of the timestamp, and another to carry it, do.
     """
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         usage = wgpu.TextureUsage.RENDER_ATTACHMENT
         view = device.create_texture(size=(1, 1, 1), format="rgba8unorm", usage=usage).create_view()
-        self._attachments: list[Any] = [{"view": view, "load_op": "clear", "store_op": "store"}]
+        self._empty_pass = RasterRecording(view, None, ())
 
     def stamp(self, encoder: wgpu.GPUCommandEncoder, queries: wgpu.GPUQuerySet, index: int) -> None:
-        encoder.begin_render_pass(color_attachments=self._attachments).end()
-        writes = {"query_set": queries, "beginning_of_pass_write_index": index}
-        encoder.begin_render_pass(color_attachments=self._attachments, timestamp_writes=writes).end()
+        self._empty_pass.replay(encoder, None, None)
+        self._empty_pass.replay(encoder, None, timestamp_writes(queries, index, None))

@@ -9,9 +9,11 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..errors import FrameloomError
+from ..graph.plan import Draw
 from ..wgsl.source import link
 from . import backend
 from .device import explaining
+from .recording import RasterRecording
 
 _TEXELS = {
     "r32float": ("f4", 1),
@@ -21,6 +23,7 @@ _TEXELS = {
     "rgba16float": ("f2", 4),
     "rgba32float": ("f4", 4),
 }
+_COVER = Draw(range(3), range(1), "none", "cover", None)
 _ROW_ALIGNMENT = 256
 _BAND_BYTES = 2**27  # half of WebGPU's default limit on a buffer
 
@@ -111,18 +114,14 @@ class Presenter:
     def encode(
         self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTextureView, target: wgpu.GPUTextureView, writes: Any
     ) -> None:
-        attachment = {"view": target, "load_op": "clear", "store_op": "store"}
-        render = encoder.begin_render_pass(color_attachments=[attachment], timestamp_writes=writes)
-        render.set_pipeline(self._pipeline(target.texture.format, stretched=source.size[:2] != target.size[:2]))
-        render.set_bind_group(0, self._groups[source])
-        render.draw(3)
-        render.end()
+        pipeline = self._pipeline(target.texture.format, stretched=source.size[:2] != target.size[:2])
+        RasterRecording(target, None, [(_COVER, pipeline, None)]).replay(encoder, self._groups[source], writes)
 
     def _pipeline(self, format: str, stretched: bool) -> wgpu.GPURenderPipeline:
         if (format, stretched) not in self._pipelines:
             self._pipelines[format, stretched] = self._device.create_render_pipeline(
                 layout=self._device.create_pipeline_layout(bind_group_layouts=[self._group_layout]),
-                vertex={"module": self._module, "entry_point": "cover"},
+                vertex={"module": self._module, "entry_point": _COVER.vertex},
                 fragment={
                     "module": self._module,
                     "entry_point": _TARGETS[format][1],

@@ -18,6 +18,7 @@ CLUSTER_TRIANGLES = 64
 MAX_CLUSTERS = 2**23  # half a billion triangles, in a table of 128 MiB
 
 POSITION = np.dtype([("point", "f4", 3), ("instance", "u4")])  # the instance is its mesh's last
+TRIANGLE = np.dtype(("u4", 3))
 VERTEX = np.dtype([("normal", "f4", 4), ("uvs", "f4", 4), ("tangent", "f2", 4), ("color", "u2", 4)])
 INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("mirrored", "u4"), ("unused", "u4")])
 CLUSTER = np.dtype([("first_triangle", "u4"), ("count", "u4"), ("instance", "u4"), ("unused", "u4")])
@@ -28,7 +29,7 @@ class Batch:
     """Consecutive clusters that one pipeline can draw."""
 
     clusters: range
-    triangles: range | None  # where each is drawn only once: the rows that draw the batch as one indexed mesh
+    casters: range | None  # where no mesh repeats: the rows that draw the batch as one indexed mesh
     double_sided: bool
     cutout: bool
 
@@ -44,6 +45,7 @@ class Geometry:
     positions: NDArray[Any]
     vertices: NDArray[Any]
     triangles: NDArray[np.uint32]  # m x 3
+    casters: NDArray[np.uint32]  # the same rows with each batch's highest parts first, as those hide most from the sun
     instances: NDArray[Any]
     clusters: NDArray[Any]  # runs of one instance's triangles
     batches: tuple[Batch, ...]
@@ -70,19 +72,20 @@ def pack_geometry(scene: Scene) -> Geometry:
     triangle_rows = _rows({mesh: len(mesh.triangles) for mesh in meshes})
     cluster_rows = _rows(cluster_counts)
 
-    batches = []
+    batches, from_above = [], []
     for (cutout, double_sided, repeated), members in groupby(parts, batch_key):
         batch = list(members)
         first, last = batch[0], batch[-1]
-        triangles = None if repeated else range(triangle_rows[first.mesh].start, triangle_rows[last.mesh].stop)
-        batches.append(
-            Batch(range(cluster_rows[first].start, cluster_rows[last].stop), triangles, double_sided, cutout)
-        )
+        from_above += sorted(batch, key=_height_of, reverse=True)
+        casters = None if repeated else range(triangle_rows[first.mesh].start, triangle_rows[last.mesh].stop)
+        batches.append(Batch(range(cluster_rows[first].start, cluster_rows[last].stop), casters, double_sided, cutout))
+    triangles = {mesh: mesh.triangles + vertex_rows[mesh].start for mesh in meshes}
     clusters = [_clusters(part, triangle_rows[part.mesh].start, instance_rows[part].start) for part in parts]
     return Geometry(
         positions=_joined([_positions(mesh, instance) for mesh, instance in meshes.items()], POSITION),
         vertices=_joined([_vertices(mesh) for mesh in meshes], VERTEX),
-        triangles=_joined([mesh.triangles + vertex_rows[mesh].start for mesh in meshes], np.dtype(("u4", 3))),
+        triangles=_joined(list(triangles.values()), TRIANGLE),
+        casters=_joined([triangles[mesh] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
         instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
         clusters=_joined(clusters, CLUSTER),
         batches=tuple(batches),
@@ -90,6 +93,10 @@ def pack_geometry(scene: Scene) -> Geometry:
         bounds=_bounds(scene),
         triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
     )
+
+
+def _height_of(part: Part) -> float:
+    return float(transformed(part.transforms[0], part.mesh.positions.mean(axis=0))[1])
 
 
 def _rows(counts: dict[Any, int]) -> dict[Any, range]:

@@ -44,7 +44,7 @@ fn tape(source: texture_2d<f32>, pixel: Pixel, params: TapeParams) -> vec4f {
     let band = params.strength * params.bands * tape_band_envelope(pixel.uv.y, params.band_centers);
     let uv = pixel.uv - vec2f(travel * band * TAPE_BEND * (1.0 - 0.15 * line_noise.x), 0.0);
 
-    let in_place = tape_read_blurred(source, uv, 0.0, smear * 0.5 / 1920.0);
+    let in_place = tape_read(source, uv, -travel * smear * 0.5 / 1920.0);
     let red_copy = tape_read_blurred(source, uv, -travel * split * TAPE_RED_OFFSET, smear * 0.75 / 1920.0).rgb;
     let blue_copy = tape_read_blurred(source, uv, travel * split * TAPE_BLUE_OFFSET, smear * 0.75 / 1920.0).rgb;
     var color = in_place.rgb + TAPE_IN_RED_COPY * (red_copy - in_place.rgb) + TAPE_IN_BLUE_COPY * (blue_copy - in_place.rgb);

@@ -56,6 +56,7 @@ def load_assets(source: str, version: object, max_side: int, anisotropy: int) ->
         Table("positions", "Position", geometry.positions),
         Table("vertices", "Vertex", geometry.vertices),
         Table("triangles", "array<u32, 3>", geometry.triangles),
+        Table("casters", "array<u32, 3>", geometry.casters),
         Table("instances", "Instance", geometry.instances),
         Table("clusters", "Cluster", geometry.clusters),
         _material_table(geometry.materials),

@@ -63,7 +63,7 @@ class Lens:
         projection: Floats = np.array(
             [[1 / self.half_extent[0], 0, 0, 0], [0, 1 / self.half_extent[1], 0, 0], z_row, w_row]
         )
-        return projection @ view
+        return np.asarray(projection @ view)
 
 
 class Camera(Node, type="camera"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..model import Floats
@@ -21,9 +23,15 @@ def _on_table(x: float, z: float, turn: float = 0) -> Floats:
 
 
 def orrery_motion(time: float) -> Floats:
-    x, y, z = ORRERY
-    turns = np.array([rotation("y", speed * time % 360) for speed in _ORRERY_DEGREES_A_SECOND])
-    return translation(x, y, z) @ turns @ translation(-x, -y, -z)
+    """Turns about the orrery's upright axis."""
+    x, _, z = ORRERY
+    angles = [math.radians(speed * time % 360) for speed in _ORRERY_DEGREES_A_SECOND]
+    return np.array(
+        [
+            [[cos, 0, sin, x - cos * x - sin * z], [0, 1, 0, 0], [-sin, 0, cos, z + sin * x - cos * z], [0, 0, 0, 1]]
+            for cos, sin in ((math.cos(angle), math.sin(angle)) for angle in angles)
+        ]
+    )
 
 
 def add_still_life(stage: Stage, finishes: Finishes) -> None:

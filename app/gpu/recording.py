@@ -1,0 +1,85 @@
+"""Passes as ready-made calls into wgpu-native (webgpu.h).
+
+wgpu-py checks and rebuilds every descriptor on every call, which is a third of a frame's CPU time. These are built
+once. wgpu-native still validates them, and reports a fault when the encoder is finished.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import wgpu
+from wgpu.backends.wgpu_native._api import ffi, lib
+
+from ..graph.plan import Draw
+
+Call = tuple[Callable[..., None], tuple[Any, ...]]  # a function, and its arguments after the pass encoder
+
+
+def timestamp_writes(queries: wgpu.GPUQuerySet, start: int, end: int | None) -> Any:
+    """Valid for as long as `queries` is kept."""
+    last = lib.WGPU_QUERY_SET_INDEX_UNDEFINED if end is None else end
+    fields = {"querySet": queries._internal, "beginningOfPassWriteIndex": start, "endOfPassWriteIndex": last}
+    return ffi.new("WGPUPassTimestampWrites *", fields)
+
+
+class ComputeRecording:
+    def __init__(self, pipeline: wgpu.GPUComputePipeline, groups: tuple[int, int]) -> None:
+        self._pipeline = pipeline
+        self._groups = groups
+        self._descriptor = ffi.new("WGPUComputePassDescriptor *")
+
+    def replay(self, encoder: wgpu.GPUCommandEncoder, group: wgpu.GPUBindGroup, timestamps: Any) -> None:
+        self._descriptor.timestampWrites = timestamps or ffi.NULL
+        compute = lib.wgpuCommandEncoderBeginComputePass(encoder._internal, self._descriptor)
+        lib.wgpuComputePassEncoderSetPipeline(compute, self._pipeline._internal)
+        lib.wgpuComputePassEncoderSetBindGroup(compute, 0, group._internal, 0, ffi.NULL)
+        lib.wgpuComputePassEncoderDispatchWorkgroups(compute, *self._groups, 1)
+        lib.wgpuComputePassEncoderEnd(compute)
+        lib.wgpuComputePassEncoderRelease(compute)
+
+
+class RasterRecording:
+    """Clears its targets to 0, then makes each draw with its pipeline and its index buffer."""
+
+    def __init__(
+        self,
+        color: wgpu.GPUTextureView | None,
+        depth: wgpu.GPUTextureView | None,
+        draws: Sequence[tuple[Draw, wgpu.GPURenderPipeline, wgpu.GPUBuffer | None]],
+    ) -> None:
+        self._descriptor = ffi.new("WGPURenderPassDescriptor *")
+        self._kept: list[Any] = [color, depth, draws]  # C structs do not keep alive what they point to
+        clear, store = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+        if color:
+            fields = {"view": color._internal, "loadOp": clear, "storeOp": store}
+            self._kept.append(ffi.new("WGPURenderPassColorAttachment *", fields))
+            self._kept[-1].depthSlice = lib.WGPU_DEPTH_SLICE_UNDEFINED
+            self._descriptor.colorAttachments, self._descriptor.colorAttachmentCount = self._kept[-1], 1
+        if depth:
+            fields = {"view": depth._internal, "depthLoadOp": clear, "depthStoreOp": store}
+            self._kept.append(ffi.new("WGPURenderPassDepthStencilAttachment *", fields))
+            self._descriptor.depthStencilAttachment = self._kept[-1]
+        self._calls = [call for draw in draws for call in _calls_of(*draw)]
+
+    def replay(self, encoder: wgpu.GPUCommandEncoder, group: wgpu.GPUBindGroup | None, timestamps: Any) -> None:
+        self._descriptor.timestampWrites = timestamps or ffi.NULL
+        render = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, self._descriptor)
+        if group:
+            lib.wgpuRenderPassEncoderSetBindGroup(render, 0, group._internal, 0, ffi.NULL)
+        for function, arguments in self._calls:
+            function(render, *arguments)
+        lib.wgpuRenderPassEncoderEnd(render)
+        lib.wgpuRenderPassEncoderRelease(render)
+
+
+def _calls_of(draw: Draw, pipeline: wgpu.GPURenderPipeline, indices: wgpu.GPUBuffer | None) -> list[Call]:
+    calls: list[Call] = [(lib.wgpuRenderPassEncoderSetPipeline, (pipeline._internal,))]
+    counts = len(draw.vertices), len(draw.instances), draw.vertices.start
+    if indices is None:
+        return [*calls, (lib.wgpuRenderPassEncoderDraw, (*counts, draw.instances.start))]
+    calls.append(
+        (lib.wgpuRenderPassEncoderSetIndexBuffer, (indices._internal, lib.WGPUIndexFormat_Uint32, 0, indices.size))
+    )
+    return [*calls, (lib.wgpuRenderPassEncoderDrawIndexed, (*counts, 0, draw.instances.start))]
