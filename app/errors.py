@@ -21,7 +21,7 @@ class GpuError(FrameloomError):
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence naming the valid choice nearest to a mistaken word, or the choices when none is near."""
     options = sorted(choices)
-    if nearest := difflib.get_close_matches(word[:100].lower(), options, n=1):
+    if nearest := options if len(options) == 1 else difflib.get_close_matches(word[:100].lower(), options, n=1):
         return f"Did you mean '{nearest[0]}'?"
     if not options:
         return "There is none to choose from."

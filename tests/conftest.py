@@ -2,6 +2,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,3 +22,26 @@ def samples():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("../shared/samples is missing")
     return folder
+
+
+@pytest.fixture
+def test_nodes(monkeypatch):
+    from frameloom.graph.node import NODE_TYPES
+    from support.nodes import TEST_TYPES
+
+    for name, node_type in TEST_TYPES.items():
+        monkeypatch.setitem(NODE_TYPES, name, node_type)
+
+
+@pytest.fixture(scope="session")
+def small_scene(tmp_path_factory):
+    """Quicker to draw than the room, and it casts a shadow."""
+    from support.models import floor_and_roof
+
+    return floor_and_roof(tmp_path_factory.mktemp("scene") / "roof.gltf")
+
+
+@pytest.fixture
+def photo():
+    """Seeded noise, 64x36 and 8 bits."""
+    return np.random.default_rng(1).integers(0, 256, (36, 64, 4), np.uint8)

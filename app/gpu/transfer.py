@@ -109,6 +109,7 @@ class Presenter:
         self._groups = {
             view: self._device.create_bind_group(layout=self._group_layout, entries=[{"binding": 0, "resource": view}])
             for view in sources
+            if not view.texture.format.endswith("uint")  # triangle ids are only ever read back
         }
 
     def encode(

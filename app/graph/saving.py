@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import Comment, InlineTable, Item, Key, Table, Whitespace
 
 from ..paths import replacing
 from .document import Document, Entry
@@ -98,15 +98,39 @@ def _relative(path: str, old: object, folder: Path) -> str:
 def _patch(toml: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
     for key in old:
         if key not in new:
-            del toml[key]
+            _delete(toml, key)
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):
             if not _same(value, old[key]) and isinstance(toml[key], InlineTable) and value.keys() != old[key].keys():
                 toml[key] = _inline(value)  # tomlkit leaves stray commas and spaces when it edits one in place
             else:
                 _patch(toml[key], old[key], value)
+        elif key not in old and isinstance(toml, Table):
+            tail = _take_tail(toml)
+            toml[key] = _item(key, value, inline=False)
+            toml.value.body.extend(tail)
         elif key not in old or not _same(value, old[key]):
             toml[key] = _item(key, value, inline=isinstance(toml, InlineTable))
+
+
+def _take_tail(table: Table) -> list[tuple[Key | None, Item]]:
+    """Removes the blank lines and comments that end a table. To a reader they belong to the next one."""
+    body = table.value.body
+    end = len(body)
+    while end and isinstance(body[end - 1][1], Whitespace | Comment):
+        end -= 1
+    tail, body[end:] = body[end:], []
+    return tail
+
+
+def _delete(toml: MutableMapping[str, Any], key: str) -> None:
+    item = toml[key]
+    body = toml.value.body if isinstance(toml, Table) else []
+    place = next((index for index, (_, member) in enumerate(body) if member is item), None)
+    comments = "".join(part.as_string() for _, part in _take_tail(item)).lstrip() if isinstance(item, Table) else ""
+    del toml[key]
+    if comments and place is not None:
+        body[place] = None, Whitespace(comments)
 
 
 def _same(new: Any, old: Any) -> bool:

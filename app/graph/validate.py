@@ -85,7 +85,8 @@ def missing_output(document: Document, source: Socket) -> str | None:
         return f"there is no node {quoted(source.node)}. {suggest(source.node, document.nodes)}"
     node_type = document.nodes[source.node].node_type
     if node_type and source.port not in node_type.outputs:
-        advice = suggest(str(source), [f"{source.node}.{port}" for port in node_type.outputs])
+        ports = [f"{source.node}.{port}" for port in node_type.outputs]
+        advice = suggest(str(source), ports if source.port else ports[:1])
         return f"{quoted(str(source))} is not an output. {advice}"
     return None
 

@@ -28,4 +28,7 @@ class Materials(Node, type="materials"):
     )
 
     def build(self, passes: Builder) -> None:
-        passes.compute("geometry/materials", reads=self.inputs.values(), writes=self.outputs.values())
+        # Two passes, as WebGPU lets a shader write only four textures.
+        surface = self.albedo, self.normal, self.face_normal, self.surface
+        passes.compute("geometry/materials", reads=self.inputs.values(), writes=surface)
+        passes.compute("geometry/emission", reads=self.inputs.values(), writes=[self.emissive], label="emission")

@@ -1,0 +1,152 @@
+import gc
+import time
+
+import numpy as np
+import pytest
+import wgpu
+
+import frameloom
+from frameloom.engine import Engine
+from frameloom.errors import GpuError
+from frameloom.gpu.device import open_device
+from frameloom.graph import presets
+from frameloom.graph.frame import Frame
+from support.graphs import chain, changed, difference, draw, frame
+
+GREY = np.full((8, 8, 3), 0.5, np.float32)
+
+
+@pytest.fixture
+def engine():
+    return Engine(open_device())
+
+
+@pytest.fixture
+def created(monkeypatch):
+    """Every GPU object made from now on, but for the one command encoder of each submit."""
+    made = []
+    device_type = type(open_device())
+    for owner, name in [(device_type, name) for name in dir(device_type) if name.startswith("create_")] + [
+        (type(open_device().create_texture(size=(1, 1, 1), format="r8unorm", usage="COPY_DST")), "create_view")
+    ]:
+        if name != "create_command_encoder":
+            original = getattr(owner, name)
+            monkeypatch.setattr(owner, name, lambda *a, _f=original, _n=name, **k: made.append(_n) or _f(*a, **k))
+    return made
+
+
+def ran(engine, document, settings, time=0.0):
+    engine.load(document, settings)
+    timings = engine.draw_and_wait(time, 0, everything=False)
+    return [step.name for step in timings.passes] if timings else []
+
+
+def test_sharing_textures_changes_no_pixel(small_scene):
+    document = presets.with_scene(chain("exposure", "vignette", "tone", "tape"), small_scene)
+    shared, apart = (draw(document, fuse=False, share_textures=share) for share in (True, False))
+    assert np.array_equal(shared, apart)
+    assert shared[..., :3].std() > 10
+
+
+def test_fusing_changes_no_pixel_by_more_than_one_step(small_scene):
+    document = frame(small_scene, exposure__stops=0.5)
+    assert difference(draw(document), draw(document, fuse=False)).max() <= 1
+
+
+def test_steady_frames_and_sliders_create_no_gpu_object(created):
+    renderer = frameloom.Renderer("tape_rewind", (48, 27))
+    renderer.submit(0)
+    assert "create_compute_pipeline" in created
+    created.clear()
+    for step, strength in enumerate([1, 0.5, 0, 0, 0.2, 1]):
+        renderer.set("tape.strength", strength)
+        renderer.set("daylight.hour", 12 + step)
+        renderer.set("tone.curve", ["aces", "agx"][step % 2])
+        renderer.submit(step / 60)
+        renderer.timings()
+    assert created == []
+
+
+def test_a_ramp_that_starts_at_zero_builds_nothing(created, photo):
+    renderer = frameloom.Renderer(chain({"type": "tape", "strength": 0}), plate=photo)
+    renderer.submit()
+    created.clear()
+    renderer.set("tape.strength", 1)
+    renderer.submit()
+    assert created == []
+    assert not np.array_equal(renderer.read(), photo)
+
+
+def test_only_what_an_edit_reaches_is_run(engine, small_scene):
+    document, settings = frame(small_scene), engine.settings(size=(32, 18))
+    finish = "exposure + tone + vignette + output"
+    assert len(ran(engine, document, settings)) == 9
+    assert ran(engine, document, settings, time=5) == []
+    assert ran(engine, document := changed(document, vignette__strength=1), settings) == [finish]
+    assert ran(engine, document := changed(document, camera__ev100=12), settings) == ["lit", finish]
+    assert ran(engine, document := changed(document, tone__bypass=True), settings) == ["exposure + vignette + output"]
+    assert "visibility" not in ran(engine, changed(document, daylight__hour=9), settings)
+
+
+def test_history_settles_and_a_cut_forgets_it(engine, test_nodes):
+    settled = draw(chain("trail"), GREY, linear=True, engine=engine)[0, 0, 0]
+    assert settled == 0.5 * (1 - 0.5**5)  # the first frame, the first with history, and three to settle
+    assert engine.draw(0, 0) == 0
+    engine.draw(10, 0)
+    assert engine.read()[0, 0, 0] == 0.25
+
+
+def test_a_failed_compile_names_its_line_and_keeps_the_last_plan(engine, test_nodes):
+    before = draw(chain("vignette"), GREY, engine=engine)
+    with pytest.raises(GpuError, match=r"inline.wgsl, line 5.*no_such_name"):
+        draw(chain("broken"), GREY, engine=engine)
+    engine.draw(0, 0, everything=True)
+    assert np.array_equal(engine.read(), before)
+
+
+def test_memory_levels_off_over_resizes_and_preset_switches(engine, photo):
+    documents = chain("tone", "tape"), chain("vignette")
+
+    def live_objects():
+        gc.collect()
+        return wgpu.diagnostics.object_counts.get_dict()["total"]["count"], engine.executor.pool.bytes
+
+    counts = []
+    for step in range(201):
+        draw(documents[step % 2], photo, size=(1 + step % 50, 1 + step % 25), engine=engine)
+        counts += [live_objects()] if step in (50, 200) else []
+    assert counts[1][0] <= counts[0][0]
+    assert counts[1][1] == counts[0][1]
+
+
+def test_timings_match_the_clock_and_land_in_the_right_row(engine, test_nodes):
+    heavy = [{"type": "heavy", "id": name} for name in "abc"]
+    document, plate = chain(*heavy), np.full((128, 128, 3), 0.5, np.float32)
+    draw(document, plate, engine=engine)
+    for planted in "abc":
+        rounds = 1500 if engine.adapter.is_cpu else 60000
+        draw(changed(document, **{f"{planted}__rounds": rounds}), plate, engine=engine)
+        shares = []
+        for _ in range(5):  # the best of several, as a busy machine only ever adds to the clock
+            started = time.perf_counter()
+            timings = engine.draw_and_wait(0, 0, everything=True)
+            clock_ms = 1000 * (time.perf_counter() - started)
+            shares.append({step.name: step.ms for step in timings.passes}[planted] / clock_ms)
+            assert timings.gpu_ms <= clock_ms
+        assert max(shares) > 0.75
+
+
+def test_a_delay_on_the_cpu_is_not_charged_to_the_gpu(engine, monkeypatch):
+    draw(chain("vignette"), GREY, engine=engine)
+    pack = Frame.pack
+    monkeypatch.setattr(Frame, "pack", lambda *arguments: time.sleep(0.15) or pack(*arguments))
+    timings = engine.draw_and_wait(0, 0, everything=True)
+    assert timings.cpu_ms >= 300
+    assert timings.gpu_ms < 150
+
+
+def test_frames_submitted_faster_than_they_finish_are_all_drawn(photo):
+    renderer = frameloom.Renderer(chain("tape"), plate=photo)
+    for number in range(40):
+        renderer.submit(number / 60)
+    assert np.array_equal(renderer.read(), frameloom.render(chain("tape"), plate=photo, time=39 / 60))

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from frameloom.errors import FileError
+from frameloom.media.mips import mip_chain
+from frameloom.media.plates import read_plate
+from frameloom.media.writing import write_image
+from support.graphs import decode
+
+
+def read(path):
+    return read_plate(path, 16384)
+
+
+def test_mips_average_light_and_keep_the_colour_under_clear_texels():
+    pixels = np.zeros((6, 4, 4), np.uint8)
+    pixels[:, ::2] = 255, 255, 255, 0
+    assert [level.shape[:2] for level in mip_chain(pixels, (4, 6), srgb=True)] == [(6, 4), (3, 2), (1, 1)]
+    assert mip_chain(pixels, (4, 6), srgb=True)[-1].ravel().tolist() == [188, 188, 188, 0]
+    assert mip_chain(pixels, (4, 6), srgb=False)[-1].ravel().tolist() == [128, 128, 128, 0]
+
+
+def test_a_flat_colour_is_the_same_at_every_level():
+    for value in range(256):
+        assert all(
+            (level == value).all() for level in mip_chain(np.full((5, 3, 4), value, np.uint8), (4, 8), srgb=True)
+        )
+
+
+@pytest.mark.parametrize(("name", "depth", "tolerance"), [("a.exr", 8, 1e-6), ("a.PNG", 16, 3e-5), ("a.png", 8, 5e-3)])
+def test_what_is_written_is_read_back(tmp_path, name, depth, tolerance):
+    pixels = np.random.default_rng(0).uniform(0.05, 1, (5, 7, 4)).astype(np.float32)
+    write_image(tmp_path / name, pixels, depth=depth)
+    plate = read(tmp_path / name)
+    np.testing.assert_allclose(plate.pixels, pixels, atol=tolerance)
+    assert plate.hdr == name.endswith("exr")
+
+
+def test_a_16_bit_png_keeps_all_its_bits(samples):
+    path = samples / "plates" / "basn0g16.png"
+    np.testing.assert_allclose(read(path).pixels[..., 0], decode(np.asarray(Image.open(path)) / 257), atol=1e-6)
+
+
+def test_exif_rotation_is_applied(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # to be shown turned clockwise
+    Image.fromarray(np.uint8([[255, 0, 0]])).save(tmp_path / "a.png", exif=exif)
+    assert read(tmp_path / "a.png").pixels[..., 0].tolist() == [[1], [0], [0]]
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.exr"])
+@pytest.mark.parametrize("share", [0, 0.02, 0.6])
+def test_a_cut_off_image_is_a_clear_error(tmp_path, name, share):
+    write_image(tmp_path / name, np.random.default_rng(0).random((64, 64, 4), np.float32))
+    data = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(data[: int(share * len(data))])
+    with pytest.raises(FileError, match=f"{name}.*(cut off|[Tt]runcated)"):
+        read(tmp_path / name)
+
+
+def test_an_image_past_the_limit_is_refused_by_its_header(tmp_path):
+    Image.new("1", (17000, 17000)).save(tmp_path / "huge.png")
+    with pytest.raises(FileError, match="256 megapixels"):
+        read(tmp_path / "huge.png")
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, photo):
+    def fill_the_disk(_, path, **__):
+        path.write_bytes(b"half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a.png").write_bytes(b"old")
+    monkeypatch.setattr(Image.Image, "save", fill_the_disk)
+    with pytest.raises(FileError, match="No space left"):
+        write_image(tmp_path / "a.png", photo)
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.png", b"old")]

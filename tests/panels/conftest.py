@@ -1,0 +1,36 @@
+import pytest
+
+from frameloom.panels import theme
+from support.editor import Editor
+from support.graphs import frame
+
+
+@pytest.fixture
+def open_editor(qtbot, qapp, tmp_path):
+    theme.apply(qapp)
+    editors = []
+
+    def open_editor(document, path=None, **options):
+        editors.append(Editor(qtbot, tmp_path / "home", document, path, **options))
+        return editors[-1]
+
+    yield open_editor
+    for editor in editors:
+        editor.close()
+
+
+@pytest.fixture
+def editor(open_editor):
+    """On the standard frame, with no render process."""
+    editor = open_editor(frame(), rendering=False)
+    editor.window.resize(1500, 900)
+    editor.qtbot.wait(20)
+    return editor
+
+
+@pytest.fixture
+def live(open_editor, small_scene):
+    """With a picture."""
+    editor = open_editor(frame(small_scene))
+    editor.settle()
+    return editor

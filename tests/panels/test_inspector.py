@@ -1,0 +1,86 @@
+import pytest
+from qtpy.QtCore import QLocale, QPoint, Qt
+from qtpy.QtGui import QColor
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QColorDialog
+
+from frameloom.graph.node import NODE_TYPES
+from frameloom.graph.saving import dumps
+from support.editor import CONTROL, LEFT, drag
+
+
+@pytest.fixture
+def adding(test_nodes, editor):
+    """With a node that has a colour selected, and nothing to undo."""
+    editor.session.adopt(editor.session.document.with_node("add", "add"), None)
+    editor.session.select(["add"])
+    return editor
+
+
+def test_every_parameter_of_every_node_has_a_field(editor):
+    for type_name, node_type in NODE_TYPES.items():
+        editor.session.apply(editor.session.document.with_node("x", type_name))
+        editor.session.select(["x"])
+        assert editor.window.inspector.fields.keys() == node_type.params.keys()
+        assert editor.window.inspector.widget().minimumSizeHint().width() <= editor.window.inspector.minimumWidth()
+
+
+def test_a_drag_of_100_events_on_a_slider_is_one_step(editor):
+    editor.click_node("vignette")
+    field = editor.number("strength")
+    drag(field, QPoint(5, 5), QPoint(5 + field.width() // 2, 5), steps=100)
+    assert editor.nodes["vignette"].node.strength == pytest.approx(0.8, abs=0.01)
+    editor.press(Qt.Key.Key_Z, CONTROL)
+    assert (field.value, editor.session.can_undo) == (0.3, False)
+
+
+def test_escape_during_a_drag_is_no_step(editor):
+    editor.click_node("vignette")
+    field = editor.number("strength")
+    drag(field, QPoint(5, 5), QPoint(70, 5), release=False)
+    assert field.value > 0.5
+    QTest.keyClick(field, Qt.Key.Key_Escape)
+    QTest.mouseMove(field, QPoint(90, 5))
+    QTest.mouseRelease(field, LEFT)
+    assert (field.value, editor.session.can_undo, editor.session.modified) == (0.3, False, False)
+
+
+@pytest.mark.parametrize(("key", "steps"), [(Qt.Key.Key_Return, 1), (Qt.Key.Key_Escape, 0)])
+def test_100_changes_in_the_colour_picker_are_one_step_or_none(adding, key, steps):
+    QTest.mouseClick(adding.window.inspector.fields["tint"].swatch, LEFT)
+    dialog = adding.window.findChild(QColorDialog)
+    for step in range(100):
+        dialog.setCurrentColor(QColor(255, 89 + step, 0))
+    assert adding.nodes["add"].node.tint == pytest.approx((1, 0.5, 0), abs=0.004)
+    QTest.keyClick(dialog, key)
+    assert adding.session.modified == adding.session.can_undo == bool(steps)
+    adding.session.undo()
+    assert (adding.nodes["add"].node.tint, adding.session.can_undo) == ((1, 1, 1), False)
+
+
+@pytest.mark.parametrize("typed", ["0,5", "0.5", " ,5 "])
+def test_under_a_german_locale_either_decimal_mark_gives_a_half(editor, tmp_path, request, typed):
+    request.addfinalizer(lambda: QLocale.setDefault(QLocale.system()))
+    QLocale.setDefault(QLocale("de_DE"))
+    editor.click_node("vignette")
+    editor.type_into("strength", typed)
+    assert "strength = 0.5\n" in dumps(editor.session.as_saved(), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"), [("7", "outside the range 0 to 1"), ("lots", "not a number"), ("nan", "outside")]
+)
+def test_a_bad_number_is_refused_with_its_cause(editor, typed, cause):
+    editor.click_node("vignette")
+    editor.type_into("strength", typed)
+    assert cause in editor.window.statusBar().currentMessage()
+    assert not editor.session.modified
+
+
+def test_choices_and_switches(editor):
+    editor.click_node("tone")
+    fields = editor.window.inspector.fields
+    QTest.keyClick(fields["curve"].box, Qt.Key.Key_Down)
+    for box in (fields["hdr_only"].box, editor.window.inspector.bypass):
+        QTest.keyClick(box, Qt.Key.Key_Select)
+    assert (editor.nodes["tone"].values, editor.nodes["tone"].bypass) == ({"curve": "agx", "hdr_only": False}, True)

@@ -1,0 +1,130 @@
+"""With the real render process."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from qtpy.QtCore import QPoint, Qt
+from qtpy.QtTest import QTest
+
+from frameloom.cli.main import main
+from frameloom.panels import theme
+from support.editor import CONTROL, LEFT, answering, drag, scroll
+from support.graphs import frame
+
+
+def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
+    editor = open_editor(frame())
+    shadowed = editor.settle()
+    assert "cascades near" in editor.window.timings.bars
+    assert editor.canvas.diagram.nodes["lit"].look.footer.endswith(" ms")
+
+    editor.cut("lit.shadow")
+    assert editor.settle().mean() > shadowed.mean() + 10
+    assert not [name for name in editor.window.timings.bars if "cascades" in name]
+    assert editor.canvas.diagram.nodes["cascades"].look.footer == "unused"
+
+    editor.add("tape")
+    editor.drag_on_canvas(editor.at_node("tape"), editor.at_node("vignette") + QPoint(0, 70))
+    editor.wire("vignette.color", "tape.color")
+    editor.wire("tape.color", "output.color")
+    drag(editor.number("strength"), QPoint(80, 5), QPoint(40, 5))
+    drag(editor.picture, QPoint(50, 50), QPoint(40, 54))
+    editor.session.seek(1.25)
+    with answering(tmp_path / "mine.toml"):
+        editor.press(Qt.Key.Key_S, CONTROL)
+    shown = editor.settle()
+    assert 0.5 < editor.nodes["tape"].node.strength < 0.9
+    assert "tape + output" in editor.window.timings.bars
+    size = f"{shown.shape[1]}x{shown.shape[0]}"
+    assert main(["render", str(tmp_path / "mine.toml"), "-o", str(tmp_path / "out.png"), "--size", size]) == 0
+    assert np.array_equal(Image.open(tmp_path / "out.png"), shown)
+
+
+def test_a_faulty_node_is_marked_while_the_last_good_picture_stays(live, tmp_path):
+    good = live.preview.pixels
+    live.cut("tone.color")
+    assert live.settle() is good
+    assert live.canvas.diagram.nodes["tone"].look.mark == theme.FAULT
+    live.press(Qt.Key.Key_Z, CONTROL)
+    (tmp_path / "cut.glb").write_bytes(b"glTF")
+    live.drop(tmp_path / "cut.glb")
+    assert np.array_equal(live.settle(), good)
+    assert "cut off" in live.canvas.diagram.nodes["scene"].toolTip()
+    live.press(Qt.Key.Key_Z, CONTROL)
+    live.settle()
+    assert live.preview.faults == ()
+
+
+def test_the_editor_outlives_its_render_process(live):
+    live.click_node("exposure")
+    live.type_into("stops", "-1")
+    picture, document, first = live.settle(), live.session.document, live.preview.link.pid
+    os.kill(first, signal.SIGTERM)
+    live.qtbot.waitUntil(lambda: live.preview.pixels is not picture, timeout=60_000)
+    assert live.preview.link.pid != first
+    assert (live.session.document, live.session.can_undo) == (document, True)
+    assert np.array_equal(live.settle(), picture)
+    assert "restarted" in live.window.statusBar().currentMessage()
+
+
+def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(live):
+    start, widths = live.preview.pixels, []
+    QTest.mousePress(live.picture, LEFT, pos=QPoint(20, 20))
+    for step in range(1, 30):
+        QTest.mouseMove(live.picture, QPoint(20 + step, 20))
+        live.qtbot.wait(30)
+        widths.append(live.preview.pixels.shape[1])
+    QTest.mouseRelease(live.picture, LEFT)
+    assert live.settle().shape == start.shape
+    assert (min(widths) < start.shape[1]) == live.preview.adapter.is_cpu
+    orbited = live.nodes["camera"].node
+
+    drag(live.picture, QPoint(20, 20), QPoint(60, 20), button=Qt.MouseButton.RightButton)
+    assert live.nodes["camera"].node.target != orbited.target
+    for _ in range(3):
+        scroll(live.picture, QPoint(20, 20), angle=(0, 120))
+    live.qtbot.waitUntil(lambda: not live.session.dragging)
+    for _ in range(3):  # the zoom, the pan and the orbit
+        live.session.undo()
+    assert np.array_equal(live.settle(), start)
+
+
+def test_space_plays_and_a_paused_editor_draws_nothing(live):
+    live.press(Qt.Key.Key_Space)
+    live.qtbot.waitUntil(lambda: live.session.time > 0.2)
+    QTest.mouseClick(live.window.viewport.play, LEFT)
+    picture, time = live.settle(), live.session.time
+    live.drag_on_canvas(live.at_node("tone"), live.at_node("tone") + QPoint(0, 60))
+    assert live.settle() is picture
+    assert live.session.time == time
+
+
+def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(live):
+    dock, start = live.window.docks["Viewport"], live.preview.pixels
+    dock.setFloating(True)
+    for width, height in ((1, 1), (3, 201), (333, 1), (127, 73)):
+        live.picture.setFixedSize(width, height)
+        live.qtbot.wait(10)
+        ratio = live.picture.devicePixelRatioF()
+        shown_height, shown_width, _ = live.settle().shape
+        assert live.preview.faults == ()
+        assert shown_width == int(width * ratio) or shown_height == int(height * ratio)
+    dock.hide()
+    live.picture.setFixedSize(*(side / ratio for side in start.shape[1::-1]))
+    dock.setFloating(False)
+    dock.show()
+    live.qtbot.wait(10)
+    assert abs(live.settle().mean() - start.mean()) < 1
+
+
+@pytest.mark.parametrize("scale", ["1.5", "2"])
+def test_the_same_at_other_display_scales(scale):
+    test = f"{__file__}::{test_floating_hiding_and_shrinking_the_viewport_raise_no_error.__name__}"
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test]
+    result = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

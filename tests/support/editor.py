@@ -1,0 +1,135 @@
+"""Drives the real window with mouse and key events."""
+
+from contextlib import contextmanager
+
+from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from frameloom.editor.preview import Preview
+from frameloom.editor.session import Session
+from frameloom.graph.ports import Socket
+from frameloom.panels.canvas.diagram import End
+from frameloom.panels.window import Window
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+class Editor:
+    def __init__(self, qtbot, home, document, path=None, *, rendering=True):
+        self.qtbot = qtbot
+        self.session = Session()
+        self.session.adopt(document, path)
+        self.preview = Preview(self.session)
+        if not rendering:
+            self.preview.close()
+        self.window = Window(self.session, self.preview, home)
+        self.canvas, self.picture = self.window.canvas, self.window.viewport.picture
+        self.window.show()
+        self.activate()
+
+    @property
+    def nodes(self):
+        return self.session.document.nodes
+
+    def activate(self):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def close(self):
+        self.window.shut_down()
+        self.window.close()
+        self.window.deleteLater()
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.preview.busy, timeout=120_000)
+        self.window.show_timings()
+        return self.preview.pixels
+
+    def at_node(self, node_id):
+        return self.canvas.mapFromScene(self.canvas.diagram.nodes[node_id].pos() + QPointF(60, 12))
+
+    def at_port(self, name, is_input):
+        return self.canvas.mapFromScene(self.canvas.diagram.point_of(End(Socket.parse(name), is_input)))
+
+    def click_node(self, node_id, modifiers=NONE):
+        QTest.mouseClick(self.canvas.viewport(), LEFT, modifiers, self.at_node(node_id))
+
+    def drag_on_canvas(self, start, end, **options):
+        drag(self.canvas.viewport(), start, end, **options)
+
+    def wire(self, source, sink):
+        self.drag_on_canvas(self.at_port(source, is_input=False), self.at_port(sink, is_input=True))
+
+    def cut(self, sink):
+        self.drag_on_canvas(self.at_port(sink, is_input=True), QPoint(3, 3))
+
+    def press(self, key, modifiers=NONE):
+        QTest.keyClick(QApplication.focusWidget() or self.window, key, modifiers)
+
+    def add(self, query):
+        self.canvas.setFocus()
+        self.press(Qt.Key.Key_Tab)
+        search = QApplication.activePopupWidget()
+        QTest.keyClicks(search.query, query)
+        QTest.keyClick(search.query, Qt.Key.Key_Return)
+        self.activate()
+
+    def number(self, name, index=0):
+        QApplication.processEvents()
+        return self.window.inspector.fields[name].numbers[index]
+
+    def type_into(self, name, text):
+        field = self.number(name)
+        QTest.mouseClick(field, LEFT)
+        QTest.keyClicks(field.editor, text)
+        QTest.keyClick(field.editor, Qt.Key.Key_Return)
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        details = Qt.DropAction.CopyAction, data, LEFT, NONE
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(400, 200), *details))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(400, 200), *details))
+        self.qtbot.wait(20)
+
+
+def drag(widget, start, end, *, steps=6, button=LEFT, modifiers=NONE, release=True):
+    QTest.mousePress(widget, button, modifiers, start)
+    for step in range(1, steps + 1):
+        QTest.mouseMove(widget, start + (end - start) * (step / steps))
+    if release:
+        QTest.mouseRelease(widget, button, modifiers, end)
+
+
+def scroll(widget, at, *, angle=(0, 0), pixels=(0, 0), modifiers=NONE):
+    phase = Qt.ScrollPhase.ScrollUpdate if any(pixels) else Qt.ScrollPhase.NoScrollPhase
+    event = QWheelEvent(
+        QPointF(at), QPointF(at), QPoint(*pixels), QPoint(*angle), Qt.MouseButton.NoButton, modifiers, phase, False
+    )
+    QApplication.sendEvent(widget, event)
+
+
+@contextmanager
+def answering(*answers):
+    """Answers each dialog in turn, with a button's name or a path, and yields the list of what they said."""
+    pending, said = list(answers), []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox):
+            said.append(dialog.text())
+            QTest.mouseClick(dialog.button(getattr(QMessageBox.StandardButton, pending.pop(0))), LEFT)
+        elif isinstance(dialog, QFileDialog):
+            name = dialog.focusWidget()
+            name.setText(str(pending.pop(0)))
+            dialog.accept()
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(answer)
+    timer.start()
+    yield said
+    timer.stop()
+    assert pending == []

@@ -1,0 +1,109 @@
+"""Small documents, and ways to compile and draw them."""
+
+from pathlib import Path
+
+import numpy as np
+import tomlkit
+
+from frameloom.engine import Engine
+from frameloom.gpu.device import open_device
+from frameloom.graph import presets
+from frameloom.graph.compiler import compile_graph
+from frameloom.graph.plan import Settings
+from frameloom.graph.ports import Socket
+from frameloom.graph.resolve import resolve
+from frameloom.graph.resources import Picture
+from frameloom.media.plates import plate_from_array
+from frameloom.passes.io.input import picture_of
+
+
+def chain_text(*nodes):
+    """A finish of these nodes in a row. Each is a type, or a table with `type` and perhaps an `id`."""
+    tables, last = {"input": {"type": "input"}}, "input"
+    for node in (*nodes, "output"):
+        table = {"type": node} if isinstance(node, str) else dict(node)
+        name = table.pop("id", table["type"])
+        tables[name] = {**table, "inputs": {"color": f"{last}.color", **table.get("inputs", {})}}
+        last = name
+    return tomlkit.dumps({"format": 1, "nodes": tables})
+
+
+def parse(text, folder=Path()):
+    return presets.parse_preset(text, folder, "test.toml")
+
+
+def chain(*nodes):
+    return presets.checked(parse(chain_text(*nodes)))
+
+
+def changed(document, **settings):
+    """`daylight__hour=9` sets daylight.hour."""
+    for name, value in settings.items():
+        document = presets.with_setting(document, name.replace("__", "."), value)
+    return document
+
+
+def frame(scene=None, **settings):
+    document = presets.load("standard")
+    return changed(presets.with_scene(document, scene) if scene else document, **settings)
+
+
+def plan_of(document, **choices):
+    settings = Settings(**{"size": (64, 36), **choices})
+    return compile_graph(resolve(document, settings), settings)
+
+
+def plate_feed(size=(64, 36)):
+    return {"color": Picture("plate", "rgba16float", (np.zeros((1, size[1], size[0], 4), np.float16),))}
+
+
+def names(plan):
+    return [step.name for step in plan.passes]
+
+
+_engine = None
+
+
+def shared_engine():
+    """One for all tests that only want pixels, so that each shader is compiled once."""
+    global _engine
+    _engine = _engine or Engine(open_device())
+    return _engine
+
+
+def draw(document, plate=None, size=None, *, time=0.0, seed=0, port=None, linear=False, engine=None, **choices):
+    engine = engine or shared_engine()
+    feeds = {} if plate is None else {"color": picture_of(plate_from_array(plate), engine.adapter.filters_float32)}
+    settings = engine.settings(
+        size=size or (feeds["color"].size if feeds else (64, 36)),
+        feeds=feeds,
+        port=port and Socket.parse(port),
+        output_format="rgba32float" if linear else "rgba8unorm",
+        **choices,
+    )
+    engine.load(document, settings)
+    engine.settle(time, seed)
+    pixels = engine.read()
+    return pixels.astype(np.float64) if pixels.dtype.kind == "f" else pixels
+
+
+def luminance(document, size=(64, 36), **choices):
+    """lit.color in cd/m²."""
+    return (
+        draw(document, size=size, port="lit.color", **choices)[..., :3] * 1.2 * 2 ** document.nodes["camera"].node.ev100
+    )
+
+
+def difference(first, second):
+    return np.abs(first.astype(float) - second.astype(float))
+
+
+def encode(linear):
+    """sRGB from 0 to 255, unrounded."""
+    linear = np.clip(linear, 0, 1)
+    return 255 * np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def decode(encoded):
+    encoded = np.asarray(encoded) / 255
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)

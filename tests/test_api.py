@@ -1,0 +1,146 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import wgpu
+
+import frameloom
+from frameloom.gpu.device import open_device
+from support.graphs import chain, decode, difference, encode
+
+WEBGPU_DEFAULTS = {
+    "max-texture-dimension-2d": 8192,
+    "max-texture-array-layers": 256,
+    "max-sampled-textures-per-shader-stage": 16,
+    "max-samplers-per-shader-stage": 16,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-storage-textures-per-shader-stage": 4,
+    "max-uniform-buffers-per-shader-stage": 12,
+    "max-compute-invocations-per-workgroup": 256,
+    "max-storage-buffer-binding-size": 2**27,
+    "max-buffer-size": 2**28,
+    "min-uniform-buffer-offset-alignment": 256,
+    "min-storage-buffer-offset-alignment": 256,
+}
+
+
+@pytest.fixture(scope="module")
+def plain_device():
+    """A product's own device, with no features and no raised limits."""
+    return open_device().adapter.request_device_sync(required_limits=WEBGPU_DEFAULTS)
+
+
+def texture_of(device, pixels):
+    height, width, _ = pixels.shape
+    usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
+    texture = device.create_texture(size=(width, height, 1), format=f"rgba{8 * pixels.itemsize}float", usage=usage)
+    device.queue.write_texture(
+        {"texture": texture}, pixels.view(np.uint8), {"bytes_per_row": pixels[0].nbytes}, texture.size
+    )
+    return texture
+
+
+def target_of(device, size, format):
+    usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC
+    return device.create_texture(size=(*size, 1), format=format, usage=usage)
+
+
+def read(device, texture):
+    dtype = {"rgba16float": np.float16, "rgba32float": np.float32}.get(texture.format, np.uint8)
+    width, height, _ = texture.size
+    data = device.queue.read_texture(
+        {"texture": texture}, {"bytes_per_row": 4 * width * dtype().itemsize}, texture.size
+    )
+    pixels = np.frombuffer(data, dtype).reshape(height, width, 4)
+    return pixels[..., [2, 1, 0, 3]] if texture.format.startswith("bgra") else pixels
+
+
+def test_importing_loads_no_qt_and_no_heavy_decoder():
+    script = "import frameloom, sys; print([m for m in ('PySide6', 'qtpy', 'OpenImageIO') if m in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_an_empty_finish_returns_an_8_bit_plate_unchanged(photo):
+    photo[:4] = np.arange(256).reshape(4, 64, 1)
+    assert np.array_equal(frameloom.render(chain(), plate=photo), photo)
+
+
+def test_a_float_plate_is_linear():
+    ramp = np.linspace(0, 1.2, 64, dtype=np.float32)[None].repeat(2, axis=0)
+    pixels = frameloom.render(chain(), plate=ramp)
+    assert difference(pixels[..., 1], encode(ramp)).max() <= 0.51
+    assert (pixels[..., 3] == 255).all()
+
+
+def test_a_plate_is_scaled_by_averaging_light_and_cropped_to_fit():
+    stripes = np.zeros((32, 96), np.uint8)
+    stripes[:, 16:80:2] = 255
+    assert difference(frameloom.render(chain(), plate=stripes, size=(16, 8))[..., 0], encode(np.array(0.5))).max() <= 1
+
+
+def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device):
+    renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device)
+    renderer.submit(1)
+    assert difference(renderer.read(), frameloom.render("tape_rewind", size=(64, 36), time=1)).max() <= 1
+    assert renderer.timings() is None
+
+
+@pytest.mark.parametrize("source_type", [np.float16, np.float32])
+@pytest.mark.parametrize(
+    "format", ["rgba8unorm", "bgra8unorm", "rgba8unorm-srgb", "bgra8unorm-srgb", "rgba16float", "rgba32float"]
+)
+def test_a_target_gets_srgb_exactly_once_or_linear_values(plain_device, photo, format, source_type):
+    linear = np.dstack([decode(photo[..., :3]), photo[..., 3] / 255]).astype(source_type)
+    target = target_of(plain_device, (64, 36), format)
+    renderer = frameloom.Renderer(chain(), device=plain_device)
+    renderer.submit(inputs={"color": texture_of(plain_device, linear)}, target=target.create_view())
+    if "float" in format:
+        np.testing.assert_allclose(read(plain_device, target), linear, rtol=2e-3, atol=1e-6)
+    else:
+        assert difference(read(plain_device, target), photo).max() <= ("srgb" in format)
+
+
+def test_new_contents_of_the_same_input_are_seen(plain_device):
+    texture = texture_of(plain_device, np.zeros((4, 4, 4), np.float16))
+    renderer = frameloom.Renderer(chain(), device=plain_device)
+    renderer.submit(inputs={"color": texture})
+    white = np.ones((4, 4, 4), np.float16).view(np.uint8)
+    plain_device.queue.write_texture({"texture": texture}, white, {"bytes_per_row": 32}, texture.size)
+    renderer.submit(inputs={"color": texture})
+    assert (renderer.read() == 255).all()
+
+
+def test_resizing_and_timings(photo):
+    renderer = frameloom.Renderer(chain("tone", "tape"), plate=photo)
+    assert renderer.timings() is None
+    renderer.resize((33, 17))
+    renderer.submit()
+    assert renderer.read().shape == (17, 33, 4)
+    renderer._engine.executor.wait()
+    timings = renderer.timings()
+    assert [step.nodes for step in timings.passes] == [("input",), ("tone",), ("tape", "output")]
+    assert timings.frame == 0
+    assert timings.passes[-1].start_ms + timings.passes[-1].ms == pytest.approx(timings.gpu_ms)
+
+
+@pytest.mark.parametrize(
+    ("misuse", "cause"),
+    [
+        (lambda renderer: renderer.set("tape.strenght", 1), "Did you mean 'strength'"),
+        (lambda renderer: renderer.set("tape.strength", 2), "outside the range"),
+        (lambda renderer: renderer.set("output.bypass", True), "cannot be bypassed"),
+        (lambda renderer: renderer.resize((0, 5)), "above 0"),
+        (lambda renderer: renderer.resize((100_000, 5)), "limit"),
+        (lambda renderer: renderer.submit(float("nan")), "time"),
+        (lambda renderer: renderer.submit(inputs={"colour": None}), "Did you mean 'color'"),
+        (lambda renderer: renderer.submit(inputs={"color": np.zeros(3)}), "wgpu texture"),
+        (lambda renderer: renderer.submit(target=target_of(open_device(), (4, 4), "r8unorm")), "r8unorm"),
+    ],
+)
+def test_misuse_is_a_clear_error_and_the_renderer_goes_on(photo, misuse, cause):
+    renderer = frameloom.Renderer(chain("tape"), plate=photo)
+    with pytest.raises(frameloom.FrameloomError, match=cause):
+        misuse(renderer)
+    renderer.submit()
+    assert np.array_equal(renderer.read(), frameloom.render(chain("tape"), plate=photo))
