@@ -98,6 +98,8 @@ class Window(QMainWindow):
         self._show_document()
 
     def shut_down(self, *, keep_unsaved_work: bool = False) -> None:
+        if not self._ticker.isActive():
+            return
         self._ticker.stop()
         self._timings_due.stop()
         self.preview.close()
@@ -175,7 +177,7 @@ class Window(QMainWindow):
         view_menu.addAction(action("Reset &Layout", self.reset_layout))
 
     def _hurry(self) -> None:
-        if self._ticker.interval() != _BUSY_TICK_MS:
+        if self._ticker.isActive() and self._ticker.interval() != _BUSY_TICK_MS:
             self._ticker.setInterval(_BUSY_TICK_MS)
 
     def _tick(self) -> None:

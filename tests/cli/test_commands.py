@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -43,7 +44,8 @@ def in_a_process(tmp_path, *arguments, **environment):
 
 def test_render_gives_the_apis_pixels(run, photo):
     status, _, _ = run(
-        "render tape_rewind --plate photo.png -o out.png --time 2 --seed 3 --set tape.strength=.5 --set tape.direction=FORWARD"
+        "render tape_rewind --plate photo.png -o out.png --time 2 --seed 3 --set tape.strength=.5",
+        "--set=tape.direction=FORWARD",
     )
     expected = frameloom.render("tape_forward", plate=photo, time=2, seed=3, set={"tape.strength": 0.5})
     assert status == 0
@@ -85,7 +87,7 @@ def test_bench_writes_its_three_formats(run, tmp_path):
     ]
     events = json.loads((tmp_path / "t.json").read_text())["traceEvents"]
     assert [(event["ph"], event["name"]) for event in events] == [("X", "=cmd()"), ("X", "tape + output")] * 3
-    assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-3 for one, other in zip(events, events[1:], strict=False))
+    assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-3 for one, other in pairwise(events))
 
 
 @pytest.mark.parametrize(("frame_ms", "status"), [(1e-5, 1), (1e5, 0)])

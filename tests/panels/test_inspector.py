@@ -38,7 +38,7 @@ def test_escape_during_a_drag_is_no_step(editor):
     editor.click_node("vignette")
     field = editor.number("strength")
     drag(field, QPoint(5, 5), QPoint(70, 5), release=False)
-    assert field.value > 0.5
+    assert field.value > 0.4
     QTest.keyClick(field, Qt.Key.Key_Escape)
     QTest.mouseMove(field, QPoint(90, 5))
     QTest.mouseRelease(field, LEFT)

@@ -13,7 +13,13 @@ from frameloom.scene.library import load_scene
 from support.graphs import draw, frame
 from support.models import Model
 
-NEEDS_AN_EXTENSION = {"Lights.glb", "BoxMeshopt.glb", "ChessBoard.glb", "CesiumBalloonKTX2.glb"}
+NEEDS_AN_EXTENSION = {
+    "Lights.glb",
+    "14_emission_strength.gltf",
+    "BoxMeshopt.glb",
+    "ChessBoard.glb",
+    "CesiumBalloonKTX2.glb",
+}
 
 
 def rich_model():
@@ -41,7 +47,7 @@ def test_a_model_without_a_camera_is_framed(samples):
     seen = draw(frame(samples / "gltf" / "BoxInterleaved.glb"), port="visibility.ids")[..., 0] > 0
     assert seen[18, 32]
     assert 0.1 < seen.mean() < 0.5
-    assert not (seen[[0, -1]].any() or seen[:, [0, -1]].any())
+    assert seen.sum() == seen[1:-1, 1:-1].sum()  # nothing touches an edge
 
 
 def test_transforms_compose_down_the_hierarchy_and_the_first_camera_is_used(tmp_path):

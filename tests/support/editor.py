@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QFileDialog, QMessageBox
@@ -42,6 +42,9 @@ class Editor:
         self.window.shut_down()
         self.window.close()
         self.window.deleteLater()
+        QApplication.sendPostedEvents(
+            None, QEvent.Type.DeferredDelete
+        )  # or its shortcuts would clash with the next one's
 
     def settle(self):
         self.qtbot.waitUntil(lambda: not self.preview.busy, timeout=120_000)
@@ -91,7 +94,7 @@ class Editor:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         details = Qt.DropAction.CopyAction, data, LEFT, NONE
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(400, 200), *details))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(400, 200), *details))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(400, 200), *details))
         self.qtbot.wait(20)
 
