@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from statistics import quantiles
 
 PassLabel = tuple[str, tuple[str, ...]]  # a pass's name and its nodes
 
@@ -63,5 +62,7 @@ def timings_from_ticks(
 def percentiles(samples: Iterable[float | None]) -> dict[str, float | None]:
     """p50, p95 and p99 of the samples that were measured."""
     measured = [sample for sample in samples if sample is not None]
-    values = np.percentile(measured, [50, 95, 99]).tolist() if measured else [None] * 3
-    return dict(zip(("p50", "p95", "p99"), values, strict=True))
+    if len(measured) < 2:
+        return dict.fromkeys(("p50", "p95", "p99"), measured[0] if measured else None)
+    cuts = quantiles(measured, n=100, method="inclusive")
+    return {"p50": cuts[49], "p95": cuts[94], "p99": cuts[98]}

@@ -56,6 +56,7 @@ def take_screenshot(
             if preview.adapter is None:
                 raise GpuError(str(preview.faults[0]))
             window.show_timings()
+            window.show_document()
             application.processEvents()
             with replacing(path) as scratch:
                 if not window.grab().save(str(scratch), quality=95 if path.suffix.lower() != ".png" else -1):

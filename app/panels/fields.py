@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QCheckBox, QColorDialog, QComboBox, QFileDialog, QHBoxLayout, QMenu, QPushButton, QWidget
+from qtpy.QtGui import QColor, QPalette
+from qtpy.QtWidgets import QColorDialog, QComboBox, QFileDialog, QHBoxLayout, QMenu, QPushButton, QWidget
 
 from ..editor.session import Session
 from ..graph.params import Param
@@ -93,7 +93,7 @@ class Color(Numbers):
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
-        self.swatch.setStyleSheet(f"background: {_as_qt_color(value).name()}")
+        theme.tint(self.swatch, QPalette.ColorRole.Button, _as_qt_color(value))
 
     def _pick(self) -> None:
         dialog = QColorDialog(_as_qt_color(self.target.value), self)
@@ -114,7 +114,7 @@ def _as_qt_color(linear: tuple[float, float, float]) -> QColor:
 
 class Switch(Field):
     def build(self) -> None:
-        self.box = QCheckBox()
+        self.box = theme.check_box()
         self.box.clicked.connect(lambda: self.target.set(self.box.isChecked()))
         self.row.addWidget(self.box)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from ..editor.session import Session
@@ -55,7 +56,7 @@ class Inspector(QScrollArea):
     def _show_notes(self, text: str, color: str) -> None:
         if text != self._notes.text():
             self._notes.setText(text)
-            self._notes.setStyleSheet(f"color: {color}")
+            theme.tint(self._notes, QPalette.ColorRole.WindowText, color)
         self._notes.setVisible(bool(text))
 
     def _build(self, node_id: str | None, entry: Entry | None, stray_keys: list[str]) -> None:
@@ -92,7 +93,7 @@ class Inspector(QScrollArea):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
             form.addRow(caption, self.fields[name])
         if entry.bypass or _can_bypass(entry):
-            self.bypass = QCheckBox()
+            self.bypass = theme.check_box()
             self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))
             form.addRow("bypass", self.bypass)
 

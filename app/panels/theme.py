@@ -6,7 +6,7 @@ import html
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QFont, QPalette
-from qtpy.QtWidgets import QApplication, QLabel
+from qtpy.QtWidgets import QApplication, QCheckBox, QLabel, QToolTip, QWidget
 
 BACKDROP = "#17181b"
 PANEL = "#232529"
@@ -35,24 +35,15 @@ PASS_COLORS = (
     "#5b8fd6", "#8ab4ec", "#3f6aa8", "#4fb99f", "#9adbc4", "#e0b252", "#e2794f", "#c877b4", "#9584d9", "#a6bd5a",
 )  # fmt: skip
 
-_STYLE = f"""
-QMainWindow::separator {{ background: {BACKDROP}; width: 4px; height: 4px; }}
-QDockWidget::title {{ background: {PANEL}; padding: 4px 8px; }}
-QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {LINE}; padding: 4px; }}
-QMenu {{ border: 1px solid {LINE}; }}
-QStatusBar::item {{ border: none; }}
-QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 2px 4px; }}
-QTreeWidget {{ background: {PANEL}; border: none; }}
-QLabel[muted="true"] {{ color: {MUTED}; }}
-"""
-
 
 def apply(application: QApplication) -> None:
+    """By palette alone: with a style sheet, every widget is several times slower to make and to paint."""
     application.setStyle("Fusion")
     role = QPalette.ColorRole
     palette = QPalette(QColor(RAISED), QColor(PANEL))
     colors = {
-        TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText),
+        TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText),
+        RAISED: (role.ToolTipBase,),
         BACKDROP: (role.Base,),
         FILL: (role.Highlight,),
         MUTED: (role.PlaceholderText,),
@@ -63,7 +54,7 @@ def apply(application: QApplication) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#686d76"))
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE)
+    QToolTip.setPalette(palette)
 
 
 def font(pixels: int, *, bold: bool = False) -> QFont:
@@ -79,8 +70,22 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(wrap)
-    widget.setProperty("muted", muted)
+    if muted:
+        widget.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return widget
+
+
+def tint(widget: QWidget, role: QPalette.ColorRole, color: str | QColor) -> None:
+    palette = widget.palette()
+    palette.setColor(role, QColor(color))
+    widget.setPalette(palette)
+
+
+def check_box() -> QCheckBox:
+    """Fusion's own is all but invisible on a dark panel while it is clear."""
+    box = QCheckBox()
+    tint(box, QPalette.ColorRole.Base, LINE)
+    return box
 
 
 def tooltip(text: str) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 import qtpy  # noqa: F401 (it chooses the Qt binding, which pyqtgraph then follows)
 from pyqtgraph import BarGraphItem, PlotWidget
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QColor, QIcon, QPixmap
-from qtpy.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from qtpy.QtGui import QColor, QIcon, QPalette, QPixmap
+from qtpy.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ..editor.timing_log import FRAMES_KEPT, Percentiles, TimingLog
 from . import theme
@@ -42,6 +42,8 @@ class TimingPanel(QWidget):
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
         self.table.setUniformRowHeights(True)
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
+        theme.tint(self.table, QPalette.ColorRole.Base, theme.PANEL)
         self.table.setHeaderLabels(["ms", *_COLUMNS])
         self.table.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)

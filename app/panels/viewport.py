@@ -40,6 +40,7 @@ class Picture(QWidget):
         self._session = session
         self._preview = preview
         self._pixels: object = None  # keeps alive the memory that `image` points into
+        self._faults = preview.faults
         self._pointer: QPointF | None = None
         self._wheel_timer = QTimer(self, singleShot=True, interval=_WHEEL_REST_MS)
         self._wheel_timer.timeout.connect(session.commit)
@@ -48,7 +49,10 @@ class Picture(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def refresh(self) -> None:
-        pixels = self._preview.pixels
+        pixels, faults = self._preview.pixels, self._preview.faults
+        if pixels is self._pixels and faults == self._faults:
+            return
+        self._faults = faults
         if pixels is not None and pixels is not self._pixels:
             height, width, _ = pixels.shape
             self.image, self._pixels = (

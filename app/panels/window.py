@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +27,8 @@ from .viewport import Viewport
 DEFAULT_SIZE = 1600, 940
 
 _BUSY_TICK_MS, _IDLE_TICK_MS = 3, 250
-_TIMINGS_EVERY_MS = 200
+_TIMINGS_EVERY_MS = 250
+_CANVAS_AFTER_MS = 40
 _NOTICE_MS = 10_000
 
 
@@ -54,6 +56,9 @@ class Window(QMainWindow):
         self._ticker.timeout.connect(self._tick)
         self._timings_due = QTimer(self, singleShot=True, interval=_TIMINGS_EVERY_MS)
         self._timings_due.timeout.connect(self.show_timings)
+        # The canvas follows in a turn of its own, so that the two repaints do not add up to one long stall.
+        self._document_due = QTimer(self, singleShot=True, interval=_CANVAS_AFTER_MS)
+        self._document_due.timeout.connect(self.show_document)
         session.subscribe(self._session_changed)
         preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._hurry
         self.inspector.refused.connect(self.notify)
@@ -66,6 +71,7 @@ class Window(QMainWindow):
         self.statusBar().addWidget(self.remarks, 1)
         self.statusBar().addPermanentWidget(self._adapter)
         self._session_changed("opened")
+        gc.freeze()  # a full collection of all that Qt and numpy have imported would stall the window for 50 ms
         self.canvas.setFocus()
         self._ticker.start()
 
@@ -95,7 +101,7 @@ class Window(QMainWindow):
         by_pass = log.by_pass()
         self._node_times = log.by_node(by_pass)
         self.timings.refresh(log, by_pass, adapter is None or adapter.has_timestamps)
-        self._show_document()
+        self._document_due.start()
 
     def shut_down(self, *, keep_unsaved_work: bool = False) -> None:
         if not self._ticker.isActive():
@@ -187,7 +193,7 @@ class Window(QMainWindow):
     def _session_changed(self, change: Change) -> None:
         self.viewport.refresh()
         if change != "time":
-            self._show_document()
+            self.show_document()
         if change == "opened":
             self.canvas.frame_all()
 
@@ -196,11 +202,11 @@ class Window(QMainWindow):
         if adapter := self.preview.adapter:
             self._adapter.setText(f"Rendering on the CPU: {adapter.name}" if adapter.is_cpu else adapter.name)
         if self.preview.faults != self._shown_faults:
-            self._show_document()
+            self.show_document()
         if not self._timings_due.isActive():
             self._timings_due.start()
 
-    def _show_document(self) -> None:
+    def show_document(self) -> None:
         session, document, drawn = self.session, self.session.document, self.preview.drawn
         self._shown_faults = self.preview.faults
         faults, doubts = list(dict.fromkeys([*find_faults(document), *self.preview.faults])), find_doubts(document)

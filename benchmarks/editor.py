@@ -1,0 +1,95 @@
+"""How the window holds up while its renderer is busy, and how soon the picture is back after that process is ended.
+
+python benchmarks/editor.py [--adapter cpu]
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import statistics
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from qtpy.QtCore import QEventLoop, QPoint, Qt, QTimer
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
+
+import frameloom
+from frameloom.editor.preview import Preview
+from frameloom.editor.session import Session
+from frameloom.panels import theme
+from frameloom.panels.window import Window
+
+
+def seconds_until(done: Callable[[], bool]) -> float:
+    started = perf_counter()
+    while not done():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    return perf_counter() - started
+
+
+def pause(seconds: float) -> None:
+    end = perf_counter() + seconds
+    seconds_until(lambda: perf_counter() > end)
+
+
+def orbit(window: Window) -> None:
+    picture = window.viewport.picture
+    QTest.mousePress(picture, Qt.MouseButton.LeftButton, pos=QPoint(100, 100))
+    for step in range(150):
+        QTest.mouseMove(picture, QPoint(100 + step // 3, 100))
+        pause(0.016)
+    print(f"while orbiting: {window.preview.drawn.size}, {window.preview.drawn.seconds:.2f} s a frame")
+    QTest.mouseRelease(picture, Qt.MouseButton.LeftButton)
+
+
+def slider_latencies(window: Window) -> list[float]:
+    session, preview, latencies = window.session, window.preview, []
+    session.select(["exposure"])
+    for step in range(1, 21):
+        started, before = perf_counter(), preview.pixels
+        session.preview(session.committed.with_values("exposure", stops=step / 20))
+        seconds_until(lambda before=before: preview.pixels is not before)
+        latencies.append(1000 * (perf_counter() - started))
+    session.commit()
+    return latencies
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--adapter")
+    session = Session()
+    session.adopt(frameloom.load("standard"), None)
+    preview = Preview(session, parser.parse_args().adapter, (960, 540))
+    theme.apply(QApplication([]))
+    with TemporaryDirectory() as home:
+        window = Window(session, preview, Path(home))
+        window.show()
+        QTest.qWaitForWindowExposed(window)
+        QApplication.processEvents()
+        beats, heart = [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        heart.timeout.connect(lambda: beats.append(perf_counter()))
+        heart.start()
+        print(
+            f"first picture after {seconds_until(lambda: preview.pixels is not None):.1f} s, on {preview.adapter.name}"
+        )
+        seconds_until(lambda: not preview.busy)
+        orbit(window)
+        seconds_until(lambda: not preview.busy)
+        print(f"refined: {preview.drawn.size}, {preview.drawn.seconds:.2f} s a frame")
+        latencies = slider_latencies(window)
+        print(f"finish slider to frame: median {statistics.median(latencies):.0f} ms, worst {max(latencies):.0f}")
+        before = preview.pixels
+        os.kill(preview.link.pid, signal.SIGTERM)
+        print(f"picture back {seconds_until(lambda: preview.pixels is not before):.1f} s after its process was ended")
+        print(f"longest stall of the window: {1000 * max(b - a for a, b in pairwise(beats)):.0f} ms")
+        window.shut_down()
+
+
+if __name__ == "__main__":
+    main()
