@@ -23,6 +23,7 @@ from .graph.ports import COLOR, Kind
 from .graph.resolve import Graph, resolve
 from .graph.resources import Size
 from .graph.timings import Timings
+from .media.footage import Footage
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
 from .passes.world.camera import Camera, Lens
@@ -56,6 +57,10 @@ def source_size(document: Document, settings: Settings) -> Size | None:
     return None
 
 
+def frame_of(document: Document, graph: Graph, plan: Plan, time: float, seed: int, elapsed: float | None) -> Frame:
+    return Frame(graph, plan.result.size, time, seed, plan.hdr_source, elapsed, document.first_frame, dict(plan.facts))
+
+
 class Engine:
     def __init__(self, device: Device) -> None:
         self.adapter = describe(device)
@@ -63,6 +68,8 @@ class Engine:
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._programs: dict[frozenset[str], Program] = {}  # by the nodes that each leaves out
         self._droppable: list[str] = []
+        self._footage: Footage | None = None  # the plate, if it moves
+        self._plate_frame: int | None = None
         self._drawn: tuple[Program, Frame] | None = None
 
     def settings(self, **choices: Any) -> Settings:
@@ -93,6 +100,10 @@ class Engine:
         return self._program().plan
 
     @property
+    def footage(self) -> Footage | None:
+        return self._footage
+
+    @property
     def settled(self) -> bool:
         return self._drawn is not None and self._drawn[0].schedule.settled
 
@@ -109,10 +120,12 @@ class Engine:
         """Submits the passes that are out of date, or `everything`, and says how many those were."""
         started = perf_counter() if started is None else started
         assert self._loaded is not None
-        _, settings, graph = self._loaded
+        document, settings, graph = self._loaded
+        elapsed = time - self._drawn[1].time if self._drawn else -1
+        if self._footage and (number := self._footage.number_at(time, settings.fps)) != self._plate_frame:
+            self._compile(graph, replace(settings, plate_frame=number))
         program = self._program()
-        continues = self._drawn is not None and 0 <= time - self._drawn[1].time <= _HISTORY_GAP
-        frame = Frame(graph, settings.size, time, seed, program.plan.hdr_source, continues, dict(program.plan.facts))
+        frame = frame_of(document, graph, program.plan, time, seed, elapsed if 0 <= elapsed <= _HISTORY_GAP else None)
         count = self.executor.run(program, frame, externals or {}, target, everything, started)
         self._drawn = program, frame
         return count
@@ -163,4 +176,6 @@ class Engine:
         self.executor.load([compile_graph(graph.without(names), settings) for names in left_out])
         self._programs = dict(zip(left_out, self.executor.programs, strict=True))
         self._droppable = droppable
+        inputs = [node for node in graph.nodes.values() if isinstance(node, Input) and not settings.feeds]
+        self._footage, self._plate_frame = inputs[0].footage() if inputs else None, settings.plate_frame
         self._drawn = None

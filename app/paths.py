@@ -22,6 +22,10 @@ SHADERS = _data_folder("shaders")
 PRESETS = _data_folder("presets")
 
 
+def shipped_presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path with the same suffix, which takes the place of `path` only once it is whole."""
@@ -66,3 +70,25 @@ def version_of(path: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """Yields an empty folder, which takes the place of `path` and all that is in it only once it is whole."""
+    target = Path(os.path.realpath(path))
+    scratch, old = (target.parent / f".frameloom-{uuid4().hex[:12]}" for _ in range(2))
+    try:
+        if target.exists() and not target.is_dir():
+            raise FileError(f"{path}: cannot write a folder here, as it is a file.")
+        scratch.mkdir()
+        yield scratch
+        if target.exists():
+            target.rename(old)
+        scratch.rename(target)
+    except OSError as error:
+        raise FileError(f"{path}: cannot write: {error.strerror or error}") from error
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+        for leftover in (scratch, old):
+            shutil.rmtree(leftover, ignore_errors=True)

@@ -24,7 +24,8 @@ from .graph.preset_file import SEED, TIME
 from .graph.resources import Image
 from .graph.timings import Timings
 from .media.plates import plate_from_array
-from .passes.io.input import Input, picture_of
+from .passes.io.input import Input
+from .passes.pictures import picture_of
 
 PathLike = str | os.PathLike[str]
 

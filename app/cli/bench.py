@@ -53,6 +53,7 @@ def run(options: argparse.Namespace) -> int:
 
 def summarize(engine: Engine, settings: Settings, frames: list[Timings]) -> dict[str, Any]:
     plan = engine.plan
+    by_name = [{step.name: step.ms for step in frame.passes} for frame in frames]
     scenes = [facts.geometry for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
     return {
         "adapter": engine.adapter.name,
@@ -69,8 +70,8 @@ def summarize(engine: Engine, settings: Settings, frames: list[Timings]) -> dict
         "cpu_ms": percentiles(frame.cpu_ms for frame in frames),
         "outside_ms": percentiles(frame.outside_ms for frame in frames),
         "passes": [
-            {"name": step.name, "nodes": list(step.nodes), **percentiles(frame.passes[index].ms for frame in frames)}
-            for index, step in enumerate(plan.passes)
+            {"name": step.name, "nodes": list(step.nodes), **percentiles(times.get(step.name) for times in by_name)}
+            for step in plan.passes
         ],
     }
 

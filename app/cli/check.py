@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import argparse
 
-from ..errors import FrameloomError
+from ..engine import Engine
+from ..errors import FrameloomError, GpuError
+from ..gpu.device import open_device
 from ..graph.compiler import compile_graph
 from ..graph.document import Budget, Document
 from ..graph.plan import Settings
 from ..graph.resolve import resolve
 from ..graph.timings import percentiles
+from . import flashes, look
 from . import options as shared
 from .console import say
 from .measure import default_frames, measure
 
 
 def add_commands(add: shared.AddCommand) -> None:
-    parser = add("check", description="Validates presets, and measures those that have a [budget].")
+    parser = add(
+        "check", description="Validates presets, holds them to their [budget] and [look], and warns of flashes."
+    )
     parser.add_argument("presets", metavar="PRESET", nargs="+", help=shared.PRESET_HELP)
+    parser.add_argument("--record", action="store_true", help="record the present picture as the look to hold to")
     shared.add_shared(parser)
     parser.set_defaults(run=run)
 
@@ -37,22 +43,50 @@ def run(options: argparse.Namespace) -> int:
 
 def _check(preset: str, options: argparse.Namespace) -> int:
     document = shared.load_document(preset, options)
-    if document.budget:
-        return _check_budget(preset, document, document.budget, options)
     settings = shared.sized(document, Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE), options.size)
     for warning in compile_graph(resolve(document, settings), settings).warnings:
         say(f"warning: {warning}")
-    print(f"{preset}: ok")
-    return 0
+    engine = _engine_for(document, options)
+    results: list[tuple[bool, str]] = []
+    if engine and options.record:
+        results.append((True, f"recorded the look as {look.record(preset, document, engine, options)}"))
+    elif engine and document.look:
+        held, summary = look.drift(document, document.look, engine)
+        results.append((held, f"the look {'holds' if held else 'has drifted'}: {summary}"))
+    if engine and document.budget:
+        results.append(_within_budget(document, document.budget, engine, options))
+    if (
+        engine
+        and flashes.is_animated(document)
+        and (rate := flashes.flashes_a_second(document, engine)) > flashes.MOST_A_SECOND
+    ):
+        say(f"warning: {preset}: it flashes {rate:g} times a second. More than three can cause seizures.")
+    passed = all(held for held, _ in results)
+    print(
+        "\n".join(f"{preset}: {line}" for line in [*(summary for _, summary in results), "ok" if passed else "failed"])
+    )
+    return int(not passed)
 
 
-def _check_budget(preset: str, document: Document, budget: Budget, options: argparse.Namespace) -> int:
-    options = argparse.Namespace(**{**vars(options), "size": options.size or budget.size})
-    engine, settings = shared.start_engine(document, options)
+def _engine_for(document: Document, options: argparse.Namespace) -> Engine | None:
+    """None where nothing needs the GPU, or where only the extra checks do and there is none."""
+    measured = options.record or document.look or document.budget
+    if not (measured or flashes.is_animated(document)):
+        return None
+    try:
+        return Engine(open_device(options.adapter))
+    except GpuError as error:
+        if measured:
+            raise
+        say(f"warning: flashes and shader nodes are not checked, as {error}")
+        return None
+
+
+def _within_budget(document: Document, budget: Budget, engine: Engine, options: argparse.Namespace) -> tuple[bool, str]:
+    settings = shared.sized(document, engine.settings(), options.size or budget.size)
     p95 = percentiles(frame.gpu_ms for frame in measure(engine, document, settings, default_frames(engine)))["p95"]
     if p95 is None:
         raise FrameloomError(f"the budget cannot be checked, as {engine.adapter.name} gives no timestamps.")
-    verdict = "ok" if p95 <= budget.frame_ms else "over budget"
-    width, height = settings.size
-    print(f"{preset}: {verdict}: {p95:.2f} ms of {budget.frame_ms:g} at p95, {width}x{height}, {engine.adapter.name}")
-    return int(p95 > budget.frame_ms)
+    (width, height), within = settings.size, p95 <= budget.frame_ms
+    figures = f"{p95:.2f} ms of {budget.frame_ms:g} at p95, at {width}x{height} on {engine.adapter.name}"
+    return within, f"{'within' if within else 'over'} budget: {figures}"

@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
         setattr(options, kind, options.preset)
         options.preset = "standard"
     for name in filter(None, (options.plate, options.scene if Path(options.scene or "").suffix else None)):
-        if not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        if "#" not in name and not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise FileError(f"{name}: there is no such file.")
     session = Session()
     session.adopt(shared.apply_options(presets.open_preset(options.preset), options), presets.locate(options.preset))

@@ -7,6 +7,8 @@ import json
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from ..engine import check_size
 from ..graph import presets
 from ..graph.compiler import compile_graph
@@ -15,6 +17,8 @@ from ..graph.params import Param
 from ..graph.plan import Settings
 from ..graph.ports import Socket
 from ..graph.resolve import resolve
+from ..media.color import linear_to_srgb, quantize
+from ..paths import shipped_presets
 from . import options as shared
 
 
@@ -47,8 +51,8 @@ def _print_plan(options: argparse.Namespace) -> int:
 
 
 def _print_presets(_: argparse.Namespace) -> int:
-    for name in presets.shipped():
-        document = presets.load(presets.shipped()[name])
+    for name in shipped_presets():
+        document = presets.load(shipped_presets()[name])
         print(f"{name:16}{'finish' if document.borrowed else 'frame':8}{document.name}")
     return 0
 
@@ -60,7 +64,7 @@ def _print_nodes(options: argparse.Namespace) -> int:
         print(node_reference(), end="")
     else:
         for node_type in node_types():
-            print(f"{node_type.type_name:14}{node_type.family:10}{node_type.description()}")
+            print(f"{node_type.type_name:17}{node_type.family:10}{node_type.description()}")
     return 0
 
 
@@ -94,11 +98,21 @@ def node_reference() -> str:
             if node_type.params:
                 lines += ["", "| Parameter | Default | Values | Meaning |", "|---|---|---|---|"]
             for name, spec in node_type.params.items():
-                lines.append(f"| `{name}` | `{json.dumps(spec.default)}` | {_values_of(spec)} | {spec.doc} |")
+                lines.append(f"| `{name}` | {_default_of(spec)} | {_values_of(spec)} | {spec.doc} |")
     return "\n".join(lines) + "\n"
 
 
+def _default_of(spec: Param) -> str:
+    def code(color: tuple[float, ...]) -> str:
+        return f"#{quantize(linear_to_srgb(np.array(color)), 8).tobytes().hex()}"
+
+    shown = {"color": code, "colors": lambda colors: [code(color) for color in colors]}.get(spec.kind)
+    return "" if spec.kind == "text" else f"`{json.dumps(shown(spec.default) if shown else spec.default)}`"
+
+
 def _values_of(spec: Param) -> str:
+    if spec.kind in ("color", "colors", "points", "text", "table"):
+        return spec.kind
     if spec.range:
         return f"{spec.range[0]:,.10g} to {spec.range[1]:,.10g} {spec.unit}".rstrip()
     return ", ".join((*spec.choices, *spec.suffixes)) or "true, false"

@@ -15,7 +15,10 @@ from ..errors import FrameloomError
 from ..graph.frame import FRAMES_PER_SECOND
 from ..graph.params import Param
 from ..graph.ports import Socket
-from ..media.writing import check_image_path, wants_floats, write_image
+from ..media.footage import numbered
+from ..media.video import VIDEO_OUTPUT_SUFFIXES, writing_video
+from ..media.writing import as_integers, check_image_path, wants_floats, write_image
+from ..paths import check_writable
 from . import options as shared
 from .console import say, with_progress
 
@@ -25,9 +28,9 @@ _FPS = Param("float", FRAMES_PER_SECOND, "Frames a second.", range=(0.001, 10_00
 def add_commands(add: shared.AddCommand) -> None:
     parser = add("render", description="Writes a preset's picture to a file.")
     parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
-    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help=".png, .jpg or .exr")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help=".png, .jpg, .exr or .mp4")
     parser.add_argument("--frames", metavar="A-B", type=_frames, help="a sequence; name it as in shot.####.png")
-    parser.add_argument("--fps", metavar="N", type=shared.number(_FPS), default=_FPS.default, help="60 by default")
+    parser.add_argument("--fps", metavar="N", type=shared.number(_FPS), help="60, or a video plate's own")
     parser.add_argument("--port", metavar="NODE.OUTPUT", type=Socket.parse, help="write this port's own values")
     parser.add_argument("--depth", type=int, choices=(8, 16), default=8, help="bits a channel in a .png")
     shared.add_no_fuse(parser)
@@ -37,29 +40,61 @@ def add_commands(add: shared.AddCommand) -> None:
 
 def run(options: argparse.Namespace) -> int:
     output: Path = options.output
-    if options.frames and options.time is not None:
-        raise FrameloomError("give --time or --frames, not both: frame n is at time n / fps.")
-    if options.frames and len(options.frames) > 1 and "#" not in output.name:
-        raise FrameloomError(f"{output}: several frames need a place for their numbers, as in shot.####.png.")
-    check_image_path(output, options.depth)
+    is_video = output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES
+    _check_options(options, is_video)
     document = shared.load_document(options.preset, options)
-    output_format = "rgba32float" if wants_floats(output, options.depth) else "rgba8unorm"
-    engine, settings = shared.start_engine(
-        document, options, output_format=output_format, port=options.port, fuse=not options.no_fuse
-    )
-    for number in with_progress(options.frames, "frame") if options.frames else [None]:
-        engine.settle(document.time if number is None else number / options.fps, document.seed)
-        path = output if number is None else numbered(output, number)
-        pixels = _port_values(engine, exact=path.suffix.lower() == ".exr") if options.port else engine.read()
-        write_image(path, pixels, depth=options.depth, is_color=engine.result_kind().family == "color")
-    count = f"{len(options.frames)} frames of " if options.frames and len(options.frames) > 1 else ""
+    floats = wants_floats(output, options.depth)
+    choices = {
+        "output_format": "rgba32float" if floats else "rgba8unorm",
+        "port": options.port,
+        "fuse": not options.no_fuse,
+    }
+    engine, settings = shared.start_engine(document, options, fps=options.fps or _FPS.default, **choices)
+    fps = options.fps or (engine.footage and engine.footage.fps) or _FPS.default
+    frames = _frames_to_render(options, engine, fps, is_video)
+
+    def picture_at(time: float) -> NDArray[Any]:
+        engine.settle(time, document.seed)
+        return _port_values(engine, exact=output.suffix.lower() == ".exr") if options.port else engine.read()
+
+    is_color = engine.result_kind().family == "color"
+    if frames is None:
+        write_image(output, picture_at(document.time), depth=options.depth, is_color=is_color)
+    elif is_video:
+        with writing_video(output, settings.size, fps) as add:
+            for number in with_progress(frames, "frame"):
+                add(as_integers(picture_at(number / fps), 8, is_color))
+    else:
+        for number in with_progress(frames, "frame"):
+            write_image(numbered(output, number), picture_at(number / fps), depth=options.depth, is_color=is_color)
+    count = f"{len(frames)} frames of " if frames and len(frames) > 1 else ""
     say(f"wrote {output} ({count}{settings.size[0]}x{settings.size[1]}).")
     return 0
 
 
-def numbered(pattern: Path, number: int) -> Path:
-    """The last run of # in the file's name becomes the number."""
-    return pattern.with_name(re.sub(r"#+(?=[^#]*$)", lambda run: str(number).zfill(len(run[0])), pattern.name))
+def _check_options(options: argparse.Namespace, is_video: bool) -> None:
+    output: Path = options.output
+    if options.frames and options.time is not None:
+        raise FrameloomError("give --time or --frames, not both: frame n is at time n / fps.")
+    if options.frames and len(options.frames) > 1 and "#" not in output.name and not is_video:
+        raise FrameloomError(f"{output}: several frames need a place for their numbers, as in shot.####.png.")
+    if is_video and options.depth > 8:
+        raise FrameloomError(f"{output}: a video is written in 8 bits. For 16, write a sequence of .png.")
+    check_writable(output) if is_video else check_image_path(output, options.depth)
+
+
+def _frames_to_render(options: argparse.Namespace, engine: Engine, fps: float, is_video: bool) -> range | None:
+    """None for a still. Without --frames, a video or a sequence is as long as its plate."""
+    footage, frames = engine.footage, options.frames
+    if footage is None:
+        if is_video and not frames:
+            raise FrameloomError(f"{options.output}: say which frames the video is to hold, as in --frames 0-59.")
+        return frames or None
+    last = max(round(len(footage.numbers) * fps / footage.fps) - 1, 0) if footage.fps else footage.numbers[-1]
+    available = range(footage.numbers[0], last + 1)
+    if frames and not (frames[0] in available and frames[-1] in available):
+        raise FrameloomError(f"--frames {frames[0]}-{frames[-1]}: the plate has the frames {available[0]} to {last}.")
+    return frames or (available if options.time is None and (is_video or "#" in options.output.name) else None)
 
 
 def _frames(text: str) -> range:

@@ -11,7 +11,7 @@ from ..errors import FileError
 from ..graph import presets, saving
 from ..graph.document import Document
 from ..graph.finish import as_frame, split
-from ..media.plates import PLATE_SUFFIXES
+from ..media.footage import FOOTAGE_SUFFIXES
 from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
 
@@ -24,7 +24,7 @@ def kind_of_file(path: Path) -> Literal["preset", "scene", "plate"] | None:
         return "preset"
     if suffix in SCENE_SUFFIXES:
         return "scene"
-    return "plate" if suffix in PLATE_SUFFIXES else None
+    return "plate" if suffix in FOOTAGE_SUFFIXES else None
 
 
 class Session:
@@ -86,7 +86,7 @@ class Session:
     def show_file(self, path: Path) -> None:
         """Makes a model the scene, or an image the plate."""
         if kind_of_file(path) not in ("scene", "plate"):
-            suffixes = ", ".join((".toml", *SCENE_SUFFIXES, *PLATE_SUFFIXES))
+            suffixes = ", ".join((".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES))
             raise FileError(f"{path.name}: this type of file cannot be opened. These can: {suffixes}.")
         self.apply((presets.with_scene if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
 
@@ -94,16 +94,18 @@ class Session:
         """With the present time, and the text that saving is to patch."""
         return replace(document or self.committed, time=round(self.time, 6), text=self._text)
 
-    def save(self, path: Path, document: Document | None = None) -> bool:
-        """`document` is the open one in another form. False if a finish had to be written as a whole frame."""
-        document = document or self.committed
-        keeps_form = not document.borrowed or split(document) is not None
-        document = document if keeps_form else as_frame(document)
+    def save(self, path: Path, document: Document | None = None) -> str | None:
+        """`document` is the open one in another form. If the file had to take a longer form, says which and why."""
+        document, change = document or self.committed, None
+        if document.borrowed and split(document) is None:
+            document, change = as_frame(document), "as a whole frame, since a finish cannot record the frame's wiring"
+        elif cause := saving.why_not_a_table(self.as_saved(document), path.parent):
+            change = f"as a graph, since {cause}"
         self._text = saving.save(self.as_saved(document), path).text
         self.apply(document)
         self.path, self._saved = path.absolute(), document
         self._notify("file")
-        return keeps_form
+        return change
 
     def apply(self, document: Document) -> None:
         self.document = document

@@ -69,10 +69,10 @@ class Executor:
         started: float,
     ) -> int:
         """Submits the passes that are out of date, and says how many. CPU time counts from `started`."""
-        uniforms = program.pack(frame)
+        uniforms, idle = program.pack(frame), frame.idle_among(program.plan.passes)
         self._submits += 1
         try:
-            running = program.schedule.advance(uniforms, self.pool.contents, self._submits, everything)
+            running = program.schedule.advance(uniforms, self.pool.contents, self._submits, everything, idle)
             if running or target:
                 program.upload(uniforms)
                 with explaining("draw this frame"):

@@ -11,9 +11,10 @@ import wgpu
 
 from ..errors import GpuError
 from ..graph.bindings import is_array
+from ..graph.faults import Fault, PresetError
 from ..graph.plan import Binding, Draw, Pass, Raster
 from ..graph.resources import Sampler, Table, is_filterable
-from .device import explaining
+from ..wgsl.user_code import without_scopes
 
 _KEPT = 256  # shaders; enough to undo and redo without compiling
 
@@ -67,13 +68,14 @@ class Pipelines:
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
         try:
-            with explaining(f"compile {step.name}"):
-                return self._device.create_shader_module(label=step.name, code=source.text)
-        except GpuError as error:
-            if not (position := re.search(r"wgsl:(\d+):", str(error))):
-                raise
-            module, line = source.locate(int(position[1]))
-            raise GpuError(f"{module}.wgsl, line {line}: {error}") from error
+            return self._device.create_shader_module(label=step.name, code=source.text)
+        except wgpu.GPUError as error:
+            # The place is only in the text, which quotes the enclosing lines first and the faulty one last.
+            cause = re.search(r"error: *(.+)", str(error).split("Caused by")[-1])
+            message = cause[1] if cause else " ".join(str(error).split())[:300]
+            lines = [int(line) for line in re.findall(r"^ *(\d+) │", str(error), re.MULTILINE)]
+            places = [source.locate(line) for line in lines]
+            raise _compile_error(step, places, message, str(error)) from error
 
     def _layout_entries(self, step: Pass) -> list[Any]:
         stage = wgpu.ShaderStage
@@ -98,3 +100,14 @@ class Pipelines:
         else:
             sample_type = "float" if is_filterable(resource.format, self._filters_float32) else "unfilterable-float"
         return {"texture": {"sample_type": sample_type, "view_dimension": dimension}}
+
+
+def _compile_error(step: Pass, places: list[tuple[str, int]], message: str, report: str) -> Exception:
+    authors = step.shader.authors
+    if not authors:
+        module, line = places[-1] if places else ("a generated shader", 0)
+        return GpuError(f"the adapter cannot compile {step.name}: {module}.wgsl, line {line}: {message}")
+    module, line = next((place for place in reversed(places) if place[0] in authors), (next(iter(authors)), 0))
+    details = [text.strip(" =") for text in report.splitlines() if text.lstrip().startswith("= ")]
+    cause = without_scopes(" ".join([message, *details[-1:]]))[:400]
+    return PresetError([Fault(f"line {line}: {cause}" if line else cause, authors[module], "code")])

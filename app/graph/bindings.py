@@ -23,8 +23,9 @@ def bind(
     bindings = [Binding(name, item) for name, item in offered.items() if not isinstance(item, Block) and name in words]
     bindings += [Binding(name, texture, written=True) for name, texture in (writes or {}).items()]
 
+    named = [block for block in offered.values() if isinstance(block, Block) and block.struct.name in words]
     header = [f"const WORKGROUP = {WORKGROUP}u;", constants]
-    header += dict.fromkeys(block.struct.wgsl() for block in blocks.values())
+    header += dict.fromkeys(block.struct.wgsl() for block in (*blocks.values(), *named))
     if blocks:
         members = ", ".join(f"@align(16) {name}: {block.struct.name}" for name, block in blocks.items())
         header += [f"struct Uniforms {{ {members} }}", "@group(0) @binding(0) var<uniform> u: Uniforms;"]

@@ -12,13 +12,14 @@ from ..wgsl.source import link
 from .bindings import bind
 from .faults import Fault, PresetError
 from .frame import Frame
-from .node import Node
+from .node import Node, PixelNode
 from .plan import Pass, Raster, Settings, Shader
 from .ports import Input, Output, Socket
 from .resolve import Graph
 from .resources import Block, Bundle, Image, Resource, Size, Texture
 
 Readable = Input | Bundle | Mapping[str, Resource]
+Argument = Image | str  # of a per-pixel function; text is a WGSL expression
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,16 @@ class PixelStep:
     target: Texture
     params: Block
     gathers: bool
+    arguments: tuple[Argument, ...]
+    modules: Mapping[str, str]  # generated WGSL
+
+    @property
+    def reads(self) -> list[Image]:
+        return [self.source, *(argument for argument in self.arguments if isinstance(argument, Image))]
+
+    @property
+    def writes(self) -> list[Texture]:
+        return [self.target]
 
 
 @dataclass
@@ -74,6 +85,9 @@ class Builder:
         assert not isinstance(value, Bundle)
         return value
 
+    def optional_image(self, port: Input) -> Image | None:
+        return self.image(port) if self.optional(port) else None
+
     def bundle(self, port: Input) -> Bundle:
         value = self._required(port)
         assert isinstance(value, Bundle)
@@ -95,9 +109,9 @@ class Builder:
     ) -> Texture:
         return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn)
 
-    def previous(self, port: Output, settles_in: int) -> Texture:
-        """An output as it was last frame, where `u.history.valid`. A still picture is final after `settles_in` more."""
-        current = self.output(port)
+    def previous(self, of: Output | Texture, settles_in: int) -> Texture:
+        """A texture as it was last frame, where `u.history.valid`. A still picture is final after `settles_in` more."""
+        current = self.output(of) if isinstance(of, Output) else of
         history = replace(current, name=f"{current.name} (previous)")
         self._expansion.histories[history] = (self._id, current, settles_in)
         return history
@@ -113,6 +127,10 @@ class Builder:
 
     def warn(self, message: str) -> None:
         self._expansion.warnings.append(message)
+
+    @property
+    def node_id(self) -> str:
+        return self._id
 
     def mark_source_as_display(self) -> None:
         """Says that the picture entering the finish has already been through a tone curve."""
@@ -134,12 +152,29 @@ class Builder:
         self._add(label, self._shader(shader, reads, {}), raster)
 
     def per_pixel(
-        self, shader: str, source: Input, target: Output | Texture, *, gathers: bool = False, function: str = ""
+        self,
+        shader: str,
+        source: Input,
+        target: Output | Texture,
+        arguments: Iterable[Argument] = (),
+        *,
+        gathers: bool = False,
+        function: str = "",
+        modules: Mapping[str, str] | None = None,
     ) -> None:
         """A step that can fuse with its neighbours; see PixelNode."""
-        texture = self.output(target) if isinstance(target, Output) else target
-        function = function or self._type.type_name
-        step = PixelStep(self._id, self._type, shader, function, self.image(source), texture, self._params(), gathers)
+        step = PixelStep(
+            node_id=self._id,
+            node_type=self._type,
+            shader=shader,
+            function=function or self._type.type_name,
+            source=self.image(source),
+            target=self.output(target) if isinstance(target, Output) else target,
+            params=self._params(),
+            gathers=gathers,
+            arguments=tuple(arguments),
+            modules=modules or {},
+        )
         self._expansion.steps.append(step)
 
     def _required(self, port: Input) -> Image | Bundle:
@@ -163,4 +198,5 @@ class Builder:
         return bind(link(name, modules), resources, writes, self._type.wgsl_constants())
 
     def _add(self, label: str, shader: Shader, work: Raster | Size) -> None:
-        self._expansion.steps.append(Pass(f"{self._id} {label}" if label else self._id, (self._id,), shader, work))
+        name = f"{self._id} {label}" if label else self._id
+        self._expansion.steps.append(Pass(name, (self._id,), shader, work, idles=issubclass(self._type, PixelNode)))

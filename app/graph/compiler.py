@@ -55,9 +55,9 @@ def _drop_unread(expansion: Expansion, result: Texture) -> tuple[list[Pass | Pix
     while True:
         steps: list[Pass | PixelStep] = []
         for step in reversed(expansion.steps):
-            if needed.intersection(step.writes if isinstance(step, Pass) else [step.target]):
+            if needed.intersection(step.writes):
                 steps.append(step)
-                needed.update(step.reads if isinstance(step, Pass) else [step.source])
+                needed.update(step.reads)
         histories = [history for history in expansion.histories if history in needed]
         sources = {expansion.histories[history][1] for history in histories}
         if sources <= needed:

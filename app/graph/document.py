@@ -29,9 +29,13 @@ class Entry:
     inputs: Mapping[str, Socket] = field(default_factory=dict)
     bypass: bool = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, as a specialised type exists only in its own process."""
+        return {name: vars(self)[name] for name in ("type", "values", "inputs", "bypass")}
+
     @property
     def node_type(self) -> builtins.type[Node] | None:
-        return NODE_TYPES.get(self.type.lower())
+        return None if self.node is None else type(self.node)
 
     @property
     def node(self) -> Node | None:
@@ -45,11 +49,15 @@ class Entry:
 
     @cached_property
     def _parsed(self) -> tuple[Node | None, tuple[Fault, ...]]:
-        node_type = self.node_type
+        node_type = NODE_TYPES.get(self.type.lower())
         if node_type is None:
             cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
             return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}", key="type"),)
         values, faults = {}, []
+        try:
+            node_type = node_type.specialised(self.values)
+        except ValueError as error:
+            faults.append(Fault(error.args[1], key=error.args[0]))
         for key, written in self.values.items():
             if key in node_type.params:
                 try:
@@ -73,6 +81,12 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Look:
+    image: str  # the recorded picture's absolute path
+    tolerance: float  # in 8-bit steps
+
+
+@dataclass(frozen=True)
 class Document:
     """A preset in memory. Every edit returns a new one."""
 
@@ -80,10 +94,13 @@ class Document:
     name: str = ""
     time: float = 0.0
     seed: int = 0
+    first_frame: int = 0  # the frame number that noise sees at time 0
     budget: Budget | None = None
+    look: Look | None = None
     positions: Mapping[str, Position] = field(default_factory=dict)
     borrowed: Mapping[str, str] = field(default_factory=dict)  # in a finish: the frame's nodes, and their ids there
     file_faults: tuple[Fault, ...] = ()  # found outside the nodes
+    remarks: tuple[str, ...] = field(default=(), compare=False)  # warnings about the file as it was read
     origin: str = field(default="", compare=False)  # the file or shipped name, for messages
     text: str = field(default="", compare=False, repr=False)  # as last read; saving patches it
 
@@ -108,9 +125,9 @@ class Document:
     def with_entry(self, node_id: str, entry: Entry) -> Document:
         return replace(self, nodes={**self.nodes, node_id: entry})
 
-    def with_values(self, node_id: str, **values: Any) -> Document:
+    def with_values(self, node_id: str, /, **values: Any) -> Document:
         entry = self.nodes[node_id]
-        written = {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
+        written = {key: as_written(value) for key, value in values.items()}
         return self.with_entry(node_id, replace(entry, values={**entry.values, **written}))
 
     def without_value(self, node_id: str, key: str) -> Document:
@@ -120,7 +137,7 @@ class Document:
     def with_node(self, node_id: str, type_name: str) -> Document:
         """Adds a node with every value written out, so that its file shows what can be changed."""
         defaults = {name: spec.default for name, spec in NODE_TYPES[type_name].params.items()}
-        return self.with_entry(node_id, Entry(type_name)).with_values(node_id, **defaults)
+        return self.with_entry(node_id, Entry(type_name, {name: as_written(value) for name, value in defaults.items()}))
 
     def without_nodes(self, node_ids: Collection[str]) -> Document:
         def unwired(entry: Entry) -> Entry:
@@ -145,6 +162,11 @@ class Document:
 
     def with_positions(self, positions: Mapping[str, Position]) -> Document:
         return replace(self, positions={**self.positions, **positions})
+
+
+def as_written(value: Any) -> Any:
+    """As TOML gives it back, which has lists but no tuples."""
+    return [as_written(member) for member in value] if isinstance(value, tuple) else value
 
 
 def _omit(mapping: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +11,7 @@ from .ports import Input, Socket
 from .resources import Block, Size
 
 if TYPE_CHECKING:
+    from .plan import Pass
     from .resolve import Graph
 
 Value = TypeVar("Value")
@@ -24,13 +26,14 @@ class Frame:
     time: float
     seed: int
     hdr_source: bool = True
-    has_history: bool = False
+    elapsed: float | None = None  # seconds since the frame that history holds; None after a cut
+    first_number: int = 0
     values: dict[str, object] = field(default_factory=dict)  # by node: its facts, or what it has evaluated to
     _node: str = ""  # whose inputs `read` follows
 
     @property
     def number(self) -> int:
-        return round(self.time * FRAMES_PER_SECOND)
+        return self.first_number + round(self.time * FRAMES_PER_SECOND)
 
     @property
     def aspect(self) -> float:
@@ -52,13 +55,17 @@ class Frame:
         assert isinstance(value, expected)
         return value
 
+    def idle_among(self, passes: Sequence[Pass]) -> set[int]:
+        nodes = self.graph.nodes
+        return {index for index, step in enumerate(passes) if step.idles and not nodes[step.nodes[0]].applies(self)}
+
     def pack(self, block: Block) -> bytes:
         self._node = block.node
         return block.struct.pack(block.fill(self.graph.nodes.get(block.node), self))
 
 
 def _history(_: None, frame: Frame) -> dict[str, Any]:
-    return {"valid": frame.has_history}
+    return {"valid": frame.elapsed is not None}
 
 
 HISTORY = Block(Struct("History", valid="u32"), "", _history)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..wgsl.source import link
 from .bindings import bind
-from .builder import PixelStep
+from .builder import Argument, PixelStep
 from .plan import Pass
 from .resources import Image, Resource, Texture
 
 _LONGEST_RUN = 32  # a driver's compile time grows faster than the shader does
+_MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
 
 _MAIN = """\
 #import lib/pixel
@@ -32,12 +34,14 @@ _LOAD = "color = textureLoad(source, id.xy, 0);"
 
 def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Texture], enabled: bool) -> list[Pass]:
     """`kept` textures must really be written, so a run ends at each."""
-    readers = Counter(image for step in steps for image in (step.reads if isinstance(step, Pass) else [step.source]))
+    readers = Counter(image for step in steps for image in step.reads)
     runs: dict[Image, list[PixelStep]] = {}  # by the texture that each ends in
     for step in steps:
         if isinstance(step, PixelStep):
             joins = enabled and not step.gathers and readers[step.source] == 1 and step.source not in kept
-            earlier = runs.pop(step.source) if joins and 0 < len(runs.get(step.source, ())) < _LONGEST_RUN else []
+            earlier = (
+                runs.pop(step.source) if joins and step.source in runs and _fits([*runs[step.source], step]) else []
+            )
             runs[step.target] = [*earlier, step]
     return [
         step if isinstance(step, Pass) else _pass_of(runs[step.target])
@@ -46,18 +50,36 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Texture], enabled: 
     ]
 
 
+def _fits(run: list[PixelStep]) -> bool:
+    arguments = {argument for step in run for argument in step.arguments}
+    return (
+        len(run) <= _LONGEST_RUN
+        and sum(isinstance(argument, Image) for argument in arguments) < _MOST_TEXTURES
+        and sum(step.params.struct.size for step in run) <= _MOST_UNIFORM_BYTES
+    )
+
+
 def _pass_of(run: list[PixelStep]) -> Pass:
     target = run[-1].target
     calls = [] if run[0].gathers else [_LOAD]
     reads: dict[str, Resource] = {"source": run[0].source}
+
+    def name_of(argument: Argument) -> str:
+        if isinstance(argument, str):
+            return argument
+        name = next((name for name, item in reads.items() if item == argument), f"extra_{len(reads)}")
+        reads[name] = argument
+        return name
+
     for index, step in enumerate(run):
         # Numbered, so that users' node ids stay out of the shader and equal chains share a pipeline.
         params = f"step_{index}"
         reads[params] = step.params
+        arguments = ", ".join(["pixel", f"u.{params}", *(name_of(argument) for argument in step.arguments)])
         if step.gathers:
-            call = f"{{ color = {step.function}(source, pixel, u.{params}); }} else {{ {_LOAD} }}"
+            call = f"{{ color = {step.function}(source, {arguments}); }} else {{ {_LOAD} }}"
         else:
-            call = f"{{ color = vec4f({step.function}(color.rgb, pixel, u.{params}), color.a); }}"
+            call = f"{{ color = vec4f({step.function}(color.rgb, {arguments}), color.a); }}"
         calls.append(f"if u.{params}.enabled != 0u {call}")
     main = _MAIN.format(
         imports="\n".join(f"#import {shader}" for shader in dict.fromkeys(step.shader for step in run)),
@@ -65,6 +87,8 @@ def _pass_of(run: list[PixelStep]) -> Pass:
         stored="within_half(color)" if target.format == "rgba16float" else "color",
     )
     constants = "".join(dict.fromkeys(step.node_type.wgsl_constants() for step in run))
-    shader = bind(link("fused run", {"fused run": main}), reads, {"result": target}, constants)
+    modules = {name: text for step in run for name, text in step.modules.items()}
+    shader = bind(link("fused run", {**modules, "fused run": main}), reads, {"result": target}, constants)
+    shader = replace(shader, authors={name: step.node_id for step in run for name in step.modules})
     nodes = tuple(dict.fromkeys(step.node_id for step in run))
     return Pass(" + ".join(nodes), nodes, shader, target.size)

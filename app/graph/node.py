@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ..wgsl.layout import Struct
 from .params import Param
-from .ports import COLOR, Input, Output
+from .ports import COLOR, DISPLAY_COLOR, Input, Output
 
 if TYPE_CHECKING:
-    from .builder import Builder
+    from .builder import Argument, Builder
     from .frame import Frame
     from .plan import Settings
 
 NODE_TYPES: dict[str, type[Node]] = {}  # filled as each type is defined
 
 
-_FAMILIES = ("world", "geometry", "light", "io", "post")  # in the order in which a frame uses them
+_FAMILIES = (
+    "world",
+    "geometry",
+    "light",
+    "io",
+    "grade",
+    "lens",
+    "screen",
+    "drawn",
+    "compose",
+)  # in the order in which a frame uses them
 
 
 def node_types() -> list[type[Node]]:
@@ -38,20 +49,23 @@ class Node:
 
     # Set on a node that costs a pass of its own: at its identity, a prebuilt plan without it runs instead.
     drops_at_identity: ClassVar[bool] = False
+    animated: ClassVar[bool] = False  # adds `frame` and `seed` to its struct, so that it is drawn again as they change
+    color_only: ClassVar[bool] = (
+        False  # its result depends on nothing but the colour that arrives, so a LUT can hold it
+    )
 
     def __init_subclass__(cls, type: str = "") -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
-        fields = {name: spec.wgsl_type for name, spec in cls.params.items() if spec.wgsl_type}
-        cls.struct = Struct(f"{cls.__name__}Params", enabled="u32", **fields, **cls.derived)
+        cls.struct = cls.struct_of(f"{cls.__name__}Params", cls.params)
         if type:
             cls.type_name = type
             cls.family = cls.__module__.split(".")[-2:][0]
             NODE_TYPES[type] = cls
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         vars(self).update({name: spec.default for name, spec in self.params.items()}, **values)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -59,6 +73,17 @@ class Node:
 
     def replace(self, **values: Any) -> Self:
         return type(self)(**{**vars(self), **values})
+
+    @classmethod
+    def struct_of(cls, name: str, params: Mapping[str, Param]) -> Struct:
+        fields = {name: spec.wgsl_type for name, spec in params.items() if spec.wgsl_type}
+        clock = {"frame": "u32", "seed": "u32"} if cls.animated else {}
+        return Struct(name, enabled="u32", **clock, **fields, **cls.derived)
+
+    @classmethod
+    def specialised(cls, values: Mapping[str, Any]) -> type[Node]:
+        """The type that a node's own values make of it. Raises ValueError with the key at fault and the cause."""
+        return cls
 
     @classmethod
     def description(cls) -> str:
@@ -99,6 +124,16 @@ class Node:
         """Warnings about values that are valid but unlikely to be meant."""
         return []
 
+    def stage_of(self, port: Input) -> str | None:
+        """The side of the tone curve that the colour at an input should come from, if it matters."""
+        return port.kind.stage
+
+    def is_color_only(self) -> bool:
+        return self.color_only
+
+    def is_animated(self) -> bool:
+        return self.animated and not self.is_identity()
+
     def is_identity(self) -> bool:
         return False
 
@@ -107,25 +142,37 @@ class Node:
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         values = {name: spec.uniform(getattr(self, name)) for name, spec in self.params.items()}
-        return {"enabled": self.applies(frame), **values}
+        clock = {"frame": frame.number % 2**32, "seed": frame.seed} if self.is_animated() else {"frame": 0, "seed": 0}
+        return {"enabled": self.applies(frame), **clock, **values}
 
 
 class PixelNode(Node):
-    """A node whose shader is one function, named as its type, that the compiler can fuse with its neighbours.
+    """A node that ends in one WGSL function, which the compiler can fuse with its neighbours.
 
-    The function is `(color: vec3f, pixel: Pixel, params) -> vec3f`. One that `gathers` reads other pixels than its
-    own, so it starts a fused run: `(source: texture_2d<f32>, pixel: Pixel, params) -> vec4f`.
+    The function has the name of the type, is in shaders/FAMILY/TYPE.wgsl, and is
+    `(color: vec3f, pixel: Pixel, params, …) -> vec3f`. One that `gathers` reads other pixels than its own, so it starts
+    a fused run: `(source: texture_2d<f32>, pixel: Pixel, params, …) -> vec4f`.
     """
 
-    shader: ClassVar[str]
     gathers: ClassVar[bool] = False
 
     color = Input(COLOR)
     result = Output(COLOR, like=color, name="color")
 
-    def __init_subclass__(cls, type: str = "", shader: str = "") -> None:
-        super().__init_subclass__(type)
-        cls.shader = shader
+    @classmethod
+    def shader_name(cls) -> str:
+        return f"{cls.family}/{cls.type_name}"
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        """The function's further arguments. Passes that it adds to make them do not run at the node's identity."""
+        return ()
 
     def build(self, passes: Builder) -> None:
-        passes.per_pixel(self.shader, self.color, self.result, gathers=self.gathers)
+        passes.per_pixel(self.shader_name(), self.color, self.result, self.prepare(passes), gathers=self.gathers)
+
+
+class DisplayNode(PixelNode):
+    """A PixelNode that belongs after the tone curve."""
+
+    color = Input(DISPLAY_COLOR)
+    result = Output(DISPLAY_COLOR, like=color, name="color")

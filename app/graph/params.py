@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
 import reprlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ..errors import suggest
+import numpy as np
 
-ParamKind = Literal["float", "int", "bool", "choice", "color", "vector", "path"]
+from ..errors import suggest
+from ..media.color import srgb_to_linear
+
+ParamKind = Literal["float", "int", "bool", "choice", "color", "vector", "colors", "points", "path", "text", "table"]
 
 _WGSL_TYPES = {"float": "f32", "int": "i32", "bool": "u32", "choice": "u32", "color": "vec3f", "vector": "vec3f"}
+
+MAX_ROWS = 32  # of a list of colours or points
 
 
 @dataclass(frozen=True)
@@ -23,11 +29,12 @@ class Param:
     unit: str = ""
     choices: tuple[str, ...] = ()  # of a path: the names that stand for something built in
     suffixes: tuple[str, ...] = ()  # the files that a path takes
+    fewest: int = 0  # rows in a list of colours or points
     structural: bool = False  # an edit compiles the graph again, where others only change a uniform
 
     @property
     def wgsl_type(self) -> str | None:
-        return None if self.structural else _WGSL_TYPES[self.kind]
+        return None if self.structural else _WGSL_TYPES.get(self.kind)
 
     def uniform(self, value: Any) -> Any:
         return self.choices.index(value) if self.kind == "choice" else value
@@ -40,17 +47,30 @@ class Param:
         match self.kind, written:
             case "float" | "int", _:
                 return self.parse_number(written)
-            case "bool", bool():
+            case ("bool", bool()) | ("text", str()) | ("table", dict()):
                 return written
             case "choice", str(word):
                 if word.strip().lower() not in self.choices:
                     raise ValueError(f"{quoted(word)} is not a choice. {suggest(word, self.choices)}")
                 return word.strip().lower()
-            case "path", str(text) if "\0" not in text:
-                return text if self.is_file(text) else text.lower()
+            case "path", str(name) if "\0" not in name:
+                return name if self.is_file(name) else name.lower()
+            case "color", str(code) if re.fullmatch(r"#[0-9a-fA-F]{6}", code.strip()):
+                return linear_color(code)
             case "color" | "vector", [_, _, _] as numbers:
                 return tuple(self.parse_number(number) for number in numbers)
+            case "colors" | "points", [*rows]:
+                return self._parse_rows(rows)
         raise ValueError(f"expected {self._expected()}, found {quoted(written)}.")
+
+    def _parse_rows(self, rows: list[Any]) -> tuple[tuple[float, ...], ...]:
+        if not self.fewest <= len(rows) <= MAX_ROWS:
+            raise ValueError(f"expected from {self.fewest} to {MAX_ROWS} {self.kind}, found {len(rows)}.")
+        if self.kind == "colors":
+            return tuple(replace(self, kind="color").parse(row) for row in rows)
+        if not all(isinstance(row, list | tuple) and len(row) == 2 for row in rows):
+            raise ValueError(f"expected {self._expected()}, found {quoted(rows)}.")
+        return tuple((self.parse_number(x), self.parse_number(y)) for x, y in rows)
 
     def parse_number(self, written: object) -> float:
         if isinstance(written, bool) or not isinstance(written, int | float):
@@ -69,7 +89,11 @@ class Param:
             "int": "a whole number",
             "bool": "true or false",
             "choice": f"one of {', '.join(self.choices)}",
-            "color": "three linear numbers, as in [1, 0.5, 0]",
+            "color": 'a colour, as in "#ff8000" or [1, 0.2, 0]',
+            "colors": 'a list of colours, as in ["#000000", "#ff8000"]',
+            "points": "a list of points, as in [[0, 0], [1, 1]]",
+            "text": "text in quotes",
+            "table": "a table",
             "vector": "three numbers, as in [0, 1.5, 0]",
             "path": "a path in quotes",
         }[self.kind]
@@ -103,12 +127,37 @@ def choice(*choices: str, doc: str) -> Any:
     return Param("choice", choices[0], doc, choices=choices)
 
 
-def color(default: tuple[float, float, float], *, doc: str) -> Any:
-    return Param("color", default, doc, range=(0, 1))
+def linear_color(code: str) -> tuple[float, ...]:
+    """From "#rrggbb"."""
+    return tuple(srgb_to_linear(np.frombuffer(bytes.fromhex(code.strip()[1:]), np.uint8) / 255).round(5).tolist())
 
 
-def vector(default: tuple[float, float, float], *, range: tuple[float, float], doc: str, unit: str = "") -> Any:
-    return Param("vector", default, doc, range, unit=unit)
+def color(default: str, *, doc: str) -> Any:
+    return Param("color", linear_color(default), doc, range=(0, 1))
+
+
+def colors(*default: str, fewest: int, doc: str) -> Any:
+    return Param("colors", tuple(map(linear_color, default)), doc, range=(0, 1), fewest=fewest)
+
+
+def curve(*, doc: str) -> Any:
+    """Points from 0 to 1 that a curve passes through; by default the diagonal."""
+    return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2)
+
+
+def text(default: str = "", *, doc: str) -> Any:
+    return Param("text", default, doc, structural=True)
+
+
+def vector(
+    default: tuple[float, float, float],
+    *,
+    range: tuple[float, float],
+    doc: str,
+    unit: str = "",
+    slider: tuple[float, float] | None = None,
+) -> Any:
+    return Param("vector", default, doc, range, slider, unit)
 
 
 def file(*built_in: str, suffixes: tuple[str, ...], doc: str) -> Any:

@@ -23,6 +23,8 @@ class Settings:
     fuse: bool = True
     share_textures: bool = True
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
+    plate_frame: int | None = None  # of a sequence or a video; None is its first
+    fps: float = 60  # at which a sequence of plates is played
     max_texture_side: int = 8192  # WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
@@ -42,6 +44,7 @@ class Shader:
     source: Source
     blocks: tuple[Block, ...]
     bindings: tuple[Binding, ...]
+    authors: Mapping[str, str] = field(default_factory=dict)  # for each module of a user's own code, its node
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Pass:
     nodes: tuple[str, ...]
     shader: Shader
     work: Raster | Size  # draws, or the pixels that a compute shader covers
+    idles: bool = False  # it need not run while its node is at its identity
 
     @property
     def reads(self) -> list[Texture]:

@@ -8,10 +8,10 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..errors import suggest
-from .document import MAX_NODES, Budget, Document, Entry, Position
+from .document import MAX_NODES, Budget, Document, Entry, Look, Position
 from .faults import Fault, PresetError
 from .params import Param, quoted
 from .ports import Socket
@@ -24,7 +24,9 @@ BOM = "\ufeff"
 TIME = Param("float", 0.0, "The moment shown, in seconds.", range=(-1e9, 1e9))
 SEED = Param("int", 0, "The seed of all noise.", range=(0, 2**32 - 1))
 _FRAME_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
-_KEYS = ("format", "name", "time", "seed", "nodes", "frame", "budget", "editor")
+LOOK_TOLERANCE = Param("float", 0.75, "The mean difference allowed, in 8-bit steps.", range=(0, 255))
+_PATH = Param("path", "", "A file.")
+GRAPH_KEYS = ("format", "name", "time", "seed", "first_frame", "nodes", "frame", "budget", "look", "editor")
 
 
 def read_text(path: Path) -> str:
@@ -63,7 +65,11 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
     nodes = tables_under("nodes", table, origin)
     if len(nodes) > MAX_NODES:
         raise _refusal(f"{len(nodes):,} nodes are over the limit of {MAX_NODES:,}.", origin, "nodes")
-    faults = [Fault(f"unknown key. {suggest(key, _KEYS)}", key=key, blocks=False) for key in table if key not in _KEYS]
+    faults = [
+        Fault(f"unknown key. {suggest(key, GRAPH_KEYS)}", key=key, blocks=False)
+        for key in table
+        if key not in GRAPH_KEYS
+    ]
     name = table.get("name", "")
     if not isinstance(name, str):
         faults.append(Fault(f"expected text in quotes, found {quoted(name)}.", key="name", blocks=False))
@@ -72,6 +78,8 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
         name=name if isinstance(name, str) else "",
         time=_value(TIME, table, "time", faults),
         seed=_value(SEED, table, "seed", faults),
+        first_frame=_value(SEED, table, "first_frame", faults),
+        look=_look(table["look"], folder, faults) if "look" in table else None,
         budget=_budget(table["budget"], faults) if "budget" in table else None,
         positions=_positions(table.get("editor")),
         file_faults=tuple(faults),
@@ -125,14 +133,25 @@ def _value(spec: Param, table: Mapping[str, Any], key: str, faults: list[Fault],
         return spec.default
 
 
-def _budget(table: object, faults: list[Fault]) -> Budget | None:
-    if not isinstance(table, dict) or "frame_ms" not in table:
-        faults.append(Fault("expected a table with frame_ms and, optionally, size.", key="budget", blocks=False))
+def _is_section(table: object, name: str, needed: str, optional: str, faults: list[Fault]) -> TypeGuard[dict[str, Any]]:
+    if not isinstance(table, dict) or needed not in table:
+        faults.append(Fault(f"expected a table with {needed} and, optionally, {optional}.", key=name, blocks=False))
+        return False
+    for key in table.keys() - {needed, optional}:
+        faults.append(Fault(f"unknown key. {suggest(key, [needed, optional])}", key=f"{name}.{key}", blocks=False))
+    return True
+
+
+def _look(table: object, folder: Path, faults: list[Fault]) -> Look | None:
+    if not _is_section(table, "look", "image", "tolerance", faults):
         return None
-    keys = ("size", "frame_ms")
-    faults += [
-        Fault(f"unknown key. {suggest(k, keys)}", key=f"budget.{k}", blocks=False) for k in table if k not in keys
-    ]
+    image = absolute(_value(_PATH, table, "image", faults, "look."), folder)
+    return Look(image, _value(LOOK_TOLERANCE, table, "tolerance", faults, "look."))
+
+
+def _budget(table: object, faults: list[Fault]) -> Budget | None:
+    if not _is_section(table, "budget", "frame_ms", "size", faults):
+        return None
     size = None
     try:
         size = parse_size(table["size"]) if "size" in table else None

@@ -7,22 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import suggest
-from ..paths import PRESETS
+from ..paths import shipped_presets
 from .document import Document
 from .faults import Fault, PresetError
 from .finish import frame_nodes, in_frame, is_bare_finish
 from .params import quoted
 from .ports import Socket
 from .preset_file import absolute, document_of, entry_of, parse_table, read_text, tables_under
+from .table.expand import Expanded, as_graph, is_table_file
 from .validate import find_faults, why_no_bypass
 
 
-def shipped() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
-
-
 def locate(preset: str | os.PathLike[str]) -> Path:
-    path, names = Path(preset), shipped()
+    path, names = Path(preset), shipped_presets()
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         return path
     if str(preset).lower() in names:
@@ -41,7 +38,10 @@ def open_preset(preset: str | os.PathLike[str]) -> Document:
 
 def parse_preset(text: str, folder: Path, origin: str) -> Document:
     table = parse_table(text, origin)
-    document = replace(document_of(table, folder, origin), text=text)
+    table, expanded = as_graph(table) if is_table_file(table) else (table, Expanded())
+    document = document_of(table, folder, origin)
+    faults = (*expanded.faults, *document.file_faults)
+    document = replace(document, text=text, file_faults=faults, remarks=tuple(expanded.remarks))
     if is_bare_finish(document):
         types = {name: {"type": entry.type} for name, entry in frame_nodes().items()}
         written = tables_under("frame", table, origin)

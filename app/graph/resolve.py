@@ -38,7 +38,7 @@ class Graph:
             rewired = (new.type, new.inputs, new.bypass) != (old.type, old.inputs, old.bypass)
             if rewired or new.faults or new.bypass or not (new.node and old.node):
                 return None
-            if _structural_values(new.node) != _structural_values(old.node):
+            if new.node_type is not old.node_type or _structural_values(new.node) != _structural_values(old.node):
                 return None
             if node_id in nodes:
                 nodes[node_id] = new.node

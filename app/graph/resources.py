@@ -55,6 +55,7 @@ class External:
     name: str
     format: str
     size: Size
+    hdr: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,22 +3,36 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import Comment, InlineTable, Item, Key, Table, Whitespace
 
+from ..errors import FileError
 from ..paths import replacing
 from .document import Document, Entry
 from .finish import frame_nodes, split
-from .preset_file import BOM, FORMAT, absolute, document_of, parse_table
+from .patching import patch
+from .preset_file import BOM, FORMAT, absolute, document_of, parse_table, read_text
+from .table.contract import NotATableError, contract
+from .table.expand import as_graph, foreign_keys, is_table_file
+from .table.vocabulary import GROUPS
 
 
 def save(document: Document, path: Path) -> Document:
     """Replaces the file in one step, and returns the document as it now stands there."""
+    others = foreign_keys(parse_table(document.text, document.origin))
+    if (
+        others
+        and (cause := why_not_a_table(document, path.parent))
+        and path.is_file()
+        and read_text(path) == document.text
+    ):
+        raise FileError(
+            f"{path}: {cause}, and a graph cannot share this file with {others[0]}. Save it under another name."
+        )
     text = dumps(document, path.parent)
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode("utf-8"))
@@ -27,21 +41,48 @@ def save(document: Document, path: Path) -> Document:
 
 def dumps(document: Document, folder: Path) -> str:
     """The document's TOML, with paths relative to `folder`."""
-    old = parse_table(document.text, document.origin)
-    toml = tomlkit.parse(document.text.removeprefix(BOM).replace("\r\n", "\n"))
-    _patch(toml, old, _table_of(document, old, folder))
-    text = toml.as_string()
+    old, preamble = parse_table(document.text, document.origin), ""
+    text = document.text.removeprefix(BOM).replace("\r\n", "\n")
+    if not is_table_file(old):
+        new = _table_of(document, old, folder)
+    elif why_not_a_table(document, folder) is None:
+        new = contract(_table_of(document, as_graph(old)[0], folder), old)
+    else:
+        preamble = "".join(f"# {line}".rstrip() + "\n" for line in ["This was a finish table:", *text.splitlines()])
+        old, text, new = {}, "", _table_of(document, {}, folder)
+    toml = tomlkit.parse(text)
+    patch(toml, old, new, one_line=GROUPS if is_table_file(old) else ())
+    text = preamble + toml.as_string()
     text = text.replace("\n", "\r\n") if "\r\n" in document.text else text
     return BOM + text if document.text.startswith(BOM) else text
+
+
+def why_not_a_table(document: Document, folder: Path) -> str | None:
+    """For a document that was read from a finish table: why it must now be saved as a graph, if it must."""
+    old = parse_table(document.text, document.origin)
+    if not is_table_file(old):
+        return None
+    if split(document) is None:
+        return "a table holds only a finish, and not the frame around it"
+    try:
+        contract(_table_of(document, as_graph(old)[0], folder), old)
+    except NotATableError as error:
+        return str(error)
+    return None
 
 
 def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """What the file should hold: the old table, with all that the document models brought up to date."""
     before = document_of(old, folder, document.origin)
     table: dict[str, Any] = dict(old) if old else {"format": FORMAT}
-    for key in ("name", "time", "seed"):
+    for key in ("name", "time", "seed", "first_frame"):
         if getattr(document, key) != getattr(before, key):
             table[key] = getattr(document, key)
+    if document.budget and document.budget != before.budget:
+        size = {"size": "x".join(map(str, document.budget.size))} if document.budget.size else {}
+        table["budget"] = {**size, "frame_ms": document.budget.frame_ms}
+    if document.look and document.look != before.look:
+        table["look"] = {"image": _relative(document.look.image, None, folder), "tolerance": document.look.tolerance}
 
     parts = split(document)
     nodes = (parts[0] if parts else document).nodes
@@ -93,65 +134,3 @@ def _relative(path: str, old: object, folder: Path) -> str:
     except ValueError:  # on another drive
         return Path(path).as_posix()
     return relative if "." in relative else f"./{relative}"  # never to be taken for a built-in name
-
-
-def _patch(toml: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    for key in old:
-        if key not in new:
-            _delete(toml, key)
-    for key, value in new.items():
-        if isinstance(value, dict) and isinstance(old.get(key), dict):
-            if not _same(value, old[key]) and isinstance(toml[key], InlineTable) and value.keys() != old[key].keys():
-                toml[key] = _inline(value)  # tomlkit leaves stray commas and spaces when it edits one in place
-            else:
-                _patch(toml[key], old[key], value)
-        elif key not in old and isinstance(toml, Table):
-            tail = _take_tail(toml)
-            toml[key] = _item(key, value, inline=False)
-            toml.value.body.extend(tail)
-        elif key not in old or not _same(value, old[key]):
-            toml[key] = _item(key, value, inline=isinstance(toml, InlineTable))
-
-
-def _take_tail(table: Table) -> list[tuple[Key | None, Item]]:
-    """Removes the blank lines and comments that end a table. To a reader they belong to the next one."""
-    body = table.value.body
-    end = len(body)
-    while end and isinstance(body[end - 1][1], Whitespace | Comment):
-        end -= 1
-    tail, body[end:] = body[end:], []
-    return tail
-
-
-def _delete(toml: MutableMapping[str, Any], key: str) -> None:
-    item = toml[key]
-    body = toml.value.body if isinstance(toml, Table) else []
-    place = next((index for index, (_, member) in enumerate(body) if member is item), None)
-    comments = "".join(part.as_string() for _, part in _take_tail(item)).lstrip() if isinstance(item, Table) else ""
-    del toml[key]
-    if comments and place is not None:
-        body[place] = None, Whitespace(comments)
-
-
-def _same(new: Any, old: Any) -> bool:
-    """Python holds that true equals 1 and that nan differs from itself; a file does not."""
-    return (new == old and isinstance(new, bool) == isinstance(old, bool)) or repr(new) == repr(old)
-
-
-def _item(key: str, value: Any, inline: bool) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if inline or key == "inputs":
-        return _inline(value)
-    table: Table = tomlkit.table(is_super_table=bool(value) and all(isinstance(v, dict) for v in value.values()))
-    for name, member in value.items():
-        table[name] = _item(name, member, inline=False)
-    return table
-
-
-def _inline(value: Mapping[str, Any]) -> Any:
-    members = ", ".join(
-        f"{tomlkit.key(key).as_string()} = {tomlkit.item(_item(key, member, inline=True)).as_string()}"
-        for key, member in value.items()
-    )
-    return tomlkit.value(f"{{ {members} }}" if members else "{}")

@@ -7,7 +7,7 @@ holds across shared textures and across plans.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from .plan import Pass, Plan, Raster
@@ -50,21 +50,24 @@ class Schedule:
         """Whether drawing the last frame again would change nothing."""
         return all(repeats >= self._settling[index] for index, (_, repeats) in self._repeats.items())
 
-    def advance(self, uniforms: Sequence[bytes], contents: Contents, serial: int, everything: bool) -> list[int]:
-        """The passes to run, in order; `contents` is updated as if they had. `serial` differs for every frame."""
-        stamps = self._stamps(uniforms, serial)
+    def advance(
+        self, uniforms: Sequence[bytes], contents: Contents, serial: int, everything: bool, idle: Collection[int] = ()
+    ) -> list[int]:
+        """The passes to run, in order; `contents` is updated as if they had.
+
+        `serial` differs for every frame. The results of `idle` passes go unread in this one.
+        """
+        stamps = self._stamps(uniforms, serial, idle)
         if everything:
-            running = list(range(len(uniforms)))
+            running = [index for index in range(len(uniforms)) if index not in idle]
         else:
-            running = self._needed(
-                [contents.get(w.place) == stamp for w, stamp in zip(self._writes, stamps, strict=True)]
-            )
-        contents.update(
-            {self._writes[write].place: stamps[write] for index in running for write in self._outputs[index]}
-        )
+            in_place = [contents.get(write.place) == stamp for write, stamp in zip(self._writes, stamps, strict=True)]
+            running = self._needed(in_place, idle)
+        for index in running:
+            contents.update({self._writes[write].place: stamps[write] for write in self._outputs[index]})
         return running
 
-    def _stamps(self, uniforms: Sequence[bytes], serial: int) -> list[int]:
+    def _stamps(self, uniforms: Sequence[bytes], serial: int, idle: Collection[int]) -> list[int]:
         """One for each write."""
         stamps: list[int] = []
         for index, identity in enumerate(self._identities):
@@ -75,10 +78,11 @@ class Schedule:
                 repeats = min(repeats + 1, self._settling[index]) if stamp == last else 0
                 self._repeats[index] = stamp, repeats
                 stamp = hash((stamp, repeats))
+            stamp = 0 if index in idle else stamp
             stamps += [stamp + self._writes[write].order for write in self._outputs[index]]
         return stamps
 
-    def _needed(self, in_place: list[bool]) -> list[int]:
+    def _needed(self, in_place: list[bool], idle: Collection[int]) -> list[int]:
         running: set[int] = set()
         first_overwrite: dict[Place, int] = {}
         wanted = list(self._wanted)
@@ -87,7 +91,7 @@ class Schedule:
             while wanted:
                 write = wanted.pop()
                 index, _, place = self._writes[write]
-                if index in running:
+                if index in running or index in idle:
                     continue
                 if in_place[write] and first_overwrite.get(place, index) >= index:
                     relied_on.append(write)

@@ -33,7 +33,7 @@ def find_doubts(document: Document) -> list[Fault]:
     """Warnings on the nodes that reach the output."""
     if _find_cycle(document):
         return []
-    doubts = []
+    doubts = [Fault(remark, blocks=False) for remark in document.remarks]
     stages: dict[Socket, str | None] = {}
     for node_id in in_order(document, document.upstream(document.ids_of("output"))):
         entry = document.nodes[node_id]
@@ -47,9 +47,9 @@ def find_doubts(document: Document) -> list[Fault]:
             continue
         doubts += [Fault(doubt, node_id, blocks=False) for doubt in entry.node.doubts()]
         for name, port in entry.node.inputs.items():
-            if port.kind.stage and arriving.get(name) not in (None, port.kind.stage):
-                side = "after" if port.kind.stage == "display" else "before"
-                message = f"expects {port.kind.name}, so it usually comes {side} the tone node."
+            if (stage := entry.node.stage_of(port)) and arriving.get(name) not in (None, stage):
+                side = "after" if stage == "display" else "before"
+                message = f"expects {stage}-linear colour, so it usually comes {side} the tone node."
                 doubts.append(Fault(message, node_id, blocks=False))
     return doubts
 

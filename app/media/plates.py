@@ -16,6 +16,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..errors import FileError, FrameloomError
 from .color import srgb_to_linear
+from .primaries import from_chromaticities, linearise_by_profile
 
 PLATE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".exr", ".hdr")
 MAX_PIXELS = 256_000_000
@@ -66,16 +67,16 @@ def read_plate(path: Path, max_side: int) -> Plate:
             raise FileError(f"{path}: there is no such file.")
         if path.suffix.lower() not in _FLOAT_SUFFIXES:
             with Image.open(path) as image:
-                _check_size(image.size, max_side, str(path))
+                check_image_size(image.size, max_side, str(path))
                 if not _is_deep(image, path):
                     return plate_from_array(np.asarray(_in_srgb(ImageOps.exif_transpose(image))))
-        return plate_from_array(_read_deep(path, max_side))
+        return _read_deep(path, max_side)
 
 
 def decode_rgba8(data: bytes, name: str) -> NDArray[np.uint8]:
     """A model's texture. glTF says that its colour profile and rotation are to be ignored."""
     with _decoding(name), Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP")) as image:
-        _check_size(image.size, MAX_PIXELS, name)
+        check_image_size(image.size, MAX_PIXELS, name)
         if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
             return np.asarray(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))
         return np.asarray(image.convert("RGBA"))
@@ -96,7 +97,7 @@ def _decoding(name: str) -> Iterator[None]:
         Image.MAX_IMAGE_PIXELS = limit
 
 
-def _check_size(size: tuple[int, int], max_side: int, name: str) -> None:
+def check_image_size(size: tuple[int, int], max_side: int, name: str) -> None:
     width, height = size
     if width * height > MAX_PIXELS:
         raise FileError(f"{name}: {width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
@@ -132,7 +133,7 @@ def _in_srgb(image: Image.Image) -> Image.Image:
     return converted
 
 
-def _read_deep(path: Path, max_side: int) -> NDArray[Any]:
+def _read_deep(path: Path, max_side: int) -> Plate:
     import OpenImageIO as oiio  # noqa: N813
 
     config = oiio.ImageSpec()
@@ -140,18 +141,22 @@ def _read_deep(path: Path, max_side: int) -> NDArray[Any]:
     buffer = oiio.ImageBuf(str(path), 0, 0, config)
     spec = buffer.spec()
     if not buffer.has_error:
-        _check_size((spec.width, spec.height), max_side, str(path))
-        _check_size((spec.full_width, spec.full_height), max_side, str(path))
+        check_image_size((spec.width, spec.height), max_side, str(path))
+        check_image_size((spec.full_width, spec.full_height), max_side, str(path))
     if buffer.has_error or not buffer.read(0, 0, force=True):
         raise ValueError(f"it is damaged or cut off ({buffer.geterror().strip().splitlines()[0][:160]})")
     if buffer.orientation != 1:
         buffer = oiio.ImageBufAlgo.reorient(buffer)
     is_float = spec.format.basetype in (oiio.HALF, oiio.FLOAT, oiio.DOUBLE)
     pixels = np.asarray(buffer.get_pixels(oiio.FLOAT if is_float else oiio.UINT16, buffer.roi_full))
-    colors = [0, 1, 2] if spec.nchannels - (spec.alpha_channel >= 0) >= 3 else [0]
-    if spec.alpha_channel < 0:
-        return pixels[..., colors]
-    pixels = pixels[..., [*colors, spec.alpha_channel]]
+    has_alpha = spec.alpha_channel >= 0
+    color = pixels[..., : 3 if spec.nchannels - has_alpha >= 3 else 1]
+    plate = plate_from_array(np.dstack([color, pixels[..., spec.alpha_channel]]) if has_alpha else color)
+    rgb, alpha = plate.pixels[..., :3], plate.pixels[..., 3:]
     if path.suffix.lower() == ".exr":  # whose colour is multiplied by alpha
-        np.divide(pixels[..., :-1], pixels[..., -1:], out=pixels[..., :-1], where=pixels[..., -1:] > 0)
-    return pixels
+        np.divide(rgb, alpha, out=rgb, where=alpha > 1e-20)
+    if chromaticities := spec.getattribute("chromaticities"):
+        rgb[:] = rgb @ from_chromaticities(chromaticities).T
+    elif not is_float and (profile := spec.getattribute("ICCProfile")) is not None:
+        rgb[:] = linearise_by_profile(color, bytes(profile))
+    return plate

@@ -29,14 +29,20 @@ def wants_floats(path: Path, depth: int) -> bool:
     return depth > 8 or path.suffix.lower() == ".exr"
 
 
+def as_integers(pixels: NDArray[Any], depth: int, is_color: bool) -> NDArray[Any]:
+    if pixels.dtype.kind != "f":
+        return pixels
+    return quantize(np.dstack([linear_to_srgb(pixels[..., :3]), pixels[..., 3]]) if is_color else pixels, depth)
+
+
 def write_image(path: Path, pixels: NDArray[Any], *, depth: int = 8, is_color: bool = True) -> None:
     """`pixels` is RGBA: sRGB bytes, or linear floats. What is not a colour is stored without any encoding."""
     check_image_path(path, depth)
     suffix = path.suffix.lower()
     if suffix == ".exr":
         pixels = np.dstack([pixels[..., :3] * pixels[..., 3:], pixels[..., 3]]) if is_color else pixels
-    elif pixels.dtype.kind == "f":
-        pixels = quantize(np.dstack([linear_to_srgb(pixels[..., :3]), pixels[..., 3]]) if is_color else pixels, depth)
+    else:
+        pixels = as_integers(pixels, depth, is_color)
     with replacing(path) as scratch:
         if pixels.dtype != np.uint8:
             _write_deep(scratch, pixels)

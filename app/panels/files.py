@@ -15,7 +15,7 @@ from ..errors import FrameloomError
 from ..graph.document import Document
 from ..graph.finish import as_finish, as_frame
 from ..graph.presets import open_preset
-from ..media.plates import PLATE_SUFFIXES
+from ..media.footage import FOOTAGE_SUFFIXES
 from ..scene.library import SCENE_SUFFIXES
 from .recovery import Recovery
 
@@ -29,10 +29,10 @@ def _pattern(name: str, *suffixes: str) -> str:
 _PRESETS = _pattern("Presets", ".toml")
 _OPENABLE = ";;".join(
     [
-        _pattern("Presets, models and images", ".toml", *SCENE_SUFFIXES, *PLATE_SUFFIXES),
+        _pattern("Presets, models and images", ".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES),
         _PRESETS,
         _pattern("Models", *SCENE_SUFFIXES),
-        _pattern("Images", *PLATE_SUFFIXES),
+        _pattern("Images", *FOOTAGE_SUFFIXES),
     ]
 )
 
@@ -114,10 +114,8 @@ class Files:
 
     def _write(self, path: Path, document: Document | None) -> bool:
         with self._reporting("The preset was not saved. Your work is still here."):
-            if self._session.save(path, document):
-                self._notify(f"Saved {path}")
-            else:
-                self._notify(f"Saved {path} as a whole frame, since a finish alone cannot record the frame's wiring.")
+            change = self._session.save(path, document)
+            self._notify(f"Saved {path} {change}." if change else f"Saved {path}")
             return True
         return False
 

@@ -30,7 +30,17 @@ PORT_COLORS = {
     "surface": "#c08b6b",
     "color": "#f0a04b",
 }
-FAMILY_COLORS = {"world": "#2f6150", "geometry": "#34577c", "light": "#7a6226", "io": "#4d525c", "post": "#70435f"}
+FAMILY_COLORS = {
+    "world": "#2f6150",
+    "geometry": "#34577c",
+    "light": "#7a6226",
+    "io": "#4d525c",
+    "grade": "#70435f",
+    "lens": "#7d4a35",
+    "screen": "#2d626e",
+    "drawn": "#55497f",
+    "compose": "#566333",
+}
 PASS_COLORS = (
     "#5b8fd6", "#8ab4ec", "#3f6aa8", "#4fb99f", "#9adbc4", "#e0b252", "#e2794f", "#c877b4", "#9584d9", "#a6bd5a",
 )  # fmt: skip

@@ -13,8 +13,8 @@ from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 from ..editor.preview import Preview
 from ..editor.session import Change, Session, kind_of_file
 from ..editor.timing_log import NodeTime
-from ..graph import presets
 from ..graph.validate import find_doubts, find_faults
+from ..paths import shipped_presets
 from . import theme
 from .actions import make_action
 from .canvas.view import Canvas
@@ -156,7 +156,7 @@ class Window(QMainWindow):
         file_menu, edit_menu, view_menu = (self.menuBar().addMenu(name) for name in ("&File", "&Edit", "&View"))
         file_menu.addAction(action("&Open…", files.choose_and_open, "Ctrl+O"))
         file_menu.addMenu("Open &Shipped Preset").addActions(
-            [action(name, partial(files.open, path)) for name, path in presets.shipped().items()]
+            [action(name, partial(files.open, path)) for name, path in shipped_presets().items()]
         )
         file_menu.addAction(action("&Reload Scene or Plate", self.preview.reread_files, "F5"))
         file_menu.addSeparator()

@@ -29,13 +29,15 @@ class Struct:
     def __init__(self, name: str, /, **fields: str) -> None:
         self.name = name
         self.fields = fields
+        self.offsets: dict[str, int] = {}
         layout, offset = "<", 0
-        for type_name in fields.values():
+        for field, type_name in fields.items():
             array = _ARRAY.fullmatch(type_name)
             alignment, count, code = _TYPES[array[1] if array else type_name]
             count *= int(array[2]) if array else 1
             padding = -offset % alignment
             layout += f"{padding}x{count}{code}"
+            self.offsets[field] = offset + padding
             offset += padding + 4 * count
         self._layout = struct.Struct(f"{layout}{-offset % 16}x")
         self.size = self._layout.size

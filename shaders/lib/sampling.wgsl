@@ -9,3 +9,9 @@ fn load_bilinear(image: texture_2d<f32>, position: vec2f) -> vec4f {
     let bottom = mix(textureLoad(image, vec2i(low.x, high.y), 0), textureLoad(image, high, 0), weight.x);
     return mix(top, bottom, weight.y);
 }
+
+// The texel at a position given from 0 to 1.
+fn load_nearest(image: texture_2d<f32>, uv: vec2f) -> vec4f {
+    let size = vec2i(textureDimensions(image));
+    return textureLoad(image, clamp(vec2i(floor(uv * vec2f(size))), vec2i(0), size - 1), 0);
+}

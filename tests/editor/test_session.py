@@ -12,13 +12,14 @@ from frameloom.graph.node import NODE_TYPES
 from frameloom.graph.ports import Socket
 from frameloom.graph.saving import dumps
 from frameloom.graph.validate import why_refused
+from frameloom.paths import shipped_presets
 from support.graphs import chain, changed, parse
 
 
 @pytest.fixture
 def session():
     session = Session()
-    session.adopt(presets.load("tape_rewind"), presets.shipped()["tape_rewind"])
+    session.adopt(presets.load("tape_rewind"), shipped_presets()["tape_rewind"])
     return session
 
 
@@ -103,9 +104,9 @@ def test_a_copy_of_unsaved_work_keeps_comments_and_paths(session, tmp_path, smal
     assert dumps(found.document, tmp_path).startswith("# A VHS tape")
 
 
-@pytest.mark.parametrize("name", [*presets.shipped(), None])
+@pytest.mark.parametrize("name", [*shipped_presets(), None])
 def test_graphs_open_with_no_overlap_and_every_wire_running_forward(name):
-    document = presets.load(name) if name else parse(presets.shipped()["standard"].read_text().split("[editor")[0])
+    document = presets.load(name) if name else parse(shipped_presets()["standard"].read_text().split("[editor")[0])
     positions, shapes = positions_of(document), shapes_of(document)
     boxes = {node: Box(x, y, x + WIDTH, y + shapes[node].height) for node, (x, y) in positions.items()}
     for node_id, box in boxes.items():

@@ -10,6 +10,7 @@ from frameloom import PresetError
 from frameloom.graph import presets
 from frameloom.graph.saving import dumps
 from frameloom.graph.validate import find_faults
+from frameloom.paths import shipped_presets
 from support.graphs import chain_text, parse
 
 REWIND = chain_text({"type": "tape", "strength": 1.0, "direction": "rewind"})
@@ -24,7 +25,7 @@ def error_of(tmp_path, content):
     return caught.value
 
 
-@pytest.mark.parametrize("name", presets.shipped())
+@pytest.mark.parametrize("name", shipped_presets())
 def test_shipped_presets_load_by_name_in_any_case(name):
     assert frameloom.load(name.upper()).name
 
@@ -99,7 +100,7 @@ def test_a_finish_may_use_the_frames_node_ids():
     assert document.nodes["input"].inputs["color"].node == "frame_lit"
 
 
-STANDARD = presets.shipped()["standard"].read_text()
+STANDARD = shipped_presets()["standard"].read_text()
 SCRAPS = [
     "",
     "[]",

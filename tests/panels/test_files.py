@@ -7,6 +7,7 @@ from qtpy.QtCore import Qt
 
 import frameloom
 from frameloom.graph import presets
+from frameloom.paths import shipped_presets
 from support.editor import CONTROL, answering
 from support.graphs import changed, frame
 
@@ -24,7 +25,7 @@ def test_a_dropped_model_image_or_preset_opens(editor, tmp_path, small_scene):
     editor.drop(small_scene)
     assert (editor.nodes["scene"].node.source, editor.nodes["input"].node.plate) == (str(small_scene), "")
     with answering("Discard"):
-        editor.drop(presets.shipped()["tape_rewind"])
+        editor.drop(shipped_presets()["tape_rewind"])
     assert editor.session.document == presets.load("tape_rewind")
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from frameloom.passes.post.tape import Tape
 from support.graphs import chain, decode, difference, draw, encode
 
 QUIET = {"split": 0, "wash": 0, "grain": 0, "bands": 0}
@@ -113,10 +112,9 @@ def test_noise_depends_on_the_frame_and_the_seed_alone(photo):
     assert np.array_equal(taped(photo, time=2.001, seed=5), first)
 
 
-def test_bands_still_roll_evenly_after_a_week():
-    week = 7 * 24 * 3600 * 60
-    steps = [np.subtract(Tape().band_centers(frame + 1, 0), Tape().band_centers(frame, 0)) % 1 for frame in (0, week)]
-    np.testing.assert_allclose(*steps)
+def test_bands_are_as_crisp_after_months():
+    repeat = 149 * 211 * 293 / 60
+    assert np.abs(bends(time=repeat + 1) - bends(time=1)).max() < 0.0005  # the rows' jitter, which does not repeat
 
 
 def test_alpha_is_carried_through(photo):

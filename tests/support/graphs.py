@@ -14,7 +14,7 @@ from frameloom.graph.ports import Socket
 from frameloom.graph.resolve import resolve
 from frameloom.graph.resources import Picture
 from frameloom.media.plates import plate_from_array
-from frameloom.passes.io.input import picture_of
+from frameloom.passes.pictures import picture_of
 
 
 def chain_text(*nodes):

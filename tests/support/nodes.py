@@ -40,7 +40,7 @@ class Add(_Inline, type="add"):
     """Sums two pictures, times a tint."""
 
     other = Input(COLOR)
-    tint = color((1.0, 1.0, 1.0), doc="Multiplies the sum.")
+    tint = color("#ffffff", doc="Multiplies the sum.")
     body = "value = vec4f((value + textureLoad(other, id.xy, 0)).rgb * u.params.tint, 1.0);"
 
 

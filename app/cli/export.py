@@ -1,0 +1,107 @@
+"""`frameloom export`."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from pathlib import Path
+
+from ..engine import Engine, check_size
+from ..errors import FileError, FrameloomError, suggest
+from ..export.cube import export_cube
+from ..export.preset import export_preset
+from ..export.shaders import MANIFEST, export_shaders
+from ..gpu.device import open_device
+from ..graph import presets
+from ..graph.document import Document
+from ..graph.params import Param
+from ..graph.plan import Settings
+from ..graph.resources import External, Picture
+from ..media.cube import MAX_3D_SIZE
+from ..passes.io.input import Input
+from ..paths import check_writable, replacing, replacing_folder
+from . import options as shared
+from .console import say
+
+_LUT_SIZE = Param("int", 33, "Points along each side.", range=(2, MAX_3D_SIZE))
+_OUR_FILES = re.compile(rf"{MANIFEST}|(pass|texture)_\d+\.(wgsl|bin)")
+
+
+def add_commands(add: shared.AddCommand) -> None:
+    parser = add("export", description="Writes a finish as a .cube, a self-contained .toml, or a folder of WGSL.")
+    parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
+    parser.add_argument(
+        "-o", "--output", metavar="TARGET", type=Path, required=True, help="a .cube, a .toml or a folder"
+    )
+    parser.add_argument("--lut-size", metavar="N", type=shared.number(_LUT_SIZE), default=33, help="of a .cube; 33")
+    parser.add_argument(
+        "--space", type=str.lower, choices=("srgb", "log"), default="srgb", help="what a .cube takes and gives"
+    )
+    parser.add_argument("--geometry", action="store_true", help="the WGSL takes depth and normal textures too")
+    parser.add_argument("--linear", action="store_true", help="the WGSL writes linear half floats, not sRGB bytes")
+    shared.add_no_fuse(parser)
+    shared.add_shared(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    target: Path = options.output
+    suffix = "" if target.is_dir() else target.suffix.lower()
+    if suffix not in ("", ".cube", ".toml"):
+        raise FileError(
+            f"{target}: the target is a .cube, a .toml, or a folder with no extension. {suggest(suffix, ['.cube', '.toml'])}"
+        )
+    document = shared.load_document(options.preset, options)
+    presets.input_of(document)
+    if not suffix:
+        _write_folder(target, _as_shaders(document, options))
+    else:
+        check_writable(target)
+        text = _as_cube(document, options) if suffix == ".cube" else _as_preset(document, options)
+        with replacing(target) as scratch:
+            scratch.write_bytes(text.encode())
+    say(f"wrote {target}.")
+    return 0
+
+
+def _as_cube(document: Document, options: argparse.Namespace) -> str:
+    cube = export_cube(document, Engine(open_device(options.adapter)), options.lut_size, options.space)
+    for node_id, why in cube.left_out.items():
+        say(f"left out {node_id}: {why}.")
+    return cube.text
+
+
+def _as_preset(document: Document, options: argparse.Namespace) -> str:
+    _as_shaders(document, options)  # which finds a LUT or a shader that is broken
+    return export_preset(document)
+
+
+def _as_shaders(document: Document, options: argparse.Namespace) -> dict[str, bytes]:
+    """A plate says only what size and range of light to expect."""
+    probe = Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE)
+    size = check_size(shared.sized(document, probe, options.size).size, probe.max_texture_side)
+    node = document.nodes[presets.input_of(document)].node
+    plate = node.feeds(probe).get("color") if isinstance(node, Input) else None
+    formats = {"color": "rgba16float", **({"depth": "r32float", "normal": "rgba16float"} if options.geometry else {})}
+    feeds = {
+        name: External(name, format, size, not isinstance(plate, Picture) or plate.hdr)
+        for name, format in formats.items()
+    }
+    output_format = "rgba16float" if options.linear else "rgba8unorm"
+    settings = Settings(
+        size, output_format, fuse=not options.no_fuse, feeds=feeds, max_texture_side=probe.max_texture_side
+    )
+    return export_shaders(document, settings)
+
+
+def _write_folder(target: Path, files: dict[str, bytes]) -> None:
+    strangers = (
+        [path.name for path in target.iterdir() if not _OUR_FILES.fullmatch(path.name)] if target.is_dir() else []
+    )
+    if strangers:
+        raise FrameloomError(
+            f"{target}: the folder holds {min(strangers)}, which is not part of an export. Choose another."
+        )
+    with replacing_folder(target) as scratch:
+        for name, data in files.items():
+            (scratch / name).write_bytes(data)

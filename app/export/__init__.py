@@ -1,0 +1,1 @@
+"""Writes a finish in forms that other programs can use."""

@@ -1,0 +1,63 @@
+"""The colour-only part of a finish, as a 3D LUT."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine import Engine
+from ..graph.document import Document
+from ..graph.ports import Socket
+from ..graph.resolve import resolve
+from ..media.color import linear_to_log, linear_to_srgb, log_to_linear, srgb_to_linear
+from ..media.cube import format_cube
+from ..media.plates import Plate
+from ..passes.grade.tone import Tone
+from ..passes.pictures import picture_of
+
+_SPACES = {"srgb": (srgb_to_linear, linear_to_srgb), "log": (log_to_linear, linear_to_log)}
+
+
+@dataclass(frozen=True)
+class ExportedCube:
+    text: str
+    left_out: dict[str, str]  # why, by node
+
+
+def export_cube(document: Document, engine: Engine, size: int, space: str) -> ExportedCube:
+    """Runs every colour of the lattice through the finish on the GPU. In `srgb`, it is seen as an 8-bit plate is."""
+    decode, encode = _SPACES[space]
+    blue, green, red = np.meshgrid(*3 * [np.linspace(0, 1, size)], indexing="ij")
+    colors = np.stack([decode(red), decode(green), decode(blue), np.ones_like(red)], axis=-1).reshape(-1, 4)
+    width = 1024
+    pixels = np.pad(colors, ((0, -len(colors) % width), (0, 0))).astype(np.float32).reshape(-1, width, 4)
+    feed = picture_of(Plate(pixels, hdr=space == "log"), engine.adapter.filters_float32)
+    settings = engine.settings(size=feed.size, feeds={"color": feed}, output_format="rgba32float")
+
+    left_out: dict[str, str] = {}
+    absent: set[str] = set()  # left out, with nothing to pass through
+    graph = resolve(document, settings)
+    for node_id, node in graph.nodes.items():
+        sources = {
+            graph.wires[sink].node for sink in (Socket(node_id, port) for port in node.inputs) if sink in graph.wires
+        }
+        if isinstance(node, Tone) and node.hdr_only and space == "srgb":
+            left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; --space log includes it"
+        elif sources & absent or not (
+            node.is_color_only() or node.type_name in ("input", "output") or node.is_identity()
+        ):
+            left_out[node_id] = "it depends on more than a pixel's colour"
+            absent |= set() if all(port.like for port in node.outputs.values()) else {node_id}
+    for node_id in left_out:
+        document = document.with_bypass(node_id, True)
+
+    engine.load(document, settings)
+    engine.settle(document.time, document.seed)
+    lattice = encode(engine.read().reshape(-1, 4)[: size**3, :3].astype(np.float64))
+    lattice = np.clip(lattice, 0, 1) if space == "srgb" else lattice
+    comments = [f"Takes and gives Rec. 709 primaries, encoded as {'sRGB' if space == 'srgb' else 'ACEScct'}."]
+    comments += [f"Leaves out {node_id}: {why}." for node_id, why in left_out.items()]
+    return ExportedCube(
+        format_cube(lattice.reshape(size, size, size, 3), document.name or "Frameloom", comments), left_out
+    )

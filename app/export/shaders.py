@@ -1,0 +1,96 @@
+"""A finish as plain WGSL and a manifest, for engines in other languages. docs/export.md describes the manifest."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..engine import frame_of
+from ..graph.compiler import compile_graph
+from ..graph.document import Document
+from ..graph.frame import Frame
+from ..graph.plan import WORKGROUP, Binding, Pass, Plan, Raster, Settings
+from ..graph.resolve import resolve
+from ..graph.resources import External, Image, Picture, Sampler, Table, Texture
+
+MANIFEST = "manifest.json"
+MANIFEST_FORMAT = 1
+
+
+@dataclass
+class _Folder:
+    plan: Plan
+    files: dict[str, bytes] = field(default_factory=dict)
+    textures: dict[Image, dict[str, Any]] = field(default_factory=dict)
+
+    def texture_name(self, image: Image) -> str:
+        image = self.plan.homes[image] if isinstance(image, Texture) else image
+        if image not in self.textures:
+            name, role, more = f"texture_{len(self.textures)}", "scratch", {}
+            if isinstance(image, External):
+                name, role = image.name, "input"
+            elif isinstance(image, Picture):
+                role, more = "constant", {"file": f"{name}.bin"}
+                self.files[more["file"]] = np.ascontiguousarray(image.levels[0]).tobytes()
+            elif image == self.plan.result:
+                name, role = "output", "output"
+            elif image in self.plan.histories:
+                role = "history"
+            self.textures[image] = {"name": name, "role": role, "format": image.format, "size": image.size, **more}
+        return str(self.textures[image]["name"])
+
+
+def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
+    """The folder's files by name. `settings` must feed the input node, so that no scene is drawn."""
+    graph = resolve(document, settings)
+    plan = compile_graph(graph, settings)
+    frame = frame_of(document, graph, plan, document.time, document.seed, elapsed=None)
+    folder = _Folder(plan)
+    passes = [_pass(folder, step, f"pass_{index:02}", frame) for index, step in enumerate(plan.passes)]
+    manifest = {
+        "format": MANIFEST_FORMAT,
+        "name": document.name,
+        "size": settings.size,
+        "textures": list(folder.textures.values()),
+        "passes": passes,
+    }
+    return {**folder.files, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+
+
+def _pass(folder: _Folder, step: Pass, stem: str, frame: Frame) -> dict[str, Any]:
+    assert not isinstance(step.work, Raster)
+    folder.files[f"{stem}.wgsl"] = step.shader.source.text.encode()
+    bindings = [{"binding": slot, **_binding(folder, binding)} for slot, binding in enumerate(step.shader.bindings, 1)]
+    if step.shader.blocks:
+        data, fields = b"", []
+        for block in step.shader.blocks:
+            for name, type_name in block.struct.fields.items():
+                offset = len(data) + block.struct.offsets[name]
+                fields.append({"node": block.node, "name": name, "type": type_name, "offset": offset})
+            data += frame.pack(block)
+        folder.files[f"{stem}.bin"] = data
+        bindings.insert(
+            0, {"binding": 0, "type": "uniform", "size": len(data), "file": f"{stem}.bin", "fields": fields}
+        )
+    return {
+        "name": step.name,
+        "nodes": step.nodes,
+        "shader": f"{stem}.wgsl",
+        "entry_point": "main",
+        "workgroups": [*(-(-side // WORKGROUP) for side in step.work), 1],
+        "bindings": bindings,
+    }
+
+
+def _binding(folder: _Folder, binding: Binding) -> dict[str, Any]:
+    resource = binding.resource
+    assert not isinstance(resource, Table)
+    if isinstance(resource, Sampler):
+        return {"type": "sampler", "filter": resource.magnify, "address_mode": resource.wrap[0]}
+    if binding.written:
+        return {"type": "storage_texture", "texture": folder.texture_name(resource)}
+    sample_type = "unfilterable-float" if resource.format.endswith("32float") else "float"
+    return {"type": "texture", "texture": folder.texture_name(resource), "sample_type": sample_type}

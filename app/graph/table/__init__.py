@@ -1,0 +1,1 @@
+"""The finish table: the short form in which products keep a finish."""

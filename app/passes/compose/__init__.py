@@ -1,0 +1,1 @@
+"""Branches, masks, and users' own shaders."""

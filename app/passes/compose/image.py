@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+import base64
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...errors import FileError
+from ...graph.builder import Builder
+from ...graph.node import Node
+from ...graph.params import file, text
+from ...graph.ports import COLOR, Output
+from ...graph.resources import Picture
+from ...media.plates import PLATE_SUFFIXES, read_plate
+from ..pictures import load_picture, picture_of
+
+
+class Image(Node, type="image"):
+    """A second picture, to mix in or to mask with. It is scaled and cropped to cover the frame."""
+
+    color = Output(COLOR, neutral=True)
+
+    path: str = file(suffixes=PLATE_SUFFIXES, doc="The image file.")
+    data: str = text(doc="Used where there is no path: a file's extension, a colon, and its bytes in Base64.")
+
+    def doubts(self) -> list[str]:
+        return [] if self.path or self.data else ["no image is chosen, so nothing comes out."]
+
+    def build(self, passes: Builder) -> None:
+        settings = replace(passes.settings, plate_frame=None)
+        if self.path:
+            picture = load_picture(self.path, settings)
+        elif self.data:
+            picture = _decoded(self.data, settings.max_texture_side, settings.filters_float32)
+        else:
+            return
+        fitted = passes.output(self.color)
+        passes.compute("io/fit", reads=[{"source": picture}], writes={"result": fitted})
+        passes.keep(fitted)
+
+
+def embedded(path: Path) -> str:
+    """The `data` that stands for a file."""
+    return f"{path.suffix[1:].lower()}:{base64.b64encode(path.read_bytes()).decode()}"
+
+
+@lru_cache(maxsize=3)
+def _decoded(data: str, max_side: int, filters_float32: bool) -> Picture:
+    extension, _, encoded = data.partition(":")
+    if f".{extension}" not in PLATE_SUFFIXES:
+        raise FileError("data: expected an extension and a colon first, as in png:iVBOR…")
+    with TemporaryDirectory() as folder:  # OpenImageIO reads only from files
+        path = Path(folder, f"data.{extension}")
+        try:
+            path.write_bytes(base64.b64decode(encoded))
+        except ValueError as error:
+            raise FileError("data: this is not whole Base64.") from error
+        return picture_of(read_plate(path, max_side), filters_float32)

@@ -1,0 +1,21 @@
+from __future__ import annotations
+
+from ...graph.builder import Builder
+from ...graph.params import param
+from ...graph.ports import COLOR, Input
+from .mask import Mask
+
+
+class LumaMask(Mask, type="luma_mask"):
+    """Selects a range of lightness."""
+
+    color_only = True
+
+    color = Input(COLOR)
+
+    low: float = param(0.5, range=(0, 1), doc="The darkest that is wholly inside.")
+    high: float = param(1.0, range=(0, 1), doc="The lightest that is wholly inside.")
+    softness: float = param(0.15, range=(0, 1), doc="How far beyond each it fades out.")
+
+    def build(self, passes: Builder) -> None:
+        self.make(passes, {"source": passes.image(self.color)})

@@ -1,0 +1,20 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...graph.builder import Argument, Builder
+from ...graph.params import param
+from .flatten import flattened
+from .inked import InkedNode
+
+
+class Comic(InkedNode, type="comic"):
+    """A newsprint comic: a few flat, bright colours, dots in the shade, and ink lines."""
+
+    levels: int = param(4, range=(2, 32), slider=(2, 8), doc="Levels of lightness.")
+    ink: float = param(1.0, range=(0, 4), slider=(0, 1), doc="The lines' strength.")
+    thickness: float = param(3.0, range=(0.5, 32), slider=(1, 8), unit="px", doc="The lines' width.")
+    dots: float = param(0.35, range=(0, 1), doc="How dark the dots in the shade are.")
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        return [*super().prepare(passes), flattened(passes, self.color)]

@@ -1,0 +1,15 @@
+from __future__ import annotations
+
+from ...graph.builder import Builder
+from ...graph.ports import Input
+from ...graph.resources import Texture
+from ..filters import Filters
+
+_ROWS = 540
+
+
+def flattened(passes: Builder, port: Input) -> Texture:
+    """The picture without its fine texture, for `flat_color` in shaders/lib/flatten.wgsl."""
+    filters = Filters(passes, "lib/sectors")
+    small = filters.reduced("reduce", passes.image(port), _ROWS, "sqrt(saturate(color))")
+    return filters.computed("flatten", small.size, "calmest_mean(small, pixel, 9.0, 1.5)", small=small)

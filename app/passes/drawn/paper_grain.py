@@ -1,0 +1,16 @@
+from __future__ import annotations
+
+from ...graph.node import DisplayNode
+from ...graph.params import color, param
+from ...scene.model import Vec3
+
+
+class PaperGrain(DisplayNode, type="paper_grain"):
+    """Puts the picture on rough, fibrous paper, lit from the upper left."""
+
+    strength: float = param(0.5, range=(0, 4), slider=(0, 1), doc="0 is off.")
+    scale: float = param(1.0, range=(0.05, 16), slider=(0.3, 3), doc="The size of the paper's tooth.")
+    paper: Vec3 = color("#f7f0de", doc="What white becomes.")
+
+    def is_identity(self) -> bool:
+        return self.strength == 0

@@ -1,0 +1,17 @@
+from __future__ import annotations
+
+from ...graph.node import PixelNode
+from ...graph.params import param, vector
+from ...scene.model import Vec3
+
+
+class Bw(PixelNode, type="bw"):
+    """Black and white, as through a coloured filter."""
+
+    color_only = True
+
+    amount: float = param(1.0, range=(0, 1), doc="1 removes all colour.")
+    weights: Vec3 = vector((0.2126, 0.7152, 0.0722), range=(0, 1), doc="What red, green and blue add to the grey.")
+
+    def is_identity(self) -> bool:
+        return self.amount == 0

@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+from typing import Any
+
+from ...graph.frame import Frame
+from ...graph.node import DisplayNode
+from ...graph.params import colors, param
+from ...scene.model import Vec3
+from ..palettes import PALETTE, palette_uniforms
+
+
+class GradientMap(DisplayNode, type="gradient_map"):
+    """Replaces each lightness with a colour from a gradient."""
+
+    color_only = True
+    derived = PALETTE
+
+    stops: tuple[Vec3, ...] = colors(
+        "#0b0724", "#5a1a78", "#d1406a", "#fb9a4b", "#fdf3c4", fewest=2, doc="Evenly spaced, from black to white."
+    )
+    amount: float = param(1.0, range=(0, 1), doc="1 leaves none of the picture's own colour.")
+
+    def is_identity(self) -> bool:
+        return self.amount == 0
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        return {**super().uniforms(frame), **palette_uniforms(self.stops)}

@@ -1,0 +1,1 @@
+"""What a lens and a strip of film do to a picture."""

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...graph.builder import Argument, Builder
+from ...graph.node import PixelNode
+from ...graph.params import param
+from ..filters import Filters
+
+_FINEST_ROWS = 270
+_LEVELS = 5
+
+
+class Bloom(PixelNode, type="bloom"):
+    """Spreads some of the brightest light into a wide, soft halo. Up to a strength of 1 it adds no light."""
+
+    strength: float = param(0.12, range=(0, 8), slider=(0, 1), doc="The share of the bright light that is spread.")
+    threshold: float = param(
+        0.6, range=(0, 64), slider=(0, 3), doc="The light above which it is bright; 0 spreads all."
+    )
+    knee: float = param(0.5, range=(0, 4), slider=(0, 1), doc="How gradual that is, as a share of the threshold.")
+    radius: float = param(1.0, range=(0, 64), slider=(0, 4), doc="Each octave's weight over the next narrower one's.")
+
+    def is_identity(self) -> bool:
+        return self.strength == 0
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        filters = Filters(passes, self.shader_name())
+        bright = "vec4f(bright_part(color.rgb, u.params.threshold, u.params.knee), 1.0)"
+        levels = [filters.reduced("extract", passes.image(self.color), _FINEST_ROWS, bright)]
+        for level in range(1, _LEVELS):
+            size = filters.at_most(round(_FINEST_ROWS / 2**level))
+            levels.append(filters.computed(f"down {level}", size, "bloom_down(finer, pixel)", finer=levels[-1]))
+        halo = levels.pop()
+        for level, own in reversed(list(enumerate(levels))):
+            value = f"bloom_up(own, wider, pixel, {_LEVELS - 1 - level}, u.params)"
+            halo = filters.computed(f"up {level}", own.size, value, own=own, wider=halo)
+        return [halo]

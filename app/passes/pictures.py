@@ -1,0 +1,46 @@
+"""Images from files and arrays, as constant textures."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ..graph.plan import Settings
+from ..graph.resources import Picture
+from ..media.blue_noise import blue_noise_ranks
+from ..media.footage import open_footage
+from ..media.plates import Plate, read_plate
+from ..paths import version_of
+
+_LARGEST_HALF = 65504
+
+
+def picture_of(plate: Plate, filters_float32: bool) -> Picture:
+    pixels = plate.pixels
+    if pixels.dtype == np.float32 and not filters_float32:
+        pixels = np.clip(pixels, -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
+    return Picture("plate", f"rgba{8 * pixels.itemsize}float", (pixels[None],), hdr=plate.hdr)
+
+
+def load_picture(path: str, settings: Settings) -> Picture:
+    """A still, or the settings' frame of a sequence or a video."""
+    footage = open_footage(path)
+    number = (footage.numbers[0] if settings.plate_frame is None else settings.plate_frame) if footage else None
+    version = version_of(str(footage.file_of(number)) if footage and number is not None else path)
+    return _load(path, number, version, settings.max_texture_side, settings.filters_float32)
+
+
+@lru_cache(maxsize=3)
+def _load(path: str, number: int | None, version: object, max_side: int, filters_float32: bool) -> Picture:
+    footage = open_footage(path)
+    plate = footage.read(number, max_side) if footage and number is not None else read_plate(Path(path), max_side)
+    return picture_of(plate, filters_float32)
+
+
+@cache
+def blue_noise() -> Picture:
+    """Thresholds from 0 to 1, to be tiled."""
+    ranks = blue_noise_ranks()
+    return Picture("blue noise", "r32float", (((ranks + 0.5) / ranks.size).astype(np.float32)[None, ..., None],))

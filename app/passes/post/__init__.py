@@ -1,1 +1,0 @@
-"""The finish: what is done to the picture once it is lit."""

@@ -1,0 +1,1 @@
+"""Screens, tape and print."""

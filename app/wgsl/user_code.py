@@ -1,0 +1,100 @@
+"""Makes a user's WGSL safe to fuse: checks its size and shape, and gives its names a scope of their own."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+MAX_BYTES = 64 * 1024
+ENTRY = "shade"
+
+# The compiler recurses over an expression, and ends the whole process if that overflows its stack.
+_MOST_OPERATORS, _DEEPEST, _MOST_ELSES = 500, 48, 200
+
+_TOKEN = re.compile(r"//[^\n]*|/\*|\*/|[^\W\d]\w*|\d[\w.]*|\S")
+_DECLARING = {"fn", "const", "struct", "alias", "var", "override"}
+_SCOPE = re.compile(r"_in_[0-9a-f]{10}\b")
+
+
+@dataclass(frozen=True)
+class UserCode:
+    text: str  # with every line where it was
+    gathers: bool
+    words: frozenset[str]  # all the names in it, members too
+
+
+def scoped_name(name: str, scope: str) -> str:
+    """`scope` is ten hexadecimal digits."""
+    return f"{name}_in_{scope}"
+
+
+def without_scopes(message: str) -> str:
+    return _SCOPE.sub("", message)
+
+
+def prepare(code: str, scope: str) -> UserCode:
+    """Raises ValueError. `Params` is scoped too, for the caller to declare."""
+    if len(code.encode(errors="replace")) > MAX_BYTES:
+        raise ValueError(f"a shader is limited to {MAX_BYTES // 1024} KB.")
+    code = code.removeprefix("\ufeff").replace("\r\n", "\n")
+    tokens = _tokens(code)
+    words = [token[0] for token in tokens]
+    _check_shape(code, tokens)
+    declared, members = _declarations(words)
+    if ENTRY not in declared:
+        raise ValueError(f"the code needs `fn {ENTRY}(color: vec3f, pixel: Pixel, params: Params) -> vec3f`.")
+
+    pieces, done = [], 0
+    for index, token in enumerate(tokens):
+        is_ours = token[0] in (*declared, "Params") and index not in members and words[index - 1 : index] != ["."]
+        gap = code[done : token.start()]
+        pieces += ["\n" * gap.count("\n") or (gap[:1] and " "), scoped_name(token[0], scope) if is_ours else token[0]]
+        done = token.end()
+    text = "".join(pieces)
+    gathers = re.search(rf"fn\s+{scoped_name(ENTRY, scope)}\s*\(\s*\w+\s*:\s*texture_2d", text)
+    return UserCode(text, bool(gathers), frozenset(words))
+
+
+def _tokens(code: str) -> list[re.Match[str]]:
+    """Without comments, which nest."""
+    tokens, depth, position = [], 0, 0
+    while token := (re.compile(r"/\*|\*/") if depth else _TOKEN).search(code, position):
+        position = token.end()
+        if token[0] == "/*" or (depth and token[0] == "*/"):
+            depth += 1 if token[0] == "/*" else -1
+        elif not token[0].startswith("//"):
+            tokens.append(token)
+    return tokens
+
+
+def _check_shape(code: str, tokens: list[re.Match[str]]) -> None:
+    depth = operators = elses = 0
+    for token in tokens:
+        word = token[0]
+        depth += (word in "([{") - (word in ")]}")
+        operators = 0 if word in ";{}" else operators + (word in "+-*/%&|^<>!~.[")
+        elses += word == "else"
+        cause = None
+        if word in ("@", "#", "\0"):
+            cause = "a shader node holds plain functions: no attributes, bindings or imports."
+        elif depth < 0:
+            cause = f"this {word} closes nothing."
+        elif operators > _MOST_OPERATORS or depth > _DEEPEST or elses > _MOST_ELSES:
+            cause = "this is too long or too deeply nested for the shader compiler. Split it up."
+        if cause:
+            raise ValueError(f"line {code.count(chr(10), 0, token.start()) + 1}: {cause}")
+    if depth:
+        raise ValueError(f"line {code.rstrip().count(chr(10)) + 1}: the code ends with a bracket still open.")
+
+
+def _declarations(words: list[str]) -> tuple[set[str], set[int]]:
+    """The names declared at the top level, and the indices of the words that name a struct's members."""
+    declared, members, depth, in_struct = set(), set(), 0, False
+    for index, word in enumerate(words[:-1]):
+        depth += (word == "{") - (word == "}")
+        if depth == 0 and word in _DECLARING:
+            in_struct = word == "struct"
+            declared.update(words[index + 4 : index + 5] if words[index + 1] == "<" else [words[index + 1]])
+        elif depth and in_struct and words[index + 1] == ":":
+            members.add(index)
+    return declared, members

@@ -1,0 +1,33 @@
+"""Writes docs/gallery.md and its pictures: every shipped finish on the room.
+
+python docs/make_gallery.py
+"""
+
+from pathlib import Path
+
+from PIL import Image
+
+import frameloom
+from frameloom.paths import shipped_presets
+
+DOCS = Path(__file__).resolve().parent
+RENDERED, SHOWN = (1920, 1080), (960, 540)
+
+
+def main() -> None:
+    (DOCS / "images" / "gallery").mkdir(parents=True, exist_ok=True)
+    lines = ["# Gallery", "", "Every shipped finish on the room. Written by `python docs/make_gallery.py`."]
+    for name, path in shipped_presets().items():
+        preset = frameloom.load(path)
+        if not preset.borrowed:
+            continue
+        picture = Image.fromarray(frameloom.render(preset, size=RENDERED)).convert("RGB")
+        picture.resize(SHOWN, Image.Resampling.LANCZOS).save(DOCS / "images" / "gallery" / f"{name}.jpg", quality=80)
+        about = preset.text.splitlines()[0].removeprefix("# ")
+        nodes = [node for node in preset.nodes if node not in (*preset.borrowed, "input", "output")]
+        lines += ["", f"## `{name}`", "", f"{about} Nodes: {', '.join(nodes)}.", "", f"![{name}](images/gallery/{name}.jpg)"]
+    (DOCS / "gallery.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,4 @@
+fn depth_mask(depth: texture_2d<f32>, pixel: Pixel, params: DepthMaskParams) -> f32 {
+    let metres = textureLoad(depth, pixel.texel, 0).r;
+    return 1.0 - ramp(0.0, params.softness, max(params.near - metres, metres - params.far));
+}

@@ -1,0 +1,23 @@
+#import lib/edges
+
+fn cavity(
+    source: texture_2d<f32>, pixel: Pixel, params: CavityParams, depth: texture_2d<f32>, normal: texture_2d<f32>, known: Known,
+) -> vec4f {
+    let color = textureLoad(source, pixel.texel, 0);
+    let step = max(scaled(pixel, params.distance), 1.0) / pixel.size;
+    let across = vec2f(step.x, 0.0);
+    let down = vec2f(0.0, step.y);
+    var bulge: f32;
+    if known.normal {
+        // Normals spread apart over a ridge and close in over a hollow.
+        bulge = load_nearest(normal, pixel.uv + across).x - load_nearest(normal, pixel.uv - across).x
+            + load_nearest(normal, pixel.uv - down).y - load_nearest(normal, pixel.uv + down).y;
+        // Across a silhouette they belong to different things.
+        if known.depth { bulge *= 1.0 - max(depth_break(depth, pixel.uv, across), depth_break(depth, pixel.uv, down)); }
+    } else {
+        let around = shade_at(source, pixel.uv + across) + shade_at(source, pixel.uv - across)
+            + shade_at(source, pixel.uv + down) + shade_at(source, pixel.uv - down);
+        bulge = 1.5 * (4.0 * shade_at(source, pixel.uv) - around);
+    }
+    return vec4f(color.rgb * exp2(params.strength * clamp(1.5 * bulge, -1.5, 0.6)), color.a);
+}

@@ -1,0 +1,6 @@
+#import lib/sectors
+
+fn kuwahara(color: vec3f, pixel: Pixel, params: KuwaharaParams, dabs: texture_2d<f32>) -> vec3f {
+    let signal = read_at(dabs, pixel.uv).rgb;
+    return signal * signal;
+}

@@ -1,0 +1,10 @@
+// Stores what the node's `value_at` gives for each pixel.
+#import lib/pixel
+#import node/hooks
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(result);
+    if any(id.xy >= size) { return; }
+    textureStore(result, id.xy, within_half(value_at(pixel_at(id.xy, size))));
+}

@@ -1,0 +1,12 @@
+// One direction of a Gaussian blur. The node supplies `AXIS`, and `sigma_at` in pixels of a picture 1080 high.
+#import lib/gaussian
+#import lib/pixel
+#import node/hooks
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(result);
+    if any(id.xy >= size) { return; }
+    let pixel = pixel_at(id.xy, size);
+    textureStore(result, id.xy, within_half(gaussian_along(source, pixel.uv, AXIS / pixel.size, scaled(pixel, sigma_at(pixel.uv)))));
+}

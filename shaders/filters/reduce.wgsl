@@ -1,0 +1,22 @@
+// Shrinks an image by averaging. The node supplies `extracted`, which is applied to each read.
+#import lib/pixel
+#import lib/reading
+#import node/hooks
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = vec2f(textureDimensions(result));
+    if any(vec2f(id.xy) >= size) { return; }
+    // A bilinear read averages two texels each way, but only where it falls between them.
+    let footprint = f32(textureDimensions(source).y) / size.y;
+    let pairs = fract(footprint / 2.0) == 0.0;
+    let taps = min(select(ceil(footprint), footprint / 2.0, pairs), 32.0);
+    var sum = vec4f(0.0);
+    for (var row = 0.5; row < taps; row += 1.0) {
+        for (var column = 0.5; column < taps; column += 1.0) {
+            let uv = (vec2f(id.xy) + vec2f(column, row) / taps) / size;
+            sum += extracted(read_at(source, uv), uv);
+        }
+    }
+    textureStore(result, id.xy, within_half(sum / (taps * taps)));
+}

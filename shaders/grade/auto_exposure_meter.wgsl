@@ -1,0 +1,19 @@
+// One workgroup sums the readings into the picture's mean log luma.
+
+var<workgroup> sums: array<vec2f, WORKGROUP * WORKGROUP>;
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(local_invocation_index) index: u32) {
+    let size = textureDimensions(readings);
+    var sum = vec2f(0.0);
+    for (var texel = index; texel < size.x * size.y; texel += WORKGROUP * WORKGROUP) {
+        sum += textureLoad(readings, vec2u(texel % size.x, texel / size.x), 0).rg;
+    }
+    sums[index] = sum;
+    workgroupBarrier();
+    if index != 0u { return; }
+    for (var other = 1u; other < WORKGROUP * WORKGROUP; other++) { sum += sums[other]; }
+    var level = select(log2(u.params.grey), sum.x / sum.y, sum.y > 1e-6);
+    if u.params.catch_up < 1.0 { level = mix(textureLoad(last, vec2u(0u), 0).r, level, u.params.catch_up); }
+    textureStore(result, vec2u(0u), vec4f(level));
+}

@@ -1,0 +1,3 @@
+fn black(color: vec3f, pixel: Pixel, params: BlackParams) -> vec3f {
+    return clamp((color - params.level) / (1.0 - params.level), vec3f(0.0), vec3f(65504.0));
+}

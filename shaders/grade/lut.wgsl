@@ -1,0 +1,70 @@
+#import lib/color
+
+const LUT_ROW = 2048u;
+
+struct LutRange {
+    size: u32,  // 0 where there is no such table
+    low: vec3f,
+    high: vec3f,
+}
+
+fn lut_entry(table: texture_2d<f32>, index: u32) -> vec3f {
+    return textureLoad(table, vec2u(index % LUT_ROW, index / LUT_ROW), 0).rgb;
+}
+
+fn lut_position(value: vec3f, range: LutRange) -> vec3f {
+    return saturate((value - range.low) / (range.high - range.low)) * f32(range.size - 1u);
+}
+
+fn lut_1d(table: texture_2d<f32>, range: LutRange, value: vec3f) -> vec3f {
+    let position = lut_position(value, range);
+    let below = min(vec3u(position), vec3u(range.size - 2u));
+    let low = vec3f(lut_entry(table, below.r).r, lut_entry(table, below.g).g, lut_entry(table, below.b).b);
+    let high = vec3f(lut_entry(table, below.r + 1u).r, lut_entry(table, below.g + 1u).g, lut_entry(table, below.b + 1u).b);
+    return mix(low, high, position - vec3f(below));
+}
+
+// Walks from a cell's lowest corner to its highest along the axes, the one with the largest fraction first.
+fn lut_3d(table: texture_2d<f32>, range: LutRange, value: vec3f) -> vec3f {
+    let position = lut_position(value, range);
+    let below = min(vec3u(position), vec3u(range.size - 2u));
+    let within = position - vec3f(below);
+    let strides = vec3u(1u, range.size, range.size * range.size);
+    let most = max(max(within.r, within.g), within.b);
+    let least = min(min(within.r, within.g), within.b);
+    let middle = within.r + within.g + within.b - most - least;
+    let first_step = select(select(strides.b, strides.g, within.g == most), strides.r, within.r == most);
+    let last_step = select(select(strides.r, strides.g, within.g == least), strides.b, within.b == least);
+    let start = dot(below, strides);
+    let end = start + dot(strides, vec3u(1u));
+    return (1.0 - most) * lut_entry(table, start) + (most - middle) * lut_entry(table, start + first_step)
+        + (middle - least) * lut_entry(table, end - last_step) + least * lut_entry(table, end);
+}
+
+// The curve of ACEScct (Academy specification S-2016-001).
+fn lut_log_from_linear(linear: vec3f) -> vec3f {
+    let logarithm = (log2(max(linear, vec3f(0.0078125))) + 9.72) / 17.52;
+    return select(logarithm, 10.5402377 * linear + 0.0729055342, linear <= vec3f(0.0078125));
+}
+
+fn lut_linear_from_log(encoded: vec3f) -> vec3f {
+    let power = exp2(min(encoded * 17.52 - 9.72, vec3f(16.0)));
+    return select(power, (encoded - 0.0729055342) / 10.5402377, encoded <= vec3f(0.155251142));
+}
+
+fn lut(
+    color: vec3f, pixel: Pixel, params: LutParams,
+    shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange,
+) -> vec3f {
+    var value = color;
+    if params.space == LUT_SPACE_SRGB { value = srgb_from_linear(color); }
+    if params.space == LUT_SPACE_LOG { value = lut_log_from_linear(color); }
+    let shaped = shaper_range.size != 0u;
+    let beyond = value - clamp(value, select(lattice_range.low, shaper_range.low, shaped), select(lattice_range.high, shaper_range.high, shaped));
+    if shaped { value = lut_1d(shaper, shaper_range, value); }
+    if lattice_range.size != 0u { value = lut_3d(lattice, lattice_range, value); }
+    if params.extend != 0u { value += beyond; }
+    if params.space == LUT_SPACE_SRGB { value = linear_from_srgb(min(value, vec3f(100.0))); }
+    if params.space == LUT_SPACE_LOG { value = lut_linear_from_log(value); }
+    return mix(color, value, params.amount);
+}

@@ -1,0 +1,5 @@
+#import lib/noise
+
+fn flicker(color: vec3f, pixel: Pixel, params: FlickerParams) -> vec3f {
+    return color * (1.0 + params.amount * wander(params.frame, u32(round(60.0 / params.rate)), params.seed + 11u).x);
+}

@@ -1,0 +1,21 @@
+// The method of Lottes 2019, "FidelityFX Contrast Adaptive Sharpening".
+#import lib/reading
+
+fn sharpen(source: texture_2d<f32>, pixel: Pixel, params: SharpenParams) -> vec4f {
+    let step = max(scaled(pixel, 1.0), 1.0) / pixel.size;
+    let middle = textureLoad(source, pixel.texel, 0);
+    var lowest = middle.rgb;
+    var highest = middle.rgb;
+    var around = vec3f(0.0);
+    for (var side = 0; side < 4; side++) {
+        let toward = vec2f(vec2i(1 - (side & 1), side & 1) * (1 - (side & 2)));
+        let neighbor = read_at(source, pixel.uv + toward * step).rgb;
+        lowest = min(lowest, neighbor);
+        highest = max(highest, neighbor);
+        around += neighbor;
+    }
+    // How much room there is before black or white, against the local peak.
+    let room = sqrt(saturate(min(lowest, 1.0 - highest) / max(highest, vec3f(1e-5))));
+    let weight = -0.2 * params.amount * room;
+    return vec4f(max((middle.rgb + weight * around) / (1.0 + 4.0 * weight), vec3f(0.0)), middle.a);
+}

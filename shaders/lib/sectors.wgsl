@@ -1,0 +1,56 @@
+// The generalised Kuwahara filter (Papari, Petkov and Campisi 2007), with polynomial weights for its eight sectors.
+#import lib/color
+#import lib/reading
+
+const SECTOR_STEPS = 4;  // reads from the centre to the rim
+
+// Sums for four sectors at once.
+struct Sectors {
+    weight: vec4f,
+    red: vec4f,
+    green: vec4f,
+    blue: vec4f,
+    squares: vec4f,
+}
+
+fn sectors_with(sums: Sectors, weight: vec4f, color: vec3f) -> Sectors {
+    return Sectors(
+        sums.weight + weight,
+        sums.red + weight * color.r,
+        sums.green + weight * color.g,
+        sums.blue + weight * color.b,
+        sums.squares + weight * dot(color, color),
+    );
+}
+
+// The sectors' means, each times a weight that falls as its variance grows; and the sum of those weights.
+fn sectors_weighed(sums: Sectors, sharpness: f32) -> vec4f {
+    let red = sums.red / sums.weight;
+    let green = sums.green / sums.weight;
+    let blue = sums.blue / sums.weight;
+    let variance = abs(sums.squares / sums.weight - red * red - green * green - blue * blue);
+    let weight = pow(1.0 + 2000.0 * variance, vec4f(-sharpness));
+    return vec4f(dot(weight, red), dot(weight, green), dot(weight, blue), dot(weight, vec4f(1.0)));
+}
+
+// The mean of the calmest parts of a disc whose radius is in pixels of 1080. `image` holds values from 0 to 1.
+fn calmest_mean(image: texture_2d<f32>, pixel: Pixel, radius: f32, sharpness: f32) -> vec4f {
+    let reach = radius / (1080.0 * vec2f(pixel.aspect, 1.0));
+    var straight: Sectors;
+    var slanted: Sectors;
+    for (var row = -SECTOR_STEPS; row <= SECTOR_STEPS; row++) {
+        let half_row = SECTOR_STEPS - max(abs(row) - 2, 0);  // an octagon
+        for (var column = -half_row; column <= half_row; column++) {
+            let offset = vec2f(f32(column), f32(row)) / f32(SECTOR_STEPS);
+            let color = read_at(image, pixel.uv + offset * reach).rgb;
+            let turned = 0.7071 * vec2f(offset.x + offset.y, offset.y - offset.x);
+            let along = max(vec4f(offset, -offset) + 0.2 - 3.0 * offset.yxyx * offset.yxyx, vec4f(0.0));
+            let aslant = max(vec4f(turned, -turned) + 0.2 - 3.0 * turned.yxyx * turned.yxyx, vec4f(0.0));
+            let fade = exp2(-3.0 * dot(offset, offset));
+            straight = sectors_with(straight, fade * along * along, color);
+            slanted = sectors_with(slanted, fade * aslant * aslant, color);
+        }
+    }
+    let sum = sectors_weighed(straight, sharpness) + sectors_weighed(slanted, sharpness);
+    return vec4f(sum.rgb / sum.a, 1.0);
+}

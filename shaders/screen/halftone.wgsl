@@ -1,0 +1,35 @@
+#import lib/color
+#import lib/reading
+
+// How much of a pixel is inked, where the ink should cover the share `wanted` of the paper.
+fn halftone_cover(wanted: f32, degrees: f32, pixel: Pixel, params: HalftoneParams) -> f32 {
+    let turn = radians(degrees);
+    let phase = 6.2831853 * fract(place_of(pixel) * mat2x2f(cos(turn), sin(turn), -sin(turn), cos(turn)) / params.dot);
+    // Round dots that meet in a checkerboard at half cover. The cubic evens out how much of a cell is below each height.
+    let height = 0.5 * (cos(phase.x) + cos(phase.y));
+    let threshold = 0.5 - height * (0.5 + 0.36 * (1.0 - abs(height)));
+    let soft = min(2.0 / scaled(pixel, params.dot), 1.0);
+    return saturate((wanted * (1.0 + soft) - threshold) / soft);
+}
+
+fn halftone(source: texture_2d<f32>, pixel: Pixel, params: HalftoneParams) -> vec4f {
+    // Detail finer than a dot would only fray its edge.
+    let reach = 0.22 * params.dot / (1080.0 * vec2f(pixel.aspect, 1.0));
+    let color = 0.25 * (read_at(source, pixel.uv + reach) + read_at(source, pixel.uv - reach)
+        + read_at(source, pixel.uv + vec2f(reach.x, -reach.y)) + read_at(source, pixel.uv - vec2f(reach.x, -reach.y))).rgb;
+    var key = 1.0 - lightness_of(color);
+    var page = params.paper;
+    if params.inks == HALFTONE_INKS_CMYK {
+        let shown = srgb_from_linear(saturate(color));
+        let brightest = max(max(shown.r, shown.g), max(shown.b, 1e-3));
+        let tints = 1.0 - shown / brightest;
+        key = 1.0 - brightest;
+        page *= 1.0 - 0.97 * vec3f(
+            halftone_cover(tints.r, params.angle - 30.0, pixel, params),
+            halftone_cover(tints.g, params.angle + 30.0, pixel, params),
+            halftone_cover(tints.b, params.angle - 45.0, pixel, params),
+        );
+    }
+    let printed = mix(sqrt(page), sqrt(params.ink), halftone_cover(key, params.angle, pixel, params));
+    return vec4f(printed * printed, textureLoad(source, pixel.texel, 0).a);
+}
