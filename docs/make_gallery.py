@@ -25,7 +25,14 @@ def main() -> None:
         picture.resize(SHOWN, Image.Resampling.LANCZOS).save(DOCS / "images" / "gallery" / f"{name}.jpg", quality=80)
         about = preset.text.splitlines()[0].removeprefix("# ")
         nodes = [node for node in preset.nodes if node not in (*preset.borrowed, "input", "output")]
-        lines += ["", f"## `{name}`", "", f"{about} Nodes: {', '.join(nodes)}.", "", f"![{name}](images/gallery/{name}.jpg)"]
+        lines += [
+            "",
+            f"## `{name}`",
+            "",
+            f"{about} Nodes: {', '.join(nodes)}.",
+            "",
+            f"![{name}](images/gallery/{name}.jpg)",
+        ]
     (DOCS / "gallery.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from ..engine import Engine, check_size
-from ..errors import FileError, FrameloomError, suggest
+from ..errors import FileError, FrameloomError
 from ..export.cube import export_cube
 from ..export.preset import export_preset
 from ..export.shaders import MANIFEST, export_shaders
@@ -48,9 +48,7 @@ def run(options: argparse.Namespace) -> int:
     target: Path = options.output
     suffix = "" if target.is_dir() else target.suffix.lower()
     if suffix not in ("", ".cube", ".toml"):
-        raise FileError(
-            f"{target}: the target is a .cube, a .toml, or a folder with no extension. {suggest(suffix, ['.cube', '.toml'])}"
-        )
+        raise FileError(f"{target}: the target is a .cube, a .toml, or a folder with no extension.")
     document = shared.load_document(options.preset, options)
     presets.input_of(document)
     if not suffix:

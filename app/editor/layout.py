@@ -66,7 +66,10 @@ def pinned(document: Document) -> Document:
 
 
 def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
-    """With an unwired node spliced into the wire that ends at `sink`, or None if it does not fit there."""
+    """With an unwired node spliced into the wire that ends at `sink`, or None if it does not fit there.
+
+    Within a finish, it gets the input node's depth and normals too.
+    """
     entry, source = document.nodes[node_id], document.nodes[sink.node].inputs[sink.port]
     source_type = document.nodes[source.node].node_type if source.node in document.nodes else None
     is_read = any(wire.node == node_id for other in document.nodes.values() for wire in other.inputs.values())
@@ -83,6 +86,9 @@ def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
     if output is None or output.like is None:
         return None
     document = document.with_wire(source, Socket(node_id, output.like.name))
+    for input_id in set(document.ids_of("input")) & document.upstream([source.node]):
+        for port in [port for port in ("depth", "normal") if port in entry.node_type.inputs]:
+            document = document.with_wire(Socket(input_id, port), Socket(node_id, port))
     return _with_room_made(document.with_wire(Socket(node_id, output.name), sink), source.node, node_id, sink.node)
 
 

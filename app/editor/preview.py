@@ -19,6 +19,7 @@ from .link import Link, Lost
 from .messages import Drawn, Ready, Refused, Request
 from .session import Change, Session
 from .timing_log import TimingLog
+from .watch import FileWatch
 
 _MOVING_FRAME_SECONDS = 0.04  # what resolution is dropped to reach
 _COARSEST = 4
@@ -47,6 +48,7 @@ class Preview:
         self._document = _drawable(session.document)
         self._asked: Request | None = None
         self._reread = False
+        self._files = FileWatch()
         self._moved_at = -math.inf
         self._playing_since: float | None = None
         self._full_frame_seconds = 0.0
@@ -103,6 +105,7 @@ class Preview:
             self.on_change()
         if not (self.link and self.link.idle):
             return
+        self._reread |= self._files.have_changed(self._document)
         if self._playing_since is not None:
             now = monotonic()
             self._session.seek(self._session.time + now - self._playing_since)

@@ -75,3 +75,8 @@ def _inline(value: Mapping[str, Any]) -> Any:
         for key, member in value.items()
     )
     return tomlkit.value(f"{{ {members} }}" if members else "{}")
+
+
+def one_line_each(table: Mapping[str, Any]) -> str:
+    """The table as TOML, with each of its members on one line."""
+    return tomlkit.dumps({key: _item(key, value, inline=True) for key, value in table.items()})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,13 +28,24 @@ class Target:
     name: str
     spec: Param
     on_refused: Callable[[str], None]
+    row: int | None = None  # of a list of colours or points
 
     @property
     def value(self) -> Any:
+        return self._whole if self.row is None else self._whole[self.row]
+
+    @property
+    def _whole(self) -> Any:
         return getattr(self.session.document.nodes[self.node_id].node, self.name)
+
+    def part(self, index: int, spec: Param) -> Target:
+        """One row of a list."""
+        return replace(self, spec=spec, row=index)
 
     def preview(self, value: Any) -> None:
         if self.node_id in self.session.document.nodes:
+            if self.row is not None:
+                value = (*self._whole[: self.row], value, *self._whole[self.row + 1 :])
             self.session.preview(self.session.committed.with_values(self.node_id, **{self.name: value}))
 
     def set(self, value: Any) -> None:
@@ -59,10 +70,10 @@ class Field(QWidget):
 
 
 class Numbers(Field):
-    """One number, or the three of a vector."""
+    """One number, or those of a point or a vector."""
 
     def build(self) -> None:
-        target, count = self.target, 1 if self.target.spec.kind in ("float", "int") else 3
+        target, count = self.target, {"float": 1, "int": 1, "points": 2}.get(self.target.spec.kind, 3)
         self.numbers = [NumberField(target.spec, show_unit=count == 1) for _ in range(count)]
         for index, number in enumerate(self.numbers):
             number.dragged.connect(partial(self._change, target.preview, index))
@@ -86,7 +97,7 @@ class Color(Numbers):
 
     def build(self) -> None:
         self.swatch = QPushButton()
-        self.swatch.setFixedWidth(24)
+        self.swatch.setFixedWidth(22)
         self.swatch.clicked.connect(self._pick)
         self.row.addWidget(self.swatch)
         super().build()
@@ -155,10 +166,3 @@ class File(Field):
             0
         ]:
             self.target.set(str(Path(chosen)))
-
-
-_FIELDS: dict[str, type[Field]] = {"color": Color, "bool": Switch, "choice": Choice, "path": File}
-
-
-def field_for(target: Target) -> Field:
-    return _FIELDS.get(target.spec.kind, Numbers)(target)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QFileDialog, QMessageBox, QWidget
+from qtpy.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from ..editor.autosave import read_copy
 from ..editor.session import Session, kind_of_file
@@ -60,6 +60,7 @@ class Files:
                     self._session.open(path)
 
     def save(self) -> bool:
+        _finish_typing()
         return self._write(self._session.path, None) if self._session.path else self.save_as()
 
     def save_as(self, document: Document | None = None) -> bool:
@@ -89,6 +90,7 @@ class Files:
 
     def may_discard(self) -> bool:
         """True if there is no unsaved work, or it has now been saved or given up."""
+        _finish_typing()
         if not self._session.modified:
             return True
         question = f"Save the changes to {self._session.title}?", "They will be lost if you do not."
@@ -133,6 +135,14 @@ class Files:
         answer = box.exec()
         box.deleteLater()
         return answer
+
+
+def _finish_typing() -> None:
+    """A field applies what was typed in it when it loses the focus."""
+    if field := QApplication.focusWidget():
+        field.clearFocus()
+        if field.isVisible():
+            field.setFocus()
 
 
 def _wires(document: Document) -> dict[str, object]:

@@ -13,8 +13,20 @@ from ..editor.session import Session
 from ..graph.document import Entry
 from ..graph.faults import Fault
 from . import theme
-from .fields import Field, Target, field_for
+from .fields import Choice, Color, Field, File, Numbers, Switch, Target
+from .list_fields import Rows
+from .text_fields import Code, Declarations
 
+_FIELDS: dict[str, type[Field]] = {
+    "color": Color,
+    "bool": Switch,
+    "choice": Choice,
+    "path": File,
+    "colors": Rows,
+    "points": Rows,
+    "text": Code,
+    "table": Declarations,
+}
 _EMPTY = (
     "Click a node in the graph to see its parameters.\n\n"
     "Drag a value to change it, with Shift for fine steps, or click it to type.\n\n"
@@ -42,7 +54,12 @@ class Inspector(QScrollArea):
         node_id = selection[-1] if selection else None
         entry = None if node_id is None else self._session.document.nodes[node_id]
         stray_keys = [fault.key for fault in entry.faults if fault.key in entry.values] if entry and entry.node else []
-        wanted = node_id, entry and entry.type, stray_keys, entry and entry.bypass and not _can_bypass(entry)
+        wanted = (
+            node_id,
+            entry and (entry.type, entry.node_type),
+            stray_keys,
+            entry and entry.bypass and not _can_bypass(entry),
+        )
         if wanted != self._built_for:
             self._built_for = wanted
             self._build(node_id, entry, stray_keys)
@@ -63,6 +80,7 @@ class Inspector(QScrollArea):
         page = QWidget()
         form = QFormLayout(page)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         form.setVerticalSpacing(5)
         self.fields, self.bypass, self._notes = {}, None, _paragraph("")
         if node_id is None or entry is None:
@@ -86,12 +104,18 @@ class Inspector(QScrollArea):
 
     def _add_fields(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
         for name, spec in entry.node_type.params.items() if entry.node_type else ():
-            self.fields[name] = field_for(Target(self._session, node_id, name, spec, self.refused.emit))
+            self.fields[name] = _FIELDS.get(spec.kind, Numbers)(
+                Target(self._session, node_id, name, spec, self.refused.emit)
+            )
             caption = theme.label(name)
             limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
             for widget in (caption, self.fields[name]):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
-            form.addRow(caption, self.fields[name])
+            if spec.kind in ("colors", "points", "text", "table"):
+                form.addRow(caption)
+                form.addRow(self.fields[name])
+            else:
+                form.addRow(caption, self.fields[name])
         if entry.bypass or _can_bypass(entry):
             self.bypass = theme.check_box()
             self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))

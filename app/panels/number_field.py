@@ -37,7 +37,7 @@ class NumberField(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(44)
+        self.setMinimumWidth(32)
         self.editor = _Editor(self)
         self.editor.hide()
         self.editor.editingFinished.connect(self._finish_typing)
@@ -64,8 +64,11 @@ class NumberField(QWidget):
             painter.fillPath(outline.intersected(bar), QColor(theme.FILL))
         painter.strokePath(outline, QPen(QColor(theme.ACCENT if self.hasFocus() else theme.LINE)))
         painter.setPen(QColor(theme.TEXT))
+        number = (
+            f"{self.value:.{5 if self.width() > 70 or abs(self.value) >= 100 else 2 if abs(self.value) < 1 else 3}g}"
+        )
         gap = "" if self._unit == "°" else " "
-        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{self.value:.5g}{gap}{self._unit}".strip())
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{number}{gap}{self._unit}".strip())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

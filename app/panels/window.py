@@ -158,7 +158,7 @@ class Window(QMainWindow):
         file_menu.addMenu("Open &Shipped Preset").addActions(
             [action(name, partial(files.open, path)) for name, path in shipped_presets().items()]
         )
-        file_menu.addAction(action("&Reload Scene or Plate", self.preview.reread_files, "F5"))
+        file_menu.addAction(action("&Reload Files", self.preview.reread_files, "F5"))
         file_menu.addSeparator()
         file_menu.addAction(action("&Save", files.save, "Ctrl+S"))
         file_menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))

@@ -19,5 +19,6 @@ fn cavity(
             + shade_at(source, pixel.uv + down) + shade_at(source, pixel.uv - down);
         bulge = 1.5 * (4.0 * shade_at(source, pixel.uv) - around);
     }
+    bulge *= ramp(0.08, 0.25, abs(bulge));  // so that the grain of a surface does not mottle it
     return vec4f(color.rgb * exp2(params.strength * clamp(1.5 * bulge, -1.5, 0.6)), color.a);
 }

@@ -23,10 +23,13 @@ fn grey_of(lightness: f32) -> f32 {
     return linear_from_srgb(vec3f(lightness)).x;
 }
 
-// The same hue and saturation at another lightness. A colour too near black to have a hue becomes grey.
+// The same hue at another lightness. It is paler only where it would clip, and grey if too dark to have had a hue.
 fn relit(color: vec3f, lightness: f32) -> vec3f {
     let positive = max(color, vec3f(0.0)) + 2e-4;
-    return positive * grey_of(lightness) / luma_of(positive);
+    let grey = grey_of(lightness);
+    let vivid = positive * grey / luma_of(positive);
+    let peak = max(max(vivid.r, vivid.g), vivid.b);
+    return mix(vec3f(grey), vivid, saturate((1.0 - grey) / max(peak - grey, 1e-6)));
 }
 
 fn saturated(color: vec3f, amount: f32) -> vec3f {

@@ -1,0 +1,83 @@
+"""The widgets for a shader's code and for the declarations of its parameters."""
+
+from __future__ import annotations
+
+import tomllib
+from typing import Any
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
+from qtpy.QtWidgets import QPlainTextEdit
+
+from ..graph.patching import one_line_each
+from .fields import Field
+
+_LONGEST_SHOWN = 70_000  # characters; more is a file that was embedded, which nobody edits by hand
+
+
+class _Editor(QPlainTextEdit):
+    finished = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            self.finished.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.finished.emit()
+
+
+class Code(Field):
+    """Applied by Ctrl+Enter, or on leaving it."""
+
+    def build(self) -> None:
+        self._shown: object = None
+        self.editor = _Editor()
+        self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.editor.setPlaceholderText("Ctrl+Enter applies what is typed here.")
+        self.editor.setTabStopDistance(4 * self.editor.fontMetrics().horizontalAdvance(" "))
+        self.editor.setAcceptDrops(False)
+        self.editor.finished.connect(self.finish)
+        self.row.addWidget(self.editor)
+
+    def show_value(self, value: Any) -> None:
+        if value == self._shown:
+            return
+        self._shown, text = value, self.text_of(value)
+        embedded = len(text) > _LONGEST_SHOWN
+        self.editor.setReadOnly(embedded)
+        if text != self.editor.toPlainText():
+            self.editor.setPlainText(f"{len(text):,} characters are embedded here." if embedded else text)
+        lines = 10 if text and not embedded else 3
+        self.editor.setFixedHeight(lines * self.editor.fontMetrics().lineSpacing() + 12)
+
+    def finish(self) -> None:
+        if not self.editor.document().isModified():
+            return
+        try:
+            value = self.value_of(self.editor.toPlainText())
+        except ValueError as error:
+            self.target.on_refused(f"{self.target.name}: {error}")
+            return
+        self.editor.document().setModified(False)
+        self.target.set(value)
+
+    def text_of(self, value: Any) -> str:
+        return str(value)
+
+    def value_of(self, text: str) -> Any:
+        return text
+
+
+class Declarations(Code):
+    def text_of(self, value: Any) -> str:
+        self.editor.setPlaceholderText("amount = { default = 0.5, min = 0, max = 1 }")
+        return one_line_each(value)
+
+    def value_of(self, text: str) -> Any:
+        return tomllib.loads(text)
