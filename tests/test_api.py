@@ -1,13 +1,16 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-import wgpu
+from PIL import Image
 
 import frameloom
 from frameloom.gpu.device import open_device
+from frameloom.paths import shipped_presets
 from support.graphs import chain, decode, difference, encode
+from support.textures import read, target_of, texture_of
 
 WEBGPU_DEFAULTS = {
     "max-texture-dimension-2d": 8192,
@@ -29,31 +32,6 @@ WEBGPU_DEFAULTS = {
 def plain_device():
     """A product's own device, with no features and no raised limits."""
     return open_device().adapter.request_device_sync(required_limits=WEBGPU_DEFAULTS)
-
-
-def texture_of(device, pixels):
-    height, width, _ = pixels.shape
-    usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.COPY_DST
-    texture = device.create_texture(size=(width, height, 1), format=f"rgba{8 * pixels.itemsize}float", usage=usage)
-    device.queue.write_texture(
-        {"texture": texture}, pixels.view(np.uint8), {"bytes_per_row": pixels[0].nbytes}, texture.size
-    )
-    return texture
-
-
-def target_of(device, size, format):
-    usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC
-    return device.create_texture(size=(*size, 1), format=format, usage=usage)
-
-
-def read(device, texture):
-    dtype = {"rgba16float": np.float16, "rgba32float": np.float32}.get(texture.format, np.uint8)
-    width, height, _ = texture.size
-    data = device.queue.read_texture(
-        {"texture": texture}, {"bytes_per_row": 4 * width * dtype().itemsize}, texture.size
-    )
-    pixels = np.frombuffer(data, dtype).reshape(height, width, 4)
-    return pixels[..., [2, 1, 0, 3]] if texture.format.startswith("bgra") else pixels
 
 
 def test_importing_loads_no_qt_and_no_heavy_decoder():
@@ -144,3 +122,19 @@ def test_misuse_is_a_clear_error_and_the_renderer_goes_on(photo, misuse, cause):
         misuse(renderer)
     renderer.submit()
     assert np.array_equal(renderer.read(), frameloom.render(chain("tape"), plate=photo))
+
+
+def test_every_shipped_finish_runs_within_webgpus_defaults(plain_device, photo):
+    inputs = {name: texture_of(plain_device, np.float32(photo / 255)) for name in ("color", "depth", "normal")}
+    for name in shipped_presets():
+        renderer = frameloom.Renderer(name, device=plain_device)
+        renderer.submit(inputs=inputs)
+        assert renderer.read()[..., :3].std() > 2, name
+
+
+def test_the_example_ramps_the_tape_around_its_seek(tmp_path):
+    subprocess.run([sys.executable, Path(__file__).parents[1] / "examples" / "seek_glitch.py", tmp_path], check=True)
+    blacks = [np.asarray(Image.open(path))[:40, -25:-5, :3].mean() for path in sorted(tmp_path.iterdir())]
+    assert blacks[:4] == blacks[-5:-1] == [0, 0, 0, 0]
+    assert 0 < blacks[4] < blacks[5] < blacks[6]
+    assert blacks[6:16] == pytest.approx([19] * 10, abs=1)

@@ -106,8 +106,11 @@ def _default_of(spec: Param) -> str:
     def code(color: tuple[float, ...]) -> str:
         return f"#{quantize(linear_to_srgb(np.array(color)), 8).tobytes().hex()}"
 
-    shown = {"color": code, "colors": lambda colors: [code(color) for color in colors]}.get(spec.kind)
-    return "" if spec.kind == "text" else f"`{json.dumps(shown(spec.default) if shown else spec.default)}`"
+    if spec.kind == "colors":
+        return f"`{json.dumps([code(color) for color in spec.default])}`"
+    return (
+        "" if spec.kind == "text" else f"`{json.dumps(code(spec.default) if spec.kind == 'color' else spec.default)}`"
+    )
 
 
 def _values_of(spec: Param) -> str:

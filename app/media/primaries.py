@@ -58,7 +58,7 @@ def _curve(tag: bytes) -> NDArray[np.float32]:
     if tag[:4] == b"curv":
         table = np.frombuffer(tag, ">u2", struct.unpack_from(">I", tag, 8)[0], 12)
         if len(table) > 1:
-            return np.interp(x, np.linspace(0, 1, len(table)), table / 65535).astype(np.float32)
+            return np.asarray(np.interp(x, np.linspace(0, 1, len(table)), table / 65535), np.float32)
         return np.asarray(x ** (table[0] / 256 if len(table) else 1), np.float32)
     (kind,) = struct.unpack_from(">H", tag, 8)
     given = (np.array(struct.unpack_from(f">{(1, 3, 4, 5, 7)[kind]}i", tag, 12)) / 65536).tolist()

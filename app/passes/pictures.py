@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -44,3 +45,11 @@ def blue_noise() -> Picture:
     """Thresholds from 0 to 1, to be tiled."""
     ranks = blue_noise_ranks()
     return Picture("blue noise", "r32float", (((ranks + 0.5) / ranks.size).astype(np.float32)[None, ..., None],))
+
+
+@cache
+def white_noise() -> Picture:
+    """Four even draws for each texel of a 512² tile, with its first row and column repeated at the far side."""
+    # From a hash, since numpy does not promise that a seed gives the same numbers in its next version.
+    tile = np.frombuffer(hashlib.shake_128(b"frameloom").digest(512 * 512 * 4), np.uint8).reshape(512, 512, 4)
+    return Picture("white noise", "rgba8unorm", (np.pad(tile, ((0, 1), (0, 1), (0, 0)), mode="wrap")[None],))

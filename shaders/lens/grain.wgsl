@@ -1,13 +1,18 @@
 #import lib/color
 #import lib/noise
+#import lib/reading
+
+const GRAIN_TILE = 512.0;  // texels; a further row and column repeat the first
 
 // Grain is added to the square root of the light, where it looks even.
-fn grain(color: vec3f, pixel: Pixel, params: GrainParams) -> vec3f {
+fn grain(color: vec3f, pixel: Pixel, params: GrainParams, tile: texture_2d<f32>) -> vec3f {
     let width = scaled(pixel, params.size);
-    let key = frame_key(params.frame, params.seed) + 0x68bc21ebu;
-    // The lattice is shifted for each frame, or its regular pattern would show through. Both branches have variance 1.
-    var noise = 3.464 * (draws_at(vec2i(pixel.texel), key) - 0.5);
-    if width > 1.0 { noise = 2.322 * value_noise(vec2f(pixel.texel) / width + fine_draws(key), key); }
+    // Each frame starts anywhere in the tile. Reading between texels rounds the grains off.
+    let start = GRAIN_TILE * fine_draws(frame_key(params.frame, params.seed) + 0x68bc21ebu);
+    let position = select(vec2f(pixel.texel) + floor(start), vec2f(pixel.texel) / width + start, width > 1.0);
+    let uv = (GRAIN_TILE * fract(position / GRAIN_TILE) + 0.5) / (GRAIN_TILE + 1.0);
+    let variances = 1.0 - 2.0 * fract(position) * (1.0 - fract(position));
+    let noise = (read_at(tile, uv) - 0.5) * inverseSqrt(variances.x * variances.y / 11.9);  // of variance 1
     let own = params.chroma * noise.gba;
     let grains = (noise.r * (1.0 - params.chroma) + own) / length(vec2f(1.0 - params.chroma, params.chroma));
 

@@ -47,5 +47,5 @@ fn bright_part(color: vec3f, threshold: f32, knee: f32) -> vec3f {
 
 // Grey stays as it is, whatever the weights add up to.
 fn weighted_luma(color: vec3f, weights: vec3f) -> f32 {
-    return dot(color, weights + 1e-9) / dot(weights + 1e-9, vec3f(1.0));
+    return dot(color, (weights + 1e-9) / dot(weights + 1e-9, vec3f(1.0)));
 }

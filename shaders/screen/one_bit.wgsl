@@ -1,12 +1,12 @@
 #import lib/color
-#import lib/ordered
+#import lib/thresholds
 #import lib/reading
 
 fn one_bit(source: texture_2d<f32>, pixel: Pixel, params: OneBitParams, thresholds: texture_2d<f32>) -> vec4f {
     let side = u32(max(round(scaled(pixel, params.size)), 1.0));
     let cell = pixel.texel / side;
     let color = read_at(source, (vec2f(cell) + 0.5) * f32(side) / pixel.size).rgb;
-    var threshold = textureLoad(thresholds, cell % textureDimensions(thresholds), 0).r;
+    var threshold = blue_threshold(thresholds, cell);
     if params.pattern == ONE_BIT_PATTERN_ORDERED { threshold = ordered_threshold(cell); }
     // Between lightness, which washes out as the eye blends the dots, and light, which loses the shadows.
     let lightness = saturate(0.4 + (lightness_of(color) - 0.4) * params.contrast);

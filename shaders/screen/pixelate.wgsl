@@ -1,5 +1,5 @@
 #import lib/color
-#import lib/ordered
+#import lib/thresholds
 #import lib/reading
 
 fn pixelate_side(pixel: Pixel, params: PixelateParams) -> u32 {

@@ -10,26 +10,9 @@ import pytest
 from PIL import Image
 
 import frameloom
-from frameloom.cli.main import main
 from frameloom.graph.node import NODE_TYPES
 from frameloom.media.plates import read_plate
 from support.graphs import chain_text, frame, luminance
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys, photo):
-    """Runs a command line in a folder that holds photo.png, and returns its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    Image.fromarray(photo).save("photo.png")
-
-    def run(line, *more):
-        try:
-            status = main([*line.split(), *map(str, more)])
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def in_a_process(tmp_path, *arguments, **environment):

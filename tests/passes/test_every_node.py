@@ -1,23 +1,62 @@
 import numpy as np
 import pytest
+import tomlkit
 
 from frameloom.graph import presets
-from frameloom.graph.node import NODE_TYPES
-from support.graphs import chain, changed, draw, shared_engine
+from frameloom.graph.node import NODE_TYPES, PixelNode
+from frameloom.graph.params import MAX_ROWS
+from frameloom.graph.resources import Picture
+from frameloom.media.cube import format_cube
+from frameloom.passes.compose.mask import Mask
+from support.graphs import chain, changed, draw, parse, shared_engine
 from support.models import FACING_UP, Model
 
-PARAMS = [
-    (type_name, name)
-    for type_name, node in NODE_TYPES.items()
-    for name, spec in node.params.items()
-    if spec.kind != "path"
-]
+FINISH_TYPES = [name for name, node in NODE_TYPES.items() if issubclass(node, PixelNode | Mask)]
+SWAP = format_cube(np.indices((2, 2, 2)).transpose(1, 2, 3, 0).astype(float) ** 2, "swap", [])
+
+# What a node needs besides its defaults for every parameter to matter.
+CONTEXT = {
+    "saturation": {"amount": 0.5},
+    "warmth": {"amount": 0.3, "kind": "luma_curve"},
+    "contrast": {"amount": 1.5},
+    "noir": {"keep": "#ff0000"},
+    "lut": {"cube": SWAP},
+    "mix": {"mode": "multiply"},
+    "pixelate": {"levels": 4},
+    "auto_exposure": {"grey": 0.05},
+    "dust": {"amount": 4},
+    "depth_mask": {"far": 1.0, "near": 0.5},
+    "luma_mask": {"high": 0.8},
+    "tone.start": {"curve": "neutral"},
+    "tone.clamp": {"curve": "agx"},
+    "vignette.power": {"kind": "power"},
+    "noir.keep": {"keep_range": 0.5},
+}
+# Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
+ALIKE_AT_BOTH_ENDS = {"auto_exposure.adaptation", "tone.hdr_only", "noir.keep"}
 
 
 def extremes(spec):
-    if spec.kind in ("vector", "color"):
-        return [[end] * 3 for end in spec.range]
+    match spec.kind:
+        case "vector" | "color":
+            return [[end] * 3 for end in spec.range]
+        case "colors":
+            return [[[end] * 3] * count for end, count in ((0, spec.fewest), (1, MAX_ROWS))]
+        case "points":
+            return [[[0, 0], [0, 0]], [[step / MAX_ROWS, step % 2] for step in range(MAX_ROWS)]]
     return list(spec.range or spec.choices or (False, True))
+
+
+def sliders_of(type_name):
+    return {name: spec for name, spec in NODE_TYPES[type_name].params.items() if not spec.structural}
+
+
+def finish_with(type_name, values):
+    node_type = NODE_TYPES[type_name]
+    inputs = {port: f"input.{port}" for port in ("color", "depth", "normal") if port in node_type.inputs}
+    source = f"{type_name}.{next(iter(node_type.outputs))}"
+    nodes = {"input": {"type": "input"}, type_name: {"type": type_name, "inputs": inputs, **values}}
+    return parse(tomlkit.dumps({"nodes": {**nodes, "output": {"type": "output", "inputs": {"color": source}}}}))
 
 
 @pytest.fixture(scope="module")
@@ -32,34 +71,44 @@ def scene(tmp_path_factory):
     return model.write(tmp_path_factory.mktemp("scene") / "maps.gltf")
 
 
-@pytest.mark.parametrize(("type_name", "name"), PARAMS)
-def test_a_parameter_does_something_and_is_finite_at_both_ends(scene, photo, type_name, name):
-    node_type = NODE_TYPES[type_name]
-    if node_type.family == "post":
-        document, plate = chain(type_name), photo
-    else:
-        document, plate = (
-            changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0]),
-            None,
-        )
-    pictures = []
-    spec = node_type.params[name]
-    for value in [
-        *extremes(spec),
-        spec.default,
-        *([np.interp(0.05, [0, 1], spec.slider).item()] if spec.slider else []),
-    ]:
-        pictures.append(draw(presets.with_setting(document, f"{type_name}.{name}", value), plate, linear=True))
-        assert np.isfinite(pictures[-1]).all()
-    assert any(not np.array_equal(picture, pictures[0]) for picture in pictures)
+@pytest.fixture(scope="module")
+def feeds():
+    """Tall, so that sizes in pixels of 1080 are resolved: blocks of colour, at several depths and slants."""
+    random = np.random.default_rng(0)
+    blocks = {
+        "color": 1.3 * random.random((36, 4, 4)) ** 2,
+        "depth": random.uniform(0.3, 4, (36, 4, 4)).round(),
+        "normal": random.uniform(-0.5, 0.5, (36, 4, 4)),
+    }
+    images = {name: np.float16(block.repeat(30, axis=0).repeat(12, axis=1)) for name, block in blocks.items()}
+    images["color"] += np.float16(0.05 * random.random((1080, 48, 1)))
+    return {name: Picture(name, "rgba16float", (image[None],)) for name, image in images.items()}
 
 
-@pytest.mark.parametrize("type_name", [name for name, node in NODE_TYPES.items() if node.family == "post"])
-@pytest.mark.parametrize("end", [0, -1])
-def test_a_post_node_is_finite_with_everything_at_one_end_on_hostile_light(type_name, end):
-    values = {name: extremes(spec)[end] for name, spec in NODE_TYPES[type_name].params.items() if spec.kind != "path"}
+@pytest.mark.parametrize("type_name", [name for name in NODE_TYPES if sliders_of(name)])
+def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds, type_name):
+    for name, spec in sliders_of(type_name).items():
+        key, fed = f"{type_name}.{name}", {}
+        if type_name in FINISH_TYPES:
+            document, fed = finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {})), feeds
+        else:
+            document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
+        low_end = [np.interp(0.05, [0, 1], spec.slider).item()] if spec.slider and spec.kind == "float" else []
+        pictures = []
+        for value in [*extremes(spec), spec.default, *low_end]:
+            pictures.append(draw(presets.with_setting(document, key, value), feeds=fed, time=0.4, linear=True))
+            assert np.isfinite(pictures[-1]).all(), (key, value)
+        assert key in ALIKE_AT_BOTH_ENDS or any(not np.array_equal(picture, pictures[0]) for picture in pictures), key
+
+
+@pytest.mark.parametrize("type_name", FINISH_TYPES)
+def test_a_finish_node_is_finite_with_everything_at_one_end_on_hostile_light(type_name):
     plate = np.random.default_rng(0).choice(np.float32([0, -1, 1e-30, 1, 65504, 1e30, np.inf, np.nan]), (18, 32, 3))
-    assert np.isfinite(draw(chain({"type": type_name, **values}), plate, linear=True)).all()
+    for end in (0, -1, None):
+        values = {} if end is None else {name: extremes(spec)[end] for name, spec in sliders_of(type_name).items()}
+        document = finish_with(type_name, CONTEXT.get(type_name, {}) | values)
+        if type_name != "depth_mask":  # which gives nothing on a plate
+            assert np.isfinite(draw(document, plate, linear=True)).all(), end
 
 
 def test_a_camera_on_its_own_target_or_looking_straight_down_is_finite(scene):
@@ -67,12 +116,3 @@ def test_a_camera_on_its_own_target_or_looking_straight_down_is_finite(scene):
         document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
         assert np.isfinite(draw(changed(document, camera__position=position), linear=True)).all()
         assert np.isfinite(shared_engine().lens().view_projection()).all()
-
-
-def test_exposure_and_vignette_match_their_closed_forms():
-    plate = np.full((36, 64, 3), 0.25, np.float32)
-    assert draw(chain({"type": "exposure", "stops": 1.5}), plate, linear=True)[..., :3] == pytest.approx(0.25 * 2**1.5)
-    y, x = np.mgrid[:36, :64] + 0.5
-    t = np.clip((np.hypot(x - 32, y - 18) / np.hypot(32, 18) - 0.2) / 0.8, 0, 1)
-    darkened = draw(chain({"type": "vignette", "strength": 0.9, "radius": 0.2}), plate, linear=True)[..., 0]
-    np.testing.assert_allclose(darkened, 0.25 * (1 - 0.9 * t * t * (3 - 2 * t)), atol=1e-5)

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from support.graphs import chain, decode, difference, draw, encode
+from support.graphs import LUMA, chain, decode, difference, draw, encode
 
 QUIET = {"split": 0, "wash": 0, "grain": 0, "bands": 0}
-LUMA = np.array([0.2126, 0.7152, 0.0722])
 
 
 def taped(plate, **values):

@@ -9,6 +9,7 @@ from frameloom.engine import Engine
 from frameloom.gpu.device import open_device
 from frameloom.graph import presets
 from frameloom.graph.compiler import compile_graph
+from frameloom.graph.node import NODE_TYPES
 from frameloom.graph.plan import Settings
 from frameloom.graph.ports import Socket
 from frameloom.graph.resolve import resolve
@@ -73,7 +74,9 @@ def shared_engine():
 
 def draw(document, plate=None, size=None, *, time=0.0, seed=0, port=None, linear=False, engine=None, **choices):
     engine = engine or shared_engine()
-    feeds = {} if plate is None else {"color": picture_of(plate_from_array(plate), engine.adapter.filters_float32)}
+    feeds = choices.pop("feeds", {})
+    if plate is not None:
+        feeds = {**feeds, "color": picture_of(plate_from_array(plate), engine.adapter.filters_float32)}
     settings = engine.settings(
         size=size or (feeds["color"].size if feeds else (64, 36)),
         feeds=feeds,
@@ -107,3 +110,24 @@ def encode(linear):
 def decode(encoded):
     encoded = np.asarray(encoded) / 255
     return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+LUMA = np.array([0.2126, 0.7152, 0.0722])
+
+
+def through(type_name, plate, values=None, **options):
+    """Linear RGB after one node, which gets any depth and normal among the `feeds`."""
+    inputs = {port: f"input.{port}" for port in options.get("feeds", ()) if port in NODE_TYPES[type_name].inputs}
+    document = chain({"type": type_name, "inputs": inputs, **(values or {})})
+    return draw(document, np.asarray(plate, np.float32), linear=True, **options)[..., :3]
+
+
+def feed(name, image):
+    channels = np.zeros((*image.shape[:2], 4), np.float32)
+    channels[..., : 1 if image.ndim == 2 else image.shape[2]] = image[..., None] if image.ndim == 2 else image
+    return {name: Picture(name, "rgba32float", (channels[None],))}
+
+
+def smoothstep(low, high, x):
+    t = np.clip((x - low) / (high - low), 0, 1)
+    return t * t * (3 - 2 * t)

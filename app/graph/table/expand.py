@@ -58,7 +58,7 @@ def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
     ours = dict(file[OURS]) if isinstance(file.get(OURS), dict) else {}
     plate = {"plate": ours.pop("plate")} if "plate" in ours else {}
     nodes: dict[str, dict[str, Any]] = {}
-    for name, values in {"input": plate, **expanded.values, "output": {}}.items():
+    for name, values in [("input", plate), *expanded.values.items(), ("output", {})]:
         inputs = {port: f"input.{port}" for port in ("depth", "normal") if port in NODE_TYPES[name].inputs}
         wires = {"inputs": {"color": f"{next(reversed(nodes))}.color", **inputs}} if nodes else {}
         nodes[name] = {"type": name, **wires, **values}

@@ -8,7 +8,7 @@ from ...graph.params import param
 from ..filters import Filters
 
 _FINEST_ROWS = 270
-_LEVELS = 5
+_LEVELS = 6
 
 
 class Bloom(PixelNode, type="bloom"):
@@ -31,8 +31,8 @@ class Bloom(PixelNode, type="bloom"):
         for level in range(1, _LEVELS):
             size = filters.at_most(round(_FINEST_ROWS / 2**level))
             levels.append(filters.computed(f"down {level}", size, "bloom_down(finer, pixel)", finer=levels[-1]))
-        halo = levels.pop()
-        for level, own in reversed(list(enumerate(levels))):
-            value = f"bloom_up(own, wider, pixel, {_LEVELS - 1 - level}, u.params)"
-            halo = filters.computed(f"up {level}", own.size, value, own=own, wider=halo)
-        return [halo]
+        halo = "vec4f(0.0)"
+        for level in reversed(range(_LEVELS)):
+            halo = f"bloom_with_level({halo}, level_{level}, pixel, u.params)"
+        images = {f"level_{level}": image for level, image in enumerate(levels)}
+        return [filters.computed("sum", levels[0].size, f"bloom_mean({halo})", **images)]

@@ -1,7 +1,11 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from ...graph.builder import Argument, Builder
 from ...graph.node import DisplayNode
 from ...graph.params import param, switch
+from ..pictures import white_noise
 
 
 class Grain(DisplayNode, type="grain"):
@@ -21,3 +25,6 @@ class Grain(DisplayNode, type="grain"):
 
     def is_identity(self) -> bool:
         return self.strength == 0
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        return [white_noise()]

@@ -1,6 +1,0 @@
-// Bayer's 8x8 matrix, from 0 to 1: the bits of x ^ y and of y, interleaved and reversed.
-fn ordered_threshold(cell: vec2u) -> f32 {
-    let pair = vec2u(cell.x ^ cell.y, cell.y);
-    let bits = ((pair & vec2u(1u)) << vec2u(4u)) | ((pair & vec2u(2u)) << vec2u(1u)) | ((pair & vec2u(4u)) >> vec2u(2u));
-    return (f32(2u * bits.x + bits.y) + 0.5) / 64.0;
-}
