@@ -12,6 +12,10 @@ ENTRY = "shade"
 _MOST_OPERATORS, _DEEPEST, _MOST_ELSES = 500, 48, 200
 
 _TOKEN = re.compile(r"//[^\n]*|/\*|\*/|[^\W\d]\w*|\d[\w.]*|\S")
+_SIGNATURE = re.compile(  # over tokens joined by spaces
+    rf"\bfn {ENTRY} \( \w+ : (?:vec3f|vec3 < f32 >|(?P<gathers>texture_2d < f32 >)) "
+    r", \w+ : Pixel , \w+ : Params (?:, )?\) - > vec(?P<size>[34])"
+)
 _DECLARING = {"fn", "const", "struct", "alias", "var", "override"}
 _SCOPE = re.compile(r"_in_[0-9a-f]{10}\b")
 
@@ -41,8 +45,12 @@ def prepare(code: str, scope: str) -> UserCode:
     words = [token[0] for token in tokens]
     _check_shape(code, tokens)
     declared, members = _declarations(words)
-    if ENTRY not in declared:
-        raise ValueError(f"the code needs `fn {ENTRY}(color: vec3f, pixel: Pixel, params: Params) -> vec3f`.")
+    signature = _SIGNATURE.search(" ".join(words))
+    if not signature or bool(signature["gathers"]) != (signature["size"] == "4"):
+        raise ValueError(
+            f"the code needs `fn {ENTRY}(color: vec3f, pixel: Pixel, params: Params) -> vec3f`, "
+            f"or `fn {ENTRY}(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f`."
+        )
 
     pieces, done = [], 0
     for index, token in enumerate(tokens):
@@ -50,9 +58,7 @@ def prepare(code: str, scope: str) -> UserCode:
         gap = code[done : token.start()]
         pieces += ["\n" * gap.count("\n") or (gap[:1] and " "), scoped_name(token[0], scope) if is_ours else token[0]]
         done = token.end()
-    text = "".join(pieces)
-    gathers = re.search(rf"fn\s+{scoped_name(ENTRY, scope)}\s*\(\s*\w+\s*:\s*texture_2d", text)
-    return UserCode(text, bool(gathers), frozenset(words))
+    return UserCode("".join(pieces), bool(signature["gathers"]), frozenset(words))
 
 
 def _tokens(code: str) -> list[re.Match[str]]:

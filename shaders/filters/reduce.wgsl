@@ -8,15 +8,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = vec2f(textureDimensions(result));
     if any(vec2f(id.xy) >= size) { return; }
     // A bilinear read averages two texels each way, but only where it falls between them.
-    let footprint = f32(textureDimensions(source).y) / size.y;
-    let pairs = fract(footprint / 2.0) == 0.0;
-    let taps = min(select(ceil(footprint), footprint / 2.0, pairs), 32.0);
+    let footprint = vec2f(textureDimensions(source)) / size;
+    let pairs = textureDimensions(source) % (2u * textureDimensions(result)) == vec2u(0u);
+    let taps = min(ceil(select(footprint, footprint / 2.0, pairs) - 0.001), vec2f(32.0));
     var sum = vec4f(0.0);
-    for (var row = 0.5; row < taps; row += 1.0) {
-        for (var column = 0.5; column < taps; column += 1.0) {
+    for (var row = 0.5; row < taps.y; row += 1.0) {
+        for (var column = 0.5; column < taps.x; column += 1.0) {
             let uv = (vec2f(id.xy) + vec2f(column, row) / taps) / size;
             sum += extracted(read_at(source, uv), uv);
         }
     }
-    textureStore(result, id.xy, within_half(sum / (taps * taps)));
+    textureStore(result, id.xy, within_half(sum / (taps.x * taps.y)));
 }

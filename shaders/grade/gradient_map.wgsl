@@ -1,8 +1,10 @@
 #import lib/color
+#import lib/sampling
 
-fn gradient_map(color: vec3f, pixel: Pixel, params: GradientMapParams) -> vec3f {
-    let position = lightness_of(color) * f32(params.color_count - 1u);
-    let below = min(u32(position), params.color_count - 2u);
-    let mapped = mix(params.colors[below].rgb, params.colors[below + 1u].rgb, position - f32(below));
+fn gradient_map(color: vec3f, pixel: Pixel, params: GradientMapParams, stops: texture_2d<f32>) -> vec3f {
+    let spans = entry_of(stops, 0u).a - 1.0;
+    let position = lightness_of(color) * spans;
+    let below = u32(min(position, spans - 1.0));
+    let mapped = mix(entry_of(stops, below).rgb, entry_of(stops, below + 1u).rgb, position - f32(below));
     return mix(color, linear_from_srgb(mapped), params.amount);
 }

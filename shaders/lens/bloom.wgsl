@@ -3,12 +3,16 @@
 #import lib/color
 #import lib/reading
 
-// Four reads that weigh the finer level's texels 1, 3, 3, 1 each way.
+// Reads weighted 1, 3, 3, 1 each way, half a texel of this level apart. Those of neighbouring texels add up to an even
+// lattice, so no light is lost or gained even where a level is not exactly half the last.
 fn bloom_down(finer: texture_2d<f32>, pixel: Pixel) -> vec4f {
-    let step = 0.75 / vec2f(textureDimensions(finer));
-    let other = vec2f(step.x, -step.y);
-    return 0.25 * (read_at(finer, pixel.uv + step) + read_at(finer, pixel.uv - step)
-        + read_at(finer, pixel.uv + other) + read_at(finer, pixel.uv - other));
+    var sum = vec4f(0.0);
+    for (var row = -1.5; row < 2.0; row += 1.0) {
+        for (var column = -1.5; column < 2.0; column += 1.0) {
+            sum += read_at(finer, pixel.uv + 0.5 * vec2f(column, row) / pixel.size) * (2.0 - abs(row)) * (2.0 - abs(column));
+        }
+    }
+    return sum / 16.0;
 }
 
 // Adds a level to the weighted sum of the wider ones. Alpha holds the sum of the weights.

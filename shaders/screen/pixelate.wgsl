@@ -1,13 +1,14 @@
 #import lib/color
 #import lib/thresholds
 #import lib/reading
+#import lib/sampling
 
 fn pixelate_side(pixel: Pixel, params: PixelateParams) -> u32 {
     return u32(max(round(scaled(pixel, params.size)), 1.0));
 }
 
 // Here a texel stands for a block. The result is sRGB-encoded.
-fn pixelate_block(source: texture_2d<f32>, pixel: Pixel, params: PixelateParams) -> vec4f {
+fn pixelate_block(source: texture_2d<f32>, palette: texture_2d<f32>, pixel: Pixel, params: PixelateParams) -> vec4f {
     let side = f32(pixelate_side(pixel, params));
     let corner = vec2f(pixel.texel) * side;
     if any(corner >= pixel.size) { return vec4f(0.0); }
@@ -24,13 +25,13 @@ fn pixelate_block(source: texture_2d<f32>, pixel: Pixel, params: PixelateParams)
     let steps = f32(params.levels - 1);
     var chosen = saturate(floor(shown * steps + 0.5 + nudge) / steps);
     var least = 1e9;
-    for (var index = 0u; index < params.color_count; index++) {
-        let error = shown + 0.2 * nudge - params.colors[index].rgb;
+    for (var index = 0u; index < u32(entry_of(palette, 0u).a); index++) {
+        let error = shown + 0.2 * nudge - entry_of(palette, index).rgb;
         // Lightness counts for more than hue, as it does to the eye.
         let cost = dot(error * error, vec3f(0.3, 0.45, 0.25)) + luma_of(error) * luma_of(error);
         if cost < least {
             least = cost;
-            chosen = params.colors[index].rgb;
+            chosen = entry_of(palette, index).rgb;
         }
     }
     return vec4f(chosen, mean.a);

@@ -79,7 +79,10 @@ def test_nothing_unnamed_is_added():
         ("style = 'tape_rewind'\ntape = 0.5", {"tape.direction": "forward"}),
         ("contrast = 1.2", {"contrast.amount": 1.2}),
         ("contrast = 2.5\ncrush = 0.1", {"noir.contrast": 2.5}),
-        ("tone = { kind = 'neutral', start = 0.5, clamp = false }\ngain = 2", {"tone.curve": "neutral", "tone.start": 0.5, "tone.gain": 2}),
+        (
+            "tone = { kind = 'neutral', start = 0.5, clamp = false }\ngain = 2",
+            {"tone.curve": "neutral", "tone.start": 0.5, "tone.gain": 2},
+        ),
         ("bloom = 0.2\nthreshold = 1.5", {"bloom.strength": 0.2, "bloom.threshold": 1.5}),
         ("vignette = { kind = 'power', aspect = false, inner = 0.1 }", {"vignette.aspect": 0, "vignette.radius": 0.1}),
         ("ink = 0.5", {"comic.ink": 0.5}),
@@ -91,7 +94,7 @@ def test_nothing_unnamed_is_added():
         ("outline_color = [0, 0, 1]\ncrease_angle = 30", {"outline.ink": (0, 0, 1), "outline.crease_angle": 30}),
         ("mask = 0.3\ndither = 2", {"aperture_grille.strength": 0.3, "dither.amplitude": 2}),
     ],
-)  # fmt: skip
+)
 def test_a_key_sets_what_it_names(text, expected):
     nodes = dict(chain_of(load(text)))
     assert {name: nodes[name.split(".")[0]][name.split(".")[1]] for name in expected} == expected

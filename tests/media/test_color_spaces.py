@@ -83,8 +83,15 @@ def test_the_sample_exr_and_hdr_keep_their_range(samples):
 
 @pytest.mark.parametrize(
     ("name", "mode", "options"),
-    [("a.png", "P", {}), ("a.png", "RGBA", {}), ("a.jpg", "CMYK", {"quality": 100}), ("a.webp", "RGBA", {"lossless": True}), ("a.tif", "RGB", {}), ("a.tif", "CMYK", {})],
-)  # fmt: skip
+    [
+        ("a.png", "P", {}),
+        ("a.png", "RGBA", {}),
+        ("a.jpg", "CMYK", {"quality": 100}),
+        ("a.webp", "RGBA", {"lossless": True}),
+        ("a.tif", "RGB", {}),
+        ("a.tif", "CMYK", {}),
+    ],
+)
 def test_each_8_bit_form_gives_the_same_colour(tmp_path, name, mode, options):
     Image.new("RGB", (8, 8), (204, 102, 51)).convert(mode).save(tmp_path / name, **options)
     assert encode(read(tmp_path / name)[0, 0, :3]) == pytest.approx([204, 102, 51], abs=1)

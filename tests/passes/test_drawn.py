@@ -55,7 +55,8 @@ def test_cavity_lightens_a_ridge_and_darkens_a_hollow(side):
 
 def flat_levels(picture):
     levels, counts = np.unique(encode(picture[:, 48] @ LUMA).round(), return_counts=True)
-    return levels[counts > 30]
+    common = levels[counts > 30]
+    return common[np.diff(common, prepend=-9) > 1]  # a level midway between two steps rounds both ways
 
 
 @pytest.mark.parametrize(

@@ -59,12 +59,20 @@ CASES = [
         {"lift": [0.1, 0, 0], "gamma": [1, 2, 1], "gain": [1, 1, 0.5]},
         lambda c: decode(255 * (encode(c) / 255 * [0.9, 1, 0.5] + [0.1, 0, 0]) ** [1, 0.5, 1]),
     ),
-    ("curves", {"master": [[0, 1], [1, 0]], "red": [[0.25, 0], [0.75, 1]]}, lambda c: decode(np.clip((255 - encode(c)) * [2, 1, 1] - [127.5, 0, 0], 0, 255))),
+    (
+        "curves",
+        {"master": [[0, 1], [1, 0]], "red": [[0.25, 0], [0.75, 1]]},
+        lambda c: decode(np.clip((255 - encode(c)) * [2, 1, 1] - [127.5, 0, 0], 0, 255)),
+    ),
     ("bw", {"amount": 0.75}, lambda c: 0.25 * c + 0.75 * luma(c)),
     ("sepia", {}, lambda c: luma(c) * (TINT / (TINT @ LUMA) * (1 - 0.8 * luma(c)) + 0.8 * luma(c))),
     ("noir", {"contrast": 2, "crush": 0.1}, noir),
     ("duotone", {"shadow": "#102030", "highlight": "#f0c080"}, lambda c: gradient(c, [[16, 32, 48], [240, 192, 128]])),
-    ("gradient_map", {"stops": ["#0000ff", "#ff0000", "#ffffff"]}, lambda c: gradient(c, [[0, 0, 255], [255, 0, 0], [255] * 3])),
+    (
+        "gradient_map",
+        {"stops": ["#0000ff", "#ff0000", "#ffffff"]},
+        lambda c: gradient(c, [[0, 0, 255], [255, 0, 0], [255] * 3]),
+    ),
     ("posterize", {"levels": 4}, lambda c: decode(85 * np.round(encode(c) / 85))),
     ("vignette", {"strength": 0.9, "radius": 0.2, "outer": 0.8}, lambda c: c * (1 - 0.9 * smoothstep(0.2, 0.8, OUT))),
     (
@@ -75,7 +83,7 @@ CASES = [
     ("scanlines", {"strength": 0.5}, lambda c: c * (1 + 0.5 * (-1) ** (Y - 0.5) * (1 - 0.6 * luma(c)))),
     ("aperture_grille", {"strength": 0.25}, lambda c: c * (0.75 + 0.75 * ((X - 0.5) % 3 == [0, 1, 2]))),
     ("dither", {"amplitude": 1}, lambda c: decode(encode(c) + (blue_noise_ranks()[:36, :, None] + 0.5) / 4096 - 0.5)),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("type_name", "values", "reference"), CASES, ids=[case[0] for case in CASES])
@@ -92,9 +100,13 @@ BLENDS = {
     "darken": np.minimum,
     "lighten": np.maximum,
     "difference": lambda a, b: abs(a - b),
-    "overlay": lambda a, b: decode(np.where(encode(a) <= 127.5, 2 * encode(a) * encode(b) / 255, 255 - 2 * (255 - encode(a)) * (255 - encode(b)) / 255)),
+    "overlay": lambda a, b: decode(
+        np.where(
+            encode(a) <= 127.5, 2 * encode(a) * encode(b) / 255, 255 - 2 * (255 - encode(a)) * (255 - encode(b)) / 255
+        )
+    ),
     "soft_light": lambda a, b: decode(255 * soft_light(encode(a) / 255, encode(b) / 255)),
-}  # fmt: skip
+}
 
 
 def branched(mode, mask, image):

@@ -38,7 +38,7 @@ def test_bloom_leaves_what_is_below_its_threshold():
 def test_blooms_halo_is_the_same_share_of_the_picture_at_540_and_2160_lines():
     halos = []
     for scale in (1, 4):
-        plate = spot(540 * scale, 135 * scale, 3 * 5 * scale)
+        plate = spot(540 * scale, 135 * scale, 16 * scale)
         profile = through("bloom", plate, {"strength": 1, "threshold": 0}).sum(axis=(1, 2))
         halos.append(profile.reshape(27, -1).sum(axis=1) / scale**2)
     np.testing.assert_allclose(halos[0][8:19], halos[1][8:19], rtol=0.05)

@@ -34,9 +34,11 @@ def contract(graph: Mapping[str, Any], file: Mapping[str, Any]) -> dict[str, Any
     home = home_of(file)
     new = {**file, home: table} if home else {**{k: v for k, v in file.items() if k not in old}, **table}
     new |= {key: graph[key] for key in ("look",) if key in graph}
-    ours = {key: graph[key] for key in ("time", "frame") if graph.get(key)}
+    ours = {key: graph[key] for key in ("time", "frame") if key in graph}
     ours |= {"plate": nodes["input"]["plate"]} if nodes.get("input", {}).get("plate") else {}
-    new = {**new, OURS: ours} if ours else {key: value for key, value in new.items() if key != OURS}
+    if isinstance(old_ours := file.get(OURS, {}), dict):
+        ours |= {key: value for key, value in old_ours.items() if key not in ("time", "frame", "plate")}
+        new = {**new, OURS: ours} if ours or file.get(OURS) == {} else {k: v for k, v in new.items() if k != OURS}
     _verify(as_graph(new)[0]["nodes"], nodes)
     return new
 

@@ -55,13 +55,15 @@ def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
         expanded.faults.append(
             Fault("the finish is already under [post]. Keep one of the two.", key="finish", blocks=False)
         )
+    if not isinstance(file.get(OURS, {}), dict):
+        expanded.faults.append(Fault("expected a table.", key=OURS, blocks=False))
     ours = dict(file[OURS]) if isinstance(file.get(OURS), dict) else {}
-    plate = {"plate": ours.pop("plate")} if "plate" in ours else {}
+    plate: dict[str, Any] = {"plate": ours.pop("plate")} if "plate" in ours else {}
     nodes: dict[str, dict[str, Any]] = {}
     for name, values in [("input", plate), *expanded.values.items(), ("output", {})]:
-        inputs = {port: f"input.{port}" for port in ("depth", "normal") if port in NODE_TYPES[name].inputs}
-        wires = {"inputs": {"color": f"{next(reversed(nodes))}.color", **inputs}} if nodes else {}
-        nodes[name] = {"type": name, **wires, **values}
+        wires = {"color": f"{next(reversed(nodes))}.color"} if nodes else {}
+        wires |= {port: f"input.{port}" for port in ("depth", "normal") if nodes and port in NODE_TYPES[name].inputs}
+        nodes[name] = {"type": name, "inputs": wires, **values}
     graph = {key: file[key] for key in ("name", "budget", "look") if key in file and (not home or key != "name")}
     graph |= {ours_key: table[key] for key, ours_key in (("seed", "seed"), ("frame", "first_frame")) if key in table}
     return {**graph, **ours, "nodes": nodes}, expanded

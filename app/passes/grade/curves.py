@@ -1,16 +1,17 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
 
 import numpy as np
 
-from ...graph.frame import Frame
+from ...graph.builder import Argument, Builder
 from ...graph.node import DisplayNode
 from ...graph.params import curve
 from ...scene.model import Floats
+from ..lookups import lookup
 
-SAMPLES = 129  # as in the shader
+SAMPLES = 257
 
 Points = tuple[tuple[float, float], ...]
 
@@ -19,7 +20,6 @@ class Curves(DisplayNode, type="curves"):
     """Smooth curves through points, on sRGB-encoded values. A curve never overshoots its points."""
 
     color_only = True
-    derived: ClassVar[dict[str, str]] = {"samples": f"array<vec4f, {SAMPLES}>"}
 
     master: Points = curve(doc="For all three channels, ahead of their own.")
     red: Points = curve(doc="For red.")
@@ -29,8 +29,8 @@ class Curves(DisplayNode, type="curves"):
     def is_identity(self) -> bool:
         return self.master == self.red == self.green == self.blue == ((0, 0), (1, 1))
 
-    def uniforms(self, frame: Frame) -> dict[str, Any]:
-        return {**super().uniforms(frame), "samples": _sampled(self.master, self.red, self.green, self.blue)}
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        return [lookup(passes, SAMPLES, lambda node: _sampled(node.master, node.red, node.green, node.blue))]
 
 
 @lru_cache(maxsize=64)

@@ -1,19 +1,18 @@
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
 
-from ...graph.frame import Frame
+from ...graph.builder import Argument, Builder
 from ...graph.node import DisplayNode
 from ...graph.params import colors, param
 from ...scene.model import Vec3
-from ..palettes import PALETTE, palette_uniforms
+from ..lookups import palette_lookup
 
 
 class GradientMap(DisplayNode, type="gradient_map"):
     """Replaces each lightness with a colour from a gradient."""
 
     color_only = True
-    derived = PALETTE
 
     stops: tuple[Vec3, ...] = colors(
         "#0b0724", "#5a1a78", "#d1406a", "#fb9a4b", "#fdf3c4", fewest=2, doc="Evenly spaced, from black to white."
@@ -23,5 +22,5 @@ class GradientMap(DisplayNode, type="gradient_map"):
     def is_identity(self) -> bool:
         return self.amount == 0
 
-    def uniforms(self, frame: Frame) -> dict[str, Any]:
-        return {**super().uniforms(frame), **palette_uniforms(self.stops)}
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        return [palette_lookup(passes, "stops")]

@@ -1,22 +1,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from ...graph.builder import Argument, Builder
-from ...graph.frame import Frame
 from ...graph.node import DisplayNode
 from ...graph.params import colors, param
 from ...scene.model import Vec3
 from ..filters import Filters
-from ..palettes import PALETTE, palette_uniforms
+from ..lookups import palette_lookup
 
 
 class Pixelate(DisplayNode, type="pixelate"):
     """Large square pixels, in a few levels or in the colours of a palette."""
 
     gathers = True
-    derived = PALETTE
 
     size: float = param(8.0, range=(1, 256), slider=(2, 32), unit="px", doc="The side of a block.")
     palette: tuple[Vec3, ...] = colors(
@@ -27,9 +24,6 @@ class Pixelate(DisplayNode, type="pixelate"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         # Each block is worked out once, into the corner of a texture that has room for blocks of one pixel.
-        size = passes.settings.size
-        value = "pixelate_block(source, pixel, u.params)"
-        return [Filters(passes, self.shader_name()).computed("blocks", size, value, source=passes.image(self.color))]
-
-    def uniforms(self, frame: Frame) -> dict[str, Any]:
-        return {**super().uniforms(frame), **palette_uniforms(self.palette)}
+        images = {"source": passes.image(self.color), "palette": palette_lookup(passes, "palette")}
+        value = "pixelate_block(source, palette, pixel, u.params)"
+        return [Filters(passes, self.shader_name()).computed("blocks", passes.settings.size, value, **images)]

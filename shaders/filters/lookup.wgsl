@@ -1,0 +1,4 @@
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < textureDimensions(result)) { textureStore(result, id.xy, u.lookup.rows[id.x]); }
+}
