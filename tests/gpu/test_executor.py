@@ -121,7 +121,8 @@ def test_memory_levels_off_over_resizes_and_preset_switches(engine, photo):
 
 def test_timings_match_the_clock_and_land_in_the_right_row(engine, test_nodes):
     heavy = [{"type": "heavy", "id": name} for name in "abc"]
-    document, plate = chain(*heavy), np.full((128, 128, 3), 0.5, np.float32)
+    side = 128 if engine.adapter.is_cpu else 1024
+    document, plate = chain(*heavy), np.full((side, side, 3), 0.5, np.float32)
     draw(document, plate, engine=engine)
     for planted in "abc":
         rounds = 1500 if engine.adapter.is_cpu else 60000
