@@ -14,6 +14,7 @@ from .errors import FileError, FrameloomError
 from .gpu.device import Device, GpuView, describe
 from .gpu.executor import Executor
 from .gpu.program import Externals, Program
+from .graph.accumulation import Accumulation, Pace, Watch
 from .graph.compiler import compile_graph
 from .graph.document import Document
 from .graph.faults import Fault, PresetError
@@ -26,7 +27,9 @@ from .graph.timings import Timings
 from .media.footage import Footage
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
+from .passes.world.assets import SceneAssets
 from .passes.world.camera import Camera, Lens
+from .scene.picking import Picked, picked
 
 DEFAULT_SIZE = (1920, 1080)
 
@@ -58,7 +61,8 @@ def source_size(document: Document, settings: Settings) -> Size | None:
 
 
 def frame_of(document: Document, graph: Graph, plan: Plan, time: float, seed: int, elapsed: float | None) -> Frame:
-    return Frame(graph, plan.result.size, time, seed, plan.hdr_source, elapsed, document.first_frame, dict(plan.facts))
+    facts = plan.facts
+    return Frame(graph, plan.size, time, seed, plan.hdr_source, elapsed, document.first_frame, facts, dict(facts))
 
 
 class Engine:
@@ -67,6 +71,8 @@ class Engine:
         self.executor = Executor(device)
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._programs: dict[frozenset[str], Program] = {}  # by the nodes that each leaves out
+        self._watches: dict[Program, Watch] = {}
+        self._accumulation = Accumulation()
         self._droppable: list[str] = []
         self._footage: Footage | None = None  # the plate, if it moves
         self._plate_frame: int | None = None
@@ -105,7 +111,7 @@ class Engine:
 
     @property
     def settled(self) -> bool:
-        return self._drawn is not None and self._drawn[0].schedule.settled
+        return self._drawn is not None and self._drawn[0].schedule.settled and self._accumulation.settled
 
     def draw(
         self,
@@ -115,6 +121,7 @@ class Engine:
         externals: Externals | None = None,
         target: GpuView | None = None,
         everything: bool = False,
+        pace: Pace = Pace.FLOW,
         started: float | None = None,
     ) -> int:
         """Submits the passes that are out of date, or `everything`, and says how many those were."""
@@ -126,16 +133,22 @@ class Engine:
             self._compile(graph, replace(settings, plate_frame=number))
         program = self._program()
         frame = frame_of(document, graph, program.plan, time, seed, elapsed if 0 <= elapsed <= _HISTORY_GAP else None)
-        count = self.executor.run(program, frame, externals or {}, target, everything, started)
+        try:
+            values = self._accumulation.values_for(self._watches[program], frame, pace, everything)
+            idle = frame.idle_among(program.plan.passes)
+            count = self.executor.run(program, values, idle, externals or {}, target, everything, started)
+        except BaseException:
+            self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
+            raise
         self._drawn = program, frame
         return count
 
     def draw_and_wait(
-        self, time: float, seed: int, *, everything: bool, started: float | None = None
+        self, time: float, seed: int, *, everything: bool, pace: Pace = Pace.FLOW, started: float | None = None
     ) -> Timings | None:
         """The frame's timings, or None if no pass had to run."""
         self.executor.take_timings()
-        self.draw(time, seed, everything=everything, started=started)
+        self.draw(time, seed, everything=everything, pace=pace, started=started)
         self.executor.wait()
         return next(iter(self.executor.take_timings()), None)
 
@@ -143,13 +156,22 @@ class Engine:
         """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame."""
         self._drawn = None
         while not self.settled:
-            self.draw(time, seed)
+            self.draw(time, seed, pace=Pace.REFINE)
 
     def read(self) -> NDArray[Any]:
         """The last frame drawn, as it is stored."""
         if self._drawn is None:
             raise FrameloomError("there is no frame to read yet: submit one first.")
         return self.executor.read(self._drawn[0])
+
+    def pick(self, across: float, down: float) -> Picked | None:
+        """What the last frame shows at a place given from 0 to 1; None for the sky or a plate."""
+        for ids, assets in reversed(self._drawn[0].plan.pickable if self._drawn else ()):
+            x, y = (min(max(int(at * side), 0), side - 1) for at, side in zip((across, down), ids.size, strict=True))
+            if seen := int(self.executor.read_texel(ids, x, y)[0]):
+                assert isinstance(assets, SceneAssets)
+                return picked(assets.geometry, seen)
+        return None
 
     def result_kind(self) -> Kind:
         assert self._loaded is not None
@@ -175,6 +197,9 @@ class Engine:
         left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
         self.executor.load([compile_graph(graph.without(names), settings) for names in left_out])
         self._programs = dict(zip(left_out, self.executor.programs, strict=True))
+        self._watches = {program: Watch(program.plan) for program in self.executor.programs}
+        if all(watch.identity != self._accumulation.identity for watch in self._watches.values()):
+            self._accumulation = Accumulation()  # its history has been freed
         self._droppable = droppable
         inputs = [node for node in graph.nodes.values() if isinstance(node, Input) and not settings.feeds]
         self._footage, self._plate_frame = inputs[0].footage() if inputs else None, settings.plate_frame

@@ -8,7 +8,7 @@ import numpy as np
 import pygfx
 import wgpu
 
-from frameloom.passes.light.sky import sun_direction
+from frameloom.passes.light.sun import sun_direction
 from frameloom.scene.library import load_scene
 from frameloom.scene.model import Image, Part, TextureMap
 
@@ -34,7 +34,7 @@ class PygfxRoom:
             self._movers += [] if part.mover is None else [(mesh, part.mover)]
 
     def draw(self, time: float, hour: float) -> None:
-        view, motion = self._room.camera(time), self._room.motion(time)
+        view, motion = self._room.camera(time), self._room.pose(time).movers
         self._camera.local.position = view.position
         # pygfx measures the field of view across the mean of width and height.
         self._camera.fov = np.degrees(2 * np.arctan(np.tan(np.radians(view.fov) / 2) * (1 + self._camera.aspect) / 2))

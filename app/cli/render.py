@@ -107,7 +107,7 @@ def _frames(text: str) -> range:
 def _port_values(engine: Engine, exact: bool) -> NDArray[Any]:
     """Exactly, or else squeezed into 0 to 1 for a file that holds no more."""
     stored, kind, lens = engine.read(), engine.result_kind(), engine.lens()
-    values = stored.astype(np.float32) / (127 if stored.dtype == np.int8 else 1)
+    values = stored.astype(np.float32) / (np.iinfo(stored.dtype).max if stored.itemsize == 1 else 1)
     pixels = np.ones((*values.shape[:2], 4), np.float32)
     pixels[..., : max(values.shape[2], 3)] = values
     if exact:
@@ -116,6 +116,8 @@ def _port_values(engine: Engine, exact: bool) -> NDArray[Any]:
         pixels[..., :3] = 0.5 + 0.5 * pixels[..., :3]
     elif kind.family == "depth":
         pixels[..., :3] = values.min() / np.maximum(values, 1e-30)
+    elif kind.family == "velocity":
+        pixels[..., :2], pixels[..., 2:] = 0.5 + values[..., :2] / max(2 * np.abs(values[..., :2]).max(), 1), (0.5, 1)
     elif kind.family == "ids":
         pixels[..., :3] = (stored * np.uint32(0x9E3779B1)).view(np.uint8)[..., 1:] / 255
     return pixels

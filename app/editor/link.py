@@ -10,7 +10,7 @@ from time import monotonic
 import numpy as np
 from numpy.typing import NDArray
 
-from .messages import Drawn, Ready, Refused, Request
+from .messages import Drawn, Progress, Ready, Refused, Request
 from .worker import serve
 
 _HUNG_SECONDS = 180
@@ -55,11 +55,11 @@ class Link:
         except OSError:
             self._process.kill()  # `receive` then reports it
 
-    def receive(self) -> Ready | Drawn | Refused | Lost | None:
+    def receive(self) -> Ready | Drawn | Progress | Refused | Lost | None:
         try:
             if self._connection.poll():
-                message: Ready | Drawn | Refused = self._connection.recv()
-                self._busy_since = None
+                message: Ready | Drawn | Progress | Refused = self._connection.recv()
+                self._busy_since = monotonic() if isinstance(message, Progress) else None
                 return message
         except (EOFError, OSError):
             return Lost("ended unexpectedly")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..gpu.device import AdapterInfo
+from ..graph.accumulation import Pace
 from ..graph.document import Document
 from ..graph.faults import Fault
 from ..graph.resources import Size
 from ..graph.timings import PassLabel, Timings
 from ..scene.model import Viewpoint
+from ..scene.picking import Picked
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Request:
     divisor: int = 1  # of that resolution
     everything: bool = False  # run the passes that are up to date too, so as to time them
     reread: bool = False  # look at the scene's and the plate's files again
+    pace: Pace = Pace.HOLD
+    pick: tuple[float, float] | None = None  # a place in the picture, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,16 @@ class Drawn:
     settled: bool
     camera: tuple[str, Viewpoint] | None  # the node, and where it was
     warnings: tuple[str, ...]
+    picked: Picked | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Sent during a long load, ahead of the answer."""
+
+    activity: str
+    done: int
+    total: int
 
 
 @dataclass(frozen=True)

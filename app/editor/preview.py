@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..gpu.device import AdapterInfo
+from ..graph.accumulation import Pace
 from ..graph.document import Document
 from ..graph.faults import Fault
 from ..graph.resources import Size
 from ..scene.model import Viewpoint
+from ..scene.picking import Picked
 from .link import Link, Lost
-from .messages import Drawn, Ready, Refused, Request
+from .messages import Drawn, Progress, Ready, Refused, Request
 from .session import Change, Session
 from .timing_log import TimingLog
 from .watch import FileWatch
@@ -36,6 +38,8 @@ class Preview:
         self.drawn: Drawn | None = None
         self.adapter: AdapterInfo | None = None
         self.faults: tuple[Fault, ...] = ()  # why the document is not being drawn
+        self.progress: Progress | None = None  # of a load
+        self.picked: Picked | None = None
         self.timings = TimingLog()
         self.link: Link | None = Link(adapter)
         self.on_change: Callable[[], None] = lambda: None
@@ -48,6 +52,8 @@ class Preview:
         self._document = _drawable(session.document)
         self._asked: Request | None = None
         self._reread = False
+        self._pick: tuple[float, float] | None = None  # to be asked about
+        self._awaits_pick = False
         self._files = FileWatch()
         self._moved_at = -math.inf
         self._playing_since: float | None = None
@@ -89,6 +95,12 @@ class Preview:
         self._reread = True
         self.on_work()
 
+    def pick(self, place: tuple[float, float] | None) -> None:
+        """Finds what is at a place in the picture, given from 0 to 1. None forgets what was found."""
+        self._pick, self._awaits_pick, self.picked = place, False, None
+        self.on_work()
+        self.on_change()
+
     def restart(self) -> None:
         self.close()
         self.link, self._asked = Link(self._adapter_name), None
@@ -112,7 +124,9 @@ class Preview:
             self._playing_since = now
         if request := self._next_request():
             self._frames_to_time -= request.everything
-            self._asked, self._reread = replace(request, everything=False, reread=False), False
+            self._asked = replace(request, everything=False, reread=False, pick=None)
+            self._asked = replace(self._asked, pace=Pace.HOLD) if request.pace is Pace.REFINE else self._asked
+            self._awaits_pick, self._pick, self._reread = self._pick is not None, None, False
             self.link.send(request)
 
     @property
@@ -126,15 +140,19 @@ class Preview:
         divisor = min(math.ceil(math.sqrt(self._full_frame_seconds / _MOVING_FRAME_SECONDS)), _COARSEST)
         fills_box = self._fixed_size is not None
         request = Request(self._document, self._session.time, self._box, fills_box, max(divisor, 1) if moving else 1)
-        if self._reread or request != self._asked:
-            return replace(request, reread=self._reread)
+        request = replace(request, pace=Pace.FLOW) if moving else request
+        if self._reread or self._pick or request != self._asked:
+            return replace(request, reread=self._reread, pick=self._pick)
         if self.faults or self.drawn is None:
             return None
-        if not self.drawn.settled:
-            return request
-        return replace(request, everything=True) if self._frames_to_time > 0 and not self._session.dragging else None
+        if self._session.dragging and self._full_frame_seconds > _MOVING_FRAME_SECONDS:
+            return None  # a slow sample would hold up the slider's next frame
+        if self._frames_to_time > 0 and not self._session.dragging:
+            return replace(request, everything=True)
+        return None if self.drawn.settled else replace(request, pace=Pace.FLOW if moving else Pace.REFINE)
 
-    def _handle(self, message: Ready | Drawn | Refused | Lost, link: Link) -> None:
+    def _handle(self, message: Ready | Drawn | Progress | Refused | Lost, link: Link) -> None:
+        self.progress = message if isinstance(message, Progress) else None
         match message:
             case Ready():
                 self.adapter = message.adapter
@@ -155,6 +173,8 @@ class Preview:
             self._full_frame_seconds = 0
         elif drawn.drew_scene and self._asked and self._asked.divisor == 1:
             self._full_frame_seconds = drawn.seconds
+        if self._awaits_pick:
+            self.picked, self._awaits_pick = drawn.picked, False
         self.timings.add(drawn.passes, drawn.size, drawn.timings)
         self.drawn, self.pixels, self.faults, self._losses = drawn, pixels, (), 0
 
@@ -174,6 +194,8 @@ class Preview:
         if change not in ("opened", "document"):
             return
         before, self._document = self._document, _drawable(self._session.document)
+        if change == "opened" or _scenes(before) != _scenes(self._document):
+            self.picked = None
         if self._session.dragging and _scene_side(before) != _scene_side(self._document):
             self._moved_at = monotonic()
         if self.link is None and self._losses and before != self._document:
@@ -189,3 +211,7 @@ def _scene_side(document: Document) -> list[object]:
     """The nodes before the finish. An edit after them is cheap at full resolution, as their results are kept."""
     before = document.upstream(document.ids_of("input") or document.ids_of("output"))
     return [entry for node_id, entry in document.nodes.items() if node_id in before]
+
+
+def _scenes(document: Document) -> list[object]:
+    return [document.nodes[node_id] for node_id in (*document.ids_of("scene"), *document.ids_of("input"))]

@@ -15,10 +15,15 @@ import numpy as np
 from ..engine import DEFAULT_SIZE, Engine, source_size
 from ..errors import FrameloomError
 from ..gpu.device import open_device
+from ..graph.accumulation import Pace
 from ..graph.faults import Fault, PresetError
 from ..graph.plan import Raster
 from ..graph.resources import Size
-from .messages import Drawn, Ready, Refused, Request
+from ..progress import listening
+from .messages import Drawn, Progress, Ready, Refused, Request
+
+_PROGRESS_SECONDS = 0.1
+_SETTLING_SECONDS = 0.06  # a GPU has a still picture's samples within this, so the rough first ones are never shown
 
 
 def serve(connection: Any, adapter: str | None) -> None:
@@ -33,7 +38,10 @@ def serve(connection: Any, adapter: str | None) -> None:
             return
         connection.send(Ready(worker.engine.adapter))
         while True:
-            connection.send(worker.answer(*connection.recv()))
+            request = connection.recv()
+            with listening(lambda *step: connection.send(Progress(*step)), _PROGRESS_SECONDS):
+                answer = worker.answer(*request)
+            connection.send(answer)
 
 
 class Worker:
@@ -55,12 +63,16 @@ class Worker:
         size = _size_for(request, source_size(document, engine.settings()))
         engine.load(document, replace(engine.settings(), size=size), reread=request.reread)
         started = perf_counter()
-        timings = engine.draw_and_wait(request.time, document.seed, everything=request.everything)
+        timings = engine.draw_and_wait(request.time, document.seed, everything=request.everything, pace=request.pace)
         seconds = perf_counter() - started
-        self._share(engine.read(), memory_name)
-
         names = {step.name for step in timings.passes} if timings else set()
         ran = [step for step in engine.plan.passes if step.name in names]
+        drew_scene = any(isinstance(step.work, Raster) for step in ran)
+        if drew_scene and request.pace is not Pace.FLOW:
+            while not engine.settled and perf_counter() < started + _SETTLING_SECONDS:
+                engine.draw_and_wait(request.time, document.seed, everything=False, pace=Pace.REFINE)
+        self._share(engine.read(), memory_name)
+
         cold = {step.shader.source.text for step in ran} - self._warm
         self._warm |= cold
         camera, lens = engine.camera_id(), engine.lens()
@@ -69,10 +81,11 @@ class Worker:
             timings=None if cold else timings,
             passes=tuple((step.name, step.nodes) for step in engine.plan.passes),
             seconds=seconds,
-            drew_scene=any(isinstance(step.work, Raster) for step in ran),
+            drew_scene=drew_scene,
             settled=engine.settled,
             camera=(camera, lens.viewpoint) if camera is not None and lens else None,
             warnings=engine.plan.warnings,
+            picked=engine.pick(*request.pick) if request.pick else None,
         )
 
     def _share(self, pixels: np.ndarray[Any, Any], memory_name: str) -> None:

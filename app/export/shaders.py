@@ -14,7 +14,7 @@ from ..graph.document import Document
 from ..graph.frame import Frame
 from ..graph.plan import WORKGROUP, Binding, Pass, Plan, Raster, Settings
 from ..graph.resolve import resolve
-from ..graph.resources import External, Image, Picture, Sampler, Table, Texture
+from ..graph.resources import External, Image, Picture, Rows, Sampler, Table, Texture
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
@@ -87,7 +87,7 @@ def _pass(folder: _Folder, step: Pass, stem: str, frame: Frame) -> dict[str, Any
 
 def _binding(folder: _Folder, binding: Binding) -> dict[str, Any]:
     resource = binding.resource
-    assert not isinstance(resource, Table)
+    assert not isinstance(resource, Table | Rows)
     if isinstance(resource, Sampler):
         return {"type": "sampler", "filter": resource.magnify, "address_mode": resource.wrap[0]}
     if binding.written:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -12,9 +12,9 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..errors import FrameloomError
-from ..graph.frame import Frame
 from ..graph.plan import Plan
-from ..graph.resources import External
+from ..graph.resources import External, Texture
+from ..graph.schedule import Values
 from ..graph.timings import PassLabel, PassTiming, Timings
 from . import backend
 from .device import explaining
@@ -44,7 +44,7 @@ class Executor:
         self.programs: list[Program] = []
         self._device = device
         self._pipelines = Pipelines(device)
-        self._reader = Reader(device)
+        self._reader, self._probe = Reader(device), Reader(device)
         self._presenter = Presenter(device)
         self._timer = Timer(device) if backend.TIMESTAMPS in device.features else None
         self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
@@ -62,19 +62,19 @@ class Executor:
     def run(
         self,
         program: Program,
-        frame: Frame,
+        values: Values,
+        idle: Collection[int],
         externals: Externals,
         target: wgpu.GPUTextureView | None,
         everything: bool,
         started: float,
     ) -> int:
         """Submits the passes that are out of date, and says how many. CPU time counts from `started`."""
-        uniforms, idle = program.pack(frame), frame.idle_among(program.plan.passes)
         self._submits += 1
         try:
-            running = program.schedule.advance(uniforms, self.pool.contents, self._submits, everything, idle)
+            running = program.schedule.advance(values, self.pool.contents, self._submits, everything, idle)
             if running or target:
-                program.upload(uniforms)
+                program.upload(values)
                 with explaining("draw this frame"):
                     self._submit(program, running, externals, target, started)
         except BaseException:
@@ -84,6 +84,11 @@ class Executor:
 
     def read(self, program: Program) -> NDArray[Any]:
         return self._reader.read(program.result)
+
+    def read_texel(self, texture: Texture, x: int, y: int) -> NDArray[Any]:
+        """Of a texture that has memory of its own."""
+        texel: NDArray[Any] = self._probe.read(self.pool.texture(texture), (x, y, 1, 1))[0, 0]
+        return texel
 
     def wait(self) -> None:
         backend.wait_until_idle(self._device)

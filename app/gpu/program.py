@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import wgpu
 
-from ..graph.frame import Frame
 from ..graph.plan import WORKGROUP, Pass, Plan, Raster
-from ..graph.resources import Block, External, Picture, Sampler, Table, Texture
-from ..graph.schedule import Schedule
+from ..graph.resources import Block, External, Live, Picture, Rows, Sampler, Table, Texture
+from ..graph.schedule import Schedule, Values
+from ..progress import counted
 from .device import explaining
 from .pipelines import Pipelines
 from .pool import Owned, Pool
 from .recording import ComputeRecording, RasterRecording
 
 Externals = Mapping[str, wgpu.GPUTexture | wgpu.GPUTextureView]
+Span = tuple[Block | Rows, ...]  # bound as one range of the frame's buffer
 
 _GROUPS_KEPT = 8  # a product may take turns between a few input textures
 
@@ -32,33 +33,35 @@ class Program:
         self.plan = plan
         self.schedule = Schedule(plan)
         self._queue = device.queue
-        alignment = device.limits["min-uniform-buffer-offset-alignment"]
-        sizes = [sum(block.struct.size for block in step.shader.blocks) for step in plan.passes]
-        self._spans = [size + -size % alignment for size in sizes]
-        usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST
-        self._uniforms = device.create_buffer(label="uniforms", size=max(sum(self._spans), 16), usage=usage)
+        alignment = max(device.limits[f"min-{kind}-buffer-offset-alignment"] for kind in ("uniform", "storage"))
+        spans: dict[Span, Mapping[str, Any]] = {}
+        self._layout: list[Live | bytes] = []  # what the buffer holds, with its padding
+        end = 0
+        for span in dict.fromkeys(span for step in plan.passes for span in _spans_of(step).values()):
+            size = sum(item.struct.size if isinstance(item, Block) else 16 * item.count for item in span)
+            spans[span] = {"offset": end, "size": size}
+            self._layout += [*span, bytes(-size % alignment)]
+            end += size + -size % alignment
+        usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST
+        self._buffer = device.create_buffer(label="uniforms", size=max(end, 16), usage=usage)
         self.commands = []
-        offset = 0
-        for step, size, span in zip(plan.passes, sizes, self._spans, strict=True):
-            uniforms = {"buffer": self._uniforms, "offset": offset, "size": size}
+        for step in counted("Building passes", plan.passes, len(plan.passes)):
+            live = {slot: {"buffer": self._buffer, **spans[span]} for slot, span in _spans_of(step).items()}
             with explaining(f"build {step.name}"):
-                self.commands.append(Command(step, plan.homes, uniforms, device, pool, pipelines))
-            offset += span
+                self.commands.append(Command(step, plan.homes, live, device, pool, pipelines))
         self.result = pool.texture(plan.result)
         self.result_view = pool.view(plan.result)
 
-    def pack(self, frame: Frame) -> list[bytes]:
-        """Each pass's uniform bytes. A block that several passes use is computed once."""
-        blocks: dict[Block, bytes] = {}
-        for step in self.plan.passes:
-            for block in step.shader.blocks:
-                if block not in blocks:
-                    blocks[block] = frame.pack(block)
-        return [b"".join(blocks[block] for block in step.shader.blocks) for step in self.plan.passes]
+    def upload(self, values: Values) -> None:
+        if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
+            self._queue.write_buffer(self._buffer, 0, data)
 
-    def upload(self, uniforms: Sequence[bytes]) -> None:
-        if data := b"".join(part.ljust(span, b"\0") for part, span in zip(uniforms, self._spans, strict=True)):
-            self._queue.write_buffer(self._uniforms, 0, data)
+
+def _spans_of(step: Pass) -> dict[int, Span]:
+    """By binding."""
+    bound = enumerate((binding.resource for binding in step.shader.bindings), 1)
+    spans: dict[int, Span] = {slot: (item,) for slot, item in bound if isinstance(item, Rows)}
+    return spans | ({0: step.shader.blocks} if step.shader.blocks else {})
 
 
 class Command:
@@ -68,7 +71,7 @@ class Command:
         self,
         step: Pass,
         homes: Mapping[Texture, Texture],
-        uniforms: Mapping[str, Any],
+        live: Mapping[int, Any],
         device: wgpu.GPUDevice,
         pool: Pool,
         pipelines: Pipelines,
@@ -76,7 +79,7 @@ class Command:
         self._device = device
         compiled = pipelines.compiled(step)
         self._group_layout = compiled.group_layout
-        self._bound: dict[int, Any] = {0: uniforms} if step.shader.blocks else {}
+        self._bound: dict[int, Any] = dict(live)
         self._external: dict[int, str] = {}
         for slot, binding in enumerate(step.shader.bindings, 1):
             match binding.resource:

@@ -62,9 +62,9 @@ class Reader:
         self._device = device
         self._buffer: wgpu.GPUBuffer | None = None
 
-    def read(self, texture: wgpu.GPUTexture) -> NDArray[Any]:
-        """Waits for the GPU. The result is height x width x channels, in the texture's own number type."""
-        width, height, _ = texture.size
+    def read(self, texture: wgpu.GPUTexture, window: tuple[int, int, int, int] | None = None) -> NDArray[Any]:
+        """Waits for the GPU. Gives all, or a `window` of x, y, width and height, in the texture's own number type."""
+        x, y, width, height = window or (0, 0, *texture.size[:2])
         dtype, channels = _TEXELS[texture.format]
         pixels = np.empty((height, width, channels), dtype)
         row = pixels[0].nbytes
@@ -77,7 +77,7 @@ class Reader:
         for top in range(0, height, band):
             rows = pixels[top : top + band].view(np.uint8).reshape(-1, row)
             encoder = self._device.create_command_encoder()
-            source = {"texture": texture, "origin": (0, top, 0)}
+            source = {"texture": texture, "origin": (x, y + top, 0)}
             encoder.copy_texture_to_buffer(
                 source, {"buffer": self._buffer, "bytes_per_row": stride}, (width, len(rows), 1)
             )

@@ -7,17 +7,24 @@ from collections.abc import Mapping
 
 from ..wgsl.source import Source
 from .frame import HISTORY
+from .moments import JITTER, MOMENT
 from .plan import WORKGROUP, Binding, Shader
-from .resources import Block, Image, Picture, Resource, Sampler, Table, Texture
+from .resources import Block, Image, Picture, Resource, Rows, Sampler, Table, Texture
 
 _WORD = re.compile(r"(?<![.\w])\w+")
 _BLOCK = re.compile(r"\bu\.(\w+)")
+_ALWAYS_OFFERED: dict[str, Resource] = {
+    "history": HISTORY,
+    "jitter": JITTER,
+    "moment": MOMENT,
+    "linear_clamp": Sampler(),
+}
 
 
 def bind(
     source: Source, reads: Mapping[str, Resource], writes: Mapping[str, Texture] | None = None, constants: str = ""
 ) -> Shader:
-    offered: dict[str, Resource] = {"history": HISTORY, "linear_clamp": Sampler(), **reads}
+    offered: dict[str, Resource] = {**_ALWAYS_OFFERED, **reads}
     words, used = set(_WORD.findall(source.code)), set(_BLOCK.findall(source.code))
     blocks = {name: block for name, block in offered.items() if isinstance(block, Block) and name in used}
     bindings = [Binding(name, item) for name, item in offered.items() if not isinstance(item, Block) and name in words]
@@ -41,6 +48,8 @@ def _declare(binding: Binding) -> str:
     resource = binding.resource
     if isinstance(resource, Table):
         return f"var<storage> {binding.name}: array<{resource.element}>"
+    if isinstance(resource, Rows):
+        return f"var<storage> {binding.name}: array<vec4f>"
     if isinstance(resource, Sampler):
         return f"var {binding.name}: {'sampler_comparison' if resource.compare else 'sampler'}"
     shape = "2d_array" if is_array(resource) else "2d"

@@ -16,7 +16,7 @@ from .node import Node, PixelNode
 from .plan import Pass, Raster, Settings, Shader
 from .ports import Input, Output, Socket
 from .resolve import Graph
-from .resources import Block, Bundle, Image, Resource, Size, Texture
+from .resources import Block, Bundle, Image, Resource, Rows, Size, Texture
 
 Readable = Input | Bundle | Mapping[str, Resource]
 Argument = Image | str  # of a per-pixel function; text is a WGSL expression
@@ -52,6 +52,8 @@ class Expansion:
     values: dict[Socket, Image | Bundle] = field(default_factory=dict)
     histories: dict[Texture, tuple[str, Texture, int]] = field(default_factory=dict)  # owner, source, settling frames
     kept: set[Texture] = field(default_factory=set)
+    pickable: list[tuple[Texture, object]] = field(default_factory=list)
+    jittered: bool = False
     hdr_source: bool = True
     warnings: list[str] = field(default_factory=list)
 
@@ -93,6 +95,25 @@ class Builder:
         assert isinstance(value, Bundle)
         return value
 
+    def reader(self, port: Input) -> Bundle:
+        """For an optional image: the module `port/NAME`, whose `NAME_at(texel)` is 0 if nothing arrives."""
+        name, image = port.name, self.optional_image(port)
+        value = f"textureLoad({name}, texel, 0)" if image else "vec4f()"
+        function = f"fn {name}_at(texel: vec2u) -> vec4f {{ return {value}; }}"
+        return Bundle({name: image} if image else {}, {f"port/{name}": function})
+
+    def joined(self, *reads: Readable) -> Bundle:
+        """Where two have a name in common, the later one wins."""
+        resources: dict[str, Resource] = {}
+        modules: dict[str, str] = {}
+        for item in reads:
+            if isinstance(item, Input):
+                value = self._required(item)
+                item = value if isinstance(value, Bundle) else {item.name: value}
+            resources.update(item.members if isinstance(item, Bundle) else item)
+            modules.update(item.modules if isinstance(item, Bundle) else {})
+        return Bundle(resources, modules)
+
     def provide(self, port: Output | None, value: Image | Bundle) -> None:
         """Sets what an output carries; for None, the graph's final image."""
         self._expansion.values[Socket(self._id, port.name if port else "")] = value
@@ -109,8 +130,12 @@ class Builder:
     ) -> Texture:
         return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn)
 
-    def previous(self, of: Output | Texture, settles_in: int) -> Texture:
-        """A texture as it was last frame, where `u.history.valid`. A still picture is final after `settles_in` more."""
+    def previous(self, of: Output | Texture, settles_in: int = 0) -> Texture:
+        """A texture as it was last frame.
+
+        A reader that counts samples by `u.moment` settles with them. Any other checks `u.history.valid`, and says how
+        many more frames a still picture `settles_in`.
+        """
         current = self.output(of) if isinstance(of, Output) else of
         history = replace(current, name=f"{current.name} (previous)")
         self._expansion.histories[history] = (self._id, current, settles_in)
@@ -123,7 +148,23 @@ class Builder:
 
     def uniform(self, struct: Struct, fill: Callable[[Any, Frame], Mapping[str, Any]]) -> Block:
         """`fill` is an unbound method: it is called on whichever instance holds the frame's values."""
-        return Block(struct, self._id, fill)
+        return Block(struct.name, self._id, fill, struct)
+
+    def rows(self, name: str, count: int, fill: Callable[[Any, Frame], object]) -> Rows:
+        """As `uniform`, for an array of `count` x 4 numbers."""
+        return Rows(name, self._id, fill, count)
+
+    def params(self) -> Block:
+        """What the node's own passes find as `u.params`."""
+        return self.uniform(self._type.struct, self._type.uniforms)
+
+    def ask_for_jitter(self) -> None:
+        """Makes `u.jitter` move within the pixel from frame to frame."""
+        self._expansion.jittered = True
+
+    def offer_for_picking(self, ids: Texture, scene: Bundle) -> None:
+        self.keep(ids)
+        self._expansion.pickable.append((ids, scene.facts))
 
     def warn(self, message: str) -> None:
         self._expansion.warnings.append(message)
@@ -143,10 +184,11 @@ class Builder:
         reads: Iterable[Readable],
         writes: Iterable[Output] | Mapping[str, Texture],
         label: str = "",
+        threads: Size | None = None,
     ) -> None:
-        """A pass that runs `main` once for each pixel of the first texture that it writes."""
+        """A pass that runs `main` once for each of its `threads`: by default, each pixel of its first target."""
         targets = writes if isinstance(writes, Mapping) else {f"{port.name}_out": self.output(port) for port in writes}
-        self._add(label, self._shader(shader, reads, targets), next(iter(targets.values())).size)
+        self._add(label, self._shader(shader, reads, targets), threads or next(iter(targets.values())).size)
 
     def raster(self, shader: str, raster: Raster, *, reads: Iterable[Readable], label: str = "") -> None:
         self._add(label, self._shader(shader, reads, {}), raster)
@@ -170,7 +212,7 @@ class Builder:
             function=function or self._type.type_name,
             source=self.image(source),
             target=self.output(target) if isinstance(target, Output) else target,
-            params=self._params(),
+            params=self.params(),
             gathers=gathers,
             arguments=tuple(arguments),
             modules=modules or {},
@@ -183,19 +225,9 @@ class Builder:
             raise PresetError([Fault(f"no {port.kind.name} arrives here.", self._id, f"inputs.{port.name}")])
         return value
 
-    def _params(self) -> Block:
-        return self.uniform(self._type.struct, self._type.uniforms)
-
     def _shader(self, name: str, reads: Iterable[Readable], writes: Mapping[str, Texture]) -> Shader:
-        resources: dict[str, Resource] = {"params": self._params()}
-        modules: dict[str, str] = {}
-        for item in reads:
-            if isinstance(item, Input):
-                value = self._required(item)
-                item = value if isinstance(value, Bundle) else {item.name: value}
-            resources.update(item.members if isinstance(item, Bundle) else item)
-            modules.update(item.modules if isinstance(item, Bundle) else {})
-        return bind(link(name, modules), resources, writes, self._type.wgsl_constants())
+        offered = self.joined({"params": self.params()}, *reads)
+        return bind(link(name, offered.modules), offered.members, writes, self._type.wgsl_constants())
 
     def _add(self, label: str, shader: Shader, work: Raster | Size) -> None:
         name = f"{self._id} {label}" if label else self._id

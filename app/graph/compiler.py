@@ -30,7 +30,18 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     facts = {
         port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts
     }
-    return Plan(tuple(passes), result, homes, settling, facts, expansion.hdr_source, tuple(expansion.warnings))
+    return Plan(
+        tuple(passes),
+        result,
+        homes,
+        settling,
+        facts,
+        expansion.hdr_source,
+        tuple(expansion.warnings),
+        settings.size,
+        expansion.jittered,
+        tuple(item for item in expansion.pickable if item[0] in homes),
+    )
 
 
 def _result_of(graph: Graph, expansion: Expansion) -> Texture:

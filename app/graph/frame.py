@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from ..wgsl.layout import Struct
 from .ports import Input, Socket
-from .resources import Block, Size
+from .resources import Block, Live, Size
 
 if TYPE_CHECKING:
     from .plan import Pass
@@ -28,6 +30,7 @@ class Frame:
     hdr_source: bool = True
     elapsed: float | None = None  # seconds since the frame that history holds; None after a cut
     first_number: int = 0
+    facts: Mapping[str, object] = field(default_factory=dict)  # by node
     values: dict[str, object] = field(default_factory=dict)  # by node: its facts, or what it has evaluated to
     _node: str = ""  # whose inputs `read` follows
 
@@ -59,13 +62,14 @@ class Frame:
         nodes = self.graph.nodes
         return {index for index, step in enumerate(passes) if step.idles and not nodes[step.nodes[0]].applies(self)}
 
-    def pack(self, block: Block) -> bytes:
-        self._node = block.node
-        return block.struct.pack(block.fill(self.graph.nodes.get(block.node), self))
+    def pack(self, live: Live) -> bytes:
+        self._node = live.node
+        values = live.fill(self.graph.nodes.get(live.node), self)
+        return live.struct.pack(values) if isinstance(live, Block) else np.asarray(values, np.float32).tobytes()
 
 
 def _history(_: None, frame: Frame) -> dict[str, Any]:
     return {"valid": frame.elapsed is not None}
 
 
-HISTORY = Block(Struct("History", valid="u32"), "", _history)
+HISTORY = Block("History", "", _history, Struct("History", valid="u32"))

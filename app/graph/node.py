@@ -22,6 +22,7 @@ _FAMILIES = (
     "world",
     "geometry",
     "light",
+    "resolve",
     "io",
     "grade",
     "lens",
@@ -111,6 +112,10 @@ class Node:
     def evaluate(self, frame: Frame) -> object:
         """What nodes downstream get from `Frame.read`, such as a camera's pose at this time."""
         raise NotImplementedError
+
+    def jumps(self, last: Frame, frame: Frame, node_id: str) -> bool:
+        """Whether it has changed so much between two frames that history should be dropped."""
+        return False
 
     def bypassed(self) -> Self | None:
         """The neutral node that stands in for this one when it is bypassed, if its outputs cannot simply go."""

@@ -113,9 +113,12 @@ def param(
     doc: str,
     unit: str = "",
     slider: tuple[float, float] | None = None,
+    structural: bool = False,
 ) -> Any:
     """A number. It is whole if its default is an int."""
-    return Param("int" if isinstance(default, int) else "float", default, doc, range, slider, unit)
+    return Param(
+        "int" if isinstance(default, int) else "float", default, doc, range, slider, unit, structural=structural
+    )
 
 
 def switch(default: bool, *, doc: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..wgsl.source import Source
 from .ports import Socket
-from .resources import Block, Image, Picture, Sampler, Size, Table, Texture
+from .resources import Block, Image, Live, Picture, Rows, Sampler, Size, Table, Texture
 
 WORKGROUP = 16  # pixels a side; twice as fast as 8 for a plain copy on an H200
 
@@ -33,7 +33,7 @@ class Settings:
 @dataclass(frozen=True)
 class Binding:
     name: str
-    resource: Image | Table | Sampler
+    resource: Image | Table | Rows | Sampler
     written: bool = False
 
 
@@ -76,6 +76,10 @@ class Pass:
     idles: bool = False  # it need not run while its node is at its identity
 
     @property
+    def live(self) -> list[Live]:
+        return [*self.shader.blocks, *(b.resource for b in self.shader.bindings if isinstance(b.resource, Rows))]
+
+    @property
     def reads(self) -> list[Texture]:
         return [b.resource for b in self.shader.bindings if isinstance(b.resource, Texture) and not b.written]
 
@@ -91,10 +95,13 @@ class Plan:
     passes: tuple[Pass, ...]
     result: Texture
     homes: Mapping[Texture, Texture]  # for each texture, the one whose memory it uses; often itself
-    histories: Mapping[Texture, int]  # last frame's textures, with the number of frames that each takes to settle
+    histories: Mapping[Texture, int]  # last frame's textures, with the frames that each takes to settle
     facts: Mapping[str, object]  # by node
     hdr_source: bool  # False for an 8 or 16-bit plate
     warnings: tuple[str, ...]
+    size: Size  # of the frame; a viewed port may have another
+    jittered: bool
+    pickable: tuple[tuple[Texture, object], ...]  # triangle ids, the frontmost last, each with its scene's facts
 
     def describe(self) -> str:
         lines = ["Passes"]

@@ -100,7 +100,8 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     for node_id in document.ids_of("scene"):
         before, document = document.nodes[node_id].node, with_setting(document, f"{node_id}.source", scene)
         if getattr(before, "source", None) != document.nodes[node_id].values["source"]:
-            document = with_scene_camera(document)  # a pose in one scene means nothing in another
+            # A pose or an animation of one scene means nothing in another.
+            document = with_scene_camera(document).without_value(node_id, "animation")
     for node_id in document.ids_of("input"):
         if document.nodes[node_id].values.get("plate"):
             document = document.with_values(node_id, plate="")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import NDArray
 
@@ -20,10 +20,12 @@ TEXEL_BYTES = {
     "depth32float": 4,
     "r32float": 4,
     "r32uint": 4,
+    "rg32float": 8,
     "rgba8snorm": 4,
     "rgba8unorm": 4,
     "rgba16float": 8,
     "rgba32float": 16,
+    "rgba32uint": 16,
 }
 
 _serials = count(1)
@@ -42,6 +44,7 @@ class Texture:
     size: Size
     layers: int | None = None  # a number makes it an array
     drawn: bool = False  # by the rasteriser; else it is written by compute shaders
+    blank: bool = field(default=False, compare=False)  # known to be black, so that a reader may leave it out
 
     @property
     def bytes(self) -> int:
@@ -93,16 +96,34 @@ class Sampler:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Uniform values that `fill` computes each frame from the node as it then is. Shaders find them in `u`."""
+class Live:
+    """Numbers that `fill` computes for each frame, from the node as it then is."""
+
+    name: str
+    node: str
+    fill: Callable[[Any, Frame], Any]
+    earlier: Self | None = field(default=None, kw_only=True)  # if set, this holds what that held a frame ago
+
+    def lagged(self) -> Self:
+        return replace(self, earlier=self)
+
+
+@dataclass(frozen=True, eq=False)
+class Block(Live):
+    """Uniform values, filled as a mapping. Shaders find them in `u`."""
 
     struct: Struct
-    node: str
-    fill: Callable[[Any, Frame], Mapping[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Live):
+    """An `array<vec4f>` in a storage buffer, for what is too long to be a uniform."""
+
+    count: int
 
 
 Image = Texture | External | Picture
-Resource = Image | Table | Sampler | Block
+Resource = Image | Table | Sampler | Block | Rows
 
 
 @dataclass(frozen=True)

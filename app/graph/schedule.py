@@ -7,14 +7,15 @@ holds across shared textures and across plans.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from .plan import Pass, Plan, Raster
-from .resources import External, Picture, Table, Texture
+from .resources import External, Live, Picture, Rows, Table, Texture
 
 Place = tuple[Texture, int]  # a layer of a home texture
 Contents = dict[Place, int]  # the stamp that each holds
+Values = Mapping[Live, bytes]
 
 
 class _Write(NamedTuple):
@@ -40,7 +41,8 @@ class Schedule:
             for step in plan.passes
         ]
         self._wanted = [write for texture in (plan.result, *plan.histories) for write in writes_to[texture]]
-        self._identities = [_identity(step) for step in plan.passes]
+        self._identities = [identity_of(step) for step in plan.passes]
+        self._live = [step.live for step in plan.passes]
         self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in plan.passes]
         self._settling = [max((plan.histories.get(read, 0) for read in step.reads), default=0) for step in plan.passes]
         self._repeats: dict[int, tuple[int, int]] = {}  # for readers of history: last stamp, and frames it has held
@@ -51,15 +53,15 @@ class Schedule:
         return all(repeats >= self._settling[index] for index, (_, repeats) in self._repeats.items())
 
     def advance(
-        self, uniforms: Sequence[bytes], contents: Contents, serial: int, everything: bool, idle: Collection[int] = ()
+        self, values: Values, contents: Contents, serial: int, everything: bool, idle: Collection[int] = ()
     ) -> list[int]:
         """The passes to run, in order; `contents` is updated as if they had.
 
         `serial` differs for every frame. The results of `idle` passes go unread in this one.
         """
-        stamps = self._stamps(uniforms, serial, idle)
+        stamps = self._stamps(values, serial, idle)
         if everything:
-            running = [index for index in range(len(uniforms)) if index not in idle]
+            running = [index for index in range(len(self._live)) if index not in idle]
         else:
             in_place = [contents.get(write.place) == stamp for write, stamp in zip(self._writes, stamps, strict=True)]
             running = self._needed(in_place, idle)
@@ -67,12 +69,13 @@ class Schedule:
             contents.update({self._writes[write].place: stamps[write] for write in self._outputs[index]})
         return running
 
-    def _stamps(self, uniforms: Sequence[bytes], serial: int, idle: Collection[int]) -> list[int]:
+    def _stamps(self, values: Values, serial: int, idle: Collection[int]) -> list[int]:
         """One for each write."""
         stamps: list[int] = []
         for index, identity in enumerate(self._identities):
             inputs = [stamps[write] for write in self._sources[index]]
-            stamp = hash((identity, uniforms[index], serial if self._external[index] else 0, *inputs))
+            inputs += [hash(values[item]) for item in self._live[index]]
+            stamp = hash((identity, serial if self._external[index] else 0, *inputs))
             if self._settling[index]:
                 last, repeats = self._repeats.get(index, (None, 0))
                 repeats = min(repeats + 1, self._settling[index]) if stamp == last else 0
@@ -106,10 +109,10 @@ class Schedule:
             wanted = relied_on
 
 
-def _identity(step: Pass) -> int:
+def identity_of(step: Pass) -> int:
     constants = [
         resource.serial if isinstance(resource, Picture | Table) else resource
         for resource in (binding.resource for binding in step.shader.bindings)
-        if not isinstance(resource, Texture)
+        if not isinstance(resource, Texture | Rows)
     ]
     return hash((step.shader.source.text, step.work, *constants))

@@ -26,10 +26,12 @@ from ..graph.preset_file import TIME
 from ..graph.presets import with_scene_camera
 from ..scene.model import Viewpoint
 from . import theme
+from .cards import paint_picked, paint_progress
 from .number_field import NumberField
 
 _TIME = Param("float", 0.0, TIME.doc, TIME.range, slider=(0, 24), unit="s")
 _WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one undo step
+_CLICK_PIXELS = 3  # that a hand slips by
 _Modifier = Qt.KeyboardModifier
 
 
@@ -40,7 +42,8 @@ class Picture(QWidget):
         self._session = session
         self._preview = preview
         self._pixels: object = None  # keeps alive the memory that `image` points into
-        self._faults = preview.faults
+        self._overlaid: object = None
+        self._click: QPointF | None = None  # a press that has not yet become a drag
         self._pointer: QPointF | None = None
         self._wheel_timer = QTimer(self, singleShot=True, interval=_WHEEL_REST_MS)
         self._wheel_timer.timeout.connect(session.commit)
@@ -49,10 +52,11 @@ class Picture(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def refresh(self) -> None:
-        pixels, faults = self._preview.pixels, self._preview.faults
-        if pixels is self._pixels and faults == self._faults:
+        preview = self._preview
+        pixels, overlaid = preview.pixels, (preview.faults, preview.picked, preview.progress)
+        if pixels is self._pixels and overlaid == self._overlaid:
             return
-        self._faults = faults
+        self._overlaid = overlaid
         if pixels is not None and pixels is not self._pixels:
             height, width, _ = pixels.shape
             self.image, self._pixels = (
@@ -68,7 +72,11 @@ class Picture(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self._place_of(self.image), self.image)
         area = QRectF(self.rect()).adjusted(12, 10, -12, -10)
-        if faults := self._preview.faults:
+        if self._preview.picked:
+            paint_picked(painter, area, self._preview.picked)
+        if self._preview.progress:
+            paint_progress(painter, area, self._preview.progress)
+        elif faults := self._preview.faults:
             lines = [str(fault)[:400] for fault in faults[:3]] + (
                 ["This is the last good picture."] if self.image else []
             )
@@ -94,10 +102,14 @@ class Picture(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
+        self._click = self._pointer if event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pointer is None:
             return
+        if self._click is not None and (event.position() - self._click).manhattanLength() < _CLICK_PIXELS:
+            return
+        self._click = None
         moved, self._pointer = (event.position() - self._pointer) / max(self.height(), 1), event.position()
         pans = event.buttons() != Qt.MouseButton.LeftButton or bool(event.modifiers() & _Modifier.ShiftModifier)
         self._wheel_timer.stop()
@@ -107,11 +119,18 @@ class Picture(QWidget):
         if self._pointer is not None:
             self._pointer = None
             self._session.commit()
+            if self._click is not None and self.image:
+                place = self._place_of(self.image)
+                at = self._click - place.topLeft()
+                inside = place.contains(self._click)
+                self._preview.pick((at.x() / place.width(), at.y() / place.height()) if inside else None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._pointer is not None:
             self._pointer = None
             self._session.cancel()
+        elif event.key() == Qt.Key.Key_Escape and self._preview.picked:
+            self._preview.pick(None)
         else:
             event.ignore()
 
@@ -158,7 +177,9 @@ class Viewport(QWidget):
         self.time.entered.connect(session.seek)
         self.reset = QPushButton("Reset Camera")
         self.reset.setToolTip(
-            theme.tooltip("Back to the scene's own camera.\nDrag orbits, Shift-drag pans, the wheel zooms.")
+            theme.tooltip(
+                "Back to the scene's own camera.\nDrag orbits, Shift-drag pans, the wheel zooms, a click picks."
+            )
         )
         self.reset.clicked.connect(self.reset_camera)
         self._resolution = theme.label(muted=True)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, groupby, product
+from itertools import accumulate, groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FileError
-from .model import Floats, Material, Mesh, Part, Scene
+from .bounds import Sphere, bounds_of
+from .model import Material, Mesh, Part, Scene
 from .transforms import transformed
 
 CLUSTER_TRIANGLES = 64
@@ -32,12 +33,7 @@ class Batch:
     casters: range | None  # where no mesh repeats: the rows that draw the batch as one indexed mesh
     double_sided: bool
     cutout: bool
-
-
-@dataclass(frozen=True)
-class Sphere:
-    center: Floats
-    radius: float
+    blended: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +46,8 @@ class Geometry:
     clusters: NDArray[Any]  # runs of one instance's triangles
     batches: tuple[Batch, ...]
     materials: tuple[Material, ...]
+    parts: tuple[Part, ...]  # in the order of their instances
+    deformed: tuple[Mesh, ...]  # whose vertices come first
     bounds: Sphere
     triangle_count: int  # as drawn, with every instance
 
@@ -57,46 +55,57 @@ class Geometry:
 def pack_geometry(scene: Scene) -> Geometry:
     uses = Counter(part.mesh for part in scene.parts)
 
-    def batch_key(part: Part) -> tuple[bool, bool, bool]:
+    def batch_key(part: Part) -> tuple[bool, bool, bool, bool]:
         repeated = uses[part.mesh] > 1 or len(part.transforms) > 1
-        return part.material.alpha_cutoff is not None, part.material.double_sided, repeated
+        material = part.material
+        return material.blended, material.blended or material.alpha_cutoff is not None, material.double_sided, repeated
 
     parts = sorted(scene.parts, key=batch_key)
     cluster_counts = {part: -(-len(part.mesh.triangles) // CLUSTER_TRIANGLES) * len(part.transforms) for part in parts}
     if sum(cluster_counts.values()) > MAX_CLUSTERS:
         raise FileError(f"{scene.name}: over the limit of {MAX_CLUSTERS * CLUSTER_TRIANGLES:,} triangles drawn.")
+    with np.errstate(over="ignore", invalid="ignore"):
+        bounds = bounds_of(scene)
+    if not bounds.radius < 1e18:
+        raise FileError(f"{scene.name}: its vertices are not at finite places.")
     materials = {material: row for row, material in enumerate(dict.fromkeys(part.material for part in parts))}
     instance_rows = _rows({part: len(part.transforms) for part in parts})
     meshes = {part.mesh: instance_rows[part][-1] for part in parts}
-    vertex_rows = _rows({mesh: len(mesh.positions) for mesh in meshes})
+    deformed = [mesh for mesh in meshes if mesh.deformer]
+    vertex_rows = _rows({mesh: len(mesh.positions) for mesh in (*deformed, *meshes)})
     triangle_rows = _rows({mesh: len(mesh.triangles) for mesh in meshes})
     cluster_rows = _rows(cluster_counts)
 
     batches, from_above = [], []
-    for (cutout, double_sided, repeated), members in groupby(parts, batch_key):
+    for (blended, cutout, double_sided, repeated), members in groupby(parts, batch_key):
         batch = list(members)
         first, last = batch[0], batch[-1]
         from_above += sorted(batch, key=_height_of, reverse=True)
         casters = None if repeated else range(triangle_rows[first.mesh].start, triangle_rows[last.mesh].stop)
-        batches.append(Batch(range(cluster_rows[first].start, cluster_rows[last].stop), casters, double_sided, cutout))
+        drawn = range(cluster_rows[first].start, cluster_rows[last].stop)
+        batches.append(Batch(drawn, casters, double_sided, cutout, blended))
     triangles = {mesh: mesh.triangles + vertex_rows[mesh].start for mesh in meshes}
     clusters = [_clusters(part, triangle_rows[part.mesh].start, instance_rows[part].start) for part in parts]
     return Geometry(
-        positions=_joined([_positions(mesh, instance) for mesh, instance in meshes.items()], POSITION),
-        vertices=_joined([_vertices(mesh) for mesh in meshes], VERTEX),
+        positions=_joined([_positions(mesh, meshes[mesh]) for mesh in vertex_rows], POSITION),
+        vertices=_joined([_vertices(mesh) for mesh in vertex_rows], VERTEX),
         triangles=_joined(list(triangles.values()), TRIANGLE),
         casters=_joined([triangles[mesh] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
         instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
         clusters=_joined(clusters, CLUSTER),
         batches=tuple(batches),
         materials=tuple(materials),
-        bounds=_bounds(scene),
+        parts=tuple(parts),
+        deformed=tuple(deformed),
+        bounds=bounds,
         triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
     )
 
 
 def _height_of(part: Part) -> float:
-    return float(transformed(part.transforms[0], part.mesh.positions.mean(axis=0))[1])
+    return float(
+        transformed(part.transforms[0], part.mesh.positions[:: len(part.mesh.positions) // 64 + 1].mean(axis=0))[1]
+    )
 
 
 def _rows(counts: dict[Any, int]) -> dict[Any, range]:
@@ -142,19 +151,3 @@ def _clusters(part: Part, first_triangle: int, first_instance: int) -> NDArray[A
     rows["count"] = np.minimum(len(part.mesh.triangles) - starts, CLUSTER_TRIANGLES)
     rows["instance"] = first_instance + np.arange(len(part.transforms))[:, None]
     return rows.ravel()
-
-
-def _bounds(scene: Scene) -> Sphere:
-    """Around the scene at time 0. Movers are expected to stay within it."""
-    if not scene.parts:
-        return Sphere(np.zeros(3), 1.0)
-    corners = []
-    for part in scene.parts:
-        low, high = part.mesh.positions.min(axis=0), part.mesh.positions.max(axis=0)
-        box = np.array(list(product(*zip(low, high, strict=True))), np.float64)
-        placed = (box @ part.transforms[:, :3, :3].swapaxes(1, 2) + part.transforms[:, None, :3, 3]).reshape(-1, 3)
-        moved = scene.motion and part.mover is not None
-        corners.append(transformed(scene.motion(0)[part.mover], placed) if scene.motion and moved else placed)
-    points = np.concatenate(corners)
-    center = (points.min(axis=0) + points.max(axis=0)) / 2
-    return Sphere(center, max(float(np.linalg.norm(points - center, axis=1).max()), 1e-6))

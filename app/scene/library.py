@@ -15,7 +15,7 @@ SCENE_SUFFIXES = (".gltf", ".glb")
 BUILT_IN: dict[str, Callable[[], Scene]] = {"room": cache(build_room)}
 
 
-def load_scene(source: str) -> Scene:
+def load_scene(source: str, animation: str = "") -> Scene:
     if source in BUILT_IN:
         return BUILT_IN[source]()
     path = Path(source)
@@ -23,4 +23,4 @@ def load_scene(source: str) -> Scene:
         raise FileError(f"'{path.name}' is neither a built-in scene nor a glTF file. {suggest(path.name, BUILT_IN)}")
     if path.suffix.lower() not in SCENE_SUFFIXES:
         raise FileError(f"{path}: a scene is a .gltf or a .glb file.")
-    return read_gltf(path)
+    return read_gltf(path, animation)

@@ -5,8 +5,9 @@ Matrices multiply column vectors. Meshes, images and materials compare by identi
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -18,13 +19,32 @@ Wrap = Literal["repeat", "clamp", "mirror"]
 
 
 @dataclass(frozen=True, eq=False)
+class Morph:
+    """What one morph target adds at a weight of 1, to just the vertices that it moves."""
+
+    vertices: NDArray[np.intp]
+    offsets: Floats  # for each of them, 3 x 3: to its position, normal and tangent
+
+
+@dataclass(frozen=True, eq=False)
+class Deformer:
+    """Morph targets are applied first, and then the skin."""
+
+    morphs: tuple[Morph, ...] = ()
+    first_weight: int = 0  # of theirs, in `Pose.weights`
+    joints: NDArray[np.intp] | None = None  # n x k rows of `Pose.movers`
+    shares: Floats | None = None  # n x k, each row summing to 1
+
+
+@dataclass(frozen=True, eq=False)
 class Mesh:
     positions: Floats  # n x 3
-    normals: Floats  # n x 3, unit length
+    normals: Floats  # n x 3, unit length; or zero, for flat shading
     triangles: NDArray[np.uint32]  # m x 3
     uvs: tuple[Floats, ...] = ()  # up to two sets, each n x 2
     tangents: Floats | None = None  # n x 4; without them, each triangle's UVs give its tangent
     colors: Floats | None = None  # n x 4, linear; multiplies the base colour
+    deformer: Deformer | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +80,42 @@ class Material:
     occlusion_strength: float = 1
     emissive_map: TextureMap | None = None
     alpha_cutoff: float | None = None  # None is opaque
+    blended: bool = False
     double_sided: bool = False
+    unlit: bool = False
+    # The KHR_materials extensions of these names.
+    ior: float = 1.5
+    specular: float = 1
+    specular_map: TextureMap | None = None  # in alpha
+    specular_color: Vec3 = (1, 1, 1)
+    specular_color_map: TextureMap | None = None
+    clearcoat: float = 0
+    clearcoat_map: TextureMap | None = None  # in red
+    clearcoat_roughness: float = 0
+    clearcoat_roughness_map: TextureMap | None = None  # in green
+    clearcoat_normal_map: TextureMap | None = None
+    clearcoat_normal_scale: float = 1
+    sheen_color: Vec3 = (0, 0, 0)
+    sheen_color_map: TextureMap | None = None
+    sheen_roughness: float = 0
+    sheen_roughness_map: TextureMap | None = None  # in alpha
+    iridescence: float = 0
+    iridescence_map: TextureMap | None = None  # in red
+    iridescence_ior: float = 1.3
+    iridescence_thickness: tuple[float, float] = (100, 400)  # nanometres, where its map is 0 and 1
+    iridescence_thickness_map: TextureMap | None = None  # in green
+
+    @property
+    def layers(self) -> set[str]:
+        """What it has beyond the core material."""
+        plain = (self.ior, self.specular, *self.specular_color) == (1.5, 1, 1, 1, 1)
+        has = {
+            "specular": not plain or self.specular_map or self.specular_color_map,
+            "clearcoat": self.clearcoat > 0,
+            "sheen": max(self.sheen_color) > 0,
+            "iridescence": self.iridescence > 0,
+        }
+        return {name for name, present in has.items() if present}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +126,30 @@ class Part:
     mesh: Mesh
     material: Material
     transforms: Floats  # k x 4 x 4, object to world
-    mover: int | None = None  # the row of `Scene.motion` that is applied after each transform
+    mover: int | None = None  # the row of `Pose.movers` that is applied after each transform
+    owners: tuple[tuple[str, int], ...] = ()  # the objects that the transforms come from: a name, and how many in a row
+
+
+@dataclass(frozen=True)
+class Light:
+    """As KHR_lights_punctual has it."""
+
+    name: str
+    kind: Literal["point", "spot", "directional"]
+    intensity: Vec3  # candela, or lux if directional
+    position: Vec3 = (0, 0, 0)
+    direction: Vec3 = (0, 0, -1)  # in which it shines
+    range: float | None = None
+    cone: tuple[float, float] = (0, math.pi / 4)  # radians from the axis at which a spot starts to fade, and is gone
+    mover: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """All that moves in a scene, at one moment."""
+
+    movers: Floats = field(default_factory=lambda: np.zeros((0, 4, 4)))
+    weights: Floats = field(default_factory=lambda: np.zeros(0))  # of morph targets
 
 
 @dataclass(frozen=True)
@@ -88,5 +166,7 @@ class Scene:
     name: str
     parts: tuple[Part, ...]
     camera: Callable[[float], Viewpoint] | None = None  # by time in seconds; without one the scene is framed
-    motion: Callable[[float], Floats] | None = None  # by time: one rigid 4 x 4 world transform for each mover
+    pose: Callable[[float], Pose] = lambda _: Pose()
+    duration: float = 0  # seconds over which things may move beyond where they are at time 0
+    lights: tuple[Light, ...] = ()
     warnings: tuple[str, ...] = ()  # what the source holds that is not drawn

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import FileError
 from ..media.mips import mip_chain, mip_sizes
+from ..progress import counted
 from .model import Image
 
 MAX_ARRAYS = 12  # of the 16 textures that a shader may bind; the rest are for its inputs
@@ -72,5 +73,5 @@ def _array_of(images: list[Image], size: Size, srgb: bool) -> TextureArray:
             level[layer] = pixels
 
     with ThreadPoolExecutor(max_workers=8) as pool:
-        list(pool.map(fill, range(len(images))))
+        list(counted(f"Making {size[0]}x{size[1]} textures", pool.map(fill, range(len(images))), len(images)))
     return TextureArray(levels, srgb)

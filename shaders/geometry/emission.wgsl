@@ -1,6 +1,5 @@
-#import geometry/hit
+#import geometry/patch
 #import lib/pixel
-#import scene/maps
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -8,9 +7,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let seen = textureLoad(ids, id.xy, 0).r;
     var glow = vec3f(0.0);
     if seen != 0u {
-        let index = instances[clusters[(seen - 1u) / CLUSTER_TRIANGLES].instance].material;
-        glow = max(materials[index].emissive * u.params.emission, vec3f(0.0));
-        if any(glow > vec3f(0.0)) { glow *= emissive_texel(index, hit_at(id.xy, seen).at).rgb; }
+        let index = instances[instance_index(seen)].material;
+        glow = max(materials[index].emissive * u.scales.emission, vec3f(0.0));
+        if any(glow > vec3f(0.0)) { glow *= emissive_texel(index, patch_at(id.xy, seen).at).rgb; }
     }
     textureStore(emissive_out, id.xy, within_half(vec4f(glow, 1.0)));
 }

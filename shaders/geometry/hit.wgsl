@@ -1,6 +1,8 @@
 // Rebuilds what a pixel sees from its triangle's id (Burns and Hunt 2013, "The Visibility Buffer").
 #import geometry/tables
 #import lib/view
+#import scene/vertices
+#import world/pose
 
 // In view space.
 struct Triangle {
@@ -13,9 +15,9 @@ struct Hit {
     instance: Instance,
     to_view: mat3x3f,  // from the instance's own space
     triangle: Triangle,
-    corners: array<Vertex, 3>,
-    weights: vec3f,  // of those corners
-    at: Coordinates,
+    indices: array<u32, 3>,  // of its corners
+    exact: vec3f,  // their weights
+    weights: vec3f,  // the same, held within the triangle
     ray: Ray,
 }
 
@@ -27,36 +29,33 @@ fn weights_along(triangle: Triangle, ray: Ray) -> vec3f {
     return vec3f(1.0 - weights.x - weights.y, weights);
 }
 
-// `seen` is the pixel's id, and not 0.
+// `seen` is a pixel's id, and not 0.
+fn instance_index(seen: u32) -> u32 {
+    return clusters[(seen - 1u) / CLUSTER_TRIANGLES].instance;
+}
+
 fn hit_at(texel: vec2u, seen: u32) -> Hit {
     let cluster = clusters[(seen - 1u) / CLUSTER_TRIANGLES];
     let instance = instances[cluster.instance];
     let indices = triangles[cluster.first_triangle + (seen - 1u) % CLUSTER_TRIANGLES];
-    let placement = u.motion.movers[instance.mover] * transpose(
-        mat4x4f(instance.rows[0], instance.rows[1], instance.rows[2], vec4f(0.0, 0.0, 0.0, 1.0))
-    );
+    var placement = transpose(instance.rows);
+    if instance.mover != 0u {
+        let whole = mat4x4f(instance.rows[0], instance.rows[1], instance.rows[2], vec4f(0.0, 0.0, 0.0, 1.0));
+        placement = mover_matrix(instance.mover) * transpose(whole);
+    }
     let to_view = mat3x3f(
-        view_direction(u.camera, placement[0].xyz),
-        view_direction(u.camera, placement[1].xyz),
-        view_direction(u.camera, placement[2].xyz),
+        view_direction(u.camera, placement[0]),
+        view_direction(u.camera, placement[1]),
+        view_direction(u.camera, placement[2]),
     );
-    let first = positions[indices[0]].point;
-    let edges = to_view * mat2x3f(positions[indices[1]].point - first, positions[indices[2]].point - first);
-    let corner = to_view * first + view_direction(u.camera, placement[3].xyz - u.camera.position);
+    let first = point_of(indices[0]);
+    let edges = to_view * mat2x3f(point_of(indices[1]) - first, point_of(indices[2]) - first);
+    let corner = to_view * first + view_direction(u.camera, placement[3] - u.camera.position);
     let triangle = Triangle(corner, edges, cross(edges[0], edges[1]));
 
-    let size = textureDimensions(ids);
-    let center = vec2f(texel) + 0.5;
-    let ray = ray_through(u.camera, center, size);
+    let ray = ray_through(u.camera, sample_position(texel), textureDimensions(ids));
     let exact = weights_along(triangle, ray);
     // The rasteriser rounds vertices, so on a sliver the ray can pass well outside it.
     let weights = saturate(exact) / max(dot(saturate(exact), vec3f(1.0)), 1e-6);
-    let corners = array(vertices[indices[0]], vertices[indices[1]], vertices[indices[2]]);
-    let uvs = mat3x4f(corners[0].uvs, corners[1].uvs, corners[2].uvs);
-    let at = Coordinates(
-        uvs * weights,
-        uvs * (weights_along(triangle, ray_through(u.camera, center + vec2f(1.0, 0.0), size)) - exact),
-        uvs * (weights_along(triangle, ray_through(u.camera, center + vec2f(0.0, 1.0), size)) - exact),
-    );
-    return Hit(instance, to_view, triangle, corners, weights, at, ray);
+    return Hit(instance, to_view, triangle, indices, exact, weights, ray);
 }

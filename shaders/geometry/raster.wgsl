@@ -1,6 +1,10 @@
 // Draws a cluster of triangles for each instance index, pulling the vertices from the scene's tables.
 #import geometry/tables
 #import scene/maps
+#import scene/vertices
+#import world/pose
+
+const CASTING_ALPHA = 0.5;  // of a blended surface
 
 struct Corner {
     clip: vec4f,
@@ -15,7 +19,7 @@ struct Solid {
 }
 
 struct Cutout {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(flat, either) id: u32,
     @location(1) @interpolate(flat, either) material: u32,
     @location(2) uvs: vec4f,
@@ -23,7 +27,16 @@ struct Cutout {
 }
 
 fn clip_position(point: vec3f, instance: Instance) -> vec4f {
-    return u.camera.view_projection * (u.motion.movers[instance.mover] * vec4f(vec4f(point, 1.0) * instance.rows, 1.0));
+    var world = vec4f(point, 1.0) * instance.rows;
+    if instance.mover != 0u { world = mover_matrix(instance.mover) * vec4f(world, 1.0); }
+    let clip = u.camera.view_projection * vec4f(world, 1.0);
+    return vec4f(clip.xy + clip.w * u.jitter.clip_shift, clip.zw);
+}
+
+fn is_mirrored(instance: Instance) -> bool {
+    if instance.mover == 0u { return instance.mirrored != 0u; }
+    let moved = mover_matrix(instance.mover);
+    return (instance.mirrored != 0u) != (determinant(mat3x3f(moved[0], moved[1], moved[2])) < 0.0);
 }
 
 fn corner_of(cluster_index: u32, index: u32) -> Corner {
@@ -31,16 +44,15 @@ fn corner_of(cluster_index: u32, index: u32) -> Corner {
     let instance = instances[cluster.instance];
     let triangle = index / 3u;
     // A mirrored instance is wound the other way. Past a short cluster's end, each triangle is a single point.
-    let corner = select(index % 3u, 2u - index % 3u, instance.mirrored != 0u) * u32(triangle < cluster.count);
+    let corner = select(index % 3u, 2u - index % 3u, is_mirrored(instance)) * u32(triangle < cluster.count);
     let vertex = triangles[cluster.first_triangle + min(triangle, cluster.count - 1u)][corner];
     let id = cluster_index * CLUSTER_TRIANGLES + triangle + 1u;
-    return Corner(clip_position(positions[vertex].point, instance), id, vertex, instance.material);
+    return Corner(clip_position(point_of(vertex), instance), id, vertex, instance.material);
 }
 
 @vertex
 fn shared_vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    let position = positions[vertex];
-    return clip_position(position.point, instances[position.instance]);
+    return clip_position(point_of(vertex), instances[positions[vertex].instance]);
 }
 
 @vertex
@@ -56,10 +68,9 @@ fn cutout_vertex(@builtin(instance_index) cluster: u32, @builtin(vertex_index) i
     return Cutout(corner.clip, corner.id, corner.material, vertex.uvs, vertex_color(vertex).a);
 }
 
-fn is_cut_out(fragment: Cutout) -> bool {
+fn alpha_of(fragment: Cutout) -> f32 {
     let at = Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs));
-    let material = materials[fragment.material];
-    return material.base_color.a * fragment.alpha * base_color_texel(fragment.material, at).a < material.alpha_cutoff;
+    return materials[fragment.material].base_color.a * fragment.alpha * base_color_texel(fragment.material, at).a;
 }
 
 @fragment
@@ -69,11 +80,12 @@ fn write_id(fragment: Solid) -> @location(0) u32 {
 
 @fragment
 fn write_id_or_cut_out(fragment: Cutout) -> @location(0) u32 {
-    if is_cut_out(fragment) { discard; }
+    if alpha_of(fragment) < materials[fragment.material].alpha_cutoff { discard; }
     return fragment.id;
 }
 
 @fragment
 fn cut_out(fragment: Cutout) {
-    if is_cut_out(fragment) { discard; }
+    let material = &materials[fragment.material];
+    if alpha_of(fragment) < select(material.alpha_cutoff, CASTING_ALPHA, (material.flags & BLENDED) != 0u) { discard; }
 }

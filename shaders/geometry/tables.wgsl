@@ -1,4 +1,4 @@
-// The rows of a scene's tables, as app/scene/geometry.py and app/passes/world/assets.py pack them.
+// The rows of a scene's tables, as app/scene/geometry.py and app/passes/world/material_tables.py pack them.
 
 const CLUSTER_TRIANGLES = 64u;
 
@@ -32,11 +32,24 @@ struct Material {
     base_color: vec4f,
     emissive: vec3f,
     alpha_cutoff: f32,
+    specular: vec4f,  // a dielectric's reflectance at normal incidence, and its weight
+    sheen: vec4f,  // colour and roughness
+    iridescence_thickness: vec2f,
     metallic: f32,
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    flags: u32,
 }
+
+const BLENDED = 1u;
+const UNLIT = 2u;
+const LAYERED = 4u;
 
 struct Map {
     to_u: vec3f,

@@ -1,4 +1,4 @@
-// The metallic-roughness BRDF of glTF 2.0, Appendix B.
+// The terms of glTF 2.0's BRDF, from its Appendix B. lib/material puts them together.
 //
 //   n      the surface's normal       l   toward the light
 //   v      toward the viewer          h   halfway between l and v
@@ -7,12 +7,6 @@
 
 const DIELECTRIC_F0 = 0.04;  // an index of refraction of 1.5
 const LEAST_ROUGHNESS = 0.04;  // a narrower peak is finer than 32-bit floats resolve
-
-struct Surface {
-    base_color: vec3f,
-    metallic: f32,
-    roughness: f32,
-}
 
 // Trowbridge-Reitz, or GGX. The cross product gives 1 - (n·h)² without cancellation.
 fn ggx_distribution(n: vec3f, h: vec3f, alpha: f32) -> f32 {
@@ -36,23 +30,27 @@ fn fresnel_weight(v_dot_h: f32) -> f32 {
     return squared * squared * base;
 }
 
-fn f0_of(surface: Surface) -> vec3f {
-    return mix(vec3f(DIELECTRIC_F0), surface.base_color, surface.metallic);
+fn schlick(f0: vec3f, cosine: f32) -> vec3f {
+    return mix(f0, vec3f(1.0), fresnel_weight(cosine));
 }
 
-fn brdf(surface: Surface, n: vec3f, l: vec3f, v: vec3f) -> vec3f {
-    let h = unit_or(l + v, n);
-    let roughness = max(surface.roughness, LEAST_ROUGHNESS);
-    let alpha = roughness * roughness;
-    let weight = fresnel_weight(dot(v, h));
-    let specular = ggx_distribution(n, h, alpha) * smith_visibility(dot(n, l), dot(n, v), alpha);
-    let transmitted = (1.0 - surface.metallic) * (1.0 - DIELECTRIC_F0) * (1.0 - weight);
-    return transmitted * surface.base_color / PI + mix(f0_of(surface), vec3f(1.0), weight) * specular;
+fn alpha_of_roughness(roughness: f32) -> f32 {
+    let floored = max(roughness, LEAST_ROUGHNESS);
+    return floored * floored;
 }
 
-// The specular lobe's albedo under even light is f0 x + y (the fit of Karis 2014, "Physically Based Shading on Mobile").
-fn specular_albedo_terms(roughness: f32, n_dot_v: f32) -> vec2f {
-    let smoothness = 1.0 - roughness;
-    let grazing = min(smoothness * smoothness, exp2(-9.28 * n_dot_v)) * smoothness + 0.0425 - 0.0275 * roughness;
-    return max(vec2f(1.04 - 0.572 * roughness - 1.04 * grazing, 1.04 * grazing + 0.022 * roughness - 0.04), vec2f(0.0));
+// The specular lobe without its Fresnel term. It is 0 where l and v are opposite, as h is then given as 0.
+fn specular_lobe(n: vec3f, l: vec3f, v: vec3f, h: vec3f, roughness: f32) -> f32 {
+    let alpha = alpha_of_roughness(roughness);
+    return select(0.0, ggx_distribution(n, h, alpha) * smith_visibility(dot(n, l), dot(n, v), alpha), dot(n, h) > 0.0);
+}
+
+// A facet's normal, drawn as often as it is seen from v, where the surface's normal is +z.
+// Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
+fn visible_facet(v: vec3f, alpha: f32, draws: vec2f) -> vec3f {
+    let stretched = normalize(vec3f(alpha * v.xy, v.z));
+    let z = 1.0 - draws.y * (1.0 + stretched.z);
+    let turn = 2.0 * PI * draws.x;
+    let facet = stretched + vec3f(sqrt(saturate(1.0 - z * z)) * vec2f(cos(turn), sin(turn)), z);
+    return unit_or(vec3f(alpha * facet.xy, facet.z), vec3f(0.0, 0.0, 1.0));
 }

@@ -40,3 +40,11 @@ fn wander(frame: u32, period: u32, seed: u32) -> vec4f {
     let last = unpack4x8unorm(hash(frame_key(frame / period, seed)));
     return 2.0 * mix(last, unpack4x8unorm(hash(frame_key(frame / period + 1u, seed))), along) - 1.0;
 }
+
+// From 0 to 1, and evenly spread over any 3x3 pixels (Jimenez 2014, interleaved gradient noise). It moves by `phase`.
+fn gradient_noise(texel: vec2u, phase: u32) -> f32 {
+    return fract(52.9829189 * fract(dot(vec2f(texel), vec2f(0.06711056, 0.00583715))) + 0.625 * f32(phase % 8u));
+}
+
+// Turns by the golden angle. Points at radii √((i + ½) / n), each turned so from the last, fill a disc evenly (Vogel).
+const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);

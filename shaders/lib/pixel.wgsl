@@ -31,3 +31,9 @@ fn ramp(low: f32, high: f32, x: f32) -> f32 {
     let along = saturate((x - low) / max(high - low, 1e-6));
     return along * along * (3.0 - 2.0 * along);
 }
+
+// NaN and infinity become 0. They are told by their bits, as a compiler may assume that there are none.
+fn finite(color: vec4f) -> vec4f {
+    const EXPONENT = vec4u(0x7f800000u);
+    return select(color, vec4f(0.0), (bitcast<vec4u>(color) & EXPONENT) == EXPONENT);
+}

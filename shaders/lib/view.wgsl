@@ -21,3 +21,35 @@ fn world_direction(view: View, direction: vec3f) -> vec3f {
 fn view_direction(view: View, direction: vec3f) -> vec3f {
     return direction * mat3x3f(view.right, view.up, view.back);
 }
+
+// The point in view space at a depth, where this frame samples a pixel.
+fn point_at(view: View, texel: vec2u, size: vec2u, metres: f32) -> vec3f {
+    let ray = ray_through(view, sample_position(texel), size);
+    return ray.origin + ray.step * metres;
+}
+
+fn sample_position(texel: vec2u) -> vec2f {
+    return vec2f(texel) + 0.5 + u.jitter.offset;
+}
+
+// What `half_extent` is multiplied by at a depth.
+fn spread_at(view: View, metres: f32) -> f32 {
+    return select(metres, 1.0, view.orthographic != 0u);
+}
+
+// Undoes `ray_through`, for a point in front of the camera.
+fn position_of(view: View, point: vec3f, size: vec2u) -> vec2f {
+    let across = point.xy / (view.half_extent * spread_at(view, -point.z));
+    return (across * vec2f(0.5, -0.5) + 0.5) * vec2f(size);
+}
+
+// The metres that one pixel spans at a depth.
+fn pixel_span(view: View, metres: f32, size: vec2u) -> f32 {
+    return 2.0 * view.half_extent.y * spread_at(view, metres) / f32(size.y);
+}
+
+// From reversed Z.
+fn metres_from_z(view: View, z: f32) -> f32 {
+    let metres = select(view.near / max(z, 1e-30), mix(view.far, view.near, z), view.orthographic != 0u);
+    return select(EMPTY_DEPTH, metres, z > 0.0);
+}

@@ -1,40 +1,119 @@
-// How much of the sun a point sees, from the cascades' maps. The lit pass imports this through its shadow port.
+// How much of the sun a point sees, by percentage-closer soft shadows (Fernando 2005) in the cascades' maps.
+// The lit pass imports this through its shadow port.
+#import lib/noise
+#import lib/vectors
+#import lib/view
 
-const CASCADES = 3;
 const STEEPEST_SLOPE = 6.0;  // beyond it the sun only grazes, and more bias would detach shadows
+const MAP_EDGE = 0.985;  // of a square's half side; the rest is for the filter
+const WIDEST = 48.0;  // texels
+const SEARCH_TAPS = 8;
+const FILTER_TAPS = 12;
+const CONTACT_STEPS = 4;
 
-// `face` is the triangle's normal. Both arguments are in world space.
-fn sun_visibility(position: vec3f, face: vec3f) -> f32 {
-    let sun_view = mat3x3f(u.shadow.right, u.shadow.up, u.shadow.back);
-    let point = position * sun_view;
-    let facing = face * sun_view;
+// In the sun's view, where z is toward the sun and starts from the lowest caster.
+fn in_sun_view(position: vec3f) -> vec3f {
+    return position * mat3x3f(u.shadow.right, u.shadow.up, u.shadow.back) - vec3f(0.0, 0.0, u.shadow.lowest);
+}
+
+// The finest map that holds a point, and how far it has faded into the next. Past the last there is no shadow.
+fn cascade_of(point: vec3f) -> vec2f {
+    let count = i32(textureNumLayers(shadow_maps));
+    var found = vec2f(f32(count), 0.0);
+    for (var layer = count - 1; layer >= 0; layer--) {
+        let square = u.shadow.squares[layer];
+        let offset = abs(point.xy - square.xy) / square.z;
+        let room = MAP_EDGE - max(offset.x, offset.y);
+        let fades = layer < count - 1 || u.cascades.distance > 0.0;
+        if room > 0.0 { found = vec2f(f32(layer), f32(fades) * saturate(1.0 - room / max(u.cascades.seam, 1e-6))); }
+    }
+    return found;
+}
+
+fn visibility_in(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) -> f32 {
+    let square = u.shadow.squares[layer];
     let resolution = f32(textureDimensions(shadow_maps).x);
-
-    // The finest square that holds the point with room for the filter.
-    var layer = -1;
-    var square: vec3f;
-    for (var candidate = CASCADES - 1; candidate >= 0; candidate--) {
-        let bounds = u.shadow.squares[candidate].xyz;
-        if all(abs(point.xy - bounds.xy) < vec2f(0.985 * bounds.z)) {
-            layer = candidate;
-            square = bounds;
-        }
-    }
-    if layer < 0 { return 1.0; }
-
-    // Each tap is compared at the height that the surface's own plane has there (Isidoro 2006, receiver-plane bias).
     let texel = 2.0 * square.z / resolution;
+    let to_uv = vec2f(0.5, -0.5) / square.z;
+
+    // Each tap is compared at the height that the surface's own plane has there (Isidoro 2006, receiver-plane bias),
+    // and a little higher the further out it is, as the plane's normal has only 8 bits.
     let slope = clamp(-facing.xy / max(facing.z, 1e-3), vec2f(-STEEPEST_SLOPE), vec2f(STEEPEST_SLOPE));
-    let lifted = point + facing * texel * u.shadow.bias;
-    let height = lifted.z + 0.5 * texel * u.shadow.bias * (abs(slope.x) + abs(slope.y)) - u.shadow.lowest;
-    var lit = 0.0;
-    for (var row = -1; row <= 1; row++) {
-        for (var column = -1; column <= 1; column++) {
-            let offset = vec2f(f32(column), f32(row)) * texel * u.shadow.softness;
-            let uv = (lifted.xy + offset - square.xy) / square.z * vec2f(0.5, -0.5) + 0.5;
-            let reference = (height + dot(offset, slope)) / u.shadow.depth_range;
-            lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, layer, reference);
-        }
+    let doubt = 0.007 * (1.0 + dot(slope, slope));
+    let lifted = point + facing * texel * u.cascades.bias;
+    let height = lifted.z + 0.5 * texel * u.cascades.bias * (abs(slope.x) + abs(slope.y));
+    let center = (lifted.xy - square.xy) * to_uv + 0.5;
+
+    let least = 1.3 * texel * u.cascades.softness;
+    let search = max(min(u.shadow.spread * (u.shadow.depth_range - height), WIDEST * texel), least + texel);
+    let covered = 1.0 - textureSampleCompareLevel(shadow_maps, shadow_sampler, center, layer, height / u.shadow.depth_range);
+    var blockers = 0.0;
+    var gaps = 0.0;
+    var tap = first_tap;
+    for (var index = 0; index <= SEARCH_TAPS; index++) {
+        let reach = search * f32(index) / f32(SEARCH_TAPS);
+        let at = clamp((center + tap * reach * to_uv) * resolution, vec2f(0.0), vec2f(resolution - 1.0));
+        let gap = textureLoad(shadow_maps, vec2i(at), layer, 0) * u.shadow.depth_range - height - reach * (dot(tap, slope) + doubt);
+        blockers += f32(gap > 0.0);
+        gaps += max(gap, 0.0);
+        tap = GOLDEN_TURN * tap;
     }
-    return lit / 9.0;
+    if blockers == 0.0 && covered == 0.0 { return 1.0; }
+    if blockers > f32(SEARCH_TAPS) && covered == 1.0 { return 0.0; }
+
+    let radius = clamp(u.shadow.spread * gaps / max(blockers, 1.0), least, search);
+    var lit = 0.0;
+    for (var index = 0; index < FILTER_TAPS; index++) {
+        // In opposite pairs, so that the edge stays where it is.
+        let reach = radius * sqrt((f32(index / 2) + 0.5) / f32(FILTER_TAPS / 2));
+        tap = select(GOLDEN_TURN * tap, -tap, index % 2 == 1);
+        let reference = (height + reach * (dot(tap, slope) + doubt)) / u.shadow.depth_range;
+        lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, center + tap * reach * to_uv, layer, reference);
+    }
+    return lit / f32(FILTER_TAPS);
+}
+
+// Marches toward the sun through the depth buffer, in view space.
+fn contact_visibility(point: vec3f, face: vec3f, start: f32) -> f32 {
+    let size = textureDimensions(depth);
+    let step = u.cascades.contact * -point.z / f32(CONTACT_STEPS);
+    let sunward = view_direction(u.camera, u.shadow.back);
+    for (var index = 0; index < CONTACT_STEPS; index++) {
+        let along = point + sunward * step * (f32(index) + start);
+        let texel = vec2u(clamp(position_of(u.camera, along, size), vec2f(0.0), vec2f(size - 1u)));
+        let seen = point_at(u.camera, texel, size, textureLoad(depth, texel, 0).r);
+        let off_the_surface = dot(seen - point, face) > 0.2 * distance(seen, point);
+        if off_the_surface && seen.z > along.z && distance(seen, along) < step { return 0.0; }
+    }
+    return 1.0;
+}
+
+// `point` and `face`, the triangle's normal, are in view space; `position` is the same point in the world.
+fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 {
+    let under_sun = in_sun_view(position);
+    let facing = world_direction(u.camera, face) * mat3x3f(u.shadow.right, u.shadow.up, u.shadow.back);
+    // Noise only where TAA will average it, so that without it an edge holds still.
+    let noise = select(0.5, gradient_noise(texel, u.jitter.phase), u.jitter.jittered != 0u);
+    let first_tap = vec2f(cos(2.0 * PI * noise), sin(2.0 * PI * noise));
+    let cascade = cascade_of(under_sun);
+    var lit = 0.0;
+    for (var next = 0; next <= i32(cascade.y > 0.0); next++) {
+        let layer = i32(cascade.x) + next;
+        var here = 1.0;
+        if layer < i32(textureNumLayers(shadow_maps)) { here = visibility_in(layer, under_sun, facing, first_tap); }
+        lit = mix(lit, here, select(cascade.y, 1.0, next == 0));
+    }
+    if lit > 0.0 && u.cascades.contact > 0.0 { lit *= contact_visibility(point, face, 0.25 + noise); }
+    return lit;
+}
+
+fn tint_of_cascade(layer: f32) -> vec3f {
+    if layer >= f32(textureNumLayers(shadow_maps)) { return vec3f(1.0); }
+    return 0.3 + 0.7 * vec3f(vec3(layer == 0.0 || layer == 3.0, layer == 1.0 || layer == 3.0, layer == 2.0));
+}
+
+fn shadow_tint(position: vec3f) -> vec3f {
+    if u.cascades.tint == 0u { return vec3f(1.0); }
+    let cascade = cascade_of(in_sun_view(position));
+    return mix(tint_of_cascade(cascade.x), tint_of_cascade(cascade.x + 1.0), cascade.y);
 }

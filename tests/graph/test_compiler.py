@@ -107,18 +107,16 @@ def test_skipping_passes_over_shared_memory_never_changes_the_result(test_nodes,
     """Passes are simulated as building nested tuples, in the memory that the plan gives them."""
     plan = plan_of(chain(*nodes), feeds=plate_feed(), fuse=fuse)
     schedule, contents, memory = Schedule(plan), {}, {}
-    uniforms = [b""] * len(plan.passes)
+    values = {item: b"" for step in plan.passes for item in step.live}
     for serial, (index, value) in enumerate([(0, 0), *edits]):
-        uniforms[index % len(uniforms)] = bytes([value])
-        for running in schedule.advance(uniforms, contents, serial, everything=False):
+        values[list(values)[index % len(values)]] = bytes([value])
+        uniforms = [tuple(values[item] for item in step.live) for step in plan.passes]
+        for running in schedule.advance(values, contents, serial, everything=False):
             step = plan.passes[running]
-            memory[plan.homes[step.writes[0]]] = (
-                running,
-                uniforms[running],
-                *(memory[plan.homes[t]] for t in step.reads),
-            )
+            inputs = (memory[plan.homes[texture]] for texture in step.reads)
+            memory[plan.homes[step.writes[0]]] = running, uniforms[running], *inputs
         expected = {}
         for number, step in enumerate(plan.passes):
             expected[step.writes[0]] = number, uniforms[number], *(expected[texture] for texture in step.reads)
         assert memory[plan.result] == expected[plan.result]
-        assert schedule.advance(uniforms, contents, serial, everything=False) == []
+        assert schedule.advance(values, contents, serial, everything=False) == []

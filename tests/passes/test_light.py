@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from frameloom.graph.ports import Socket
-from frameloom.passes.light.sky import sky_for, sun_direction, sun_illuminance
+from frameloom.passes.light.atmosphere import sun_illuminance
+from frameloom.passes.light.sun import sun_direction
 from support.graphs import changed, draw, frame, luminance, shared_engine
 from support.models import FACING_UP, Model
 
@@ -42,18 +43,6 @@ def test_a_sunlit_plane_matches_appendix_b_in_candela(tmp_path, metallic, roughn
     views = eye - floor_points((16, 9)).reshape(-1, 3)
     brdfs = np.array([appendix_b(base, metallic, roughness, up, sun, view / np.linalg.norm(view)) for view in views])
     np.testing.assert_allclose(seen.reshape(-1, 3), brdfs * sun_illuminance(sun[1]) * sun[1], rtol=0.01)
-
-
-@pytest.mark.parametrize("height", [-1, -0.3, 0, 0.6, 1])
-def test_the_skys_irradiance_is_within_4_percent_of_its_integral(height):
-    sky = sky_for(0.6, sun_illuminance(0.6))
-    directions = np.random.default_rng(0).normal(size=(400_000, 3))
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    y = directions[:, 1:2]
-    radiance = np.where(y > 0, sky.zenith + (sky.horizon - sky.zenith) * (1 - y) ** 3, sky.ground)
-    cosines = np.maximum(directions @ [np.sqrt(1 - height**2), height, 0], 0)
-    level, slope, curve = sky.irradiance()
-    np.testing.assert_allclose(level + slope * height + curve * height**2, 4 * cosines @ radiance / len(y), rtol=0.04)
 
 
 def test_the_sun_is_where_an_almanac_puts_it():

@@ -2,23 +2,45 @@
 
 from __future__ import annotations
 
-from ...graph.plan import Draw
-from ...graph.resources import Bundle, Table
+from collections.abc import Callable
+from typing import Any
+
+from ...graph.builder import Builder
+from ...graph.frame import Frame
+from ...graph.moments import NO_JITTER
+from ...graph.plan import Draw, Raster
+from ...graph.resources import Bundle, Table, Texture
 from ...scene.geometry import CLUSTER_TRIANGLES, Batch
-from ..world.assets import SceneAssets
+from ...scene.model import Floats
+from ...wgsl.layout import Struct
+from ..world.assets import assets_of
 
 _CLUSTER_CORNERS = range(3 * CLUSTER_TRIANGLES)
+_CASTER = Struct("Caster", view_projection="mat4x4f")
 
 
-def scene_draws(scene: Bundle, *, depth_only: bool) -> tuple[Draw, ...]:
-    assert isinstance(scene.facts, SceneAssets)
+def solid_draws(scene: Bundle) -> tuple[Draw, ...]:
+    return tuple(_ids(batch, "write_id_or_cut_out") for batch in assets_of(scene).geometry.batches)
+
+
+def blended_draws(scene: Bundle) -> tuple[Draw, ...]:
+    return tuple(_ids(batch, "write_id_if_next") for batch in assets_of(scene).geometry.batches if batch.blended)
+
+
+def draw_shadow_map(
+    passes: Builder, scene: Bundle, maps: Texture, layer: int, label: str, matrix: Callable[[Any, Frame], Floats]
+) -> None:
+    """`matrix` gives the light's view and projection, from the node and the frame."""
     casters = scene.members["casters"]
     assert isinstance(casters, Table)
-    return tuple(_depth(batch, casters) if depth_only else _ids(batch) for batch in scene.facts.geometry.batches)
+    draws = tuple(_depth(batch, casters) for batch in assets_of(scene).geometry.batches)
+    view = passes.uniform(_CASTER, lambda node, frame: {"view_projection": matrix(node, frame)})
+    reads = Bundle({"camera": view, "jitter": NO_JITTER})
+    passes.raster("geometry/raster", Raster(draws, maps, layer=layer), reads=[scene, reads], label=label)
 
 
-def _ids(batch: Batch) -> Draw:
-    stages = ("cutout_vertex", "write_id_or_cut_out") if batch.cutout else ("solid_vertex", "write_id")
+def _ids(batch: Batch, alpha_test: str) -> Draw:
+    stages = ("cutout_vertex", alpha_test) if batch.cutout else ("solid_vertex", "write_id")
     return Draw(_CLUSTER_CORNERS, batch.clusters, "none" if batch.double_sided else "back", *stages)
 
 

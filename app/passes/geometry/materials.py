@@ -3,7 +3,9 @@ from __future__ import annotations
 from ...graph.builder import Builder
 from ...graph.node import Node
 from ...graph.params import param
-from ...graph.ports import CAMERA, COARSE_NORMAL, COLOR, NORMAL, SCENE, SURFACE, TRIANGLE_IDS, Input, Output
+from ...graph.ports import CAMERA, COARSE_NORMAL, COLOR, LAYERS, NORMAL, SCENE, SURFACE, TRIANGLE_IDS, Input, Output
+from ..world.assets import assets_of
+from .surfaces import look_up_surfaces
 
 
 class Materials(Node, type="materials"):
@@ -17,6 +19,7 @@ class Materials(Node, type="materials"):
     face_normal = Output(COARSE_NORMAL, "The triangle's own normal, which shadows need.")
     surface = Output(SURFACE, "Occlusion, roughness and metallic.")
     emissive = Output(COLOR, "Light given off, in cd/m².")
+    layers = Output(LAYERS, "Clearcoat, sheen, specular and iridescence, where the scene has them.")
 
     bumps: float = param(1.0, range=(0, 4), doc="Scales every normal map.")
     occlusion: float = param(1.0, range=(0, 1), doc="Scales every occlusion map.")
@@ -28,7 +31,9 @@ class Materials(Node, type="materials"):
     )
 
     def build(self, passes: Builder) -> None:
-        # Two passes, as WebGPU lets a shader write only four textures.
-        surface = self.albedo, self.normal, self.face_normal, self.surface
-        passes.compute("geometry/materials", reads=self.inputs.values(), writes=surface)
-        passes.compute("geometry/emission", reads=self.inputs.values(), writes=[self.emissive], label="emission")
+        scales = {"scales": passes.params()}
+        materials = assets_of(passes.bundle(self.scene)).geometry.materials
+        textures, layers = look_up_surfaces(passes, passes.joined(*self.inputs.values(), scales), materials)
+        for name, texture in textures.items():
+            passes.provide(self.outputs[name], texture)
+        passes.provide(self.layers, passes.joined(layers, scales))

@@ -4,7 +4,7 @@ from ...graph.builder import Builder
 from ...graph.node import Node
 from ...graph.plan import Raster
 from ...graph.ports import CAMERA, DEPTH, SCENE, TRIANGLE_IDS, Input, Output
-from .draws import scene_draws
+from .draws import solid_draws
 
 
 class Visibility(Node, type="visibility"):
@@ -18,9 +18,10 @@ class Visibility(Node, type="visibility"):
     def build(self, passes: Builder) -> None:
         ids = passes.texture("ids", "r32uint", drawn=True)
         z_buffer = passes.texture("z_buffer", "depth32float", drawn=True)
-        draws = scene_draws(passes.bundle(self.scene), depth_only=False)
+        draws = solid_draws(passes.bundle(self.scene))
         passes.raster("geometry/raster", Raster(draws, z_buffer, ids), reads=[self.scene, self.camera])
         passes.provide(self.ids, ids)
+        passes.offer_for_picking(ids, passes.bundle(self.scene))
         passes.compute(
             "geometry/depth", reads=[self.camera, {"z_buffer": z_buffer}], writes=[self.depth], label="depth"
         )

@@ -1,1 +1,1 @@
-"""Sun, sky, shadows and shading."""
+"""Sun, sky, lamps, shadows and shading."""

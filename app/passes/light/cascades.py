@@ -11,23 +11,20 @@ import numpy as np
 from ...graph.builder import Builder
 from ...graph.frame import Frame
 from ...graph.node import Node
-from ...graph.params import param
-from ...graph.plan import Raster
-from ...graph.ports import CAMERA, LIGHT, SCENE, SHADOW, Input, Output
+from ...graph.params import param, switch
+from ...graph.ports import CAMERA, COLOR, LIGHT, SCENE, SHADOW, Input, Output
 from ...graph.resources import Bundle, Resource, Sampler
-from ...scene.geometry import Sphere
+from ...scene.bounds import Sphere
 from ...scene.model import Floats
 from ...scene.transforms import view_basis
 from ...wgsl.layout import Struct
-from ..geometry.draws import scene_draws
+from ..geometry.draws import draw_shadow_map
 from ..world.assets import SceneAssets
 from ..world.camera import Lens
 from .daylight import Sunlight
 
-RANGES = ("near", "middle", "far")
-RESOLUTION = 2048
-
-CASTER = Struct("Caster", view_projection="mat4x4f")
+_MOST = 4
+_VIEWED_SIDE = 512
 SHADOW_MAPS = Struct(
     "ShadowMaps",
     right="vec3f",
@@ -35,13 +32,11 @@ SHADOW_MAPS = Struct(
     up="vec3f",
     depth_range="f32",
     back="vec3f",
-    softness="f32",
-    squares=f"array<vec4f, {len(RANGES)}>",
-    bias="f32",
+    spread="f32",
+    squares=f"array<vec4f, {_MOST}>",
 )
 
 _MARGIN = 1.02  # keeps the filter's taps, and what snapping shifts, inside the map
-_LOGARITHMIC_SHARE = 0.35  # of the practical split (Zhang et al. 2006), for a first slice from 1% of the distance
 
 
 @dataclass(frozen=True)
@@ -55,67 +50,82 @@ class Fit:
 
 
 class Cascades(Node, type="cascades"):
-    """The sun's shadows, from three maps that cover ever more of the view. Bypassed, nothing casts a shadow."""
+    """The sun's soft shadows, from maps that cover ever more of the view. Bypassed, nothing casts a shadow."""
 
     scene = Input(SCENE)
     camera = Input(CAMERA)
     light = Input(LIGHT)
     shadow = Output(SHADOW, neutral=True)
+    maps = Output(COLOR, "For viewing: the maps side by side, brighter toward the sun.", neutral=True)
 
+    count: int = param(3, range=(1, _MOST), structural=True, doc="How many maps there are.")
+    size: int = param(2048, range=(128, 8192), structural=True, unit="texels", doc="The side of each.")
     distance: float = param(
         0.0, range=(0, 100_000), slider=(0, 50), unit="m", doc="How far shadows reach; 0 covers the whole scene."
     )
-    softness: float = param(1.0, range=(0, 2), unit="texels", doc="The spacing of the filter's nine taps.")
+    split: float = param(0.35, range=(0, 1), doc="0 divides that distance evenly; 1 spends most on what is near.")
+    seam: float = param(0.1, range=(0, 0.5), doc="The share of a map over which it fades into the next.")
+    softness: float = param(
+        1.0, range=(0, 4), unit="texels", doc="The blur at a caster's foot. The sun's size adds more."
+    )
     bias: float = param(1.0, range=(0, 8), unit="texels", doc="Lifts a surface off its own shadow.")
+    contact: float = param(
+        0.008,
+        range=(0, 0.1),
+        doc="How far to look on screen for casters too fine for the maps, as a share of the depth.",
+    )
+    tint: bool = switch(False, doc="Colours what each map covers: red, green, blue, yellow.")
 
     def build(self, passes: Builder) -> None:
-        maps = passes.texture("maps", "depth32float", (RESOLUTION, RESOLUTION), layers=len(RANGES), drawn=True)
-        draws = scene_draws(passes.bundle(self.scene), depth_only=True)
-        for layer, label in enumerate(RANGES):
-            sun_view = {"camera": passes.uniform(CASTER, partial(Cascades.caster, layer=layer))}
-            passes.raster(
-                "geometry/raster", Raster(draws, maps, layer=layer), reads=[self.scene, sun_view], label=label
-            )
+        maps = passes.texture("depths", "depth32float", (self.size, self.size), layers=self.count, drawn=True)
+        for layer in range(self.count):
+            matrix = partial(Cascades.caster, layer=layer)
+            draw_shadow_map(passes, passes.bundle(self.scene), maps, layer, str(layer + 1), matrix)
         resources: dict[str, Resource] = {
             "shadow_maps": maps,
             "shadow_sampler": Sampler(compare="greater-equal"),
             "shadow": passes.uniform(SHADOW_MAPS, Cascades.lookup),
+            "cascades": passes.params(),
         }
         passes.provide(self.shadow, Bundle(resources, {"port/shadow": "#import light/cascades"}))
+        side = min(self.size, _VIEWED_SIDE)
+        viewed = passes.texture("maps", "rgba16float", (self.count * side, side))
+        passes.compute("light/shadow_view", reads=[resources], writes={"result": viewed}, label="view")
+        passes.provide(self.maps, viewed)
 
     def evaluate(self, frame: Frame) -> Fit:
         bounds = frame.read(self.scene, SceneAssets).geometry.bounds
         lens = frame.read(self.camera, Lens)
         basis = view_basis(-frame.read(self.light, Sunlight).direction)
-        spheres = [_around_slice(lens, *ends) for ends in pairwise(_splits(self.distance or 2 * bounds.radius))]
+        spheres = [_around_slice(lens, *ends) for ends in pairwise(self._splits(self.distance or 2 * bounds.radius))]
         spheres = [sphere if sphere.radius < bounds.radius else bounds for sphere in spheres]
         if not self.distance:
             spheres[-1] = bounds
         reach = _MARGIN * bounds.radius
-        return Fit(basis, [_snapped(sphere, basis) for sphere in spheres], basis[2] @ bounds.center - reach, 2 * reach)
+        squares = [_snapped(sphere, basis, self.size) for sphere in spheres]
+        return Fit(basis, squares, basis[2] @ bounds.center - reach, 2 * reach)
 
-    def caster(self, frame: Frame, layer: int) -> dict[str, Any]:
+    def caster(self, frame: Frame, layer: int) -> Floats:
         fit = frame.own(Fit)
         x, y, half_side = fit.squares[layer]
         rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
         scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
-        return {"view_projection": np.array([*scaled, [0, 0, 0, 1]])}
+        return np.array([*scaled, [0, 0, 0, 1]])
 
     def lookup(self, frame: Frame) -> dict[str, Any]:
         fit = frame.own(Fit)
         return {
             **dict(zip(("right", "up", "back"), fit.basis, strict=True)),
-            "squares": [number for square in fit.squares for number in (*square, 0)],
+            "squares": [number for square in fit.squares for number in (*square, 0)] + [0] * 4 * (_MOST - self.count),
             "lowest": fit.lowest,
             "depth_range": fit.depth_range,
-            "softness": self.softness,
-            "bias": self.bias,
+            "spread": math.tan(frame.read(self.light, Sunlight).radius),
         }
 
-
-def _splits(distance: float) -> list[float]:
-    shares = [index / len(RANGES) for index in range(1, len(RANGES) + 1)]
-    return [0, *(distance * (s + _LOGARITHMIC_SHARE * (0.01 ** (1 - s) - s)) for s in shares)]
+    def _splits(self, distance: float) -> list[float]:
+        """The practical split of Zhang et al. 2006, whose logarithmic half starts from 1% of the distance."""
+        shares = [index / self.count for index in range(1, self.count + 1)]
+        return [0, *(distance * (s + self.split * (0.01 ** (1 - s) - s)) for s in shares)]
 
 
 def _around_slice(lens: Lens, start: float, end: float) -> Sphere:
@@ -129,9 +139,9 @@ def _around_slice(lens: Lens, start: float, end: float) -> Sphere:
     return Sphere(lens.viewpoint.position - lens.basis[2] * middle, max(radius, 1e-6))
 
 
-def _snapped(sphere: Sphere, basis: Floats) -> tuple[float, float, float]:
+def _snapped(sphere: Sphere, basis: Floats, size: int) -> tuple[float, float, float]:
     """Moving by whole texels keeps a shadow's edge from crawling (Valient 2008, "Stable Rendering of CSM")."""
-    half_side = _MARGIN * sphere.radius
-    texel = 2 * half_side / RESOLUTION
+    half_side = (_MARGIN + 4 / size) * sphere.radius
+    texel = 2 * half_side / size
     x, y, _ = (basis @ sphere.center).tolist()
     return round(x / texel) * texel, round(y / texel) * texel, half_side

@@ -1,30 +1,83 @@
 from __future__ import annotations
 
-from ...graph.builder import Builder, Readable
+from ...graph.builder import Builder
 from ...graph.node import Node
-from ...graph.ports import CAMERA, COLOR, DEPTH, LIGHT, LUMINANCE, NORMAL, SHADOW, SURFACE, Input, Output
-from ...graph.resources import Bundle
+from ...graph.params import switch
+from ...graph.ports import (
+    CAMERA,
+    COLOR,
+    DEPTH,
+    LAYERS,
+    LIGHT,
+    LIGHTS,
+    LUMINANCE,
+    MASK,
+    NORMAL,
+    SHADING,
+    SHADOW,
+    SURFACE,
+    Input,
+    Output,
+)
+from ...graph.resources import Bundle, Image, Texture
+from ..geometry.surfaces import NO_LAYERS
+from .albedo import albedo_table
 
-_UNSHADOWED = Bundle({}, {"port/shadow": "fn sun_visibility(position: vec3f, face: vec3f) -> f32 { return 1.0; }"})
-_EMISSION = "fn emission_at(texel: vec2u) -> vec3f {{ return {}; }}"
+_UNWIRED = Bundle(
+    {},
+    {
+        "port/shadow": (
+            "fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 { return 1.0; }\n"
+            "fn shadow_tint(position: vec3f) -> vec3f { return vec3f(1.0); }"
+        ),
+        "port/lights": (
+            "fn lamp_light(at: Viewed, point: vec3f, position: vec3f, face: vec3f) -> vec3f { return vec3f(); }"
+        ),
+    },
+)
+
+
+def optional_maps(emissive: Image | None, occlusion: Image | None) -> Bundle:
+    """Defines `emission_at` and `occlusion_at` for light/shading.wgsl."""
+    glows = emissive and not (isinstance(emissive, Texture) and emissive.blank)
+    emission = "textureLoad(emissive, texel, 0).rgb" if glows else "vec3f()"
+    openness = "saturate(textureLoad(occlusion, texel, 0).r)" if occlusion else "1.0"
+    return Bundle(
+        {name: image for name, image in (("emissive", emissive), ("occlusion", occlusion)) if image},
+        {
+            "port/emissive": f"fn emission_at(texel: vec2u) -> vec3f {{ return {emission}; }}",
+            "port/occlusion": f"fn occlusion_at(texel: vec2u) -> f32 {{ return {openness}; }}",
+        },
+    )
 
 
 class Lit(Node, type="lit"):
-    """Lights each pixel with the sun and the sky, by glTF's metallic-roughness BRDF."""
+    """Lights each pixel with the sun, the sky and the scene's lights, by glTF's BRDF and its extensions."""
 
     camera = Input(CAMERA)
     light = Input(LIGHT)
     shadow = Input(SHADOW, "Without it, the sun reaches every surface that faces it.", optional=True)
+    lights = Input(LIGHTS, optional=True)
+    occlusion = Input(COLOR, "Dims the sky's light only.", optional=True)
     depth = Input(DEPTH)
     albedo = Input(COLOR)
     normal = Input(NORMAL)
     face_normal = Input(NORMAL)
     surface = Input(SURFACE)
     emissive = Input(COLOR, "In cd/m².", optional=True)
+    layers = Input(LAYERS, optional=True)
     color = Output(LUMINANCE, "Luminance times the camera's exposure.")
+    shading = Output(SHADING, "All of the above and each pixel's reflection, for the nodes that add to the picture.")
+    sunlit = Output(MASK, "How much of the sun each pixel sees.")
+
+    multiple_scattering: bool = switch(False, doc="Gives back the light that glTF's BRDF loses on rough metals.")
 
     def build(self, passes: Builder) -> None:
-        emission = "textureLoad(emissive, texel, 0).rgb" if passes.optional(self.emissive) else "vec3f(0.0)"
-        reads: list[Readable] = [_UNSHADOWED, Bundle({}, {"port/emissive": _EMISSION.format(emission)})]
-        reads += [port for port in self.inputs.values() if not port.optional or passes.optional(port)]
-        passes.compute("light/lit", reads=reads, writes=[self.color])
+        maps = optional_maps(passes.optional_image(self.emissive), passes.optional_image(self.occlusion))
+        ports = [port for port in self.inputs.values() if not port.optional or passes.optional(port)]
+        own = Bundle({"shading": passes.params(), "albedo_table": albedo_table()})
+        reads = passes.joined(_UNWIRED, NO_LAYERS, maps, own, *ports)
+        gloss = passes.texture("gloss", "rgba32uint")
+        passes.compute("light/lit", reads=[reads], writes={"color_out": passes.output(self.color), "gloss_out": gloss})
+        passes.compute("light/sunlit", reads=[reads], writes=[self.sunlit], label="sunlit")
+        passes.provide(self.shading, passes.joined(reads, {"gloss": gloss}))

@@ -12,7 +12,7 @@ from ...graph.node import Node
 from ...graph.params import choice, param, vector
 from ...graph.ports import CAMERA, SCENE, Input, Output
 from ...graph.resources import Bundle
-from ...scene.geometry import Sphere
+from ...scene.bounds import Sphere
 from ...scene.model import Floats, Vec3, Viewpoint
 from ...scene.transforms import unit, view_basis
 from ...wgsl.layout import Struct
@@ -34,6 +34,7 @@ METERING = Struct("Metering", scale="f32")
 
 _FRAMING_DIRECTION = unit([-0.3, 0.22, 1])  # toward the viewer; a glTF model faces +Z
 _FRAMING_FOV = 32
+_CUT_STEP, _CUT_TURN = 0.25, math.radians(20)  # in one frame; the step is a share of the way to the target
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,28 @@ class Camera(Node, type="camera"):
     )
 
     def build(self, passes: Builder) -> None:
-        blocks = {"camera": passes.uniform(VIEW, Camera.view_of), "metering": passes.uniform(METERING, Camera.metering)}
+        view, metering = passes.uniform(VIEW, Camera.view_of), passes.uniform(METERING, Camera.metering)
+        blocks = {
+            "camera": view,
+            "metering": metering,
+            "last_camera": view.lagged(),
+            "last_metering": metering.lagged(),
+        }
         passes.provide(self.camera, Bundle(blocks))
 
     def doubts(self) -> list[str]:
         posed = any(getattr(self, name) != self.params[name].default for name in ("position", "target", "fov"))
         return ['position, target and fov apply only with view = "free".'] if posed and self.view != "free" else []
+
+    def jumps(self, last: Frame, frame: Frame, node_id: str) -> bool:
+        before, now = last.value_of(node_id, Lens), frame.value_of(node_id, Lens)
+        position, target = now.viewpoint.position, now.viewpoint.target
+        return bool(
+            math.dist(before.viewpoint.position, position) > _CUT_STEP * math.dist(position, target)
+            or np.vdot(before.basis, now.basis) < 1 + 2 * math.cos(_CUT_TURN)  # the trace of the turn between them
+            or abs(math.log(now.half_extent[1] / before.half_extent[1])) > _CUT_STEP
+            or before.orthographic != now.orthographic
+        )
 
     def evaluate(self, frame: Frame) -> Lens:
         assets = frame.read(self.scene, SceneAssets)

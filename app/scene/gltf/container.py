@@ -6,6 +6,7 @@ import base64
 import json
 import re
 import struct
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
@@ -13,12 +14,14 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 from numpy.typing import NDArray
 
+from .codecs import decode_meshopt
 from .items import GltfError, Item
 
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
 _INDEX_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4"}
 _COMPONENT_TYPES = {5120: "i1", 5122: "<i2", 5126: "<f4", **_INDEX_TYPES}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+MESHOPT_EXTENSIONS = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}", re.IGNORECASE)  # a scheme, or a network share
 
 
@@ -57,6 +60,14 @@ class Container:
         return (self._folder / name).read_bytes()
 
     def view(self, view: Item) -> memoryview:
+        for packed in (view.extension(name) for name in MESHOPT_EXTENSIONS):
+            if packed.data:
+                if view.place not in self._buffers:
+                    self._buffers[view.place] = decode_meshopt(packed, self._stored(packed))
+                return self._buffers[view.place]
+        return self._stored(view)
+
+    def _stored(self, view: Item) -> memoryview:
         buffer = self._buffer(view.follow("buffer", "buffers"))
         start = view.whole("byteOffset", 0)
         end = start + view.whole("byteLength")
@@ -64,9 +75,10 @@ class Container:
             raise view.error(f"ends at byte {end:,} of a buffer of {len(buffer):,}")
         return buffer[start:end]
 
-    def floats(self, owner: Item, key: str, *widths: int) -> NDArray[np.float32]:
+    def floats(self, owner: Item, key: str, *widths: int, decoded: NDArray[Any] | None = None) -> NDArray[np.float32]:
+        """`decoded` takes the place of the accessor's own data."""
         accessor = owner.follow(key, "accessors")
-        array = self._array(accessor)
+        array = self._array(accessor) if decoded is None else decoded
         if array.shape[1] not in widths:
             raise owner.error(f"should have {' or '.join(str(width) for width in widths)} components", key)
         values = array.astype(np.float32, copy=False)
@@ -79,6 +91,12 @@ class Container:
         if array.shape[1] != 1 or array.dtype.kind != "u":
             raise owner.error("should be unsigned scalars", key)
         return array[:, 0].astype(np.uint32)
+
+    @cached_property
+    def _stored_bytes(self) -> int:
+        """A meshopt fallback buffer has a length but no bytes."""
+        stored = [b for i, b in enumerate(self.root.children("buffers")) if "uri" in b or (i == 0 and self._binary)]
+        return sum(len(self._buffer(buffer)) for buffer in stored)
 
     def _buffer(self, buffer: Item) -> memoryview:
         if buffer.place not in self._buffers:
@@ -97,7 +115,7 @@ class Container:
             shape = accessor.whole("count"), accessor.among("type", _WIDTHS)
             if "bufferView" in accessor:
                 array = self._read(accessor, dtype, shape)
-            elif shape[0] <= max(2**16, sum(len(self._buffer(buffer)) for buffer in self.root.children("buffers"))):
+            elif shape[0] <= max(2**16, self._stored_bytes):
                 array = np.zeros(shape, dtype)
             else:
                 raise accessor.error(f"its count of {shape[0]:,} does not fit the file's buffers")

@@ -23,6 +23,11 @@ class Item:
     place: str
     root: Mapping[str, Any]
 
+    @property
+    def index(self) -> int:
+        """Of a member of a list."""
+        return int(self.place.rpartition("[")[2][:-1])
+
     def __contains__(self, key: str) -> bool:
         return key in self.data
 
@@ -49,6 +54,10 @@ class Item:
         if len(values) != len(default):
             raise self.error(f"should hold {len(default)} numbers", key)
         return tuple(self._number(value, key) for value in values)
+
+    def share(self, key: str, default: float) -> float:
+        """A number from 0 to 1. Exporters overshoot, so it is clamped rather than refused."""
+        return min(max(self.number(key, default), 0), 1)
 
     def among(self, key: str, choices: Mapping[Any, Value], default: int | str | None = None) -> Value:
         value = self.data.get(key, default)

@@ -1,99 +1,105 @@
-"""Reads glTF materials and the images that they use (glTF 2.0, sections 3.8 and 3.9)."""
+"""Reads glTF materials (glTF 2.0, section 3.9, and the KHR_materials extensions)."""
 
 from __future__ import annotations
 
-import math
+from dataclasses import replace
+from typing import Any
 
-from ...errors import FileError
-from ...media.plates import decode_rgba8
-from ..model import Image, Material, TextureMap, Vec3, Wrap
-from .container import Container
-from .items import GltfError, Item
+import numpy as np
 
-_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-_REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
+from ..model import Image, Material
+from .images import Images
+from .items import Item
+
+_NAMES = "clearcoat emissive_strength ior iridescence pbrSpecularGlossiness sheen specular unlit".split()
+MATERIAL_EXTENSIONS = tuple(f"KHR_materials_{name}" for name in _NAMES)
 
 
 class Materials:
-    """Gives one object for each material and each image, however often they are used."""
+    """Gives one object for each material, however often it is used."""
 
-    def __init__(self, container: Container, warnings: set[str]) -> None:
-        self._container = container
-        self._warnings = warnings
+    def __init__(self, images: Images) -> None:
+        self._map = images.map
         self._materials = {"": Material("default")}
-        self._images: dict[str, Image] = {}
 
     def of(self, primitive: Item) -> Material:
         if "material" not in primitive:
             return self._materials[""]
-        material = primitive.follow("material", "materials")
-        if material.place not in self._materials:
-            self._materials[material.place] = self._read(material)
-        return self._materials[material.place]
+        item = primitive.follow("material", "materials")
+        if item.place not in self._materials:
+            glossy = "KHR_materials_pbrSpecularGlossiness" in item.child("extensions")
+            base = self._specular_glossiness(item) if glossy else self._metallic_roughness(item)
+            self._materials[item.place] = Material(**self._common(item), **self._layers(item), **base)
+        return self._materials[item.place]
 
-    def _read(self, material: Item) -> Material:
-        pbr = material.child("pbrMetallicRoughness")
+    def _common(self, material: Item) -> dict[str, Any]:
         mode = material.among("alphaMode", {name: name for name in ("OPAQUE", "MASK", "BLEND")}, "OPAQUE")
-        if mode == "BLEND":
-            self._warnings.add("its blended materials are drawn as cutouts")
         strength = material.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1)
-        red, green, blue = (min(strength * value, 1e30) for value in material.numbers("emissiveFactor", (0, 0, 0)))
-        return Material(
-            name=material.get("name", str, material.place),
-            base_color=pbr.numbers("baseColorFactor", (1, 1, 1, 1)),
-            metallic=pbr.number("metallicFactor", 1),
-            roughness=pbr.number("roughnessFactor", 1),
-            emissive=(red, green, blue),
-            base_color_map=self._map(pbr, "baseColorTexture"),
-            metallic_roughness_map=self._map(pbr, "metallicRoughnessTexture"),
-            normal_map=self._map(material, "normalTexture"),
-            normal_scale=material.child("normalTexture").number("scale", 1),
-            occlusion_map=self._map(material, "occlusionTexture"),
-            occlusion_strength=material.child("occlusionTexture").number("strength", 1),
-            emissive_map=self._map(material, "emissiveTexture"),
-            alpha_cutoff={"OPAQUE": None, "MASK": material.number("alphaCutoff", 0.5), "BLEND": 0.5}[mode],
-            double_sided=material.get("doubleSided", bool, False),
-        )
+        return {
+            "name": material.get("name", str, material.place),
+            "emissive": tuple(min(max(strength * v, 0), 1e30) for v in material.numbers("emissiveFactor", (0, 0, 0))),
+            "emissive_map": self._map(material, "emissiveTexture"),
+            "normal_map": self._map(material, "normalTexture"),
+            "normal_scale": material.child("normalTexture").number("scale", 1),
+            "occlusion_map": self._map(material, "occlusionTexture"),
+            "occlusion_strength": material.child("occlusionTexture").share("strength", 1),
+            "alpha_cutoff": material.number("alphaCutoff", 0.5) if mode == "MASK" else None,
+            "blended": mode == "BLEND",
+            "double_sided": material.get("doubleSided", bool, False),
+            "unlit": "KHR_materials_unlit" in material.child("extensions"),
+        }
 
-    def _map(self, owner: Item, key: str) -> TextureMap | None:
-        if key not in owner:
-            return None
-        use = owner.child(key)
-        texture = use.follow("index", "textures")
-        holder = texture if "source" in texture else texture.extension("EXT_texture_webp")
-        if "source" not in holder:
-            return None
-        sampler = texture.follow("sampler", "samplers") if "sampler" in texture else texture.child("sampler")
-        placement = use.extension("KHR_texture_transform")
-        uv_set = placement.whole("texCoord", use.whole("texCoord", 0))
-        if uv_set > 1:
-            self._warnings.add("its textures on a third or later UV set are left out")
-            return None
-        return TextureMap(
-            self._image(holder.follow("source", "images")),
-            wrap=(sampler.among("wrapS", _WRAPS, _REPEAT), sampler.among("wrapT", _WRAPS, _REPEAT)),
-            nearest=sampler.whole("magFilter", _LINEAR) == _NEAREST,
-            uv_set=uv_set,
-            transform=_uv_transform(placement),
-        )
+    def _metallic_roughness(self, material: Item) -> dict[str, Any]:
+        pbr, specular = material.child("pbrMetallicRoughness"), material.extension("KHR_materials_specular")
+        return {
+            "base_color": pbr.numbers("baseColorFactor", (1, 1, 1, 1)),
+            "base_color_map": self._map(pbr, "baseColorTexture"),
+            "metallic": pbr.share("metallicFactor", 1),
+            "roughness": pbr.share("roughnessFactor", 1),
+            "metallic_roughness_map": self._map(pbr, "metallicRoughnessTexture"),
+            "ior": min(max(material.extension("KHR_materials_ior").number("ior", 1.5), 0), 1e6),
+            "specular": specular.share("specularFactor", 1),
+            "specular_map": self._map(specular, "specularTexture"),
+            "specular_color": specular.numbers("specularColorFactor", (1, 1, 1)),
+            "specular_color_map": self._map(specular, "specularColorTexture"),
+        }
 
-    def _image(self, image: Item) -> Image:
-        if image.place not in self._images:
-            if "uri" in image:
-                data, uri = self._container.fetch(image), image.get("uri", str)
-            else:
-                data, uri = bytes(self._container.view(image.follow("bufferView", "bufferViews"))), "data:"
-            try:
-                name = image.place if uri.startswith("data:") else f"{image.place} ({uri})"
-                self._images[image.place] = Image(decode_rgba8(data, name))
-            except FileError as error:
-                raise GltfError(str(error).rstrip(".")) from error
-        return self._images[image.place]
+    def _specular_glossiness(self, material: Item) -> dict[str, Any]:
+        """As a dielectric whose index of refraction is 0, which makes its specular colour its whole reflectance."""
+        old = material.extension("KHR_materials_pbrSpecularGlossiness")
+        gloss, packed = old.share("glossinessFactor", 1), self._map(old, "specularGlossinessTexture")
+        roughness_map = None
+        if packed:
+            roughness = np.rint(255 - gloss * packed.image.pixels[..., 3:]).astype(np.uint8)
+            roughness_map = replace(packed, image=Image(np.broadcast_to(roughness, packed.image.pixels.shape)))
+        return {
+            "base_color": old.numbers("diffuseFactor", (1, 1, 1, 1)),
+            "base_color_map": self._map(old, "diffuseTexture"),
+            "metallic": 0,
+            "roughness": 1 if packed else 1 - gloss,
+            "metallic_roughness_map": roughness_map,
+            "ior": 0,
+            "specular_color": old.numbers("specularFactor", (1, 1, 1)),
+            "specular_color_map": packed,
+        }
 
-
-def _uv_transform(placement: Item) -> tuple[Vec3, Vec3]:
-    """KHR_texture_transform: scale, then rotate counter-clockwise (V points down), then offset."""
-    offset, scale = placement.numbers("offset", (0, 0)), placement.numbers("scale", (1, 1))
-    angle = placement.number("rotation", 0)
-    cosine, sine = math.cos(angle), math.sin(angle)
-    return (cosine * scale[0], sine * scale[1], offset[0]), (-sine * scale[0], cosine * scale[1], offset[1])
+    def _layers(self, material: Item) -> dict[str, Any]:
+        coat, sheen, film = (material.extension(f"KHR_materials_{n}") for n in ("clearcoat", "sheen", "iridescence"))
+        thickness = film.number("iridescenceThicknessMinimum", 100), film.number("iridescenceThicknessMaximum", 400)
+        return {
+            "clearcoat": coat.share("clearcoatFactor", 0),
+            "clearcoat_map": self._map(coat, "clearcoatTexture"),
+            "clearcoat_roughness": coat.share("clearcoatRoughnessFactor", 0),
+            "clearcoat_roughness_map": self._map(coat, "clearcoatRoughnessTexture"),
+            "clearcoat_normal_map": self._map(coat, "clearcoatNormalTexture"),
+            "clearcoat_normal_scale": coat.child("clearcoatNormalTexture").number("scale", 1),
+            "sheen_color": sheen.numbers("sheenColorFactor", (0, 0, 0)),
+            "sheen_color_map": self._map(sheen, "sheenColorTexture"),
+            "sheen_roughness": sheen.share("sheenRoughnessFactor", 0),
+            "sheen_roughness_map": self._map(sheen, "sheenRoughnessTexture"),
+            "iridescence": film.share("iridescenceFactor", 0),
+            "iridescence_map": self._map(film, "iridescenceTexture"),
+            "iridescence_ior": min(max(film.number("iridescenceIor", 1.3), 1), 100),
+            "iridescence_thickness": tuple(min(max(end, 0), 60_000) for end in thickness),
+            "iridescence_thickness_map": self._map(film, "iridescenceThicknessTexture"),
+        }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ..model import Scene, Viewpoint
+from ..model import Pose, Scene, Viewpoint
 from .finishes import Finishes
 from .shell import add_furniture, add_tree, add_walls, add_window
 from .shelves import add_shelves
@@ -19,7 +19,7 @@ def build_room() -> Scene:
     # Small things first, so that the depth test spares the walls behind them.
     for add in (add_still_life, add_shelves, add_furniture, add_window, add_walls, add_tree):
         add(stage, finishes)
-    return Scene("room", stage.parts(), _camera_at, orrery_motion)
+    return Scene("room", stage.parts(), _camera_at, lambda time: Pose(orrery_motion(time)))
 
 
 def _camera_at(time: float) -> Viewpoint:

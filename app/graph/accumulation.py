@@ -1,0 +1,106 @@
+"""Carries a picture from frame to frame: its jitter, last frame's uniforms, cuts, and when it has settled.
+
+After a cut, a picture that stays the same is the plain mean of its samples, and so depends on nothing before the cut.
+Any other blends into its history, and takes longer to settle.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import Enum, auto
+
+from .frame import FRAMES_PER_SECOND, Frame
+from .moments import JITTER, MOMENT, SAMPLES, Moment, is_temporal
+from .plan import Pass, Plan
+from .resources import Live, Texture
+from .schedule import Values, identity_of
+
+_FADE_FRAMES = 32  # at a feedback of 0.9, these leave 3% of the history
+_INDICES = 2**20
+
+Key = tuple[str, str]  # names the same numbers in every plan
+
+
+class Pace(Enum):
+    FLOW = auto()  # a change blends into the history, and no change adds a sample
+    REFINE = auto()  # a change is a cut, so that the picture ends as a render of it would
+    HOLD = auto()  # as REFINE, but no change adds nothing
+
+
+class Watch:
+    """The part of a plan that temporal passes depend on. An edit anywhere else leaves their history alone."""
+
+    def __init__(self, plan: Plan) -> None:
+        passes: list[Pass] = []
+        needed: set[Texture] = set()
+        for step in reversed(plan.passes):
+            if any(map(is_temporal, step.live)) or needed.intersection(step.writes):
+                passes.append(step)
+                needed.update(step.reads)
+        live = dict.fromkeys(item for step in passes for item in step.live)
+        self.lagged: dict[Live, Live] = {item: item.earlier for item in live if item.earlier}
+        self.inputs = [item for item in (*live, *self.lagged.values()) if not is_temporal(item)]
+        every = [*self.inputs, *(item for step in plan.passes for item in step.live)]
+        self.computed = [item for item in dict.fromkeys(every) if not is_temporal(item)]
+        self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
+        self.samples = SAMPLES if MOMENT in live else 1
+        self.jittered = plan.jittered and MOMENT in live
+        self.identity = hash((plan.size, self.jittered, *map(identity_of, passes)))
+
+
+class Accumulation:
+    def __init__(self, identity: int = 0) -> None:
+        self.identity = identity
+        self._moment = Moment()
+        self._to_come = 0  # frames, until it has settled
+        self._last: Frame | None = None
+        self._state: list[bytes] | None = None
+        self._current: dict[Key, bytes] = {}
+        self._earlier: dict[Key, bytes] = {}
+
+    @property
+    def settled(self) -> bool:
+        return self._to_come == 0
+
+    def values_for(self, watch: Watch, frame: Frame, pace: Pace, everything: bool) -> Values:
+        """All of a frame's numbers. With `everything` it must move on, as a pass that reads history cannot repeat."""
+        values = {item: frame.pack(item) for item in watch.computed}
+        state = [values[item] for item in watch.inputs]
+        if self._state is None or watch.identity != self.identity:
+            self._cut(watch, frame)
+        elif state != self._state:
+            if pace is Pace.FLOW and not self._jumps(watch, frame):
+                self._to_come = _FADE_FRAMES if watch.samples > 1 else 0
+                self._step(still=False)
+            else:
+                self._cut(watch, frame)
+        elif (everything and self.settled) or (pace is not Pace.FLOW and not self._moment.still):
+            self._cut(watch, frame)
+        elif not self.settled and (everything or pace is not Pace.HOLD):
+            self._to_come -= 1
+            self._step(self._moment.still)
+        self._state, self._last = state, frame
+        self._current = {_key(item): values[item] for item in watch.lagged.values()}
+        timing = self._moment.values(frame.size)
+        values |= {block: block.struct.pack(timing) for block in (JITTER, MOMENT)}
+        return values | {item: self._earlier[_key(item)] for item in watch.lagged}
+
+    def _jumps(self, watch: Watch, frame: Frame) -> bool:
+        last, nodes = self._last, frame.graph.nodes
+        if last is None or frame.elapsed is None:
+            return True
+        return any(nodes[name].jumps(last, frame, name) for name in watch.nodes if name in last.graph.nodes)
+
+    def _step(self, still: bool) -> None:
+        self._moment = Moment(self._moment.index % _INDICES + 1, still, self._moment.jittered)
+        self._earlier = self._earlier if still else self._current
+
+    def _cut(self, watch: Watch, frame: Frame) -> None:
+        self.identity, self._moment, self._to_come = watch.identity, Moment(jittered=watch.jittered), watch.samples - 1
+        # There is no last frame, so motion is measured over one frame of the clock.
+        before = replace(frame, time=frame.time - 1 / FRAMES_PER_SECOND, values=dict(frame.facts))
+        self._earlier = {_key(item): before.pack(item) for item in watch.lagged.values()}
+
+
+def _key(item: Live) -> Key:
+    return item.node, item.name

@@ -1,0 +1,18 @@
+from __future__ import annotations
+
+from ...graph.builder import Builder
+from ...graph.node import Node
+from ...graph.ports import CAMERA, DEPTH, SCENE, TRIANGLE_IDS, VELOCITY, Input, Output
+
+
+class Motion(Node, type="motion"):
+    """How far each pixel's surface has moved on screen since the last frame. Bypassed, all is taken to stand still."""
+
+    scene = Input(SCENE)
+    camera = Input(CAMERA)
+    ids = Input(TRIANGLE_IDS)
+    depth = Input(DEPTH)
+    velocity = Output(VELOCITY, "Pixels to the right and down. In a rendered frame, over 1/60 s.", neutral=True)
+
+    def build(self, passes: Builder) -> None:
+        passes.compute("geometry/motion", reads=self.inputs.values(), writes=[self.velocity])

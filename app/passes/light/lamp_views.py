@@ -1,0 +1,38 @@
+"""The views from which a lamp's shadow maps are drawn."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ...scene.bounds import Sphere
+from ...scene.model import Floats, Light, Pose
+from ...scene.transforms import transformed, view_basis
+
+_WIDEST_SPOT = math.radians(55)  # for one map; a wider one gets six, as a point light does
+_MARGIN = 1.04  # for the filter
+_NEAR = 0.004  # of the scene's radius
+_FACES = np.array([view_basis(sign * axis) for axis in np.eye(3) for sign in (1, -1)])  # in lib/cube.wgsl's order
+
+
+def face_count(light: Light) -> int:
+    return 1 if light.kind == "directional" or (light.kind == "spot" and light.cone[1] <= _WIDEST_SPOT) else 6
+
+
+@lru_cache(maxsize=8)
+def lamp_views(light: Light, pose: Pose | None, bounds: Sphere) -> Floats:
+    """A matrix from the world to reversed Z for each face."""
+    moved = np.eye(4) if pose is None or light.mover is None else pose.movers[light.mover]
+    bases = _FACES if face_count(light) == 6 else view_basis(moved[:3, :3] @ light.direction)[None]
+    origin = bounds.center if light.kind == "directional" else transformed(moved, np.array(light.position))
+    views = np.tile(np.eye(4), (len(bases), 1, 1))
+    views[:, :3, :3], views[:, :3, 3] = bases, -bases @ origin
+    if light.kind == "directional":
+        scale = 1 / (_MARGIN * bounds.radius)
+        projection = [[scale, 0, 0, 0], [0, scale, 0, 0], [0, 0, scale / 2, 0.5], [0, 0, 0, 1]]
+    else:
+        scale = 1 / (_MARGIN * (1 if len(bases) == 6 else math.tan(light.cone[1])))
+        projection = [[scale, 0, 0, 0], [0, scale, 0, 0], [0, 0, 0, _NEAR * bounds.radius], [0, 0, -1, 0]]
+    return np.asarray(np.array(projection) @ views)

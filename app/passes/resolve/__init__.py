@@ -1,0 +1,1 @@
+"""What is added to the lit picture before the finish: reflections, see-through surfaces, anti-aliasing."""

@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from ...graph.builder import Builder, Readable
+from ...graph.node import Node
+from ...graph.params import param
+from ...graph.plan import Raster
+from ...graph.ports import LUMINANCE, MASK, SCENE, SHADING, Input, Output
+from ...graph.resources import Bundle, Texture
+from ...wgsl.layout import Struct
+from ..geometry.draws import blended_draws
+from ..geometry.surfaces import look_up_surfaces
+from ..light.lit import optional_maps
+from ..world.assets import assets_of
+
+_UNSCALED = Struct("Scales", bumps="f32", occlusion="f32", emission="f32")
+_NEARER = {
+    "blend/nearer_z": "fn nearer_z(texel: vec2u) -> f32 { return textureLoad(nearer_z_buffer, texel, 0); }",
+    "blend/nearer_light": "fn nearer_light(texel: vec2u) -> vec4f { return textureLoad(nearer_stack, texel, 0); }",
+}
+_NOTHING_NEARER = {
+    "blend/nearer_z": "fn nearer_z(texel: vec2u) -> f32 { return 2.0; }",
+    "blend/nearer_light": "fn nearer_light(texel: vec2u) -> vec4f { return vec4f(0.0); }",
+}
+
+
+class Blend(Node, type="blend"):
+    """Lights see-through surfaces and lays them over the picture, sorted at each pixel. With none it runs no pass."""
+
+    color = Input(LUMINANCE)
+    shading = Input(SHADING)
+    scene = Input(SCENE)
+    result = Output(LUMINANCE, like=color, name="color")
+    reactive = Output(MASK, "How much of each pixel they cover, where the scene has any.", neutral=True)
+
+    layers: int = param(
+        4, range=(1, 16), structural=True, doc="How many are found in front of each other, nearest first."
+    )
+
+    def build(self, passes: Builder) -> None:
+        scene = passes.bundle(self.scene)
+        materials = [material for material in assets_of(scene).geometry.materials if material.blended]
+        if not materials:
+            passes.provide(self.result, passes.image(self.color))
+            return
+        unscaled = {"scales": passes.uniform(_UNSCALED, lambda *_: dict.fromkeys(_UNSCALED.fields, 1))}
+        common = passes.joined(unscaled, self.shading, scene)
+        nearer: dict[str, Texture] = {}
+        for number in range(1, self.layers + 1):
+            ids = passes.texture(f"{number} ids", "r32uint", drawn=True)
+            z_buffer = passes.texture(f"{number} z_buffer", "depth32float", drawn=True)
+            before = Bundle(nearer, _NEARER if nearer else _NOTHING_NEARER)
+            peel = Raster(blended_draws(scene), z_buffer, ids)
+            passes.raster("geometry/peel", peel, reads=[common, before], label=f"{number} peel")
+            if number == 1:
+                passes.offer_for_picking(ids, scene)
+            surfaces, layers = look_up_surfaces(passes, passes.joined(common, {"ids": ids}), materials, str(number))
+            stack = passes.texture(f"{number} stack", "rgba16float")
+            reads: list[Readable] = [
+                common,
+                before,
+                surfaces,
+                layers,
+                optional_maps(surfaces["emissive"], None),
+                {"z_buffer": z_buffer},
+            ]
+            passes.compute("resolve/blend_layer", reads=reads, writes={"result": stack}, label=f"{number} lit")
+            nearer = {"nearer_z_buffer": z_buffer, "nearer_stack": stack}
+        passes.compute(
+            "resolve/blend_over", reads=[self.color, {"stack": stack}], writes=self.outputs.values(), label="over"
+        )

@@ -1,0 +1,64 @@
+"""Where a scene's vertices are at a moment, and the sphere that holds them throughout."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from .model import Floats, Mesh, Part, Pose, Scene
+from .transforms import transformed
+
+_MOMENTS = 12  # of an animation, at which it is measured
+_BETWEEN_MOMENTS = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere:
+    center: Floats
+    radius: float
+
+
+def deformed_points(mesh: Mesh, pose: Pose) -> Floats:
+    """shaders/world/deform.wgsl does the same for drawing."""
+    if mesh.deformer is None:
+        return mesh.positions
+    deformer, points = mesh.deformer, mesh.positions.copy()
+    for weight, morph in zip(pose.weights[deformer.first_weight :], deformer.morphs, strict=False):
+        if weight:
+            points[morph.vertices] += weight * morph.offsets[:, 0]
+    if deformer.joints is None or deformer.shares is None:
+        return points
+    rows, skinned = pose.movers[:, :3].astype(np.float32), np.zeros_like(points)
+    whole = np.column_stack([points, np.ones(len(points), points.dtype)])
+    for joints, shares in zip(deformer.joints.T, deformer.shares.T, strict=True):
+        skinned += shares[:, None] * np.einsum("nij,nj->ni", rows[joints], whole)
+    return skinned
+
+
+def bounds_of(scene: Scene) -> Sphere:
+    if not scene.parts:
+        return Sphere(np.zeros(3), 1.0)
+    times = np.linspace(0, scene.duration, _MOMENTS, endpoint=False) if scene.duration else [0]
+    poses = [scene.pose(float(time)) for time in times]
+    boxes: dict[Mesh, Floats] = {}
+    corners = []
+    for part in scene.parts:
+        if part.mesh not in boxes:
+            moments = poses if part.mesh.deformer else poses[:1]
+            boxes[part.mesh] = np.concatenate([_box(deformed_points(part.mesh, pose)) for pose in moments])
+        corners += _placed(_box(boxes[part.mesh]), part, poses)
+    points = np.concatenate(corners)
+    center = (points.min(axis=0) + points.max(axis=0)) / 2
+    radius = float(np.linalg.norm(points - center, axis=1).max()) * (_BETWEEN_MOMENTS if scene.duration else 1)
+    return Sphere(center, max(radius, 1e-6))
+
+
+def _box(points: Floats) -> Floats:
+    return np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))), np.float64)
+
+
+def _placed(box: Floats, part: Part, poses: list[Pose]) -> list[Floats]:
+    points = (box @ part.transforms[:, :3, :3].swapaxes(1, 2) + part.transforms[:, None, :3, 3]).reshape(-1, 3)
+    return [points] if part.mover is None else [transformed(pose.movers[part.mover], points) for pose in poses]

@@ -1,0 +1,95 @@
+"""Joins a glTF's nodes, meshes and materials into parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...progress import counted
+from ..model import Floats, Material, Mesh, Part
+from ..transforms import from_trs
+from .container import Container
+from .hierarchy import Hierarchy
+from .images import Images
+from .items import Item
+from .materials import Materials
+from .meshes import read_mesh
+
+MAX_DEFORMED_VERTICES = 2**22
+
+
+@dataclass
+class _Use:
+    """Nodes that show one mesh and move as one."""
+
+    node: Item
+    mover: int | None
+    transforms: list[Floats] = field(default_factory=list)
+    owners: list[tuple[str, int]] = field(default_factory=list)
+
+
+def read_parts(container: Container, hierarchy: Hierarchy, nodes: list[Item], warnings: set[str]) -> list[Part]:
+    uses = _uses(container, hierarchy, nodes)
+    meshes = {use.node.whole("mesh"): use.node.follow("mesh", "meshes") for use in uses}
+    primitives = [(index, primitive) for index, mesh in meshes.items() for primitive in mesh.children("primitives")]
+    materials = Materials(Images(container, warnings))
+    read: dict[int, list[tuple[Mesh, Material]]] = {index: [] for index in meshes}
+    for index, primitive in counted("Reading meshes and images", primitives, len(primitives)):
+        if mesh := read_mesh(container, primitive, warnings):
+            read[index].append((mesh, materials.of(primitive)))
+
+    parts, deformed = [], 0
+    for use in uses:
+        index, transforms = use.node.whole("mesh"), np.concatenate(use.transforms)
+        name = meshes[index].get("name", str, meshes[index].place)
+        for mesh, material in read[index] if len(transforms) else ():
+            bound = _bound(mesh, use.node, hierarchy)
+            deformed += len(mesh.positions) if bound.deformer else 0
+            if deformed > MAX_DEFORMED_VERTICES:
+                raise use.node.error(f"is past the limit of {MAX_DEFORMED_VERTICES:,} skinned and morphed vertices")
+            skinned = bound.deformer is not None and bound.deformer.joints is not None
+            # A skin's joints place it, and its own node's transform is ignored.
+            placed, mover = (np.eye(4)[None], None) if skinned else (transforms, use.mover)
+            parts.append(Part(name, bound, material, placed, mover, tuple(use.owners)))
+    return parts
+
+
+def _uses(container: Container, hierarchy: Hierarchy, nodes: list[Item]) -> list[_Use]:
+    uses: dict[object, _Use] = {}
+    for node in nodes:
+        world, mover = hierarchy.placement(node)
+        placed = world @ _instances(container, node)
+        if not (np.abs(placed) < 1e15).all():
+            raise node.error("its transform is not finite")
+        alone = "skin" in node or node.index in hierarchy.first_weights
+        use = uses.setdefault((node.whole("mesh"), mover, node.index if alone else None), _Use(node, mover))
+        use.transforms.append(placed)
+        use.owners.append((node.get("name", str, ""), len(placed)))
+    return list(uses.values())
+
+
+def _bound(mesh: Mesh, node: Item, hierarchy: Hierarchy) -> Mesh:
+    """With its deformer tied to this node's skin and weights."""
+    deformer = mesh.deformer
+    if deformer is None:
+        return mesh
+    joints = None
+    if deformer.joints is not None and "skin" in node:
+        movers = hierarchy.joints(node.follow("skin", "skins"))
+        if not 0 <= deformer.joints.min() <= deformer.joints.max() < len(movers):
+            raise node.error(f"its mesh names joint {deformer.joints.max()} of {len(movers)}", "skin")
+        joints = deformer.joints + movers.start
+    deformer = replace(deformer, joints=joints, first_weight=hierarchy.first_weights.get(node.index, 0))
+    return replace(mesh, deformer=deformer if joints is not None or deformer.morphs else None)
+
+
+def _instances(container: Container, node: Item) -> Floats:
+    attributes = node.extension("EXT_mesh_gpu_instancing").child("attributes")
+    defaults = {"TRANSLATION": (0.0, 0, 0), "ROTATION": (0.0, 0, 0, 1), "SCALE": (1.0, 1, 1)}
+    given = {key: container.floats(attributes, key, len(value)) for key, value in defaults.items() if key in attributes}
+    if len({len(values) for values in given.values()}) > 1:
+        raise attributes.error("has accessors of different counts")
+    if not given:
+        return np.eye(4)[None]
+    return from_trs(*(given.get(key, np.array([value])) for key, value in defaults.items()))

@@ -1,0 +1,97 @@
+// glTF's whole material: Appendix B, with the specular, iridescence, sheen and clearcoat extensions, in that order
+// from the bottom up. Symbols are those of lib/brdf. It needs the texture `albedo_table` of passes/light/albedo.py.
+#import lib/brdf
+#import lib/sheen
+#import lib/thin_film
+#import materials/extensions
+
+struct Surface {
+    base_color: vec3f,
+    metallic: f32,
+    roughness: f32,
+    n: vec3f,
+    specular: vec4f,  // the dielectric's f0, and the weight of its reflection
+    film: vec3f,  // factor, index of refraction and nanometres
+    sheen: vec4f,  // colour and roughness
+    coat: vec2f,  // factor and roughness
+    coat_n: vec3f,
+}
+
+// A surface, with all that depends on the viewer but not on the light.
+struct Viewed {
+    surface: Surface,
+    v: vec3f,
+    albedos: vec2f,  // of the specular lobe under even light: f0 x + y
+    film_on_dielectric: vec3f,
+    film_on_metal: vec3f,
+    boost: vec3f,  // of the specular lobe, for light that bounces more than once among the facets
+    sheen_albedo: f32,
+    coat_share: f32,
+}
+
+// x and y as in `Viewed.albedos`; z is the sheen lobe's albedo.
+fn lobe_albedos(roughness: f32, cosine: f32) -> vec3f {
+    let size = vec2f(textureDimensions(albedo_table));
+    let at = (vec2f(sqrt(saturate(cosine)), roughness) * (size - 1.0) + 0.5) / size;
+    return textureSampleLevel(albedo_table, linear_clamp, at, 0.0).xyz;
+}
+
+fn viewed(surface: Surface, v: vec3f, multiple_scattering: bool) -> Viewed {
+    let n_dot_v = saturate(abs(dot(surface.n, v)));
+    var at = Viewed(surface, v, lobe_albedos(surface.roughness, n_dot_v).xy, vec3f(0.0), vec3f(0.0), vec3f(1.0), 0.0, 0.0);
+    if HAS_IRIDESCENCE && surface.film.x > 0.0 {
+        at.film_on_dielectric = thin_film_fresnel(surface.specular.rgb, surface.film.y, surface.film.z, n_dot_v);
+        at.film_on_metal = thin_film_fresnel(surface.base_color, surface.film.y, surface.film.z, n_dot_v);
+    }
+    if multiple_scattering {  // Turquin 2019, "Practical Multiple Scattering Compensation for Microfacet Models"
+        let f0 = mix(surface.specular.rgb, surface.base_color, surface.metallic);
+        at.boost += f0 * (1.0 / (at.albedos.x + at.albedos.y) - 1.0);
+    }
+    if HAS_SHEEN { at.sheen_albedo = lobe_albedos(surface.sheen.a, n_dot_v).z; }
+    if HAS_CLEARCOAT { at.coat_share = surface.coat.x * schlick(vec3f(DIELECTRIC_F0), dot(surface.coat_n, v)).x; }
+    return at;
+}
+
+// What the diffuse and the specular lobe are multiplied by.
+struct Shares {
+    diffuse: vec3f,
+    specular: vec3f,
+}
+
+// Where the Fresnel term is f0 x + y.
+fn shares_of(at: Viewed, terms: vec2f) -> Shares {
+    let surface = at.surface;
+    var dielectric = surface.specular.rgb * terms.x + terms.y;
+    var metal = surface.base_color * terms.x + terms.y;
+    var withheld = largest_of(dielectric);
+    if HAS_IRIDESCENCE {
+        let whole = terms.x + terms.y;
+        dielectric = mix(dielectric, whole * at.film_on_dielectric, surface.film.x);
+        metal = mix(metal, whole * at.film_on_metal, surface.film.x);
+        withheld = mix(withheld, whole * largest_of(at.film_on_dielectric), surface.film.x);
+    }
+    let diffuse = (1.0 - surface.metallic) * max(1.0 - surface.specular.a * withheld, 0.0) * surface.base_color;
+    return Shares(diffuse, at.boost * mix(surface.specular.a * dielectric, metal, surface.metallic));
+}
+
+fn beneath_sheen(surface: Surface, albedo: f32) -> f32 {
+    return saturate(1.0 - largest_of(surface.sheen.rgb) * albedo);
+}
+
+// The luminance toward the viewer for each lux from l: the BRDF times the cosine.
+fn reflected(at: Viewed, l: vec3f) -> vec3f {
+    let surface = at.surface;
+    let n = surface.n;
+    let h = unit_or(l + at.v, vec3f(0.0));
+    let weight = fresnel_weight(dot(at.v, h));
+    let shares = shares_of(at, vec2f(1.0 - weight, weight));
+    var brdf = shares.diffuse / PI + shares.specular * specular_lobe(n, l, at.v, h, surface.roughness);
+    if HAS_SHEEN && largest_of(surface.sheen.rgb) > 0.0 {
+        brdf *= beneath_sheen(surface, max(at.sheen_albedo, lobe_albedos(surface.sheen.a, dot(n, l)).z));
+        brdf += surface.sheen.rgb * sheen_lobe(n, l, at.v, h, surface.sheen.a);
+    }
+    let base = brdf * max(dot(n, l), 0.0);
+    if !HAS_CLEARCOAT || at.coat_share == 0.0 { return base; }
+    let coat = specular_lobe(surface.coat_n, l, at.v, h, surface.coat.y) * max(dot(surface.coat_n, l), 0.0);
+    return mix(base, vec3f(coat), at.coat_share);
+}

@@ -1,0 +1,32 @@
+// KHR_lights_punctual.
+
+const LEAST_SQUARED_DISTANCE = 1e-4;  // as if a light were a centimetre across, so a surface that touches it is finite
+
+struct Lamp {
+    position: vec3f,
+    range: f32,
+    direction: vec3f,
+    mover: u32,
+    intensity: vec3f,
+    directional: u32,
+    cone: vec4f,  // scale and offset for the cosine from its axis; the outer angle's cosine and sine
+}
+
+struct Arrival {
+    l: vec3f,
+    illuminance: vec3f,  // on a surface that faces it
+}
+
+fn range_falloff(squared_distance: f32, range: f32) -> f32 {
+    let share = squared_distance / (range * range);
+    return saturate(1.0 - share * share) / max(squared_distance, LEAST_SQUARED_DISTANCE);
+}
+
+fn arrival_from(lamp: Lamp, position: vec3f) -> Arrival {
+    if lamp.directional != 0u { return Arrival(-lamp.direction, lamp.intensity); }
+    let offset = lamp.position - position;
+    let squared = dot(offset, offset);
+    let l = offset * inverseSqrt(max(squared, 1e-30));
+    let cone = saturate(dot(-l, lamp.direction) * lamp.cone.x + lamp.cone.y);
+    return Arrival(l, lamp.intensity * (cone * cone * range_falloff(squared, lamp.range)));
+}

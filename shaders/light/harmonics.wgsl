@@ -1,0 +1,46 @@
+// Projects the source onto nine spherical harmonics, and weighs each band by the cosine lobe, so that they sum to
+// irradiance over π (Ramamoorthi and Hanrahan 2001). One workgroup does it, with a thread to each row.
+#import daylight/source
+#import lib/vectors
+
+const ROWS = 64u;
+
+var<workgroup> sums: array<array<vec3f, 9>, ROWS>;
+
+@compute @workgroup_size(ROWS)
+fn main(@builtin(local_invocation_index) row: u32) {
+    let step = PI / f32(ROWS);
+    let from_zenith = (f32(row) + 0.5) * step;
+    let solid_angle = step * 2.0 * sin(from_zenith) * sin(0.5 * step);
+    var along_row: array<vec3f, 5>;  // times 1, and the sine and cosine of once and twice the longitude
+    for (var column = 0u; column < 2u * ROWS; column++) {
+        let longitude = (f32(column) + 0.5) * step;
+        let turn = vec2f(sin(longitude), cos(longitude));
+        let direction = vec3f(sin(from_zenith) * turn.x, cos(from_zenith), sin(from_zenith) * turn.y);
+        let luminance = solid_angle * source_luminance(direction, step);
+        along_row[0] += luminance;
+        along_row[1] += luminance * turn.x;
+        along_row[2] += luminance * turn.y;
+        along_row[3] += luminance * turn.x * turn.y;
+        along_row[4] += luminance * (turn.x * turn.x - turn.y * turn.y);
+    }
+    // In the order of `harmonic_sum`. Each constant is the square of its harmonic's, times the lobe's 1, 2/3 or 1/4.
+    let y = cos(from_zenith);
+    let level = sin(from_zenith);
+    sums[row] = array(
+        along_row[0] / 4.0,
+        along_row[1] * level / 2.0,
+        along_row[0] * y / 2.0,
+        along_row[2] * level / 2.0,
+        along_row[1] * level * y * 15.0 / 16.0,
+        along_row[2] * level * y * 15.0 / 16.0,
+        along_row[3] * level * level * 15.0 / 16.0,
+        along_row[4] * level * level * 15.0 / 64.0,
+        along_row[0] * (3.0 * y * y - 1.0) * 5.0 / 64.0,
+    );
+    workgroupBarrier();
+    if row >= 9u { return; }
+    var sum = vec3f(0.0);
+    for (var other = 0u; other < ROWS; other++) { sum += sums[other][row]; }
+    textureStore(result, vec2u(row, 0u), vec4f(sum / PI, 1.0));
+}

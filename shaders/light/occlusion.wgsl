@@ -1,0 +1,66 @@
+// Ground-truth ambient occlusion (Jimenez et al. 2016), at half resolution: the cosine-weighted arc of sky between the
+// two horizons in a few slices. It stores that, and the depth. Every 4x4 pixels hold all sixteen turns of the slices.
+#import lib/vectors
+#import lib/view
+
+const SLICES = 2;
+const STEPS = 4;
+const WIDEST = 0.2;  // of the picture's height
+
+// The cosine from `v` of the highest thing along `reach`, which is in pixels.
+fn horizon(texel: vec2u, point: vec3f, n: vec3f, v: vec3f, reach: vec2f, start: f32, lowest: f32) -> f32 {
+    let size = textureDimensions(depth);
+    var highest = lowest;
+    for (var step = 0; step < STEPS; step++) {
+        let along = (f32(step) + start) / f32(STEPS);
+        let position = vec2f(texel) + 0.5 + reach * along * along + normalize(reach);
+        let other = vec2u(clamp(position, vec2f(0.0), vec2f(size - 1u)));
+        let offset = point_at(u.camera, other, size, textureLoad(depth, other, 0).r) - point;
+        let metres = max(length(offset), 1e-20);
+        // A pixel's centre is off the slice, so a flat surface would seem to rise above itself.
+        let counts = saturate(4.0 - 4.0 * metres / u.params.radius) * f32(dot(offset, n) > 0.05 * metres);
+        highest = max(highest, mix(lowest, dot(offset, v) / metres, counts));
+    }
+    return highest;
+}
+
+fn openness(cell: vec2u, texel: vec2u, metres: f32) -> f32 {
+    let size = textureDimensions(depth);
+    let point = point_at(u.camera, texel, size, metres);
+    let v = -normalize(ray_through(u.camera, sample_position(texel), size).step);
+    let n = unit_or(textureLoad(normal, texel, 0).xyz, v);
+    let pixels = clamp(u.params.radius / pixel_span(u.camera, metres, size), 1e-3, WIDEST * f32(size.y));
+    let rank = 4u * ((cell.x + cell.y) % 4u) + cell.x % 4u;
+    let turn = (f32(rank) + fract(0.5 + 0.375 * f32(u.jitter.phase))) / 16.0;
+    let start = fract((f32(rank * 7u % 16u) + 0.5) / 16.0 + 0.125 * f32(u.jitter.phase));
+
+    var sums = vec2f(0.0);  // what is open, and what could be
+    for (var slice = 0; slice < SLICES; slice++) {
+        let angle = PI * (f32(slice) + turn) / f32(SLICES);
+        // Evenly around the line of sight, which away from the picture's centre is not evenly around the pixel.
+        let sideways = frame_around(v) * vec3f(cos(angle), sin(angle), 0.0);
+        let on_screen = normalize(sideways.xy - v.xy * sideways.z / v.z) * vec2f(1.0, -1.0);
+        let in_slice = vec2f(dot(n, v), dot(n, sideways));
+        let weight = max(length(in_slice), 1e-6);
+        let cosine = saturate(in_slice.x / weight);
+        let lean = sign(in_slice.y) * acos(cosine);
+        let sine = sin(lean);
+        let highest = vec2f(
+            horizon(texel, point, n, v, pixels * on_screen, start, -sine),
+            horizon(texel, point, n, v, -pixels * on_screen, start, sine),
+        );
+        let ends = vec2f(1.0, -1.0) * acos(clamp(highest, vec2f(-1.0), vec2f(1.0)));
+        let arcs = cosine + 2.0 * ends * sine - cos(2.0 * ends - lean);
+        sums += weight * vec2f(0.25 * (arcs.x + arcs.y), cosine + lean * sine);
+    }
+    return saturate(sums.x / max(sums.y, 1e-6));
+}
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(result)) { return; }
+    let metres = textureLoad(depth, 2u * id.xy, 0).r;
+    var open = 1.0;
+    if metres < EMPTY_DEPTH { open = openness(id.xy, 2u * id.xy, metres); }
+    textureStore(result, id.xy, vec4f(open, metres, 0.0, 0.0));
+}

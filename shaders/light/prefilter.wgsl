@@ -1,0 +1,52 @@
+// Fills every level of the cube. Each texel is the source under a GGX lobe seen head on (Karis 2013), and each sample
+// reads as widely as its neighbours are far (Křivánek and Colbert 2008, filtered importance sampling).
+#import daylight/samples
+#import daylight/source
+#import lib/brdf
+#import lib/cube
+
+fn harmonic_sum(n: vec3f) -> vec3f {
+    var terms = array(1.0, n.x, n.y, n.z, n.x * n.y, n.z * n.y, n.x * n.z, n.x * n.x - n.z * n.z, 3.0 * n.y * n.y - 1.0);
+    var sum = vec3f(0.0);
+    for (var index = 0; index < 9; index++) { sum += terms[index] * textureLoad(harmonics, vec2i(index, 0), 0).rgb; }
+    return max(sum, vec3f(0.0));
+}
+
+fn under_lobe(axis: vec3f, roughness: f32) -> vec3f {
+    let alpha = roughness * roughness;
+    let frame = frame_around(axis);
+    let count = u32(f32(SAMPLES) * clamp(2.0 * roughness, 0.25, 1.0));
+    var sum = vec4f(0.0);
+    for (var index = 0u; index < count; index++) {
+        // Only those facets are drawn that reflect above the horizon.
+        let share = (f32(index) + 0.5) / f32(count) / (1.0 + alpha * alpha);
+        let squared = (1.0 - share) / (1.0 - share + alpha * alpha * share);  // of n·h
+        let n_dot_l = 2.0 * squared - 1.0;
+        let turn = 2.0 * PI * fract(f32(index) * 0.618034);
+        let l = frame * vec3f(sqrt(saturate(1.0 - n_dot_l * n_dot_l)) * vec2f(cos(turn), sin(turn)), n_dot_l);
+        let root = alpha / (1.0 - squared + squared * alpha * alpha);
+        let spread = sqrt(4.0 * PI / (f32(count) * (1.0 + alpha * alpha))) / root;
+        sum += n_dot_l * vec4f(source_luminance(l, 1.25 * spread), 1.0);
+    }
+    return sum.rgb / sum.a;
+}
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(result);
+    if any(id.xy >= size) { return; }
+    var level = 0u;
+    while id.y >= cube_level(size.x / 6u, level + 1u).top { level++; }
+    let row = cube_level(size.x / 6u, level);
+    var luminance = vec3f(0.0);
+    if id.x < 6u * row.side {
+        let across = 2.0 * vec2f(vec2u(id.x % row.side, id.y - row.top)) / f32(row.side - 1u) - 1.0;
+        let direction = cube_direction(id.x / row.side, across);
+        if level == ROUGH_LEVELS {
+            luminance = harmonic_sum(direction);
+        } else {
+            luminance = under_lobe(direction, f32(level + 1u) / f32(ROUGH_LEVELS));
+        }
+    }
+    textureStore(result, id.xy, vec4f(min(luminance, vec3f(65504.0)), 1.0));
+}

@@ -1,0 +1,15 @@
+// What the reflection passes share. A guide texel is a traced pixel's folded normal, roughness and log2 of depth.
+#import lib/sampling
+#import lib/vectors
+
+// Which of each 2x2 pixels is traced in this frame.
+fn traced_corner() -> vec2u {
+    return vec2u(u.jitter.phase % 2u, (u.jitter.phase / 2u + u.jitter.phase) % 2u);
+}
+
+// How far a traced pixel's reflection will do for another surface.
+fn likeness(traced: vec4f, n: vec3f, roughness: f32, metres: f32) -> f32 {
+    let turned = (1.0 - dot(n, unfolded(traced.xy))) / (0.01 + 0.2 * roughness * roughness);
+    let unlike = turned + 8.0 * abs(traced.z - roughness);
+    return depth_likeness(metres, exp2(traced.w)) / (1.0 + unlike * unlike * unlike);
+}

@@ -1,0 +1,116 @@
+// Temporal anti-aliasing (Karis 2014, "High Quality Temporal Supersampling"; Salvi 2016, variance clipping).
+// Colours are blended under a tone curve, so that one bright sample does not take over its pixel.
+#import lib/color
+#import lib/pixel
+#import port/reactive
+#import port/velocity
+
+const DEPTH_STEPS = 256.0;  // to each doubling, in `seen`: 14 bits for depth, below 10 for the object's tag
+const HIDDEN_BY_ANOTHER = 2.0;  // steps nearer, at which another object was in front
+const HIDDEN_BY_ITSELF = 24.0;
+
+fn compressed(color: vec3f) -> vec3f {
+    let light = max(color, vec3f(0.0));
+    return light / (1.0 + luma_of(light));
+}
+
+fn expanded(color: vec3f) -> vec3f {
+    return color / max(1.0 - luma_of(color), 1.0 / 65504.0);
+}
+
+const TO_YCOCG = mat3x3f(0.25, 0.5, -0.25, 0.5, 0.0, 0.5, 0.25, -0.5, -0.25);
+const FROM_YCOCG = mat3x3f(1.0, 1.0, 1.0, 1.0, 0.0, -1.0, -1.0, 1.0, -1.0);
+
+fn depth_step(metres: f32) -> f32 {
+    return clamp(round(DEPTH_STEPS * (log2(metres) + 24.0)), 0.0, 16383.0);
+}
+
+// Catmull-Rom in five bilinear taps (Jimenez 2016), as bilinear alone would blur a little more with every frame.
+fn history_at(position: vec2f) -> vec3f {
+    let size = vec2f(textureDimensions(last_color));
+    let center = floor(position - 0.5) + 0.5;
+    let t = position - center;
+    let before = t * (t * (1.0 - 0.5 * t) - 0.5);
+    let after = 0.5 * t * t * (t - 1.0);
+    let middle = 1.0 - before - after;
+    let inner = (center + t * (0.5 + t * (2.0 - 1.5 * t)) / middle) / size;
+    let outer = vec4f(center - 1.0, center + 2.0) / size.xyxy;
+    let weights = vec4f(before, after) * middle.yxyx;
+    let sum = middle.x * middle.y * textureSampleLevel(last_color, linear_clamp, inner, 0.0).rgb
+        + weights.x * textureSampleLevel(last_color, linear_clamp, vec2f(outer.x, inner.y), 0.0).rgb
+        + weights.y * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.y), 0.0).rgb
+        + weights.z * textureSampleLevel(last_color, linear_clamp, vec2f(outer.z, inner.y), 0.0).rgb
+        + weights.w * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.w), 0.0).rgb;
+    return sum / (middle.x * middle.y + dot(weights, vec4f(1.0)));
+}
+
+// Whether something stood in front of this surface at all four pixels around where it was.
+fn was_hidden(position: vec2f, metres: f32, tag: f32) -> bool {
+    let expected = depth_step(metres);
+    var hidden = true;
+    for (var tap = 0; tap < 4; tap++) {
+        let texel = clamp(vec2i(floor(position - 0.5)) + vec2i(tap % 2, tap / 2), vec2i(0), vec2i(textureDimensions(last_seen)) - 1);
+        let seen = u32(textureLoad(last_seen, texel, 0).r);
+        hidden &= expected - f32(seen % 16384u) > select(HIDDEN_BY_ANOTHER, HIDDEN_BY_ITSELF, f32(seen / 16384u) == tag);
+    }
+    return hidden;
+}
+
+fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32) -> vec3f {
+    let size = vec2i(textureDimensions(color));
+    let then = vec2f(texel) + 0.5 - motion.xy;
+    if any(then < vec2f(0.0)) || any(then > vec2f(size)) || was_hidden(then, metres * (1.0 + motion.z), motion.w) { return current; }
+
+    var sum = vec3f(0.0);
+    var squares = vec3f(0.0);
+    var low = vec3f(1e9);
+    var high = vec3f(-1e9);
+    for (var tap = 0; tap < 9; tap++) {
+        let other = clamp(texel + vec2i(tap % 3, tap / 3) - 1, vec2i(0), size - 1);
+        let near = TO_YCOCG * compressed(textureLoad(color, other, 0).rgb);
+        sum += near;
+        squares += near * near;
+        low = min(low, near);
+        high = max(high, near);
+    }
+    let mean = sum / 9.0;
+    let spread = u.params.tolerance * sqrt(abs(squares / 9.0 - mean * mean));
+    low = max(low, mean - spread);
+    high = min(high, mean + spread);
+
+    let middle = 0.5 * (low + high);
+    let offset = TO_YCOCG * compressed(history_at(then) * (u.metering.scale / u.last_metering.scale)) - middle;
+    let outside = abs(offset) / (0.5 * (high - low) + 1e-5 * middle.x + 1e-9);
+    let clipped = FROM_YCOCG * (middle + offset / max(max(outside.x, outside.y), max(outside.z, 1.0)));
+    return mix(current, clipped, u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r)));
+}
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let size = vec2i(textureDimensions(color_out));
+    let texel = vec2i(id.xy);
+    if any(texel >= size) { return; }
+
+    // An edge moves with what is in front.
+    var nearest = texel;
+    var metres = textureLoad(depth, texel, 0).r;
+    for (var tap = 0; tap < 4; tap++) {
+        let other = clamp(texel + 2 * vec2i(tap % 2, tap / 2) - 1, vec2i(0), size - 1);
+        let there = textureLoad(depth, other, 0).r;
+        nearest = select(nearest, other, there < metres);
+        metres = min(metres, there);
+    }
+    let motion = velocity_at(vec2u(nearest));
+    textureStore(seen_out, texel, vec4f(16384.0 * motion.w + depth_step(metres)));
+
+    let arrived = finite(textureLoad(color, texel, 0));
+    var blended = compressed(arrived.rgb);
+    if u.moment.still == 0u {
+        let with_history = blended_with_history(texel, blended, motion, metres);
+        // A neighbour that is not a number spoils the clipping.
+        if all(bitcast<vec3u>(finite(vec4f(with_history, 0.0)).rgb) == bitcast<vec3u>(with_history)) { blended = with_history; }
+    } else if u.moment.index > 0u {
+        blended = mix(compressed(textureLoad(last_color, texel, 0).rgb), blended, 1.0 / f32(u.moment.index + 1u));
+    }
+    textureStore(color_out, texel, within_half(vec4f(expanded(max(blended, vec3f(0.0))), arrived.a)));
+}
