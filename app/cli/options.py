@@ -18,6 +18,7 @@ from ..graph.plan import Settings
 from ..graph.ports import Socket
 from ..graph.preset_file import SEED, TIME, parse_size
 from ..graph.validate import find_doubts
+from ..progress import listening
 from .console import say
 
 AddCommand = Callable[..., argparse.ArgumentParser]
@@ -94,7 +95,8 @@ def start_engine(document: Document, options: argparse.Namespace, **choices: Any
     """An engine with the document loaded."""
     engine = Engine(open_device(options.adapter))
     settings = sized(document, engine.settings(**choices), options.size)
-    engine.load(document, settings)
+    with listening(lambda activity, done, total: say(f"{activity.lower()}: {done + 1} of {total}"), 2):
+        engine.load(document, settings)
     if engine.adapter.is_cpu:
         say(f"rendering on the CPU, with {engine.adapter.name}.")
     for warning in engine.plan.warnings:
@@ -110,7 +112,7 @@ def _value_of(document: Document, name: str, text: str) -> object:
     node_id, key = Socket.parse(name)
     node_type = document.nodes[node_id].node_type if node_id in document.nodes else None
     spec = node_type.params.get(key) if node_type else None
-    if spec and spec.kind == "path":
+    if spec and spec.kind in ("path", "text"):
         return value if isinstance(value, str) else text  # a file may be called 2024
     if spec and spec.kind == "float" and isinstance(value, str) and text.lstrip("+-")[:1] == "." and text[-1].isdigit():
         return _value_of(document, name, text.replace(".", "0.", 1))  # TOML has no .5

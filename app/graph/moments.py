@@ -10,7 +10,7 @@ from .resources import Block, Live, Size
 
 # Direct3D's standard pattern of eight samples, in sixteenths of a pixel. It ends nearest the centre, since the depth
 # and the normals that a finish sees are those of the last sample.
-_OFFSETS = (7, -7), (-7, -1), (3, 7), (-3, -5), (5, 1), (-5, 5), (-1, 3), (1, -3)
+_OFFSETS = (-1, 3), (7, -7), (-7, -1), (3, 7), (-3, -5), (5, 1), (-5, 5), (1, -3)
 SAMPLES = len(_OFFSETS)
 
 

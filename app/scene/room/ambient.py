@@ -11,7 +11,7 @@ from ..model import Floats
 from .plan import DEPTH, HEIGHT, SUN_PATCH, WIDTH, WINDOW_CENTER
 
 _REACH = 0.45  # metres beyond which a blocker is ignored
-_BLOCKED = 0.7  # of the light; a blocker reflects the rest
+_BLOCKED = 0.4  # of the light; a blocker reflects some, and the occlusion node takes more
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ def ambient_share(points: Floats, normals: Floats, blockers: list[Blocker], two_
     # Axis first and in 32 bits, which makes each of the many small sums several times quicker.
     points, normals = (np.ascontiguousarray(array.T, np.float32) for array in (points, normals))
     share = (
-        0.2 + _glow(points, normals, WINDOW_CENTER, 3.4, two_sided) + _glow(points, normals, SUN_PATCH, 0.8, two_sided)
+        0.3 + _glow(points, normals, WINDOW_CENTER, 4.2, two_sided) + _glow(points, normals, SUN_PATCH, 1.2, two_sided)
     )
     share *= _openness_in_corners(points, normals)
     for blocker in blockers:
         near = np.flatnonzero((np.abs(points - _column(blocker.center)) < _column(blocker.extent)).all(axis=0))
         covered = _covered(points.take(near, axis=1), normals.take(near, axis=1), blocker)
         share[near] *= 1 - _BLOCKED * blocker.solidity * covered
-    return np.minimum(share, 0.95)
+    return np.minimum(share, 0.99)
 
 
 def _column(vector: object) -> Floats:
@@ -63,7 +63,7 @@ def _openness_in_corners(points: Floats, normals: Floats) -> Floats:
     offsets = points - _column((0, HEIGHT / 2, 0))
     gaps = np.maximum(_column((WIDTH / 2, HEIGHT / 2, DEPTH / 2)) - np.abs(offsets), 0)
     facing_it = 0.5 + 0.5 * np.sign(offsets) * normals
-    openness: Floats = (1 - 0.75 * facing_it * np.exp(-gaps / 0.22)).prod(axis=0)
+    openness: Floats = (1 - 0.5 * facing_it * np.exp(-gaps / 0.22)).prod(axis=0)
     return openness
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..model import Image, Material, TextureMap, Vec3
 from . import textures
 
@@ -34,6 +36,7 @@ class Finishes:
             return Material(name, metallic=0, roughness=roughness, base_color_map=_tiled(image, metres, metres))
 
         self.oak = wood("oak", (1, 0.9, 0.74), 0.66)
+        self.varnished_oak = replace(self.oak, name="varnished oak", clearcoat=1, clearcoat_roughness=0.13)
         self.walnut = wood("walnut", (0.55, 0.42, 0.34), 0.55)
         self.floor = Material(
             "floor",

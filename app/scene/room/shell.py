@@ -82,7 +82,7 @@ def add_furniture(stage: Stage, finishes: Finishes) -> None:
     (left, right), (back, front) = TABLE_X, TABLE_Z
     length, depth, x, z = right - left, front - back, (left + right) / 2, (back + front) / 2
     top = box((length, 0.045, depth), 0.01, step=4)
-    stage.add("table top", top, finishes.oak, translation(x, TABLE_TOP - 0.0225, z), facing=(0, 1, 0))
+    stage.add("table top", top, finishes.varnished_oak, translation(x, TABLE_TOP - 0.0225, z), facing=(0, 1, 0))
     stage.add("apron", box((length - 0.24, 0.09, depth - 0.2)), finishes.walnut, translation(x, TABLE_TOP - 0.09, z))
     for leg_x, leg_z in product((left + 0.15, right - 0.15), (back + 0.13, front - 0.13)):
         leg = cylinder(0.022, TABLE_TOP - 0.05, top_radius=0.04)
