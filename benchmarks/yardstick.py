@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 import wgpu
@@ -44,7 +43,7 @@ def copy_ms(device: wgpu.GPUDevice, size: tuple[int, int], frames: int) -> float
 
     for frame in range(frames + 1):
         encoder = device.create_command_encoder()
-        timer.encode(encoder, [partial(recording.replay, encoder, group)])
+        timer.encode(encoder, [(recording, group)])
         device.queue.submit([encoder.finish()])
         timer.submitted(frame, [("copy", ())], started=0)
         times += [timings.gpu_ms for timings in timer.collect(wait=True)]

@@ -59,7 +59,8 @@ def test_a_plate_is_scaled_by_averaging_light_and_cropped_to_fit():
 
 def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device):
     renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device)
-    renderer.submit(1)
+    for _ in range(8):
+        renderer.submit(1)
     assert difference(renderer.read(), frameloom.render("tape_rewind", size=(64, 36), time=1)).max() <= 1
     assert renderer.timings() is None
 

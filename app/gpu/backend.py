@@ -8,6 +8,7 @@ import wgpu
 from wgpu.backends.wgpu_native import _api
 
 TIMESTAMPS = "timestamp-query"
+TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # not on Apple's GPUs
 
 
 def nanoseconds_per_tick(device: wgpu.GPUDevice) -> float:

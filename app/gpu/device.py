@@ -22,7 +22,7 @@ Device: TypeAlias = wgpu.GPUDevice
 GpuTexture: TypeAlias = wgpu.GPUTexture
 GpuView: TypeAlias = wgpu.GPUTextureView
 
-_WANTED_FEATURES = (backend.TIMESTAMPS, "float32-filterable")
+_WANTED_FEATURES = (backend.TIMESTAMPS, backend.TIMESTAMPS_INSIDE_PASSES, "float32-filterable")
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _DRIVER_ADVICE = {
     "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",
@@ -50,15 +50,19 @@ def describe(device: Device) -> AdapterInfo:
     )
 
 
-@cache
 def open_device(name: str | None = None) -> Device:
     """The best adapter whose name contains `name`. Renderers share its device."""
+    return _shared_device(name or "")
+
+
+@cache
+def _shared_device(name: str) -> Device:
     if sys.platform == "linux":
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # else Mesa prints an error of its own
     adapters = sorted(wgpu.gpu.enumerate_adapters_sync(), key=_rank)
     if not adapters:
         raise GpuError(f"no graphics adapter was found. {_DRIVER_ADVICE.get(sys.platform, '')}".strip())
-    matching = [adapter for adapter in adapters if (name or "").lower() in _searchable(adapter)]
+    matching = [adapter for adapter in adapters if name.lower() in _searchable(adapter)]
     if not matching:
         raise GpuError(f"no adapter matches '{name}'. Choose from: {'; '.join(map(_name_of, adapters))}.")
     adapter = matching[0]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -21,7 +20,8 @@ from .device import explaining
 from .pipelines import Pipelines
 from .pool import Pool
 from .program import Externals, Program, resources_of
-from .timestamps import Encode, Timer
+from .recording import replay_joined
+from .timestamps import Timer
 from .transfer import Presenter, Reader
 
 _TIMINGS_KEPT = 1024
@@ -115,17 +115,16 @@ class Executor:
         if self._timer and not self._timer.can_time(len(running) + 1):
             self._collect()
         encoder = self._device.create_command_encoder()
-        passes: list[Encode] = [partial(program.commands[index].encode, encoder, externals) for index in running]
+        passes = [program.commands[index].step(externals) for index in running]
         labels: list[PassLabel] = [(program.plan.passes[i].name, program.plan.passes[i].nodes) for i in running]
         if target:
-            passes.append(partial(self._presenter.encode, encoder, program.result_view, target))
+            passes.append(self._presenter.step(program.result_view, target))
             labels.append(("present", program.plan.passes[-1].nodes[-1:]))
         timed = self._timer if self._timer and self._timer.can_time(len(passes)) else None
         if timed:
             timed.encode(encoder, passes)
         else:
-            for encode in passes:
-                encode(None)
+            replay_joined(encoder, passes, None)
         self._device.queue.submit([encoder.finish()])
         number = self._submits - 1
         if timed:

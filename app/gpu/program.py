@@ -14,7 +14,7 @@ from ..progress import counted
 from .device import explaining
 from .pipelines import Pipelines
 from .pool import Owned, Pool
-from .recording import ComputeRecording, RasterRecording
+from .recording import ComputeRecording, RasterRecording, Step
 
 Externals = Mapping[str, wgpu.GPUTexture | wgpu.GPUTextureView]
 Span = tuple[Block | Rows, ...]  # bound as one range of the frame's buffer
@@ -92,8 +92,6 @@ class Command:
                 case Texture() | Picture() as image:
                     self._bound[slot] = pool.view(homes[image] if isinstance(image, Texture) else image)
         self._groups: dict[tuple[object, ...], wgpu.GPUBindGroup] = {}
-        if not self._external:
-            self.bind({})
         self._recording: RasterRecording | ComputeRecording
         if isinstance(work := step.work, Raster):
             color, depth = (target and pool.layer(homes[target], work.layer) for target in (work.color, work.depth))
@@ -105,8 +103,9 @@ class Command:
         else:
             groups = -(-work[0] // WORKGROUP), -(-work[1] // WORKGROUP)
             self._recording = ComputeRecording(pipelines.compute(compiled), groups)
+        self._fixed = None if self._external else (self._recording, self._bind({}))
 
-    def bind(self, externals: Externals) -> wgpu.GPUBindGroup:
+    def _bind(self, externals: Externals) -> wgpu.GPUBindGroup:
         given = tuple(externals[name] for name in self._external.values())
         if given not in self._groups:
             views = [item.create_view() if isinstance(item, wgpu.GPUTexture) else item for item in given]
@@ -118,5 +117,5 @@ class Command:
                 del self._groups[next(iter(self._groups))]
         return self._groups[given]
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder, externals: Externals, timestamps: Any) -> None:
-        self._recording.replay(encoder, self.bind(externals), timestamps)
+    def step(self, externals: Externals) -> Step:
+        return self._fixed or (self._recording, self._bind(externals))

@@ -7,6 +7,7 @@ once. wgpu-native still validates them, and reports a fault when the encoder is 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
 import wgpu
@@ -15,6 +16,8 @@ from wgpu.backends.wgpu_native._api import ffi, lib
 from ..graph.plan import Draw
 
 Call = tuple[Callable[..., None], tuple[Any, ...]]  # a function, and its arguments after the pass encoder
+
+_UNTIMED_PASS = ffi.new("WGPUComputePassDescriptor *")
 
 
 def timestamp_writes(queries: wgpu.GPUQuerySet, start: int, end: int | None) -> Any:
@@ -33,11 +36,13 @@ class ComputeRecording:
     def replay(self, encoder: wgpu.GPUCommandEncoder, group: wgpu.GPUBindGroup, timestamps: Any) -> None:
         self._descriptor.timestampWrites = timestamps or ffi.NULL
         compute = lib.wgpuCommandEncoderBeginComputePass(encoder._internal, self._descriptor)
+        self.dispatch(compute, group)
+        _end(compute)
+
+    def dispatch(self, compute: Any, group: wgpu.GPUBindGroup) -> None:
         lib.wgpuComputePassEncoderSetPipeline(compute, self._pipeline._internal)
         lib.wgpuComputePassEncoderSetBindGroup(compute, 0, group._internal, 0, ffi.NULL)
         lib.wgpuComputePassEncoderDispatchWorkgroups(compute, *self._groups, 1)
-        lib.wgpuComputePassEncoderEnd(compute)
-        lib.wgpuComputePassEncoderRelease(compute)
 
 
 class RasterRecording:
@@ -72,6 +77,34 @@ class RasterRecording:
             function(render, *arguments)
         lib.wgpuRenderPassEncoderEnd(render)
         lib.wgpuRenderPassEncoderRelease(render)
+
+
+Step = tuple[ComputeRecording | RasterRecording, wgpu.GPUBindGroup]
+
+
+def replay_joined(encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], queries: wgpu.GPUQuerySet | None) -> None:
+    """Compute steps in a row share one pass, since wgpu spends far longer on a pass than on a dispatch.
+
+    Step n is timed by the `queries` 2n and 2n + 1, which needs timestamps inside passes.
+    """
+    for computes, run in groupby(enumerate(steps), lambda step: isinstance(step[1][0], ComputeRecording)):
+        compute = computes and lib.wgpuCommandEncoderBeginComputePass(encoder._internal, _UNTIMED_PASS)
+        for index, (recording, group) in run:
+            if isinstance(recording, RasterRecording):
+                recording.replay(encoder, group, queries and timestamp_writes(queries, 2 * index, 2 * index + 1))
+            elif queries:
+                lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, 2 * index)
+                recording.dispatch(compute, group)
+                lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, 2 * index + 1)
+            else:
+                recording.dispatch(compute, group)
+        if compute:
+            _end(compute)
+
+
+def _end(compute: Any) -> None:
+    lib.wgpuComputePassEncoderEnd(compute)
+    lib.wgpuComputePassEncoderRelease(compute)
 
 
 def _calls_of(draw: Draw, pipeline: wgpu.GPURenderPipeline, indices: wgpu.GPUBuffer | None) -> list[Call]:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
 
 import wgpu
 
 from ..graph.timings import PassLabel, Timings, timings_from_ticks
 from . import backend
-from .recording import RasterRecording, timestamp_writes
-
-Encode = Callable[[Any], None]  # encodes a pass, given its `timestamp_writes` or None
+from .recording import RasterRecording, Step, replay_joined, timestamp_writes
 
 _QUERIES = 4096  # the most that WebGPU allows in a set
 _FRAMES_IN_FLIGHT = 8
@@ -43,21 +40,25 @@ class Timer:
         ]
         self._pending: deque[_Reading] = deque()
         self._latest_tick = 0
+        self._inside_passes = backend.TIMESTAMPS_INSIDE_PASSES in device.features
         self._fence = _Fence(device) if "llvmpipe" in device.adapter.info["device"] else None
 
     def can_time(self, passes: int) -> bool:
         """False while the GPU is so far behind that every buffer is in use."""
         return bool(self._free) and 2 * passes <= _QUERIES
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder, passes: Sequence[Encode]) -> None:
-        count = 2 * len(passes)
-        for index, encode in enumerate(passes):
-            if self._fence:
+    def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
+        count = 2 * len(steps)
+        if self._fence:
+            for index, (recording, group) in enumerate(steps):
                 self._fence.stamp(encoder, self._queries, 2 * index)
-                encode(None)
+                recording.replay(encoder, group, None)
                 self._fence.stamp(encoder, self._queries, 2 * index + 1)
-            else:
-                encode(timestamp_writes(self._queries, 2 * index, 2 * index + 1))
+        elif self._inside_passes:
+            replay_joined(encoder, steps, self._queries)
+        else:
+            for index, (recording, group) in enumerate(steps):
+                recording.replay(encoder, group, timestamp_writes(self._queries, 2 * index, 2 * index + 1))
         encoder.resolve_query_set(self._queries, 0, count, self._resolved, 0)
         encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[0], 0, 8 * count)
 

@@ -13,7 +13,7 @@ from ..graph.plan import Draw
 from ..wgsl.source import link
 from . import backend
 from .device import explaining
-from .recording import RasterRecording
+from .recording import RasterRecording, Step
 
 _TEXELS = {
     "r32float": ("f4", 1),
@@ -112,11 +112,9 @@ class Presenter:
             if not view.texture.format.endswith("uint")  # triangle ids are only ever read back
         }
 
-    def encode(
-        self, encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUTextureView, target: wgpu.GPUTextureView, writes: Any
-    ) -> None:
+    def step(self, source: wgpu.GPUTextureView, target: wgpu.GPUTextureView) -> Step:
         pipeline = self._pipeline(target.texture.format, stretched=source.size[:2] != target.size[:2])
-        RasterRecording(target, None, [(_COVER, pipeline, None)]).replay(encoder, self._groups[source], writes)
+        return RasterRecording(target, None, [(_COVER, pipeline, None)]), self._groups[source]
 
     def _pipeline(self, format: str, stretched: bool) -> wgpu.GPURenderPipeline:
         if (format, stretched) not in self._pipelines:

@@ -24,7 +24,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     passes = fuse(steps, kept, settings.fuse)
     for history in histories:
         owner, current, _ = expansion.histories[history]
-        passes.append(_copy(f"{owner} history", owner, current, history))
+        passes.append(_copy(f"{current.name.replace('.', ' ')} history", owner, current, history))
     homes = _share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
     settling = {history: expansion.histories[history][2] for history in histories}
     facts = {

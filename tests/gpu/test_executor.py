@@ -80,12 +80,20 @@ def test_a_ramp_that_starts_at_zero_builds_nothing(created, photo):
 def test_only_what_an_edit_reaches_is_run(engine, small_scene):
     document, settings = frame(small_scene), engine.settings(size=(32, 18))
     finish = "exposure + tone + vignette + output"
-    assert len(ran(engine, document, settings)) == 9
+    draw(document, size=(32, 18), engine=engine)
     assert ran(engine, document, settings, time=5) == []
     assert ran(engine, document := changed(document, vignette__strength=1), settings) == [finish]
-    assert ran(engine, document := changed(document, camera__ev100=12), settings) == ["lit", finish]
     assert ran(engine, document := changed(document, tone__bypass=True), settings) == ["exposure + vignette + output"]
+
+    draw(document := changed(document, taa__bypass=True, ssr__bypass=True), size=(32, 18), engine=engine)
+    assert ran(engine, document := changed(document, camera__ev100=12), settings)[0] == "lit"
     assert "visibility" not in ran(engine, changed(document, daylight__hour=9), settings)
+
+
+def test_shadow_maps_are_kept_while_only_the_jitter_moves(engine, small_scene):
+    document, settings = frame(small_scene), engine.settings(size=(32, 18))
+    first, second = (set(ran(engine, document, settings)) for _ in range(2))
+    assert first - second == {f"cascades {n}" for n in "123"} | {f"daylight {n}" for n in ("sky", "harmonics", "cube")}
 
 
 def test_history_settles_and_a_cut_forgets_it(engine, test_nodes):
@@ -135,6 +143,16 @@ def test_timings_match_the_clock_and_land_in_the_right_row(engine, test_nodes):
             shares.append({step.name: step.ms for step in timings.passes}[planted] / clock_ms)
             assert timings.gpu_ms <= clock_ms
         assert max(shares) > 0.75
+
+
+def test_timestamps_inside_a_pass_or_around_it_change_no_pixel(engine, small_scene, monkeypatch):
+    """Lavapipe is timed in a way of its own, so the ways of real GPUs are forced here."""
+    expected, timer = draw(frame(small_scene), engine=engine), engine.executor._timer
+    monkeypatch.setattr(timer, "_fence", None)
+    for inside in {timer._inside_passes, False}:
+        monkeypatch.setattr(timer, "_inside_passes", inside)
+        draw(frame(small_scene, daylight__hour=9), engine=engine)
+        assert np.array_equal(draw(frame(small_scene), engine=engine), expected)
 
 
 def test_a_delay_on_the_cpu_is_not_charged_to_the_gpu(engine, monkeypatch):

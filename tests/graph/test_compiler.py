@@ -10,13 +10,14 @@ from frameloom.graph.schedule import Schedule
 from frameloom.graph.validate import find_doubts
 from support.graphs import chain, changed, frame, names, plan_of, plate_feed
 
-SHADOW_PASSES = ["cascades near", "cascades middle", "cascades far"]
+SHADOW_PASSES = ["cascades 1", "cascades 2", "cascades 3"]
 
 
 def test_the_standard_frame_orders_its_passes_and_fuses_its_finish(small_scene):
     order = names(plan_of(frame(small_scene)))
-    assert order[-2:] == ["lit", "exposure + tone + vignette + output"]
-    assert order.index("visibility") < order.index("materials")
+    landmarks = ["visibility", "materials", "lit", "ssr apply", "taa", "exposure + tone + vignette + output"]
+    assert [name for name in order if name in landmarks] == landmarks
+    assert len(set(order)) == len(order)  # the timing panel tells passes apart by name
     assert set(SHADOW_PASSES) < set(order)
 
 

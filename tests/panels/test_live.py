@@ -20,7 +20,7 @@ from support.graphs import frame
 def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
     editor = open_editor(frame())
     shadowed = editor.settle()
-    assert "cascades near" in editor.window.timings.bars
+    assert "cascades 1" in editor.window.timings.bars
     assert editor.canvas.diagram.nodes["lit"].look.footer.endswith(" ms")
 
     editor.cut("lit.shadow")

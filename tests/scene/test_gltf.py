@@ -13,14 +13,6 @@ from frameloom.scene.library import load_scene
 from support.graphs import draw, frame
 from support.models import Model
 
-NEEDS_AN_EXTENSION = {
-    "Lights.glb",
-    "14_emission_strength.gltf",
-    "BoxMeshopt.glb",
-    "ChessBoard.glb",
-    "CesiumBalloonKTX2.glb",
-}
-
 
 def rich_model():
     model = Model()
@@ -31,16 +23,12 @@ def rich_model():
     return model.node(children=[child], matrix=np.eye(4).ravel().tolist()).head_on()
 
 
-def test_every_sample_loads_or_names_the_extension_that_it_needs(samples):
+def test_every_sample_loads(samples):
     paths = [*samples.glob("gltf/*.gl*"), *samples.glob("gltf/*/*.gltf")]
     assert len(paths) > 20
     for path in paths:
-        if path.name in NEEDS_AN_EXTENSION:
-            with pytest.raises(FileError, match=r"requires (KHR|EXT)_"):
-                read_gltf(path)
-        else:
-            scene = read_gltf(path)
-            assert scene.parts or "its lines are not drawn" in scene.warnings, path
+        scene = read_gltf(path)
+        assert scene.parts or "its lines are not drawn" in scene.warnings, path
 
 
 def test_a_model_without_a_camera_is_framed(samples):
