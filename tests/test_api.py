@@ -9,6 +9,7 @@ from PIL import Image
 import frameloom
 from frameloom.gpu.device import open_device
 from frameloom.paths import shipped_presets
+from support.everything import rich_model
 from support.graphs import chain, decode, difference, encode
 from support.textures import read, target_of, texture_of
 
@@ -57,11 +58,16 @@ def test_a_plate_is_scaled_by_averaging_light_and_cropped_to_fit():
     assert difference(frameloom.render(chain(), plate=stripes, size=(16, 8))[..., 0], encode(np.array(0.5))).max() <= 1
 
 
-def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device):
-    renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device)
+@pytest.mark.parametrize("rich", [False, True])
+def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device, tmp_path, rich):
+    model = rich_model()
+    for side in range(2, 16):  # enough sizes to fill every texture array
+        model.square({"normalTexture": model.texture(np.full((side, side, 3), 180))}, translation=[side - 8, 2, 2])
+    scene = model.write(tmp_path / "a.gltf") if rich else None
+    renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device, scene=scene)
     for _ in range(8):
         renderer.submit(1)
-    assert difference(renderer.read(), frameloom.render("tape_rewind", size=(64, 36), time=1)).max() <= 1
+    assert difference(renderer.read(), frameloom.render("tape_rewind", scene=scene, size=(64, 36), time=1)).max() <= 1
     assert renderer.timings() is None
 
 

@@ -133,3 +133,6 @@ class Bundle:
     members: Mapping[str, Resource]
     modules: Mapping[str, str] = field(default_factory=dict)  # generated WGSL, for `#import`
     facts: object = None  # known at compile time; it stands in for what the node evaluates to
+
+    def without(self, *names: str) -> Bundle:
+        return replace(self, members={name: item for name, item in self.members.items() if name not in names})

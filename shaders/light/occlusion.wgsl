@@ -4,7 +4,7 @@
 #import lib/view
 
 const SLICES = 2;
-const STEPS = 4;
+const STEPS = 6;
 const WIDEST = 0.2;  // of the picture's height
 
 // The cosine from `v` of the highest thing along `reach`, which is in pixels.

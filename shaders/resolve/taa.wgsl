@@ -2,6 +2,7 @@
 // Colours are blended under a tone curve, so that one bright sample does not take over its pixel.
 #import lib/color
 #import lib/pixel
+#import lib/sampling
 #import port/reactive
 #import port/velocity
 
@@ -44,16 +45,18 @@ fn history_at(position: vec2f) -> vec3f {
     return sum / (middle.x * middle.y + dot(weights, vec4f(1.0)));
 }
 
-// Whether something stood in front of this surface at all four pixels around where it was.
+// Whether something stood in front of this surface at most of the place where it was.
 fn was_hidden(position: vec2f, metres: f32, tag: f32) -> bool {
     let expected = depth_step(metres);
-    var hidden = true;
+    let weights = bilinear_weights(fract(position - 0.5));
+    var hidden = 0.0;
     for (var tap = 0; tap < 4; tap++) {
         let texel = clamp(vec2i(floor(position - 0.5)) + vec2i(tap % 2, tap / 2), vec2i(0), vec2i(textureDimensions(last_seen)) - 1);
         let seen = u32(textureLoad(last_seen, texel, 0).r);
-        hidden &= expected - f32(seen % 16384u) > select(HIDDEN_BY_ANOTHER, HIDDEN_BY_ITSELF, f32(seen / 16384u) == tag);
+        let margin = select(HIDDEN_BY_ANOTHER, HIDDEN_BY_ITSELF, f32(seen / 16384u) == tag);
+        hidden += weights[tap] * f32(expected - f32(seen % 16384u) > margin);
     }
-    return hidden;
+    return hidden > 0.6;
 }
 
 fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32) -> vec3f {

@@ -82,11 +82,13 @@ def test_only_what_an_edit_reaches_is_run(engine, small_scene):
     finish = "exposure + tone + vignette + output"
     draw(document, size=(32, 18), engine=engine)
     assert ran(engine, document, settings, time=5) == []
-    assert ran(engine, document := changed(document, vignette__strength=1), settings) == [finish]
-    assert ran(engine, document := changed(document, tone__bypass=True), settings) == ["exposure + vignette + output"]
+    document = changed(document, vignette__strength=1)
+    assert ran(engine, document, settings) == [finish]
+    assert ran(engine, changed(document, tone__bypass=True), settings) == ["exposure + vignette + output"]
 
-    draw(document := changed(document, taa__bypass=True, ssr__bypass=True), size=(32, 18), engine=engine)
-    assert ran(engine, document := changed(document, camera__ev100=12), settings)[0] == "lit"
+    document = changed(document, taa__bypass=True, ssr__bypass=True)
+    draw(document, size=(32, 18), engine=engine)
+    assert ran(engine, changed(document, camera__ev100=12), settings)[0] == "lit"
     assert "visibility" not in ran(engine, changed(document, daylight__hour=9), settings)
 
 

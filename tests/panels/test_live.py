@@ -15,6 +15,7 @@ from frameloom.cli.main import main
 from frameloom.panels import theme
 from support.editor import CONTROL, LEFT, answering, drag, scroll
 from support.graphs import frame
+from support.models import Model, surface
 
 
 def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
@@ -128,3 +129,27 @@ def test_the_same_at_other_display_scales(scale):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test]
     result = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_click_names_the_object_and_its_material(open_editor, tmp_path):
+    model = Model().square(surface([1, 0, 0], roughness=0.25, name="<b>Lacquer"), name="Lid", scale=[0.3] * 3)
+    editor = open_editor(frame(model.head_on().write(tmp_path / "a.gltf")))
+    editor.settle()
+    plain, middle = editor.picture.grab().toImage(), editor.picture.rect().center()
+    QTest.mouseClick(editor.picture, LEFT, pos=middle)
+    editor.settle()
+    picked = editor.preview.picked
+    assert (picked.name, picked.material, dict(picked.facts)["roughness"]) == ("Lid", "<b>Lacquer", "0.25")
+    assert editor.picture.grab().toImage() != plain
+    QTest.mouseClick(editor.picture, LEFT, pos=middle + QPoint(editor.picture.height() // 3, 0))
+    editor.settle()
+    assert editor.preview.picked is None
+    assert not editor.session.modified
+
+
+def test_a_load_shows_its_progress_while_the_window_answers(live, samples, qtbot):
+    live.drop(samples / "gltf" / "FlightHelmet" / "FlightHelmet.gltf")
+    qtbot.waitUntil(lambda: live.preview.progress is not None, timeout=60_000)
+    assert live.preview.progress.done < live.preview.progress.total
+    live.settle()
+    assert (live.preview.progress, live.preview.faults) == (None, ())

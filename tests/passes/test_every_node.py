@@ -7,8 +7,9 @@ from frameloom.graph.node import NODE_TYPES, PixelNode
 from frameloom.graph.params import MAX_ROWS
 from frameloom.graph.resources import Picture
 from frameloom.media.cube import format_cube
+from frameloom.media.writing import write_image
 from frameloom.passes.compose.mask import Mask
-from support.graphs import chain, changed, draw, parse, shared_engine
+from support.graphs import chain, changed, draw, parse, played, shared_engine
 from support.models import FACING_UP, Model
 
 FINISH_TYPES = [name for name, node in NODE_TYPES.items() if issubclass(node, PixelNode | Mask)]
@@ -27,6 +28,10 @@ CONTEXT = {
     "dust": {"amount": 4},
     "depth_mask": {"far": 1.0, "near": 0.5},
     "luma_mask": {"high": 0.8},
+    "daylight.environment_luminance": {"environment": "sky.exr"},
+    "daylight.rotation": {"environment": "sky.exr"},
+    "cascades.seam": {"distance": 3},
+    "cascades.split": {"distance": 6},
     "tone.start": {"curve": "neutral"},
     "tone.clamp": {"curve": "agx"},
     "vignette.power": {"kind": "power"},
@@ -34,6 +39,8 @@ CONTEXT = {
 }
 # Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
 ALIKE_AT_BOTH_ENDS = {"auto_exposure.adaptation", "tone.hdr_only", "noir.keep"}
+ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamps.py counts its lists
+ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance"}
 
 
 def extremes(spec):
@@ -61,14 +68,20 @@ def finish_with(type_name, values):
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
-    """Small, but with a shadow and every kind of map."""
+    """Small, but with a shadow, a gloss, a lamp and every kind of map, and an environment beside it."""
     model = Model()
     noise = model.texture(np.random.default_rng(0).integers(60, 200, (4, 4, 3)))
     material = {"normalTexture": noise, "occlusionTexture": noise, "emissiveFactor": [1, 0.5, 0]}
-    model.square({**material, "pbrMetallicRoughness": {"metallicFactor": 0}}, rotation=FACING_UP, scale=[2, 2, 2])
+    model.square(
+        {**material, "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.3}},
+        rotation=FACING_UP,
+        scale=[2, 2, 2],
+    )
     for step in range(8):
         model.square(rotation=[-0.6, 0.1 * step, 0, 0.8], scale=[0.3, 0.1, 0.3], translation=[0.3 * step - 1, 0.4, 0])
-    return model.write(tmp_path_factory.mktemp("scene") / "maps.gltf")
+    folder = tmp_path_factory.mktemp("scene")
+    write_image(folder / "sky.exr", np.random.default_rng(0).random((4, 8, 4), np.float32))
+    return model.lamp({"type": "point", "intensity": 5000}, translation=[0, 1, 0]).write(folder / "maps.gltf")
 
 
 @pytest.fixture(scope="module")
@@ -93,10 +106,17 @@ def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds,
             document, fed = finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {})), feeds
         else:
             document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
+            for other, value in CONTEXT.get(key, {}).items():
+                value = str(scene.with_name(value)) if other == "environment" else value
+                document = presets.with_setting(document, f"{type_name}.{other}", value)
         low_end = [np.interp(0.05, [0, 1], spec.slider).item()] if spec.slider and spec.kind == "float" else []
         pictures = []
         for value in [*extremes(spec), spec.default, *low_end]:
-            pictures.append(draw(presets.with_setting(document, key, value), feeds=fed, time=0.4, linear=True))
+            tuned = presets.with_setting(document, key, value)
+            if key in ONLY_IN_MOTION:
+                pictures.append(played([changed(tuned, camera__position=[x, 1.5, 3]) for x in (0, 0.02, 0.04)])[-1])
+            else:
+                pictures.append(draw(tuned, feeds=fed, time=0.4, linear=True))
             assert np.isfinite(pictures[-1]).all(), (key, value)
         assert key in ALIKE_AT_BOTH_ENDS or any(not np.array_equal(picture, pictures[0]) for picture in pictures), key
 

@@ -90,11 +90,35 @@ def draw(document, plate=None, size=None, *, time=0.0, seed=0, port=None, linear
     return pixels.astype(np.float64) if pixels.dtype.kind == "f" else pixels
 
 
+def played(documents, size=(64, 36), port=None):
+    """The linear pictures of documents drawn one after another, at 60 frames a second from a cut."""
+    engine, pictures = shared_engine(), []
+    settings = engine.settings(size=size, port=port and Socket.parse(port), output_format="rgba32float")
+    engine.load(documents[0], settings, reread=True)
+    engine.draw(1, 0)
+    for number, document in enumerate(documents):
+        engine.load(document, settings)
+        engine.draw(number / 60, 0)
+        pictures.append(engine.read().astype(np.float64))
+    return pictures
+
+
 def luminance(document, size=(64, 36), **choices):
     """lit.color in cd/m²."""
     return (
         draw(document, size=size, port="lit.color", **choices)[..., :3] * 1.2 * 2 ** document.nodes["camera"].node.ev100
     )
+
+
+def shadow_share(document, size):
+    unshadowed = luminance(document.without_wire(Socket("lit", "shadow")), size)[..., 1]
+    return luminance(document, size)[..., 1] / np.maximum(unshadowed, 1e-9)
+
+
+def seen_from(position, target=(0, 0, 0), fov=40):
+    """Settings for `frame`."""
+    pose = {"position": np.array(position, float).tolist(), "target": np.array(target, float).tolist(), "fov": fov}
+    return {"camera__view": "free", **{f"camera__{name}": value for name, value in pose.items()}}
 
 
 def difference(first, second):

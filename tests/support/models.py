@@ -15,6 +15,21 @@ SQUARE_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]], np.float32)
 FACING_UP = [-(0.5**0.5), 0, 0, 0.5**0.5]  # the rotation that lays the square flat
 
 
+def surface(color=(1, 1, 1, 1), metallic=0, roughness=1, **more):
+    pbr = {"baseColorFactor": [*color, 1][:4], "metallicFactor": metallic, "roughnessFactor": roughness}
+    extensions = {f"KHR_materials_{name}": value for name, value in more.items() if isinstance(value, dict)}
+    plain = {name: value for name, value in more.items() if not isinstance(value, dict)}
+    return {"pbrMetallicRoughness": pbr, "extensions": extensions, **plain}
+
+
+def flat(color, **more):
+    """Unlit, so that it is drawn in exactly this colour."""
+    return surface(color, unlit={}, **more)
+
+
+LAMBERT = surface(specular={"specularFactor": 0})
+
+
 class Model:
     def __init__(self):
         self.data = b""
@@ -31,7 +46,7 @@ class Model:
         return index
 
     def accessor(self, array, **extra):
-        shape = "SCALAR" if array.ndim == 1 else f"VEC{array.shape[1]}"
+        shape = "SCALAR" if array.ndim == 1 else "MAT4" if array.shape[1] == 16 else f"VEC{array.shape[1]}"
         described = {"componentType": _COMPONENTS[array.dtype.name], "count": len(array), "type": shape, **extra}
         return self.add("accessors", {"bufferView": self.view(array.tobytes()), **described})
 
@@ -57,6 +72,21 @@ class Model:
 
     def square(self, material=MATT, **node):
         return self.node(mesh=self.mesh(material), **node)
+
+    def floor(self, material=MATT, half_side=4):
+        return self.square(material, rotation=FACING_UP, scale=[half_side] * 3)
+
+    def lamp(self, light, **node):
+        lights = self.json.setdefault("extensions", {}).setdefault("KHR_lights_punctual", {"lights": []})["lights"]
+        lights.append(light)
+        return self.node(extensions={"KHR_lights_punctual": {"light": len(lights) - 1}}, **node)
+
+    def animate(self, path, times, values, interpolation="LINEAR"):
+        """The node that was added last."""
+        keys = {"input": self.accessor(np.float32(times)), "output": self.accessor(np.float32(values))}
+        channel = {"sampler": 0, "target": {"node": len(self.json["nodes"]) - 1, "path": path}}
+        self.add("animations", {"samplers": [{**keys, "interpolation": interpolation}], "channels": [channel]})
+        return self
 
     def head_on(self, half_height=1):
         """An orthographic camera that the square exactly fills."""

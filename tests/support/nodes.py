@@ -51,6 +51,13 @@ class Heavy(_Inline, type="heavy"):
     body = "for (var i = 0; i < u.params.rounds; i++) { value = sin(value * 1.3 + 0.1); }"
 
 
+class Spoil(_Inline, type="spoil"):
+    """Puts a bad number in every third pixel."""
+
+    bits = param(0, range=(0, 2**31 - 1), doc="Of that number; 0 spoils nothing.")
+    body = "if u.params.bits != 0 && (id.x + id.y) % 3u == 0u { value = vec4f(bitcast<f32>(u.params.bits)); }"
+
+
 class Broken(_Inline, type="broken"):
     """Does not compile."""
 

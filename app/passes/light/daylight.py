@@ -60,7 +60,9 @@ class Daylight(Node, type="daylight"):
         unit="cd/m²",
         doc="What a value of 1 in the environment stands for.",
     )
-    rotation: float = param(0.0, range=(-360, 360), unit="°", doc="Turns the environment, anticlockwise from above.")
+    rotation: float = param(
+        0.0, range=(-360, 360), slider=(-180, 180), unit="°", doc="Turns the environment, anticlockwise from above."
+    )
 
     def build(self, passes: Builder) -> None:
         source, scale = self._photograph() if self.environment else self._sky(passes)

@@ -14,7 +14,13 @@ class Occlusion(Node, type="occlusion"):
     normal = Input(NORMAL)
     occlusion = Output(MASK, "1 in the open.", neutral=True)
 
-    radius: float = param(0.25, range=(0.001, 1000), slider=(0.01, 2), unit="m", doc="Things further off hide nothing.")
+    radius: float = param(
+        0.25,
+        range=(0.001, 1000),
+        slider=(0.01, 2),
+        unit="m",
+        doc="Things further off hide nothing, nor do those over a fifth of the picture away.",
+    )
     strength: float = param(
         1.0, range=(0, 4), slider=(0, 2), doc="The power that it is raised to; 1 is the true share."
     )

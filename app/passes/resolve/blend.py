@@ -43,7 +43,10 @@ class Blend(Node, type="blend"):
             passes.provide(self.result, passes.image(self.color))
             return
         unscaled = {"scales": passes.uniform(_UNSCALED, lambda *_: dict.fromkeys(_UNSCALED.fields, 1))}
-        common = passes.joined(unscaled, self.shading, scene)
+        # Each pass is offered only what it reads, as these come close to WebGPU's 16 textures.
+        shading = passes.bundle(self.shading)
+        lighting = shading.without("gloss", "occlusion")
+        common = passes.joined(unscaled, {name: shading.members[name] for name in ("camera", "depth")}, scene)
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
             ids = passes.texture(f"{number} ids", "r32uint", drawn=True)
@@ -56,7 +59,7 @@ class Blend(Node, type="blend"):
             surfaces, layers = look_up_surfaces(passes, passes.joined(common, {"ids": ids}), materials, str(number))
             stack = passes.texture(f"{number} stack", "rgba16float")
             reads: list[Readable] = [
-                common,
+                lighting,
                 before,
                 surfaces,
                 layers,

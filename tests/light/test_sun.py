@@ -1,36 +1,15 @@
 import numpy as np
 import pytest
 
-from frameloom.graph.ports import Socket
 from frameloom.passes.light.atmosphere import sun_illuminance
 from frameloom.passes.light.sun import sun_direction
-from support.graphs import changed, draw, frame, luminance, shared_engine
-from support.models import FACING_UP, Model
+from frameloom.scene.library import load_scene
+from support.graphs import changed, draw, frame, luminance, seen_from, shadow_share
+from support.models import FACING_UP, Model, surface
+from support.rays import cast, floor_points, pixel_rays, triangles_of
+from support.shading import appendix_b, unit
 
-DOWN = {"camera__view": "free", "camera__position": [0, 6, 0], "camera__target": [0, 0, 0], "camera__fov": 40}
-
-
-def appendix_b(base, metallic, roughness, n, light, view):
-    """glTF 2.0, Appendix B, as it is written there."""
-    h = (light + view) / np.linalg.norm(light + view)
-    a2 = roughness**4
-    distribution = a2 / (np.pi * ((n @ h) ** 2 * (a2 - 1) + 1) ** 2)
-    masking = (n @ view) * np.sqrt(a2 + (1 - a2) * (n @ light) ** 2) + (n @ light) * np.sqrt(
-        a2 + (1 - a2) * (n @ view) ** 2
-    )
-    specular, schlick = distribution / (2 * masking), (1 - abs(view @ h)) ** 5
-    fresnel = 0.04 + 0.96 * schlick
-    dielectric = (1 - fresnel) * base / np.pi + fresnel * specular
-    return (1 - metallic) * dielectric + metallic * specular * (base + (1 - base) * schlick)
-
-
-def floor_points(size):
-    """Where the rays of the last frame drawn meet y = 0."""
-    lens = shared_engine().lens()
-    y, x = np.mgrid[: size[1], : size[0]] + 0.5
-    across = np.dstack([2 * x / size[0] - 1, 1 - 2 * y / size[1]]) * lens.half_extent
-    rays = across @ lens.basis[:2] - lens.basis[2]
-    return lens.viewpoint.position - rays * lens.viewpoint.position[1] / rays[..., 1:2]
+DOWN = seen_from([0, 6, 0])
 
 
 @pytest.mark.parametrize(("metallic", "roughness"), [(0, 1), (0, 0.4), (1, 0.5), (0.5, 0.7)])
@@ -38,10 +17,10 @@ def test_a_sunlit_plane_matches_appendix_b_in_candela(tmp_path, metallic, roughn
     base = np.array([0.8, 0.4, 0.1])
     pbr = {"baseColorFactor": [*base, 1], "metallicFactor": metallic, "roughnessFactor": roughness}
     scene = Model().square({"pbrMetallicRoughness": pbr}, rotation=FACING_UP, scale=[40] * 3).write(tmp_path / "a.gltf")
-    eye, up, sun = np.array([2, 2.5, -1]), np.array([0, 1, 0]), sun_direction(16, 172, 45, 28)
+    eye, sun = np.array([2, 2.5, -1]), sun_direction(16, 172, 45, 28)
     seen = luminance(frame(scene, **DOWN | {"camera__position": eye.tolist()}, daylight__sky=0), (16, 9))
     views = eye - floor_points((16, 9)).reshape(-1, 3)
-    brdfs = np.array([appendix_b(base, metallic, roughness, up, sun, view / np.linalg.norm(view)) for view in views])
+    brdfs = appendix_b(base, metallic, roughness, sun[[2, 0, 1]], unit(views)[:, [2, 0, 1]])
     np.testing.assert_allclose(seen.reshape(-1, 3), brdfs * sun_illuminance(sun[1]) * sun[1], rtol=0.01)
 
 
@@ -62,11 +41,6 @@ def test_no_sun_and_no_sky_leave_only_emission(tmp_path):
         Model().square(glowing).head_on().write(tmp_path / "a.gltf"), camera__ev100=6, daylight__bypass=True
     )
     np.testing.assert_allclose(luminance(document, (4, 4)), np.broadcast_to([200, 100, 0], (4, 4, 3)), rtol=2e-3)
-
-
-def shadow_share(document, size):
-    unshadowed = luminance(document.without_wire(Socket("lit", "shadow")), size)[..., 1]
-    return luminance(document, size)[..., 1] / np.maximum(unshadowed, 1e-9)
 
 
 @pytest.mark.parametrize("hour", [7, 12, 16.5])
@@ -113,3 +87,60 @@ def test_the_room_has_sun_and_shade_and_moves():
     still = changed(document, camera__view="free", camera__position=[-1, 1.2, -0.6], camera__target=[-1.6, 1.1, -1.4])
     assert not np.array_equal(draw(still, time=0), draw(still, time=1))
     assert np.abs(draw(document, time=0).astype(int) - draw(document, time=24)).mean() < 0.01
+
+
+def test_a_glint_of_the_sun_stays_within_half_floats(tmp_path):
+    scene, sun = (
+        Model().floor(surface(metallic=1, roughness=0)).write(tmp_path / "a.gltf"),
+        sun_direction(12, 172, 45, 28),
+    )
+    document = frame(scene, **seen_from(sun * [-1, 1, -1], fov=1), daylight__hour=12, daylight__sun=2, camera__ev100=8)
+    assert draw(document, size=(9, 9), port="lit.color").max() == 65504
+    assert draw(document, size=(9, 9))[4, 4].min() > 250
+
+
+@pytest.mark.parametrize("hour", [12, 16, 19])
+def test_the_rooms_sunlight_agrees_with_rays(hour):
+    size, sun, triangles = (160, 90), sun_direction(hour, 172, 45, 28), triangles_of(load_scene("room", ""))
+    drawn = shadow_share(frame(daylight__sky=0, daylight__hour=hour), size) > 0.5
+    origin, steps = pixel_rays(size)
+    depth, met = cast(triangles, origin, steps)
+    faces = unit(np.cross(*(triangles[met, corner] - triangles[met, 0] for corner in (1, 2))))
+    faces *= -np.sign((faces * steps).sum(axis=2, keepdims=True))
+    points = origin + steps * np.where(met < 0, 0, depth)[..., None] + 1e-4 * faces
+    sunlit = (met >= 0) & (faces @ sun > 0) & (cast(triangles, points, sun)[1] < 0)
+    assert (drawn == sunlit)[met >= 0].mean() >= 0.99
+    assert drawn[sunlit].mean() > 0.85
+
+
+def test_a_ceiling_far_above_the_view_casts_at_noon(tmp_path):
+    scene = (
+        Model().floor().square(rotation=FACING_UP, scale=[60] * 3, translation=[0, 40, 0]).write(tmp_path / "a.gltf")
+    )
+    document = frame(scene, **seen_from([0, 1, 1]), daylight__sky=0, daylight__hour=12, cascades__distance=3)
+    assert shadow_share(document, (32, 18)).max() == 0
+
+
+@pytest.mark.parametrize("height", [0.5, 2])
+def test_a_penumbra_is_as_wide_as_the_suns_disc_makes_it(tmp_path, height):
+    scene = Model().floor().square(rotation=FACING_UP, translation=[-1, height, 0]).write(tmp_path / "a.gltf")
+    overhead = {"daylight__hour": 12, "daylight__latitude": 23.45, "daylight__sun_radius": 2, "daylight__sky": 0}
+    document = frame(scene, **seen_from([0, 0.4, 0], fov=40), **overhead, cascades__size=1024)
+    lit = shadow_share(document, (96, 96))
+    across = floor_points((96, 96))[..., 0]
+    share = np.clip(across / (height * np.tan(np.radians(2))), -1, 1)
+    disc = 0.5 + (np.arcsin(share) + share * np.sqrt(1 - share**2)) / np.pi
+    assert np.abs(lit - disc)[np.abs(share) < 1].mean() < 0.07
+
+
+def test_a_contact_shadow_finds_a_caster_too_fine_for_the_maps(tmp_path):
+    model = Model().floor(half_side=40).square(rotation=FACING_UP, scale=[0.05] * 3, translation=[0, 0.02, 0])
+    view = seen_from([0, 0.5, 0])
+    document = frame(
+        model.write(tmp_path / "a.gltf"), **view, daylight__sky=0, cascades__size=128, cascades__contact=0.1
+    )
+    sun, shadowed = sun_direction(16, 172, 45, 28), shadow_share(document, (64, 64)) < 0.5
+    under = np.abs((floor_points((64, 64)) + 0.02 * sun / sun[1])[..., [0, 2]]).max(axis=2) < 0.06
+    assert shadowed.sum() > 30
+    assert under[shadowed].all()
+    assert shadow_share(changed(document, cascades__contact=0), (64, 64)).min() > 0.99

@@ -1,0 +1,45 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from support.graphs import draw, frame
+from support.models import Model, flat, surface
+
+PANES = [([1, 0, 0, 0.5], 0.6), ([0, 1, 0, 0.3], 0.3), ([0, 0, 1, 0.8], 0), ([1, 1, 0, 0.5], -2)]
+
+
+def over(front, back):
+    return front[3] * np.array(front[:3]) + (1 - front[3]) * np.array(back)
+
+
+@pytest.mark.parametrize("panes", list(permutations(PANES))[::7])
+def test_panes_are_laid_over_each_other_by_depth_in_whatever_order_they_come(tmp_path, panes):
+    model = Model().square(flat([0.5] * 3), translation=[0, 0, -1])
+    for color, z in panes:
+        model.square(flat(color, alphaMode="BLEND"), translation=[0, 0, z])
+    document = frame(model.head_on().write(tmp_path / "a.gltf"))
+    expected = over(PANES[0][0], over(PANES[1][0], over(PANES[2][0], [0.5] * 3)))
+    assert draw(document, size=(4, 4), port="blend.color")[1, 1, :3] == pytest.approx(expected, abs=0.004)
+    assert draw(document, size=(4, 4), port="blend.reactive")[1, 1, 0] / 255 == pytest.approx(0.93, abs=0.004)
+
+
+def test_panes_that_cross_are_sorted_at_each_pixel(tmp_path):
+    model = Model()
+    for color, turn in (([1, 0, 0, 0.6], 0.2), ([0, 1, 0, 0.6], -0.2)):
+        model.square(flat(color, alphaMode="BLEND"), rotation=[0, turn, 0, 0.98], scale=[2, 2, 2])
+    document = frame(model.head_on().write(tmp_path / "a.gltf"), daylight__bypass=True)
+    row = draw(document, size=(2, 2), port="blend.color")[0, :, :2]
+    np.testing.assert_allclose(row, [[0.6, 0.24], [0.24, 0.6]], atol=0.004)
+
+
+def test_a_pane_is_lit_as_a_solid_surface_is(tmp_path):
+    solid, pane = (
+        frame(Model().square(surface([1, 0.5, 0.2, 0.4], alphaMode=mode)).head_on().write(tmp_path / f"{mode}.gltf"))
+        for mode in ("OPAQUE", "BLEND")
+    )
+    front, back, both = (
+        draw(document, size=(4, 4), port=port)[1, 1, :3]
+        for document, port in ((solid, "lit.color"), (pane, "lit.color"), (pane, "blend.color"))
+    )
+    assert both == pytest.approx(0.4 * front + 0.6 * back, rel=0.01)
