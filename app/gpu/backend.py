@@ -27,3 +27,8 @@ def has_resolved(promise: wgpu.GPUPromise[None]) -> bool:
 
 def wait_until_idle(device: Any) -> None:
     device._poll_wait()
+
+
+def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> None:
+    """`write_buffer` without its checks, for data that is known to fit."""
+    _api.lib.wgpuQueueWriteBuffer(queue._internal, buffer._internal, 0, _api.ffi.from_buffer(data), len(data))

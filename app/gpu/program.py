@@ -11,6 +11,7 @@ from ..graph.plan import WORKGROUP, Pass, Plan, Raster
 from ..graph.resources import Block, External, Live, Picture, Rows, Sampler, Table, Texture
 from ..graph.schedule import Schedule, Values
 from ..progress import counted
+from .backend import write_bytes
 from .device import explaining
 from .pipelines import Pipelines
 from .pool import Owned, Pool
@@ -54,7 +55,7 @@ class Program:
 
     def upload(self, values: Values) -> None:
         if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
-            self._queue.write_buffer(self._buffer, 0, data)
+            write_bytes(self._queue, self._buffer, data)
 
 
 def _spans_of(step: Pass) -> dict[int, Span]:

@@ -27,6 +27,13 @@ def timestamp_writes(queries: wgpu.GPUQuerySet, start: int, end: int | None) -> 
     return ffi.new("WGPUPassTimestampWrites *", fields)
 
 
+def copy_timestamps(
+    encoder: wgpu.GPUCommandEncoder, queries: wgpu.GPUQuerySet, count: int, via: wgpu.GPUBuffer, to: wgpu.GPUBuffer
+) -> None:
+    lib.wgpuCommandEncoderResolveQuerySet(encoder._internal, queries._internal, 0, count, via._internal, 0)
+    lib.wgpuCommandEncoderCopyBufferToBuffer(encoder._internal, via._internal, 0, to._internal, 0, 8 * count)
+
+
 class ComputeRecording:
     def __init__(self, pipeline: wgpu.GPUComputePipeline, groups: tuple[int, int]) -> None:
         self._pipeline = pipeline

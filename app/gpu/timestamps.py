@@ -11,7 +11,7 @@ import wgpu
 
 from ..graph.timings import PassLabel, Timings, timings_from_ticks
 from . import backend
-from .recording import RasterRecording, Step, replay_joined, timestamp_writes
+from .recording import RasterRecording, Step, copy_timestamps, replay_joined, timestamp_writes
 
 _QUERIES = 4096  # the most that WebGPU allows in a set
 _FRAMES_IN_FLIGHT = 8
@@ -48,7 +48,6 @@ class Timer:
         return bool(self._free) and 2 * passes <= _QUERIES
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
-        count = 2 * len(steps)
         if self._fence:
             for index, (recording, group) in enumerate(steps):
                 self._fence.stamp(encoder, self._queries, 2 * index)
@@ -59,8 +58,7 @@ class Timer:
         else:
             for index, (recording, group) in enumerate(steps):
                 recording.replay(encoder, group, timestamp_writes(self._queries, 2 * index, 2 * index + 1))
-        encoder.resolve_query_set(self._queries, 0, count, self._resolved, 0)
-        encoder.copy_buffer_to_buffer(self._resolved, 0, self._free[0], 0, 8 * count)
+        copy_timestamps(encoder, self._queries, 2 * len(steps), self._resolved, self._free[0])
 
     def submitted(self, frame: int, labels: Sequence[PassLabel], started: float) -> None:
         buffer = self._free.pop(0)

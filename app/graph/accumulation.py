@@ -41,11 +41,23 @@ class Watch:
         self.lagged: dict[Live, Live] = {item: item.earlier for item in live if item.earlier}
         self.inputs = [item for item in (*live, *self.lagged.values()) if not is_temporal(item)]
         every = [*self.inputs, *(item for step in plan.passes for item in step.live)]
-        self.computed = [item for item in dict.fromkeys(every) if not is_temporal(item)]
+        computed = [item for item in dict.fromkeys(every) if not is_temporal(item)]
+        self._varying = [item for item in computed if not item.steady]
+        self._steady = [item for item in computed if item.steady]
+        self._packed: dict[Live, bytes] = {}
+        self._packed_from: dict[Live, object] = {}  # the node
         self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
         self.samples = SAMPLES if MOMENT in live else 1
         self.jittered = plan.jittered and MOMENT in live
         self.identity = hash((plan.size, self.jittered, *map(identity_of, passes)))
+
+    def packed(self, frame: Frame) -> dict[Live, bytes]:
+        """All the numbers that depend on no earlier frame."""
+        for item in self._steady:
+            node = frame.graph.nodes.get(item.node, self)
+            if self._packed_from.get(item) is not node:
+                self._packed[item], self._packed_from[item] = frame.pack(item), node
+        return self._packed | {item: frame.pack(item) for item in self._varying}
 
 
 class Accumulation:
@@ -64,7 +76,7 @@ class Accumulation:
 
     def values_for(self, watch: Watch, frame: Frame, pace: Pace, everything: bool) -> Values:
         """All of a frame's numbers. With `everything` it must move on, as a pass that reads history cannot repeat."""
-        values = {item: frame.pack(item) for item in watch.computed}
+        values = watch.packed(frame)
         state = [values[item] for item in watch.inputs]
         if self._state is None or watch.identity != self.identity:
             self._cut(watch, frame)

@@ -156,7 +156,9 @@ class Builder:
 
     def params(self) -> Block:
         """What the node's own passes find as `u.params`."""
-        return self.uniform(self._type.struct, self._type.uniforms)
+        kind = self._type
+        steady = kind.uniforms is Node.uniforms and not kind.animated
+        return Block(kind.struct.name, self._id, kind.uniforms, kind.struct, steady=steady)
 
     def ask_for_jitter(self) -> None:
         """Makes `u.jitter` move within the pixel from frame to frame."""

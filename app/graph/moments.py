@@ -35,7 +35,7 @@ JITTER = Block(
     "Jitter", "", _at_rest, Struct("Jitter", offset="vec2f", clip_shift="vec2f", phase="u32", jittered="u32")
 )
 MOMENT = Block("Moment", "", _at_rest, Struct("Moment", index="u32", still="u32"))
-NO_JITTER = Block("NoJitter", "", _at_rest, JITTER.struct)
+NO_JITTER = Block("NoJitter", "", _at_rest, JITTER.struct, steady=True)
 
 
 def is_temporal(live: Live) -> bool:

@@ -46,6 +46,9 @@ class Texture:
     drawn: bool = False  # by the rasteriser; else it is written by compute shaders
     blank: bool = field(default=False, compare=False)  # known to be black, so that a reader may leave it out
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # quick, as every frame looks each one up
+
     @property
     def bytes(self) -> int:
         return self.size[0] * self.size[1] * (self.layers or 1) * TEXEL_BYTES[self.format]
@@ -103,6 +106,7 @@ class Live:
     node: str
     fill: Callable[[Any, Frame], Any]
     earlier: Self | None = field(default=None, kw_only=True)  # if set, this holds what that held a frame ago
+    steady: bool = field(default=False, kw_only=True)  # `fill` gives the same for as long as the node is the same
 
     def lagged(self) -> Self:
         return replace(self, earlier=self)

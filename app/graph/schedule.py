@@ -8,6 +8,7 @@ holds across shared textures and across plans.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from .plan import Pass, Plan, Raster
@@ -46,6 +47,7 @@ class Schedule:
         self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in plan.passes]
         self._settling = [max((plan.histories.get(read, 0) for read in step.reads), default=0) for step in plan.passes]
         self._repeats: dict[int, tuple[int, int]] = {}  # for readers of history: last stamp, and frames it has held
+        self._needed = lru_cache(maxsize=16)(self._find_needed)  # one frame's answer is mostly the next one's
 
     @property
     def settled(self) -> bool:
@@ -64,9 +66,8 @@ class Schedule:
             running = [index for index in range(len(self._live)) if index not in idle]
         else:
             in_place = [contents.get(write.place) == stamp for write, stamp in zip(self._writes, stamps, strict=True)]
-            running = self._needed(in_place, idle)
-        for index in running:
-            contents.update({self._writes[write].place: stamps[write] for write in self._outputs[index]})
+            running = self._needed(tuple(in_place), frozenset(idle))
+        contents.update({self._writes[w].place: stamps[w] for index in running for w in self._outputs[index]})
         return running
 
     def _stamps(self, values: Values, serial: int, idle: Collection[int]) -> list[int]:
@@ -85,7 +86,7 @@ class Schedule:
             stamps += [stamp + self._writes[write].order for write in self._outputs[index]]
         return stamps
 
-    def _needed(self, in_place: list[bool], idle: Collection[int]) -> list[int]:
+    def _find_needed(self, in_place: tuple[bool, ...], idle: Collection[int]) -> list[int]:
         running: set[int] = set()
         first_overwrite: dict[Place, int] = {}
         wanted = list(self._wanted)

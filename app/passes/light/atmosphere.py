@@ -6,6 +6,7 @@ Atmosphere Rendering Technique". The haze is that of a lowland summer: an optica
 
 from __future__ import annotations
 
+import math
 from functools import cache
 
 import numpy as np
@@ -19,14 +20,16 @@ MOLECULES, MOLECULES_HEIGHT = np.array([5.802e-3, 13.558e-3, 33.1e-3]), 8.0  # s
 HAZE, HAZE_HEIGHT, HAZE_ALBEDO = np.array([0.106, 0.14, 0.188]) / 1.2, 1.2, 0.92  # extinction
 OZONE = np.array([0.65e-3, 1.881e-3, 0.085e-3])  # absorption, at its thickest
 GROUND_ALBEDO = np.array([0.2, 0.17, 0.13])
-_STEPS = 24
+_STEPS, _HEIGHTS = 24, 256
 
 
 def sun_illuminance(height: float) -> Floats:
     """Lux on a surface that faces the sun. `height` is the sine of its elevation."""
-    cosines, at_eye = _sunlight_at_eye()
+    place = math.sqrt(min(max(height, 0), 1)) * (_HEIGHTS - 1)
+    row = min(int(place), _HEIGHTS - 2)
     rising = min(max(height / 0.01, 0), 1)  # its disc takes about half a degree to clear the horizon
-    return np.array([rising * np.interp(height, cosines, channel) for channel in at_eye])
+    below, above = _sunlight_at_eye()[row : row + 2]
+    return np.array([rising * (a + (place - row) * (b - a)) for a, b in zip(below, above, strict=True)])
 
 
 def wgsl_constants() -> str:
@@ -53,9 +56,10 @@ def _grid(columns: int, rows: int) -> tuple[Floats, Floats]:
 
 
 @cache
-def _sunlight_at_eye() -> tuple[Floats, Floats]:
-    cosines = np.linspace(0, 1, 256) ** 2
-    return cosines, np.ascontiguousarray(SOLAR_ILLUMINANCE * _transmittance(np.full(256, EYE), cosines).T)
+def _sunlight_at_eye() -> list[list[float]]:
+    """By the square root of the sun's height."""
+    lux = SOLAR_ILLUMINANCE * _transmittance(np.full(_HEIGHTS, EYE), np.linspace(0, 1, _HEIGHTS) ** 2)
+    return list(lux.tolist())
 
 
 @cache

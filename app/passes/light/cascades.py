@@ -14,7 +14,6 @@ from ...graph.node import Node
 from ...graph.params import param, switch
 from ...graph.ports import CAMERA, COLOR, LIGHT, SCENE, SHADOW, Input, Output
 from ...graph.resources import Bundle, Resource, Sampler
-from ...scene.bounds import Sphere
 from ...scene.model import Floats
 from ...scene.transforms import view_basis
 from ...wgsl.layout import Struct
@@ -98,12 +97,13 @@ class Cascades(Node, type="cascades"):
         lens = frame.read(self.camera, Lens)
         basis = view_basis(-frame.read(self.light, Sunlight).direction)
         spheres = [_around_slice(lens, *ends) for ends in pairwise(self._splits(self.distance or 2 * bounds.radius))]
-        spheres = [sphere if sphere.radius < bounds.radius else bounds for sphere in spheres]
+        whole = bounds.center.tolist(), bounds.radius
+        spheres = [sphere if sphere[1] < bounds.radius else whole for sphere in spheres]
         if not self.distance:
-            spheres[-1] = bounds
-        reach = _MARGIN * bounds.radius
-        squares = [_snapped(sphere, basis, self.size) for sphere in spheres]
-        return Fit(basis, squares, basis[2] @ bounds.center - reach, 2 * reach)
+            spheres[-1] = whole
+        reach, rows = _MARGIN * bounds.radius, basis.tolist()
+        squares = [_snapped(*sphere, rows, self.size) for sphere in spheres]
+        return Fit(basis, squares, _dot(rows[2], whole[0]) - reach, 2 * reach)
 
     def caster(self, frame: Frame, layer: int) -> Floats:
         fit = frame.own(Fit)
@@ -128,7 +128,7 @@ class Cascades(Node, type="cascades"):
         return [0, *(distance * (s + self.split * (0.01 ** (1 - s) - s)) for s in shares)]
 
 
-def _around_slice(lens: Lens, start: float, end: float) -> Sphere:
+def _around_slice(lens: Lens, start: float, end: float) -> tuple[list[float], float]:
     """The smallest sphere around a slice of the view. Its size does not change as the camera moves or turns."""
     spread = math.hypot(*lens.half_extent)
     if lens.orthographic:
@@ -136,12 +136,17 @@ def _around_slice(lens: Lens, start: float, end: float) -> Sphere:
     else:
         middle = min((start + end) / 2 * (1 + spread**2), end)
         radius = math.hypot(end - middle, end * spread)
-    return Sphere(lens.viewpoint.position - lens.basis[2] * middle, max(radius, 1e-6))
+    center = [at - back * middle for at, back in zip(lens.viewpoint.position, lens.basis[2].tolist(), strict=True)]
+    return center, max(radius, 1e-6)
 
 
-def _snapped(sphere: Sphere, basis: Floats, size: int) -> tuple[float, float, float]:
+def _snapped(center: list[float], radius: float, basis: list[list[float]], size: int) -> tuple[float, float, float]:
     """Moving by whole texels keeps a shadow's edge from crawling (Valient 2008, "Stable Rendering of CSM")."""
-    half_side = (_MARGIN + 4 / size) * sphere.radius
+    half_side = (_MARGIN + 4 / size) * radius
     texel = 2 * half_side / size
-    x, y, _ = (basis @ sphere.center).tolist()
-    return round(x / texel) * texel, round(y / texel) * texel, half_side
+    return round(_dot(basis[0], center) / texel) * texel, round(_dot(basis[1], center) / texel) * texel, half_side
+
+
+def _dot(a: list[float], b: list[float]) -> float:
+    """In plain floats, which for one vector are far quicker than numpy, as this runs every frame."""
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

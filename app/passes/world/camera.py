@@ -54,17 +54,13 @@ class Lens:
 
     def view_projection(self) -> Floats:
         """To reversed Z: 1 at the near plane and 0 at the far one (Reed 2015, "Depth Precision Visualized")."""
-        offset = (-self.basis @ self.viewpoint.position).tolist()
-        view = np.array(
-            [[*row, shift] for row, shift in zip(self.basis.tolist(), offset, strict=True)] + [[0, 0, 0, 1]]
-        )
-        span = self.far - self.near
-        z_row = [0, 0, 1 / span, self.far / span] if self.orthographic else [0, 0, 0, self.near]
-        w_row = [0, 0, 0, 1] if self.orthographic else [0, 0, -1, 0]
-        projection: Floats = np.array(
-            [[1 / self.half_extent[0], 0, 0, 0], [0, 1 / self.half_extent[1], 0, 0], z_row, w_row]
-        )
-        return np.asarray(projection @ view)
+        x, y, z = self.viewpoint.position
+        right, up, back = ([a, b, c, -(a * x + b * y + c * z)] for a, b, c in self.basis.tolist())
+        across = [[n / half for n in row] for row, half in zip((right, up), self.half_extent, strict=True)]
+        if self.orthographic:
+            depth = [n / (self.far - self.near) for n in (*back[:3], back[3] + self.far)]
+            return np.array([*across, depth, [0, 0, 0, 1]])
+        return np.array([*across, [0, 0, 0, self.near], [-n for n in back]])
 
 
 class Camera(Node, type="camera"):
