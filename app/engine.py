@@ -29,6 +29,7 @@ from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
 from .passes.world.assets import SceneAssets
 from .passes.world.camera import Camera, Lens
+from .progress import tell
 from .scene.picking import Picked, picked
 
 DEFAULT_SIZE = (1920, 1080)
@@ -96,8 +97,10 @@ class Engine:
         graph = loaded[2].retuned(loaded[0], document) if loaded else None
         if graph is None:
             graph = resolve(document, settings)
-            if not loaded or loaded[2].structure() != graph.structure():
-                self._compile(graph, replace(settings, size=check_size(settings.size, settings.max_texture_side)))
+            loaded = loaded if loaded and loaded[2].structure() == graph.structure() else None
+        if not (loaded and all(holds(graph) for holds in self._programs[frozenset()].plan.premises)):
+            size, time = check_size(settings.size, settings.max_texture_side), self._time_of(document)
+            self._compile(graph, replace(settings, size=size, time=time))
         self._loaded = document, settings, graph
 
     @property
@@ -132,6 +135,9 @@ class Engine:
         if self._footage and (number := self._footage.number_at(time, settings.fps)) != self._plate_frame:
             self._compile(graph, replace(settings, plate_frame=number))
         program = self._program()
+        if program.plan.time not in (None, time):
+            self._compile(graph, replace(settings, plate_frame=self._plate_frame, time=time))
+            program = self._program()
         frame = frame_of(document, graph, program.plan, time, seed, elapsed if 0 <= elapsed <= _HISTORY_GAP else None)
         try:
             values = self._accumulation.values_for(self._watches[program], frame, pace, everything)
@@ -157,6 +163,9 @@ class Engine:
         self._drawn = None
         while not self.settled:
             self.draw(time, seed, pace=Pace.REFINE)
+            if frames := self.plan.frames:
+                self.executor.wait()  # else thousands would queue, and nothing could stop them
+                tell("Tracing", frames - self._accumulation.to_come - 1, frames)
 
     def read(self) -> NDArray[Any]:
         """The last frame drawn, as it is stored."""
@@ -186,6 +195,9 @@ class Engine:
     def lens(self) -> Lens | None:
         node_id = self.camera_id()
         return self._drawn[1].value_of(node_id, Lens) if self._drawn and node_id is not None else None
+
+    def _time_of(self, document: Document) -> float:
+        return self._drawn[1].time if self._drawn else document.time
 
     def _program(self) -> Program:
         assert self._loaded is not None

@@ -32,9 +32,12 @@ def listening(listener: Listener, seconds: float) -> Iterator[None]:
         _listener.reset(token)
 
 
+def tell(activity: str, done: int, total: int) -> None:
+    if listener := _listener.get():
+        listener(activity, done, total)
+
+
 def counted(activity: str, members: Iterable[Member], total: int) -> Iterator[Member]:
-    listener = _listener.get()
     for done, member in enumerate(members):
-        if listener:
-            listener(activity, done, total)
+        tell(activity, done, total)
         yield member

@@ -16,7 +16,7 @@ from .resources import Live, Texture
 from .schedule import Values, identity_of
 
 _FADE_FRAMES = 32  # at a feedback of 0.9, these leave 3% of the history
-_INDICES = 2**20
+_INDICES = 2**31
 
 Key = tuple[str, str]  # names the same numbers in every plan
 
@@ -47,9 +47,9 @@ class Watch:
         self._packed: dict[Live, bytes] = {}
         self._packed_from: dict[Live, object] = {}  # the node
         self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
-        self.samples = SAMPLES if MOMENT in live else 1
+        self.samples = plan.frames or (SAMPLES if MOMENT in live else 1)
         self.jittered = plan.jittered and MOMENT in live
-        self.identity = hash((plan.size, self.jittered, *map(identity_of, passes)))
+        self.identity = hash((plan.size, self.jittered, self.samples, *map(identity_of, passes)))
 
     def packed(self, frame: Frame) -> dict[Live, bytes]:
         """All the numbers that depend on no earlier frame."""
@@ -73,6 +73,10 @@ class Accumulation:
     @property
     def settled(self) -> bool:
         return self._to_come == 0
+
+    @property
+    def to_come(self) -> int:
+        return self._to_come
 
     def values_for(self, watch: Watch, frame: Frame, pace: Pace, everything: bool) -> Values:
         """All of a frame's numbers. With `everything` it must move on, as a pass that reads history cannot repeat."""

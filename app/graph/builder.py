@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import FileError
 from ..wgsl.layout import Struct
@@ -13,11 +13,12 @@ from .bindings import bind
 from .faults import Fault, PresetError
 from .frame import Frame
 from .node import Node, PixelNode
-from .plan import Pass, Raster, Settings, Shader
+from .plan import Pass, Premise, Raster, Settings, Shader
 from .ports import Input, Output, Socket
 from .resolve import Graph
 from .resources import Block, Bundle, Image, Resource, Rows, Size, Texture
 
+Value = TypeVar("Value")
 Readable = Input | Bundle | Mapping[str, Resource]
 Argument = Image | str  # of a per-pixel function; text is a WGSL expression
 
@@ -56,6 +57,10 @@ class Expansion:
     jittered: bool = False
     hdr_source: bool = True
     warnings: list[str] = field(default_factory=list)
+    states: dict[str, str] = field(default_factory=dict)
+    frames: dict[str, int] = field(default_factory=dict)  # by the node that asks for them
+    timed: bool = False
+    premises: list[Premise] = field(default_factory=list)
 
 
 def expand(graph: Graph, settings: Settings) -> Expansion:
@@ -163,6 +168,25 @@ class Builder:
     def ask_for_jitter(self) -> None:
         """Makes `u.jitter` move within the pixel from frame to frame."""
         self._expansion.jittered = True
+
+    def ask_for_frames(self, count: int) -> None:
+        """A still picture is then drawn so often, as counted by `u.moment`, before it has settled."""
+        self._expansion.frames[self._id] = count
+
+    def time(self) -> float:
+        """For what is worked out on the CPU at one moment. The graph is then compiled again for any other."""
+        self._expansion.timed = True
+        return self.settings.time
+
+    def rely_on(self, find: Callable[[Graph], Value]) -> Value:
+        """What `find` makes of any of the graph's values. The graph is compiled again when that changes."""
+        found = find(self._graph)
+        self._expansion.premises.append(lambda graph: find(graph) == found)
+        return found
+
+    def report(self, state: str) -> None:
+        """A line for the inspector."""
+        self._expansion.states[self._id] = state
 
     def offer_for_picking(self, ids: Texture, scene: Bundle) -> None:
         self.keep(ids)

@@ -41,6 +41,10 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         settings.size,
         expansion.jittered,
         tuple(item for item in expansion.pickable if item[0] in homes),
+        expansion.states,
+        max((expansion.frames.get(node_id, 0) for step in passes for node_id in step.nodes), default=0),
+        settings.time if expansion.timed else None,
+        tuple(expansion.premises),
     )
 
 

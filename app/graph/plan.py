@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..wgsl.source import Source
 from .ports import Socket
 from .resources import Block, Image, Live, Picture, Rows, Sampler, Size, Table, Texture
+
+if TYPE_CHECKING:
+    from .resolve import Graph
+
+Premise = Callable[["Graph"], bool]
 
 WORKGROUP = 16  # pixels a side; twice as fast as 8 for a plain copy on an H200
 
@@ -28,6 +33,7 @@ class Settings:
     max_texture_side: int = 8192  # WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
+    time: float = 0  # the engine sets it; see `Builder.time`
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,10 @@ class Plan:
     size: Size  # of the frame; a viewed port may have another
     jittered: bool
     pickable: tuple[tuple[Texture, object], ...]  # triangle ids, the frontmost last, each with its scene's facts
+    states: Mapping[str, str]  # by node
+    frames: int  # that a node has asked for, to settle in; else 0
+    time: float | None  # the one moment that it is good for, if any
+    premises: tuple[Premise, ...]  # it is good for a graph while these all hold
 
     def describe(self) -> str:
         lines = ["Passes"]

@@ -88,7 +88,7 @@ def pack_geometry(scene: Scene) -> Geometry:
     clusters = [_clusters(part, triangle_rows[part.mesh].start, instance_rows[part].start) for part in parts]
     return Geometry(
         positions=_joined([_positions(mesh, meshes[mesh]) for mesh in vertex_rows], POSITION),
-        vertices=_joined([_vertices(mesh) for mesh in vertex_rows], VERTEX),
+        vertices=_joined([packed_vertices(mesh) for mesh in vertex_rows], VERTEX),
         triangles=_joined(list(triangles.values()), TRIANGLE),
         casters=_joined([triangles[mesh] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
         instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
@@ -125,7 +125,7 @@ def _positions(mesh: Mesh, instance: int) -> NDArray[Any]:
     return rows
 
 
-def _vertices(mesh: Mesh) -> NDArray[Any]:
+def packed_vertices(mesh: Mesh) -> NDArray[Any]:
     rows = np.zeros(len(mesh.positions), VERTEX)
     rows["normal"][:, :3] = mesh.normals
     for index, uv in enumerate(mesh.uvs):

@@ -104,6 +104,10 @@ class Material:
     iridescence_ior: float = 1.3
     iridescence_thickness: tuple[float, float] = (100, 400)  # nanometres, where its map is 0 and 1
     iridescence_thickness_map: TextureMap | None = None  # in green
+    transmission: float = 0  # this and the next three are for the tracer only
+    transmission_map: TextureMap | None = None  # in red
+    solid: bool = False  # it bounds a volume and refracts, rather than being a thin wall
+    absorption: Vec3 = (0, 0, 0)  # per metre of that volume
 
     @property
     def layers(self) -> set[str]:
@@ -161,6 +165,22 @@ class Viewpoint:
     orthographic_height: float | None = None  # metres; replaces `fov`
 
 
+@dataclass(frozen=True)
+class Box:
+    low: Vec3
+    high: Vec3
+
+
+@dataclass(frozen=True)
+class Interior:
+    """What a built-in scene knows about lighting it from within."""
+
+    generator: str  # its name, version and parameters, which stand in for its content in a bake
+    box: Box
+    details: tuple[Box, ...]  # where finer probes are wanted
+    daylight: float  # about what share of the light outside gets in; the camera opens up to match
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     name: str
@@ -170,3 +190,4 @@ class Scene:
     duration: float = 0  # seconds over which things may move beyond where they are at time 0
     lights: tuple[Light, ...] = ()
     warnings: tuple[str, ...] = ()  # what the source holds that is not drawn
+    interior: Interior | None = None

@@ -5,12 +5,6 @@
 #import world/pose
 
 // In view space.
-struct Triangle {
-    corner: vec3f,
-    edges: mat2x3f,
-    face: vec3f,  // the edges' cross product
-}
-
 struct Hit {
     instance: Instance,
     to_view: mat3x3f,  // from the instance's own space

@@ -45,11 +45,21 @@ struct Material {
     iridescence: f32,
     iridescence_ior: f32,
     flags: u32,
+    absorption: vec3f,
+    transmission: f32,
+    refraction: f32,  // the index of its volume, or 0 for a thin wall
 }
 
 const BLENDED = 1u;
 const UNLIT = 2u;
 const LAYERED = 4u;
+const DOUBLE_SIDED = 8u;
+
+struct Triangle {
+    corner: vec3f,
+    edges: mat2x3f,
+    face: vec3f,  // the edges' cross product
+}
 
 struct Map {
     to_u: vec3f,

@@ -7,11 +7,18 @@ from dataclasses import replace
 
 from ...graph.builder import Builder
 from ...graph.ports import COARSE_NORMAL, COLOR, NORMAL, SURFACE
-from ...graph.resources import Bundle, Texture
+from ...graph.resources import Block, Bundle, Texture
 from ...scene.model import Material
+from ...wgsl.layout import Struct
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
 _EXTENSIONS = ("specular", "clearcoat", "sheen", "iridescence")
+_SCALES = Struct("Scales", bumps="f32", occlusion="f32", emission="f32")
+
+
+def unscaled(passes: Builder) -> Block:
+    """Stands in for the materials node's `u.scales`."""
+    return passes.uniform(_SCALES, lambda *_: dict.fromkeys(_SCALES.fields, 1))
 
 
 def look_up_surfaces(
@@ -32,11 +39,11 @@ def look_up_surfaces(
         "geometry/emission", reads=[reads], writes={"emissive_out": textures["emissive"]}, label=named("emission")
     )
 
-    used = [name for name in _EXTENSIONS if any(name in material.layers for material in materials)]
+    used = extensions_of(materials)
     if not used:
         return textures, NO_LAYERS
     layers = passes.texture(named("layers"), "rgba16float", layers=len(used))
-    bundle = _layers_bundle(used, layers)
+    bundle = layers_bundle(used, layers)
     passes.compute(
         "geometry/layers",
         reads=[reads, Bundle({}, bundle.modules)],
@@ -46,7 +53,11 @@ def look_up_surfaces(
     return textures, bundle
 
 
-def _layers_bundle(used: list[str], layers: Texture | None) -> Bundle:
+def extensions_of(materials: Collection[Material]) -> list[str]:
+    return [name for name in _EXTENSIONS if any(name in material.layers for material in materials)]
+
+
+def layers_bundle(used: list[str], layers: Texture | None) -> Bundle:
     constants = "".join(
         f"const HAS_{name.upper()} = {str(name in used).lower()};\n"
         f"const {name.upper()}_LAYER = {used.index(name) if name in used else 0};\n"
@@ -57,4 +68,4 @@ def _layers_bundle(used: list[str], layers: Texture | None) -> Bundle:
     return Bundle({"layers": layers} if layers else {}, {"materials/extensions": constants, "port/layers": reader})
 
 
-NO_LAYERS = _layers_bundle([], None)
+NO_LAYERS = layers_bundle([], None)

@@ -6,13 +6,11 @@ from ...graph.params import param
 from ...graph.plan import Raster
 from ...graph.ports import LUMINANCE, MASK, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle, Texture
-from ...wgsl.layout import Struct
 from ..geometry.draws import blended_draws
-from ..geometry.surfaces import look_up_surfaces
+from ..geometry.surfaces import look_up_surfaces, unscaled
 from ..light.lit import optional_maps
 from ..world.assets import assets_of
 
-_UNSCALED = Struct("Scales", bumps="f32", occlusion="f32", emission="f32")
 _NEARER = {
     "blend/nearer_z": "fn nearer_z(texel: vec2u) -> f32 { return textureLoad(nearer_z_buffer, texel, 0); }",
     "blend/nearer_light": "fn nearer_light(texel: vec2u) -> vec4f { return textureLoad(nearer_stack, texel, 0); }",
@@ -42,11 +40,10 @@ class Blend(Node, type="blend"):
         if not materials:
             passes.provide(self.result, passes.image(self.color))
             return
-        unscaled = {"scales": passes.uniform(_UNSCALED, lambda *_: dict.fromkeys(_UNSCALED.fields, 1))}
         # Each pass is offered only what it reads, as these come close to WebGPU's 16 textures.
         shading = passes.bundle(self.shading)
         lighting = shading.without("gloss", "occlusion")
-        common = passes.joined(unscaled, {name: shading.members[name] for name in ("camera", "depth")}, scene)
+        common = passes.joined({"scales": unscaled(passes)}, {name: shading.members[name] for name in ("camera", "depth")}, scene)
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
             ids = passes.texture(f"{number} ids", "r32uint", drawn=True)

@@ -23,16 +23,19 @@ MATERIAL = np.dtype(
         ("iridescence_thickness", "f4", 2),
         *((name, "f4") for name in _SCALARS),
         ("flags", "u4"),
+        ("absorption", "f4", 3),
+        ("transmission", "f4"),
+        ("refraction", "f4", 4),
     ]
 )
 MAP = np.dtype([("u", "f4", 3), ("lookup", "u4"), ("v", "f4", 3), ("layer_and_set", "u4")])
-_BLENDED, _UNLIT, _LAYERED = 1, 2, 4
+_BLENDED, _UNLIT, _LAYERED, _DOUBLE_SIDED = 1, 2, 4, 8
 _OPAQUE_ALPHA = 0.998  # where a blended surface hides what is behind it, it is drawn as a solid one
 
 # The maps of a material, in the order of its rows.
 SLOTS = (
     "base_color metallic_roughness normal occlusion emissive specular specular_color clearcoat clearcoat_roughness "
-    "clearcoat_normal sheen_color sheen_roughness iridescence iridescence_thickness"
+    "clearcoat_normal sheen_color sheen_roughness iridescence iridescence_thickness transmission"
 ).split()
 _SRGB_SLOTS = {"base_color", "emissive", "specular_color", "sheen_color"}
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
@@ -68,7 +71,10 @@ def _row(material: Material) -> tuple[object, ...]:
         (*material.sheen_color, material.sheen_roughness),
         material.iridescence_thickness,
         *(getattr(material, name) for name in _SCALARS),
-        _BLENDED * material.blended + _UNLIT * material.unlit + _LAYERED * bool(material.layers),
+        _BLENDED * material.blended + _UNLIT * material.unlit + _LAYERED * bool(material.layers) + _DOUBLE_SIDED * material.double_sided,
+        material.absorption,
+        material.transmission,
+        max(material.ior, 1) if material.solid else 0,
     )
 
 

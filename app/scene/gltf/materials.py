@@ -29,7 +29,7 @@ class Materials:
         if item.place not in self._materials:
             glossy = "KHR_materials_pbrSpecularGlossiness" in item.child("extensions")
             base = self._specular_glossiness(item) if glossy else self._metallic_roughness(item)
-            self._materials[item.place] = Material(**self._common(item), **self._layers(item), **base)
+            self._materials[item.place] = Material(**self._common(item), **self._layers(item), **self._glass(item), **base)
         return self._materials[item.place]
 
     def _common(self, material: Item) -> dict[str, Any]:
@@ -102,4 +102,14 @@ class Materials:
             "iridescence_ior": min(max(film.number("iridescenceIor", 1.3), 1), 100),
             "iridescence_thickness": tuple(min(max(end, 0), 60_000) for end in thickness),
             "iridescence_thickness_map": self._map(film, "iridescenceThicknessTexture"),
+        }
+
+    def _glass(self, material: Item) -> dict[str, Any]:
+        clear, volume = (material.extension(f"KHR_materials_{name}") for name in ("transmission", "volume"))
+        left = np.clip(volume.numbers("attenuationColor", (1, 1, 1)), 1e-6, 1)
+        return {
+            "transmission": clear.share("transmissionFactor", 0),
+            "transmission_map": self._map(clear, "transmissionTexture"),
+            "solid": volume.number("thicknessFactor", 0) > 0,
+            "absorption": tuple((-np.log(left) / max(volume.number("attenuationDistance", 1e30), 1e-9)).tolist()),
         }

@@ -1,0 +1,38 @@
+"""Puts a reference node in a document, in place of its live frame."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..errors import FrameloomError
+from ..graph.document import Document, Entry
+from ..graph.ports import Socket
+
+_SOURCES = {"scene": "scene", "camera": "camera", "light": "daylight", "lights": "lights", "layers": "materials"}
+
+
+def first_of(document: Document, type_name: str) -> str | None:
+    """One that the picture uses, if there is such."""
+    used = document.upstream(document.ids_of("output"))
+    return min(document.ids_of(type_name), key=lambda node_id: node_id not in used, default=None)
+
+
+def with_reference(document: Document, samples: int | None = None) -> tuple[Document, str]:
+    """And that node's id. One that the document has already is kept, with its values and wires."""
+    if any(document.nodes[node_id].values.get("plate") for node_id in document.ids_of("input")):
+        raise FrameloomError("a plate cannot be traced: give a scene.")
+    node_id = first_of(document, "reference") or document.free_id("reference")
+    entry = document.nodes.get(node_id, Entry("reference", _shading_values(document)))
+    found = {port: Socket(source, port) for port, kind in _SOURCES.items() if (source := first_of(document, kind))}
+    document = document.with_entry(node_id, replace(entry, inputs={**found, **entry.inputs}))
+    for port in ("scene", "camera", "light"):
+        if port not in document.nodes[node_id].inputs:
+            raise FrameloomError(f"this preset cannot be traced, as it has no {_SOURCES[port]} node.")
+    if finish := first_of(document, "input") or first_of(document, "output"):
+        document = document.with_wire(Socket(node_id, "color"), Socket(finish, "color"))
+    return document if samples is None else document.with_values(node_id, samples=samples), node_id
+
+
+def _shading_values(document: Document) -> dict[str, object]:
+    lit = first_of(document, "lit")
+    return {"multiple_scattering": document.nodes[lit].values.get("multiple_scattering", False)} if lit else {}

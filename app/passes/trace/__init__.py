@@ -1,0 +1,1 @@
+"""What the path tracer needs of a scene, for the reference node and the baker."""

@@ -1,0 +1,79 @@
+"""A bounding volume hierarchy by the binned surface area heuristic (Wald 2007), built a whole level at a time."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .model import Floats
+
+# An inner node has a count of 0, and its children are the rows `first` and `first + 1`. Row 0 is the root.
+NODE = np.dtype([("low", "f4", 3), ("first", "u4"), ("high", "f4", 3), ("count", "u4")])
+MAX_DEPTH = 48  # the stack of shaders/trace/rays.wgsl
+
+_BINS = 8
+_LEAF = 3  # that shader keeps a count in two bits
+_HALVING_FROM = MAX_DEPTH - 21  # so that even two million triangles end within the depth
+
+Indices = NDArray[np.intp]
+
+
+def build_bvh(lows: Floats, highs: Floats) -> tuple[NDArray[Any], Indices]:
+    """For one box or more: the nodes, and the order of the boxes in which leaves count them."""
+    order, levels, made = np.arange(len(lows)), [], 0
+    starts, counts = np.zeros(1, np.intp), np.array([len(lows)])
+    extents = np.ascontiguousarray(np.hstack([lows, -highs]).T, np.float32)  # so that `minimum` joins boxes
+    while len(starts):
+        level, made = np.zeros(len(starts), NODE), made + len(starts)
+        places, _, firsts = _spread(starts, counts)
+        boxes = np.minimum.reduceat(extents[:, order[places]], firsts, axis=1)
+        inner = counts > _LEAF
+        level["low"], level["high"] = boxes[:3].T, -boxes[3:].T
+        level["first"] = np.where(inner, made + 2 * (np.cumsum(inner) - 1), starts)
+        level["count"] = np.where(inner, 0, counts)
+        levels.append(level)
+        starts, counts = starts[inner], counts[inner]
+        if len(starts):
+            places, owners, firsts = _spread(starts, counts)
+            right = _goes_right(extents[:, order[places]], owners, firsts)
+            rights = np.add.reduceat(right, firsts, dtype=np.intp)
+            halved = (rights == 0) | (rights == counts) | (len(levels) >= _HALVING_FROM)
+            rights[halved] = counts[halved] // 2
+            order[places] = order[places[np.argsort(2 * owners + right, kind="stable")]]
+            starts = np.column_stack([starts, starts + counts - rights]).ravel()
+            counts = np.column_stack([counts - rights, rights]).ravel()
+    return np.concatenate(levels), order
+
+
+def _spread(starts: Indices, counts: Indices) -> tuple[Indices, Indices, Indices]:
+    """For runs laid end to end: each member's place and run, and where each run begins."""
+    firsts, owners = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(owners)) + (starts - firsts)[owners], owners, firsts
+
+
+def _goes_right(extents: Floats, owners: Indices, firsts: Indices) -> NDArray[np.bool_]:
+    """Splits each run at the plane between bins that costs least."""
+    centers = extents[:3] - extents[3:]
+    low, high = (join.reduceat(centers, firsts, axis=1) for join in (np.minimum, np.maximum))
+    shares = (centers - low[:, owners]) / np.maximum(high - low, 1e-30)[:, owners]
+    bins = np.minimum((shares * _BINS).astype(np.intp), _BINS - 1)
+    costs = []
+    for along in bins:
+        slots = along * len(firsts) + owners
+        boxes = np.full((6, _BINS * len(firsts)), np.inf, np.float32)
+        for box, extent in zip(boxes, extents, strict=True):
+            np.minimum.at(box, slots, extent)
+        binned, counts = boxes.reshape(6, _BINS, -1), np.bincount(slots, minlength=boxes.shape[1]).reshape(_BINS, -1)
+        costs.append(_swept(binned, counts)[:-1] + _swept(binned[:, ::-1], counts[::-1])[-2::-1])
+    axis, last_left = np.divmod(np.concatenate(costs).argmin(axis=0), _BINS - 1)
+    right: NDArray[np.bool_] = bins[axis[owners], np.arange(len(owners))] > last_left[owners]
+    return right
+
+
+def _swept(boxes: Floats, counts: Indices) -> Floats:
+    """Area times count, for all the bins up to each; infinite while there is nothing in them."""
+    joined, within = np.minimum.accumulate(boxes, axis=1), np.cumsum(counts, axis=0)
+    x, y, z = np.maximum(-joined[3:] - joined[:3], 0)
+    return np.where(within > 0, (x * y + y * z + z * x) * within, np.inf)

@@ -1,0 +1,89 @@
+"""A scene at one moment as plain triangles in the world, which is how rays meet it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FileError
+from .bounds import deformed_points
+from .geometry import VERTEX, packed_vertices
+from .model import Floats, Light, Material, Part, Pose, Scene
+from .transforms import transformed
+
+MAX_TRIANGLES = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Flattened:
+    corners: Floats  # m x 3 x 3, counter-clockwise from the front
+    triangles: NDArray[np.intp]  # m x 3 rows of `vertices`
+    materials: NDArray[np.intp]  # of each triangle
+    vertices: NDArray[Any]
+    lights: list[Light]
+
+
+def still_parts(scene: Scene) -> list[Part]:
+    return [part for part in scene.parts if part.mover is None and part.mesh.deformer is None]
+
+
+def flatten(scene: Scene, materials: Sequence[Material], time: float | None) -> Flattened:
+    """With no time, just what never moves."""
+    parts, pose = still_parts(scene) if time is None else scene.parts, scene.pose(time or 0)
+    if (count := sum(len(part.mesh.triangles) * len(part.transforms) for part in parts)) > MAX_TRIANGLES:
+        raise FileError(f"{scene.name}: its {count:,} triangles are over the tracer's limit of {MAX_TRIANGLES:,}.")
+    rows = {material: row for row, material in enumerate(materials)}
+    # One triangle without area, as WebGPU cannot bind an empty table.
+    points: list[Floats] = [np.zeros((1, 3))]
+    vertices, triangles, owners, made = [np.zeros(1, VERTEX)], [np.zeros((int(not count), 3), np.intp)], [0], 1
+    for part in parts:
+        placed_points, placed_vertices, placed_triangles = _placed(part, pose)
+        points.append(placed_points)
+        vertices.append(placed_vertices)
+        triangles.append(placed_triangles + made)
+        owners.append(rows[part.material])
+        made += len(placed_points)
+    joined = np.concatenate(triangles)
+    return Flattened(
+        np.concatenate(points).astype(np.float32)[joined],
+        joined,
+        np.repeat(owners, [len(each) for each in triangles]),
+        np.concatenate(vertices),
+        [_posed(light, pose) for light in scene.lights if time is not None or light.mover is None],
+    )
+
+
+def _placed(part: Part, pose: Pose) -> tuple[Floats, NDArray[Any], NDArray[np.intp]]:
+    mesh = part.mesh
+    points, normals = deformed_points(mesh, pose), mesh.normals
+    if mesh.deformer:  # a skin turns a normal as it turns a short step along it
+        step = 0.01 * float(np.ptp(mesh.positions, axis=0).max())
+        normals = deformed_points(replace(mesh, positions=mesh.positions + step * normals), pose) - points
+    matrices = part.transforms if part.mover is None else pose.movers[part.mover] @ part.transforms
+    axes = matrices[:, :3, :3].swapaxes(1, 2)  # as rows
+    handedness = np.where(np.linalg.det(axes) < 0, -1, 1)[:, None, None]
+    cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
+    vertices = np.tile(packed_vertices(mesh), (len(matrices), 1))
+    vertices["normal"][..., :3] = _unit_or_zero(normals @ (handedness * cofactors))
+    vertices["tangent"][..., :3] = _unit_or_zero(vertices["tangent"][..., :3] @ axes)
+    vertices["tangent"][..., 3:] *= handedness
+    triangles = np.where(handedness < 0, mesh.triangles[:, ::-1], mesh.triangles).astype(np.intp)
+    triangles += len(points) * np.arange(len(matrices))[:, None, None]
+    return (points @ axes + matrices[:, None, :3, 3]).reshape(-1, 3), vertices.ravel(), triangles.reshape(-1, 3)
+
+
+def _unit_or_zero(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    return unit
+
+
+def _posed(light: Light, pose: Pose) -> Light:
+    if light.mover is None:
+        return light
+    matrix = pose.movers[light.mover]
+    position, direction = transformed(matrix, np.array(light.position)), _unit_or_zero(matrix[:3, :3] @ light.direction)
+    return replace(light, position=tuple(position.tolist()), direction=tuple(direction.tolist()), mover=None)

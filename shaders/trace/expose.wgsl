@@ -1,0 +1,7 @@
+#import lib/pixel
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(color_out)) { return; }
+    textureStore(color_out, id.xy, within_half(vec4f(u.metering.scale * textureLoad(mean, id.xy, 0).rgb, 1.0)));
+}
