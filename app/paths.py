@@ -20,6 +20,7 @@ def _data_folder(name: str) -> Path:
 
 SHADERS = _data_folder("shaders")
 PRESETS = _data_folder("presets")
+BAKES = _data_folder("bakes")
 
 
 def shipped_presets() -> dict[str, Path]:

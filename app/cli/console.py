@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from time import monotonic
+
+from ..progress import listening
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
 
 def say(message: str) -> None:
     print(f"frameloom: {message}", file=sys.stderr, flush=True)
+
+
+def saying_progress() -> AbstractContextManager[None]:
+    return listening(lambda activity, done, total: say(f"{activity.lower()}: {done + 1} of {total}"), 2)
 
 
 def with_progress(numbers: range, noun: str) -> Iterator[int]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from ..errors import FrameloomError, suggest
-from . import bench, check, editor, export, listings, render
+from . import bench, check, editor, export, listings, offline, render
 from .console import say
 
 _INTERRUPTED = 130
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     with_command = argparse.ArgumentParser(prog="frameloom")
     commands = with_command.add_subparsers(required=True)
-    for module in (render, bench, check, export, listings):
+    for module in (render, offline, bench, check, export, listings):
         module.add_commands(commands.add_parser)
     if arguments and arguments[0] in commands.choices:
         return with_command.parse_args(arguments)

@@ -18,8 +18,7 @@ from ..graph.plan import Settings
 from ..graph.ports import Socket
 from ..graph.preset_file import SEED, TIME, parse_size
 from ..graph.validate import find_doubts
-from ..progress import listening
-from .console import say
+from .console import say, saying_progress
 
 AddCommand = Callable[..., argparse.ArgumentParser]
 
@@ -95,7 +94,7 @@ def start_engine(document: Document, options: argparse.Namespace, **choices: Any
     """An engine with the document loaded."""
     engine = Engine(open_device(options.adapter))
     settings = sized(document, engine.settings(**choices), options.size)
-    with listening(lambda activity, done, total: say(f"{activity.lower()}: {done + 1} of {total}"), 2):
+    with saying_progress():
         engine.load(document, settings)
     if engine.adapter.is_cpu:
         say(f"rendering on the CPU, with {engine.adapter.name}.")

@@ -159,8 +159,9 @@ def vector(
     doc: str,
     unit: str = "",
     slider: tuple[float, float] | None = None,
+    structural: bool = False,
 ) -> Any:
-    return Param("vector", default, doc, range, slider, unit)
+    return Param("vector", default, doc, range, slider, unit, structural=structural)
 
 
 def file(*built_in: str, suffixes: tuple[str, ...], doc: str) -> Any:

@@ -24,7 +24,7 @@ fn main(@builtin(local_invocation_index) row: u32) {
         along_row[3] += luminance * turn.x * turn.y;
         along_row[4] += luminance * (turn.x * turn.x - turn.y * turn.y);
     }
-    // In the order of `harmonic_sum`. Each constant is the square of its harmonic's, times the lobe's 1, 2/3 or 1/4.
+    // In the order of `harmonic_terms`. Each constant is the square of its harmonic's, times the lobe's 1, 2/3 or 1/4.
     let y = cos(from_zenith);
     let level = sin(from_zenith);
     sums[row] = array(

@@ -4,9 +4,10 @@
 #import daylight/source
 #import lib/brdf
 #import lib/cube
+#import lib/harmonics
 
 fn harmonic_sum(n: vec3f) -> vec3f {
-    var terms = array(1.0, n.x, n.y, n.z, n.x * n.y, n.z * n.y, n.x * n.z, n.x * n.x - n.z * n.z, 3.0 * n.y * n.y - 1.0);
+    var terms = harmonic_terms(n);
     var sum = vec3f(0.0);
     for (var index = 0; index < 9; index++) { sum += terms[index] * textureLoad(harmonics, vec2i(index, 0), 0).rgb; }
     return max(sum, vec3f(0.0));

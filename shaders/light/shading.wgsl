@@ -8,6 +8,7 @@
 #import port/layers
 #import port/lights
 #import port/occlusion
+#import port/probes
 #import port/shadow
 
 struct Shaded {
@@ -30,29 +31,33 @@ fn surface_at(texel: vec2u, finish: vec4f) -> Surface {
     return found;
 }
 
-// The sky in one specular lobe.
-fn sky_in_lobe(n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> vec3f {
-    // A rough lobe leans from the mirror direction toward the normal, and nearby things hide less of a smooth one
-    // (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", sections 4.9.3 and 4.10.2).
+// A rough lobe leans from the mirror direction toward the normal, and nearby things hide less of a smooth one
+// (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", sections 4.9.3 and 4.10.2).
+fn lobe_direction(n: vec3f, v: vec3f, roughness: f32) -> vec3f {
     let alpha = roughness * roughness;
-    let lobe = unit_or(mix(n, reflect(-v, n), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), n);
+    return unit_or(mix(n, reflect(-v, n), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), n);
+}
+
+fn light_in_lobe(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> vec3f {
+    let alpha = roughness * roughness;
     let open = saturate(pow(abs(dot(n, v)) + occlusion.y + 1e-6, exp2(-16.0 * alpha - 1.0)) - 1.0 + occlusion.y);
-    return occlusion.x * open * sky_reflection(lobe, roughness);
+    return occlusion.x * open * ambient_reflection(ambient, lobe_direction(n, v, roughness), roughness);
 }
 
 // In cd/m². `occlusion` is the material's own, and then that of what is nearby.
-fn sky_light(at: Viewed, occlusion: vec2f) -> Shaded {
+fn indirect_light(at: Viewed, position: vec3f, occlusion: vec2f) -> Shaded {
     let surface = at.surface;
+    let ambient = ambient_at(position, surface.n, lobe_direction(surface.n, at.v, surface.roughness));
     let shares = shares_of(at, at.albedos);
     let beneath = beneath_sheen(surface, at.sheen_albedo) * (1.0 - at.coat_share);
     let matt = beneath * shares.diffuse + (1.0 - at.coat_share) * at.sheen_albedo * surface.sheen.rgb;
     var gloss = Gloss(surface.n, surface.roughness, beneath * shares.specular, vec3f(0.0));
-    gloss.reflection = gloss.reflectance * sky_in_lobe(surface.n, at.v, surface.roughness, occlusion);
-    var luminance = matt * occlusion.x * occlusion.y * sky_diffuse(surface.n) + gloss.reflection;
+    gloss.reflection = gloss.reflectance * light_in_lobe(ambient, surface.n, at.v, surface.roughness, occlusion);
+    var luminance = matt * occlusion.x * occlusion.y * ambient.diffuse + gloss.reflection;
     if HAS_CLEARCOAT && at.coat_share > 0.0 {
         let albedos = lobe_albedos(surface.coat.y, abs(dot(surface.coat_n, at.v)));
         let reflectance = vec3f(at.coat_share * (albedos.x + albedos.y));
-        let reflection = reflectance * sky_in_lobe(surface.coat_n, at.v, surface.coat.y, occlusion);
+        let reflection = reflectance * light_in_lobe(ambient, surface.coat_n, at.v, surface.coat.y, occlusion);
         luminance += reflection;
         // Over a metal, the metal's own reflection is the one that is seen.
         if surface.coat.x > 0.25 && surface.metallic < 0.5 { gloss = Gloss(surface.coat_n, surface.coat.y, reflectance, reflection); }
@@ -76,7 +81,7 @@ fn shade(texel: vec2u, size: vec2u, metres: f32) -> Shaded {
     }
 
     let at = viewed(here, -world_direction(u.camera, normalize(ray.step)), u.shading.multiple_scattering != 0u);
-    var shaded = sky_light(at, vec2f(finish.r, occlusion_at(texel)));
+    var shaded = indirect_light(at, position, vec2f(finish.r, occlusion_at(texel)));
     shaded.color += (1.0 - at.coat_share) * emission_at(texel) + lamp_light(at, point, position, world_direction(u.camera, face));
     if sunlit > 0.0 { shaded.color += sunlit * reflected(at, l) * u.sun.illuminance; }
 

@@ -17,6 +17,7 @@ struct Path {
     sky: vec3f,
     steady: vec3f,  // from lamps and emitters
     emitted: vec3f,  // by the first surface
+    emitted_density: f32,  // with which a beam would have found that
     unlit: vec4f,  // its colour and 1, if it is unlit
     distance: f32,
     rays: u32,
@@ -58,6 +59,7 @@ fn follow_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         let emitted = (1.0 - at.coat_share) * emission_of(here);
         if bounce == 0u {
             path.emitted = emitted;
+            path.emitted_density = emitter_density(here, direction, meeting.distance);
             if (material.flags & UNLIT) != 0u { path.unlit = vec4f(tint, 1.0); }
         } else {
             path.steady += carried * emitted * power_share(density, emitter_density(here, direction, meeting.distance));

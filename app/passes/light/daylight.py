@@ -32,6 +32,7 @@ class Sunlight:
     direction: Floats  # toward the sun
     illuminance: Floats
     radius: float  # in radians
+    hour: float
 
 
 class Daylight(Node, type="daylight"):
@@ -112,7 +113,8 @@ class Daylight(Node, type="daylight"):
 
     def evaluate(self, frame: Frame) -> Sunlight:
         direction = sun_direction(self.hour, self.day, self.latitude, self.heading)
-        return Sunlight(direction, self.sun * atmosphere.sun_illuminance(direction[1]), math.radians(self.sun_radius))
+        illuminance = self.sun * atmosphere.sun_illuminance(direction[1])
+        return Sunlight(direction, illuminance, math.radians(self.sun_radius), self.hour)
 
     def sun_of(self, frame: Frame) -> dict[str, Any]:
         return vars(frame.own(Sunlight))

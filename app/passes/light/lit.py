@@ -13,6 +13,7 @@ from ...graph.ports import (
     LUMINANCE,
     MASK,
     NORMAL,
+    PROBES,
     SHADING,
     SHADOW,
     SURFACE,
@@ -22,6 +23,7 @@ from ...graph.ports import (
 from ...graph.resources import Bundle, Image, Texture
 from ..geometry.surfaces import NO_LAYERS
 from .albedo import albedo_table
+from .probes import sky_light
 
 _UNWIRED = Bundle(
     {},
@@ -52,13 +54,14 @@ def optional_maps(emissive: Image | None, occlusion: Image | None) -> Bundle:
 
 
 class Lit(Node, type="lit"):
-    """Lights each pixel with the sun, the sky and the scene's lights, by glTF's BRDF and its extensions."""
+    """Lights each pixel with the sun, the sky or probes, and the scene's lights, by glTF's BRDF and its extensions."""
 
     camera = Input(CAMERA)
     light = Input(LIGHT)
     shadow = Input(SHADOW, "Without it, the sun reaches every surface that faces it.", optional=True)
     lights = Input(LIGHTS, optional=True)
-    occlusion = Input(COLOR, "Dims the sky's light only.", optional=True)
+    probes = Input(PROBES, "Without it, the whole sky reaches every surface.", optional=True)
+    occlusion = Input(COLOR, "Dims indirect light only.", optional=True)
     depth = Input(DEPTH)
     albedo = Input(COLOR)
     normal = Input(NORMAL)
@@ -76,7 +79,7 @@ class Lit(Node, type="lit"):
         maps = optional_maps(passes.optional_image(self.emissive), passes.optional_image(self.occlusion))
         ports = [port for port in self.inputs.values() if not port.optional or passes.optional(port)]
         own = Bundle({"shading": passes.params(), "albedo_table": albedo_table()})
-        reads = passes.joined(_UNWIRED, NO_LAYERS, maps, own, *ports)
+        reads = passes.joined(_UNWIRED, sky_light(), NO_LAYERS, maps, own, *ports)
         gloss = passes.texture("gloss", "rgba32uint")
         passes.compute("light/lit", reads=[reads], writes={"color_out": passes.output(self.color), "gloss_out": gloss})
         passes.compute("light/sunlit", reads=[reads], writes=[self.sunlit], label="sunlit")

@@ -43,7 +43,9 @@ class Blend(Node, type="blend"):
         # Each pass is offered only what it reads, as these come close to WebGPU's 16 textures.
         shading = passes.bundle(self.shading)
         lighting = shading.without("gloss", "occlusion")
-        common = passes.joined({"scales": unscaled(passes)}, {name: shading.members[name] for name in ("camera", "depth")}, scene)
+        common = passes.joined(
+            {"scales": unscaled(passes)}, {name: shading.members[name] for name in ("camera", "depth")}, scene
+        )
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
             ids = passes.texture(f"{number} ids", "r32uint", drawn=True)

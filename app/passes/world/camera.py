@@ -76,7 +76,11 @@ class Camera(Node, type="camera"):
     target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="What a free camera looks at.")
     fov: float = param(40.0, range=(1, 150), unit="°", doc="A free camera's vertical field of view.")
     ev100: float = param(
-        13.5, range=(-10, 24), slider=(0, 18), unit="EV", doc="Exposure value at ISO 100. One more is half as bright."
+        13.5,
+        range=(-10, 24),
+        slider=(0, 18),
+        unit="EV",
+        doc="Exposure value at ISO 100. One more is half as bright. The built-in room opens up by 2 more.",
     )
 
     def build(self, passes: Builder) -> None:
@@ -120,7 +124,7 @@ class Camera(Node, type="camera"):
             near=near,
             far=math.dist(viewpoint.position, bounds.center.tolist()) + 1.1 * bounds.radius,
             # Saturation-based speed (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", section 5.1).
-            exposure=1 / (1.2 * 2**self.ev100),
+            exposure=1 / (1.2 * 2**self.ev100 * (assets.scene.interior.daylight if assets.scene.interior else 1)),
         )
 
     def view_of(self, frame: Frame) -> dict[str, Any]:

@@ -71,7 +71,10 @@ def _row(material: Material) -> tuple[object, ...]:
         (*material.sheen_color, material.sheen_roughness),
         material.iridescence_thickness,
         *(getattr(material, name) for name in _SCALARS),
-        _BLENDED * material.blended + _UNLIT * material.unlit + _LAYERED * bool(material.layers) + _DOUBLE_SIDED * material.double_sided,
+        _BLENDED * material.blended
+        + _UNLIT * material.unlit
+        + _LAYERED * bool(material.layers)
+        + _DOUBLE_SIDED * material.double_sided,
         material.absorption,
         material.transmission,
         max(material.ior, 1) if material.solid else 0,

@@ -29,7 +29,9 @@ class Materials:
         if item.place not in self._materials:
             glossy = "KHR_materials_pbrSpecularGlossiness" in item.child("extensions")
             base = self._specular_glossiness(item) if glossy else self._metallic_roughness(item)
-            self._materials[item.place] = Material(**self._common(item), **self._layers(item), **self._glass(item), **base)
+            self._materials[item.place] = Material(
+                **self._common(item), **self._layers(item), **self._glass(item), **base
+            )
         return self._materials[item.place]
 
     def _common(self, material: Item) -> dict[str, Any]:

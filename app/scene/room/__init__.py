@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 
-from ..model import Pose, Scene, Viewpoint
+from ..model import Box, Interior, Pose, Scene, Viewpoint
 from .finishes import Finishes
+from .plan import BACK, HEIGHT, LEFT, TABLE_TOP
 from .shell import add_furniture, add_tree, add_walls, add_window
 from .shelves import add_shelves
 from .stage import Stage
@@ -13,13 +14,24 @@ from .still_life import add_still_life, orrery_motion
 
 _PATH_SECONDS = 24
 
+_INTERIOR = Interior(
+    "room 1",  # count it up, and bake again, with any change to what stands still
+    Box((LEFT, 0, BACK), (-LEFT, HEIGHT, -BACK)),
+    details=(
+        Box((LEFT - 0.2, 0.9, -2.3), (LEFT + 0.2, 2.7, 0.55)),  # the window
+        Box((-1.9, 1.0, BACK), (0.7, 2.4, BACK + 0.35)),  # the shelves
+        Box((-2.85, TABLE_TOP, -1.9), (0.1, 1.35, -0.7)),  # the table
+    ),
+    daylight=1 / 4,
+)
+
 
 def build_room() -> Scene:
     stage, finishes = Stage(), Finishes()
     # Small things first, so that the depth test spares the walls behind them.
     for add in (add_still_life, add_shelves, add_furniture, add_window, add_walls, add_tree):
         add(stage, finishes)
-    return Scene("room", stage.parts(), _camera_at, lambda time: Pose(orrery_motion(time)))
+    return Scene("room", tuple(stage.parts), _camera_at, lambda time: Pose(orrery_motion(time)), interior=_INTERIOR)
 
 
 def _camera_at(time: float) -> Viewpoint:

@@ -12,5 +12,4 @@ TABLE_Z = -1.85, -0.75
 TABLE_TOP = 0.76
 
 TREE = -4.5, 1.3, -3.3  # the middle of its crown, which is in view but never in the sun's way
-SUN_PATCH = -1.7, 1.0, -1.4  # just above where the sun lands at 16:00
 ORRERY = -1.62, TABLE_TOP, -1.42

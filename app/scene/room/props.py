@@ -46,7 +46,7 @@ def add_vessel(
     stage: Stage, profile: tuple[tuple[float, float], ...], height: float, material: Material, place: Floats
 ) -> None:
     mesh = lathe(np.array(profile) * height, segments=40 if height * max(r for r, _ in profile) > 0.08 else 24)
-    stage.add(f"{material.name} vessel", mesh, material, place, solidity=0.6)
+    stage.add(f"{material.name} vessel", mesh, material, place)
 
 
 def book(thickness: float, height: float, depth: float, spine: int) -> Mesh:
@@ -69,7 +69,7 @@ def add_pile(stage: Stage, finishes: Finishes, spines: tuple[int, ...], place: F
         lying = (
             rotation("y", (spine * 7) % 17 - 8) @ translation(height / 2, top + thickness / 2, 0) @ rotation("z", 90)
         )
-        stage.add("book", book(thickness, height, 0.7 * height, spine), finishes.books, place @ lying, solidity=0.6)
+        stage.add("book", book(thickness, height, 0.7 * height, spine), finishes.books, place @ lying)
         top += thickness
     return top
 
@@ -78,9 +78,7 @@ def add_plant(stage: Stage, finishes: Finishes, size: float, seed: int, place: F
     """A pot of height `size`, with arching leaves."""
     random = np.random.default_rng(seed)
     add_vessel(stage, BEAKER, size, finishes.terracotta, place)
-    stage.add(
-        "soil", cylinder(0.385 * size, 0.1 * size), finishes.soil, place @ translation(0, 0.8 * size, 0), solidity=0
-    )
+    stage.add("soil", cylinder(0.385 * size, 0.1 * size), finishes.soil, place @ translation(0, 0.8 * size, 0))
     along, across = np.meshgrid(np.linspace(0, 1, 12), [-1.0, 0.0, 1.0], indexing="ij")
     leaves = []
     for index in range(26):
@@ -93,4 +91,4 @@ def add_plant(stage: Stage, finishes: Finishes, size: float, seed: int, place: F
             np.dstack([width * across, up + fold * np.sin(lean), out - fold * np.cos(lean)]), np.dstack([along, across])
         )
         leaves.append(moved(blade, translation(0, 0.72 * size, 0) @ rotation("y", 137.5 * index)))
-    stage.add("leaves", joined(leaves), finishes.leaf, place, solidity=0.15)
+    stage.add("leaves", joined(leaves), finishes.leaf, place)

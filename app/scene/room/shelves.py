@@ -26,7 +26,7 @@ def add_shelves(stage: Stage, finishes: Finishes) -> None:
         stage.add("shelf", board, finishes.walnut, on(shelf, _LENGTH / 2) @ translation(0, -0.016, 0))
         arms = [box((0.02, 0.012, 0.22)), moved(box((0.02, 0.11, 0.012)), translation(0, -0.05, -0.112))]
         brackets = [moved(arm, translation(x, -0.038, -0.012)) for arm in arms for x in (0.2, 1.25, 2.3)]
-        stage.add("brackets", joined(brackets), finishes.gold, on(shelf, 0), solidity=0)
+        stage.add("brackets", joined(brackets), finishes.gold, on(shelf, 0))
 
     for seed, (shelf, x, count) in enumerate([(0, 0.62, 11), (0, 1.85, 9), (1, 0.06, 13), (1, 1.38, 9), (2, 0.7, 12)]):
         _add_row(stage, finishes, count, seed, on(shelf, x))
@@ -36,7 +36,7 @@ def add_shelves(stage: Stage, finishes: Finishes) -> None:
     add_vessel(stage, BOWL, 0.065, finishes.celadon, on(0, 1.38))
     add_vessel(stage, BEAKER, 0.11, finishes.cobalt, on(0, 1.66))
     pile = add_pile(stage, finishes, (2, 8, 4), on(1, 0.88))
-    stage.add("chrome ball", sphere(0.05), finishes.chrome, on(1, 0.88) @ translation(0, pile + 0.05, 0), solidity=0.6)
+    stage.add("chrome ball", sphere(0.05), finishes.chrome, on(1, 0.88) @ translation(0, pile + 0.05, 0))
     add_vessel(stage, BOTTLE, 0.28, finishes.red_lacquer, on(1, 1.19))
     add_vessel(stage, JAR, 0.18, finishes.celadon, on(1, 2.15))
     add_plant(stage, finishes, 0.13, 2, on(2, 0.25))
@@ -54,5 +54,5 @@ def _add_row(stage: Stage, finishes: Finishes, count: int, seed: int, start: Flo
         if index == count - 1:
             height = 0.21
             place = place @ translation(height * np.sin(np.radians(14)), 0.004, 0) @ rotation("z", 14)
-        stage.add("book", book(thickness, height, depth, spine), finishes.books, start @ place, solidity=0.3)
+        stage.add("book", book(thickness, height, depth, spine), finishes.books, start @ place)
         x += thickness + 0.001

@@ -51,13 +51,11 @@ def add_still_life(stage: Stage, finishes: Finishes) -> None:
         (0, 0.118, 0),
         (0.19, 0.038, 0.13),
     ):
-        stage.add("orange", sphere(0.039, 28), finishes.peel, bowl @ translation(*spot), solidity=0.6)
+        stage.add("orange", sphere(0.039, 28), finishes.peel, bowl @ translation(*spot))
 
     ball = _on_table(-1.74, -0.97)
-    stage.add(
-        "ball stand", ring(0.036, 0.008, 32), finishes.black_lacquer, ball @ translation(0, 0.008, 0), solidity=0.6
-    )
-    stage.add("chrome ball", sphere(0.066, 56), finishes.chrome, ball @ translation(0, 0.072, 0), solidity=0.6)
+    stage.add("ball stand", ring(0.036, 0.008, 32), finishes.black_lacquer, ball @ translation(0, 0.008, 0))
+    stage.add("chrome ball", sphere(0.066, 56), finishes.chrome, ball @ translation(0, 0.072, 0))
 
     pile = _on_table(-0.95, -1.45, 12)
     height = add_pile(stage, finishes, (1, 7, 11), pile)
@@ -67,7 +65,7 @@ def add_still_life(stage: Stage, finishes: Finishes) -> None:
     stage.add(
         "casket", box((0.26, 0.085, 0.17), 0.008, 0.06), finishes.black_lacquer, casket @ translation(0, 0.0425, 0)
     )
-    stage.add("casket band", box((0.263, 0.006, 0.173)), finishes.gold, casket @ translation(0, 0.06, 0), solidity=0)
+    stage.add("casket band", box((0.263, 0.006, 0.173)), finishes.gold, casket @ translation(0, 0.06, 0))
 
 
 def _add_orrery(stage: Stage, finishes: Finishes) -> None:
@@ -83,19 +81,19 @@ def _add_orrery(stage: Stage, finishes: Finishes) -> None:
         (0.008, 0.12),
         (0.007, 0.15),
     )
-    stage.add("orrery base", cylinder(0.105, 0.028, 56), finishes.black_lacquer, base, solidity=0.8)
-    stage.add("orrery stem", joined([lathe(stem), cylinder(0.004, 0.32, 12)]), finishes.gold, base, solidity=0.2)
-    stage.add("orrery sun", sphere(0.046, 40), finishes.gold, center, solidity=0.3)
+    stage.add("orrery base", cylinder(0.105, 0.028, 56), finishes.black_lacquer, base)
+    stage.add("orrery stem", joined([lathe(stem), cylinder(0.004, 0.32, 12)]), finishes.gold, base)
+    stage.add("orrery sun", sphere(0.046, 40), finishes.gold, center)
     tilts = rotation("x", 90), rotation("z", 90), np.eye(4), rotation("x", 23.4)
     cage = [moved(ring(0.195 - 0.002 * index, 0.0052, 72), tilt) for index, tilt in enumerate(tilts)]
-    stage.add("orrery cage", joined(cage), finishes.gold, center, solidity=0, mover=0)
+    stage.add("orrery cage", joined(cage), finishes.gold, center, mover=0)
     planets = ((0.092, 0.018, 200, finishes.red_lacquer), (0.145, 0.026, 20, finishes.cobalt))
     for mover, (orbit, radius, angle, material) in enumerate(planets, 1):
         place, drop = center @ rotation("y", angle), 0.045 + 0.02 * mover
         arm = moved(cylinder(0.0028, orbit, 10), translation(0, -drop, 0) @ rotation("z", -90))
         post = moved(cylinder(0.0028, drop, 10), translation(orbit, -drop, 0))
-        stage.add("orrery arm", joined([arm, post]), finishes.chrome, place, solidity=0, mover=mover)
-        stage.add("planet", sphere(radius, 24), material, place @ translation(orbit, 0, 0), solidity=0, mover=mover)
+        stage.add("orrery arm", joined([arm, post]), finishes.chrome, place, mover=mover)
+        stage.add("planet", sphere(radius, 24), material, place @ translation(orbit, 0, 0), mover=mover)
 
 
 def _add_drawing_things(stage: Stage, finishes: Finishes) -> None:
@@ -103,31 +101,29 @@ def _add_drawing_things(stage: Stage, finishes: Finishes) -> None:
     slope = desk @ translation(0, 0.078, 0) @ rotation("x", 18)
     stage.add("drafting board", box((0.62, 0.016, 0.45), step=0.08), finishes.walnut, slope)
     stage.add("board rest", box((0.5, 0.12, 0.02)), finishes.walnut, desk @ translation(0, 0.06, -0.17))
-    stage.add("board lip", box((0.62, 0.016, 0.012)), finishes.gold, slope @ translation(0, 0.014, 0.218), solidity=0)
+    stage.add("board lip", box((0.62, 0.016, 0.012)), finishes.gold, slope @ translation(0, 0.014, 0.218))
     paper = slope @ translation(0, 0.0088, -0.005) @ rotation("y", 2) @ rotation("x", -90)
-    stage.add("drawing", sheet(0.54, 0.385), finishes.drawing, paper, solidity=0)
+    stage.add("drawing", sheet(0.54, 0.385), finishes.drawing, paper)
 
     turns = np.linspace(0, 4.4 * np.pi, 56)
     spiral = np.column_stack([(0.016 + 0.0009 * turns) * np.cos(turns), (0.016 + 0.0009 * turns) * np.sin(turns)])
     rolled = extruded(spiral, 0.42)
-    stage.add(
-        "rolled sheet", rolled, finishes.paper, _on_table(-0.72, -0.99, 62) @ translation(0, 0.028, 0), solidity=0.7
-    )
+    stage.add("rolled sheet", rolled, finishes.paper, _on_table(-0.72, -0.99, 62) @ translation(0, 0.028, 0))
 
     pot = _on_table(-1.93, -1.52)
-    stage.add("pencil pot", lathe([(0.043, 0), (0.043, 0.11)], rounding=0), finishes.grille, pot, solidity=0.4)
+    stage.add("pencil pot", lathe([(0.043, 0), (0.043, 0.11)], rounding=0), finishes.grille, pot)
     rims = [moved(ring(0.043, 0.003, 32), translation(0, y, 0)) for y in (0.003, 0.11)]
-    stage.add("pencil pot rims", joined(rims), finishes.gold, pot, solidity=0)
+    stage.add("pencil pot rims", joined(rims), finishes.gold, pot)
     pencil = lathe([(0, 0), (0.004, 0), (0.004, 0.001), (0.004, 0.164), (0.004, 0.165), (0, 0.185)], 8, rounding=0)
     for index, material in enumerate((finishes.red_lacquer, finishes.peel, finishes.black_lacquer, finishes.cobalt)):
         leaning = rotation("y", 83 * index) @ translation(0.012, 0.002, 0.008) @ rotation("z", 14 + 3 * index)
-        stage.add("pencil", pencil, material, pot @ leaning, solidity=0)
+        stage.add("pencil", pencil, material, pot @ leaning)
 
 
 def _add_lamp(stage: Stage, finishes: Finishes, place: Floats) -> None:
     dome = np.linspace(0, np.pi / 2, 12)
     outside = np.column_stack([0.16 * np.cos(dome), 0.33 + 0.13 * np.sin(dome)])
     shade = lathe([(0, 0.4), (0.15, 0.335), (0.158, 0.328), *outside], 48, rounding=0)
-    stage.add("lamp foot", cylinder(0.085, 0.02, 40), finishes.gold, place, solidity=0.8)
-    stage.add("lamp stem", cylinder(0.009, 0.4, 16), finishes.gold, place, solidity=0.5)
-    stage.add("lamp shade", shade, finishes.porcelain, place, solidity=0.6)
+    stage.add("lamp foot", cylinder(0.085, 0.02, 40), finishes.gold, place)
+    stage.add("lamp stem", cylinder(0.009, 0.4, 16), finishes.gold, place)
+    stage.add("lamp shade", shade, finishes.porcelain, place)

@@ -1,0 +1,105 @@
+"""`frameloom trace`, `frameloom bake` and `frameloom compare`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from time import monotonic
+
+import numpy as np
+
+from ..gpu.device import Device, describe, open_device
+from ..graph.ports import Socket
+from ..media.writing import check_image_path, write_image
+from ..offline.baking import bake
+from ..offline.judging import judge
+from ..offline.tracing import with_reference
+from ..passes.light.reference import Reference
+from ..paths import check_writable, replacing
+from . import options as shared
+from .console import say, saying_progress
+
+_COMPARED_SIZE = 640, 360
+_PARTS_LISTED = 12
+
+
+def add_commands(add: shared.AddCommand) -> None:
+    trace = add("trace", description="Path-traces a preset's scene, camera and light.")
+    trace.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help=".exr in cd/m², or .png or .jpg with the finish",
+    )
+    trace.add_argument("--equirectangular", action="store_true", help="all around the camera")
+    baking = add("bake", description="Bakes a preset's probes and reflection cubes.")
+    baking.add_argument(
+        "-o", "--output", metavar="FOLDER", type=Path, help="by default where the probes node looks for it"
+    )
+    compare = add("compare", description="Judges the live frame against its trace, by part and by cell.")
+    compare.add_argument("-o", "--output", metavar="FILE", type=Path, help="both pictures and their ratio")
+    compare.add_argument("--json", metavar="FILE", type=Path, help="every part's and every cell's error")
+    for parser in (trace, compare):
+        parser.add_argument("--spp", metavar="N", type=shared.number(Reference.params["samples"]), help="paths a pixel")
+    for parser, run in ((trace, run_trace), (baking, run_bake), (compare, run_compare)):
+        parser.add_argument("preset", metavar="PRESET", nargs="?", default="standard", help=shared.PRESET_HELP)
+        shared.add_shared(parser, size=parser is not baking)
+        parser.set_defaults(run=run)
+
+
+def run_trace(options: argparse.Namespace) -> int:
+    output: Path = options.output
+    check_image_path(output)
+    document, node_id = with_reference(shared.load_document(options.preset, options), options.spp)
+    document = document.with_values(node_id, projection="equirectangular") if options.equirectangular else document
+    exact = output.suffix.lower() == ".exr"
+    engine, settings = shared.start_engine(document, options, port=Socket(node_id, "mean") if exact else None)
+    with saying_progress():
+        engine.settle(document.time, document.seed)
+    pixels = engine.read()
+    if exact:
+        pixels[..., 3] = 1
+    write_image(output, pixels)
+    say(f"wrote {output} ({settings.size[0]}x{settings.size[1]}).")
+    return 0
+
+
+def run_bake(options: argparse.Namespace) -> int:
+    document, started = shared.load_document(options.preset, options), monotonic()
+    with saying_progress():
+        folder = bake(document, _device(options), folder=options.output)
+    say(f"baked into {folder} in {monotonic() - started:.0f} s.")
+    return 0
+
+
+def run_compare(options: argparse.Namespace) -> int:
+    for path, check in ((options.output, check_image_path), (options.json, check_writable)):
+        if path:
+            check(path)
+    document = shared.load_document(options.preset, options)
+    with saying_progress():
+        verdict = judge(document, _device(options), options.size or _COMPARED_SIZE, options.spp)
+    for warning in verdict.warnings:
+        say(f"warning: {warning}")
+    print(f"{'Worst parts':32}{'pixels':>9}{'live cd/m²':>12}{'traced':>12}{'error':>9}")
+    for part in verdict.parts[:_PARTS_LISTED]:
+        print(f"{part.name[:30]:32}{part.pixels:9}{part.live:12.5g}{part.traced:12.5g}{part.error:+9.1%}")
+    print(verdict.summary())
+    if options.output:
+        write_image(options.output, np.pad(verdict.sheet, ((0, 0), (0, 0), (0, 1)), constant_values=255))
+    if options.json:
+        parts = [{**asdict(part), "error": part.error} for part in verdict.parts]
+        with replacing(options.json) as scratch:
+            scratch.write_text(json.dumps({"parts": parts, "cells": verdict.cells.tolist()}, indent=1), "utf-8")
+    return 0
+
+
+def _device(options: argparse.Namespace) -> Device:
+    device = open_device(options.adapter)
+    if describe(device).is_cpu:
+        say(f"working on the CPU, with {describe(device).name}.")
+    return device

@@ -1,0 +1,103 @@
+"""Decides where probes go, and moves them out of walls."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FrameloomError
+from ..passes.bakes.coding import MOVE_STEPS
+from ..passes.bakes.model import DEPTH_REACH, DEPTH_SIDE, Volume, octahedral_directions, positions_of, steps_of
+from ..passes.bakes.recipe import Recipe
+from ..progress import counted
+from ..scene.flatten import flatten
+from ..scene.geometry import Geometry
+from ..scene.model import Box, Floats, Scene
+from .casting import Caster
+
+MAX_PROBES = 40_000
+
+_CELLS = 2000
+_BACKS_WITHIN = 0.2  # a probe that sees more backs than this is inside something
+_CLEARANCE, _FURTHEST_MOVE = 0.2, 0.45  # in steps
+_MOVES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    moves: Floats
+    usable: NDArray[np.bool_]
+    depths: Floats
+    cube_probes: tuple[int, ...]
+
+
+def volumes_for(scene: Scene, geometry: Geometry, recipe: Recipe) -> tuple[Volume, ...]:
+    whole = scene.interior.box if scene.interior else _box_of(scene, geometry)
+    spacing = recipe.spacing or _spacing_for(np.subtract(whole.high, whole.low))
+    halves = [(np.array(center), np.abs(size) / 2) for center, size in recipe.boxes]
+    boxes = [Box(tuple(center - half), tuple(center + half)) for center, half in halves]
+    boxes = boxes or list(scene.interior.details if scene.interior else ())
+    spacings = [(whole, spacing), *((box, spacing / recipe.detail) for box in boxes)]
+    count = sum(math.prod(max(np.rint(n / step), 1) + 2 for n in np.subtract(b.high, b.low)) for b, step in spacings)
+    if count > MAX_PROBES:
+        raise FrameloomError(f"{count:,.0f} probes are over the limit of {MAX_PROBES:,}: widen their spacing.")
+    return tuple(Volume.around(box, step) for box, step in spacings)
+
+
+def _box_of(scene: Scene, geometry: Geometry) -> Box:
+    corners = flatten(scene, geometry.materials, None).corners.reshape(-1, 3)
+    if not np.ptp(corners, axis=0).any():
+        raise FrameloomError(f"{scene.name}: there is nothing to bake, as nothing in it stands still.")
+    return Box(tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist()))
+
+
+def _spacing_for(size: Floats) -> float:
+    """A flat or a long scene spends its cells on the sides that it has."""
+    longest = np.sort(size)[::-1]
+    return max(math.pow(longest[:sides].prod() / _CELLS, 1 / sides) for sides in (1, 2, 3))
+
+
+def place(caster: Caster, volumes: tuple[Volume, ...]) -> Placement:
+    steps = steps_of(volumes)
+    reaches, moves = DEPTH_REACH * steps.max(axis=1), np.zeros(steps.shape)
+    directions = octahedral_directions(DEPTH_SIDE)
+    solid_angles = np.abs(directions).sum(axis=1) ** 3
+    found, pending = np.zeros((len(steps), DEPTH_SIDE**2, 4), np.float32), np.arange(len(steps))
+    for moved in range(_MOVES + 1):
+        points, starts = positions_of(volumes, moves), range(0, len(pending), caster.batch)
+        for start in counted("Placing probes", starts, len(starts)):
+            batch = pending[start : start + caster.batch]
+            found[batch] = caster.survey(points[batch], reaches[batch])
+        inside = found[..., 2] @ solid_angles / solid_angles.sum() > _BACKS_WITHIN
+        if moved < _MOVES:
+            wanted = moves + _way_out(found[..., 3] * reaches[:, None], inside, steps.min(axis=1)) / steps
+            wanted = np.rint(wanted * MOVE_STEPS) / MOVE_STEPS
+            pending = np.flatnonzero((wanted != moves).any(axis=1) & (np.abs(wanted) <= _FURTHEST_MOVE).all(axis=1))
+            moves[pending] = wanted[pending]
+    deviations = np.sqrt(np.maximum(found[..., 1] - found[..., 0] ** 2, 0))
+    depths = np.stack([found[..., 0], deviations], axis=-1) * ~inside[:, None, None]
+    room = np.where(inside, -9, np.abs(found[..., 3]).min(axis=1) + found[..., 0].mean(axis=1))
+    return Placement(moves, ~inside, depths.reshape(-1, DEPTH_SIDE, DEPTH_SIDE, 2), _cube_probes(volumes, room))
+
+
+def _way_out(nearest: Floats, inside: NDArray[np.bool_], steps: Floats) -> Floats:
+    """In metres: through the nearest back from inside, or else away from whatever is too near."""
+    distances = np.where((nearest < 0) | ~inside[:, None], np.abs(nearest), 1e30)
+    gap, clearance = distances.min(axis=1), _CLEARANCE * steps
+    length = np.where(inside, np.minimum(gap, steps) + clearance / 2, np.minimum(gap - clearance, 0))
+    way: Floats = octahedral_directions(DEPTH_SIDE)[distances.argmin(axis=1)] * length[:, None]
+    return way
+
+
+def _cube_probes(volumes: tuple[Volume, ...], room: Floats) -> tuple[int, ...]:
+    """In each volume, one near the middle that has room around it."""
+    chosen, first = [], 0
+    for volume in volumes:
+        points = volume.points()
+        apart = np.linalg.norm(points - points.mean(axis=0), axis=1)
+        chosen.append(first + int(np.argmax(room[first : first + len(volume)] - 2 * apart / apart.max())))
+        first += len(volume)
+    return tuple(chosen)

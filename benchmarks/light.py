@@ -1,0 +1,72 @@
+"""The tracer's speed, the room's bake, what its lookups cost, and how far the live room is from its trace.
+
+python benchmarks/light.py [--size 3840x2160] [--spp 4096] [--pictures FOLDER]
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+from PIL import Image
+from yardstick import median
+
+from frameloom.engine import Engine
+from frameloom.gpu.device import open_device
+from frameloom.graph import presets
+from frameloom.graph.document import Document
+from frameloom.graph.ports import Socket
+from frameloom.graph.preset_file import parse_size
+from frameloom.graph.resources import Size
+from frameloom.offline.baking import bake
+from frameloom.offline.judging import judge
+from frameloom.offline.tracing import with_reference
+
+TRACED_SIZE, JUDGED_SIZE = (1920, 1080), (640, 360)
+
+
+def rays_a_second(engine: Engine, room: Document, samples: int = 64) -> float:
+    document, node_id = with_reference(room, samples)
+    engine.load(document, engine.settings(size=TRACED_SIZE, port=Socket(node_id, "mean")))
+    engine.draw_and_wait(0, 1, everything=True)  # some drivers finish compiling on the first run
+    started = perf_counter()
+    engine.settle(0, 0)
+    return samples * float(engine.read()[..., 3].sum(dtype=float)) / (perf_counter() - started)
+
+
+def lighting_ms(engine: Engine, room: Document, size: Size) -> float:
+    """Of the lit and the probes nodes, while the hour and the camera move."""
+    totals = []
+    for frame in range(100):
+        engine.load(room.with_values("daylight", hour=16 + frame / 200), engine.settings(size=size))
+        timings = engine.draw_and_wait(0.24 * frame, 0, everything=True)
+        totals.append(sum(step.ms for step in timings.passes if {"lit", "probes"} & {*step.nodes}))
+    return median(totals)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=parse_size, default=(3840, 2160))
+    parser.add_argument("--spp", type=int, default=4096)
+    parser.add_argument("--pictures", type=Path, help="a folder for each hour's comparison")
+    options, device, room = parser.parse_args(), open_device(), presets.load("standard")
+    engine = Engine(device)
+    print(engine.adapter.name)
+    with tempfile.TemporaryDirectory() as folder:
+        started = perf_counter()
+        bake(room, device, folder=Path(folder, "room"))
+        print(f"the room's bake: {perf_counter() - started:.1f} s")
+    print(f"tracer: {rays_a_second(engine, room) / 1e6:,.0f} million rays a second")
+    baked, plain = (lighting_ms(engine, room.with_bypass("probes", off), options.size) for off in (False, True))
+    print(f"lighting: {baked:.3f} ms with probes and cubes, {plain:.3f} without")
+    for hour in (12, 16, 19):
+        verdict = judge(room.with_values("daylight", hour=hour), device, JUDGED_SIZE, options.spp)
+        print(f"{hour}:00\n{verdict.summary()}")
+        if options.pictures:
+            Image.fromarray(verdict.sheet).save(options.pictures / f"judged_{hour}.jpg", quality=92)
+
+
+if __name__ == "__main__":
+    main()

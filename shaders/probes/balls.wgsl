@@ -1,0 +1,34 @@
+// Draws the probes themselves.
+
+const BALL_RADIUS = 0.09;  // in steps
+const BALL_TRIES = 400;
+
+// The luminance of the nearest ball along a ray and 1, or else 0.
+fn probe_seen(origin: vec3f, direction: vec3f, reach: f32) -> vec4f {
+    var seen = vec4f();
+    var nearest = reach;
+    for (var index = 0u; index < VOLUMES * u.probing.show; index++) {
+        let volume = probe_volumes[index];
+        let step = -largest_of(-volume.steps);
+        let half = 0.5 * volume.steps * vec3f(volume.counts);
+        let middle = volume.first + half - 0.5 * volume.steps - origin;
+        let slopes = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
+        let leaves = -largest_of(-middle * slopes - abs(half * slopes));
+        var along = max(largest_of(middle * slopes - abs(half * slopes)), step);
+        for (var tried = 0; tried < BALL_TRIES && along < min(nearest + step, leaves); tried++) {
+            let place = round((origin + direction * along - volume.first) / volume.steps);
+            let probe = probe_index(volume, vec3u(clamp(place, vec3f(0.0), vec3f(volume.counts - 1u))));
+            let at = probe_places[probe];
+            let closest = dot(at.xyz - origin, direction);
+            let aside = (origin + direction * closest - at.xyz) / (BALL_RADIUS * step);
+            let depth = sqrt(saturate(1.0 - dot(aside, aside)));
+            let met = closest - depth * BALL_RADIUS * step;
+            if at.w > 0.0 && depth > 0.0 && met > 0.0 && met < nearest {
+                nearest = met;
+                seen = vec4f(probe_facing(probe, folded(aside - depth * direction)).rgb / STORED, 1.0);
+            }
+            along += 0.3 * step;
+        }
+    }
+    return seen;
+}

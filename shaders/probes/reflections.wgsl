@@ -1,0 +1,53 @@
+// Reflections from each volume's cube, and from the sky as far as the probes see it.
+
+const PARALLAX_STEPS = 3;
+const MATT_FROM = 0.5;  // of roughness: from here to the next, the probes' own light takes over from the cubes
+const MATT_AT = 0.8;
+
+// Where a reflected ray ends, as the cube sees it: each step meets the sphere at the distance last looked up.
+fn cube_facing(cube: u32, offset: vec3f, lobe: vec3f) -> vec2f {
+    var across = folded(lobe);
+    let ahead = dot(offset, lobe);
+    for (var step = 0; step < PARALLAX_STEPS; step++) {
+        let radius = probe_volumes[0].steps.x * atlas_at(vec2u(DISTANCES_LEFT + cube * CUBE_SIDE, 0u), CUBE_SIDE, across).a;
+        let travelled = sqrt(max(ahead * ahead + radius * radius - dot(offset, offset), 0.0)) - ahead;
+        across = folded(offset + lobe * max(travelled, 0.25 * radius));
+    }
+    return across;
+}
+
+// What is not sky, and the sky's share.
+fn cube_reflection(cube: u32, ambient: Ambient, lobe: vec3f, roughness: f32) -> vec4f {
+    let probe = probe_volumes[cube].cube_probe;
+    let across = cube_facing(cube, ambient.position - probe_places[probe].xyz, lobe);
+    let level = min(roughness * f32(CUBE_LEVELS), f32(CUBE_LEVELS) - 1.001);
+    let sharper = level_span(u32(level));
+    let rougher = level_span(u32(level) + 1u);
+    let seen = mix(
+        atlas_at(vec2u(cube * CUBE_WIDTH + sharper.x, 0u), sharper.y, across),
+        atlas_at(vec2u(cube * CUBE_WIDTH + rougher.x, 0u), rougher.y, across),
+        fract(level),
+    );
+    // The cube is seen from elsewhere. What the probes see here, over what they see there, corrects it.
+    let there = probe_facing(probe, folded(lobe));
+    let here = ambient.along;
+    let scale = u.probing.strength / STORED;
+    let brighter = min(dot(here.rgb, vec3f(1.0)) / max(scale * dot(there.rgb, vec3f(1.0)), 1e-9), 2.0);
+    let more_sky = saturate((here.a - there.a) / max(1.0 - there.a, 0.1));
+    let sky = mix(seen.a * saturate(here.a / max(there.a, 0.01)), 1.0, more_sky);
+    let nearby = scale * seen.rgb * mix(1.0, brighter, u.probing.reflection_occlusion);
+    return vec4f((1.0 - sky) * (nearby + 0.02 * seen.a * here.rgb) / (1.0 - 0.98 * seen.a), sky);
+}
+
+fn ambient_reflection(ambient: Ambient, lobe: vec3f, roughness: f32) -> vec3f {
+    let matt = smoothstep(MATT_FROM, MATT_AT, roughness);
+    var sum = vec4f(matt * ambient.along.rgb, 0.0);
+    var open = 1.0 - matt;
+    for (var left = VOLUMES; left > 0u && open > 0.0; left--) {
+        let share = open * volume_share(probe_volumes[left - 1u], ambient.position);
+        if share > 0.0 { sum += share * cube_reflection(left - 1u, ambient, lobe, roughness); }
+        open -= share;
+    }
+    if sum.a + open <= 0.0 { return sum.rgb; }
+    return sum.rgb + (sum.a + open) * sky_reflection(lobe, roughness);
+}
