@@ -16,7 +16,10 @@ fn probe_texel(texel: vec2u) -> vec4f {
     let mean = mixed_entry(probe * HARMONICS);
     var sum = mean;
     for (var index = 1u; index < HARMONICS; index++) { sum += terms[index] * mixed_entry(probe * HARMONICS + index); }
-    return vec4f(max(sum.rgb, DARKEST_SIDE * mean.rgb), saturate(sum.a));
+    // What is left on a dark side is a small difference of large terms, whose hue means little.
+    let share = dot(sum.rgb, vec3f(1.0)) / max(dot(mean.rgb, vec3f(1.0)), 1e-20);
+    let color = mix(max(share, DARKEST_SIDE) * mean.rgb, max(sum.rgb, vec3f(0.0)), smoothstep(0.1, 0.4, share));
+    return vec4f(color, saturate(sum.a));
 }
 
 fn cube_texel(texel: vec2u) -> vec4f {
