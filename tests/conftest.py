@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
 
+_CACHE = tempfile.TemporaryDirectory(prefix="frameloom-cache-")  # never the user's own bakes
+os.environ["FRAMELOOM_CACHE"] = _CACHE.name
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

@@ -14,11 +14,11 @@ def test_every_folder_is_listed_as_a_package():
     """setuptools silently leaves an unlisted one out of the wheel."""
     found = {
         ".".join(("frameloom", *path.parent.relative_to(ROOT).parts[folder == "app" :]))
-        for folder, pattern in (("app", "*.py"), ("shaders", "*.wgsl"), ("presets", "*.toml"))
+        for folder, pattern in (("app", "*.py"), ("shaders", "*.wgsl"), ("presets", "*.toml"), ("bakes", "*.npz"))
         for path in (ROOT / folder).rglob(pattern)
     }
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert found | {"frameloom.shaders"} == set(listed)
+    assert found | {"frameloom.shaders", "frameloom.bakes"} == set(listed)
 
 
 def test_the_package_never_imports_itself_by_name():
@@ -28,7 +28,7 @@ def test_the_package_never_imports_itself_by_name():
 
 def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in ("app", "shaders", "presets"):
+    for folder in ("app", "shaders", "presets", "bakes"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
@@ -40,6 +40,7 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=site, text=True)
     assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (4, 8, 4)"
+    assert {path.name for path in (site / "frameloom/bakes/room").iterdir()} == {"manifest.json", "light.npz"}
 
 
 def test_the_node_reference_is_current():

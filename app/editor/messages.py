@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..gpu.device import AdapterInfo
@@ -43,6 +44,7 @@ class Drawn:
     camera: tuple[str, Viewpoint] | None  # the node, and where it was
     warnings: tuple[str, ...]
     picked: Picked | None
+    states: Mapping[str, str]  # what nodes report, by id
 
 
 @dataclass(frozen=True)

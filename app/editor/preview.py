@@ -46,7 +46,7 @@ class Preview:
         self.on_work: Callable[[], None] = lambda: None  # it may have become busy
         self.on_notice: Callable[[str], None] = lambda _: None
         self._session = session
-        self._adapter_name = adapter
+        self.adapter_name = adapter
         self._fixed_size = size
         self._box = size
         self._document = _drawable(session.document)
@@ -103,7 +103,7 @@ class Preview:
 
     def restart(self) -> None:
         self.close()
-        self.link, self._asked = Link(self._adapter_name), None
+        self.link, self._asked = Link(self.adapter_name), None
         self.on_work()
 
     def close(self) -> None:

@@ -68,7 +68,7 @@ class Worker:
         names = {step.name for step in timings.passes} if timings else set()
         ran = [step for step in engine.plan.passes if step.name in names]
         drew_scene = any(isinstance(step.work, Raster) for step in ran)
-        if drew_scene and request.pace is not Pace.FLOW:
+        if (drew_scene or engine.plan.frames) and request.pace is not Pace.FLOW:
             while not engine.settled and perf_counter() < started + _SETTLING_SECONDS:
                 engine.draw_and_wait(request.time, document.seed, everything=False, pace=Pace.REFINE)
         self._share(engine.read(), memory_name)
@@ -86,6 +86,7 @@ class Worker:
             camera=(camera, lens.viewpoint) if camera is not None and lens else None,
             warnings=engine.plan.warnings,
             picked=engine.pick(*request.pick) if request.pick else None,
+            states=engine.plan.states,
         )
 
     def _share(self, pixels: np.ndarray[Any, Any], memory_name: str) -> None:

@@ -121,8 +121,8 @@ def param(
     )
 
 
-def switch(default: bool, *, doc: str) -> Any:
-    return Param("bool", default, doc)
+def switch(default: bool, *, doc: str, structural: bool = False) -> Any:
+    return Param("bool", default, doc, structural=structural)
 
 
 def choice(*choices: str, doc: str) -> Any:

@@ -22,7 +22,7 @@ from ..scene.model import Floats
 from .casting import RAYS, SLOTS, Caster
 from .placement import place, volumes_for
 from .prefilter import with_rough_levels
-from .tracing import first_of
+from .tracing import first_of, refuse_plate
 
 _SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 16_384, 2048
 _QUIET = 0.015  # a site whose mean is known to within this share gets no more paths
@@ -31,6 +31,7 @@ _STEADY, _SUN, _SKY, _NOISE = range(4)
 
 def bake(document: Document, device: Device, node_id: str | None = None, folder: Path | None = None) -> Path:
     """Into `folder`, or else where the node looks for it. Says which folder that was."""
+    refuse_plate(document)
     node_id = node_id or first_of(document, "probes")
     if node_id is None:
         raise FrameloomError("this preset has no probes node, so there is nothing to bake.")

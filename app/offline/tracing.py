@@ -17,10 +17,14 @@ def first_of(document: Document, type_name: str) -> str | None:
     return min(document.ids_of(type_name), key=lambda node_id: node_id not in used, default=None)
 
 
+def refuse_plate(document: Document) -> None:
+    if any(document.nodes[node_id].values.get("plate") for node_id in document.ids_of("input")):
+        raise FrameloomError("a plate has no light to trace or bake: give a scene.")
+
+
 def with_reference(document: Document, samples: int | None = None) -> tuple[Document, str]:
     """And that node's id. One that the document has already is kept, with its values and wires."""
-    if any(document.nodes[node_id].values.get("plate") for node_id in document.ids_of("input")):
-        raise FrameloomError("a plate cannot be traced: give a scene.")
+    refuse_plate(document)
     node_id = first_of(document, "reference") or document.free_id("reference")
     entry = document.nodes.get(node_id, Entry("reference", _shading_values(document)))
     found = {port: Socket(source, port) for port, kind in _SOURCES.items() if (source := first_of(document, kind))}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from qtpy.QtCore import Qt, Signal
@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, 
 from ..editor.session import Session
 from ..graph.document import Entry
 from ..graph.faults import Fault
+from ..passes.light.probes import Probes
 from . import theme
 from .fields import Choice, Color, Field, File, Numbers, Switch, Target
 from .list_fields import Rows
@@ -36,6 +37,7 @@ _EMPTY = (
 
 class Inspector(QScrollArea):
     refused = Signal(str)
+    bake_wanted = Signal(str)  # with the node's id
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -44,12 +46,14 @@ class Inspector(QScrollArea):
         self._session = session
         self._built_for: tuple[object, ...] | None = None
         self._notes = theme.label()
+        self.state = theme.label()
+        self.bake_button: QPushButton | None = None
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(250)
 
-    def refresh(self, faults: Iterable[Fault], doubts: Iterable[Fault]) -> None:
+    def refresh(self, faults: Iterable[Fault], doubts: Iterable[Fault], states: Mapping[str, str]) -> None:
         selection = self._session.selection
         node_id = selection[-1] if selection else None
         entry = None if node_id is None else self._session.document.nodes[node_id]
@@ -67,6 +71,8 @@ class Inspector(QScrollArea):
             field.show_value(field.target.value)
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
+        self.state.setText(states.get(node_id or "", ""))
+        self.state.setVisible(bool(self.state.text()))
         errors, warnings = ([each.brief for each in found if each.node == node_id] for found in (faults, doubts))
         self._show_notes("\n".join((errors + warnings)[:8]), theme.FAULT if errors else theme.DOUBT)
 
@@ -83,7 +89,9 @@ class Inspector(QScrollArea):
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         form.setVerticalSpacing(5)
         self.fields, self.bypass, self._notes = {}, None, _paragraph("")
+        self.state, self.bake_button = _paragraph(""), None
         if node_id is None or entry is None:
+            self.state.setParent(page)
             form.addRow(_paragraph(_EMPTY, muted=True))
             form.addRow(self._notes)
         else:
@@ -92,6 +100,11 @@ class Inspector(QScrollArea):
             form.addRow(title)
             form.addRow(_paragraph(entry.node_type.description() if entry.node_type else "", muted=True))
             form.addRow(self._notes)
+            form.addRow(self.state)
+            if isinstance(entry.node, Probes):
+                self.bake_button = QPushButton("Bake")
+                self.bake_button.clicked.connect(lambda: self.bake_wanted.emit(node_id))
+                form.addRow(self.bake_button)
             self._add_fields(form, node_id, entry)
             for key in stray_keys[:8]:
                 button = QPushButton(f"Remove the faulty '{key[:24]}'".replace("&", "&&"))

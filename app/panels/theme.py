@@ -25,6 +25,8 @@ PORT_COLORS = {
     "light": "#f6e27a",
     "shadow": "#7f93c9",
     "lights": "#ffd0a0",
+    "probes": "#8fe0c8",
+    "exact": "#fff0d8",
     "layers": "#d9a6a0",
     "shading": "#b9d36a",
     "velocity": "#e86a6a",

@@ -18,6 +18,7 @@ from ..paths import shipped_presets
 from . import theme
 from .actions import make_action
 from .canvas.view import Canvas
+from .errands import Errands
 from .files import Files
 from .inspector import Inspector
 from .recovery import Recovery
@@ -43,6 +44,7 @@ class Window(QMainWindow):
         self.canvas = Canvas(session)
         self.inspector = Inspector(session)
         self.timings = TimingPanel()
+        self.errands = Errands(session, preview)
         self.files = Files(session, self, self.notify)
         self.recovery = Recovery(session, home / "unsaved", self)
         self.docks: dict[str, QDockWidget] = {}
@@ -62,6 +64,8 @@ class Window(QMainWindow):
         session.subscribe(self._session_changed)
         preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._hurry
         self.inspector.refused.connect(self.notify)
+        self.inspector.bake_wanted.connect(self.errands.bake)
+        self.errands.told.connect(self.notify)
         self.recovery.failed.connect(self.notify)
 
         self.setAcceptDrops(True)
@@ -69,6 +73,7 @@ class Window(QMainWindow):
         self._build_menus()
         self.remarks.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.statusBar().addWidget(self.remarks, 1)
+        self.statusBar().addPermanentWidget(self.errands)
         self.statusBar().addPermanentWidget(self._adapter)
         self._session_changed("opened")
         gc.freeze()  # a full collection of all that Qt and numpy have imported would stall the window for 50 ms
@@ -108,6 +113,7 @@ class Window(QMainWindow):
             return
         self._ticker.stop()
         self._timings_due.stop()
+        self.errands.cancel()
         self.preview.close()
         self.recovery.close(keep=keep_unsaved_work)
 
@@ -153,7 +159,7 @@ class Window(QMainWindow):
 
     def _build_menus(self) -> None:
         action, files = partial(make_action, self), self.files
-        file_menu, edit_menu, view_menu = (self.menuBar().addMenu(name) for name in ("&File", "&Edit", "&View"))
+        file_menu, edit_menu, view_menu, light_menu = map(self.menuBar().addMenu, ("&File", "&Edit", "&View", "&Light"))
         file_menu.addAction(action("&Open…", files.choose_and_open, "Ctrl+O"))
         file_menu.addMenu("Open &Shipped Preset").addActions(
             [action(name, partial(files.open, path)) for name, path in shipped_presets().items()]
@@ -181,6 +187,9 @@ class Window(QMainWindow):
         view_menu.addSeparator()
         view_menu.addActions([dock.toggleViewAction() for dock in self.docks.values()])
         view_menu.addAction(action("Reset &Layout", self.reset_layout))
+
+        light_menu.addAction(action("&Bake Probes", self.errands.bake, "Ctrl+B"))
+        light_menu.addAction(action("&Compare Live with Trace", self.errands.compare))
 
     def _hurry(self) -> None:
         if self._ticker.isActive() and self._ticker.interval() != _BUSY_TICK_MS:
@@ -211,7 +220,7 @@ class Window(QMainWindow):
         self._shown_faults = self.preview.faults
         faults, doubts = list(dict.fromkeys([*find_faults(document), *self.preview.faults])), find_doubts(document)
         self.canvas.diagram.show_document(document, session.selection, faults, doubts, self._node_times)
-        self.inspector.refresh(faults, doubts)
+        self.inspector.refresh(faults, doubts, drawn.states if drawn else {})
         remarks = [*map(str, faults[:8]), *map(str, doubts[:8]), *(drawn.warnings if drawn else ())]
         self.remarks.setText("    ".join(remarks).replace("\n", " ")[:400])
         self.remarks.setToolTip(theme.tooltip("\n".join(remarks)))

@@ -7,7 +7,7 @@ const BALL_TRIES = 400;
 fn probe_seen(origin: vec3f, direction: vec3f, reach: f32) -> vec4f {
     var seen = vec4f();
     var nearest = reach;
-    for (var index = 0u; index < VOLUMES * u.probing.show; index++) {
+    for (var index = 0u; index < VOLUMES; index++) {
         let volume = probe_volumes[index];
         let step = -largest_of(-volume.steps);
         let half = 0.5 * volume.steps * vec3f(volume.counts);

@@ -13,6 +13,7 @@ const STORED = 1.0 / 16.0;  // keeps sunlit surfaces within half floats
 const CUBE_LEVELS = 4u;
 const CUBE_WIDTH = CUBE_SIDE + 59u;
 const CUBE_ENTRIES = CUBE_SIDE * CUBE_SIDE + 33u * 33u + 17u * 17u + 9u * 9u;
+const ATLAS_TEXEL = 1.0 / vec2f(f32(TILE * TILES_A_ROW), f32(CUBE_SIDE + TILE * ((PROBES + TILES_A_ROW - 1u) / TILES_A_ROW)));
 const DISTANCES_LEFT = VOLUMES * CUBE_WIDTH;
 
 // Its left edge within the cube, and its side.

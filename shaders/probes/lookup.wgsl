@@ -2,13 +2,13 @@
 // (Majercik et al. 2019, "Dynamic Diffuse Global Illumination with Ray-Traced Irradiance Fields").
 #import lib/sampling
 #import light/daylight
-#import probes/balls
+#import probes/drawn
 #import probes/layout
 #import probes/reflections
 
 const DEPTH_CELLS = 12u;
 const DEPTH_REACH = 2.2;
-const DOUBTED = 0.3;  // a probe less likely than this to see the point counts for nothing, however bright it is
+const DOUBTED = 1.5;  // deviations beyond its mean depth, from which a probe counts for nothing, however bright it is
 const LEAST_TRUST = 1e-3;
 
 struct ProbeVolume {
@@ -28,7 +28,7 @@ struct Ambient {
 // `across` is `folded` of a direction.
 fn atlas_at(corner: vec2u, side: u32, across: vec2f) -> vec4f {
     let texel = vec2f(corner) + 0.5 + (0.5 + 0.5 * across) * f32(side - 1u);
-    return textureSampleLevel(probe_atlas, linear_clamp, texel / vec2f(textureDimensions(probe_atlas)), 0.0);
+    return textureSampleLevel(probe_atlas, linear_clamp, texel * ATLAS_TEXEL, 0.0);
 }
 
 fn probe_facing(probe: u32, across: vec2f) -> vec4f {
@@ -46,62 +46,100 @@ fn volume_share(volume: ProbeVolume, position: vec3f) -> f32 {
     return smoothstep(0.0, 1.0, within.x * within.y * within.z);
 }
 
-// By Chebyshev's inequality. `offset` leads from the probe to the point, as a share of the depth map's reach.
-fn probe_sees(probe: u32, offset: vec3f) -> f32 {
+// Like Chebyshev's bound, but without its tail, which the sun would shine through.
+// `offset` leads from the probe to the point, as a share of the depth map's reach.
+fn probe_sees(probe: u32, offset: vec3f, apart: f32) -> f32 {
     let place = min((0.5 + 0.5 * folded(offset)) * f32(DEPTH_CELLS), vec2f(f32(DEPTH_CELLS) - 0.001));
     let words = probe_depths[(probe * DEPTH_CELLS + u32(place.y)) * DEPTH_CELLS + u32(place.x)];
     let weights = bilinear_weights(fract(place));
     let deviation = dot(weights, unpack4x8unorm(words.y)) + 0.01;
-    let beyond = max(min(length(offset), 1.0) - dot(weights, unpack4x8unorm(words.x)), 0.0) / deviation;
-    let likely = saturate((1.0 / (1.0 + beyond * beyond) - DOUBTED) / (1.0 - DOUBTED));
-    return likely * likely;
+    let beyond = max(min(apart, 1.0) - dot(weights, unpack4x8unorm(words.x)), 0.0);
+    let likely = saturate(1.0 - beyond / (DOUBTED * deviation));
+    return likely * likely * (3.0 - 2.0 * likely);
 }
 
 struct Gathered {
     diffuse: vec4f,  // alpha is the weight of both
     along: vec4f,
-    trust: f32,
 }
 
-fn gather_probes(volume: ProbeVolume, position: vec3f, n: vec3f, facings: vec4f) -> Gathered {
+// Where a point is among a volume's probes.
+struct Cell {
+    first: u32,
+    strides: vec2u,  // to the next probe in Y and in Z
+    within: vec3f,
+    lifted: vec3f,  // the point, off its surface
+}
+
+fn cell_at(volume: ProbeVolume, position: vec3f, n: vec3f) -> Cell {
     let lifted = position + n * (u.probing.bias * -largest_of(-volume.steps));
     let place = clamp((lifted - volume.first) / volume.steps, vec3f(0.0), vec3f(volume.counts - 1u) - 0.001);
-    let reach = DEPTH_REACH * largest_of(volume.steps);
-    var trusted = Gathered();
-    var dimmest = Gathered();
+    return Cell(probe_index(volume, vec3u(place)), volume.counts.x * vec2u(1u, volume.counts.y), fract(place), lifted);
+}
+
+fn corner_probe(cell: Cell, corner: u32) -> u32 {
+    return cell.first + (corner & 1u) + (corner >> 1u & 1u) * cell.strides.x + (corner >> 2u) * cell.strides.y;
+}
+
+fn corner_share(cell: Cell, corner: u32) -> f32 {
+    let near = select(1.0 - cell.within, cell.within, (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u(0u));
+    return near.x * near.y * near.z + 1e-4;
+}
+
+// `facings` is `folded` of the normal and of the lobe.
+fn trusted_probes(cell: Cell, reach: f32, n: vec3f, facings: vec4f) -> Gathered {
+    var sum = Gathered();
     for (var corner = 0u; corner < 8u; corner++) {
-        let side = (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
-        let probe = probe_index(volume, vec3u(place) + side);
+        let probe = corner_probe(cell, corner);
         let at = probe_places[probe];
-        let near = mix(1.0 - fract(place), fract(place), vec3f(side));
-        let share = at.w * (near.x * near.y * near.z + 1e-4);
-        let ahead = 0.5 + 0.5 * dot(n, unit_or(at.xyz - position, n));
-        let weight = share * (ahead * ahead + 0.05) * probe_sees(probe, (lifted - at.xyz) / reach);
-        let diffuse = vec4f(probe_facing(probe, facings.xy).rgb, 1.0);
-        let along = probe_facing(probe, facings.zw);
-        trusted.diffuse += weight * diffuse;
-        trusted.along += weight * along;
-        // Where none is trusted, the darkest is the least likely to be on the wrong side of a wall.
-        let dimness = 1.0 / (largest_of(diffuse.rgb) + 1e-5);
-        dimmest.diffuse += share * dimness * dimness * diffuse;
-        dimmest.along += share * dimness * dimness * along;
+        let offset = (cell.lifted - at.xyz) / reach;
+        let squared = dot(offset, offset) + 1e-9;
+        let inverse = inverseSqrt(squared);
+        let ahead = 0.5 - 0.5 * inverse * dot(n, offset);
+        let weight = at.w * corner_share(cell, corner) * (ahead * ahead + 0.2) * probe_sees(probe, offset, squared * inverse);
+        if weight <= 0.0 { continue; }
+        sum.diffuse += weight * vec4f(probe_facing(probe, facings.xy).rgb, 1.0);
+        sum.along += weight * probe_facing(probe, facings.zw);
     }
-    let doubt = max(LEAST_TRUST - trusted.diffuse.a, 0.0) / max(dimmest.diffuse.a, 1e-20);
-    let scale = 1.0 / max(trusted.diffuse.a, LEAST_TRUST);
-    return Gathered(scale * (trusted.diffuse + doubt * dimmest.diffuse), scale * (trusted.along + doubt * dimmest.along), trusted.diffuse.a);
+    return sum;
+}
+
+// Where none is trusted, the darkest is the least likely to be on the wrong side of a wall.
+fn dimmest_probes(cell: Cell, facings: vec4f, corners: u32) -> Gathered {
+    var sum = Gathered();
+    for (var corner = 0u; corner < corners; corner++) {
+        let probe = corner_probe(cell, corner);
+        let diffuse = vec4f(probe_facing(probe, facings.xy).rgb, 1.0);
+        let dimness = 1.0 / (largest_of(diffuse.rgb) + 1e-5);
+        let weight = probe_places[probe].w * corner_share(cell, corner) * dimness * dimness;
+        sum.diffuse += weight * diffuse;
+        sum.along += weight * probe_facing(probe, facings.zw);
+    }
+    return sum;
 }
 
 fn ambient_at(position: vec3f, n: vec3f, lobe: vec3f) -> Ambient {
+    let facings = vec4f(folded(n), folded(lobe));
     var diffuse = vec4f();
     var along = vec4f();
-    for (var left = VOLUMES; left > 0u && diffuse.a < 0.999; left--) {
-        let volume = probe_volumes[left - 1u];
-        var share = (1.0 - diffuse.a) * volume_share(volume, position);
-        if share <= 0.0 { continue; }
-        let gathered = gather_probes(volume, position, n, vec4f(folded(n), folded(lobe)));
-        if left > 1u { share *= saturate(gathered.trust / (10.0 * LEAST_TRUST)); }  // else a coarser volume answers
-        diffuse += share * gathered.diffuse;
-        along += share * gathered.along;
+    var left = VOLUMES;
+    while left > 0u && diffuse.a < 0.999 {
+        // Each thread finds its own volume first, so that neighbours in different ones still gather together.
+        var share = 0.0;
+        while left > 0u && share == 0.0 {
+            left--;
+            share = (1.0 - diffuse.a) * volume_share(probe_volumes[left], position);
+        }
+        let cell = cell_at(probe_volumes[left], position, n);
+        let trusted = trusted_probes(cell, DEPTH_REACH * largest_of(probe_volumes[left].steps), n, facings);
+        // What a volume is unsure of goes to a coarser one.
+        let weight = share / max(trusted.diffuse.a, LEAST_TRUST);
+        diffuse += weight * trusted.diffuse;
+        along += weight * trusted.along;
+        let doubt = select(0.0, share - weight * trusted.diffuse.a, left == 0u);
+        let dimmest = dimmest_probes(cell, facings, select(0u, 8u, doubt > 1e-4));
+        diffuse += doubt * dimmest.diffuse / max(dimmest.diffuse.a, 1e-20);
+        along += doubt * dimmest.along / max(dimmest.diffuse.a, 1e-20);
     }
     let scale = u.probing.strength / STORED;
     var ambient = Ambient(scale * diffuse.rgb, vec4f(scale * along.rgb, along.a), position);
@@ -110,4 +148,9 @@ fn ambient_at(position: vec3f, n: vec3f, lobe: vec3f) -> Ambient {
         ambient.along += (0.999 - diffuse.a) * vec4f(sky_diffuse(lobe), 1.0);
     }
     return ambient;
+}
+
+// Probes already hold the broad, shallow part of what the occlusion node finds. This leaves the deep part.
+fn occlusion_left(open: f32) -> f32 {
+    return open * (2.0 - open);
 }

@@ -1,5 +1,6 @@
 // What the lit pass finds at its probes port when there is no bake.
 #import light/daylight
+#import probes/no_balls
 
 struct Ambient {
     diffuse: vec3f,
@@ -15,6 +16,6 @@ fn ambient_reflection(ambient: Ambient, lobe: vec3f, roughness: f32) -> vec3f {
     return ambient.share * sky_reflection(lobe, roughness);
 }
 
-fn probe_seen(origin: vec3f, direction: vec3f, reach: f32) -> vec4f {
-    return vec4f();
+fn occlusion_left(open: f32) -> f32 {
+    return open;
 }

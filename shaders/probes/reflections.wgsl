@@ -43,9 +43,14 @@ fn ambient_reflection(ambient: Ambient, lobe: vec3f, roughness: f32) -> vec3f {
     let matt = smoothstep(MATT_FROM, MATT_AT, roughness);
     var sum = vec4f(matt * ambient.along.rgb, 0.0);
     var open = 1.0 - matt;
-    for (var left = VOLUMES; left > 0u && open > 0.0; left--) {
-        let share = open * volume_share(probe_volumes[left - 1u], ambient.position);
-        if share > 0.0 { sum += share * cube_reflection(left - 1u, ambient, lobe, roughness); }
+    var left = VOLUMES;
+    while left > 0u && open > 0.0 {
+        var share = 0.0;
+        while left > 0u && share == 0.0 {
+            left--;
+            share = open * volume_share(probe_volumes[left], ambient.position);
+        }
+        sum += share * cube_reflection(left, ambient, lobe, roughness);
         open -= share;
     }
     if sum.a + open <= 0.0 { return sum.rgb; }

@@ -159,8 +159,8 @@ def test_timestamps_inside_a_pass_or_around_it_change_no_pixel(engine, small_sce
 
 def test_a_delay_on_the_cpu_is_not_charged_to_the_gpu(engine, monkeypatch):
     draw(chain("vignette"), GREY, engine=engine)
-    pack = Frame.pack
-    monkeypatch.setattr(Frame, "pack", lambda *arguments: time.sleep(0.15) or pack(*arguments))
+    idle_among = Frame.idle_among
+    monkeypatch.setattr(Frame, "idle_among", lambda *arguments: time.sleep(0.3) or idle_among(*arguments))
     timings = engine.draw_and_wait(0, 0, everything=True)
     assert timings.cpu_ms >= 300
     assert timings.gpu_ms < 150

@@ -102,7 +102,7 @@ def test_a_glint_of_the_sun_stays_within_half_floats(tmp_path):
 @pytest.mark.parametrize("hour", [12, 16, 19])
 def test_the_rooms_sunlight_agrees_with_rays(hour):
     size, sun, triangles = (160, 90), sun_direction(hour, 172, 45, 28), triangles_of(load_scene("room", ""))
-    drawn = shadow_share(frame(daylight__sky=0, daylight__hour=hour), size) > 0.5
+    drawn = shadow_share(frame(daylight__sky=0, daylight__hour=hour, probes__bypass=True), size) > 0.5
     origin, steps = pixel_rays(size)
     depth, met = cast(triangles, origin, steps)
     faces = unit(np.cross(*(triangles[met, corner] - triangles[met, 0] for corner in (1, 2))))

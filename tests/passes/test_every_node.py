@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 import tomlkit
 
+from frameloom.gpu.device import open_device
 from frameloom.graph import presets
 from frameloom.graph.node import NODE_TYPES, PixelNode
 from frameloom.graph.params import MAX_ROWS
 from frameloom.graph.resources import Picture
 from frameloom.media.cube import format_cube
 from frameloom.media.writing import write_image
+from frameloom.offline.baking import bake
+from frameloom.offline.tracing import with_reference
 from frameloom.passes.compose.mask import Mask
 from support.graphs import chain, changed, draw, parse, played, shared_engine
 from support.models import FACING_UP, Model
+from support.rooms import QUICK_BAKE
 
 FINISH_TYPES = [name for name, node in NODE_TYPES.items() if issubclass(node, PixelNode | Mask)]
 SWAP = format_cube(np.indices((2, 2, 2)).transpose(1, 2, 3, 0).astype(float) ** 2, "swap", [])
@@ -106,6 +110,12 @@ def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds,
             document, fed = finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {})), feeds
         else:
             document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
+            if type_name == "probes":
+                document = changed(document, probes__bake=str(scene.with_name("bake")), **QUICK_BAKE)
+                if not scene.with_name("bake").exists():
+                    bake(document, open_device())
+            elif type_name == "reference":
+                document, _ = with_reference(document, 2)
             for other, value in CONTEXT.get(key, {}).items():
                 value = str(scene.with_name(value)) if other == "environment" else value
                 document = presets.with_setting(document, f"{type_name}.{other}", value)

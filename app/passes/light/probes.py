@@ -48,7 +48,7 @@ class Probes(Tracing, type="probes"):
     reflection_occlusion: float = param(
         1.0, range=(0, 1), doc="How far reflections follow the probes, and so dim where less light arrives."
     )
-    show: bool = switch(False, doc="Draws each usable probe as a white ball.")
+    show: bool = switch(False, structural=True, doc="Draws each usable probe as a white ball.")
     spacing: float = param(
         0.0, range=(0, 1e4), slider=(0, 2), unit="m", structural=True, doc="Between probes. 0 gives about 2,000 cells."
     )
@@ -61,7 +61,7 @@ class Probes(Tracing, type="probes"):
     )
     cube_size: int = param(81, range=(33, 129), structural=True, unit="texels", doc="The side of a reflection's map.")
     hours: str = text("6 9 12 14 16 17.5 19", doc="At which daylight is baked. Those between are blended.")
-    detail: float = param(3.0, range=(1, 16), structural=True, doc="How many times finer a local volume is.")
+    detail: float = param(3.5, range=(1, 16), structural=True, doc="How many times finer a local volume is.")
     center_1: Vec3 = _extent("Of a local volume, which has finer probes and a reflection cube of its own.")
     size_1: Vec3 = _extent("Of that volume; 0 leaves it out. With none, a built-in scene has its own.")
     center_2: Vec3 = _extent("Of a second local volume. Where they overlap, the later one counts.")
@@ -82,7 +82,9 @@ class Probes(Tracing, type="probes"):
         passes.compute("probes/mix", reads=[self.light, tables.bundle, anchors], writes={"result": mixed}, label="mix")
         atlas = passes.texture("atlas", "rgba16float", tables.atlas_size)
         passes.compute("probes/atlas", reads=[tables.bundle, {"mixed": mixed}], writes={"result": atlas}, label="atlas")
-        lookup = Bundle({"probe_atlas": atlas, "probing": passes.params()}, {"port/probes": "#import probes/lookup"})
+        drawn = f"#import probes/{'balls' if self.show else 'no_balls'}"
+        modules = {"port/probes": "#import probes/lookup", "probes/drawn": drawn}
+        lookup = Bundle({"probe_atlas": atlas, "probing": passes.params()}, modules)
         passes.provide(self.probes, passes.joined(tables.bundle, lookup))
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> BakeTables | None:

@@ -18,9 +18,9 @@ _INTERIOR = Interior(
     "room 1",  # count it up, and bake again, with any change to what stands still
     Box((LEFT, 0, BACK), (-LEFT, HEIGHT, -BACK)),
     details=(
-        Box((LEFT - 0.2, 0.9, -2.3), (LEFT + 0.2, 2.7, 0.55)),  # the window
-        Box((-1.9, 1.0, BACK), (0.7, 2.4, BACK + 0.35)),  # the shelves
-        Box((-2.85, TABLE_TOP, -1.9), (0.1, 1.35, -0.7)),  # the table
+        Box((LEFT - 0.2, 0.7, BACK), (LEFT + 0.3, 2.7, 0.55)),  # the window
+        Box((-1.9, 1.0, BACK), (0.7, 2.4, BACK + 0.3)),  # the shelves
+        Box((-2.85, TABLE_TOP - 0.3, -1.9), (0.1, TABLE_TOP + 0.5, -0.7)),  # the table
     ),
     daylight=1 / 4,
 )

@@ -1,0 +1,49 @@
+"""Baking and comparing from the window."""
+
+import numpy as np
+import pytest
+from qtpy.QtTest import QTest
+
+from support.editor import LEFT
+from support.graphs import frame
+from support.models import Model
+from support.rooms import QUICK_BAKE, add_box, matt
+
+
+@pytest.fixture
+def editor(open_editor, tmp_path, monkeypatch):
+    monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
+    scene = add_box(Model(), (-1, 0, -1), (1, 2, 4), matt(0.5, (100,) * 3), inward=True).write(tmp_path / "a.gltf")
+    editor = open_editor(frame(scene, camera__view="free", camera__ev100=8, **QUICK_BAKE), rendering=True)
+    editor.session.select(["probes"])
+    return editor
+
+
+def test_a_bake_is_cancelled_and_then_made_and_judged_while_the_editor_carries_on(editor, qtbot, tmp_path):
+    inspector, errands = editor.window.inspector, editor.window.errands
+    unbaked = editor.settle()
+    assert "missing" in inspector.state.text()
+    QTest.mouseClick(inspector.bake_button, LEFT)
+    assert errands.isVisible()
+    QTest.mouseClick(errands.cancel_button, LEFT)
+    assert not errands.isVisible()
+    assert not list(tmp_path.glob("cache/bakes/*"))
+
+    QTest.mouseClick(inspector.bake_button, LEFT)
+    editor.session.apply(editor.session.document.with_values("probes", bias=0.25))
+    qtbot.waitUntil(lambda: errands.errand is None, timeout=120_000)
+    assert not np.array_equal(editor.settle(), unbaked)
+    assert "current" in inspector.state.text()
+
+    errands.compare()
+    qtbot.waitUntil(lambda: errands.errand is None, timeout=180_000)
+    assert errands.view.isVisible()
+    assert errands.view.parts.topLevelItemCount() == 5
+    assert "By cell" in errands.view.summary.text()
+
+
+def test_a_bake_that_fails_says_why(editor, qtbot):
+    editor.session.apply(editor.session.document.with_values("probes", spacing=0.001))
+    editor.window.errands.bake()
+    qtbot.waitUntil(lambda: editor.window.errands.errand is None, timeout=120_000)
+    assert "over the limit" in editor.window.statusBar().currentMessage()
