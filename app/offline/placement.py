@@ -48,10 +48,18 @@ def volumes_for(scene: Scene, geometry: Geometry, recipe: Recipe) -> tuple[Volum
 
 
 def _box_of(scene: Scene, geometry: Geometry) -> Box:
-    corners = flatten(scene, geometry.materials, None).corners.reshape(-1, 3)
-    if not np.ptp(corners, axis=0).any():
+    """The scene's bounds, less the far parts of a wide flat ground, which the open sky lights well enough."""
+    corners = flatten(scene, geometry.materials, None).corners.astype(float)
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    if not (high - low).any():
         raise FrameloomError(f"{scene.name}: there is nothing to bake, as nothing in it stands still.")
-    return Box(tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist()))
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    ground = corners[areas.argmax(), :, 1].max() + 0.01 * (high - low)[1]
+    raised = corners[corners[..., 1].max(axis=1) > ground]
+    if ground < (low + high)[1] / 2 and len(raised):
+        reach = (high[1] - ground) * np.array([0.5, np.inf, 0.5])
+        low, high = np.maximum(low, raised.min(axis=(0, 1)) - reach), np.minimum(high, raised.max(axis=(0, 1)) + reach)
+    return Box(tuple(low.tolist()), tuple(high.tolist()))
 
 
 def _spacing_for(size: Floats) -> float:

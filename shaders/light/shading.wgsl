@@ -47,7 +47,7 @@ fn light_in_lobe(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlusion
 // In cd/m². `occlusion` is the material's own, and then that of what is nearby.
 fn indirect_light(at: Viewed, position: vec3f, occlusion: vec2f) -> Shaded {
     let surface = at.surface;
-    let ambient = ambient_at(position, surface.n, lobe_direction(surface.n, at.v, surface.roughness));
+    let ambient = ambient_at(position, surface.n, at.v, lobe_direction(surface.n, at.v, surface.roughness));
     let shares = shares_of(at, at.albedos);
     let beneath = beneath_sheen(surface, at.sheen_albedo) * (1.0 - at.coat_share);
     let matt = beneath * shares.diffuse + (1.0 - at.coat_share) * at.sheen_albedo * surface.sheen.rgb;

@@ -9,6 +9,8 @@
 const DEPTH_CELLS = 12u;
 const DEPTH_REACH = 2.2;
 const DOUBTED = 1.5;  // deviations beyond its mean depth, from which a probe counts for nothing, however bright it is
+const SURE = 0.2;  // deviations short of it, from which the probe plainly sees the point
+const BRIGHTEST_DOUBT = 3.0;  // all probes together give at most this many times the light of the sure ones
 const LEAST_TRUST = 1e-3;
 
 struct ProbeVolume {
@@ -46,16 +48,13 @@ fn volume_share(volume: ProbeVolume, position: vec3f) -> f32 {
     return smoothstep(0.0, 1.0, within.x * within.y * within.z);
 }
 
-// Like Chebyshev's bound, but without its tail, which the sun would shine through.
-// `offset` leads from the probe to the point, as a share of the depth map's reach.
-fn probe_sees(probe: u32, offset: vec3f, apart: f32) -> f32 {
+// By how many deviations a point is beyond what a probe sees that way.
+// `offset` leads from the probe to the point, as a share of the depth map's reach, and is `apart` long.
+fn hidden_by(probe: u32, offset: vec3f, apart: f32) -> f32 {
     let place = min((0.5 + 0.5 * folded(offset)) * f32(DEPTH_CELLS), vec2f(f32(DEPTH_CELLS) - 0.001));
     let words = probe_depths[(probe * DEPTH_CELLS + u32(place.y)) * DEPTH_CELLS + u32(place.x)];
     let weights = bilinear_weights(fract(place));
-    let deviation = dot(weights, unpack4x8unorm(words.y)) + 0.01;
-    let beyond = max(min(apart, 1.0) - dot(weights, unpack4x8unorm(words.x)), 0.0);
-    let likely = saturate(1.0 - beyond / (DOUBTED * deviation));
-    return likely * likely * (3.0 - 2.0 * likely);
+    return (min(apart, 1.0) - dot(weights, unpack4x8unorm(words.x))) / (dot(weights, unpack4x8unorm(words.y)) + 0.01);
 }
 
 struct Gathered {
@@ -71,8 +70,8 @@ struct Cell {
     lifted: vec3f,  // the point, off its surface
 }
 
-fn cell_at(volume: ProbeVolume, position: vec3f, n: vec3f) -> Cell {
-    let lifted = position + n * (u.probing.bias * -largest_of(-volume.steps));
+fn cell_at(volume: ProbeVolume, position: vec3f, lift: vec3f) -> Cell {
+    let lifted = position + lift * (u.probing.bias * -largest_of(-volume.steps));
     let place = clamp((lifted - volume.first) / volume.steps, vec3f(0.0), vec3f(volume.counts - 1u) - 0.001);
     return Cell(probe_index(volume, vec3u(place)), volume.counts.x * vec2u(1u, volume.counts.y), fract(place), lifted);
 }
@@ -89,19 +88,27 @@ fn corner_share(cell: Cell, corner: u32) -> f32 {
 // `facings` is `folded` of the normal and of the lobe.
 fn trusted_probes(cell: Cell, reach: f32, n: vec3f, facings: vec4f) -> Gathered {
     var sum = Gathered();
+    var sure = vec2f();  // the brightness of those that plainly see the point, and their weight
     for (var corner = 0u; corner < 8u; corner++) {
         let probe = corner_probe(cell, corner);
         let at = probe_places[probe];
+        if at.w == 0.0 { continue; }
         let offset = (cell.lifted - at.xyz) / reach;
         let squared = dot(offset, offset) + 1e-9;
         let inverse = inverseSqrt(squared);
+        let hidden = hidden_by(probe, offset, squared * inverse);
+        if hidden >= DOUBTED { continue; }
         let ahead = 0.5 - 0.5 * inverse * dot(n, offset);
-        let weight = at.w * corner_share(cell, corner) * (ahead * ahead + 0.2) * probe_sees(probe, offset, squared * inverse);
-        if weight <= 0.0 { continue; }
-        sum.diffuse += weight * vec4f(probe_facing(probe, facings.xy).rgb, 1.0);
+        let weight = corner_share(cell, corner) * (ahead * ahead + 0.2) * (1.0 - smoothstep(0.0, DOUBTED, hidden));
+        let diffuse = probe_facing(probe, facings.xy).rgb;
+        sum.diffuse += weight * vec4f(diffuse, 1.0);
         sum.along += weight * probe_facing(probe, facings.zw);
+        sure += weight * saturate(-hidden - SURE) * vec2f(largest_of(diffuse), 1.0);
     }
-    return sum;
+    // Daylight is thousands of times a dark room's light, so the least doubt would show as a glow along its seams.
+    let most = BRIGHTEST_DOUBT * sure.x * sum.diffuse.a / max(sure.y * largest_of(sum.diffuse.rgb), 1e-30);
+    let kept = mix(1.0, min(most, 1.0), saturate(sure.y / LEAST_TRUST));
+    return Gathered(vec4f(kept * sum.diffuse.rgb, sum.diffuse.a), kept * sum.along);
 }
 
 // Where none is trusted, the darkest is the least likely to be on the wrong side of a wall.
@@ -118,7 +125,7 @@ fn dimmest_probes(cell: Cell, facings: vec4f, corners: u32) -> Gathered {
     return sum;
 }
 
-fn ambient_at(position: vec3f, n: vec3f, lobe: vec3f) -> Ambient {
+fn ambient_at(position: vec3f, n: vec3f, v: vec3f, lobe: vec3f) -> Ambient {
     let facings = vec4f(folded(n), folded(lobe));
     var diffuse = vec4f();
     var along = vec4f();
@@ -130,7 +137,8 @@ fn ambient_at(position: vec3f, n: vec3f, lobe: vec3f) -> Ambient {
             left--;
             share = (1.0 - diffuse.a) * volume_share(probe_volumes[left], position);
         }
-        let cell = cell_at(probe_volumes[left], position, n);
+        // Toward the viewer too, which leads out of a corner where the normal alone would run along its other wall.
+        let cell = cell_at(probe_volumes[left], position, 0.6 * n + v);
         let trusted = trusted_probes(cell, DEPTH_REACH * largest_of(probe_volumes[left].steps), n, facings);
         // What a volume is unsure of goes to a coarser one.
         let weight = share / max(trusted.diffuse.a, LEAST_TRUST);

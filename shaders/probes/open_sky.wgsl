@@ -7,7 +7,7 @@ struct Ambient {
     share: f32,
 }
 
-fn ambient_at(position: vec3f, n: vec3f, lobe: vec3f) -> Ambient {
+fn ambient_at(position: vec3f, n: vec3f, v: vec3f, lobe: vec3f) -> Ambient {
     let share = sky_share_at(position);
     return Ambient(share * sky_diffuse(n), share);
 }

@@ -22,7 +22,7 @@ def test_the_cornell_room_agrees_with_mitsuba(samples):
 @pytest.fixture(scope="module")
 def sealed(tmp_path_factory):
     """Walls of 12 cm on sunlit ground, so that bright probes stand just outside each. It has a glossy top in it."""
-    model = Model().floor(matt(0.6), half_side=2.3)
+    model = Model().floor(matt(0.6), half_side=40)
     add_box(model, (-1.42, 0, -1.12), (1.32, 2.12, 1.52), matt(0.8))
     add_box(model, (-1.3, 0.12, -1), (1.2, 2, 1.4), matt(0.8), inward=True)
     add_box(model, (-0.4, 0.7, -0.4), (0.4, 0.75, 0.4), surface(metallic=1, roughness=0.1))
