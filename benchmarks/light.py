@@ -1,6 +1,6 @@
 """The tracer's speed, the room's bake, what its lookups cost, and how far the live room is from its trace.
 
-python benchmarks/light.py [--size 3840x2160] [--spp 4096] [--pictures FOLDER]
+python benchmarks/light.py [--size 3840x2160] [--spp 512] [--pictures FOLDER]
 """
 
 from __future__ import annotations
@@ -24,12 +24,12 @@ from frameloom.offline.baking import bake
 from frameloom.offline.judging import judge
 from frameloom.offline.tracing import with_reference
 
-TRACED_SIZE, JUDGED_SIZE = (1920, 1080), (640, 360)
+HD = 1920, 1080
 
 
 def rays_a_second(engine: Engine, room: Document, samples: int = 64) -> float:
     document, node_id = with_reference(room, samples)
-    engine.load(document, engine.settings(size=TRACED_SIZE, port=Socket(node_id, "mean")))
+    engine.load(document, engine.settings(size=HD, port=Socket(node_id, "mean")))
     engine.draw_and_wait(0, 1, everything=True)  # some drivers finish compiling on the first run
     started = perf_counter()
     engine.settle(0, 0)
@@ -49,7 +49,7 @@ def lighting_ms(engine: Engine, room: Document, size: Size) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=parse_size, default=(3840, 2160))
-    parser.add_argument("--spp", type=int, default=4096)
+    parser.add_argument("--spp", type=int, default=512)
     parser.add_argument("--pictures", type=Path, help="a folder for each hour's comparison")
     options, device, room = parser.parse_args(), open_device(), presets.load("standard")
     engine = Engine(device)
@@ -62,7 +62,7 @@ def main() -> None:
     baked, plain = (lighting_ms(engine, room.with_bypass("probes", off), options.size) for off in (False, True))
     print(f"lighting: {baked:.3f} ms with probes and cubes, {plain:.3f} without")
     for hour in (12, 16, 19):
-        verdict = judge(room.with_values("daylight", hour=hour), device, JUDGED_SIZE, options.spp)
+        verdict = judge(room.with_values("daylight", hour=hour), device, HD, options.spp)
         print(f"{hour}:00\n{verdict.summary()}")
         if options.pictures:
             Image.fromarray(verdict.sheet).save(options.pictures / f"judged_{hour}.jpg", quality=92)

@@ -2,10 +2,16 @@
 // two horizons in a few slices. It stores that, and the depth. Every 4x4 pixels hold all sixteen turns of the slices.
 #import lib/vectors
 #import lib/view
+#import occlusion/step
 
 const SLICES = 2;
 const STEPS = 6;
 const WIDEST = 0.2;  // of the picture's height
+
+// Probes hold all that is broader than their spacing already, and it must not count twice.
+fn occlusion_radius() -> f32 {
+    return select(u.params.radius, u.params.baked_radius * PROBE_STEP, PROBE_STEP > 0.0);
+}
 
 // The cosine from `v` of the highest thing along `reach`, which is in pixels.
 fn horizon(texel: vec2u, point: vec3f, n: vec3f, v: vec3f, reach: vec2f, start: f32, lowest: f32) -> f32 {
@@ -18,7 +24,7 @@ fn horizon(texel: vec2u, point: vec3f, n: vec3f, v: vec3f, reach: vec2f, start: 
         let offset = point_at(u.camera, other, size, textureLoad(depth, other, 0).r) - point;
         let metres = max(length(offset), 1e-20);
         // A pixel's centre is off the slice, so a flat surface would seem to rise above itself.
-        let counts = saturate(4.0 - 4.0 * metres / u.params.radius) * f32(dot(offset, n) > 0.05 * metres);
+        let counts = saturate(4.0 - 4.0 * metres / occlusion_radius()) * f32(dot(offset, n) > 0.05 * metres);
         highest = max(highest, mix(lowest, dot(offset, v) / metres, counts));
     }
     return highest;
@@ -29,7 +35,7 @@ fn openness(cell: vec2u, texel: vec2u, metres: f32) -> f32 {
     let point = point_at(u.camera, texel, size, metres);
     let v = -normalize(ray_through(u.camera, sample_position(texel), size).step);
     let n = unit_or(textureLoad(normal, texel, 0).xyz, v);
-    let pixels = clamp(u.params.radius / pixel_span(u.camera, metres, size), 1e-3, WIDEST * f32(size.y));
+    let pixels = clamp(occlusion_radius() / pixel_span(u.camera, metres, size), 1e-3, WIDEST * f32(size.y));
     let rank = 4u * ((cell.x + cell.y) % 4u) + cell.x % 4u;
     let turn = (f32(rank) + fract(0.5 + 0.375 * f32(u.jitter.phase))) / 16.0;
     let start = fract((f32(rank * 7u % 16u) + 0.5) / 16.0 + 0.125 * f32(u.jitter.phase));

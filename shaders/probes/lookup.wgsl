@@ -157,8 +157,3 @@ fn ambient_at(position: vec3f, n: vec3f, v: vec3f, lobe: vec3f) -> Ambient {
     }
     return ambient;
 }
-
-// Probes already hold the broad, shallow part of what the occlusion node finds. This leaves the deep part.
-fn occlusion_left(open: f32) -> f32 {
-    return open * (2.0 - open);
-}

@@ -15,7 +15,3 @@ fn ambient_at(position: vec3f, n: vec3f, v: vec3f, lobe: vec3f) -> Ambient {
 fn ambient_reflection(ambient: Ambient, lobe: vec3f, roughness: f32) -> vec3f {
     return ambient.share * sky_reflection(lobe, roughness);
 }
-
-fn occlusion_left(open: f32) -> f32 {
-    return open;
-}

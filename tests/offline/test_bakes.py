@@ -122,7 +122,13 @@ def test_the_rooms_bake_is_small_and_the_room_is_as_it_was_baked():
 
 
 def test_the_commands_trace_bake_and_compare(room, tmp_path, capsys):
-    shared = ["--scene", str(tmp_path / "room.gltf"), "--set=camera.view=free", "--set=camera.ev100=9", "--set=daylight.sun=0"]
+    shared = [
+        "--scene",
+        str(tmp_path / "room.gltf"),
+        "--set=camera.view=free",
+        "--set=camera.ev100=9",
+        "--set=daylight.sun=0",
+    ]
     shared += [f"--set={name.replace('__', '.')}={value}" for name, value in QUICK_BAKE.items()]
     small = ["--size", "16x10", "--spp", "128", *shared]
     assert main(["trace", "-o", str(tmp_path / "a.exr"), *small]) == 0

@@ -110,7 +110,7 @@ def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds,
             document, fed = finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {})), feeds
         else:
             document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
-            if type_name == "probes":
+            if type_name == "probes" or key == "occlusion.baked_radius":
                 document = changed(document, probes__bake=str(scene.with_name("bake")), **QUICK_BAKE)
                 if not scene.with_name("bake").exists():
                     bake(document, open_device())

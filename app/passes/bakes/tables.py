@@ -27,6 +27,7 @@ class BakeTables:
     bundle: Bundle
     hours: tuple[float, ...]
     probes: int
+    finest_step: float  # in metres
     mixed_size: Size
     atlas_size: Size
 
@@ -53,6 +54,7 @@ def load_tables(folder: Path, version: object) -> BakeTables:
         Bundle({table.name: table for table in tables}, {"probes/constants": constants}),
         bake.hours,
         probes,
+        min(max(volume.steps) for volume in bake.volumes),
         (_MIXED_WIDTH, -(-layers.shape[1] // _MIXED_WIDTH)),
         (_TILE * _TILES_A_ROW, side + _TILE * -(-probes // _TILES_A_ROW)),
     )

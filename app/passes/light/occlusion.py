@@ -3,7 +3,9 @@ from __future__ import annotations
 from ...graph.builder import Builder
 from ...graph.node import Node
 from ...graph.params import param
-from ...graph.ports import CAMERA, DEPTH, MASK, NORMAL, Input, Output
+from ...graph.ports import CAMERA, DEPTH, MASK, NORMAL, PROBES, Input, Output
+from ...graph.resources import Bundle
+from ..bakes.tables import BakeTables
 
 
 class Occlusion(Node, type="occlusion"):
@@ -12,6 +14,7 @@ class Occlusion(Node, type="occlusion"):
     camera = Input(CAMERA)
     depth = Input(DEPTH)
     normal = Input(NORMAL)
+    probes = Input(PROBES, "With a current bake, only what is finer than its probes is found.", optional=True)
     occlusion = Output(MASK, "1 in the open.", neutral=True)
 
     radius: float = param(
@@ -20,6 +23,9 @@ class Occlusion(Node, type="occlusion"):
         slider=(0.01, 2),
         unit="m",
         doc="Things further off hide nothing, nor do those over a fifth of the picture away.",
+    )
+    baked_radius: float = param(
+        0.7, range=(0.01, 8), unit="steps", doc="Takes its place with a current bake, in the finest probes' spacing."
     )
     strength: float = param(
         1.0, range=(0, 4), slider=(0, 2), doc="The power that it is raised to; 1 is the true share."
@@ -30,7 +36,11 @@ class Occlusion(Node, type="occlusion"):
         noisy, smooth = (
             passes.texture(name, "rg32float", (-(-width // 2), -(-height // 2))) for name in ("noisy", "smooth")
         )
-        passes.compute("light/occlusion", reads=self.inputs.values(), writes={"result": noisy}, label="horizons")
+        baked = passes.bundle(self.probes).facts if passes.optional(self.probes) else None
+        step = baked.finest_step if isinstance(baked, BakeTables) else 0
+        constant = Bundle({}, {"occlusion/step": f"const PROBE_STEP = {step:e};"})
+        reads = self.camera, self.depth, self.normal, constant
+        passes.compute("light/occlusion", reads=reads, writes={"result": noisy}, label="horizons")
         passes.compute("light/occlusion_blur", reads=[{"source": noisy}], writes={"result": smooth}, label="blur")
         passes.compute(
             "light/occlusion_upsample",

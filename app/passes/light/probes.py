@@ -85,7 +85,7 @@ class Probes(Tracing, type="probes"):
         drawn = f"#import probes/{'balls' if self.show else 'no_balls'}"
         modules = {"port/probes": "#import probes/lookup", "probes/drawn": drawn}
         lookup = Bundle({"probe_atlas": atlas, "probing": passes.params()}, modules)
-        passes.provide(self.probes, passes.joined(tables.bundle, lookup))
+        passes.provide(self.probes, replace(passes.joined(tables.bundle, lookup), facts=tables))
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> BakeTables | None:
         node_id, named = passes.node_id, None if self.bake == "auto" else named_folder(self.bake)
