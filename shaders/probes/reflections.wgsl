@@ -28,14 +28,15 @@ fn cube_reflection(cube: u32, ambient: Ambient, lobe: vec3f, roughness: f32) -> 
         atlas_at(vec2u(cube * CUBE_WIDTH + rougher.x, 0u), rougher.y, across),
         fract(level),
     );
-    // The cube is seen from elsewhere. What the probes see here, over what they see there, corrects it.
+    // The cube is seen from elsewhere. What the probes see here, over what they see there, corrects it. The
+    // surroundings dim only where that is far less, as a window's light, which they do not follow, is part of it.
     let there = probe_facing(probe, folded(lobe));
     let here = ambient.along;
     let scale = u.probing.strength / STORED;
-    let brighter = min(dot(here.rgb, vec3f(1.0)) / max(scale * dot(there.rgb, vec3f(1.0)), 1e-9), 2.0);
+    let open = saturate(2.0 * dot(here.rgb, vec3f(1.0)) / max(scale * dot(there.rgb, vec3f(1.0)), 1e-9));
     let more_sky = saturate((here.a - there.a) / max(1.0 - there.a, 0.1));
     let sky = mix(seen.a * saturate(here.a / max(there.a, 0.01)), 1.0, more_sky);
-    let nearby = scale * seen.rgb * mix(1.0, brighter, u.probing.reflection_occlusion);
+    let nearby = scale * seen.rgb * mix(1.0, open, u.probing.reflection_occlusion);
     return vec4f((1.0 - sky) * (nearby + 0.02 * seen.a * here.rgb) / (1.0 - 0.98 * seen.a), sky);
 }
 

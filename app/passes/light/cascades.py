@@ -36,6 +36,7 @@ SHADOW_MAPS = Struct(
 )
 
 _MARGIN = 1.02  # keeps the filter's taps, and what snapping shifts, inside the map
+_NEAR_METRES = 24  # the most that is split by default, or a wide ground would make texels too coarse for a wall
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,11 @@ class Cascades(Node, type="cascades"):
     count: int = param(3, range=(1, _MOST), structural=True, doc="How many maps there are.")
     size: int = param(2048, range=(128, 8192), structural=True, unit="texels", doc="The side of each.")
     distance: float = param(
-        0.0, range=(0, 100_000), slider=(0, 50), unit="m", doc="How far shadows reach; 0 covers the whole scene."
+        0.0,
+        range=(0, 100_000),
+        slider=(0, 50),
+        unit="m",
+        doc="How far shadows reach; at 0 the last map covers the whole scene.",
     )
     split: float = param(0.35, range=(0, 1), doc="0 divides that distance evenly; 1 spends most on what is near.")
     seam: float = param(0.1, range=(0, 0.5), doc="The share of a map over which it fades into the next.")
@@ -96,7 +101,8 @@ class Cascades(Node, type="cascades"):
         bounds = frame.read(self.scene, SceneAssets).geometry.bounds
         lens = frame.read(self.camera, Lens)
         basis = view_basis(-frame.read(self.light, Sunlight).direction)
-        spheres = [_around_slice(lens, *ends) for ends in pairwise(self._splits(self.distance or 2 * bounds.radius))]
+        splits = self._splits(self.distance or min(2 * bounds.radius, _NEAR_METRES))
+        spheres = [_around_slice(lens, *ends) for ends in pairwise(splits)]
         whole = bounds.center.tolist(), bounds.radius
         spheres = [sphere if sphere[1] < bounds.radius else whole for sphere in spheres]
         if not self.distance:
