@@ -3,6 +3,9 @@
 const PARALLAX_STEPS = 3;
 const MATT_FROM = 0.5;  // of roughness: from here to the next, the probes' own light takes over from the cubes
 const MATT_AT = 0.8;
+// How many times less a point may see than its cube before its reflection dims. Fitted to the room's trace.
+const LIGHT_SLACK = 1.6;
+const SKY_SLACK = 1.2;
 
 // Where a reflected ray ends, as the cube sees it: each step meets the sphere at the distance last looked up.
 fn cube_facing(cube: u32, offset: vec3f, lobe: vec3f) -> vec2f {
@@ -28,14 +31,13 @@ fn cube_reflection(cube: u32, ambient: Ambient, lobe: vec3f, roughness: f32) -> 
         atlas_at(vec2u(cube * CUBE_WIDTH + rougher.x, 0u), rougher.y, across),
         fract(level),
     );
-    // The cube is seen from elsewhere. What the probes see here, over what they see there, corrects it. The
-    // surroundings dim only where that is far less, as a window's light, which they do not follow, is part of it.
+    // The cube is seen from elsewhere. What the probes see here, over what they see there, corrects it.
     let there = probe_facing(probe, folded(lobe));
     let here = ambient.along;
     let scale = u.probing.strength / STORED;
-    let open = saturate(2.0 * dot(here.rgb, vec3f(1.0)) / max(scale * dot(there.rgb, vec3f(1.0)), 1e-9));
+    let open = saturate(LIGHT_SLACK * dot(here.rgb, vec3f(1.0)) / max(scale * dot(there.rgb, vec3f(1.0)), 1e-9));
     let more_sky = saturate((here.a - there.a) / max(1.0 - there.a, 0.1));
-    let sky = mix(seen.a * saturate(here.a / max(there.a, 0.01)), 1.0, more_sky);
+    let sky = mix(seen.a * saturate(SKY_SLACK * here.a / max(there.a, 0.01)), 1.0, more_sky);
     let nearby = scale * seen.rgb * mix(1.0, open, u.probing.reflection_occlusion);
     return vec4f((1.0 - sky) * (nearby + 0.02 * seen.a * here.rgb) / (1.0 - 0.98 * seen.a), sky);
 }

@@ -58,7 +58,7 @@ def test_a_mirror_in_a_small_cubes_box_reflects_the_wall_that_a_ray_would_meet(t
 
 
 def test_the_hour_and_the_strength_of_daylight_stay_live(tmp_path):
-    scene = add_box(Model().floor(matt(0.8), 2), (-1, 1, -1), (1, 1.1, 1), matt(0.5)).write(tmp_path / "a.gltf")
+    scene = add_box(Model().floor(matt(0.8), 40), (-1, 1, -1), (1, 1.1, 1), matt(0.5)).write(tmp_path / "a.gltf")
     document = baked(frame(scene, **seen_from([0, 0.2, 0.1], [0, 1, 0])), probes__hours="9 11", probes__spacing=0.5)
     for settings in (
         {"daylight__hour": 10},
@@ -76,7 +76,7 @@ def test_probes_are_drawn_on_request():
 
 def test_the_rooms_shipped_bake_is_current_and_agrees_with_a_trace():
     """Every part's error needs a GPU's samples: benchmarks/light.py has it. This catches a room that has changed."""
-    verdict = judge(frame(), open_device(), (64, 40), 192)
+    verdict = judge(frame(), open_device(), (128, 80), 64)
     draw(frame())
     assert "current" in shared_engine().plan.states["probes"]
     assert np.median(np.abs(verdict.cells)) < 0.15
