@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QPlainTextEdit
 from ..graph.patching import one_line_each
 from .fields import Field
 
+_SHORT = 60  # characters
 _LONGEST_SHOWN = 70_000  # characters; more is a file that was embedded, which nobody edits by hand
 
 
@@ -53,7 +54,7 @@ class Code(Field):
         self.editor.setReadOnly(embedded)
         if text != self.editor.toPlainText():
             self.editor.setPlainText(f"{len(text):,} characters are embedded here." if embedded else text)
-        lines = 10 if text and not embedded else 3
+        lines = 3 if embedded or ("\n" not in text and len(text) < _SHORT) else 10
         self.editor.setFixedHeight(lines * self.editor.fontMetrics().lineSpacing() + 12)
 
     def finish(self) -> None:
