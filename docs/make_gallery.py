@@ -8,6 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 import frameloom
+from frameloom.engine import Engine
+from frameloom.gpu.device import open_device
 from frameloom.paths import shipped_presets
 
 DOCS = Path(__file__).resolve().parent
@@ -17,11 +19,14 @@ RENDERED, SHOWN = (1920, 1080), (960, 540)
 def main() -> None:
     (DOCS / "images" / "gallery").mkdir(parents=True, exist_ok=True)
     lines = ["# Gallery", "", "Every shipped finish on the room. Written by `python docs/make_gallery.py`."]
+    engine = Engine(open_device())  # one for all, so that the room is not drawn anew for each
     for name, path in shipped_presets().items():
         preset = frameloom.load(path)
         if not preset.borrowed:
             continue
-        picture = Image.fromarray(frameloom.render(preset, size=RENDERED)).convert("RGB")
+        engine.load(preset, engine.settings(size=RENDERED))
+        engine.settle(preset.time, preset.seed)
+        picture = Image.fromarray(engine.read()).convert("RGB")
         picture.resize(SHOWN, Image.Resampling.LANCZOS).save(DOCS / "images" / "gallery" / f"{name}.jpg", quality=80)
         about = preset.text.splitlines()[0].removeprefix("# ")
         nodes = [node for node in preset.nodes if node not in (*preset.borrowed, "input", "output")]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtGui import QPalette
+from qtpy.QtCore import QEvent, QObject, Qt, Signal
+from qtpy.QtGui import QPalette, QResizeEvent
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from ..editor.session import Session
@@ -76,6 +76,13 @@ class Inspector(QScrollArea):
         errors, warnings = ([each.brief for each in found if each.node == node_id] for found in (faults, doubts))
         self._show_notes("\n".join((errors + warnings)[:8]), theme.FAULT if errors else theme.DOUBT)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A page that scrolls is squeezed to its least height, which would cut lines off a paragraph."""
+        if isinstance(watched, QLabel) and isinstance(event, QResizeEvent):
+            watched.setMinimumHeight(0)  # else it is part of the answer
+            watched.setMinimumHeight(max(watched.heightForWidth(event.size().width()), 0))
+        return super().eventFilter(watched, event)
+
     def _show_notes(self, text: str, color: str) -> None:
         if text != self._notes.text():
             self._notes.setText(text)
@@ -110,6 +117,9 @@ class Inspector(QScrollArea):
                 button = QPushButton(f"Remove the faulty '{key[:24]}'".replace("&", "&&"))
                 button.clicked.connect(partial(self._remove_value, node_id, key))
                 form.addRow(button)
+        for label in page.findChildren(QLabel):
+            if label.wordWrap():
+                label.installEventFilter(self)
         if old := self.takeWidget():
             old.setParent(self)
             old.deleteLater()  # not at once, as one of its own buttons may have led here
