@@ -8,9 +8,12 @@ from PIL import Image
 
 import frameloom
 from frameloom.gpu.device import open_device
+from frameloom.offline.baking import bake
+from frameloom.offline.judging import judge
 from frameloom.paths import shipped_presets
 from support.everything import rich_model
-from support.graphs import chain, decode, difference, encode
+from support.graphs import chain, decode, difference, encode, frame
+from support.rooms import QUICK_BAKE
 from support.textures import read, target_of, texture_of
 
 WEBGPU_DEFAULTS = {
@@ -58,12 +61,25 @@ def test_a_plate_is_scaled_by_averaging_light_and_cropped_to_fit():
     assert difference(frameloom.render(chain(), plate=stripes, size=(16, 8))[..., 0], encode(np.array(0.5))).max() <= 1
 
 
-@pytest.mark.parametrize("rich", [False, True])
-def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device, tmp_path, rich):
+def heaviest_model():
     model = rich_model()
     for side in range(2, 16):  # enough sizes to fill every texture array
         model.square({"normalTexture": model.texture(np.full((side, side, 3), 180))}, translation=[side - 8, 2, 2])
-    scene = model.write(tmp_path / "a.gltf") if rich else None
+    return model
+
+
+def test_baking_tracing_and_baked_light_keep_within_webgpus_defaults(plain_device, tmp_path):
+    settings = {**QUICK_BAKE, "probes__spacing": 8.0, "probes__bake": str(tmp_path / "bake")}
+    document = frame(heaviest_model().write(tmp_path / "a.gltf"), **settings)
+    bake(document, plain_device)
+    verdict = judge(document, plain_device, (32, 20), 1)
+    assert np.isfinite(verdict.cells).all()
+    assert not any("bake" in warning for warning in verdict.warnings)
+
+
+@pytest.mark.parametrize("rich", [False, True])
+def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device, tmp_path, rich):
+    scene = heaviest_model().write(tmp_path / "a.gltf") if rich else None
     renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device, scene=scene)
     for _ in range(8):
         renderer.submit(1)
