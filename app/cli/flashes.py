@@ -9,7 +9,7 @@ import numpy as np
 from ..engine import Engine
 from ..graph.document import Document
 from ..graph.frame import FRAMES_PER_SECOND
-from ..media.color import srgb_to_linear
+from ..media.color import LUMINANCE_WEIGHTS, srgb_to_linear
 from ..media.plates import plate_from_array
 from ..passes.pictures import picture_of
 
@@ -34,7 +34,7 @@ def flashes_a_second(document: Document, engine: Engine) -> float:
     luminances = []
     for number in range(_SECONDS * FRAMES_PER_SECOND):
         engine.draw(document.time + number / FRAMES_PER_SECOND, document.seed)
-        light = srgb_to_linear(engine.read()[..., :3] / 255) @ [0.2126, 0.7152, 0.0722]
+        light = srgb_to_linear(engine.read()[..., :3] / 255) @ LUMINANCE_WEIGHTS
         luminances.append(light.reshape(_PATCHES, _PATCH_SIZE[1], _PATCHES, _PATCH_SIZE[0]).mean(axis=(1, 3)).ravel())
     return max(_worst_second(patch) for patch in np.transpose(luminances).tolist())
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+LUMINANCE_WEIGHTS = 0.2126, 0.7152, 0.0722  # Rec. 709
+
 
 def srgb_to_linear(encoded: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.where(encoded <= 0.04045, encoded / 12.92, ((np.maximum(encoded, 0) + 0.055) / 1.055) ** 2.4))

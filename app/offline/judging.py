@@ -14,7 +14,7 @@ from ..gpu.device import Device
 from ..graph.document import Document
 from ..graph.ports import Socket
 from ..graph.resources import Size
-from ..media.color import linear_to_srgb, quantize
+from ..media.color import LUMINANCE_WEIGHTS, linear_to_srgb, quantize
 from ..passes.world.assets import SceneAssets
 from ..scene.geometry import CLUSTER_TRIANGLES
 from ..scene.model import Floats
@@ -22,7 +22,6 @@ from .tracing import first_of, with_reference
 
 CELLS = 16, 10
 _FEWEST_PIXELS = 1 / 4000  # of the picture; a smaller part is mostly its edge
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _TOO_DARK, _TOO_BRIGHT = np.array([0.02, 0.15, 1]), np.array([1, 0.06, 0.02])
 
 
@@ -93,7 +92,7 @@ def compare(live: Floats, traced: Floats, exposure: float, parts: NDArray[Any], 
     """Of two pictures in exposed luminance."""
     height, width = parts.shape
     cells = (np.arange(height) * CELLS[1] // height)[:, None] * CELLS[0] + np.arange(width) * CELLS[0] // width
-    pair = live @ _LUMINANCE, traced @ _LUMINANCE
+    pair = live @ LUMINANCE_WEIGHTS, traced @ LUMINANCE_WEIGHTS
     by_cell = _errors(*(np.bincount(cells.ravel(), each.ravel()).astype(float) for each in pair))
     counts, lives, traces = (np.bincount(parts.ravel(), each) for each in (None, pair[0].ravel(), pair[1].ravel()))
     found = [

@@ -13,7 +13,7 @@ from ..errors import FileError
 from .bounds import deformed_points
 from .geometry import VERTEX, packed_vertices
 from .model import Floats, Light, Material, Part, Pose, Scene
-from .transforms import transformed
+from .transforms import transformed, unit
 
 MAX_TRIANGLES = 2_000_000
 
@@ -68,22 +68,17 @@ def _placed(part: Part, pose: Pose) -> tuple[Floats, NDArray[Any], NDArray[np.in
     handedness = np.where(np.linalg.det(axes) < 0, -1, 1)[:, None, None]
     cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
     vertices = np.tile(packed_vertices(mesh), (len(matrices), 1))
-    vertices["normal"][..., :3] = _unit_or_zero(normals @ (handedness * cofactors))
-    vertices["tangent"][..., :3] = _unit_or_zero(vertices["tangent"][..., :3] @ axes)
+    vertices["normal"][..., :3] = unit(normals @ (handedness * cofactors))
+    vertices["tangent"][..., :3] = unit(vertices["tangent"][..., :3] @ axes)
     vertices["tangent"][..., 3:] *= handedness
     triangles = np.where(handedness < 0, mesh.triangles[:, ::-1], mesh.triangles).astype(np.intp)
     triangles += len(points) * np.arange(len(matrices))[:, None, None]
     return (points @ axes + matrices[:, None, :3, 3]).reshape(-1, 3), vertices.ravel(), triangles.reshape(-1, 3)
 
 
-def _unit_or_zero(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
-    return unit
-
-
 def _posed(light: Light, pose: Pose) -> Light:
     if light.mover is None:
         return light
     matrix = pose.movers[light.mover]
-    position, direction = transformed(matrix, np.array(light.position)), _unit_or_zero(matrix[:3, :3] @ light.direction)
+    position, direction = transformed(matrix, np.array(light.position)), unit(matrix[:3, :3] @ light.direction)
     return replace(light, position=tuple(position.tolist()), direction=tuple(direction.tolist()), mover=None)

@@ -112,7 +112,7 @@ class Probes(Tracing, type="probes"):
         wired: dict[str, Any] = {
             port: graph.nodes[source.node] for port in self.inputs if (source := graph.wires.get(Socket(node_id, port)))
         }
-        day, glows = wired["light"], any(any(material.emissive) for material in assets.geometry.materials)
+        day = wired["light"]
         boxes = [(getattr(self, f"center_{n}"), getattr(self, f"size_{n}")) for n in range(1, _VOLUMES + 1)]
         recipe = Recipe(
             scene=scene_hash(assets, wired["scene"].source),
@@ -128,7 +128,7 @@ class Probes(Tracing, type="probes"):
             latitude=day.latitude,
             environment=file_hash(day.environment),
             rotation=day.rotation if day.environment else 0.0,
-            emission=wired["layers"].emission if glows and "layers" in wired else 1.0,
+            emission=wired["layers"].emission if assets.glows and "layers" in wired else 1.0,
             lamps=wired["lights"].intensity if assets.scene.lights and "lights" in wired else 0.0,
         )
         return (recipe,) if day.sun or day.sky else (replace(recipe, hours=()), recipe)

@@ -20,6 +20,7 @@ class SceneAssets:
     geometry: Geometry
     resources: dict[str, Resource]
     maps_wgsl: str
+    glows: bool  # some material is emissive
 
 
 def assets_of(scene: Bundle) -> SceneAssets:
@@ -45,4 +46,5 @@ def load_assets(source: str, animation: str, version: object, max_side: int, ani
         light_table(scene.lights),
         *deform_tables(geometry.deformed),
     )
-    return SceneAssets(scene, geometry, {**{table.name: table for table in tables}, **maps}, maps_wgsl)
+    glows = any(any(material.emissive) for material in geometry.materials)
+    return SceneAssets(scene, geometry, {**{table.name: table for table in tables}, **maps}, maps_wgsl, glows)
