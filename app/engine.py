@@ -19,10 +19,11 @@ from .graph.compiler import compile_graph
 from .graph.document import Document
 from .graph.faults import Fault, PresetError
 from .graph.frame import Frame
-from .graph.plan import Plan, Settings
-from .graph.ports import COLOR, Kind
+from .graph.plan import Plan, Settings, Study
+from .graph.ports import COLOR, Kind, Socket
 from .graph.resolve import Graph, resolve
 from .graph.resources import Size
+from .graph.schedule import Values
 from .graph.timings import Timings
 from .media.footage import Footage
 from .media.plates import MAX_PIXELS
@@ -67,9 +68,11 @@ def frame_of(document: Document, graph: Graph, plan: Plan, time: float, seed: in
 
 
 class Engine:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, beside: Engine | None = None) -> None:
+        """It shares the pipelines of an engine that it is `beside`."""
+        self.device = device
         self.adapter = describe(device)
-        self.executor = Executor(device)
+        self.executor: Executor = Executor(device, beside.executor if beside else None)
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._programs: dict[frozenset[str], Program] = {}  # by the nodes that each leaves out
         self._watches: dict[Program, Watch] = {}
@@ -78,6 +81,7 @@ class Engine:
         self._footage: Footage | None = None  # the plate, if it moves
         self._plate_frame: int | None = None
         self._drawn: tuple[Program, Frame] | None = None
+        self._values: Values = {}  # of that frame
 
     def settings(self, **choices: Any) -> Settings:
         """Settings for this adapter."""
@@ -98,8 +102,10 @@ class Engine:
         if graph is None:
             graph = resolve(document, settings)
             loaded = loaded if loaded and loaded[2].structure() == graph.structure() else None
-        if not (loaded and all(holds(graph) for holds in self._programs[frozenset()].plan.premises)):
-            size, time = check_size(settings.size, settings.max_texture_side), self._time_of(document)
+        time = self._drawn[1].time if self._drawn else document.time
+        graph = graph.at(time)
+        if not (loaded and self._suits(graph)):
+            size = check_size(settings.size, settings.max_texture_side)
             self._compile(graph, replace(settings, size=size, time=time))
         self._loaded = document, settings, graph
 
@@ -111,6 +117,10 @@ class Engine:
     @property
     def footage(self) -> Footage | None:
         return self._footage
+
+    @property
+    def also(self) -> tuple[Socket, ...]:
+        return self._loaded[1].also if self._loaded else ()
 
     @property
     def settled(self) -> bool:
@@ -132,6 +142,11 @@ class Engine:
         assert self._loaded is not None
         document, settings, graph = self._loaded
         elapsed = time - self._drawn[1].time if self._drawn else -1
+        if graph.keyed:
+            graph = graph.at(time)
+            if not self._suits(graph):
+                self._compile(graph, replace(settings, plate_frame=self._plate_frame, time=time))
+            self._loaded = document, settings, graph
         if self._footage and (number := self._footage.number_at(time, settings.fps)) != self._plate_frame:
             self._compile(graph, replace(settings, plate_frame=number))
         program = self._program()
@@ -146,7 +161,7 @@ class Engine:
         except BaseException:
             self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
             raise
-        self._drawn = program, frame
+        self._drawn, self._values = (program, frame), values
         return count
 
     def draw_and_wait(
@@ -173,6 +188,21 @@ class Engine:
             raise FrameloomError("there is no frame to read yet: submit one first.")
         return self.executor.read(self._drawn[0])
 
+    def forget_finish(self) -> None:
+        """The next frame then runs all that follows the input node, up to date or not."""
+        assert self._loaded is not None
+        document, plan = self._loaded[0], self.plan
+        before = document.upstream(document.ids_of("input"))
+        finish = (step for step in plan.passes if before.isdisjoint(step.nodes))
+        self.executor.pool.forget({plan.homes[texture] for step in finish for texture in step.writes})
+
+    def last_frame(self) -> tuple[Plan, Graph] | None:
+        return (self._drawn[0].plan, self._drawn[1].graph) if self._drawn else None
+
+    def examine(self, study: Study, values: Values) -> NDArray[Any]:
+        """Runs passes that read the last frame's textures and uniforms, untimed, and waits for their result."""
+        return self.executor.examine(study, {**self._values, **values})
+
     def pick(self, across: float, down: float) -> Picked | None:
         """What the last frame shows at a place given from 0 to 1; None for the sky or a plate."""
         for ids, assets in reversed(self._drawn[0].plan.pickable if self._drawn else ()):
@@ -196,8 +226,8 @@ class Engine:
         node_id = self.camera_id()
         return self._drawn[1].value_of(node_id, Lens) if self._drawn and node_id is not None else None
 
-    def _time_of(self, document: Document) -> float:
-        return self._drawn[1].time if self._drawn else document.time
+    def _suits(self, graph: Graph) -> bool:
+        return all(holds(graph) for holds in self._programs[frozenset()].plan.premises)
 
     def _program(self) -> Program:
         assert self._loaded is not None

@@ -64,6 +64,14 @@ def check_writable(path: Path) -> None:
     raise FileError(f"{path}: cannot write: {cause}")
 
 
+def made_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"{path}: cannot make this folder: {error.strerror}") from error
+    return path
+
+
 def version_of(path: str) -> tuple[int, int] | None:
     """Differs once the file has changed, and so serves as a cache key. None where there is no file."""
     try:

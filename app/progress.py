@@ -37,7 +37,10 @@ def tell(activity: str, done: int, total: int) -> None:
         listener(activity, done, total)
 
 
-def counted(activity: str, members: Iterable[Member], total: int) -> Iterator[Member]:
+def counted(activity: str, members: Iterable[Member], total: int, *, to_the_end: bool = False) -> Iterator[Member]:
+    """`to_the_end` tells of the last once more when it is done, which is a listener's last chance to stop the work."""
     for done, member in enumerate(members):
         tell(activity, done, total)
         yield member
+    if to_the_end:
+        tell(activity, total - 1, total)

@@ -18,9 +18,9 @@ from .gpu.executor import describe_input
 from .gpu.transfer import output_format_for, view_of_target
 from .graph import presets
 from .graph.document import Document
-from .graph.params import Param
+from .graph.params import TIME, Param
 from .graph.plan import Settings
-from .graph.preset_file import SEED, TIME
+from .graph.preset_file import SEED
 from .graph.resources import Image
 from .graph.timings import Timings
 from .media.plates import plate_from_array

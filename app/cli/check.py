@@ -54,7 +54,7 @@ def _check(preset: str, options: argparse.Namespace) -> int:
         held, summary = look.drift(document, document.look, engine)
         results.append((held, f"the look {'holds' if held else 'has drifted'}: {summary}"))
     if engine and document.budget:
-        results.append(_within_budget(document, document.budget, engine, options))
+        results += _within_budget(document, document.budget, engine, options)
     if (
         engine
         and flashes.is_animated(document)
@@ -82,11 +82,19 @@ def _engine_for(document: Document, options: argparse.Namespace) -> Engine | Non
         return None
 
 
-def _within_budget(document: Document, budget: Budget, engine: Engine, options: argparse.Namespace) -> tuple[bool, str]:
+def _within_budget(
+    document: Document, budget: Budget, engine: Engine, options: argparse.Namespace
+) -> list[tuple[bool, str]]:
     settings = shared.sized(document, engine.settings(), options.size or budget.size)
-    p95 = percentiles(frame.gpu_ms for frame in measure(engine, document, settings, default_frames(engine)))["p95"]
-    if p95 is None:
+    frames = measure(engine, document, settings, default_frames(engine))
+    frame_ms = percentiles(frame.gpu_ms for frame in frames)["p95"]
+    if frame_ms is None:
         raise FrameloomError(f"the budget cannot be checked, as {engine.adapter.name} gives no timestamps.")
-    (width, height), within = settings.size, p95 <= budget.frame_ms
-    figures = f"{p95:.2f} ms of {budget.frame_ms:g} at p95, at {width}x{height} on {engine.adapter.name}"
-    return within, f"{'within' if within else 'over'} budget: {figures}"
+    held = [("", frame_ms, budget.frame_ms)] if budget.frame_ms else []
+    for node_id, allowed in budget.nodes.items():
+        held.append((f"{node_id} is ", percentiles(frame.node_ms(node_id) for frame in frames)["p95"] or 0, allowed))
+    where = f"at p95, at {settings.size[0]}x{settings.size[1]} on {engine.adapter.name}"
+    return [
+        (ms <= allowed, f"{subject}{'within' if ms <= allowed else 'over'} budget: {ms:.2f} ms of {allowed:g} {where}")
+        for subject, ms, allowed in held
+    ]

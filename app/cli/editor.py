@@ -20,6 +20,7 @@ _HEADLESS_FOLDER = Path("frameloom-output")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("preset", metavar="PRESET", nargs="?", default="standard", help=shared.PRESET_HELP)
     parser.add_argument("--screenshot", metavar="FILE", type=Path, help="save the settled window and exit")
+    parser.add_argument("--layout", choices=("artist", "engineer"), type=str.lower, help="by default the last one used")
     shared.add_shared(parser)
     parser.set_defaults(run=run)
 
@@ -49,8 +50,8 @@ def run(options: argparse.Namespace) -> int:
             f"Qt cannot start: {error}. The README lists the system packages that it needs."
         ) from error
     if screenshot is None:
-        return run_editor(session, options.adapter, options.size)
-    adapter = take_screenshot(session, options.adapter, options.size, screenshot, frame)
+        return run_editor(session, options.adapter, options.size, options.layout)
+    adapter = take_screenshot(session, options.adapter, options.size, options.layout, screenshot, frame)
     if adapter.is_cpu:
         say(f"rendering on the CPU, with {adapter.name}.")
     say(f"saved a picture of the editor as {screenshot.absolute()}")

@@ -22,7 +22,8 @@ _LEAST_CHANGE, _DARKER_BELOW = 0.1, 0.8  # of relative luminance
 
 def is_animated(document: Document) -> bool:
     entries = (document.nodes[node_id] for node_id in document.upstream(document.ids_of("output")))
-    return bool(document.ids_of("input")) and any(e.node and not e.bypass and e.node.is_animated() for e in entries)
+    nodes = [entry.node for entry in entries if entry.node and not entry.bypass]
+    return bool(document.ids_of("input")) and any(node.is_animated() or node.keyframes for node in nodes)
 
 
 def flashes_a_second(document: Document, engine: Engine) -> float:

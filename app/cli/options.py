@@ -13,10 +13,10 @@ from ..errors import FrameloomError
 from ..gpu.device import open_device
 from ..graph import presets
 from ..graph.document import Document
-from ..graph.params import Param
+from ..graph.params import TIME, Param
 from ..graph.plan import Settings
 from ..graph.ports import Socket
-from ..graph.preset_file import SEED, TIME, parse_size
+from ..graph.preset_file import SEED, parse_size
 from ..graph.validate import find_doubts
 from .console import say, saying_progress
 

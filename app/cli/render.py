@@ -12,17 +12,14 @@ from numpy.typing import NDArray
 
 from ..engine import Engine
 from ..errors import FrameloomError
-from ..graph.frame import FRAMES_PER_SECOND
-from ..graph.params import Param
+from ..export.pictures import write_frames
+from ..graph.frame import FPS
 from ..graph.ports import Socket
-from ..media.footage import numbered
-from ..media.video import VIDEO_OUTPUT_SUFFIXES, writing_video
-from ..media.writing import as_integers, check_image_path, wants_floats, write_image
+from ..media.video import VIDEO_OUTPUT_SUFFIXES
+from ..media.writing import check_image_path, wants_floats, write_image
 from ..paths import check_writable
 from . import options as shared
 from .console import say, with_progress
-
-_FPS = Param("float", FRAMES_PER_SECOND, "Frames a second.", range=(0.001, 10_000))
 
 
 def add_commands(add: shared.AddCommand) -> None:
@@ -30,7 +27,7 @@ def add_commands(add: shared.AddCommand) -> None:
     parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help=".png, .jpg, .exr or .mp4")
     parser.add_argument("--frames", metavar="A-B", type=_frames, help="a sequence; name it as in shot.####.png")
-    parser.add_argument("--fps", metavar="N", type=shared.number(_FPS), help="60, or a video plate's own")
+    parser.add_argument("--fps", metavar="N", type=shared.number(FPS), help="60, or a video plate's own")
     parser.add_argument("--port", metavar="NODE.OUTPUT", type=Socket.parse, help="write this port's own values")
     parser.add_argument("--depth", type=int, choices=(8, 16), default=8, help="bits a channel in a .png")
     shared.add_no_fuse(parser)
@@ -49,8 +46,8 @@ def run(options: argparse.Namespace) -> int:
         "port": options.port,
         "fuse": not options.no_fuse,
     }
-    engine, settings = shared.start_engine(document, options, fps=options.fps or _FPS.default, **choices)
-    fps = options.fps or (engine.footage and engine.footage.fps) or _FPS.default
+    engine, settings = shared.start_engine(document, options, fps=options.fps or FPS.default, **choices)
+    fps = options.fps or (engine.footage and engine.footage.fps) or FPS.default
     frames = _frames_to_render(options, engine, fps, is_video)
 
     def picture_at(time: float) -> NDArray[Any]:
@@ -60,13 +57,9 @@ def run(options: argparse.Namespace) -> int:
     is_color = engine.result_kind().family == "color"
     if frames is None:
         write_image(output, picture_at(document.time), depth=options.depth, is_color=is_color)
-    elif is_video:
-        with writing_video(output, settings.size, fps) as add:
-            for number in with_progress(frames, "frame"):
-                add(as_integers(picture_at(number / fps), 8, is_color))
     else:
-        for number in with_progress(frames, "frame"):
-            write_image(numbered(output, number), picture_at(number / fps), depth=options.depth, is_color=is_color)
+        numbers = with_progress(frames, "frame")
+        write_frames(output, numbers, lambda n: picture_at(n / fps), settings.size, fps, options.depth, is_color)
     count = f"{len(frames)} frames of " if frames and len(frames) > 1 else ""
     say(f"wrote {output} ({count}{settings.size[0]}x{settings.size[1]}).")
     return 0

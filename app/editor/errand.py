@@ -5,8 +5,8 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Generator
 from typing import Any
 
 from ..errors import FrameloomError
@@ -15,15 +15,18 @@ from ..graph.document import Document
 from ..progress import listening
 from .messages import Progress
 
-_PROGRESS_SECONDS = 0.1
+_PROGRESS_SECONDS = 0.02
 
 
 class Errand:
-    """Runs `work(document, device, *more)`. Call `poll` now and then."""
+    """Runs `work(document, device, *more)`. Call `poll` now and then.
+
+    `results` gathers what it returns or, from a generator, all that it yields.
+    """
 
     def __init__(self, work: Callable[..., object], document: Document, adapter: str | None, *more: object) -> None:
         self.progress: Progress | None = None
-        self.result: object = None
+        self.results: list[Any] = []
         self.failure = ""
         self.running = True
         context = multiprocessing.get_context("spawn")
@@ -35,30 +38,45 @@ class Errand:
     def poll(self) -> None:
         try:
             while self.running and self._connection.poll():
-                message = self._connection.recv()
-                if isinstance(message, Progress):
-                    self.progress = message
-                else:
-                    self.result, self.failure = message
-                    self.cancel()
+                match self._connection.recv():
+                    case Progress() as progress:
+                        self.progress = progress
+                    case "result", result:
+                        self.results.append(result)
+                    case "end", failure:
+                        self.failure = failure
+                        self.cancel()
         except (EOFError, OSError):
             self.failure = "its process ended unexpectedly."
             self.cancel()
 
-    def cancel(self) -> None:
+    def cancel(self, *, tidily: bool = False) -> None:
+        """`tidily` lets it find the pipe closed at its next word of progress, and remove its scratch files."""
         self.running = False
-        self._process.kill()  # files are only ever replaced whole
         self._connection.close()
+        if not tidily:
+            self._process.kill()
 
 
 def _run(
     connection: Any, work: Callable[..., object], document: Document, adapter: str | None, more: tuple[object, ...]
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that it tidies up when the editor exits
     if hasattr(os, "nice"):
         os.nice(19)  # after the window and the viewport
-    with suppress(BrokenPipeError), listening(lambda *step: connection.send(Progress(*step)), _PROGRESS_SECONDS):
+
+    def send(message: object) -> None:
         try:
-            connection.send((work(document, open_device(adapter), *more), ""))
+            connection.send(message)
+        except OSError:
+            sys.exit()
+
+    with listening(lambda *step: send(Progress(*step)), _PROGRESS_SECONDS):
+        try:
+            result = work(document, open_device(adapter), *more)
+            for each in result if isinstance(result, Generator) else [result]:
+                send(("result", each))
+            send(("end", ""))
         except FrameloomError as error:
-            connection.send((None, str(error)))
+            send(("end", str(error)))

@@ -12,6 +12,7 @@ from ..graph.ports import Socket
 from ..graph.validate import in_order
 
 WIDTH, HEADER, ROW, FOOTER = 124, 26, 18, 20
+THUMBNAIL_ROW, BACKDROP_HEADER = 66, 34
 PITCH = 150  # from one column to the next
 _GAP = 16
 
@@ -20,10 +21,16 @@ _GAP = 16
 class Shape:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    has_image: bool = False
 
     @property
     def height(self) -> float:
         return HEADER + ROW * max(len(self.inputs), len(self.outputs)) + FOOTER
+
+    @property
+    def room(self) -> float:
+        """Its height with a thumbnail."""
+        return self.height + THUMBNAIL_ROW * self.has_image
 
     def input_at(self, port: str) -> Position:
         return 0, HEADER + ROW * (self.inputs.index(port) + 0.6)
@@ -42,7 +49,9 @@ def shapes_of(document: Document) -> dict[str, Shape]:
     for node_id, entry in document.nodes.items():
         inputs, outputs = (entry.node_type.inputs, entry.node_type.outputs) if entry.node_type else ({}, {})
         shapes[node_id] = Shape(
-            tuple(dict.fromkeys([*inputs, *entry.inputs])), tuple(dict.fromkeys([*outputs, *read[node_id]]))
+            tuple(dict.fromkeys([*inputs, *entry.inputs])),
+            tuple(dict.fromkeys([*outputs, *read[node_id]])),
+            has_image=not outputs or any(port.kind.format for port in outputs.values()),
         )
     return shapes
 
@@ -66,10 +75,7 @@ def pinned(document: Document) -> Document:
 
 
 def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
-    """With an unwired node spliced into the wire that ends at `sink`, or None if it does not fit there.
-
-    Within a finish, it gets the input node's depth and normals too.
-    """
+    """With an unwired node spliced into the wire that ends at `sink`, or None if it does not fit there."""
     entry, source = document.nodes[node_id], document.nodes[sink.node].inputs[sink.port]
     source_type = document.nodes[source.node].node_type if source.node in document.nodes else None
     is_read = any(wire.node == node_id for other in document.nodes.values() for wire in other.inputs.values())
@@ -85,11 +91,20 @@ def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
     output = next((port for port in entry.node_type.outputs.values() if port.like and port.kind.fits(carried)), None)
     if output is None or output.like is None:
         return None
-    document = document.with_wire(source, Socket(node_id, output.like.name))
-    for input_id in set(document.ids_of("input")) & document.upstream([source.node]):
-        for port in [port for port in ("depth", "normal") if port in entry.node_type.inputs]:
-            document = document.with_wire(Socket(input_id, port), Socket(node_id, port))
+    document = fed(document, source, Socket(node_id, output.like.name))
     return _with_room_made(document.with_wire(Socket(node_id, output.name), sink), source.node, node_id, sink.node)
+
+
+def fed(document: Document, source: Socket, sink: Socket) -> Document:
+    """Wires a new node. Within a finish, it gets the input node's depth and normals too."""
+    node_type = document.nodes[sink.node].node_type
+    document = document.with_wire(source, sink)
+    for input_id in set(document.ids_of("input")) & document.upstream([source.node]):
+        for port in [
+            name for name in ("depth", "normal") if node_type and name in node_type.inputs and name != sink.port
+        ]:
+            document = document.with_wire(Socket(input_id, port), Socket(sink.node, port))
+    return document
 
 
 def _with_room_made(document: Document, before: str, node_id: str, after: str) -> Document:
@@ -118,10 +133,10 @@ def _with_the_rest(document: Document, placed: dict[str, Position]) -> dict[str,
             sources = [placed[wire.node] for wire in document.nodes[node_id].inputs.values() if wire.node in placed]
             x, y = (max(sources)[0] + PITCH, max(sources)[1]) if sources else (0, 0)
             for top, bottom in sorted(span for column in columns_at(x) for span in taken[column]):
-                if top < y + shapes[node_id].height + _GAP and y < bottom + _GAP:
+                if top < y + shapes[node_id].room + _GAP and y < bottom + _GAP:
                     y = bottom + _GAP
             placed[node_id] = x, y
         x, y = placed[node_id]
         for column in columns_at(x):
-            taken[column].append((y, y + shapes[node_id].height))
+            taken[column].append((y, y + shapes[node_id].room))
     return placed

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import multiprocessing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.shared_memory import SharedMemory
 from time import monotonic
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .messages import Drawn, Progress, Ready, Refused, Request
-from .worker import serve
+from .deltas import Deltas
+from .messages import Drawn, Inquiry, Progress, Reply, Request
+from .worker import pictures_in, serve
 
 _HUNG_SECONDS = 180
 
@@ -33,6 +34,7 @@ class Link:
         self._process.start()
         theirs.close()
         self._memory: SharedMemory | None = None
+        self._deltas = Deltas()
         self._busy_since: float | None = monotonic()
 
     @property
@@ -44,21 +46,28 @@ class Link:
         return self._busy_since is None
 
     def send(self, request: Request) -> None:
-        assert self.idle
-        needed = 4 * request.box[0] * request.box[1]
+        needed = 4 * request.box[0] * request.box[1] * (2 if request.other else 1)
         if self._memory is None or self._memory.size < needed:
             self._free_memory()
             self._memory = SharedMemory(create=True, size=needed + needed // 4)  # room for a window being enlarged
+        delta = self._deltas.packed(request.document)
+        self._send((replace(request, document=delta[0]), delta, self._memory.name))
+
+    def ask(self, inquiry: Inquiry) -> None:
+        self._send(inquiry)
+
+    def _send(self, message: object) -> None:
+        assert self.idle
         self._busy_since = monotonic()
         try:
-            self._connection.send((request, self._memory.name))
+            self._connection.send(message)
         except OSError:
             self._process.kill()  # `receive` then reports it
 
-    def receive(self) -> Ready | Drawn | Progress | Refused | Lost | None:
+    def receive(self) -> Reply | Lost | None:
         try:
             if self._connection.poll():
-                message: Ready | Drawn | Progress | Refused = self._connection.recv()
+                message: Reply = self._connection.recv()
                 self._busy_since = monotonic() if isinstance(message, Progress) else None
                 return message
         except (EOFError, OSError):
@@ -67,10 +76,10 @@ class Link:
             return Lost(f"did not answer for {_HUNG_SECONDS} seconds")
         return None
 
-    def pixels(self, drawn: Drawn) -> NDArray[np.uint8]:
-        """A copy, to be taken before the next request."""
+    def pictures(self, drawn: Drawn) -> list[NDArray[np.uint8]]:
+        """Copies, to be taken before the next request."""
         assert self._memory is not None
-        return np.ndarray((drawn.size[1], drawn.size[0], 4), np.uint8, self._memory.buf).copy()
+        return [picture.copy() for picture in pictures_in(self._memory, drawn.pictures)]
 
     def close(self) -> None:
         self._process.kill()  # it holds nothing that is not also here

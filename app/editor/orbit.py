@@ -39,21 +39,22 @@ def zoomed(view: Viewpoint, factor: float) -> Viewpoint:
     return replace(view, position=_vec3(view.target + offset / factor)) if factor > 0 else view
 
 
-def viewpoint_of(document: Document, camera_id: str, last_drawn: Viewpoint) -> Viewpoint:
+def viewpoint_of(document: Document, camera_id: str, last_drawn: Viewpoint, time: float) -> Viewpoint:
     """A free camera is ahead of the last frame drawn; any other is known only from that frame."""
     camera = document.nodes[camera_id].node
     if isinstance(camera, Camera) and camera.view == "free":
+        camera = camera.at(time)
         return Viewpoint(camera.position, camera.target, fov=camera.fov)
     return last_drawn
 
 
-def with_viewpoint(document: Document, camera_id: str, view: Viewpoint) -> Document:
+def with_viewpoint(document: Document, camera_id: str, view: Viewpoint, time: float) -> Document:
     def rounded(point: Vec3) -> Vec3:
         return _vec3(np.clip(point, -1e7, 1e7).round(5))
 
     fov = min(max(round(float(view.fov), 3), 1.0), 150.0)
-    return document.with_values(
-        camera_id, view="free", position=rounded(view.position), target=rounded(view.target), fov=fov
+    return document.with_values_at(
+        camera_id, time, view="free", position=rounded(view.position), target=rounded(view.target), fov=fov
     )
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from time import monotonic
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +15,16 @@ from ..gpu.device import AdapterInfo
 from ..graph.accumulation import Pace
 from ..graph.document import Document
 from ..graph.faults import Fault
+from ..graph.ports import Socket
 from ..graph.resources import Size
+from ..inspection.view import View
 from ..scene.model import Viewpoint
-from ..scene.picking import Picked
+from .comparison import seen_alike
+from .inquiries import Inquiries
 from .link import Link, Lost
-from .messages import Drawn, Progress, Ready, Refused, Request
+from .messages import Answer, Drawn, Progress, Ready, Refused, Reply, Request, Side, Topic
 from .session import Change, Session
-from .timing_log import TimingLog
+from .stopwatch import Stopwatch, scene_side
 from .watch import FileWatch
 
 _MOVING_FRAME_SECONDS = 0.04  # what resolution is dropped to reach
@@ -28,39 +32,61 @@ _COARSEST = 4
 _REST_SECONDS = 0.25  # without movement, before the picture is refined
 _LARGEST_BOX = 3840, 2400
 _LOSSES_IN_A_ROW = 3
+_NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "probe"}
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How the viewport shows the document. None of it is saved."""
+
+    view: View = field(default_factory=View)
+    other: Side | None = None
+    audition: Document | None = None  # shown in the document's place
+    size: Size | None = None  # to fit the picture in; None follows the window
+    actual_pixels: bool = False  # a plate is drawn at its own size, if the window's would be used
+    fuse: bool = True
+    measuring: bool = False  # every pass runs over and over, as it would in a product
 
 
 class Preview:
     """Call `tick` often while `busy`, and now and then otherwise."""
 
     def __init__(self, session: Session, adapter: str | None = None, size: Size | None = None) -> None:
-        self.pixels: NDArray[np.uint8] | None = None  # the last good picture
+        self.showing = Showing()
+        self.pictures: list[NDArray[np.uint8]] = []  # the last good ones: the view, and then any other side
+        self.divisor = 1  # of their resolution
         self.drawn: Drawn | None = None
         self.adapter: AdapterInfo | None = None
+        self.adapters: tuple[str, ...] = ()
+        self.adapter_name = adapter
         self.faults: tuple[Fault, ...] = ()  # why the document is not being drawn
         self.progress: Progress | None = None  # of a load
-        self.picked: Picked | None = None
-        self.timings = TimingLog()
+        self.loop: tuple[float, float] | None = None  # the times that playing stays between
+        self.stopwatch = Stopwatch()
         self.link: Link | None = Link(adapter)
         self.on_change: Callable[[], None] = lambda: None
         self.on_work: Callable[[], None] = lambda: None  # it may have become busy
         self.on_notice: Callable[[str], None] = lambda _: None
         self._session = session
-        self.adapter_name = adapter
         self._fixed_size = size
         self._box = size
         self._document = _drawable(session.document)
+        self._other: Side | None = None
+        self._inquiries = Inquiries()
+        self._wanted: dict[Topic, object] = {}
         self._asked: Request | None = None
+        self._sent: Request | None = None
         self._reread = False
-        self._pick: tuple[float, float] | None = None  # to be asked about
-        self._awaits_pick = False
         self._files = FileWatch()
         self._moved_at = -math.inf
         self._playing_since: float | None = None
         self._full_frame_seconds = 0.0
-        self._frames_to_time = 0
         self._losses = 0
         session.subscribe(self._session_changed)
+
+    @property
+    def pixels(self) -> NDArray[np.uint8] | None:
+        return self.pictures[0] if self.pictures else None
 
     @property
     def playing(self) -> bool:
@@ -71,13 +97,40 @@ class Preview:
         """False once the picture is final, or cannot be drawn."""
         if self.link is None:
             return False
-        return not self.link.idle or self.playing or self._moving or self._next_request() is not None
+        waiting = self._next_request() or (self.drawn and self._inquiries.due(hurried=False))
+        return not self.link.idle or self.playing or self._moving or bool(waiting)
 
     @property
     def camera(self) -> tuple[str, Viewpoint] | None:
         """The camera node of the last picture, if the document still has it, and where it was."""
         camera = self.drawn.camera if self.drawn else None
         return camera if camera and camera[0] in self._session.document.ids_of("camera") else None
+
+    @property
+    def other(self) -> Side | None:
+        """As it is drawn: from the present camera."""
+        return self._other
+
+    def show(self, **changes: Any) -> None:
+        """Changes what is named of `showing`."""
+        self.showing = replace(self.showing, **changes)
+        self._session_changed("document")
+        self._sync_inquiries()
+
+    def view(self, **changes: Any) -> None:
+        self.show(view=replace(self.showing.view, **changes))
+
+    def want(self, topic: Topic, about: object = None, *, wanted: bool = True) -> None:
+        """`found` then has the answer, which is kept up to date unless it is a pick."""
+        self._wanted.pop(topic, None)
+        self._wanted |= {topic: about} if wanted else {}
+        self._sync_inquiries(topic)
+
+    def found(self, topic: Topic) -> Any:
+        return self._inquiries.found.get(topic)
+
+    def notify(self, message: str) -> None:
+        self.on_notice(message)
 
     def play(self, playing: bool) -> None:
         self._playing_since = monotonic() if playing else None
@@ -87,23 +140,18 @@ class Preview:
     def resize(self, box: Size) -> None:
         box = min(max(box[0], 1), _LARGEST_BOX[0]), min(max(box[1], 1), _LARGEST_BOX[1])
         if self._fixed_size is None and box != self._box:
-            self._box = box
-            self._moved_at = monotonic() if self.drawn else self._moved_at
+            before, self._box = self._present_box(), box
+            self._moved_at = monotonic() if self.drawn and before != self._present_box() else self._moved_at
             self.on_work()
 
     def reread_files(self) -> None:
         self._reread = True
         self.on_work()
 
-    def pick(self, place: tuple[float, float] | None) -> None:
-        """Finds what is at a place in the picture, given from 0 to 1. None forgets what was found."""
-        self._pick, self._awaits_pick, self.picked = place, False, None
-        self.on_work()
-        self.on_change()
-
-    def restart(self) -> None:
+    def restart(self, adapter: str | None = None) -> None:
         self.close()
-        self.link, self._asked = Link(self.adapter_name), None
+        self.adapter_name = adapter or self.adapter_name
+        self.link, self._asked, self._sent = Link(self.adapter_name), None, None
         self.on_work()
 
     def close(self) -> None:
@@ -119,45 +167,92 @@ class Preview:
             return
         self._reread |= self._files.have_changed(self._document)
         if self._playing_since is not None:
-            now = monotonic()
-            self._session.seek(self._session.time + now - self._playing_since)
-            self._playing_since = now
-        if request := self._next_request():
-            self._frames_to_time -= request.everything
-            self._asked = replace(request, everything=False, reread=False, pick=None)
-            self._asked = replace(self._asked, pace=Pace.HOLD) if request.pace is Pace.REFINE else self._asked
-            self._awaits_pick, self._pick, self._reread = self._pick is not None, None, False
+            self._advance_time(self._playing_since)
+        request = self._next_request()
+        hurried = request is not None or self._moving or self._session.dragging
+        if self._sent and self.drawn and (inquiry := self._inquiries.due(hurried)) and self._may_ask(inquiry.topic):
+            self._inquiries.asked(inquiry)
+            self.link.ask(inquiry)
+        elif request:
+            pace = Pace.HOLD if request.pace is Pace.REFINE else request.pace
+            self._sent, self._asked = request, replace(request, retime="nothing", reread=False, pace=pace)
+            self._reread = False
             self.link.send(request)
 
     @property
     def _moving(self) -> bool:
         return monotonic() - self._moved_at < _REST_SECONDS
 
+    def _may_ask(self, topic: Topic) -> bool:
+        """Not while the last frame is still one that shared its textures."""
+        return not (self._sent and self._sent.share_textures and topic in _NOT_WHILE_MEASURING)
+
+    def _sync_inquiries(self, *topics: Topic) -> None:
+        for topic in topics or _NOT_WHILE_MEASURING:
+            if topic in self._wanted and not (self.showing.measuring and topic in _NOT_WHILE_MEASURING):
+                self._inquiries.want(topic, self._wanted[topic])
+            else:
+                self._inquiries.drop(topic)
+        self.on_work()
+        self.on_change()
+
+    def _advance_time(self, since: float) -> None:
+        self._playing_since = monotonic()
+        time = self._session.time + self._playing_since - since
+        start, end = self.loop or (time, math.inf)
+        self._session.seek(start + (time - start) % (end - start))
+
+    def _present_box(self) -> Size | None:
+        showing, budget = self.showing, self._document.budget
+        is_plate = self.drawn is not None and self.drawn.source_size is not None
+        chosen = showing.size or (budget.size if showing.measuring and budget else None) or self._fixed_size
+        return chosen or (_LARGEST_BOX if showing.actual_pixels and is_plate else self._box)
+
     def _next_request(self) -> Request | None:
-        if self._box is None:
+        showing, box = self.showing, self._present_box()
+        if box is None:
             return None
         moving = self.playing or self._moving
         divisor = min(math.ceil(math.sqrt(self._full_frame_seconds / _MOVING_FRAME_SECONDS)), _COARSEST)
-        fills_box = self._fixed_size is not None
-        request = Request(self._document, self._session.time, self._box, fills_box, max(divisor, 1) if moving else 1)
-        request = replace(request, pace=Pace.FLOW) if moving else request
-        if self._reread or self._pick or request != self._asked:
-            return replace(request, reread=self._reread, pick=self._pick)
+        inspects = showing.view != View() or (self._other and isinstance(self._other.source, Socket))
+        request = Request(
+            self._document,
+            self._session.time,
+            box,
+            fills_box=box == self._fixed_size,
+            divisor=max(divisor, 1) if moving and not showing.measuring else 1,
+            pace=Pace.FLOW if moving else Pace.HOLD,
+            view=showing.view,
+            other=self._other,
+            fuse=showing.fuse,
+            share_textures=showing.measuring and not inspects,
+        )
+        if self._reread or request != self._asked:
+            return replace(request, reread=self._reread, retime="everything" if showing.measuring else "nothing")
         if self.faults or self.drawn is None:
             return None
         if self._session.dragging and self._full_frame_seconds > _MOVING_FRAME_SECONDS:
             return None  # a slow sample would hold up the slider's next frame
-        if self._frames_to_time > 0 and not self._session.dragging:
-            return replace(request, everything=True)
-        return None if self.drawn.settled else replace(request, pace=Pace.FLOW if moving else Pace.REFINE)
+        at_rest = not (moving or self._session.dragging or showing.audition)
+        retime = "everything" if showing.measuring else self.stopwatch.wanted if at_rest else "nothing"
+        if retime == "everything":
+            return replace(request, retime=retime)
+        if not self.drawn.settled:
+            return replace(request, pace=Pace.FLOW if moving else Pace.REFINE)
+        return replace(request, retime=retime) if retime == "finish" else None
 
-    def _handle(self, message: Ready | Drawn | Progress | Refused | Lost, link: Link) -> None:
+    def _handle(self, message: Reply | Lost, link: Link) -> None:
         self.progress = message if isinstance(message, Progress) else None
         match message:
             case Ready():
-                self.adapter = message.adapter
+                self.adapter, self.adapters = message.adapter, message.adapters
+                self.stopwatch.start_afresh(message.adapter.is_cpu)
             case Drawn():
-                self._show(message, link.pixels(message))
+                self._show(message, link.pictures(message))
+            case Answer():
+                self._inquiries.answered(message)
+                if message.inquiry.topic == "range" and message.found:
+                    self.view(range=message.found)
             case Refused():
                 self.faults, self._losses = message.faults, 0
                 if self._asked is None:  # there is no adapter
@@ -165,18 +260,19 @@ class Preview:
             case Lost():
                 self._recover(message.cause)
 
-    def _show(self, drawn: Drawn, pixels: NDArray[np.uint8]) -> None:
-        if self.drawn is None or drawn.passes != self.drawn.passes:
-            # A still picture draws nothing, so a new plan is run a few times over to fill the timing table.
-            self._frames_to_time = 2 if self.adapter and self.adapter.is_cpu else 30
+    def _show(self, drawn: Drawn, pictures: list[NDArray[np.uint8]]) -> None:
+        request = self._sent
+        assert request is not None
         if not drawn.camera:
             self._full_frame_seconds = 0
-        elif drawn.drew_scene and self._asked and self._asked.divisor == 1:
+        elif drawn.drew_scene and request.divisor == 1:
             self._full_frame_seconds = drawn.seconds
-        if self._awaits_pick:
-            self.picked, self._awaits_pick = drawn.picked, False
-        self.timings.add(drawn.passes, drawn.size, drawn.timings)
-        self.drawn, self.pixels, self.faults, self._losses = drawn, pixels, (), 0
+        if not self.showing.audition:
+            self.stopwatch.record(request, drawn)
+        self._inquiries.frame_drawn()
+        if request.retime == "nothing":
+            self._inquiries.plan_changed()
+        self.drawn, self.pictures, self.divisor, self.faults, self._losses = drawn, pictures, request.divisor, (), 0
 
     def _recover(self, cause: str) -> None:
         self._losses += 1
@@ -193,10 +289,17 @@ class Preview:
             self._moved_at = monotonic()
         if change not in ("opened", "document"):
             return
-        before, self._document = self._document, _drawable(self._session.document)
-        if change == "opened" or _scenes(before) != _scenes(self._document):
-            self.picked = None
-        if self._session.dragging and _scene_side(before) != _scene_side(self._document):
+        if change == "opened":
+            self.showing = replace(
+                self.showing, view=replace(self.showing.view, source=None, range=None), audition=None
+            )
+        before, self._document = self._document, _drawable(self.showing.audition or self._session.document)
+        self._other = other = self.showing.other
+        if other and isinstance(other.source, Document):
+            self._other = replace(other, source=_drawable(seen_alike(other.source, self._document)))
+        if self.found("pick") and (change == "opened" or _scenes(before) != _scenes(self._document)):
+            self.want("pick", wanted=False)
+        if self._session.dragging and scene_side(before) != scene_side(self._document):
             self._moved_at = monotonic()
         if self.link is None and self._losses and before != self._document:
             self.restart()
@@ -204,13 +307,7 @@ class Preview:
 
 def _drawable(document: Document) -> Document:
     """Without what cannot change the picture, so that moving a node draws nothing."""
-    return replace(document, positions={}, text="")
-
-
-def _scene_side(document: Document) -> list[object]:
-    """The nodes before the finish. An edit after them is cheap at full resolution, as their results are kept."""
-    before = document.upstream(document.ids_of("input") or document.ids_of("output"))
-    return [entry for node_id, entry in document.nodes.items() if node_id in before]
+    return replace(document, positions={}, backdrops={}, text="")
 
 
 def _scenes(document: Document) -> list[object]:

@@ -12,10 +12,12 @@ from ..graph import presets, saving
 from ..graph.document import Document
 from ..graph.finish import as_frame, split
 from ..media.footage import FOOTAGE_SUFFIXES
-from ..paths import PRESETS
+from ..paths import PRESETS, version_of
 from ..scene.library import SCENE_SUFFIXES
 
 Change = Literal["opened", "document", "selection", "time", "file"]
+
+UNDO_STEPS = 500
 
 
 def kind_of_file(path: Path) -> Literal["preset", "scene", "plate"] | None:
@@ -42,6 +44,7 @@ class Session:
         self._step = 0
         self._saved: Document | None = self.document
         self._text = ""
+        self._version: object = None  # of the file, as it was last looked at
         self._listeners: list[Callable[[Change], None]] = []
 
     def subscribe(self, listener: Callable[[Change], None]) -> None:
@@ -78,10 +81,26 @@ class Session:
         self.path = None if path is None or path.parent == PRESETS else path.absolute()
         self.time, self.selection, self._text = document.time, (), document.text
         self._saved = None if unsaved else document
+        self._version = self.path and version_of(str(self.path))
         self._notify("opened")
 
     def open(self, path: Path) -> None:
         self.adopt(presets.open_preset(path), path)
+
+    def changed_on_disk(self) -> Document | None:
+        """What the file now holds, once for each time that another program changes it. Raises PresetError."""
+        version = self.path and version_of(str(self.path))
+        if self.path is None or version in (None, self._version):
+            return None
+        self._version = version
+        document = presets.open_preset(self.path)
+        return None if document.text == self._text else document
+
+    def reload(self, document: Document) -> None:
+        """Takes what `changed_on_disk` gave, as a step that can be undone."""
+        self._text, self._saved = document.text, document
+        self.apply(document)
+        self._notify("file")
 
     def show_file(self, path: Path) -> None:
         """Makes a model the scene, or an image the plate."""
@@ -103,7 +122,7 @@ class Session:
             change = f"as a graph, since {cause}"
         self._text = saving.save(self.as_saved(document), path).text
         self.apply(document)
-        self.path, self._saved = path.absolute(), document
+        self.path, self._saved, self._version = path.absolute(), document, version_of(str(path))
         self._notify("file")
         return change
 
@@ -117,7 +136,8 @@ class Session:
     def commit(self) -> None:
         if self.document != self.committed:
             self._history[self._step + 1 :] = [self.document]
-            self._step += 1
+            del self._history[: -UNDO_STEPS - 1]
+            self._step = len(self._history) - 1
         self._show(self.committed)
 
     def cancel(self) -> None:

@@ -19,12 +19,7 @@ class FileWatch:
         self._looked_at = -math.inf
 
     def have_changed(self, document: Document) -> bool:
-        paths = {
-            value
-            for entry in document.nodes.values()
-            for key, value in entry.values.items()
-            if entry.node and key in entry.node.params and entry.node.params[key].is_file(value)
-        }
+        paths = {path for entry in document.nodes.values() for path in entry.files}
         if paths == self._versions.keys() and monotonic() - self._looked_at < _SECONDS_BETWEEN_LOOKS:
             return False
         before, self._versions, self._looked_at = (

@@ -55,11 +55,21 @@ def open_device(name: str | None = None) -> Device:
     return _shared_device(name or "")
 
 
+def adapter_names() -> tuple[str, ...]:
+    """The best first."""
+    return tuple(map(_name_of, _adapters()))
+
+
 @cache
-def _shared_device(name: str) -> Device:
+def _adapters() -> list[wgpu.GPUAdapter]:
     if sys.platform == "linux":
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # else Mesa prints an error of its own
-    adapters = sorted(wgpu.gpu.enumerate_adapters_sync(), key=_rank)
+    return sorted(wgpu.gpu.enumerate_adapters_sync(), key=_rank)
+
+
+@cache
+def _shared_device(name: str) -> Device:
+    adapters = _adapters()
     if not adapters:
         raise GpuError(f"no graphics adapter was found. {_DRIVER_ADVICE.get(sys.platform, '')}".strip())
     matching = [adapter for adapter in adapters if name.lower() in _searchable(adapter)]

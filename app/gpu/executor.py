@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Collection, Sequence
 from time import perf_counter
@@ -11,15 +12,16 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..errors import FrameloomError
-from ..graph.plan import Plan
+from ..graph.plan import Plan, Study
 from ..graph.resources import External, Texture
 from ..graph.schedule import Values
 from ..graph.timings import PassLabel, PassTiming, Timings
+from ..progress import listening
 from . import backend
 from .device import explaining
 from .pipelines import Pipelines
 from .pool import Pool
-from .program import Externals, Program, resources_of
+from .program import Commands, Externals, Program, resources_of
 from .recording import replay_joined
 from .timestamps import Timer
 from .transfer import Presenter, Reader
@@ -39,11 +41,12 @@ def describe_input(name: str, given: object) -> External:
 
 
 class Executor:
-    def __init__(self, device: wgpu.GPUDevice) -> None:
+    def __init__(self, device: wgpu.GPUDevice, beside: Executor | None = None) -> None:
         self.pool = Pool(device)
         self.programs: list[Program] = []
         self._device = device
-        self._pipelines = Pipelines(device)
+        self._pipelines: Pipelines = beside._pipelines if beside else Pipelines(device)
+        self._studies: dict[str, tuple[Study, Commands, Reader]] = {}  # by topic
         self._reader, self._probe = Reader(device), Reader(device)
         self._presenter = Presenter(device)
         self._timer = Timer(device) if backend.TIMESTAMPS in device.features else None
@@ -57,7 +60,8 @@ class Executor:
             self.programs = [Program(plan, self._device, self.pool, self._pipelines) for plan in plans]
             self._presenter.set_sources([program.result_view for program in self.programs])
         finally:
-            self.pool.retain({item for program in self.programs for item in resources_of(program.plan)})
+            self._studies = {}
+            self._free_the_rest()
 
     def run(
         self,
@@ -85,6 +89,20 @@ class Executor:
     def read(self, program: Program) -> NDArray[Any]:
         return self._reader.read(program.result)
 
+    def examine(self, study: Study, values: Values) -> NDArray[Any]:
+        if study.topic not in self._studies or self._studies[study.topic][0] is not study:
+            with listening(lambda *_: None, math.inf):  # building it is no progress of the frame's
+                commands = Commands(study, self._device, self.pool, self._pipelines)
+            self._studies[study.topic] = study, commands, Reader(self._device)
+            self._free_the_rest()
+        _, commands, reader = self._studies[study.topic]
+        commands.upload(values)
+        with explaining(f"draw the {study.topic}"):
+            encoder = self._device.create_command_encoder()
+            replay_joined(encoder, [command.step({}) for command in commands.commands], None)
+            self._device.queue.submit([encoder.finish()])
+        return reader.read(commands.result)
+
     def read_texel(self, texture: Texture, x: int, y: int) -> NDArray[Any]:
         """Of a texture that has memory of its own."""
         texel: NDArray[Any] = self._probe.read(self.pool.texture(texture), (x, y, 1, 1))[0, 0]
@@ -103,6 +121,13 @@ class Executor:
         taken = list(self._timings)
         self._timings.clear()
         return taken
+
+    def _free_the_rest(self) -> None:
+        plans: list[Plan | Study] = [
+            *(program.plan for program in self.programs),
+            *(study for study, _, _ in self._studies.values()),
+        ]
+        self.pool.retain({item for plan in plans for item in resources_of(plan)})
 
     def _submit(
         self,

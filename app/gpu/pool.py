@@ -37,6 +37,10 @@ class Pool:
         self._objects = {item: made for item, made in self._objects.items() if item in wanted}
         self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] in wanted}
 
+    def forget(self, textures: Collection[Texture]) -> None:
+        """What they hold then counts as out of date."""
+        self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] not in textures}
+
     def texture(self, image: Texture | Picture) -> wgpu.GPUTexture:
         if image not in self._objects:
             with explaining(f"make the {image.size[0]}x{image.size[1]} texture {image.name}"):

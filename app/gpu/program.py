@@ -7,7 +7,7 @@ from typing import Any
 
 import wgpu
 
-from ..graph.plan import WORKGROUP, Pass, Plan, Raster
+from ..graph.plan import WORKGROUP, Pass, Plan, Raster, Study
 from ..graph.resources import Block, External, Live, Picture, Rows, Sampler, Table, Texture
 from ..graph.schedule import Schedule, Values
 from ..progress import counted
@@ -23,16 +23,16 @@ Span = tuple[Block | Rows, ...]  # bound as one range of the frame's buffer
 _GROUPS_KEPT = 8  # a product may take turns between a few input textures
 
 
-def resources_of(plan: Plan) -> set[Owned]:
+def resources_of(plan: Plan | Study) -> set[Owned]:
     bound = [binding.resource for step in plan.passes for binding in step.shader.bindings]
     indices = [draw.indices for step in plan.passes if isinstance(step.work, Raster) for draw in step.work.draws]
     return {*plan.homes.values(), *(item for item in (*bound, *indices) if isinstance(item, Picture | Table))}
 
 
-class Program:
-    def __init__(self, plan: Plan, device: wgpu.GPUDevice, pool: Pool, pipelines: Pipelines) -> None:
-        self.plan = plan
-        self.schedule = Schedule(plan)
+class Commands:
+    """Passes, and the one buffer that holds their uniforms."""
+
+    def __init__(self, plan: Plan | Study, device: wgpu.GPUDevice, pool: Pool, pipelines: Pipelines) -> None:
         self._queue = device.queue
         alignment = max(device.limits[f"min-{kind}-buffer-offset-alignment"] for kind in ("uniform", "storage"))
         spans: dict[Span, Mapping[str, Any]] = {}
@@ -45,17 +45,24 @@ class Program:
             end += size + -size % alignment
         usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST
         self._buffer = device.create_buffer(label="uniforms", size=max(end, 16), usage=usage)
-        self.commands = []
+        self.commands, homes = [], plan.homes
         for step in counted("Building passes", plan.passes, len(plan.passes)):
             live = {slot: {"buffer": self._buffer, **spans[span]} for slot, span in _spans_of(step).items()}
             with explaining(f"build {step.name}"):
-                self.commands.append(Command(step, plan.homes, live, device, pool, pipelines))
+                self.commands.append(Command(step, homes, live, device, pool, pipelines))
         self.result = pool.texture(plan.result)
-        self.result_view = pool.view(plan.result)
 
     def upload(self, values: Values) -> None:
         if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
             write_bytes(self._queue, self._buffer, data)
+
+
+class Program(Commands):
+    def __init__(self, plan: Plan, device: wgpu.GPUDevice, pool: Pool, pipelines: Pipelines) -> None:
+        super().__init__(plan, device, pool, pipelines)
+        self.plan = plan
+        self.schedule = Schedule(plan)
+        self.result_view = pool.view(plan.result)
 
 
 def _spans_of(step: Pass) -> dict[int, Span]:

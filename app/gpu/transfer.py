@@ -22,6 +22,7 @@ _TEXELS = {
     "rgba8unorm": ("u1", 4),
     "rgba16float": ("f2", 4),
     "rgba32float": ("f4", 4),
+    "rgba32uint": ("u4", 4),
 }
 _COVER = Draw(range(3), range(1), "none", "cover", None)
 _ROW_ALIGNMENT = 256

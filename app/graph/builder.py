@@ -58,6 +58,7 @@ class Expansion:
     hdr_source: bool = True
     warnings: list[str] = field(default_factory=list)
     states: dict[str, str] = field(default_factory=dict)
+    options: dict[Socket, tuple[str, ...]] = field(default_factory=dict)
     frames: dict[str, int] = field(default_factory=dict)  # by the node that asks for them
     timed: bool = False
     premises: list[Premise] = field(default_factory=list)
@@ -187,6 +188,10 @@ class Builder:
     def report(self, state: str) -> None:
         """A line for the inspector."""
         self._expansion.states[self._id] = state
+
+    def offer(self, param: str, names: Iterable[str]) -> None:
+        """What the editor lists for a text parameter."""
+        self._expansion.options[Socket(self._id, param)] = tuple(names)
 
     def offer_for_picking(self, ids: Texture, scene: Bundle) -> None:
         self.keep(ids)

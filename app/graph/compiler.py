@@ -19,13 +19,19 @@ from .resources import Bundle, Image, Texture
 def compile_graph(graph: Graph, settings: Settings) -> Plan:
     expansion = expand(graph, settings)
     result = _result_of(graph, expansion)
-    steps, histories = _drop_unread(expansion, result)
-    kept = {result, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
+    ports = {port: value for port, value in expansion.values.items() if not isinstance(value, Bundle)}
+    steps, histories = _drop_unread(expansion, [result])
+    written = {texture for step in steps for texture in step.writes}
+    also = [ports.get(port) for port in graph.also if port]
+    unread = tuple(image for image in also if isinstance(image, Texture) and image not in written)
+    if unread:
+        steps, histories = _drop_unread(expansion, [result, *unread])
+    kept = {result, *unread, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
     passes = fuse(steps, kept, settings.fuse)
     for history in histories:
         owner, current, _ = expansion.histories[history]
         passes.append(_copy(f"{current.name.replace('.', ' ')} history", owner, current, history))
-    homes = _share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
+    homes = share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
     settling = {history: expansion.histories[history][2] for history in histories}
     facts = {
         port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts
@@ -45,6 +51,10 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         max((expansion.frames.get(node_id, 0) for step in passes for node_id in step.nodes), default=0),
         settings.time if expansion.timed else None,
         tuple(expansion.premises),
+        ports,
+        unread if settings.share_textures else tuple(homes),
+        kept,
+        expansion.options,
     )
 
 
@@ -64,9 +74,9 @@ def _copy(name: str, node_id: str, source: Image, target: Texture) -> Pass:
     return Pass(name, (node_id,), bind(link("io/copy"), {"source": source}, {"result": target}), target.size)
 
 
-def _drop_unread(expansion: Expansion, result: Texture) -> tuple[list[Pass | PixelStep], list[Texture]]:
-    """The steps that the result needs, and the histories that they read."""
-    needed: set[Image] = {result}
+def _drop_unread(expansion: Expansion, results: list[Texture]) -> tuple[list[Pass | PixelStep], list[Texture]]:
+    """The steps that the results need, and the histories that they read."""
+    needed: set[Image] = {*results}
     while True:
         steps: list[Pass | PixelStep] = []
         for step in reversed(expansion.steps):
@@ -80,7 +90,7 @@ def _drop_unread(expansion: Expansion, result: Texture) -> tuple[list[Pass | Pix
         needed |= sources
 
 
-def _share(passes: Sequence[Pass], kept: Collection[Texture]) -> dict[Texture, Texture]:
+def share(passes: Sequence[Pass], kept: Collection[Texture]) -> dict[Texture, Texture]:
     """Lets textures of one description use the same memory where their lifetimes do not overlap."""
     last_use = {texture: index for index, step in enumerate(passes) for texture in (*step.reads, *step.writes)}
     homes: dict[Texture, Texture] = {}

@@ -11,11 +11,13 @@ from typing import Any
 
 from ..errors import suggest
 from .faults import Fault
+from .keyframes import KEYFRAMES, Track
 from .node import NODE_TYPES, Node
 from .params import quoted
 from .ports import Socket
 
 Position = tuple[float, float]
+Rect = tuple[float, float, float, float]  # left, top, width and height
 
 MAX_NODES = 2000
 
@@ -48,12 +50,18 @@ class Entry:
         return self._parsed[1]
 
     @cached_property
+    def files(self) -> tuple[str, ...]:
+        params = self.node.params if self.node else {}
+        return tuple(value for key, value in self.values.items() if key in params and params[key].is_file(value))
+
+    @cached_property
     def _parsed(self) -> tuple[Node | None, tuple[Fault, ...]]:
         node_type = NODE_TYPES.get(self.type.lower())
         if node_type is None:
             cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
             return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}", key="type"),)
-        values, faults = {}, []
+        values: dict[str, Any] = {}
+        faults: list[Fault] = []
         try:
             node_type = node_type.specialised(self.values)
         except ValueError as error:
@@ -64,20 +72,40 @@ class Entry:
                     values[key] = node_type.params[key].parse(written)
                 except ValueError as error:
                     faults.append(Fault(str(error), key=key))
+            elif key == KEYFRAMES:
+                values[key] = _tracks_of(node_type, written, faults)
             elif key == "bypass":
                 faults.append(Fault(f"expected true or false, found {quoted(written)}.", key=key))
             elif key == "inputs":
                 faults.append(Fault('expected wires, as in { color = "tone.color" }.', key=key))
             else:
-                advice = suggest(key, [*node_type.params, "inputs", "bypass"])
+                advice = suggest(key, [*node_type.params, "inputs", "bypass", KEYFRAMES])
                 faults.append(Fault(f"{node_type.type_name} has no such parameter. {advice}", key=key, blocks=False))
         return node_type(**values), tuple(faults)
 
 
+def _tracks_of(node_type: type[Node], table: object, faults: list[Fault]) -> dict[str, Track]:
+    if not isinstance(table, dict):
+        faults.append(Fault("expected keys for each parameter, as in { strength = [[0, 0], [1, 1]] }.", key=KEYFRAMES))
+        return {}
+    tracks = {}
+    for name, written in table.items():
+        try:
+            if name not in node_type.params:
+                raise ValueError(f"{node_type.type_name} has no such parameter. {suggest(name, node_type.params)}")
+            tracks[name] = Track.parse(node_type.params[name], written)
+        except ValueError as error:
+            faults.append(Fault(str(error), key=f"{KEYFRAMES}.{name}"))
+    return tracks
+
+
 @dataclass(frozen=True)
 class Budget:
+    """GPU times at p95."""
+
     size: tuple[int, int] | None
-    frame_ms: float  # GPU time at p95
+    frame_ms: float | None
+    nodes: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -98,6 +126,7 @@ class Document:
     budget: Budget | None = None
     look: Look | None = None
     positions: Mapping[str, Position] = field(default_factory=dict)
+    backdrops: Mapping[str, Rect] = field(default_factory=dict)  # by label
     borrowed: Mapping[str, str] = field(default_factory=dict)  # in a finish: the frame's nodes, and their ids there
     file_faults: tuple[Fault, ...] = ()  # found outside the nodes
     remarks: tuple[str, ...] = field(default=(), compare=False)  # warnings about the file as it was read
@@ -119,8 +148,14 @@ class Document:
         return found
 
     def free_id(self, stem: str) -> str:
-        candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-        return next(name for name in candidates if name not in self.nodes)
+        return free_name(stem, self.nodes)
+
+    def tracks(self) -> dict[Socket, Track]:
+        """By node and parameter."""
+        keyed = ((node_id, entry.node) for node_id, entry in self.nodes.items() if KEYFRAMES in entry.values)
+        return {
+            Socket(node_id, name): track for node_id, node in keyed if node for name, track in node.keyframes.items()
+        }
 
     def with_entry(self, node_id: str, entry: Entry) -> Document:
         return replace(self, nodes={**self.nodes, node_id: entry})
@@ -131,8 +166,28 @@ class Document:
         return self.with_entry(node_id, replace(entry, values={**entry.values, **written}))
 
     def without_value(self, node_id: str, key: str) -> Document:
-        entry = self.nodes[node_id]
+        """Without its keyframes too."""
+        entry = self.with_track(node_id, key, Track()).nodes[node_id]
         return self.with_entry(node_id, replace(entry, values=_omit(entry.values, [key])))
+
+    def with_values_at(self, node_id: str, time: float, /, **values: Any) -> Document:
+        """A parameter that has keyframes gets a key at that time."""
+        node = self.nodes[node_id].node
+        tracks = node.keyframes if node else {}
+        document = self.with_values(node_id, **_omit(values, tracks))
+        for name in values.keys() & tracks.keys():
+            document = document.with_track(node_id, name, tracks[name].with_key(time, values[name]))
+        return document
+
+    def with_track(self, node_id: str, name: str, track: Track) -> Document:
+        """An empty track leaves the parameter to its plain value."""
+        entry = self.nodes[node_id]
+        old = entry.values[KEYFRAMES] if isinstance(entry.values.get(KEYFRAMES), dict) else {}
+        if not track.keys and name not in old:
+            return self
+        table = {**old, name: track.written()} if track.keys else _omit(old, [name])
+        values = {**entry.values, KEYFRAMES: table} if table else _omit(entry.values, [KEYFRAMES])
+        return self.with_entry(node_id, replace(entry, values=values))
 
     def with_node(self, node_id: str, type_name: str) -> Document:
         """Adds a node with every value written out, so that its file shows what can be changed."""
@@ -145,7 +200,27 @@ class Document:
             return replace(entry, inputs=_omit(entry.inputs, cut)) if cut else entry
 
         nodes = {node_id: unwired(entry) for node_id, entry in _omit(self.nodes, node_ids).items()}
-        return replace(self, nodes=nodes, positions=_omit(self.positions, node_ids))
+        budget = self.budget and replace(self.budget, nodes=_omit(self.budget.nodes, node_ids))
+        budget = budget if budget and (budget.frame_ms or budget.nodes) else None
+        return replace(self, nodes=nodes, positions=_omit(self.positions, node_ids), budget=budget)
+
+    def renamed(self, names: Mapping[str, str]) -> Document:
+        """With new ids, which must be free, wherever the old ones stand."""
+
+        def rekeyed(mapping: Mapping[str, Any]) -> dict[str, Any]:
+            return {names.get(node_id, node_id): value for node_id, value in mapping.items()}
+
+        def rewired(entry: Entry) -> Entry:
+            inputs = {port: Socket(names.get(node, node), name) for port, (node, name) in entry.inputs.items()}
+            return entry if inputs == entry.inputs else replace(entry, inputs=inputs)
+
+        return replace(
+            self,
+            nodes=rekeyed({node_id: rewired(entry) for node_id, entry in self.nodes.items()}),
+            positions=rekeyed(self.positions),
+            borrowed=rekeyed(self.borrowed),
+            budget=self.budget and replace(self.budget, nodes=rekeyed(self.budget.nodes)),
+        )
 
     def with_wire(self, source: Socket, sink: Socket) -> Document:
         entry = self.nodes[sink.node]
@@ -162,6 +237,11 @@ class Document:
 
     def with_positions(self, positions: Mapping[str, Position]) -> Document:
         return replace(self, positions={**self.positions, **positions})
+
+
+def free_name(stem: str, taken: Collection[str]) -> str:
+    candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    return next(name for name in candidates if name not in taken)
 
 
 def as_written(value: Any) -> Any:

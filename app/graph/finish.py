@@ -8,7 +8,7 @@ from functools import cache
 
 from ..errors import suggest
 from ..paths import PRESETS
-from .document import Document, Entry
+from .document import Document, Entry, free_name
 from .faults import Fault
 from .ports import Socket
 from .preset_file import document_of, parse_table, read_text
@@ -68,12 +68,27 @@ def as_finish(document: Document) -> Document | None:
     if len(inputs) != 1:
         return None
     frame = frame_nodes()
-    frame_types = {entry.type for entry in frame.values()}
-    before = document.upstream(inputs) - set(inputs)
-    before |= {node_id for node_id, entry in document.nodes.items() if entry.type in frame_types}
+    before = frame_ids(document)
     finish, changes = _parts(document, {node_id: document.borrowed.get(node_id, node_id) for node_id in before})
     fitting = {name: entry for name, entry in changes.items() if name in frame and entry.type == frame[name].type}
     return in_frame(finish, fitting) if is_bare_finish(finish) else None
+
+
+def frame_ids(document: Document) -> set[str]:
+    """The nodes that are no part of the finish."""
+    inputs, frame_types = document.ids_of("input"), {entry.type for entry in frame_nodes().values()}
+    before = document.upstream(inputs) - set(inputs)
+    return before | {node_id for node_id, entry in document.nodes.items() if entry.type in frame_types}
+
+
+def with_finish(document: Document, finish: Document) -> Document:
+    """With a bare finish in place of all that follows its one input node."""
+    (input_id,), (their_input,) = document.ids_of("input"), finish.ids_of("input")
+    kept = document.without_nodes(document.nodes.keys() - frame_ids(document) - {input_id})
+    taken = {*kept.nodes, *finish.nodes}
+    names = {node_id: free_name(node_id, taken) for node_id in finish.nodes.keys() & kept.nodes.keys()}
+    nodes = {**finish.renamed({**names, their_input: input_id}).nodes, input_id: kept.nodes[input_id]}
+    return replace(kept, nodes={**kept.nodes, **nodes}, seed=finish.seed, first_frame=finish.first_frame)
 
 
 def as_frame(document: Document) -> Document:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ..wgsl.layout import Struct
+from .params import Param
 from .ports import Input, Socket
 from .resources import Block, Live, Size
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 FRAMES_PER_SECOND = 60  # of the frame number that seeds noise, whatever rate a clip is rendered at
+FPS = Param("float", FRAMES_PER_SECOND, "Frames a second.", range=(0.001, 10_000))
 
 
 @dataclass

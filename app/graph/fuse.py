@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..wgsl.source import link
 from .bindings import bind
@@ -29,7 +29,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
     textureStore(result, id.xy, {stored});
 }}
 """
-_LOAD = "color = textureLoad(source, id.xy, 0);"
+_LOAD = "color = textureLoad(source, pixel.texel, 0);"
 
 
 def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Texture], enabled: bool) -> list[Pass]:
@@ -59,9 +59,20 @@ def _fits(run: list[PixelStep]) -> bool:
     )
 
 
-def _pass_of(run: list[PixelStep]) -> Pass:
-    target = run[-1].target
-    calls = [] if run[0].gathers else [_LOAD]
+@dataclass(frozen=True)
+class RunCode:
+    """WGSL that takes `var color` through a run, at `pixel`."""
+
+    imports: str
+    load: str  # empty where the first step gathers
+    calls: list[str]  # one for each step
+    reads: dict[str, Resource]
+    modules: dict[str, str]
+    constants: str
+
+
+def code_of(run: Sequence[PixelStep]) -> RunCode:
+    calls = []
     reads: dict[str, Resource] = {"source": run[0].source}
 
     def name_of(argument: Argument) -> str:
@@ -81,14 +92,25 @@ def _pass_of(run: list[PixelStep]) -> Pass:
         else:
             call = f"{{ color = vec4f({step.function}(color.rgb, {arguments}), color.a); }}"
         calls.append(f"if u.{params}.enabled != 0u {call}")
-    main = _MAIN.format(
+    return RunCode(
         imports="\n".join(f"#import {shader}" for shader in dict.fromkeys(step.shader for step in run)),
-        calls="\n".join(f"    {call}" for call in calls),
+        load="" if run[0].gathers else _LOAD,
+        calls=calls,
+        reads=reads,
+        modules={name: text for step in run for name, text in step.modules.items()},
+        constants="".join(dict.fromkeys(step.node_type.wgsl_constants() for step in run)),
+    )
+
+
+def _pass_of(run: list[PixelStep]) -> Pass:
+    target, code = run[-1].target, code_of(run)
+    main = _MAIN.format(
+        imports=code.imports,
+        calls="\n".join(f"    {call}" for call in (code.load, *code.calls) if call),
         stored="within_half(color)" if target.format == "rgba16float" else "color",
     )
-    constants = "".join(dict.fromkeys(step.node_type.wgsl_constants() for step in run))
-    modules = {name: text for step in run for name, text in step.modules.items()}
-    shader = bind(link("fused run", {**modules, "fused run": main}), reads, {"result": target}, constants)
+    source = link("fused run", {**code.modules, "fused run": main})
+    shader = bind(source, code.reads, {"result": target}, code.constants)
     shader = replace(shader, authors={name: step.node_id for step in run for name in step.modules})
     nodes = tuple(dict.fromkeys(step.node_id for step in run))
-    return Pass(" + ".join(nodes), nodes, shader, target.size)
+    return Pass(" + ".join(nodes), nodes, shader, target.size, run=tuple(run))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ..wgsl.layout import Struct
+from .keyframes import Track
 from .params import Param
 from .ports import COLOR, DISPLAY_COLOR, Input, Output
 
@@ -55,6 +57,10 @@ class Node:
         False  # its result depends on nothing but the colour that arrives, so a LUT can hold it
     )
 
+    actions: ClassVar[tuple[str, ...]] = ()  # long work that the editor offers a button for
+
+    keyframes: Mapping[str, Track] = {}  # by parameter
+
     def __init_subclass__(cls, type: str = "") -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
@@ -75,6 +81,11 @@ class Node:
     def replace(self, **values: Any) -> Self:
         return type(self)(**{**vars(self), **values})
 
+    def at(self, time: float) -> Self:
+        """With the values that its keyframes give then."""
+        values = {name: track.value_at(time) for name, track in self.keyframes.items()}
+        return self if all(getattr(self, name) == value for name, value in values.items()) else self.replace(**values)
+
     @classmethod
     def struct_of(cls, name: str, params: Mapping[str, Param]) -> Struct:
         fields = {name: spec.wgsl_type for name, spec in params.items() if spec.wgsl_type}
@@ -87,6 +98,7 @@ class Node:
         return cls
 
     @classmethod
+    @cache
     def description(cls) -> str:
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
 

@@ -31,6 +31,11 @@ class Param:
     suffixes: tuple[str, ...] = ()  # the files that a path takes
     fewest: int = 0  # rows in a list of colours or points
     structural: bool = False  # an edit compiles the graph again, where others only change a uniform
+    is_line: bool = False  # text that is a name or a few words
+
+    @property
+    def is_keyable(self) -> bool:
+        return self.kind in ("float", "int", "color", "vector") and not self.structural
 
     @property
     def wgsl_type(self) -> str | None:
@@ -99,6 +104,9 @@ class Param:
         }[self.kind]
 
 
+TIME = Param("float", 0.0, "The moment shown, in seconds.", range=(-1e9, 1e9))
+
+
 def quoted(value: object) -> str:
     """A user's value, cut short enough for a message."""
     short = reprlib.Repr()
@@ -150,6 +158,10 @@ def curve(*, doc: str) -> Any:
 
 def text(default: str = "", *, doc: str) -> Any:
     return Param("text", default, doc, structural=True)
+
+
+def line(default: str = "", *, doc: str) -> Any:
+    return Param("text", default, doc, structural=True, is_line=True)
 
 
 def vector(

@@ -61,7 +61,7 @@ def _item(key: str, value: Any, inline: bool) -> Any:
         return tomlkit.string(value, multiline=True)
     if not isinstance(value, dict):
         return value
-    if inline or key in ("inputs", "parameters"):
+    if inline or key in ("inputs", "parameters", "keyframes"):
         return _inline(value)
     table: Table = tomlkit.table(is_super_table=bool(value) and all(isinstance(v, dict) for v in value.values()))
     for name, member in value.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +11,7 @@ from .ports import Socket
 from .resources import Block, Image, Live, Picture, Rows, Sampler, Size, Table, Texture
 
 if TYPE_CHECKING:
+    from .builder import PixelStep
     from .resolve import Graph
 
 Premise = Callable[["Graph"], bool]
@@ -25,6 +26,7 @@ class Settings:
     size: Size = (1920, 1080)
     output_format: str = "rgba8unorm"  # sRGB-encoded; a float format holds linear values
     port: Socket | None = None  # shown in place of the output
+    also: tuple[Socket, ...] = ()  # drawn too, even if the result does not need them, so that they can be inspected
     fuse: bool = True
     share_textures: bool = True
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
@@ -80,6 +82,7 @@ class Pass:
     shader: Shader
     work: Raster | Size  # draws, or the pixels that a compute shader covers
     idles: bool = False  # it need not run while its node is at its identity
+    run: tuple[PixelStep, ...] = field(default=(), compare=False)  # what was fused into it
 
     @property
     def live(self) -> list[Live]:
@@ -112,6 +115,10 @@ class Plan:
     frames: int  # that a node has asked for, to settle in; else 0
     time: float | None  # the one moment that it is good for, if any
     premises: tuple[Premise, ...]  # it is good for a graph while these all hold
+    ports: Mapping[Socket, Image]  # what each output carries, whether or not a pass writes it
+    wanted: tuple[Texture, ...]  # kept up to date besides the result: for `Settings.also`, or all if none is shared
+    kept: Collection[Texture]  # never shared
+    options: Mapping[Socket, tuple[str, ...]]  # by node and parameter: the names that its scene has
 
     def describe(self) -> str:
         lines = ["Passes"]
@@ -129,6 +136,20 @@ class Plan:
             lines.append(f"     {texture.name:{width}}  {texture.format:12}  {shape:12}  {memory}")
         total = sum(home.bytes for home in set(self.homes.values()))
         return "\n".join([*lines, "", f"{len(self.passes)} passes, {total / 1e6:.1f} MB of textures"])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Passes that look at a frame once it is drawn, and are no part of it. They write only textures of their own."""
+
+    topic: str  # a study takes the place of the last on its topic
+    passes: tuple[Pass, ...]
+    result: Texture
+
+    @property
+    def homes(self) -> Mapping[Texture, Texture]:
+        """The frame must have been compiled without sharing."""
+        return {texture: texture for step in self.passes for texture in (*step.reads, *step.writes)}
 
 
 def _images_read(step: Pass) -> list[Image]:

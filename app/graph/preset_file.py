@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from ..errors import suggest
-from .document import MAX_NODES, Budget, Document, Entry, Look, Position
+from .document import MAX_NODES, Budget, Document, Entry, Look, Position, Rect
 from .faults import Fault, PresetError
-from .params import Param, quoted
+from .params import TIME, Param, quoted
 from .ports import Socket
 from .resources import Size
 
@@ -21,9 +21,8 @@ FORMAT = 1
 MAX_BYTES = 8_000_000
 BOM = "\ufeff"
 
-TIME = Param("float", 0.0, "The moment shown, in seconds.", range=(-1e9, 1e9))
 SEED = Param("int", 0, "The seed of all noise.", range=(0, 2**32 - 1))
-_FRAME_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
+BUDGET_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
 LOOK_TOLERANCE = Param("float", 0.75, "The mean difference allowed, in 8-bit steps.", range=(0, 255))
 _PATH = Param("path", "", "A file.")
 GRAPH_KEYS = ("format", "name", "time", "seed", "first_frame", "nodes", "frame", "budget", "look", "editor")
@@ -82,6 +81,7 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
         look=_look(table["look"], folder, faults) if "look" in table else None,
         budget=_budget(table["budget"], faults) if "budget" in table else None,
         positions=_positions(table.get("editor")),
+        backdrops=_backdrops(table.get("editor")),
         file_faults=tuple(faults),
         origin=origin,
     )
@@ -133,42 +133,58 @@ def _value(spec: Param, table: Mapping[str, Any], key: str, faults: list[Fault],
         return spec.default
 
 
-def _is_section(table: object, name: str, needed: str, optional: str, faults: list[Fault]) -> TypeGuard[dict[str, Any]]:
-    if not isinstance(table, dict) or needed not in table:
-        faults.append(Fault(f"expected a table with {needed} and, optionally, {optional}.", key=name, blocks=False))
+def _is_section(
+    table: object, name: str, needed: list[str], optional: str, faults: list[Fault]
+) -> TypeGuard[dict[str, Any]]:
+    """It must have one of the `needed` keys."""
+    if not isinstance(table, dict) or not table.keys() & needed:
+        cause = f"expected a table with {' or '.join(needed)} and, optionally, {optional}."
+        faults.append(Fault(cause, key=name, blocks=False))
         return False
-    for key in table.keys() - {needed, optional}:
-        faults.append(Fault(f"unknown key. {suggest(key, [needed, optional])}", key=f"{name}.{key}", blocks=False))
+    for key in table.keys() - {*needed, optional}:
+        faults.append(Fault(f"unknown key. {suggest(key, [*needed, optional])}", key=f"{name}.{key}", blocks=False))
     return True
 
 
 def _look(table: object, folder: Path, faults: list[Fault]) -> Look | None:
-    if not _is_section(table, "look", "image", "tolerance", faults):
+    if not _is_section(table, "look", ["image"], "tolerance", faults):
         return None
     image = absolute(_value(_PATH, table, "image", faults, "look."), folder)
     return Look(image, _value(LOOK_TOLERANCE, table, "tolerance", faults, "look."))
 
 
 def _budget(table: object, faults: list[Fault]) -> Budget | None:
-    if not _is_section(table, "budget", "frame_ms", "size", faults):
+    if not _is_section(table, "budget", ["frame_ms", "nodes"], "size", faults):
         return None
-    size = None
+    size, nodes = None, table.get("nodes", {})
     try:
         size = parse_size(table["size"]) if "size" in table else None
     except ValueError as error:
         faults.append(Fault(str(error), key="budget.size", blocks=False))
-    return Budget(size, _value(_FRAME_MS, table, "frame_ms", faults, "budget."))
+    if not isinstance(nodes, dict):
+        faults.append(Fault("expected a time for each node, as in { lit = 2.5 }.", key="budget.nodes", blocks=False))
+        nodes = {}
+    frame_ms = _value(BUDGET_MS, table, "frame_ms", faults, "budget.") if "frame_ms" in table else None
+    return Budget(size, frame_ms, {name: _value(BUDGET_MS, nodes, name, faults, "budget.nodes.") for name in nodes})
 
 
 def _positions(editor: object) -> dict[str, Position]:
-    """Rendering ignores [editor], so a position that makes no sense is no fault: its node is laid out afresh."""
-    written = editor.get("positions") if isinstance(editor, dict) else None
-    positions = {}
-    for node_id, position in written.items() if isinstance(written, dict) else ():
-        match position:
-            case [int(x) | float(x), int(y) | float(y)] if abs(x) < 1e7 and abs(y) < 1e7:
-                positions[node_id] = (x, y)
-    return positions
+    return {node_id: (x, y) for node_id, (x, y) in _places(editor, "positions", 2).items()}
+
+
+def _backdrops(editor: object) -> dict[str, Rect]:
+    return {label: (x, y, w, h) for label, (x, y, w, h) in _places(editor, "backdrops", 4).items() if min(w, h) > 0}
+
+
+def _places(editor: object, key: str, length: int) -> dict[str, list[float]]:
+    """Rendering ignores [editor], so a place that makes no sense is no fault: its node is laid out afresh."""
+    written = editor.get(key) if isinstance(editor, dict) else None
+    return {
+        name: place
+        for name, place in (written.items() if isinstance(written, dict) else ())
+        if isinstance(place, list) and len(place) == length
+        if all(isinstance(number, int | float) and abs(number) < 1e7 for number in place)
+    }
 
 
 def _refusal(message: str, origin: str, key: str = "") -> PresetError:

@@ -11,6 +11,7 @@ from ..paths import shipped_presets
 from .document import Document
 from .faults import Fault, PresetError
 from .finish import frame_nodes, in_frame, is_bare_finish
+from .keyframes import Track
 from .params import quoted
 from .ports import Socket
 from .preset_file import absolute, document_of, entry_of, parse_table, read_text, tables_under
@@ -71,7 +72,7 @@ def checked(document: Document) -> Document:
 
 
 def with_setting(document: Document, name: str, value: object) -> Document:
-    """Sets "node.param" or "node.bypass". A path is taken from the working folder."""
+    """Sets "node.param" or "node.bypass". A path is taken from the working folder. A value replaces any keyframes."""
     node_id, key = Socket.parse(name)
     entry = document.nodes.get(node_id)
     if entry is None or entry.node_type is None:
@@ -90,6 +91,7 @@ def with_setting(document: Document, name: str, value: object) -> Document:
         parsed = spec.parse(os.fspath(value) if isinstance(value, os.PathLike) else value)
     except ValueError as error:
         raise PresetError([Fault(str(error), key=name)]) from error
+    document = document.with_track(node_id, key, Track())
     return document.with_values(node_id, **{key: absolute(parsed, Path.cwd()) if spec.is_file(parsed) else parsed})
 
 
@@ -100,8 +102,10 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     for node_id in document.ids_of("scene"):
         before, document = document.nodes[node_id].node, with_setting(document, f"{node_id}.source", scene)
         if getattr(before, "source", None) != document.nodes[node_id].values["source"]:
-            # A pose or an animation of one scene means nothing in another.
+            # A pose, a camera or an animation of one scene means nothing in another.
             document = with_scene_camera(document).without_value(node_id, "animation")
+            for camera_id in document.ids_of("camera"):
+                document = document.without_value(camera_id, "name")
     for node_id in document.ids_of("input"):
         if document.nodes[node_id].values.get("plate"):
             document = document.with_values(node_id, plate="")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .document import Document
 from .faults import Fault, PresetError
@@ -20,11 +21,21 @@ class Graph:
     nodes: Mapping[str, Node]
     wires: Mapping[Socket, Socket]  # from each wired input to its source
     result: Socket  # what is shown: the viewed port, or the output node with an empty port name
+    also: tuple[Socket | None, ...] = ()  # what stands for each of `Settings.also`; None if bypassing leaves it empty
+
+    @cached_property
+    def keyed(self) -> list[str]:
+        return [node_id for node_id, node in self.nodes.items() if node.keyframes]
+
+    def at(self, time: float) -> Graph:
+        """With the values that keyframes give then."""
+        moved = {node_id: self.nodes[node_id].at(time) for node_id in self.keyed}
+        return replace(self, nodes={**self.nodes, **moved}) if moved else self
 
     def structure(self) -> tuple[object, ...]:
         """Equal for two graphs that compile to the same plan."""
         fixed = [(node_id, type(node), _structural_values(node)) for node_id, node in self.nodes.items()]
-        return fixed, self.wires, self.result
+        return fixed, self.wires, self.result, self.also
 
     def retuned(self, before: Document, after: Document) -> Graph | None:
         """For a graph resolved from `before`: that of `after` if only plain values differ, found without validating."""
@@ -42,7 +53,7 @@ class Graph:
                 return None
             if node_id in nodes:
                 nodes[node_id] = new.node
-        return Graph(nodes, self.wires, self.result)
+        return replace(self, nodes=nodes)
 
     def droppable(self) -> list[str]:
         """The nodes for which there are plans with and without. Each doubles the plans, so any more just idle."""
@@ -50,8 +61,7 @@ class Graph:
 
     def without(self, node_ids: Collection[str]) -> Graph:
         """The graph with these nodes bypassed."""
-        wires, result = _reroute(self.nodes, self.wires, self.result, node_ids)
-        return _cull(self.nodes, wires, result)
+        return _cull(_reroute(self, node_ids))
 
 
 def resolve(document: Document, settings: Settings) -> Graph:
@@ -59,7 +69,8 @@ def resolve(document: Document, settings: Settings) -> Graph:
     if settings.port and (cause := missing_output(document, settings.port)):
         raise PresetError([Fault(cause)], document.origin)
     roots = [settings.port.node] if settings.port else document.ids_of("output")
-    live = document.upstream(roots)
+    also = tuple(None if missing_output(document, port) else port for port in settings.also)
+    live = document.upstream([*roots, *(port.node for port in also if port)])
     if faults := [f for f in find_faults(document) if f.blocks and (f.node is None or f.node in live)]:
         raise PresetError(faults, document.origin)
 
@@ -70,39 +81,39 @@ def resolve(document: Document, settings: Settings) -> Graph:
         entry = document.nodes[node_id]
         assert entry.node is not None
         stand_in = entry.node.bypassed() if entry.bypass else None
-        nodes[node_id] = stand_in or entry.node
+        nodes[node_id] = stand_in.replace(keyframes={}) if stand_in else entry.node
         if entry.bypass and stand_in is None:
             dropped.add(node_id)
         if entry.node.reads_inputs(settings):
             wires.update({Socket(node_id, port): source for port, source in entry.inputs.items()})
-    return Graph(nodes, wires, settings.port or Socket(roots[0], "")).without(dropped)
+    return Graph(nodes, wires, settings.port or Socket(roots[0], ""), also).without(dropped).at(document.time)
 
 
 def _structural_values(node: Node) -> list[object]:
     return [getattr(node, name) for name, spec in node.params.items() if spec.structural]
 
 
-def _reroute(
-    nodes: Mapping[str, Node], wires: Mapping[Socket, Socket], result: Socket, dropped: Collection[str]
-) -> tuple[dict[Socket, Socket], Socket]:
+def _reroute(graph: Graph, dropped: Collection[str]) -> Graph:
     stands_for: dict[Socket, Socket | None] = {}
-    for node_id, node in nodes.items():
+    for node_id, node in graph.nodes.items():
         if node_id in dropped:
             for name, output in node.outputs.items():
-                source = wires.get(Socket(node_id, output.like.name)) if output.like else None
+                source = graph.wires.get(Socket(node_id, output.like.name)) if output.like else None
                 stands_for[Socket(node_id, name)] = source and stands_for.get(source, source)
-    shown = stands_for.get(result, result)
+    shown = stands_for.get(graph.result, graph.result)
     if shown is None:
-        raise PresetError([Fault("the node is bypassed, so this output is empty.", result.node, result.port)])
-    rerouted = {sink: stands_for.get(source, source) for sink, source in wires.items()}
-    return {sink: source for sink, source in rerouted.items() if source}, shown
+        raise PresetError([Fault("the node is bypassed, so this output is empty.", *graph.result)])
+    rerouted = {sink: stands_for.get(source, source) for sink, source in graph.wires.items()}
+    also = tuple(port and stands_for.get(port, port) for port in graph.also)
+    return Graph(graph.nodes, {sink: source for sink, source in rerouted.items() if source}, shown, also)
 
 
-def _cull(nodes: Mapping[str, Node], wires: Mapping[Socket, Socket], result: Socket) -> Graph:
-    live = {result.node}
+def _cull(graph: Graph) -> Graph:
+    nodes, wires = graph.nodes, graph.wires
+    live = {port.node for port in (graph.result, *graph.also) if port}
     for node_id in reversed(list(nodes)):
         if node_id in live:
             sinks = (Socket(node_id, port) for port in nodes[node_id].inputs)
             live.update(wires[sink].node for sink in sinks if sink in wires)
     kept = {node_id: node for node_id, node in nodes.items() if node_id in live}
-    return Graph(kept, {sink: source for sink, source in wires.items() if sink.node in live}, result)
+    return replace(graph, nodes=kept, wires={sink: source for sink, source in wires.items() if sink.node in live})

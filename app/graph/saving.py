@@ -12,7 +12,7 @@ import tomlkit
 
 from ..errors import FileError
 from ..paths import replacing
-from .document import Document, Entry
+from .document import Budget, Document, Entry
 from .finish import frame_nodes, split
 from .patching import patch
 from .preset_file import BOM, FORMAT, absolute, document_of, parse_table, read_text
@@ -64,6 +64,8 @@ def why_not_a_table(document: Document, folder: Path) -> str | None:
         return None
     if split(document) is None:
         return "a table holds only a finish, and not the frame around it"
+    if document.backdrops:
+        return "a table has no backdrops"
     try:
         contract(_table_of(document, as_graph(old)[0], folder), old)
     except NotATableError as error:
@@ -78,9 +80,8 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
     for key in ("name", "time", "seed", "first_frame"):
         if getattr(document, key) != getattr(before, key):
             table[key] = getattr(document, key)
-    if document.budget and document.budget != before.budget:
-        size = {"size": "x".join(map(str, document.budget.size))} if document.budget.size else {}
-        table["budget"] = {**size, "frame_ms": document.budget.frame_ms}
+    if document.budget != before.budget:
+        table = _with(table, "budget", _budget_table(document.budget) if document.budget else {})
     if document.look and document.look != before.look:
         table["look"] = {"image": _relative(document.look.image, None, folder), "tolerance": document.look.tolerance}
 
@@ -94,10 +95,36 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
     elif not any(fault.key == "frame" for fault in document.file_faults):
         table.pop("frame", None)
 
-    if document.positions != before.positions:
-        editor = old["editor"] if isinstance(old.get("editor"), dict) else {}
-        table["editor"] = {**editor, "positions": {name: list(xy) for name, xy in document.positions.items()}}
+    for key in ("positions", "backdrops"):
+        if (places := getattr(document, key)) != getattr(before, key):
+            editor = table["editor"] if isinstance(table.get("editor"), dict) else {}
+            table = _with(table, "editor", _with(editor, key, {name: list(place) for name, place in places.items()}))
     return table
+
+
+def _with(table: Mapping[str, Any], key: str, members: Mapping[str, Any]) -> dict[str, Any]:
+    """An empty table is left out."""
+    return {name: value for name, value in {**table, key: members}.items() if members or name != key}
+
+
+def _budget_table(budget: Budget) -> dict[str, Any]:
+    size = "x".join(map(str, budget.size or ()))
+    return {
+        key: value
+        for key, value in dict(size=size, frame_ms=budget.frame_ms, nodes=dict(budget.nodes)).items()
+        if value
+    }
+
+
+def nodes_as_text(document: Document) -> str:
+    """For the clipboard: a preset of just these nodes and their places, whose paths are whole."""
+    table = {
+        "nodes": {node_id: _node_table(entry, entry.values, Path()) for node_id, entry in document.nodes.items()},
+        "editor": {"positions": {node_id: list(position) for node_id, position in document.positions.items()}},
+    }
+    toml = tomlkit.document()
+    patch(toml, {}, table)
+    return toml.as_string()
 
 
 def _node_table(entry: Entry, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:

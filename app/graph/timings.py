@@ -8,6 +8,8 @@ from statistics import quantiles
 
 PassLabel = tuple[str, tuple[str, ...]]  # a pass's name and its nodes
 
+PERCENTILES = ("p50", "p95", "p99")
+
 _LONGEST_FRAME_MS = 600_000  # anything longer is a counter that wrapped or was reset
 
 
@@ -38,6 +40,11 @@ class Timings:
             return None
         return max(self.gpu_ms - sum(measured), 0.0)
 
+    def node_ms(self, node_id: str) -> float | None:
+        """Of all its passes that ran. A fused one counts in full."""
+        times = [step.ms for step in self.passes if node_id in step.nodes]
+        return sum(filter(None, times)) if times and None not in times else None
+
 
 def timings_from_ticks(
     frame: int, cpu_ms: float, labels: Sequence[PassLabel], ticks: Sequence[int], period_ns: float, after: int = 0
@@ -63,6 +70,6 @@ def percentiles(samples: Iterable[float | None]) -> dict[str, float | None]:
     """p50, p95 and p99 of the samples that were measured."""
     measured = [sample for sample in samples if sample is not None]
     if len(measured) < 2:
-        return dict.fromkeys(("p50", "p95", "p99"), measured[0] if measured else None)
+        return dict.fromkeys(PERCENTILES, measured[0] if measured else None)
     cuts = quantiles(measured, n=100, method="inclusive")
     return {"p50": cuts[49], "p95": cuts[94], "p99": cuts[98]}

@@ -19,6 +19,10 @@ def find_faults(document: Document) -> list[Fault]:
     faults = list(document.file_faults)
     for node_id, entry in document.nodes.items():
         faults += _node_faults(document, node_id, entry, node_id in live)
+    for node_id in document.budget.nodes if document.budget else ():
+        if node_id not in document.nodes:
+            cause = f"there is no such node. {suggest(node_id, document.nodes)}"
+            faults.append(Fault(cause, key=f"budget.nodes.{node_id}", blocks=False))
     if not outputs:
         faults.append(Fault("there is no output node, so nothing is drawn."))
     for type_name in ("input", "output"):
@@ -52,6 +56,24 @@ def find_doubts(document: Document) -> list[Fault]:
                 message = f"expects {stage}-linear colour, so it usually comes {side} the tone node."
                 doubts.append(Fault(message, node_id, blocks=False))
     return doubts
+
+
+def only_retuned(before: Document, after: Document) -> bool:
+    """True if the two differ only in values, and so surely have the same wires, faults and doubts. It is quick."""
+    if list(before.nodes) != list(after.nodes) or replace(before, nodes=after.nodes) != after:
+        return False
+    pairs = zip(before.nodes.values(), after.nodes.values(), strict=True)
+    return all(old is new or _standing(old) == _standing(new) for old, new in pairs)
+
+
+def _standing(entry: Entry) -> tuple[object, ...]:
+    node = entry.node
+    stages = node and (node.doubts(), [node.stage_of(port) for port in node.inputs.values()], set(node.keyframes))
+    return entry.type, entry.node_type, entry.inputs, entry.bypass, entry.faults, entry.files, stages
+
+
+def why_cyclic(document: Document) -> str | None:
+    return _describe_cycle(cycle) if (cycle := _find_cycle(document)) else None
 
 
 def why_refused(document: Document, source: Socket, sink: Socket) -> str | None:

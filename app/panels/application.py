@@ -17,16 +17,19 @@ from ..graph.resources import Size
 from ..media.writing import write_image
 from ..paths import replacing
 from . import theme
+from .layouts import FIRST_LAYOUT
 from .window import DEFAULT_SIZE, Window
 
 _INTERRUPTED = 130
 
 
-def run_editor(session: Session, adapter: str | None, size: Size | None) -> int:
+def run_editor(session: Session, adapter: str | None, size: Size | None, layout: str | None) -> int:
     preview = Preview(session, adapter, size)  # first, so that its process starts while Qt does
     application = _application()
     home = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = Window(session, preview, home)
+    if layout:
+        window.use_layout(layout)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.offer_abandoned_work(window.recovery))
 
@@ -40,24 +43,25 @@ def run_editor(session: Session, adapter: str | None, size: Size | None) -> int:
 
 
 def take_screenshot(
-    session: Session, adapter: str | None, size: Size | None, path: Path, frame_path: Path | None
+    session: Session, adapter: str | None, size: Size | None, layout: str | None, path: Path, frame_path: Path | None
 ) -> AdapterInfo:
-    """Of the default layout, so that it neither depends on the user's own nor changes it."""
+    """Of a shipped layout, so that it neither depends on the user's own nor changes it."""
     preview = Preview(session, adapter, size)
     application = _application()
     with TemporaryDirectory() as home:
         window = Window(session, preview, Path(home))
         try:
             window.resize(*DEFAULT_SIZE)
-            window.reset_layout()
+            window.use_layout(layout or FIRST_LAYOUT)
             window.show()
-            while preview.busy:
-                application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            for _ in range(2):  # the window takes its final shape with the first picture
+                while preview.busy or (preview.drawn and not preview.faults and window.browser.busy):
+                    application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+                window.show_timings()
+                window.show_costs()
+                application.processEvents()
             if preview.adapter is None:
                 raise GpuError(str(preview.faults[0]))
-            window.show_timings()
-            window.show_document()
-            application.processEvents()
             with replacing(path) as scratch:
                 if not window.grab().save(str(scratch), quality=95 if path.suffix.lower() != ".png" else -1):
                     raise FileError(f"{path}: a screenshot can be a .png or a .jpg.")

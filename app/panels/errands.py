@@ -1,17 +1,20 @@
-"""Starts bakes and comparisons, and shows how far they have got."""
+"""Starts bakes, exports and comparisons with the trace, and shows how far they have got."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import QTimer, Signal
-from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from ..editor.errand import Errand
 from ..editor.preview import Preview
 from ..editor.session import Session
+from ..export.pictures import export_pictures
+from ..graph.resources import Size
 from ..offline.baking import bake
 from ..offline.judging import Verdict, judge
 from . import theme
@@ -30,7 +33,8 @@ class Errands(QWidget):
         super().__init__()
         self.errand: Errand | None = None
         self.view: VerdictView | None = None
-        self.bar, self.cancel_button = QProgressBar(), QPushButton("Cancel")
+        self.bar, self.cancel_button = QProgressBar(), QToolButton()
+        self.cancel_button.setText("Cancel")
         self._session, self._preview = session, preview
         self._activity = theme.label()
         self._name = ""
@@ -49,6 +53,13 @@ class Errands(QWidget):
     def bake(self, node_id: str | None = None) -> None:
         self._start("bake", self._baked, bake, node_id)
 
+    def run_action(self, action: str, node_id: str) -> None:
+        """One of `Node.actions`."""
+        {"bake": self.bake}[action](node_id)
+
+    def export(self, path: Path, size: Size, frames: range | None, fps: float) -> None:
+        self._start("export", lambda done: self.told.emit(f"Exported {done}"), export_pictures, path, size, frames, fps)
+
     def compare(self) -> None:
         adapter = self._preview.adapter
         effort = _JUDGED_ON_THE_CPU if adapter and adapter.is_cpu else _JUDGED_ON_A_GPU
@@ -56,13 +67,13 @@ class Errands(QWidget):
 
     def cancel(self) -> None:
         if self.errand:
-            self.errand.cancel()
+            self.errand.cancel(tidily=self._name == "export")
             self._end()
-            self.told.emit(f"The {self._name} was cancelled. Nothing has changed.")
+            self.told.emit(f"The {self._name} was cancelled.")
 
     def _start(self, name: str, finish: Callable[[Any], None], work: Callable[..., object], *more: object) -> None:
         if self.errand:
-            self.told.emit(f"A {self._name} is still running. Wait for it, or cancel it.")
+            self.told.emit(f"The {self._name} is still running. Wait for it, or cancel it.")
             return
         self._name, self._finish = name, finish
         self.errand = Errand(
@@ -78,7 +89,7 @@ class Errands(QWidget):
         assert errand is not None
         errand.poll()
         if progress := errand.progress:
-            self._activity.setText(progress.activity)
+            self._activity.setText(f"{progress.activity}: {progress.done + 1:,} of {progress.total:,}")
             self.bar.setRange(0, progress.total)
             self.bar.setValue(progress.done + 1)
         if not errand.running:
@@ -86,7 +97,7 @@ class Errands(QWidget):
             if errand.failure:
                 self.told.emit(f"The {self._name} failed: {errand.failure}")
             else:
-                self._finish(errand.result)
+                self._finish(errand.results[0])
 
     def _end(self) -> None:
         self.errand = None

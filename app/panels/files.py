@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from qtpy.QtCore import QSettings
+from qtpy.QtWidgets import QApplication, QWidget
 
 from ..editor.autosave import read_copy
 from ..editor.session import Session, kind_of_file
@@ -16,37 +16,55 @@ from ..graph.document import Document
 from ..graph.finish import as_finish, as_frame
 from ..graph.presets import open_preset
 from ..media.footage import FOOTAGE_SUFFIXES
+from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
+from .dialogs import Button, ask, ask_for_file, reporting
 from .recovery import Recovery
 
-_Button = QMessageBox.StandardButton
-
-
-def _pattern(name: str, *suffixes: str) -> str:
-    return f"{name} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
-
-
-_PRESETS = _pattern("Presets", ".toml")
-_OPENABLE = ";;".join(
-    [
-        _pattern("Presets, models and images", ".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES),
-        _PRESETS,
-        _pattern("Models", *SCENE_SUFFIXES),
-        _pattern("Images", *FOOTAGE_SUFFIXES),
-    ]
-)
+_PRESETS = {"Presets": (".toml",)}
+_OPENABLE = {
+    "Presets, models and images": (".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES),
+    **_PRESETS,
+    "Models": SCENE_SUFFIXES,
+    "Images": FOOTAGE_SUFFIXES,
+}
+_RECENT_FILES = 12
 
 
 class Files:
-    def __init__(self, session: Session, window: QWidget, notify: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, window: QWidget, notify: Callable[[str], None], settings: QSettings) -> None:
         self._session = session
         self._window = window
         self._notify = notify
+        self._settings = settings
+        self._ask, self._reporting = partial(ask, window), partial(reporting, window)
+        if session.path:
+            self._remember(session.path)
+
+    def recent(self) -> list[Path]:
+        """The newest first."""
+        names = self._settings.value("recent", [], list)
+        return [Path(name) for name in names if isinstance(name, str)] if isinstance(names, list) else []
+
+    def look_at_disk(self) -> None:
+        """Reloads the preset if another program has changed it, or asks if that would replace edits."""
+        session = self._session
+        if session.dragging or QApplication.activeModalWidget() or QApplication.activePopupWidget():
+            return
+        try:
+            document = session.changed_on_disk()
+        except FrameloomError as error:
+            self._notify(f"The file has changed, but cannot be read: {error}")
+            return
+        question = f"{session.title} has changed on disk. Reload it?", "Undo brings your unsaved edits back."
+        if document and (not session.modified or self._ask(*question, Button.Yes | Button.No) == Button.Yes):
+            session.reload(document)
+            self._notify(f"Reloaded {session.title}, as it has changed on disk.")
 
     def choose_and_open(self) -> None:
         folder = str(self._session.path.parent) if self._session.path else ""
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open", folder, _OPENABLE)[0]:
-            self.open(Path(chosen))
+        if path := ask_for_file(self._window, "Open", folder, _OPENABLE):
+            self.open(path)
 
     def open(self, *paths: Path) -> None:
         """A preset replaces the document; a model or an image goes into it."""
@@ -54,39 +72,39 @@ class Files:
             for path in paths:
                 if kind_of_file(path) != "preset":
                     self._session.show_file(path)
+                    self._remember(path)
                     continue
                 open_preset(path)  # so that nobody is asked to give up work for a file that will not open
                 if self.may_discard():
                     self._session.open(path)
+                    self._remember(path)
 
     def save(self) -> bool:
         _finish_typing()
         return self._write(self._session.path, None) if self._session.path else self.save_as()
 
-    def save_as(self, document: Document | None = None) -> bool:
-        dialog = QFileDialog(self._window, "Save As", str(self._session.path or "untitled.toml"), _PRESETS)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("toml")
-        chosen = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        return bool(chosen) and self._write(Path(chosen[0]), document)
+    def save_as(self, document: Document | None = None, start: Path | None = None) -> bool:
+        path = ask_for_file(
+            self._window, "Save As", str(start or self._session.path or "untitled.toml"), _PRESETS, saving=True
+        )
+        return path is not None and self._write(path, document)
 
     def save_frame_as(self) -> None:
         self.save_as(as_frame(self._session.committed))
 
-    def save_finish_as(self) -> None:
+    def save_finish_as(self, start: Path | None = None) -> None:
         finish = as_finish(self._session.committed)
         if finish is None:
             self._ask(
-                "There is no finish to save.", "A finish starts at an input node, and needs exactly one.", _Button.Ok
+                "There is no finish to save.", "A finish starts at an input node, and needs exactly one.", Button.Ok
             )
             return
         question = "A finish runs in the standard frame.", "This frame's own nodes and wiring will be left out of it."
         if (
             _wires(finish) == _wires(self._session.committed)
-            or self._ask(*question, _Button.Ok | _Button.Cancel) == _Button.Ok
+            or self._ask(*question, Button.Ok | Button.Cancel) == Button.Ok
         ):
-            self.save_as(finish)
+            self.save_as(finish, start)
 
     def may_discard(self) -> bool:
         """True if there is no unsaved work, or it has now been saved or given up."""
@@ -94,8 +112,8 @@ class Files:
         if not self._session.modified:
             return True
         question = f"Save the changes to {self._session.title}?", "They will be lost if you do not."
-        answer = self._ask(*question, _Button.Save | _Button.Discard | _Button.Cancel)
-        return self.save() if answer == _Button.Save else answer == _Button.Discard
+        answer = self._ask(*question, Button.Save | Button.Discard | Button.Cancel)
+        return self.save() if answer == Button.Save else answer == Button.Discard
 
     def offer_abandoned_work(self, recovery: Recovery) -> None:
         for copy in recovery.abandoned():
@@ -105,36 +123,27 @@ class Files:
                 copy.with_suffix(".damaged").replace(copy)
                 name = found.path.name if found.path else found.document.name or "an untitled preset"
                 question = f"Open the unsaved changes to {name}?", "Frameloom did not close properly last time."
-                answer = self._ask(*question, _Button.Open | _Button.Discard | _Button.Ignore)
-                if answer == _Button.Open:
+                answer = self._ask(*question, Button.Open | Button.Discard | Button.Ignore)
+                if answer == Button.Open:
                     self._session.adopt(found.document, found.path, unsaved=True)
                     if recovery.save_now().exception() is None:
                         copy.unlink(missing_ok=True)
                     return
-                if answer == _Button.Discard:
+                if answer == Button.Discard:
                     copy.unlink(missing_ok=True)
 
     def _write(self, path: Path, document: Document | None) -> bool:
         with self._reporting("The preset was not saved. Your work is still here."):
             change = self._session.save(path, document)
             self._notify(f"Saved {path} {change}." if change else f"Saved {path}")
+            self._remember(path)
             return True
         return False
 
-    @contextmanager
-    def _reporting(self, headline: str) -> Iterator[None]:
-        try:
-            yield
-        except FrameloomError as error:
-            self._ask(headline, str(error), _Button.Ok)
-
-    def _ask(self, headline: str, details: str, buttons: QMessageBox.StandardButton) -> int:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Frameloom", "", buttons, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(f"{headline}\n\n{details}")
-        answer = box.exec()
-        box.deleteLater()
-        return answer
+    def _remember(self, path: Path) -> None:
+        if path.parent != PRESETS:
+            names = dict.fromkeys(str(each) for each in (path.absolute(), *self.recent()))
+            self._settings.setValue("recent", list(names)[:_RECENT_FILES])
 
 
 def _finish_typing() -> None:

@@ -16,12 +16,21 @@ _UNBOUNDED_STEP = 0.01
 _FINE = 0.1
 
 
+def typed_number(typed: str, unit: str) -> float:
+    """With a comma or a point, whatever the locale. Raises ValueError with the cause."""
+    try:
+        return float(typed.strip().removesuffix(unit).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise ValueError(f"'{typed}' is not a number.") from None
+
+
 class NumberField(QWidget):
     dragged = Signal(object)  # many times, and then `released` or `cancelled`
     released = Signal()
     cancelled = Signal()
     entered = Signal(object)
     refused = Signal(str)
+    reset = Signal()
 
     def __init__(self, spec: Param, *, show_unit: bool = True) -> None:
         super().__init__()
@@ -98,6 +107,8 @@ class NumberField(QWidget):
             self.cancelled.emit()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._start_typing()
+        elif event.key() == Qt.Key.Key_Backspace:
+            self.reset.emit()
         elif event.text() and event.text() in "0123456789-.,":
             self._start_typing(event.text())
         elif direction := arrows.get(Qt.Key(event.key())):
@@ -132,13 +143,7 @@ class NumberField(QWidget):
         if not changed:
             return
         try:
-            # A comma or a point, whatever the locale.
-            number = float(typed.strip().removesuffix(self._spec.unit).replace(",", ".").replace("−", "-"))
-        except ValueError:
-            self.refused.emit(f"'{typed}' is not a number.")
-            return
-        try:
-            self.entered.emit(self._spec.parse_number(number))
+            self.entered.emit(self._spec.parse_number(typed_number(typed, self._spec.unit)))
         except ValueError as error:
             self.refused.emit(str(error))
 

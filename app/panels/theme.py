@@ -4,9 +4,21 @@ from __future__ import annotations
 
 import html
 
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QColor, QFont, QPalette
-from qtpy.QtWidgets import QApplication, QCheckBox, QLabel, QToolTip, QWidget
+import numpy as np
+from numpy.typing import NDArray
+from qtpy.QtCore import QPointF, QRect, Qt
+from qtpy.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap, QPolygonF
+from qtpy.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
 
 BACKDROP = "#17181b"
 PANEL = "#232529"
@@ -18,6 +30,8 @@ ACCENT = "#e8a33d"
 FILL = "#3d5f82"
 FAULT = "#ef6461"
 DOUBT = "#e3c15a"
+GOOD = "#6fcf97"
+FUSED = "#1d3a40"
 
 PORT_COLORS = {
     "scene": "#62c48c",
@@ -105,6 +119,67 @@ def check_box() -> QCheckBox:
     return box
 
 
+def light_when_checked(button: QAbstractButton) -> None:
+    """Fusion only darkens it a little."""
+    button.toggled.connect(lambda on: tint(button, QPalette.ColorRole.Button, FILL if on else RAISED))
+    tint(button, QPalette.ColorRole.Button, FILL if button.isChecked() else RAISED)
+
+
+def image_of(pixels: NDArray[np.uint8]) -> QImage:
+    """It points into the RGBA array, which must be kept for as long as it is."""
+    height, width, _ = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+
+
+def paint_hint(painter: QPainter, area: QRect, text: str) -> None:
+    """What an empty panel says."""
+    painter.setPen(QColor(MUTED))
+    painter.drawText(area.adjusted(14, 8, -14, -8), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+def swatch(color: str | QColor, *, hollow: bool = False) -> QIcon:
+    pixmap = QPixmap(20, 20)
+    pixmap.fill(QColor(color))
+    if hollow:
+        painter = QPainter(pixmap)
+        painter.fillRect(3, 3, 14, 14, QColor(PANEL))
+        painter.end()
+    pixmap.setDevicePixelRatio(2)
+    return QIcon(pixmap)
+
+
+def diamond(center: QPointF, radius: float) -> QPolygonF:
+    """The mark of a key."""
+    return QPolygonF([center + QPointF(x, y) * radius for x, y in ((0, -1), (1, 0), (0, 1), (-1, 0))])
+
+
+def line_of(*members: QWidget | None, margins: tuple[int, int, int, int] = (6, 3, 6, 3)) -> QHBoxLayout:
+    """None is space that stretches."""
+    row = QHBoxLayout()
+    row.setContentsMargins(*margins)
+    row.setSpacing(4)
+    for member in members:
+        row.addWidget(member) if member else row.addStretch()
+    return row
+
+
+def stack(panel: QWidget, *members: QWidget | QLayout) -> QVBoxLayout:
+    column = QVBoxLayout(panel)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for member in members:
+        column.addLayout(member) if isinstance(member, QLayout) else column.addWidget(member)
+    return column
+
+
+def note(text: str = "") -> QLabel:
+    """A muted paragraph, in which one long word does not widen the panel."""
+    widget = label(text, muted=True, wrap=True)
+    widget.setContentsMargins(8, 2, 8, 4)
+    widget.setMinimumWidth(1)
+    return widget
+
+
 def tooltip(text: str) -> str:
     """Qt reads a tooltip as markup, and only then wraps it."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
@@ -113,4 +188,9 @@ def tooltip(text: str) -> str:
 def milliseconds(value: float | None) -> str:
     if value is None:
         return "–"
+    value = abs(value)
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
+
+
+def change_in_ms(value: float) -> str:
+    return f"{'−' if value < 0 else '+'}{milliseconds(value)}"

@@ -1,119 +1,136 @@
-"""The main window: its docks and menus, and the flow of changes to its panels."""
+"""The main window: its docks, and the flow of changes to its panels."""
 
 from __future__ import annotations
 
 import gc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import QSettings, Qt, QTimer
+from qtpy.QtCore import QByteArray, QSettings, Qt, QTimer
 from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 
 from ..editor.preview import Preview
 from ..editor.session import Change, Session, kind_of_file
-from ..editor.timing_log import NodeTime
-from ..graph.validate import find_doubts, find_faults
-from ..paths import shipped_presets
+from ..graph.document import Document
+from ..graph.faults import Fault
+from ..graph.validate import find_doubts, find_faults, only_retuned
 from . import theme
-from .actions import make_action
+from .actions import button_for, make_action, make_toggle
+from .browser import Browser
 from .canvas.view import Canvas
+from .compare import Compare
 from .errands import Errands
 from .files import Files
-from .inspector import Inspector
+from .inspector.panel import Inspector
+from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out
+from .menus import build_menus
+from .probe import Probe
 from .recovery import Recovery
-from .timings import TimingPanel
-from .viewport import Viewport
+from .resources import ResourcesPanel, SourcePanel
+from .scopes import ScopesPanel
+from .timings.panel import TimingPanel
+from .viewport.panel import Viewport
 
 DEFAULT_SIZE = 1600, 940
 
 _BUSY_TICK_MS, _IDLE_TICK_MS = 3, 250
 _TIMINGS_EVERY_MS = 250
 _CANVAS_AFTER_MS = 40
+_DISK_EVERY_MS = 500
 _NOTICE_MS = 10_000
 
 
 class Window(QMainWindow):
-    """`home` is the folder for its layout and for copies of unsaved work."""
+    """`home` is the folder for its layout, the user's presets, and copies of unsaved work."""
 
     def __init__(self, session: Session, preview: Preview, home: Path) -> None:
         super().__init__()
         self.session = session
         self.preview = preview
+        self._settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
+        self.files = Files(session, self, self.notify, self._settings)
+        self.recovery = Recovery(session, home / "unsaved", self)
+        self.errands = Errands(session, preview)
         self.viewport = Viewport(session, preview)
         self.canvas = Canvas(session)
         self.inspector = Inspector(session)
-        self.timings = TimingPanel()
-        self.errands = Errands(session, preview)
-        self.files = Files(session, self, self.notify)
-        self.recovery = Recovery(session, home / "unsaved", self)
+        self.timings = TimingPanel(session, preview)
+        self.browser = Browser(session, preview, home / "presets", self.files.recent)
+        self.compare = Compare(session, preview, self.viewport.picture, self.browser)
+        self.probe = Probe(session, preview, self.viewport.picture)
+        self.scopes = ScopesPanel(preview)
+        self.resources = ResourcesPanel(preview)
+        self.source = SourcePanel(session, preview)
         self.docks: dict[str, QDockWidget] = {}
         self.remarks = theme.label(muted=True)
         self._adapter = theme.label(muted=True)
-        self._settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
-        self._node_times: dict[str, NodeTime] = {}
+        self._shown = Document()
         self._shown_faults = preview.faults
+        self._notes: tuple[list[Fault], list[Fault]] = [], []  # the document's faults and doubts
+        self._docks_before: QByteArray | None = None  # while only the picture is shown
 
-        self._ticker = QTimer(self, interval=_BUSY_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._ticker.timeout.connect(self._tick)
-        self._timings_due = QTimer(self, singleShot=True, interval=_TIMINGS_EVERY_MS)
-        self._timings_due.timeout.connect(self.show_timings)
+        self._ticker = self._timer(_BUSY_TICK_MS, self._tick)
+        self._ticker.setTimerType(Qt.TimerType.PreciseTimer)
+        self._disk_watch = self._timer(_DISK_EVERY_MS, self.files.look_at_disk)
+        self._timings_due = self._timer(_TIMINGS_EVERY_MS, self.show_timings, once=True)
         # The canvas follows in a turn of its own, so that the two repaints do not add up to one long stall.
-        self._document_due = QTimer(self, singleShot=True, interval=_CANVAS_AFTER_MS)
-        self._document_due.timeout.connect(self.show_document)
-        session.subscribe(self._session_changed)
-        preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._hurry
-        self.inspector.refused.connect(self.notify)
-        self.inspector.bake_wanted.connect(self.errands.bake)
-        self.errands.told.connect(self.notify)
-        self.recovery.failed.connect(self.notify)
-
-        self.setAcceptDrops(True)
+        self._canvas_due = self._timer(_CANVAS_AFTER_MS, self.show_costs, once=True)
+        self._build_actions()
         self._build_docks()
-        self._build_menus()
-        self.remarks.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.statusBar().addWidget(self.remarks, 1)
-        self.statusBar().addPermanentWidget(self.errands)
-        self.statusBar().addPermanentWidget(self._adapter)
+        self._build_status_bar()
+        build_menus(self)
+        self._connect()
+        self.setAcceptDrops(True)
         self._session_changed("opened")
+        self._restore()
         gc.freeze()  # a full collection of all that Qt and numpy have imported would stall the window for 50 ms
         self.canvas.setFocus()
         self._ticker.start()
+        self._disk_watch.start()
 
     def notify(self, message: str) -> None:
         self.statusBar().showMessage(message, _NOTICE_MS)
 
-    def reset_layout(self) -> None:
-        timings, viewport, inspector, graph = (
-            self.docks[name] for name in ("Timings", "Viewport", "Inspector", "Graph")
-        )
-        for dock in self.docks.values():
-            self.removeDockWidget(dock)
-            dock.setFloating(False)
-        self.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, timings)
-        self.splitDockWidget(timings, graph, Qt.Orientation.Vertical)
-        self.splitDockWidget(timings, viewport, Qt.Orientation.Horizontal)
-        self.splitDockWidget(viewport, inspector, Qt.Orientation.Horizontal)
-        for dock in self.docks.values():
-            dock.show()
-        self.resizeDocks([timings, viewport, inspector], [320, self.width() - 618, 290], Qt.Orientation.Horizontal)
-        self.resizeDocks(
-            [viewport, graph], [int(0.63 * self.height()), int(0.34 * self.height())], Qt.Orientation.Vertical
-        )
+    def use_layout(self, name: str) -> None:
+        self.only_picture.setChecked(False)
+        lay_out(self, self.docks, LAYOUTS[name])
+        self._mark_layout(name)
+
+    def show_panel(self, name: str) -> None:
+        self.only_picture.setChecked(False)
+        self.docks[name].show()
+        self.docks[name].raise_()
 
     def show_timings(self) -> None:
-        log, adapter = self.preview.timings, self.preview.adapter
-        by_pass = log.by_pass()
-        self._node_times = log.by_node(by_pass)
-        self.timings.refresh(log, by_pass, adapter is None or adapter.has_timestamps)
-        self._document_due.start()
+        self.timings.refresh()
+        self.compare.refresh()
+        self._canvas_due.start()
+
+    def show_costs(self) -> None:
+        drawn, diagram = self.preview.drawn, self.canvas.diagram
+        diagram.show_times(self.timings.node_times, self.tinted.isChecked())
+        if drawn and not self.preview.showing.audition:
+            diagram.show_plan(tuple(nodes for _, nodes in drawn.workload.passes if len(nodes) > 1), drawn.histories)
+            if diagram.show_thumbnails(self.preview.found("thumbnails")):
+                self.canvas.refit()
+
+    def show_document(self) -> None:
+        document = self._shown = self.session.document
+        self._shown_faults = self.preview.faults
+        self._notes = list(dict.fromkeys([*find_faults(document), *self.preview.faults])), find_doubts(document)
+        self.canvas.diagram.show_document(document, *self._notes)
+        self._show_selection()
+        self._show_remarks()
 
     def shut_down(self, *, keep_unsaved_work: bool = False) -> None:
         if not self._ticker.isActive():
             return
-        self._ticker.stop()
-        self._timings_due.stop()
+        for timer in (self._ticker, self._timings_due, self._disk_watch):
+            timer.stop()
         self.errands.cancel()
+        self.browser.set_active(False)
         self.preview.close()
         self.recovery.close(keep=keep_unsaved_work)
 
@@ -122,7 +139,9 @@ class Window(QMainWindow):
             return
         if self.files.may_discard():
             self._settings.setValue("geometry", self.saveGeometry())
-            self._settings.setValue("docks", self.saveState())
+            self._settings.setValue("docks", self._docks_before or self.saveState())
+            self._settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
+            self._settings.setValue("thumbnails", self.thumbnails.isChecked())
             self._settings.sync()
             self.shut_down()
         else:
@@ -138,58 +157,93 @@ class Window(QMainWindow):
         # Later, as a question asked from within the drop would freeze the program that the files came from.
         QTimer.singleShot(0, self, lambda: self.files.open(*known or paths[:1]))
 
+    def _timer(self, interval: int, run: Callable[[], None], *, once: bool = False) -> QTimer:
+        timer = QTimer(self, singleShot=once, interval=interval)
+        timer.timeout.connect(run)
+        return timer
+
+    def _build_actions(self) -> None:
+        self.undo = make_action(self, "&Undo", self.session.undo, "Ctrl+Z")
+        self.redo = make_action(self, "&Redo", self.session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        self.thumbnails = make_toggle(
+            self, "&Thumbnails", lambda on: self.preview.want("thumbnails", wanted=on), "Ctrl+T"
+        )
+        self.tinted = make_toggle(self, "Tint by &Cost", lambda _: self.show_costs(), "Ctrl+Shift+T")
+        self.only_picture = make_toggle(self, "Only the &Picture", self._show_only_picture, "Ctrl+Space", "F12")
+        self.layouts = {
+            name: make_action(
+                self, f"&{name.capitalize()} Layout", partial(self.use_layout, name), f"Ctrl+Alt+{number}"
+            )
+            for number, name in enumerate(LAYOUTS, 1)
+        }
+        for action in self.layouts.values():
+            action.setCheckable(True)
+
     def _build_docks(self) -> None:
         self.setDockNestingEnabled(True)
-        panels: dict[str, QWidget] = {
-            "Viewport": self.viewport,
-            "Graph": self.canvas,
-            "Inspector": self.inspector,
-            "Timings": self.timings,
+        want = self.preview.want
+        panels: dict[str, tuple[QWidget, Callable[[bool], object] | None]] = {  # with what to do when it shows or hides
+            "Viewport": (self.viewport, None),
+            "Graph": (self.canvas, None),
+            "Inspector": (self.inspector, None),
+            "Presets": (self.browser, lambda on: self.browser.set_active(on and self._ticker.isActive())),
+            "Compare": (self.compare, lambda _: self._timings_due.start()),
+            "Scopes": (self.scopes, lambda on: want("scopes", wanted=on)),
+            "Probe": (self.probe, self.probe.set_active),
+            "Timings": (self.timings, lambda _: self._timings_due.start()),
+            "Resources": (self.resources, lambda on: want("resources", wanted=on)),
+            "WGSL": (self.source, lambda on: want("sources", wanted=on)),
         }
-        for name, panel in panels.items():
+        for name, (panel, on_shown) in panels.items():
             self.docks[name] = QDockWidget(name, self)
             self.docks[name].setObjectName(name)
             self.docks[name].setWidget(panel)
-        screen = self.screen().availableSize()
+            if on_shown:
+                self.docks[name].visibilityChanged.connect(on_shown)
+
+    def _build_status_bar(self) -> None:
+        self.remarks.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.statusBar().addWidget(self.remarks, 1)
+        self.layout_buttons = {name: button_for(action, name.capitalize()) for name, action in self.layouts.items()}
+        for widget in (self.errands, self._adapter, *self.layout_buttons.values()):
+            self.statusBar().addPermanentWidget(widget)
+
+    def _connect(self) -> None:
+        self.session.subscribe(self._session_changed)
+        preview = self.preview
+        preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._hurry
+        for signal in (self.inspector.refused, self.errands.told, self.recovery.failed):
+            signal.connect(self.notify)
+        for signal in (self.canvas.view_wanted, self.probe.view_wanted, self.resources.view_wanted):
+            signal.connect(self.viewport.show_source)
+        self.inspector.action_wanted.connect(self.errands.run_action)
+        self.compare.started.connect(partial(self.show_panel, "Compare"))
+        self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
+        self.browser.applied.connect(self.canvas.refit)
+
+    def _restore(self) -> None:
+        screen, settings = self.screen().availableSize(), self._settings
         self.resize(min(DEFAULT_SIZE[0], screen.width()), min(DEFAULT_SIZE[1], screen.height() - 40))
-        self.reset_layout()
-        if self._settings.contains("docks"):
-            self.restoreGeometry(self._settings.value("geometry"))
-            self.restoreState(self._settings.value("docks"))
+        name = str(settings.value("layout"))
+        self.use_layout(name if name in LAYOUTS else FIRST_LAYOUT)
+        if settings.contains("docks"):
+            self.restoreGeometry(settings.value("geometry"))
+            self.restoreState(settings.value("docks"))
+        self.thumbnails.setChecked(bool(settings.value("thumbnails", True, bool)))
 
-    def _build_menus(self) -> None:
-        action, files = partial(make_action, self), self.files
-        file_menu, edit_menu, view_menu, light_menu = map(self.menuBar().addMenu, ("&File", "&Edit", "&View", "&Light"))
-        file_menu.addAction(action("&Open…", files.choose_and_open, "Ctrl+O"))
-        file_menu.addMenu("Open &Shipped Preset").addActions(
-            [action(name, partial(files.open, path)) for name, path in shipped_presets().items()]
-        )
-        file_menu.addAction(action("&Reload Files", self.preview.reread_files, "F5"))
-        file_menu.addSeparator()
-        file_menu.addAction(action("&Save", files.save, "Ctrl+S"))
-        file_menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
-        file_menu.addAction(action("Save &Finish Alone As…", files.save_finish_as))
-        file_menu.addAction(action("Save &Whole Frame As…", files.save_frame_as))
-        file_menu.addSeparator()
-        file_menu.addAction(action("&Quit", self.close, "Ctrl+Q"))
+    def _mark_layout(self, name: str) -> None:
+        for each, action in self.layouts.items():
+            action.setChecked(each == name)
+        self.canvas.frame_finish() if name == "artist" else self.canvas.frame_all()
 
-        self._undo = action("&Undo", self.session.undo, "Ctrl+Z")
-        self._redo = action("&Redo", self.session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-        edit_menu.addActions([self._undo, self._redo])
-        edit_menu.addSeparator()
-        edit_menu.addActions(self.canvas.edit_actions)
-
-        view_menu.addAction(action("&Play or Pause", self.viewport.toggle_playing, "Space"))
-        view_menu.addAction(action("Reset &Camera", self.viewport.reset_camera))
-        view_menu.addAction(action("Restart &Renderer", self.preview.restart))
-        view_menu.addSeparator()
-        view_menu.addActions(self.canvas.view_actions)
-        view_menu.addSeparator()
-        view_menu.addActions([dock.toggleViewAction() for dock in self.docks.values()])
-        view_menu.addAction(action("Reset &Layout", self.reset_layout))
-
-        light_menu.addAction(action("&Bake Probes", self.errands.bake, "Ctrl+B"))
-        light_menu.addAction(action("&Compare Live with Trace", self.errands.compare))
+    def _show_only_picture(self, only: bool) -> None:
+        if only:
+            self._docks_before = self.saveState()
+            for name, dock in self.docks.items():
+                dock.setVisible(name == "Viewport")
+        elif self._docks_before:
+            self.restoreState(self._docks_before)
+            self._docks_before = None
 
     def _hurry(self) -> None:
         if self._ticker.isActive() and self._ticker.interval() != _BUSY_TICK_MS:
@@ -200,31 +254,52 @@ class Window(QMainWindow):
         self._hurry() if self.preview.busy else self._ticker.setInterval(_IDLE_TICK_MS)
 
     def _session_changed(self, change: Change) -> None:
+        session = self.session
         self.viewport.refresh()
-        if change != "time":
+        if change == "selection":
+            self._show_selection()
+        elif change == "time" or (change == "document" and only_retuned(self._shown, session.document)):
+            self._shown = session.document
+            self.inspector.show_values()
+        else:
             self.show_document()
+            self._timings_soon()
         if change == "opened":
-            self.canvas.frame_all()
+            self.canvas.frame_finish() if self.layouts["artist"].isChecked() else self.canvas.frame_all()
+        if change not in ("time", "selection"):
+            self.undo.setEnabled(session.can_undo)
+            self.redo.setEnabled(session.can_redo)
+            self.setWindowTitle(f"{session.title.replace('[*]', '[*][*]')}[*] – Frameloom")
+            self.setWindowModified(session.modified)
 
     def _preview_changed(self) -> None:
-        self.viewport.refresh()
-        if adapter := self.preview.adapter:
+        preview = self.preview
+        for panel in (self.viewport, self.probe, self.scopes, self.resources, self.source):
+            panel.refresh()
+        if adapter := preview.adapter:
             self._adapter.setText(f"Rendering on the CPU: {adapter.name}" if adapter.is_cpu else adapter.name)
-        if self.preview.faults != self._shown_faults:
+        if preview.faults != self._shown_faults and not preview.showing.audition:
             self.show_document()
-        if not self._timings_due.isActive():
+        elif preview.showing.view.source != self.canvas.viewed:
+            self._show_selection()
+        self._show_remarks()
+        self._timings_soon()
+
+    def _timings_soon(self) -> None:
+        if self._ticker.isActive() and not self._timings_due.isActive():
             self._timings_due.start()
 
-    def show_document(self) -> None:
-        session, document, drawn = self.session, self.session.document, self.preview.drawn
-        self._shown_faults = self.preview.faults
-        faults, doubts = list(dict.fromkeys([*find_faults(document), *self.preview.faults])), find_doubts(document)
-        self.canvas.diagram.show_document(document, session.selection, faults, doubts, self._node_times)
-        self.inspector.refresh(faults, doubts, drawn.states if drawn else {})
+    def _show_selection(self) -> None:
+        self.canvas.viewed = self.preview.showing.view.source
+        self.canvas.diagram.show_selection(self.session.selection, self.canvas.viewed)
+        self.inspector.refresh(*self._notes)
+        self.timings.show_selection()
+        self.source.show_selection()
+        self._show_remarks()
+
+    def _show_remarks(self) -> None:
+        drawn, (faults, doubts) = self.preview.drawn, self._notes
+        self.inspector.show_reports(*((drawn.states, drawn.options) if drawn else ({}, {})))
         remarks = [*map(str, faults[:8]), *map(str, doubts[:8]), *(drawn.warnings if drawn else ())]
         self.remarks.setText("    ".join(remarks).replace("\n", " ")[:400])
         self.remarks.setToolTip(theme.tooltip("\n".join(remarks)))
-        self._undo.setEnabled(session.can_undo)
-        self._redo.setEnabled(session.can_redo)
-        self.setWindowTitle(f"{session.title.replace('[*]', '[*][*]')}[*] – Frameloom")
-        self.setWindowModified(session.modified)

@@ -6,7 +6,7 @@ Matrices multiply column vectors. Meshes, images and materials compare by identi
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -191,3 +191,5 @@ class Scene:
     lights: tuple[Light, ...] = ()
     warnings: tuple[str, ...] = ()  # what the source holds that is not drawn
     interior: Interior | None = None
+    cameras: Mapping[str, Callable[[float], Viewpoint]] = field(default_factory=dict)  # by name, `camera` first
+    animations: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..document import as_written
+from ..keyframes import KEYFRAMES
 from ..node import NODE_TYPES
 from .expand import OURS, Expanded, as_graph, expand, home_of, table_in
 from .vocabulary import MEANINGS, ORDER, SWITCHES, KeyPath, Meaning
@@ -33,7 +34,8 @@ def contract(graph: Mapping[str, Any], file: Mapping[str, Any]) -> dict[str, Any
 
     home = home_of(file)
     new = {**file, home: table} if home else {**{k: v for k, v in file.items() if k not in old}, **table}
-    new |= {key: graph[key] for key in ("look",) if key in graph}
+    new = {key: value for key, value in new.items() if key != "budget" or key in graph}
+    new |= {key: graph[key] for key in ("look", "budget") if key in graph}
     ours = {key: graph[key] for key in ("time", "frame") if key in graph}
     ours |= {"plate": nodes["input"]["plate"]} if nodes.get("input", {}).get("plate") else {}
     if isinstance(old_ours := file.get(OURS, {}), dict):
@@ -111,6 +113,8 @@ def _verify(expanded: Mapping[str, Any], nodes: Mapping[str, Any]) -> None:
     for node, written in nodes.items():
         if written.get("bypass"):
             raise NotATableError(f"a table cannot bypass {node}")
+        if KEYFRAMES in written:
+            raise NotATableError(f"a table cannot hold the keyframes of {node}")
         if written.get("inputs", {}) != expanded[node].get("inputs", {}):
             raise NotATableError(f"a table's nodes run in one fixed order, in which {node} is wired differently")
         wanted, got = _values(node, written), _values(node, expanded[node])

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRectF
-from qtpy.QtWidgets import QGraphicsScene
+from qtpy.QtGui import QPainterPath, QPainterPathStroker, QPixmap
+from qtpy.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from ...editor.layout import positions_of, shapes_of
+from ...editor.layout import BACKDROP_HEADER, positions_of, shapes_of
 from ...editor.routing import Box, Router
 from ...editor.timing_log import NodeTime
-from ...graph.document import Document, Entry
+from ...graph.document import Document
 from ...graph.faults import Fault
 from ...graph.ports import Socket
 from .. import theme
 from .items import NodeItem, NodeLook, WireItem, port_color
+from .scenery import GRIP, backdrop_item, history_item, run_item
 
 
 class End(NamedTuple):
@@ -30,16 +36,14 @@ class Diagram(QGraphicsScene):
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.nodes: dict[str, NodeItem] = {}
         self.wires: dict[Socket, WireItem] = {}  # by the input that each ends at
+        self.runs: tuple[tuple[str, ...], ...] = ()  # of fused nodes
+        self.histories: Collection[str] = ()
+        self._document = Document()
+        self._scenery: dict[tuple[object, ...], QGraphicsItem] = {}  # by all that each is drawn from
+        self._thumbnails: object = None
 
-    def show_document(
-        self,
-        document: Document,
-        selection: Iterable[str],
-        faults: Iterable[Fault],
-        doubts: Iterable[Fault],
-        times: Mapping[str, NodeTime],
-    ) -> None:
-        selected, positions, shapes = set(selection), positions_of(document), shapes_of(document)
+    def show_document(self, document: Document, faults: Iterable[Fault], doubts: Iterable[Fault]) -> None:
+        self._document, positions, shapes = document, positions_of(document), shapes_of(document)
         live = _needed(document)
         notes: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for color, found in ((theme.FAULT, faults), (theme.DOUBT, doubts)):
@@ -49,23 +53,70 @@ class Diagram(QGraphicsScene):
         for node_id in self.nodes.keys() - document.nodes.keys():
             self.removeItem(self.nodes.pop(node_id))
         for node_id, entry in document.nodes.items():
+            if node_id not in self.nodes:
+                self.nodes[node_id] = NodeItem(node_id, NodeLook(node_id, entry.node_type, shapes[node_id]))
+                self.addItem(self.nodes[node_id])
             description = entry.node_type.description() if entry.node_type else ""
-            look = NodeLook(
-                title=node_id,
+            self._restyle(
+                node_id,
                 node_type=entry.node_type,
                 shape=shapes[node_id],
-                footer=_footer(entry, node_id in live, times.get(node_id)),
-                selected=node_id in selected,
-                idle=entry.bypass or node_id not in live,
+                state="bypassed" if entry.bypass else "" if node_id in live else "unused",
                 mark=notes[node_id][0][0] if notes[node_id] else None,
                 tooltip="\n".join(text for _, text in notes[node_id][:8]) or description,
+                keyed=bool(entry.node and entry.node.keyframes),
             )
-            if node_id not in self.nodes:
-                self.nodes[node_id] = NodeItem(node_id, look)
-                self.addItem(self.nodes[node_id])
-            self.nodes[node_id].show_look(look)
             self.nodes[node_id].setPos(*positions[node_id])
-        self._show_wires(document, selected)
+        self._route_wires()
+
+    def show_selection(self, selection: Collection[str], viewed: object) -> None:
+        selected = set(selection)
+        for node_id in self.nodes:
+            port = viewed.port if isinstance(viewed, Socket) and viewed.node == node_id else None
+            self._restyle(node_id, selected=node_id in selected, viewed=port)
+        for sink, wire in self.wires.items():
+            source = self._document.nodes[sink.node].inputs[sink.port]
+            wire.show_wire(wire.points, wire.pen().color(), strong=source.node in selected or sink.node in selected)
+
+    def show_times(self, times: Mapping[str, NodeTime], tinted: bool) -> None:
+        costliest = max((time.ms for time in times.values()), default=0)
+        for node_id in self.nodes:
+            time = times.get(node_id)
+            self._restyle(
+                node_id, time=time, heat=round(time.ms / costliest, 2) if tinted and time and costliest else 0
+            )
+
+    def show_plan(self, runs: tuple[tuple[str, ...], ...], histories: Collection[str]) -> None:
+        if (runs, histories) != (self.runs, self.histories):
+            self.runs, self.histories = runs, histories
+            self._show_scenery()
+
+    def show_thumbnails(self, thumbnails: Mapping[str, NDArray[np.uint8]] | None) -> bool:
+        """True if a node's size has changed."""
+        if thumbnails is self._thumbnails:
+            return False
+        self._thumbnails, resized = thumbnails, False
+        for node_id, item in self.nodes.items():
+            pixels = thumbnails.get(node_id) if thumbnails else None
+            item.thumbnail = None if pixels is None else QPixmap.fromImage(theme.image_of(pixels).copy())
+            resized |= item.look.has_thumbnail != (pixels is not None)
+            self._restyle(node_id, has_thumbnail=pixels is not None)
+            item.update()
+        if resized:
+            self._route_wires()
+        return resized
+
+    def body_of(self, node_id: str) -> QRectF:
+        return self.nodes[node_id].body().translated(self.nodes[node_id].pos())
+
+    def backdrop_at(self, point: QPointF) -> tuple[str, bool] | None:
+        """The one whose label or whose grip is there, and whether it is the grip."""
+        for label, place in sorted(self._document.backdrops.items(), key=lambda item: item[1][2] * item[1][3]):
+            rect = QRectF(*place)
+            on_grip = point.x() > rect.right() - GRIP and point.y() > rect.bottom() - GRIP
+            if rect.contains(point) and (on_grip or point.y() < rect.top() + BACKDROP_HEADER):
+                return label, on_grip
+        return None
 
     def point_of(self, end: End) -> QPointF:
         item = self.nodes[end.socket.node]
@@ -104,15 +155,27 @@ class Diagram(QGraphicsScene):
             sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(area) and wire.crosses(area)
         ]
 
-    def _show_wires(self, document: Document, selected: set[str]) -> None:
+    def wires_across(self, stroke: QPainterPath) -> list[Socket]:
+        area = QPainterPathStroker().createStroke(stroke)
+        bounds = area.boundingRect()
+        return [
+            sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(bounds) and wire.crosses(area)
+        ]
+
+    def _restyle(self, node_id: str, **changes: Any) -> None:
+        item = self.nodes[node_id]
+        if any(getattr(item.look, name) != value for name, value in changes.items()):
+            item.show_look(replace(item.look, **changes))
+
+    def _route_wires(self) -> None:
+        nodes = self._document.nodes
         wires = {
             Socket(node_id, port): source
-            for node_id, entry in document.nodes.items()
+            for node_id, entry in nodes.items()
             for port, source in entry.inputs.items()
-            if source.node in document.nodes
+            if source.node in nodes
         }
-        bodies = [item.body().translated(item.pos()) for item in self.nodes.values()]
-        router = Router(Box(body.left(), body.top(), body.right(), body.bottom()) for body in bodies)
+        router = Router(Box(body.left(), body.top(), body.right(), body.bottom()) for body in map(self.body_of, nodes))
         for sink in self.wires.keys() - wires.keys():
             self.removeItem(self.wires.pop(sink))
         for sink, source in wires.items():
@@ -122,9 +185,34 @@ class Diagram(QGraphicsScene):
             start, end = self.point_of(End(source, is_input=False)), self.point_of(End(sink, is_input=True))
             self.wires[sink].show_wire(
                 router.route(source, (start.x(), start.y()), (end.x(), end.y())),
-                port_color(document.nodes[source.node].node_type, source.port, is_input=False),
-                strong=source.node in selected or sink.node in selected,
+                port_color(nodes[source.node].node_type, source.port, is_input=False),
+                strong=self.nodes[source.node].look.selected or self.nodes[sink.node].look.selected,
             )
+        self._show_scenery()
+
+    def _show_scenery(self) -> None:
+        old, self._scenery = self._scenery, {}
+
+        def show(key: tuple[object, ...], make: Callable[[], QGraphicsItem]) -> None:
+            if key in old:
+                self._scenery[key] = old.pop(key)
+            else:
+                self._scenery[key] = make()
+                self.addItem(self._scenery[key])
+
+        for label, place in self._document.backdrops.items():
+            show(("backdrop", label, place), partial(backdrop_item, label, place))
+        for node_id in self.nodes.keys() & self.histories:
+            body = self.body_of(node_id)
+            show(("history", node_id, body.getRect()), partial(history_item, body))
+        for run in (run for run in self.runs if all(node_id in self.nodes for node_id in run)):
+            bodies = [self.body_of(node_id) for node_id in run]
+            inputs = [(node_id, *wire) for node_id in run for wire in self._document.nodes[node_id].inputs.items()]
+            links = [self.wires[Socket(node_id, port)] for node_id, port, source in inputs if source.node in run]
+            key = "run", run, *(body.getRect() for body in bodies), *(tuple(link.points) for link in links)
+            show(key, partial(run_item, bodies, [link.path() for link in links]))
+        for item in old.values():
+            self.removeItem(item)
 
 
 def _around(point: QPointF, reach: float) -> QRectF:
@@ -137,9 +225,3 @@ def _needed(document: Document) -> set[str]:
         for port in document.nodes[node_id].inputs if document.nodes[node_id].values.get("plate") else ():
             document = document.without_wire(Socket(node_id, port))
     return document.upstream(document.ids_of("output"))
-
-
-def _footer(entry: Entry, live: bool, time: NodeTime | None) -> str:
-    if entry.bypass or not live:
-        return "bypassed" if entry.bypass else "unused"
-    return f"{'fused · ' if time.shared else ''}{theme.milliseconds(time.ms)} ms" if time else ""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from qtpy.QtCore import QPointF, QRectF
-from qtpy.QtGui import QColor, QPen
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QPainterPath, QPen
 
-from ...editor.layout import pinned
+from ...editor.edits import with_backdrop_at
+from ...editor.layout import BACKDROP_HEADER, pinned
 from ...graph.ports import Socket
 from ...graph.validate import why_refused
 from .. import theme
@@ -75,11 +76,61 @@ class Move(Drag):
 
     def drop(self, point: QPointF) -> None:
         document, selection = self.session.document, self.session.selection
-        self.session.apply(self.canvas.spliced(document, selection[0]) if len(selection) == 1 else document)
+        self.session.apply(self.canvas.commands.spliced(document, selection[0]) if len(selection) == 1 else document)
+
+
+class Backdrop(Drag):
+    """By its label it moves, with the nodes and the backdrops within it. By its corner it is resized."""
+
+    def __init__(self, canvas: Canvas, start: QPointF, label: str, resizes: bool) -> None:
+        super().__init__(canvas, start)
+        self._before, self._label, self._resizes = pinned(self.session.committed), label, resizes
+        rect = QRectF(*self._before.backdrops[label])
+        self._nodes = [name for name in self.diagram.nodes if rect.contains(self.diagram.body_of(name).center())]
+        self._labels = [name for name, place in self._before.backdrops.items() if rect.contains(QRectF(*place))]
+
+    def move(self, point: QPointF) -> None:
+        dx, dy = round(point.x() - self.start.x()), round(point.y() - self.start.y())
+        document, least = self._before, 2 * BACKDROP_HEADER
+        if self._resizes:
+            x, y, width, height = document.backdrops[self._label]
+            document = with_backdrop_at(document, self._label, (x, y, max(width + dx, least), max(height + dy, least)))
+        else:
+            places = {name: document.positions[name] for name in self._nodes}
+            document = document.with_positions({name: (x + dx, y + dy) for name, (x, y) in places.items()})
+            for label in self._labels:
+                x, y, width, height = document.backdrops[label]
+                document = with_backdrop_at(document, label, (x + dx, y + dy, width, height))
+        self.session.preview(document)
+
+    def drop(self, point: QPointF) -> None:
+        self.session.commit()
+
+
+class Knife(Drag):
+    """Cuts the wires that it crosses."""
+
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._stroke = QPainterPath(start)
+        self._item = self.diagram.addPath(
+            self._stroke, QPen(QColor(theme.FAULT), 1.5 / canvas.zoom, Qt.PenStyle.DashLine)
+        )
+        self._item.setZValue(3)
+
+    def move(self, point: QPointF) -> None:
+        self._stroke.lineTo(point)
+        self._item.setPath(self._stroke)
+
+    def drop(self, point: QPointF) -> None:
+        self.canvas.commands.cut_wires(self.diagram.wires_across(self._stroke))
+
+    def end(self) -> None:
+        self.diagram.removeItem(self._item)
 
 
 class Wire(Drag):
-    """From any port. From a wired input it picks that wire up, and dropping it on nothing cuts it."""
+    """From any port. Dropped on nothing, a new wire searches for a node, and one picked up from an input is cut."""
 
     def __init__(self, canvas: Canvas, start: QPointF, pressed: End) -> None:
         super().__init__(canvas, start)
@@ -114,6 +165,9 @@ class Wire(Drag):
         other = self._other_end(point)
         if other and (refusal := self._refusal(other)):
             self.canvas.explain(refusal)
+            return
+        if other is None and self._lifted is None and self.diagram.node_at(point) is None:
+            self.canvas.commands.search(point, self._held)
             return
         document = self._before.with_wire(*self._source_and_sink(other)) if other else self._before
         if document.nodes != self.session.committed.nodes:

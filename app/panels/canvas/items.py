@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
-from qtpy.QtWidgets import QGraphicsItem, QGraphicsPathItem, QStyleOptionGraphicsItem, QWidget
+from qtpy.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPixmap
+from qtpy.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
 
-from ...editor.layout import FOOTER, HEADER, ROW, WIDTH, Shape
+from ...editor.layout import FOOTER, HEADER, ROW, THUMBNAIL_ROW, WIDTH, Shape
+from ...editor.timing_log import NodeTime
 from ...graph.document import Position
 from ...graph.node import Node
 from .. import theme
 
 _PORT_RADIUS = 4.5
+_OVERVIEW_ZOOM = 0.62  # below it, port names would be unreadable, and the title takes their room
+_HOT = QColor("#c2412d")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_CENTER = Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,30 @@ class NodeLook:
     title: str
     node_type: type[Node] | None
     shape: Shape
-    footer: str
-    selected: bool
-    idle: bool  # bypassed, or not needed for the picture
-    mark: str | None  # the colour of a fault or a doubt
-    tooltip: str
+    selected: bool = False
+    state: str = ""  # bypassed or unused
+    mark: str | None = None  # the colour of a fault or a doubt
+    tooltip: str = ""
+    keyed: bool = False
+    viewed: str | None = None  # the output that the viewport shows
+    time: NodeTime | None = None
+    heat: float = 0  # its cost over the costliest node's, if nodes are tinted
+    has_thumbnail: bool = False
+
+    @property
+    def footer(self) -> str:
+        if self.state or self.time is None:
+            return self.state
+        kind = (
+            "over · "
+            if self.time.over_budget
+            else "fused · "
+            if self.time.shared
+            else "cached · "
+            if self.time.cached
+            else ""
+        )
+        return f"{kind}{theme.milliseconds(self.time.ms)} ms"
 
 
 def port_color(node_type: type[Node] | None, name: str, *, is_input: bool) -> QColor:
@@ -36,64 +59,94 @@ def port_color(node_type: type[Node] | None, name: str, *, is_input: bool) -> QC
     return QColor(theme.PORT_COLORS[port.kind.family] if port else theme.FAULT)
 
 
-class NodeItem(QGraphicsItem):
+class NodeItem(QGraphicsRectItem):
+    """Its bounds are Qt's own rectangle, as a call into Python for each of 500 items would slow panning."""
+
     def __init__(self, node_id: str, look: NodeLook) -> None:
         super().__init__()
         self.node_id = node_id
         self.look = look
+        self.thumbnail: QPixmap | None = None
+        self.setPen(Qt.PenStyle.NoPen)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._restyle()
 
     def show_look(self, look: NodeLook) -> None:
         if look != self.look:
-            self.prepareGeometryChange()
             self.look = look
             self._restyle()
 
     def body(self) -> QRectF:
-        return QRectF(0, 0, WIDTH, self.look.shape.height)
-
-    def boundingRect(self) -> QRectF:
-        return self.body().adjusted(-7, -3, 7, 3)
+        return QRectF(0, 0, WIDTH, self.look.shape.height + THUMBNAIL_ROW * self.look.has_thumbnail)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look, body = self.look, self.body()
+        zoom = painter.worldTransform().m11()
         outline = QPainterPath()
         outline.addRoundedRect(body, 6, 6)
-        header = QPainterPath()
-        header.addRect(0, 0, WIDTH, HEADER - 2)
         family = theme.FAMILY_COLORS.get(look.node_type.family, theme.LINE) if look.node_type else theme.LINE
-        painter.fillPath(outline, QColor(theme.PANEL if look.idle else theme.RAISED))
-        painter.fillPath(outline.intersected(header), QColor(theme.RAISED if look.idle else family))
+        painter.fillPath(outline, QColor(theme.PANEL if look.state else theme.RAISED))
+        painter.save()
+        painter.setClipRect(QRectF(0, 0, WIDTH, HEADER - 2 if zoom >= _OVERVIEW_ZOOM else HEADER + 8))
+        painter.fillPath(outline, QColor(theme.RAISED if look.state else family))
+        painter.restore()
+        painter.fillPath(outline, QColor(_HOT.red(), _HOT.green(), _HOT.blue(), round(230 * look.heat)))
         edge = look.mark or (theme.ACCENT if look.selected else None)
         painter.strokePath(
             outline, QPen(QColor(edge or theme.LINE), 3 if look.mark and look.selected else 2 if edge else 1)
         )
+        if self.thumbnail and look.has_thumbnail:
+            place = QRectF(self.thumbnail.rect())
+            place.moveCenter(QPointF(WIDTH / 2, body.bottom() - FOOTER - THUMBNAIL_ROW / 2 + 1))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(place, self.thumbnail, QRectF(self.thumbnail.rect()))
+        ink = theme.MUTED if look.state else theme.TEXT
+        time_ink = theme.FAULT if look.time and look.time.over_budget else theme.TEXT if look.heat else theme.MUTED
+        (self._write_in_full if zoom >= _OVERVIEW_ZOOM else self._write_large)(painter, ink, time_ink)
+        self._paint_ports(painter, ink if zoom >= _OVERVIEW_ZOOM else None)
 
-        ink = theme.MUTED if look.idle else theme.TEXT
+    def _write_in_full(self, painter: QPainter, ink: str, time_ink: str) -> None:
+        look = self.look
         painter.setFont(theme.font(13, bold=True))
-        _write(painter, QRectF(9, 0, WIDTH - (30 if look.mark else 16), HEADER - 2), look.title, ink, _LEFT)
+        _write(
+            painter, QRectF(9, 0, WIDTH - (30 if look.mark or look.keyed else 16), HEADER - 2), look.title, ink, _LEFT
+        )
         if look.mark:
             _write(painter, QRectF(0, 0, WIDTH - 9, HEADER - 2), "!", look.mark, _RIGHT)
+        elif look.keyed:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.ACCENT))
+            painter.drawPolygon(theme.diamond(QPointF(WIDTH - 12, HEADER / 2 - 1), 4.5))
         painter.setFont(theme.font(11))
-        _write(painter, QRectF(8, body.bottom() - FOOTER, WIDTH - 16, FOOTER - 2), look.footer, theme.MUTED, _RIGHT)
-        self._paint_ports(painter, ink)
+        _write(painter, QRectF(6, self.body().bottom() - FOOTER, WIDTH - 14, FOOTER - 2), look.footer, time_ink, _RIGHT)
 
-    def _paint_ports(self, painter: QPainter, ink: str) -> None:
+    def _write_large(self, painter: QPainter, ink: str, time_ink: str) -> None:
+        look = self.look
+        painter.setFont(theme.font(22))
+        _write(painter, QRectF(2, 0, WIDTH - 4, HEADER + 8), look.title, look.mark or ink, _CENTER)
+        painter.setFont(theme.font(20))
+        brief = look.state or (f"{theme.milliseconds(look.time.ms)} ms" if look.time else "")
+        _write(painter, QRectF(6, self.body().bottom() - FOOTER - 2, WIDTH - 12, FOOTER + 2), brief, time_ink, _CENTER)
+
+    def _paint_ports(self, painter: QPainter, ink: str | None) -> None:
         shape, metrics = self.look.shape, painter.fontMetrics()
         for is_input, names, facing in ((True, shape.inputs, shape.outputs), (False, shape.outputs, shape.inputs)):
             for row, name in enumerate(names):
                 x, y = shape.input_at(name) if is_input else shape.output_at(name)
-                opposite = metrics.horizontalAdvance(facing[row]) + 4 if row < len(facing) else 0
-                room = max(WIDTH - 18 - opposite, WIDTH / 2 - 11)
-                area = QRectF(9 if is_input else WIDTH - 9 - room, y - ROW / 2, room, ROW)
-                _write(painter, area, name, ink, _LEFT if is_input else _RIGHT)
-                painter.setPen(QPen(QColor(theme.BACKDROP), 1))
+                is_viewed = not is_input and name == self.look.viewed
+                if ink:
+                    opposite = metrics.horizontalAdvance(facing[row]) + 4 if row < len(facing) else 0
+                    room = max(WIDTH - 18 - opposite, WIDTH / 2 - 11)
+                    area = QRectF(9 if is_input else WIDTH - 9 - room, y - ROW / 2, room, ROW)
+                    _write(painter, area, name, theme.ACCENT if is_viewed else ink, _LEFT if is_input else _RIGHT)
+                painter.setPen(QPen(QColor(theme.TEXT), 2) if is_viewed else QPen(QColor(theme.BACKDROP), 1))
                 painter.setBrush(port_color(self.look.node_type, name, is_input=is_input))
-                painter.drawEllipse(QPointF(x, y), _PORT_RADIUS, _PORT_RADIUS)
+                painter.drawEllipse(QPointF(x, y), _PORT_RADIUS + is_viewed, _PORT_RADIUS + is_viewed)
 
     def _restyle(self) -> None:
+        self.setRect(self.body().adjusted(-7, -3, 7, 3))
         self.setZValue(2 if self.look.selected else 1)
+        self.setOpacity(0.6 if self.look.state == "unused" and not (self.look.selected or self.look.mark) else 1)
         self.setToolTip(theme.tooltip(self.look.tooltip))
         self.update()
 
@@ -109,12 +162,13 @@ def _write(painter: QPainter, area: QRectF, text: str, color: str, alignment: Qt
 class WireItem(QGraphicsPathItem):
     def __init__(self) -> None:
         super().__init__()
+        self.points: list[Position] = []
         self._shown: tuple[object, ...] = ()
 
     def show_wire(self, points: list[Position], color: QColor, *, strong: bool) -> None:
         if (points, color, strong) == self._shown:
             return
-        self._shown = points, color, strong
+        self._shown, self.points = (points, color, strong), points
         path = QPainterPath(QPointF(*points[0]))
         for (x0, y0), (x1, y1) in pairwise(points):
             pull = (x1 - x0) / 2.5 if x1 > x0 else 60
@@ -123,6 +177,6 @@ class WireItem(QGraphicsPathItem):
         self.setPen(QPen(color, 2.4 if strong else 1.6))
         self.setOpacity(1 if strong else 0.62)
 
-    def crosses(self, area: QRectF) -> bool:
+    def crosses(self, area: QRectF | QPainterPath) -> bool:
         """Qt's own test would count the whole area under the curve."""
         return QPainterPathStroker().createStroke(self.path()).intersects(area)

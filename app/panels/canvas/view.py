@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from functools import partial
 
-from qtpy.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer
+from qtpy.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from qtpy.QtGui import (
     QAction,
     QColor,
@@ -17,29 +18,31 @@ from qtpy.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from qtpy.QtWidgets import QApplication, QFrame, QGraphicsView, QMenu
+from qtpy.QtWidgets import QApplication, QFrame, QGraphicsView
 
-from ...editor.layout import HEADER, WIDTH, inserted, pinned
 from ...editor.session import Session
-from ...graph.document import MAX_NODES, Document
-from ...graph.ports import Socket
-from ...graph.validate import why_no_bypass
+from ...graph.finish import frame_ids
 from .. import theme
 from ..actions import make_action
-from .diagram import Diagram
-from .drags import BoxSelect, Drag, Move, Pan, Wire
-from .search import NodeSearch
+from .commands import Commands
+from .diagram import Diagram, End
+from .drags import Backdrop, BoxSelect, Drag, Knife, Move, Pan, Wire
 
 _ZOOM_RANGE = 0.03, 3.0
-_HINT = "Tab: add a node    Drag a wire's end away: cut it    Right-drag or Alt-drag: pan    Home: show all"
+_LARGEST_FRAMED = 1.2
+_HINT_HEIGHT = 18
+_HINT = "Tab: add a node    Ctrl+Shift+click: view    Ctrl+right-drag: cut    Right-drag: pan    Home: show all"
 _Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
 
 
 class Canvas(QGraphicsView):
+    view_wanted = Signal(object)  # a port, or None for the output
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.diagram = Diagram()
+        self.viewed: object = None
         self.message = ""  # why something was refused
         self.setScene(self.diagram)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -50,23 +53,19 @@ class Canvas(QGraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setAcceptDrops(False)  # files dropped here are the window's
         self._center = QPointF()
-        self._follows_graph = True  # until the user pans or zooms
+        self._followed: Callable[[], Collection[str]] | None = None  # the nodes kept in view, until the user pans
         self._drag: Drag | None = None
         self._pressed_at = QPointF()
         self._moved = False
         self._message_timer = QTimer(self, singleShot=True, interval=6000)
         self._message_timer.timeout.connect(partial(self.explain, ""))
 
+        self.commands = Commands(self)
         here = partial(make_action, self, local=True)
-        self.edit_actions: list[QAction] = [
-            here("&Add Node…", self.search, "Tab", "Shift+A"),
-            here("&Delete", self.delete_selection, "Del", "Backspace"),
-            here("&Bypass", self.bypass_selection, "M"),
-            here("Select A&ll", lambda: session.select(session.document.nodes), "Ctrl+A"),
-        ]
         self.view_actions: list[QAction] = [
             here("Show &All Nodes", self.frame_all, "Home"),
-            here("Show &Selected Nodes", lambda: self._frame(session.selection or tuple(self.diagram.nodes)), "F"),
+            here("Show &Selected Nodes", lambda: self.frame(session.selection or self.diagram.nodes), "F"),
+            here("Show the Finis&h", self.frame_finish, "End"),
             here("Zoom &In", lambda: self.zoom_by(1.25, self._center), "+", "="),
             here("Zoom &Out", lambda: self.zoom_by(0.8, self._center), "-"),
         ]
@@ -80,14 +79,43 @@ class Canvas(QGraphicsView):
         """How near counts as on a port."""
         return min(10 / self.zoom, 14)
 
+    @property
+    def is_dragging(self) -> bool:
+        return self._drag is not None
+
     def explain(self, message: str) -> None:
         self.message = message
         self._message_timer.start() if message else self._message_timer.stop()
         self.viewport().update()
 
     def frame_all(self) -> None:
-        self._frame(tuple(self.diagram.nodes))
-        self._follows_graph = True
+        self._follow(lambda: self.diagram.nodes)
+
+    def frame_finish(self) -> None:
+        self._follow(lambda: self.diagram.nodes.keys() - frame_ids(self.session.document) or self.diagram.nodes)
+
+    def refit(self) -> None:
+        if self._followed and not self._drag:
+            self._follow(self._followed)
+
+    def frame(self, node_ids: Collection[str]) -> None:
+        bounds = self.diagram.bounds(node_ids).adjusted(-14, -36, 14, 8)
+        width, height = self.viewport().width(), max(self.viewport().height() - _HINT_HEIGHT, 1)
+        zoom = min(max(min(width / bounds.width(), height / bounds.height()), _ZOOM_RANGE[0]), _LARGEST_FRAMED)
+        self._look_at(bounds.center() + QPointF(0, _HINT_HEIGHT / 2 / zoom), zoom)
+
+    def reveal_selection(self) -> None:
+        bounds = self.diagram.bounds(self.session.selection)
+        if self.session.selection and not self.mapToScene(self.viewport().rect()).boundingRect().contains(bounds):
+            self._look_at(bounds.center(), self.zoom)
+
+    def pointer(self) -> QPointF:
+        """In the diagram; its middle if the mouse is elsewhere."""
+        at = self.viewport().mapFromGlobal(QCursor.pos())
+        return self.mapToScene(at if self.viewport().rect().contains(at) else self.viewport().rect().center())
+
+    def on_screen(self, point: QPointF) -> QPoint:
+        return self.viewport().mapToGlobal(self.mapFromScene(point))
 
     def pan_by(self, offset: QPointF) -> None:
         self._look_at(self._center + offset, self.zoom)
@@ -96,73 +124,41 @@ class Canvas(QGraphicsView):
         zoom = min(max(self.zoom * factor, _ZOOM_RANGE[0]), _ZOOM_RANGE[1])
         self._look_at(fixed + (self._center - fixed) * (self.zoom / zoom), zoom)
 
-    def search(self, at: QPoint | None = None) -> None:
-        at = at or self.viewport().mapFromGlobal(QCursor.pos())
-        at = at if self.viewport().rect().contains(at) else self.viewport().rect().center()
-        popup = NodeSearch(self, partial(self.add_node, point=self.mapToScene(at)))
-        corner, screen = self.viewport().mapToGlobal(at), self.screen().availableGeometry()
-        popup.move(min(corner.x(), screen.right() - popup.width()), min(corner.y(), screen.bottom() - popup.height()))
-        popup.show()
-
-    def add_node(self, type_name: str, point: QPointF) -> None:
-        document = pinned(self.session.document)
-        if len(document.nodes) >= MAX_NODES:
-            self.explain(f"A preset holds at most {MAX_NODES:,} nodes.")
-            return
-        node_id = document.free_id(type_name)
-        corner = round(point.x() - WIDTH / 2), round(point.y() - HEADER - 10)
-        self.session.apply(
-            self.spliced(document.with_node(node_id, type_name).with_positions({node_id: corner}), node_id)
-        )
-        self.session.select([node_id])
-        if self._follows_graph:
-            self.frame_all()
-
-    def spliced(self, document: Document, node_id: str) -> Document:
-        """With the node wired in, if it is loose and lies on a wire that it fits."""
-        x, y = document.positions[node_id]
-        for sink in self.diagram.wires_near(QPointF(x + WIDTH / 2, y + HEADER + 10), 30):
-            if result := inserted(document, node_id, sink):
-                return result
-        return document
-
-    def delete_selection(self) -> None:
-        if self.session.selection and not self._drag:
-            self.session.apply(pinned(self.session.document).without_nodes(self.session.selection))
-
-    def bypass_selection(self) -> None:
-        document = self.session.document
-        bypass = not all(document.nodes[node_id].bypass for node_id in self.session.selection)
-        for node_id in () if self._drag else self.session.selection:
-            if bypass and (refusal := why_no_bypass(document.nodes[node_id])):
-                self.explain(refusal)
-            else:
-                document = document.with_bypass(node_id, bypass)
-        if document is not self.session.document:
-            self.session.apply(document)
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
         if self._drag:
             return
         point, self._pressed_at, self._moved = self._in_diagram(event.position()), event.position(), False
-        adding = bool(event.modifiers() & (_Modifier.ShiftModifier | _Modifier.ControlModifier))
-        if event.button() != _Button.LeftButton or event.modifiers() & _Modifier.AltModifier:
+        held = event.modifiers()
+        adding = bool(held & (_Modifier.ShiftModifier | _Modifier.ControlModifier))
+        end, node_id = self.diagram.end_at(point, self.reach), self.diagram.node_at(point)
+        if event.button() == _Button.RightButton and held & _Modifier.ControlModifier:
+            self._drag = Knife(self, point)
+        elif event.button() != _Button.LeftButton or held & _Modifier.AltModifier:
             self._drag = Pan(self, point)
-        elif end := self.diagram.end_at(point, self.reach):
+        elif held & _Modifier.ControlModifier and held & _Modifier.ShiftModifier:
+            self._view(end, node_id)
+        elif end:
             self._drag = Wire(self, point, end)
-        elif (node_id := self.diagram.node_at(point)) is not None:
+        elif node_id is not None:
             self._select_by_click(node_id, adding)
             self._drag = Move(self, point)
+        elif backdrop := self.diagram.backdrop_at(point):
+            self._drag = Backdrop(self, point, *backdrop)
         else:
             self.session.select(self.session.selection if adding else ())
             self._drag = BoxSelect(self, point)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == _Button.LeftButton and self.diagram.node_at(self._in_diagram(event.position())) is None:
-            self.search(event.position().toPoint())
-        else:
+        point = self._in_diagram(event.position())
+        if event.button() != _Button.LeftButton or event.modifiers() != _Modifier.NoModifier:
             self.mousePressEvent(event)
+        elif (node_id := self.diagram.node_at(point)) is not None:
+            self.commands.rename(node_id)
+        elif backdrop := self.diagram.backdrop_at(point):
+            self.commands.relabel(backdrop[0])
+        else:
+            self.commands.search(point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._moved |= (event.position() - self._pressed_at).manhattanLength() >= QApplication.startDragDistance() / 2
@@ -177,7 +173,7 @@ class Canvas(QGraphicsView):
             drag.drop(point)
         self._end_drag()
         if not self._moved and event.button() == _Button.RightButton:
-            self._open_menu(event.position().toPoint())
+            self.commands.open_menu(point)
         elif not self._moved and isinstance(drag, Move) and event.modifiers() == _Modifier.NoModifier:
             self.session.select(self.diagram.nodes_in(QRectF(point, point + QPointF(1, 1)))[:1])
 
@@ -204,7 +200,7 @@ class Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.frame_all() if self._follows_graph else self.centerOn(self._center)
+        self._follow(self._followed) if self._followed else self.centerOn(self._center)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
         painter.resetTransform()
@@ -216,20 +212,36 @@ class Canvas(QGraphicsView):
                 painter.boundingRect(area, flags, self.message).adjusted(-6, -3, 6, 3), QColor(theme.PANEL)
             )
         painter.setPen(QColor(theme.FAULT if self.message else theme.MUTED))
-        painter.drawText(area, flags, self.message or _HINT)
+        painter.drawText(
+            area,
+            flags,
+            self.message
+            or (_HINT if painter.fontMetrics().horizontalAdvance(_HINT) < area.width() else _HINT.split("    ")[0]),
+        )
 
     def _in_diagram(self, position: QPointF) -> QPointF:
         return self.viewportTransform().inverted()[0].map(position)
 
     def _look_at(self, center: QPointF, zoom: float) -> None:
-        self._center, self._follows_graph = center, False
+        self._center, self._followed = center, None
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(center)
 
-    def _frame(self, node_ids: tuple[str, ...]) -> None:
-        bounds = self.diagram.bounds(node_ids).adjusted(-14, -12, 14, 22)
-        fitting = min(self.viewport().width() / bounds.width(), self.viewport().height() / bounds.height())
-        self._look_at(bounds.center(), min(max(fitting, _ZOOM_RANGE[0]), 1.2))
+    def _follow(self, node_ids: Callable[[], Collection[str]]) -> None:
+        self.frame(node_ids())
+        self._followed = node_ids
+
+    def _view(self, end: End | None, node_id: str | None) -> None:
+        """An input shows what arrives at it, and empty space the output."""
+        port = end.socket if end else None
+        if end and end.is_input:
+            port = self.session.document.nodes[end.socket.node].inputs.get(end.socket.port)
+        if port and port.node in self.diagram.nodes:
+            self.commands.view(*port)
+        elif node_id is not None:
+            self.commands.view(node_id)
+        else:
+            self.view_wanted.emit(None)
 
     def _select_by_click(self, node_id: str, adding: bool) -> None:
         selection = self.session.selection
@@ -244,20 +256,3 @@ class Canvas(QGraphicsView):
         if self._drag:
             drag, self._drag = self._drag, None
             drag.end()
-
-    def _open_menu(self, at: QPoint) -> None:
-        point, menu = self.mapToScene(at), QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if (node_id := self.diagram.node_at(point)) is not None:
-            self._select_by_click(node_id, adding=False)
-            menu.addActions(self.edit_actions[1:3])
-        else:
-            menu.addAction("Add Node…", lambda: self.search(at))
-            for sink in self.diagram.wires_near(point, self.reach / 2)[:4]:
-                menu.addAction(f"Cut the Wire into {sink}".replace("&", "&&"), partial(self._cut, sink))
-        menu.addSeparator()
-        menu.addActions(self.view_actions[:2])
-        menu.popup(self.viewport().mapToGlobal(at))
-
-    def _cut(self, sink: Socket) -> None:
-        self.session.apply(pinned(self.session.document).without_wire(sink))

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import FileError
 from ...graph.builder import Builder
 from ...graph.frame import Frame
-from ...graph.params import file, param, quoted, switch, text, vector
+from ...graph.params import file, line, param, quoted, switch, vector
 from ...graph.ports import PROBES, Output, Socket
 from ...graph.resolve import Graph
 from ...graph.resources import Bundle
@@ -34,6 +34,8 @@ def _extent(what: str) -> Any:
 
 class Probes(Tracing, type="probes"):
     """Baked bounce light and reflections, in place of the open sky's. Without a current bake it gives the sky's."""
+
+    actions = ("bake",)
 
     probes = Output(PROBES)
 
@@ -60,7 +62,7 @@ class Probes(Tracing, type="probes"):
         doc="The most paths for a probe at each hour. 0 is 16,384 on a GPU and 2,048 on the CPU.",
     )
     cube_size: int = param(81, range=(33, 129), structural=True, unit="texels", doc="The side of a reflection's map.")
-    hours: str = text("6 9 12 14 16 17.5 19", doc="At which daylight is baked. Those between are blended.")
+    hours: str = line("6 9 12 14 16 17.5 19", doc="At which daylight is baked. Those between are blended.")
     detail: float = param(3.5, range=(1, 16), structural=True, doc="How many times finer a local volume is.")
     center_1: Vec3 = _extent("Of a local volume, which has finer probes and a reflection cube of its own.")
     size_1: Vec3 = _extent("Of that volume; 0 leaves it out. With none, a built-in scene has its own.")

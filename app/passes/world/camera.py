@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import FileError, suggest
 from ...graph.builder import Builder
 from ...graph.frame import Frame
 from ...graph.node import Node
-from ...graph.params import choice, param, vector
+from ...graph.params import choice, line, param, quoted, vector
 from ...graph.ports import CAMERA, SCENE, Input, Output
 from ...graph.resources import Bundle
 from ...scene.bounds import Sphere
 from ...scene.model import Floats, Vec3, Viewpoint
 from ...scene.transforms import unit, view_basis
 from ...wgsl.layout import Struct
-from .assets import SceneAssets
+from .assets import SceneAssets, assets_of
 
 VIEW = Struct(
     "View",
@@ -70,8 +71,11 @@ class Camera(Node, type="camera"):
     camera = Output(CAMERA)
 
     view: str = choice(
-        "scene", "free", doc="scene: its own camera or path, or else all of it in frame. free: the three values below."
+        "scene",
+        "free",
+        doc="scene: its own camera or path, or else all of it in frame. free: position, target and fov.",
     )
+    name: str = line(doc="Which of a glTF's cameras the scene's view is. If empty, the first.")
     position: Vec3 = vector((0.0, 1.5, 3.0), range=(-1e7, 1e7), unit="m", doc="Where a free camera is.")
     target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="What a free camera looks at.")
     fov: float = param(40.0, range=(1, 150), unit="°", doc="A free camera's vertical field of view.")
@@ -84,6 +88,11 @@ class Camera(Node, type="camera"):
     )
 
     def build(self, passes: Builder) -> None:
+        cameras = assets_of(passes.bundle(self.scene)).scene.cameras
+        if self.name and self.name not in cameras:
+            advice = suggest(self.name, cameras) if cameras else "It has none with a name."
+            raise FileError(f"the scene has no camera {quoted(self.name)}. {advice}")
+        passes.offer("name", cameras)
         view, metering = passes.uniform(VIEW, Camera.view_of), passes.uniform(METERING, Camera.metering)
         blocks = {
             "camera": view,
@@ -113,7 +122,8 @@ class Camera(Node, type="camera"):
         if self.view == "free":
             viewpoint = Viewpoint(self.position, self.target, fov=self.fov)
         else:
-            viewpoint = assets.scene.camera(frame.time) if assets.scene.camera else _framing(bounds, frame.aspect)
+            camera = assets.scene.cameras.get(self.name, assets.scene.camera)
+            viewpoint = camera(frame.time) if camera else _framing(bounds, frame.aspect)
         height = viewpoint.orthographic_height
         half_height = height / 2 if height else math.tan(math.radians(viewpoint.fov) / 2)
         near = min(bounds.radius / 500, 0.05)

@@ -5,7 +5,7 @@ import numpy as np
 from ...graph.builder import Builder
 from ...graph.frame import Frame
 from ...graph.node import Node
-from ...graph.params import file, text
+from ...graph.params import file, line
 from ...graph.ports import SCENE, Output
 from ...graph.resources import Bundle, Resource
 from ...paths import version_of
@@ -25,7 +25,7 @@ class Scene(Node, type="scene"):
     scene = Output(SCENE)
 
     source: str = file(*BUILT_IN, suffixes=SCENE_SUFFIXES, doc="A built-in scene, or a .gltf or .glb file.")
-    animation: str = text(
+    animation: str = line(
         doc="The name or number of a glTF's animation. If empty: the first, and all that move other nodes than it."
     )
 
@@ -37,6 +37,7 @@ class Scene(Node, type="scene"):
         )
         for warning in assets.scene.warnings:
             passes.warn(f"{assets.scene.name}: {warning}.")
+        passes.offer("animation", assets.scene.animations)
         start = assets.scene.pose(0)
         pose = passes.rows("pose", len(_rows_of(start)), Scene.pose)
         members: dict[str, Resource] = {**assets.resources, "pose": pose, "last_pose": pose.lagged()}

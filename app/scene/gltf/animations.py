@@ -42,10 +42,14 @@ def read_tracks(
     return tracks
 
 
+def names_of(animations: list[Item]) -> list[str]:
+    return [animation.get("name", str, "") or str(animation.index) for animation in animations]
+
+
 def _named(animations: list[Item], name: str) -> list[Item]:
     if not name.strip():
         return animations
-    names = [animation.get("name", str, "") or str(animation.index) for animation in animations]
+    names = names_of(animations)
     for spellings in ([known.casefold() for known in names], [str(index) for index in range(len(names))]):
         if name.strip().casefold() in spellings:
             return [animations[spellings.index(name.strip().casefold())]]

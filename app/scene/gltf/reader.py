@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import FileError
 from ..model import Floats, Part, Pose, Scene
+from .animations import names_of
 from .container import MESHOPT_EXTENSIONS, Container
 from .fixtures import LIGHTS, read_camera, read_light
 from .hierarchy import Hierarchy
@@ -52,12 +53,25 @@ def _scene_of(container: Container, name: str, animation: str) -> Scene:
     lights = [
         read_light(node, defined, *hierarchy.placement(node)) for node in nodes if "light" in node.extension(LIGHTS)
     ]
-    viewer = min((node for node in nodes if "camera" in node), key=lambda node: node.whole("camera"), default=None)
-    placement = hierarchy.placement(viewer) if viewer else None
-    pose, camera = hierarchy.poser(), None
-    if viewer and placement:
-        camera = read_camera(viewer.follow("camera", "cameras"), placement, pose, _center(parts, pose(0)))
-    return Scene(name, tuple(parts), camera, pose, hierarchy.duration, tuple(lights), tuple(sorted(warnings)))
+    viewers = sorted((node for node in nodes if "camera" in node), key=lambda node: node.whole("camera"))
+    placements = [hierarchy.placement(viewer) for viewer in viewers]
+    pose, cameras = hierarchy.poser(), {}
+    center = _center(parts, pose(0)) if viewers else np.zeros(3)
+    for number, (viewer, placement) in enumerate(zip(viewers, placements, strict=True)):
+        camera = viewer.follow("camera", "cameras")
+        label = viewer.get("name", str, "").strip() or camera.get("name", str, "").strip() or str(number)
+        cameras[f"{label} ({number})" if label in cameras else label] = read_camera(camera, placement, pose, center)
+    return Scene(
+        name,
+        tuple(parts),
+        next(iter(cameras.values()), None),
+        pose,
+        hierarchy.duration,
+        tuple(lights),
+        tuple(sorted(warnings)),
+        cameras=cameras,
+        animations=tuple(names_of(container.root.children("animations"))),
+    )
 
 
 def _check_support(root: Item) -> set[str]:

@@ -9,7 +9,7 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
 from qtpy.QtWidgets import QPlainTextEdit
 
-from ..graph.patching import one_line_each
+from ...graph.patching import one_line_each
 from .fields import Field
 
 _SHORT = 60  # characters

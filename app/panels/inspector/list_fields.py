@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from qtpy.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
-from ..graph.params import MAX_ROWS
-from ..passes.grade.curves import evaluate
+from ...graph.params import MAX_ROWS
+from ...passes.grade.curves import evaluate
 from .fields import Color, Field, Numbers
+from .plots import CurvePlot, GradientPlot
 
 
 class Rows(Field):
@@ -20,8 +21,12 @@ class Rows(Field):
         self.rows: list[Numbers] = []
         self._column = QVBoxLayout()
         self._column.setSpacing(2)
-        self.add = _button("Add a point" if self.target.spec.kind == "points" else "Add a colour", self)
+        is_curve = self.target.spec.kind == "points"
+        self.plot = (CurvePlot if is_curve else GradientPlot)(self.target)
+        self.plot.clicked.connect(self._pick)
+        self.add = _button("Add a point" if is_curve else "Add a colour", self)
         self.add.clicked.connect(self._add)
+        self._column.addWidget(self.plot)
         self._column.addWidget(self.add)
         self.row.addLayout(self._column)
 
@@ -38,11 +43,12 @@ class Rows(Field):
             remove = _button("×", row)
             remove.clicked.connect(partial(self._remove, index))
             row.row.addWidget(remove)
-            self._column.insertWidget(index, row)
+            self._column.insertWidget(index + 1, row)
             self.rows.append(row)
         for row, member in zip(self.rows, value, strict=True):
             row.show_value(member)
         self.add.setEnabled(len(value) < MAX_ROWS)
+        self.plot.update()
 
     def _add(self) -> None:
         """A new point lies on the curve, in its widest gap."""
@@ -55,11 +61,11 @@ class Rows(Field):
         self.target.set(tuple(sorted([*rows, (x, round(float(evaluate(rows, np.array([x]))[0]), 3))])))
 
     def _remove(self, index: int, *_: object) -> None:
-        rows, spec = self.target.value, self.target.spec
-        if len(rows) > spec.fewest:
-            self.target.set(rows[:index] + rows[index + 1 :])
-        else:
-            self.target.on_refused(f"{self.target.name} needs at least {spec.fewest} {spec.kind}.")
+        self.plot.remove(index)
+
+    def _pick(self, index: int) -> None:
+        if isinstance(row := self.rows[index], Color):
+            row.pick()
 
 
 def _button(text: str, parent: QWidget) -> QToolButton:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from qtpy.QtCore import QEvent, QObject, Qt, Signal
 from qtpy.QtGui import QPalette, QResizeEvent
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from ..editor.session import Session
-from ..graph.document import Entry
-from ..graph.faults import Fault
-from ..passes.light.probes import Probes
-from . import theme
-from .fields import Choice, Color, Field, File, Numbers, Switch, Target
+from ...editor.session import Session
+from ...editor.target import Target
+from ...graph.document import Entry
+from ...graph.faults import Fault
+from ...graph.ports import Socket
+from .. import theme
+from ..actions import literal
+from .caption import Caption
+from .fields import Choice, Color, Field, File, Line, Numbers, Switch
 from .list_fields import Rows
 from .text_fields import Code, Declarations
 
@@ -30,34 +33,35 @@ _FIELDS: dict[str, type[Field]] = {
 }
 _EMPTY = (
     "Click a node in the graph to see its parameters.\n\n"
-    "Drag a value to change it, with Shift for fine steps, or click it to type.\n\n"
+    "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe.\n\n"
     "Drop a preset, a glTF model or an image anywhere on the window to open it."
 )
 
 
 class Inspector(QScrollArea):
     refused = Signal(str)
-    bake_wanted = Signal(str)  # with the node's id
+    action_wanted = Signal(str, str)  # one of a node's actions, and its id
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.fields: dict[str, Field] = {}
+        self.captions: dict[str, Caption] = {}
         self.bypass: QCheckBox | None = None
         self._session = session
         self._built_for: tuple[object, ...] | None = None
         self._notes = theme.label()
         self.state = theme.label()
-        self.bake_button: QPushButton | None = None
+        self.buttons: dict[str, QPushButton] = {}  # by action
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(250)
 
-    def refresh(self, faults: Iterable[Fault], doubts: Iterable[Fault], states: Mapping[str, str]) -> None:
+    def refresh(self, faults: Iterable[Fault], doubts: Iterable[Fault]) -> None:
         selection = self._session.selection
         node_id = selection[-1] if selection else None
         entry = None if node_id is None else self._session.document.nodes[node_id]
-        stray_keys = [fault.key for fault in entry.faults if fault.key in entry.values] if entry and entry.node else []
+        stray_keys = _faulty_keys(entry) if entry and entry.node else []
         wanted = (
             node_id,
             entry and (entry.type, entry.node_type),
@@ -67,14 +71,25 @@ class Inspector(QScrollArea):
         if wanted != self._built_for:
             self._built_for = wanted
             self._build(node_id, entry, stray_keys)
-        for field in self.fields.values():
-            field.show_value(field.target.value)
+        self.show_values()
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
-        self.state.setText(states.get(node_id or "", ""))
-        self.state.setVisible(bool(self.state.text()))
         errors, warnings = ([each.brief for each in found if each.node == node_id] for found in (faults, doubts))
         self._show_notes("\n".join((errors + warnings)[:8]), theme.FAULT if errors else theme.DOUBT)
+
+    def show_values(self) -> None:
+        for name, field in self.fields.items():
+            field.show_value(field.target.value)
+            self.captions[name].refresh()
+
+    def show_reports(self, states: Mapping[str, str], options: Mapping[Socket, Sequence[str]]) -> None:
+        """What the renderer says of the nodes."""
+        node_id = self._session.selection[-1] if self._session.selection else ""
+        self.state.setText(states.get(node_id, ""))
+        self.state.setVisible(bool(self.state.text()))
+        for name, field in self.fields.items():
+            if isinstance(field, Line) and (names := options.get(Socket(node_id, name))) is not None:
+                field.show_options(names)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A page that scrolls is squeezed to its least height, which would cut lines off a paragraph."""
@@ -95,8 +110,10 @@ class Inspector(QScrollArea):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         form.setVerticalSpacing(5)
+        form.setHorizontalSpacing(2)
+        form.setContentsMargins(6, 6, 6, 6)
         self.fields, self.bypass, self._notes = {}, None, _paragraph("")
-        self.state, self.bake_button = _paragraph(""), None
+        self.state, self.captions, self.buttons = _paragraph(""), {}, {}
         if node_id is None or entry is None:
             self.state.setParent(page)
             form.addRow(_paragraph(_EMPTY, muted=True))
@@ -108,13 +125,13 @@ class Inspector(QScrollArea):
             form.addRow(_paragraph(entry.node_type.description() if entry.node_type else "", muted=True))
             form.addRow(self._notes)
             form.addRow(self.state)
-            if isinstance(entry.node, Probes):
-                self.bake_button = QPushButton("Bake")
-                self.bake_button.clicked.connect(lambda: self.bake_wanted.emit(node_id))
-                form.addRow(self.bake_button)
+            for action in entry.node.actions if entry.node else ():
+                self.buttons[action] = QPushButton(action.capitalize())
+                self.buttons[action].clicked.connect(partial(self._start, action, node_id))
+                form.addRow(self.buttons[action])
             self._add_fields(form, node_id, entry)
             for key in stray_keys[:8]:
-                button = QPushButton(f"Remove the faulty '{key[:24]}'".replace("&", "&&"))
+                button = QPushButton(literal(f"Remove the faulty '{key[:24]}'"))
                 button.clicked.connect(partial(self._remove_value, node_id, key))
                 form.addRow(button)
         for label in page.findChildren(QLabel):
@@ -127,14 +144,14 @@ class Inspector(QScrollArea):
 
     def _add_fields(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
         for name, spec in entry.node_type.params.items() if entry.node_type else ():
-            self.fields[name] = _FIELDS.get(spec.kind, Numbers)(
-                Target(self._session, node_id, name, spec, self.refused.emit)
-            )
-            caption = theme.label(name)
+            target = Target(self._session, node_id, name, spec, self.refused.emit)
+            self.fields[name] = (Line if spec.is_line else _FIELDS.get(spec.kind, Numbers))(target)
+            caption = self.captions[name] = Caption(target)
             limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
+            limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
             for widget in (caption, self.fields[name]):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
-            if spec.kind in ("colors", "points", "text", "table"):
+            if spec.kind in ("colors", "points", "text", "table") and not spec.is_line:
                 form.addRow(caption)
                 form.addRow(self.fields[name])
             else:
@@ -142,7 +159,12 @@ class Inspector(QScrollArea):
         if entry.bypass or _can_bypass(entry):
             self.bypass = theme.check_box()
             self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))
-            form.addRow("bypass", self.bypass)
+            label = theme.label("bypass")
+            label.setContentsMargins(16, 0, 0, 0)
+            form.addRow(label, self.bypass)
+
+    def _start(self, action: str, node_id: str, *_: object) -> None:
+        self.action_wanted.emit(action, node_id)
 
     def _toggle_bypass(self, node_id: str, *_: object) -> None:
         document = self._session.document
@@ -150,6 +172,11 @@ class Inspector(QScrollArea):
 
     def _remove_value(self, node_id: str, key: str, *_: object) -> None:
         self._session.apply(self._session.document.without_value(node_id, key))
+
+
+def _faulty_keys(entry: Entry) -> list[str]:
+    keys = (fault.key if fault.key in entry.values else fault.key.partition(".")[0] for fault in entry.faults)
+    return [key for key in dict.fromkeys(keys) if key in entry.values]
 
 
 def _can_bypass(entry: Entry) -> bool:

@@ -2,55 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from qtpy.QtGui import QColor, QPalette
-from qtpy.QtWidgets import QColorDialog, QComboBox, QFileDialog, QHBoxLayout, QMenu, QPushButton, QWidget
+from qtpy.QtWidgets import QColorDialog, QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
 
-from ..editor.session import Session
-from ..graph.params import Param
-from ..media.color import linear_to_srgb, srgb_to_linear
-from . import theme
-from .number_field import NumberField
-
-
-@dataclass(frozen=True)
-class Target:
-    """One parameter of one node in the session."""
-
-    session: Session
-    node_id: str
-    name: str
-    spec: Param
-    on_refused: Callable[[str], None]
-    row: int | None = None  # of a list of colours or points
-
-    @property
-    def value(self) -> Any:
-        return self._whole if self.row is None else self._whole[self.row]
-
-    @property
-    def _whole(self) -> Any:
-        return getattr(self.session.document.nodes[self.node_id].node, self.name)
-
-    def part(self, index: int, spec: Param) -> Target:
-        """One row of a list."""
-        return replace(self, spec=spec, row=index)
-
-    def preview(self, value: Any) -> None:
-        if self.node_id in self.session.document.nodes:
-            if self.row is not None:
-                value = (*self._whole[: self.row], value, *self._whole[self.row + 1 :])
-            self.session.preview(self.session.committed.with_values(self.node_id, **{self.name: value}))
-
-    def set(self, value: Any) -> None:
-        self.preview(value)
-        self.session.commit()
+from ...editor.target import Target
+from ...media.color import linear_to_srgb, srgb_to_linear
+from .. import theme
+from ..actions import literal
+from ..dialogs import ask_for_file
+from ..number_field import NumberField
 
 
 class Field(QWidget):
@@ -81,6 +47,7 @@ class Numbers(Field):
             number.released.connect(target.session.commit)
             number.cancelled.connect(target.session.cancel)
             number.refused.connect(lambda cause: target.on_refused(f"{target.name}: {cause}"))
+            number.reset.connect(target.reset)
             self.row.addWidget(number)
 
     def show_value(self, value: Any) -> None:
@@ -98,16 +65,16 @@ class Color(Numbers):
     def build(self) -> None:
         self.swatch = QPushButton()
         self.swatch.setFixedWidth(22)
-        self.swatch.clicked.connect(self._pick)
+        self.swatch.clicked.connect(self.pick)
         self.row.addWidget(self.swatch)
         super().build()
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
-        theme.tint(self.swatch, QPalette.ColorRole.Button, _as_qt_color(value))
+        theme.tint(self.swatch, QPalette.ColorRole.Button, as_qt_color(value))
 
-    def _pick(self) -> None:
-        dialog = QColorDialog(_as_qt_color(self.target.value), self)
+    def pick(self) -> None:
+        dialog = QColorDialog(as_qt_color(self.target.value), self)
         dialog.currentColorChanged.connect(self._preview)
         dialog.accepted.connect(self.target.session.commit)
         dialog.rejected.connect(self.target.session.cancel)
@@ -119,7 +86,7 @@ class Color(Numbers):
         self.target.preview(tuple(srgb_to_linear(encoded).round(4).tolist()))
 
 
-def _as_qt_color(linear: tuple[float, float, float]) -> QColor:
+def as_qt_color(linear: tuple[float, float, float]) -> QColor:
     return QColor.fromRgbF(*np.clip(linear_to_srgb(np.array(linear)), 0, 1).tolist())
 
 
@@ -144,6 +111,37 @@ class Choice(Field):
         self.box.setCurrentText(value)
 
 
+class Line(Field):
+    """Typed, or chosen from what the scene has."""
+
+    def build(self) -> None:
+        self._shown: tuple[str, ...] = ()
+        self.box, self.editor = QComboBox(), QLineEdit()
+        self.box.setLineEdit(self.editor)
+        self.box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.box.textActivated.connect(self._apply)
+        self.editor.editingFinished.connect(
+            lambda: self._apply(self.editor.text()) if self.editor.isModified() else None
+        )
+        self.row.addWidget(self.box)
+
+    def show_value(self, value: Any) -> None:
+        if not self.editor.isModified():
+            self.box.setEditText(value)
+
+    def show_options(self, names: Sequence[str]) -> None:
+        if tuple(names) != self._shown:
+            self._shown, typed = tuple(names), self.editor.text()
+            self.box.clear()
+            self.box.addItems(["", *names] if names else [])
+            self.box.setEditText(typed)
+
+    def _apply(self, text: str) -> None:
+        self.editor.setModified(False)
+        self.target.set(text.strip())
+
+
 class File(Field):
     def build(self) -> None:
         self.button = QPushButton()
@@ -156,13 +154,12 @@ class File(Field):
         self.row.addWidget(self.button)
 
     def show_value(self, value: Any) -> None:
-        self.button.setText(Path(value).name.replace("&", "&&") or "None")
+        self.button.setText(literal(Path(value).name) or "None")
         self.button.setToolTip(theme.tooltip(value))
 
     def _browse(self) -> None:
         spec, value = self.target.spec, self.target.value
-        pattern = f"Supported files ({' '.join(f'*{suffix}' for suffix in spec.suffixes)})"
-        if chosen := QFileDialog.getOpenFileName(self, "Choose a file", value if spec.is_file(value) else "", pattern)[
-            0
-        ]:
-            self.target.set(str(Path(chosen)))
+        if path := ask_for_file(
+            self, "Choose a File", value if spec.is_file(value) else "", {"Supported files": spec.suffixes}
+        ):
+            self.target.set(str(path))

@@ -1,0 +1,73 @@
+"""A still picture draws nothing, so after an edit its passes are run a few times over, just to time them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..graph.document import Document
+from ..graph.timings import Timings
+from .messages import Drawn, Request, Retime
+from .timing_log import TimingLog
+
+_ON_A_GPU = 32
+_ON_THE_CPU, _COMPARED_ON_THE_CPU = 2, 7
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.log = TimingLog()
+        self.pairs: list[tuple[Timings, Timings]] = []  # of A and B, drawn in turns
+        self.scope: Retime = "everything"
+        self._is_cpu = False
+        self._frames_left = 0
+        self._timed: Request | None = None
+        self._passes: object = None
+
+    @property
+    def wanted(self) -> Retime:
+        return self.scope if self._frames_left > 0 else "nothing"
+
+    def start_afresh(self, is_cpu: bool) -> None:
+        self._is_cpu, self._timed, self._frames_left = is_cpu, None, 0
+
+    def record(self, request: Request, drawn: Drawn) -> None:
+        before = self._timed
+        if before is None or _subject(before) != _subject(request):
+            self._begin(before, request, drawn)
+        elif request.retime != "nothing":
+            self._frames_left -= 1
+            if drawn.timings and drawn.other_timings:
+                self.pairs = [*self.pairs[1 - _ON_A_GPU :], (drawn.other_timings, drawn.timings)]
+        self.log.add(drawn.workload, drawn.timings)
+
+    def _begin(self, before: Request | None, request: Request, drawn: Drawn) -> None:
+        other = _other_document(request)
+        if other:  # what both sides share need not be timed
+            same_scene = scene_side(other) == scene_side(request.document)
+        else:  # on the CPU, that would take seconds
+            is_due = self.wanted == "everything" or self._passes != (drawn.size, drawn.workload.passes)
+            same_scene = (
+                self._is_cpu
+                and not is_due
+                and bool(before and scene_side(before.document) == scene_side(request.document))
+            )
+        self.scope = "finish" if same_scene else "everything"
+        self._frames_left = _ON_A_GPU if not self._is_cpu else _COMPARED_ON_THE_CPU if other else _ON_THE_CPU
+        self._timed, self._passes, self.pairs = request, (drawn.size, drawn.workload.passes), []
+        self.log.note_edit()
+
+
+def _other_document(request: Request) -> Document | None:
+    return request.other.source if request.other and isinstance(request.other.source, Document) else None
+
+
+def _subject(request: Request) -> tuple[object, ...]:
+    """All that a frame's cost depends on, but for the time."""
+    documents = [each and replace(each, budget=None) for each in (request.document, _other_document(request))]
+    return *documents, request.box, request.divisor, request.fuse, request.share_textures, request.view.ports
+
+
+def scene_side(document: Document) -> list[object]:
+    """The nodes up to the finish. An edit after them is cheap at full resolution, as their results are kept."""
+    before = document.upstream(document.ids_of("input") or document.ids_of("output"))
+    return [document.nodes[node_id] for node_id in sorted(before)]

@@ -1,0 +1,81 @@
+"""A parameter's values over time. A node's `keyframes` table holds a list of keys for each parameter that moves."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from .params import TIME, Param, quoted
+
+KEYFRAMES = "keyframes"
+EASES = ("linear", "smooth", "hold")
+
+_EASE = Param("choice", EASES[0], "How a value gets to the next key.", choices=EASES)
+_SAME_MOMENT = 5e-4  # seconds; the editor keys to the millisecond
+
+
+class Key(NamedTuple):
+    time: float
+    value: Any
+    ease: str = EASES[0]  # from here to the next key
+
+
+@dataclass(frozen=True)
+class Track:
+    keys: tuple[Key, ...] = ()  # in order of time
+
+    @staticmethod
+    def parse(spec: Param, written: object) -> Track:
+        """Raises ValueError with the cause."""
+        if not spec.is_keyable:
+            raise ValueError("only a number or a colour that compiles nothing can have keyframes.")
+        if not (isinstance(written, list) and written and all(_is_key(row) for row in written)):
+            raise ValueError(f'expected keys, as in [[0, 0.2], [1.5, 1, "smooth"]], found {quoted(written)}.')
+        keys = [Key(TIME.parse(time), spec.parse(value), *map(_EASE.parse, ease)) for time, value, *ease in written]
+        keys.sort(key=lambda key: key.time)
+        for earlier, later in pairwise(keys):
+            if earlier.time == later.time:
+                raise ValueError(f"there are two keys at {later.time:g} s.")
+        return Track(tuple(keys))
+
+    def written(self) -> list[list[Any]]:
+        return [
+            [time, list(value) if isinstance(value, tuple) else value, *([ease] if ease != EASES[0] else [])]
+            for time, value, ease in self.keys
+        ]
+
+    def value_at(self, time: float) -> Any:
+        """Level before the first key and after the last."""
+        after = bisect_right(self.keys, time, key=lambda key: key.time)
+        start = self.keys[max(after - 1, 0)]
+        if after in (0, len(self.keys)) or start.ease == "hold":
+            return start.value
+        end = self.keys[after]
+        along = (time - start.time) / (end.time - start.time)
+        return _mixed(start.value, end.value, along * along * (3 - 2 * along) if start.ease == "smooth" else along)
+
+    def key_at(self, time: float) -> Key | None:
+        return next((key for key in self.keys if abs(key.time - time) <= _SAME_MOMENT), None)
+
+    def with_key(self, time: float, value: Any, ease: str | None = None) -> Track:
+        """In place of any key at that moment, whose ease it keeps."""
+        old = self.key_at(time) or Key(round(time, 3), value)
+        keys = (*self.without_key(time).keys, Key(old.time, value, ease or old.ease))
+        return Track(tuple(sorted(keys, key=lambda key: key.time)))
+
+    def without_key(self, time: float) -> Track:
+        old = self.key_at(time)
+        return Track(tuple(key for key in self.keys if key is not old))
+
+
+def _is_key(row: object) -> bool:
+    return isinstance(row, list) and len(row) in (2, 3)
+
+
+def _mixed(start: Any, end: Any, along: float) -> Any:
+    if isinstance(start, tuple):
+        return tuple(_mixed(a, b, along) for a, b in zip(start, end, strict=True))
+    value = start + (end - start) * along
+    return round(value) if isinstance(start, int) else value

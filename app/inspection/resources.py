@@ -1,0 +1,49 @@
+"""A plan's textures, as a product would hold them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..graph.compiler import share
+from ..graph.plan import Plan
+from ..graph.resources import Texture
+
+
+@dataclass(frozen=True)
+class TextureUse:
+    texture: Texture
+    first: int  # the pass that first writes or reads it
+    last: int
+    kept: bool  # from frame to frame
+    sharers: tuple[str, ...]  # the others in its memory
+
+
+@dataclass(frozen=True)
+class Resources:
+    passes: tuple[str, ...]
+    textures: tuple[TextureUse, ...]
+    bytes: int  # with sharing
+
+
+def resources_of(plan: Plan) -> Resources:
+    """With sharing, even if the plan was compiled without it."""
+    homes = share(plan.passes, plan.kept)
+    uses: dict[Texture, list[int]] = defaultdict(list)
+    for index, step in enumerate(plan.passes):
+        for texture in (*step.reads, *step.writes):
+            uses[texture].append(index)
+    tenants: dict[Texture, list[str]] = defaultdict(list)
+    for texture, home in homes.items():
+        tenants[home].append(texture.name)
+    textures = tuple(
+        TextureUse(
+            texture,
+            uses[texture][0],
+            uses[texture][-1],
+            texture in plan.kept,
+            tuple(name for name in tenants[home] if name != texture.name),
+        )
+        for texture, home in homes.items()
+    )
+    return Resources(tuple(step.name for step in plan.passes), textures, sum(home.bytes for home in tenants))

@@ -1,0 +1,97 @@
+"""Reads what a port carried, even one inside a fused run, where no texture ever holds it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..graph.bindings import bind, is_array
+from ..graph.builder import PixelStep
+from ..graph.fuse import code_of
+from ..graph.plan import Pass, Plan
+from ..graph.ports import Socket
+from ..graph.resolve import Graph
+from ..graph.resources import Block, Image, Resource, Size, Texture
+from ..wgsl.source import link
+
+Style = Literal["color", "data", "depth", "normal", "velocity", "ids"]
+
+_STYLES: dict[str, Style] = {"color": "color", "depth": "depth", "normal": "normal", "velocity": "velocity"}
+
+_TEXTURE = "fn tapped(texel: vec2u) -> vec4f {{ let width = textureDimensions(source).x; return vec4f({load}); }}"
+_RUN = """\
+#import lib/pixel
+{imports}
+
+fn tapped(texel: vec2u) -> vec4f {{
+    let pixel = pixel_at(texel, vec2u(u.tap.size));
+    var color: vec4f;
+    {load}
+{calls}
+    return color;
+}}
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Tap:
+    image: Image
+    style: Style
+    is_stored: bool  # else it is only ever a variable of its run
+    run: tuple[PixelStep, ...] = ()
+    steps: int = 0  # of that run, up to this image
+
+    @property
+    def size(self) -> Size:
+        """An array's layers lie side by side."""
+        layers = self.image.layers if isinstance(self.image, Texture) else None
+        return self.image.size[0] * (layers or 1), self.image.size[1]
+
+    @property
+    def channels(self) -> int:
+        format = self.image.format
+        return 4 if format.startswith("rgba") else 2 if format.startswith("rg") else 1
+
+    def read_by(self, kernel: str, block: Block, result: Texture, threads: Size, *, unclamped: bool = False) -> Pass:
+        """The kernel imports `tap` for `tapped(texel)`. An `unclamped` value is a run's own, before it is stored."""
+        reads: dict[str, Resource] = {"source": self.image}
+        modules, constants = {"tap": _TEXTURE.format(load=_load_of(self.image))}, ""
+        if self.run and (unclamped or not self.is_stored):
+            code = code_of(self.run)
+            calls = "\n".join(f"    if u.tap.steps > {index}u {{ {call} }}" for index, call in enumerate(code.calls))
+            modules = {**code.modules, "tap": _RUN.format(imports=code.imports, load=code.load, calls=calls)}
+            reads, constants = code.reads, code.constants
+        shader = bind(link(kernel, modules), {**reads, "tap": block}, {"result": result}, constants)
+        return Pass(kernel, (), shader, threads)
+
+
+def _load_of(image: Image) -> str:
+    where = "vec2u(texel.x % width, texel.y), texel.x / width" if is_array(image) else "texel"
+    return f"textureLoad(source, {where}, 0)"
+
+
+def port_taps(plan: Plan, graph: Graph) -> dict[Socket, Tap]:
+    """Of the ports that the frame drew, in the graph's order. The output node's port has no name."""
+    runs = {step.target: (each.run, count) for each in plan.passes for count, step in enumerate(each.run, 1)}
+    taps = {}
+    for port, image in plan.ports.items():
+        is_stored = not isinstance(image, Texture) or image in plan.homes
+        if is_stored or image in runs:
+            family = graph.nodes[port.node].outputs[port.port].kind.family if port.port else ""
+            style = "ids" if image.format.endswith("uint") else _STYLES.get(family, "data")
+            run, steps = runs.get(image, ((), 0)) if isinstance(image, Texture) else ((), 0)
+            taps[port] = Tap(image, style, is_stored, run, steps)
+    return taps
+
+
+def texture_taps(plan: Plan, ports: dict[Socket, Tap]) -> dict[str, Tap]:
+    """Of every texture, by name. One that no port carries is shown by its format."""
+    carried = {tap.image: tap for tap in ports.values()}
+    return {
+        texture.name: carried.get(texture) or Tap(texture, _style_of(texture.format), is_stored=True)
+        for texture in plan.homes
+    }
+
+
+def _style_of(format: str) -> Style:
+    return "ids" if format.endswith("uint") else "color" if format == "rgba16float" else "data"

@@ -1,0 +1,208 @@
+"""Shipped presets and the user's own, each drawn on the open scene or plate, with what it costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from qtpy.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from qtpy.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap, QResizeEvent
+from qtpy.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from ..editor.errand import Errand
+from ..editor.library import SKETCH, Sketch, sketches, tried_on
+from ..editor.preview import Preview
+from ..editor.session import Session
+from ..editor.stopwatch import scene_side
+from ..errors import FrameloomError
+from ..graph.document import Document, free_name
+from ..graph.presets import open_preset
+from ..paths import shipped_presets, version_of
+from . import theme
+
+_POLL_MS, _HOVER_MS = 250, 160
+_NARROWEST_CELL, _MARGIN = 112, 10
+_MOST_OF_THE_USERS = 200
+_HINT = "Point to preview, click to apply."
+
+
+class _Grid(QListWidget):
+    """Its cells fill its width."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
+        cell = room // max(min(room // _NARROWEST_CELL, max(room // 190, 2)), 1)
+        picture = QSize(cell - _MARGIN, (cell - _MARGIN) * SKETCH[1] // SKETCH[0])
+        self.setIconSize(picture)
+        self.setGridSize(QSize(cell, picture.height() + 2 * self.fontMetrics().lineSpacing() + _MARGIN))
+        super().resizeEvent(event)
+
+
+class Browser(QWidget):
+    """The user's own are those in `folder`, and the `recent` files."""
+
+    applied = Signal()
+
+    def __init__(self, session: Session, preview: Preview, folder: Path, recent: Callable[[], list[Path]]) -> None:
+        super().__init__()
+        self.folder = folder
+        self.items: dict[Path, QListWidgetItem] = {}
+        self.sketches: dict[Path, Sketch] = {}
+        self.errand: Errand | None = None
+        self._session, self._preview, self._recent = session, preview, recent
+        self._subject: object = None  # what the sketches show
+        self._versions: Mapping[Path, object] = {}
+        self._pointed: Path | None = None
+        self.query = QLineEdit(placeholderText="Filter…", clearButtonEnabled=True)
+        self.caption = theme.note(_HINT)
+        self.grid = _Grid()
+        self.grid.setViewMode(QListWidget.ViewMode.IconMode)
+        self.grid.setMovement(QListWidget.Movement.Static)
+        self.grid.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.grid.setFrameShape(QFrame.Shape.NoFrame)
+        self.grid.setMouseTracking(True)
+        self.grid.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        theme.tint(self.grid, QPalette.ColorRole.Base, theme.PANEL)
+        self._poller = QTimer(self, interval=_POLL_MS)
+        self._poller.timeout.connect(self._poll)
+        self._hover = QTimer(self, singleShot=True, interval=_HOVER_MS)
+        self._hover.timeout.connect(self._audition)
+        self.query.textChanged.connect(self._filter)
+        self.grid.itemEntered.connect(self._point)
+        self.grid.viewportEntered.connect(self._point)
+        self.grid.itemClicked.connect(self._apply)
+        self.grid.itemActivated.connect(self._apply)
+        self.grid.installEventFilter(self)
+        theme.stack(self, theme.line_of(self.query, margins=(4, 1, 4, 2)), self.grid, self.caption)
+        self.setMinimumWidth(150)
+
+    @property
+    def busy(self) -> bool:
+        return self._poller.isActive() and not (self.items and self.items.keys() <= self.sketches.keys())
+
+    def presets(self) -> dict[str, Path]:
+        """By a name for each, the user's first."""
+        own = [*sorted(self.folder.glob("[!.]*.[tT][oO][mM][lL]")), *self._recent()]
+        named: dict[str, Path] = {}
+        for path in dict.fromkeys(path for path in own[:_MOST_OF_THE_USERS] if path.suffix.lower() == ".toml"):
+            named[free_name(path.name, named)] = path
+        return {name: path for name, path in named.items() if version_of(str(path))} | shipped_presets()
+
+    def set_active(self, active: bool) -> None:
+        """Presets are drawn only while they can be seen."""
+        if active:
+            self._poller.start()
+            self._list()
+        else:
+            self._poller.stop()
+            self._stop_sketching()
+            self._point()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._point()
+        return False
+
+    def _poll(self) -> None:
+        preview, session = self._preview, self._session
+        self._list()
+        if preview.playing or session.dragging or preview.showing.measuring:
+            self._stop_sketching()
+            return
+        subject = (
+            scene_side(session.document),
+            round(session.time, 3) if preview.drawn and (preview.drawn.camera or preview.drawn.source_seconds) else 0,
+            preview.adapter,
+        )
+        if subject != self._subject:
+            self._stop_sketching()
+            self._subject, self.sketches = subject, {}
+        if self.errand:
+            self._take_sketches(self.errand)
+        elif (
+            preview.drawn
+            and not (preview.busy or preview.faults)
+            and (missing := [path for path in self.items if path not in self.sketches])
+        ):
+            self.errand = Errand(sketches, replace(session.document, time=session.time), preview.adapter_name, missing)
+
+    def _list(self) -> None:
+        presets = self.presets()
+        versions = {path: version_of(str(path)) for path in presets.values()}
+        if versions == self._versions:
+            return
+        self.sketches = {
+            path: sketch for path, sketch in self.sketches.items() if versions.get(path) == self._versions[path]
+        }
+        self._stop_sketching()
+        self._versions, self.items = versions, {}
+        self.grid.clear()
+        for name, path in presets.items():
+            self.items[path] = QListWidgetItem(self.grid)
+            self.items[path].setData(Qt.ItemDataRole.UserRole, [name, str(path)])
+            self._show(self.sketches.get(path, Sketch(path)))
+        self._filter()
+
+    def _take_sketches(self, errand: Errand) -> None:
+        errand.poll()
+        for sketch in errand.results:
+            self.sketches[sketch.path] = sketch
+            self._show(sketch)
+        errand.results.clear()
+        if errand.failure:  # the one that it was drawing is not tried again
+            failed = next(path for path in self.items if path not in self.sketches)
+            self.sketches[failed] = Sketch(failed, fault=errand.failure)
+            self._show(self.sketches[failed])
+        self.errand = errand if errand.running else None
+
+    def _stop_sketching(self) -> None:
+        if self.errand:
+            self.errand.cancel()
+            self.errand = None
+
+    def _show(self, sketch: Sketch) -> None:
+        item, picture = self.items[sketch.path], QPixmap(*SKETCH)
+        picture.fill(QColor(theme.BACKDROP))
+        if sketch.pixels is not None:
+            painter, image = QPainter(picture), theme.image_of(sketch.pixels)
+            painter.drawImage((SKETCH[0] - image.width()) // 2, (SKETCH[1] - image.height()) // 2, image)
+            painter.end()
+            self.caption.setText(f"{_HINT} GPU times are at {sketch.size[0]} × {sketch.size[1]}.")
+        icon = QIcon(picture)
+        icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
+        item.setIcon(icon)
+        cost = "faulty" if sketch.fault else "…" if sketch.pixels is None else f"{theme.milliseconds(sketch.ms)} ms"
+        item.setText(f"{item.data(Qt.ItemDataRole.UserRole)[0]}\n{cost}")
+        item.setToolTip(theme.tooltip(sketch.fault))
+
+    def _filter(self) -> None:
+        query = self.query.text().strip().casefold()
+        for item in self.items.values():
+            item.setHidden(query not in item.data(Qt.ItemDataRole.UserRole)[0].casefold())
+
+    def _point(self, item: QListWidgetItem | None = None) -> None:
+        self._pointed = Path(item.data(Qt.ItemDataRole.UserRole)[1]) if item else None
+        self._hover.start()
+
+    def _audition(self) -> None:
+        tried = self._tried(self._pointed) if self._pointed else None
+        if tried != self._preview.showing.audition:
+            self._preview.show(audition=tried)
+
+    def _apply(self, item: QListWidgetItem) -> None:
+        name, path = item.data(Qt.ItemDataRole.UserRole)
+        self._hover.stop()
+        if tried := self._tried(Path(path)):
+            self._session.apply(tried)
+            self._preview.notify(f"Applied {name}. Undo returns.")
+        self._preview.show(audition=None)
+        self.applied.emit()
+
+    def _tried(self, path: Path) -> Document | None:
+        try:
+            return tried_on(self._session.document, open_preset(path))
+        except FrameloomError as error:
+            self._preview.notify(str(error))
+            return None

@@ -1,0 +1,93 @@
+"""The pop-up that finds one thing in a list by typing: a node type, a node or a command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from qtpy.QtCore import QPoint, Qt
+from qtpy.QtGui import QKeyEvent
+from qtpy.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
+
+from . import theme
+from .table import Row, Table
+
+_MOST_SHOWN = 300
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    choose: Callable[[], object]
+    aside: str = ""  # shown to its right
+    about: str = ""
+
+
+def matches(query: str, options: Sequence[Option]) -> list[Option]:
+    """Labels that start with the query, then those that hold all its words, then those whose description does."""
+    words = query.casefold().split()
+
+    def rank(option: Option) -> int:
+        label = option.label.casefold()
+        name = label.rpartition("› ")[2]
+        held = [
+            name == " ".join(words),
+            name.startswith(" ".join(words)),
+            all(word in label for word in words),
+            all(word in f"{label} {option.aside} {option.about}".casefold() for word in words),
+        ]
+        return [*held, True].index(True)
+
+    return sorted((option for option in options if rank(option) < 4), key=rank)
+
+
+class Chooser(QFrame):
+    def __init__(self, parent: QWidget, prompt: str, options: Sequence[Option], at: QPoint, width: int = 300) -> None:
+        """`at` is on the screen."""
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFixedSize(width, 350)
+        self.shown: list[Option] = []
+        self._options = options
+        self.query = QLineEdit(placeholderText=prompt)
+        widest = max((option.aside[:16] for option in options), key=len, default="")
+        self.results = Table(["", ""], [f"{widest}  "], "Nothing matches.")
+        self.results.setHeaderHidden(True)
+        self._about = theme.label(muted=True, wrap=True)
+        self._about.setFixedHeight(4 * self.fontMetrics().lineSpacing())
+        self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        for widget in (self.query, self.results, self._about):
+            layout.addWidget(widget)
+        self._about.setVisible(any(option.about for option in options))
+        self.query.textChanged.connect(self._filter)
+        self.query.returnPressed.connect(self._choose)
+        self.results.itemClicked.connect(self._choose)
+        self._filter("")
+        screen = parent.screen().availableGeometry()
+        self.move(min(at.x(), screen.right() - self.width()), min(at.y(), screen.bottom() - self.height()))
+        self.show()
+        self.query.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.shown:
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self._go_to((self.results.currentIndex().row() + step) % len(self.shown))
+        else:
+            super().keyPressEvent(event)
+
+    def _filter(self, query: str) -> None:
+        self.shown = matches(query, self._options)[:_MOST_SHOWN]
+        self.results.show_rows([Row([option.label, option.aside]) for option in self.shown])
+        self._go_to(0)
+
+    def _go_to(self, row: int) -> None:
+        self.results.setCurrentIndex(self.results.model().index(row, 0))
+        self._about.setText(self.shown[row].about if self.shown else "")
+
+    def _choose(self) -> None:
+        if self.shown:
+            option = self.shown[self.results.currentIndex().row()]
+            self.close()
+            option.choose()

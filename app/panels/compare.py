@@ -1,0 +1,156 @@
+"""Chooses what the picture is compared with, and lists what differs and what that costs."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from qtpy.QtCore import Signal
+from qtpy.QtGui import QPalette
+from qtpy.QtWidgets import QMenu, QTreeWidgetItem, QWidget
+
+from ..editor.comparison import Changed, CostChange, changes_between, cost_changes
+from ..editor.library import tried_on
+from ..editor.messages import Side
+from ..editor.preview import Preview
+from ..editor.session import Session
+from ..graph.document import Document
+from ..graph.ports import Socket
+from ..graph.presets import open_preset
+from . import theme
+from .actions import Choices, button_for, make_action, menu_button
+from .browser import Browser
+from .dialogs import ask_for_file, reporting
+from .table import Row, Table
+from .viewport.panel import image_ports
+from .viewport.picture import Picture
+
+_MODES = {"Wipe": 0, "Side by Side": -1, "Difference": 1, "Difference × 8": 8, "Difference × 64": 64}  # by gain
+_MOST_CHANGES = 200
+_HINT = "Pin the present state as A, and then edit. Or choose the original, a preset or a port for A."
+
+
+class Compare(QWidget):
+    started = Signal()
+
+    def __init__(self, session: Session, preview: Preview, picture: Picture, browser: Browser) -> None:
+        super().__init__()
+        self._session, self._preview, self._picture = session, preview, picture
+        self._mode, self._name = 0, ""
+        self._shown: tuple[object, ...] = ()
+        action = partial(make_action, self)
+        self.pin = action(
+            "&Pin the Present State as A", lambda: self.start(session.document, "the pinned state"), "Ctrl+P"
+        )
+        self.original = action("Against the &Original", self._against_the_original, "Ctrl+Shift+O")
+        self.stop = action("&Stop Comparing", lambda: preview.show(other=None), "Ctrl+Shift+X")
+        self.presets = Choices(
+            self, "Against a P&reset", lambda: {**browser.presets(), "A File…": None}, self._against_a_preset
+        )
+        self.ports = Choices(
+            self, "Against a Por&t", lambda: image_ports(session.document), lambda port: self.start(port, str(port))
+        )
+        keys = {"Wipe": "F9", "Side by Side": "F10", "Difference": "F11"}
+        self.modes = Choices(self, "&Mode", _MODES, self._set_mode, lambda: self._mode, keys)
+        menu = QMenu(self)
+        menu.addActions([self.original, self.presets.menuAction(), self.ports.menuAction()])
+
+        self.caption, self.verdict = theme.note(), theme.note()
+        self.verdict.setForegroundRole(QPalette.ColorRole.WindowText)
+        self.changes = Table(["changed", "A → B"], [], _HINT)
+        self.costs = Table(["pass, ms", "A", "B", "B − A"], ["0.000", "0.000", "within noise"])
+        for table in (self.changes, self.costs):
+            table.itemClicked.connect(partial(self._select, table))
+        bar = theme.line_of(
+            button_for(self.pin, "Pin A"),
+            menu_button(menu, "A is"),
+            self.modes.button(),
+            None,
+            button_for(self.stop, "Stop"),
+            margins=(4, 1, 4, 2),
+        )
+        column = theme.stack(self, bar, self.caption, self.changes, self.verdict, self.costs)
+        column.setStretchFactor(self.changes, 2)
+        column.setStretchFactor(self.costs, 3)
+
+    def start(self, source: Document | Socket, name: str) -> None:
+        self._name = name
+        self._preview.show(other=Side(source, max(self._mode, 0)))
+        self.started.emit()
+
+    def refresh(self) -> None:
+        other, stopwatch, document = self._preview.other, self._preview.stopwatch, self._session.document
+        self.stop.setEnabled(other is not None)
+        self.modes.show_current()
+        state = other, document.nodes, stopwatch.pairs, stopwatch.wanted
+        if not self.isVisible() or state == self._shown:
+            return
+        self._shown, a = state, other.source if other else None
+        is_document = isinstance(a, Document)
+        self.caption.setText(f"A is {self._name[:80]}. B is what you edit.")
+        self.changes.hint = (
+            "Nothing differs yet. Change a node."
+            if is_document
+            else "A port has no parameters or cost of its own."
+            if a
+            else _HINT
+        )
+        changes = islice(changes_between(a, document), _MOST_CHANGES) if isinstance(a, Document) else ()
+        self.changes.show_rows([_change_row(change) for change in changes])
+        costs = cost_changes(stopwatch.pairs) if is_document else []
+        self.costs.show_rows([_cost_row(change) for change in costs])
+        self.costs.hint = (
+            "This adapter has no timestamps."
+            if self._preview.adapter and not self._preview.adapter.has_timestamps
+            else ""
+        )
+        self.verdict.setText(self._verdict(costs[0]) if costs else "A and B are timed in turns once both are still…")
+        self.caption.setVisible(a is not None)
+        self.verdict.setVisible(is_document)
+        self.costs.setVisible(is_document)
+
+    def _verdict(self, total: CostChange) -> str:
+        stopwatch = self._preview.stopwatch
+        subject = "B's finish" if stopwatch.scope == "finish" else "B"
+        share = f" ({abs(total.ms) / total.a:.0%})" if total.a else ""
+        outcome = f"{'saves' if total.ms < 0 else 'adds'} {theme.milliseconds(total.ms)} ms{share}"
+        outcome = "costs the same, within noise" if total.within_noise else outcome
+        return f"{subject} {outcome}, over {len(stopwatch.pairs)} frames each."
+
+    def _set_mode(self, mode: int) -> None:
+        self._mode, other = mode, self._preview.showing.other
+        self._picture.set_side_by_side(mode < 0)
+        self._preview.show(other=other and Side(other.source, max(mode, 0)))
+
+    def _against_the_original(self) -> None:
+        if inputs := self._session.document.ids_of("input"):
+            self.start(Socket(inputs[0], "color"), "the original, as it enters the finish")
+        else:
+            self._preview.notify("There is no input node, and so no original.")
+
+    def _against_a_preset(self, path: Path | None) -> None:
+        if path := path or ask_for_file(self, "Compare with a Preset", "", {"Presets": [".toml"]}):
+            with reporting(self, "The preset cannot be opened."):
+                self.start(tried_on(self._session.document, open_preset(path)), path.stem)
+
+    def _select(self, table: Table, item: QTreeWidgetItem, *_: object) -> None:
+        nodes = table.row_of(item).key
+        self._session.select(nodes if isinstance(nodes, tuple) else ())
+
+
+def _change_row(change: Changed) -> Row:
+    name, text = str(Socket(change.node, change.key)), f"{change.a} → {change.b}"
+    if not change.key and "–" in (change.a, change.b):
+        text = "only in B" if change.a == "–" else "only in A"
+    return Row([name, text], key=(change.node,), about=f"{name}\n{text}")
+
+
+def _cost_row(change: CostChange) -> Row:
+    outcome = "within noise" if change.within_noise else theme.change_in_ms(change.ms)
+    color = theme.MUTED if change.within_noise else theme.GOOD if change.ms < 0 else theme.FAULT
+    return Row(
+        [change.name, theme.milliseconds(change.a), theme.milliseconds(change.b), outcome],
+        key=change.nodes,
+        color=color,
+    )

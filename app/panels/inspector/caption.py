@@ -1,0 +1,76 @@
+"""A parameter's name, between its key button and its reset button."""
+
+from __future__ import annotations
+
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QPolygonF
+from qtpy.QtWidgets import QAbstractButton, QWidget
+
+from ...editor.target import Target
+from .. import theme
+
+_SIDE = 14
+
+
+class _Mark(QAbstractButton):
+    def __init__(self, about: str) -> None:
+        super().__init__()
+        self.setFixedSize(_SIDE, _SIDE + 6)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setToolTip(theme.tooltip(about))
+        self.setAccessibleName(about)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
+
+    def painter(self, color: str) -> QPainter:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(QRectF(self.rect()).center())
+        painter.setPen(QPen(QColor(color), 1.3))
+        return painter
+
+
+class _KeyButton(_Mark):
+    """Hollow and orange where the parameter has keys, and filled at the time of one."""
+
+    keyed = on_key = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = self.painter(theme.ACCENT if self.keyed else "#6d727c")
+        painter.setBrush(QColor(theme.ACCENT) if self.on_key else Qt.BrushStyle.NoBrush)
+        painter.drawPolygon(theme.diamond(QPointF(), 5 if self.keyed else 4))
+
+
+class _ResetButton(_Mark):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = self.painter(theme.MUTED)
+        painter.drawArc(QRectF(-4, -4, 8, 8), 140 * 16, -290 * 16)
+        painter.drawPolyline(QPolygonF([QPointF(-4, -6), QPointF(-3.6, -2), QPointF(0, -2)]))
+
+
+class Caption(QWidget):
+    def __init__(self, target: Target) -> None:
+        super().__init__()
+        self.changed = False
+        self.key = _KeyButton("Add or remove a key at this time. Once it has one, a new value is a key too.")
+        self.reset = _ResetButton("Back to the default, without keys (Backspace)")
+        self._target, self._name = target, theme.label(target.name)
+        row = theme.line_of(self.key, self._name, self.reset, None, margins=(0, 0, 0, 0))
+        row.setSpacing(2)
+        self.setLayout(row)
+        self.key.setVisible(target.spec.is_keyable)
+        self.reset.hide()
+        self.key.clicked.connect(target.toggle_key)
+        self.reset.clicked.connect(target.reset)
+
+    def refresh(self) -> None:
+        target = self._target
+        state = bool(target.track.keys), target.track.key_at(target.session.time) is not None
+        if state != (self.key.keyed, self.key.on_key):
+            self.key.keyed, self.key.on_key = state
+            self.key.update()
+        if target.is_changed != self.changed:
+            self.changed = not self.changed
+            self.reset.setVisible(self.changed)
+            theme.tint(self._name, QPalette.ColorRole.WindowText, theme.ACCENT if self.changed else theme.TEXT)

@@ -1,0 +1,68 @@
+"""The two arrangements of the panels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QDockWidget, QMainWindow
+
+Group = tuple[str, ...]  # panels on tabs, the one in front first
+
+
+@dataclass(frozen=True)
+class Layout:
+    left: Group
+    below: Group
+    right: tuple[Group, ...]  # from the top down
+    wide_below: bool  # under the right column too
+    below_share: float  # of the height
+
+
+LAYOUTS = {
+    "artist": Layout(("Presets", "Compare", "Timings"), ("Graph",), (("Inspector",), ("Scopes", "Probe")), False, 0.26),
+    "engineer": Layout(
+        ("Timings", "Compare", "Presets"),
+        ("Graph", "Resources", "WGSL"),
+        (("Inspector", "Probe", "Scopes"),),
+        True,
+        0.35,
+    ),
+}
+FIRST_LAYOUT = "engineer"
+
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+def lay_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layout) -> None:
+    groups = layout.left, layout.below, *layout.right
+    left, below, right, *lower_right = (docks[group[0]] for group in groups)
+    viewport, area = docks["Viewport"], Qt.DockWidgetArea.TopDockWidgetArea
+    for dock in docks.values():
+        window.removeDockWidget(dock)
+        dock.setFloating(False)
+    window.addDockWidget(area, left)
+    window.splitDockWidget(left, viewport, _ACROSS)
+    splits = [(below, _DOWN), (right, _ACROSS)]
+    for dock, direction in splits if layout.wide_below else reversed(splits):
+        window.splitDockWidget(viewport, dock, direction)
+    for dock in lower_right:
+        window.splitDockWidget(right, dock, _DOWN)
+    placed = {"Viewport", *(name for group in groups for name in group)}
+    for first, *others in (*groups, (layout.below[0], *(name for name in docks if name not in placed))):
+        for name in others:
+            window.tabifyDockWidget(docks[first], docks[name])
+    for name, dock in docks.items():
+        dock.setVisible(name in placed)
+    for group in groups:
+        docks[group[0]].raise_()
+
+    width, height = window.width(), window.height() - 50
+    side = max(round(0.18 * width), 272)
+    window.resizeDocks([left, viewport, right], [side, width - 2 * side - 12, side], _ACROSS)
+    window.resizeDocks(
+        [viewport, below], [round((1 - layout.below_share) * height), round(layout.below_share * height)], _DOWN
+    )
+    for dock in lower_right:
+        window.resizeDocks([right, dock], [round(0.58 * height), round(0.42 * height)], _DOWN)

@@ -1,0 +1,137 @@
+"""The plan's textures, and its passes' WGSL."""
+
+from __future__ import annotations
+
+from qtpy.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
+from qtpy.QtGui import QColor, QFontDatabase, QPainter, QTextCursor
+from qtpy.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from ..editor.preview import Preview
+from ..editor.session import Session
+from ..graph.resources import TEXEL_BYTES
+from ..inspection.resources import Resources, TextureUse
+from . import theme
+from .table import Row, Table
+
+_LIFETIME = 1
+
+
+class _Lifetimes(QStyledItemDelegate):
+    """A bar across the passes. One that is kept from frame to frame has a thin line all the way."""
+
+    def __init__(self, panel: ResourcesPanel) -> None:
+        super().__init__(panel)
+        self._panel = panel
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        use, resources = self._panel.table.rows[index.row()].key, self._panel.resources
+        assert isinstance(use, TextureUse)
+        assert resources is not None
+        area = QRectF(option.rect).adjusted(2, 3, -6, -3)
+        step = area.width() / len(resources.passes)
+        painter.fillRect(area, QColor(theme.BACKDROP))
+        if use.kept:
+            painter.fillRect(QRectF(area.left(), area.center().y() - 1, area.width(), 2), QColor(theme.FILL))
+        span = QRectF(
+            area.left() + use.first * step, area.top(), max((use.last - use.first + 1) * step, 1), area.height()
+        )
+        painter.fillRect(span, QColor(theme.GOOD if use.sharers else "#5b8fd6"))
+
+
+class ResourcesPanel(QWidget):
+    view_wanted = Signal(str)  # a texture's name
+
+    def __init__(self, preview: Preview) -> None:
+        super().__init__()
+        self.resources: Resources | None = None
+        self._preview = preview
+        headers = ["texture", "lifetime across the passes", "shares memory with", "format", "size", "MB"]
+        self.table = Table(
+            headers,
+            ["depth32float ", "8888 × 8888 × 8", "888.8"],
+            "Textures appear once a frame is drawn.",
+            sortable=True,
+        )
+        self.table.setItemDelegateForColumn(_LIFETIME, _Lifetimes(self))
+        self.table.itemDoubleClicked.connect(lambda item: self.view_wanted.emit(self.table.row_of(item).cells[0]))
+        self.caption = theme.note()
+        theme.stack(self, self.table, self.caption)
+
+    def refresh(self) -> None:
+        resources = self._preview.found("resources")
+        if resources and resources != self.resources:
+            self.resources = resources
+            self.table.show_rows([_row(use, order, resources.passes) for order, use in enumerate(resources.textures)])
+            unshared = sum(use.texture.bytes for use in resources.textures)
+            self.caption.setText(
+                f"{len(resources.textures)} textures take {resources.bytes / 1e6:,.1f} MB in a product, "
+                f"where the green ones share memory, or {unshared / 1e6:,.1f} MB unshared. "
+                "A double click views one."
+            )
+
+
+def _row(use: TextureUse, order: int, passes: tuple[str, ...]) -> Row:
+    texture = use.texture
+    size = " × ".join(str(side) for side in (*texture.size, texture.layers) if side)
+    sharers = ", ".join(use.sharers[:12])
+    life = f"From {passes[use.first]} to {passes[use.last]}{', and kept for the next frame' if use.kept else ''}."
+    return Row(
+        [texture.name, "", sharers, texture.format, size, f"{texture.bytes / 1e6:.1f}"],
+        key=use,
+        ranks=[
+            order,
+            use.last - use.first,
+            len(use.sharers),
+            TEXEL_BYTES[texture.format],
+            texture.size[0] * texture.size[1],
+            texture.bytes,
+        ],
+        about=f"{texture.name}\n{life}" + f"\nShares memory with {sharers}." * bool(sharers),
+    )
+
+
+class SourcePanel(QWidget):
+    """It follows the selected node."""
+
+    def __init__(self, session: Session, preview: Preview) -> None:
+        super().__init__()
+        self._session, self._preview = session, preview
+        self._sources: dict[str, str] = {}
+        self.passes, self.query = QComboBox(), QLineEdit(placeholderText="Find…")
+        self.passes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.passes.setMinimumContentsLength(28)
+        self.text = QPlainTextEdit(readOnly=True, placeholderText="A pass's WGSL appears once a frame is drawn.")
+        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.text.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
+        self.text.setAcceptDrops(False)
+        self.passes.currentTextChanged.connect(self._show)
+        self.query.returnPressed.connect(self._find)
+        theme.stack(self, theme.line_of(self.passes, self.query, None), self.text)
+
+    def refresh(self) -> None:
+        sources = self._preview.found("sources")
+        if sources and sources != self._sources:
+            self._sources, shown = sources, self.passes.currentText()
+            self.passes.clear()
+            self.passes.addItems(list(sources))
+            self.passes.setCurrentText(shown) if shown in sources else self.show_selection()
+
+    def show_selection(self) -> None:
+        selected, passes = self._session.selection[-1:], self._preview.stopwatch.log.workload.passes
+        names = [name for name, nodes in passes if not set(nodes).isdisjoint(selected)]
+        if names and self.passes.currentText() not in names:
+            self.passes.setCurrentText(names[-1])
+
+    def _show(self, name: str) -> None:
+        self.text.setPlainText(self._sources.get(name, ""))
+
+    def _find(self) -> None:
+        if not self.text.find(self.query.text()):
+            self.text.moveCursor(QTextCursor.MoveOperation.Start)
+            self.text.find(self.query.text())

@@ -1,0 +1,106 @@
+"""The table that panels share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from qtpy.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from . import theme
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Row:
+    """All its text is shown plain."""
+
+    cells: Sequence[str]
+    key: object = field(default=None, kw_only=True)  # what it stands for
+    ranks: Sequence[float] = field(default=(), kw_only=True)  # by column, to sort by
+    color: str = field(default=theme.TEXT, kw_only=True)
+    swatch: str = field(default="", kw_only=True)
+    hollow: bool = field(default=False, kw_only=True)
+    about: str = field(default="", kw_only=True)
+
+
+class Table(QTreeWidget):
+    """The first `texts` columns share the room that the others, as wide as their `samples`, leave."""
+
+    def __init__(
+        self, headers: Sequence[str], samples: Sequence[str], hint: str = "", *, sortable: bool = False
+    ) -> None:
+        super().__init__()
+        self.rows: list[Row] = []  # as shown
+        self.hint = hint
+        self._given: Sequence[Row] = ()
+        self._texts = len(headers) - len(samples)
+        self._sorting = 0, Qt.SortOrder.AscendingOrder
+        self.setHeaderLabels(headers)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        theme.tint(self, QPalette.ColorRole.Base, theme.PANEL)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionsMovable(False)
+        header.setMinimumSectionSize(24)
+        for column in range(self._texts):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        for column, sample in enumerate(samples, self._texts):
+            header.resizeSection(column, self.fontMetrics().horizontalAdvance(sample) + 10)
+            self.headerItem().setTextAlignment(column, _RIGHT)
+        header.setSectionsClickable(sortable)
+        header.sectionClicked.connect(self._sort_by)
+
+    def row_of(self, item: QTreeWidgetItem) -> Row:
+        return self.rows[self.indexOfTopLevelItem(item)]
+
+    def items(self) -> list[QTreeWidgetItem]:
+        return [item for index in range(self.topLevelItemCount()) if (item := self.topLevelItem(index))]
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        """Only what differs is touched."""
+        column, order = self._sorting
+        self._given, before = rows, self.rows
+        self.rows = sorted(
+            rows, key=lambda row: row.ranks[column] if row.ranks else 0, reverse=order == Qt.SortOrder.DescendingOrder
+        )
+        while self.topLevelItemCount() > len(rows):
+            self.takeTopLevelItem(self.topLevelItemCount() - 1)
+        self.addTopLevelItems([QTreeWidgetItem() for _ in rows[self.topLevelItemCount() :]])
+        for index, (item, row) in enumerate(zip(self.items(), self.rows, strict=True)):
+            if index >= len(before) or row != before[index]:
+                self._fill(item, row, before[index] if index < len(before) else None)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            theme.paint_hint(QPainter(self.viewport()), self.viewport().rect(), self.hint)
+
+    def _fill(self, item: QTreeWidgetItem, row: Row, old: Row | None) -> None:
+        for column, text in enumerate(row.cells):
+            if old is None or (text, row.color, row.about) != (old.cells[column], old.color, old.about):
+                item.setText(column, " ".join(text[:300].split()))
+                item.setForeground(column, QColor(row.color))
+                item.setToolTip(column, theme.tooltip(row.about or text))
+            if old is None and column >= self._texts:
+                item.setTextAlignment(column, _RIGHT)
+        if row.swatch and (old is None or (row.swatch, row.hollow) != (old.swatch, old.hollow)):
+            item.setIcon(0, theme.swatch(row.swatch, hollow=row.hollow))
+
+    def _sort_by(self, column: int) -> None:
+        """The first column restores the given order. Numbers start with the largest."""
+        down = column > 0 and self._sorting != (column, Qt.SortOrder.DescendingOrder)
+        self._sorting = column, Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
+        for each in range(self.columnCount()):
+            font = self.font()
+            font.setUnderline(each == column > 0)
+            self.headerItem().setFont(each, font)
+        self.show_rows(self._given)

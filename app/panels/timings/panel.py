@@ -1,0 +1,221 @@
+"""GPU time for each pass: the recent frames, one frame, and a table of percentiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QLayout, QMenu, QWidget
+
+from ...editor.preview import Preview
+from ...editor.session import Session
+from ...editor.timing_log import NodeTime, Percentiles
+from ...export.timings import EarlierRun, read_run, write_csv, write_json, write_trace
+from ...graph.timings import PERCENTILES, Timings
+from .. import theme
+from ..actions import button_for, make_action, make_toggle, menu_button
+from ..dialogs import ask_for_file, reporting
+from ..table import Row, Table
+from .budget import BudgetDialog
+from .frame_strip import FrameStrip
+from .history import History
+
+_COLUMNS = (*PERCENTILES, "vs run")
+_SAMPLES = ("0.000",) * len(PERCENTILES) + ("−0.000",)
+_FRAME = "GPU frame"
+
+
+class TimingPanel(QWidget):
+    nodes_chosen = Signal()
+
+    def __init__(self, session: Session, preview: Preview) -> None:
+        super().__init__()
+        self.node_times: dict[str, NodeTime] = {}
+        self.earlier: EarlierRun | None = None
+        self._session, self._preview, self._log = session, preview, preview.stopwatch.log
+        self._colors: dict[str, str] = {}
+        self._hovered: Timings | None = None
+        self.history, self.strip = History(self._log), FrameStrip()
+        self.readout, self.caption = theme.note(), theme.note()
+        self.readout.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
+        self.table = Table(["pass, ms", *_COLUMNS], _SAMPLES, "Times appear once a frame is drawn.", sortable=True)
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        self.totals = Table(["", *_COLUMNS], _SAMPLES)
+        self.totals.setHeaderHidden(True)
+        self.totals.setSelectionMode(Table.SelectionMode.NoSelection)
+        for table in (self.table, self.totals):
+            table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.totals.verticalScrollBar().setEnabled(False)
+        self.table.itemClicked.connect(self._select_nodes)
+        self.history.hovered.connect(self._hover)
+        self.strip.hovered.connect(self._show_frame)
+        self.strip.chosen.connect(session.select)
+        column = theme.stack(
+            self, self._build_bar(), self.history, self.strip, self.readout, self.table, self.totals, self.caption
+        )
+        column.setStretchFactor(self.history, 2)
+        column.setStretchFactor(self.table, 5)
+        self.setMinimumWidth(270)
+
+    def refresh(self) -> None:
+        """`node_times` is brought up to date even while the panel is hidden."""
+        log, budget, by_pass = self._log, self._session.document.budget, self._log.by_pass()
+        self.node_times = log.by_node(by_pass, budget)
+        if not self.isVisible():
+            return
+        self._colors = dict(zip(by_pass, cycle(theme.PASS_COLORS), strict=False))
+        cached, totals = log.cached(), log.totals()
+        over = {node_id for node_id, time in self.node_times.items() if time.over_budget}
+        allowed = budget.frame_ms if budget else None
+        frame_is_over = bool(allowed and (totals[_FRAME]["p95"] or 0) > allowed)
+        self.table.show_rows(
+            [
+                self._row(name, by_pass[name], order, nodes, cached=name in cached, over=not over.isdisjoint(nodes))
+                for order, (name, nodes) in enumerate(log.workload.passes)
+            ]
+        )
+        self.totals.show_rows(
+            [self._row(name, times, 0, (), over=name == _FRAME and frame_is_over) for name, times in totals.items()]
+        )
+        self.totals.setFixedHeight(len(totals) * self.totals.sizeHintForRow(0) + 2)
+        for table in (self.table, self.totals):
+            table.setColumnHidden(len(PERCENTILES), self.earlier is not None)
+            table.setColumnHidden(len(_COLUMNS), self.earlier is None)
+        self.history.show_log(self._colors, allowed)
+        self.caption.setText(" ".join(self._remarks(len(cached), ["the frame"][:frame_is_over] + sorted(over))))
+        self.show_selection(scroll=False)
+        if self._hovered is None:
+            self._show_frame("")
+
+    def show_selection(self, *, scroll: bool = True) -> None:
+        selected = set(self._session.selection)
+        for item, row in zip(self.table.items(), self.table.rows, strict=True):
+            item.setSelected(isinstance(row.key, tuple) and not selected.isdisjoint(row.key))
+        if scroll and self.table.selectedItems():
+            self.table.scrollToItem(self.table.selectedItems()[0])
+
+    def edit_budget(self) -> None:
+        BudgetDialog(
+            self, self._session, self._log.workload.size, self._log.totals()[_FRAME]["p95"], self.node_times
+        ).open()
+
+    def _build_bar(self) -> QLayout:
+        action, preview = partial(make_action, self), self._preview
+        self.pause = make_toggle(self, "&Pause the History", partial(setattr, self._log, "paused"), "Ctrl+Shift+Space")
+        self.measure = make_toggle(self, "&Measure", lambda on: preview.show(measuring=on), "Ctrl+Shift+M")
+        self.unfused = make_toggle(self, "&Unfused", lambda on: preview.show(fuse=not on), "Ctrl+U")
+        self.file_actions = [
+            action("Set a &Budget…", self.edit_budget, "Ctrl+Shift+B"),
+            action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._log.summary()))),
+            action("Export &JSON…", partial(self._export, ".json", lambda path: write_json(path, self._log.summary()))),
+            action(
+                "Export a Chrome &Trace…",
+                partial(self._export, ".trace.json", lambda path: write_trace(path, list(self._log))),
+            ),
+            action("Compare with an &Earlier Run…", self._load_run),
+            action("&Forget the Earlier Run", partial(self._show_run, None)),
+        ]
+        self.file_actions[-1].setEnabled(False)
+        menu = QMenu(self)
+        menu.addActions(self.file_actions)
+        return theme.line_of(
+            button_for(self.pause, "Pause"),
+            button_for(
+                self.measure,
+                "Measure",
+                "Runs every pass over and over as a product would, without thumbnails or scopes.",
+            ),
+            button_for(self.unfused, "Unfused", "Gives each node a pass of its own, and so a price."),
+            None,
+            menu_button(menu, "More"),
+            margins=(4, 1, 4, 2),
+        )
+
+    def _row(
+        self,
+        name: str,
+        times: Percentiles,
+        order: int,
+        nodes: tuple[str, ...],
+        *,
+        cached: bool = False,
+        over: bool = False,
+    ) -> Row:
+        before, now = self.earlier.medians.get(name) if self.earlier else None, times["p50"]
+        change = None if before is None or now is None else now - before
+        return Row(
+            [
+                name,
+                *(theme.milliseconds(times[key]) for key in PERCENTILES),
+                "–" if change is None else theme.change_in_ms(change),
+            ],
+            key=nodes,
+            ranks=[order, *(times[key] or 0 for key in PERCENTILES), change or 0],
+            color=theme.FAULT if over else theme.MUTED if cached else theme.TEXT,
+            swatch=self._colors.get(name, theme.PANEL)
+            if nodes
+            else theme.LINE
+            if name.startswith("outside")
+            else theme.PANEL,
+            hollow=cached,
+            about=name + "\nCached: the last frame did not need to run it." * cached + "\nOver budget." * over,
+        )
+
+    def _remarks(self, cached: int, over: list[str]) -> list[str]:
+        adapter, budget, (width, height) = self._preview.adapter, self._session.document.budget, self._log.workload.size
+        if adapter and not adapter.has_timestamps:
+            return ["This adapter has no timestamps, so only CPU time is known."]
+        remarks = [f"At {width} × {height}."] if self._log else []
+        remarks += [f"{cached} cached, shown hollow."] if cached and self._log else []
+        remarks += [f"Over budget: {', '.join(over)[:120]}."] if over else []
+        if budget and budget.size not in (None, (width, height)):
+            remarks.append("The budget is for {} × {}, which Measure uses.".format(*budget.size or ()))
+        return remarks + ([f"Against {self.earlier.caption}."] if self.earlier else [])
+
+    def _hover(self, index: int | None, name: str) -> None:
+        self._hovered = None if index is None else self._log[index]
+        self._show_frame(name)
+
+    def _show_frame(self, name: str) -> None:
+        """The frame under the pointer, or else the last whole one."""
+        frame = self._hovered or next(reversed(self._log.whole_frames()), None)
+        self.strip.show_frame(frame, self._colors)
+        if frame is None:
+            self.readout.setText("")
+            return
+        gpu, outside, cpu = map(theme.milliseconds, (frame.gpu_ms, frame.outside_ms, frame.cpu_ms))
+        step = next((step for step in frame.passes if step.name == name), None)
+        detail = (
+            f"{name[:28]}: {theme.milliseconds(step.ms)} ms"
+            if step
+            else f"{len(frame.passes)} passes, and {outside} ms in none"
+        )
+        self.readout.setText(f"Frame {frame.frame}: GPU {gpu}, CPU {cpu} ms\n{detail}")
+
+    def _select_nodes(self) -> None:
+        rows = [self.table.row_of(item) for item in self.table.selectedItems()]
+        self._session.select(node_id for row in rows if isinstance(row.key, tuple) for node_id in reversed(row.key))
+        self.nodes_chosen.emit()
+
+    def _export(self, suffix: str, write: Callable[[Path], None]) -> None:
+        if not self._log:
+            self._preview.notify("No frame has been timed yet.")
+        elif path := ask_for_file(
+            self, "Export Timings", f"timings{suffix}", {"Timings": [Path(f"a{suffix}").suffix]}, saving=True
+        ):
+            with reporting(self, "The timings were not exported."):
+                write(path)
+                self._preview.notify(f"Exported {path}")
+
+    def _load_run(self) -> None:
+        if path := ask_for_file(self, "Compare with an Earlier Run", "", {"Timings": [".json"]}):
+            with reporting(self, "The run cannot be loaded."):
+                self._show_run(read_run(path))
+
+    def _show_run(self, run: EarlierRun | None) -> None:
+        self.earlier = run
+        self.file_actions[-1].setEnabled(run is not None)
+        self.refresh()

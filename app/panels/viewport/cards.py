@@ -1,0 +1,133 @@
+"""What is painted over the viewport's picture. All text is drawn plain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QFont, QPainter, QPen
+
+from ...editor.messages import Progress
+from ...graph.faults import Fault
+from ...inspection.view import CLIPPED_COLORS, FALSE_COLORS, SPOILED_COLOR
+from ...media.color import linear_to_srgb
+from ...scene.picking import Picked
+from .. import theme
+
+_PADDING, _GAP = 10, 14
+_WIDEST = 300
+_CARD = QColor(22, 24, 28, 225)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_LEGENDS: dict[str, Sequence[tuple[Any, ...]]] = {
+    "false colour": FALSE_COLORS,
+    "clipping": CLIPPED_COLORS,
+    "NaN": [SPOILED_COLOR],
+}
+
+
+def paint_picked(painter: QPainter, area: QRectF, picked: Picked) -> None:
+    rows = [("triangles", f"{picked.triangles:,}"), ("material", picked.material or "unnamed"), *picked.facts]
+    metrics = painter.fontMetrics()
+    line = metrics.height() + 2
+    labels = max(metrics.horizontalAdvance(label) for label, _ in rows) + _GAP
+    values = min(
+        max(metrics.horizontalAdvance(text[:200]) for text in (picked.name, *dict(rows).values())) + 4, _WIDEST
+    )
+    card = QRectF(0, 0, labels + values + 2 * _PADDING, line * (len(rows) + 1) + 2 * _PADDING)
+    card.moveBottomLeft(area.bottomLeft())
+    _paint_card(painter, card)
+
+    def write(column: float, row: int, width: float, text: str, color: str) -> None:
+        painter.setPen(QColor(color))
+        place = QRectF(card.left() + _PADDING + column, card.top() + _PADDING + row * line, width, line)
+        painter.drawText(
+            place, _LEFT, painter.fontMetrics().elidedText(text[:200], Qt.TextElideMode.ElideRight, int(width))
+        )
+
+    for row, (label, value) in enumerate(rows, 1):
+        write(0, row, labels, label, theme.MUTED)
+        write(labels, row, values, value, theme.TEXT)
+    red, green, blue = linear_to_srgb(np.clip(picked.base_color, 0, 1)).tolist()
+    swatch = QRectF(card.left() + _PADDING, card.top() + _PADDING + 2, line - 4, line - 4)
+    painter.fillRect(swatch, QColor.fromRgbF(red, green, blue))
+    painter.save()
+    bold = QFont(painter.font())
+    bold.setBold(True)
+    painter.setFont(bold)
+    write(line + 2, 0, labels + values - line - 2, picked.name, theme.TEXT)
+    painter.restore()
+
+
+def paint_progress(painter: QPainter, area: QRectF, progress: Progress) -> None:
+    line = painter.fontMetrics().height()
+    card = QRectF(0, 0, min(area.width(), 320), line + 3 * _PADDING + 4)
+    card.moveCenter(area.center())
+    _paint_card(painter, card)
+    inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
+    painter.setPen(QColor(theme.TEXT))
+    painter.drawText(inside, Qt.AlignmentFlag.AlignTop, f"{progress.activity}: {progress.done + 1} of {progress.total}")
+    bar = QRectF(inside.left(), inside.bottom() - 4, inside.width(), 4)
+    painter.fillRect(bar, QColor(theme.BACKDROP))
+    bar.setWidth(bar.width() * (progress.done + 1) / progress.total)
+    painter.fillRect(bar, QColor(theme.ACCENT))
+
+
+def paint_faults(painter: QPainter, area: QRectF, faults: Sequence[Fault], has_picture: bool) -> None:
+    text = "\n".join([*(str(fault)[:400] for fault in faults[:3]), *["This is the last good picture."][:has_picture]])
+    flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+    banner = painter.boundingRect(area, flags, text)
+    painter.fillRect(QRectF(0, 0, area.right() + area.left(), banner.bottom() + 10), QColor(90, 24, 24, 225))
+    painter.setPen(QColor(theme.TEXT))
+    painter.drawText(area, flags, text)
+
+
+def paint_legend(painter: QPainter, area: QRectF, overlay: str, findings: Sequence[str]) -> None:
+    rows = [(mark[0], mark[-1]) for mark in reversed(_LEGENDS.get(overlay, ()))] + [
+        (line[:300], "") for line in findings
+    ]
+    if not rows:
+        return
+    metrics = painter.fontMetrics()
+    line = metrics.height() + 2
+    width = min(
+        max(metrics.horizontalAdvance(text) + line * bool(color) for text, color in rows) + 4, area.width() - _PADDING
+    )
+    card = QRectF(0, 0, width + _PADDING, line * len(rows) + _PADDING)
+    card.moveBottomRight(area.bottomRight())
+    _paint_card(painter, card)
+    painter.setPen(QColor(theme.TEXT))
+    for row, (text, color) in enumerate(rows):
+        place = QRectF(card.left() + _PADDING / 2, card.top() + _PADDING / 2 + row * line, width, line)
+        if color:
+            painter.fillRect(QRectF(place.left() + 1, place.top() + 3, line - 6, line - 6), QColor(color))
+            place.setLeft(place.left() + line)
+        painter.drawText(place, _LEFT, metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(place.width())))
+
+
+def paint_divider(painter: QPainter, bounds: QRectF, x: float, has_grip: bool) -> None:
+    painter.fillRect(QRectF(x - 0.5, 0, 1.5, bounds.height()), QColor(theme.TEXT))
+    for letter, left in (("A", x - 28), ("B", x + 6)):
+        card = QRectF(left, 8, 22, 22)
+        _paint_card(painter, card)
+        painter.setPen(QColor(theme.TEXT))
+        painter.drawText(card, Qt.AlignmentFlag.AlignCenter, letter)
+    if has_grip:
+        painter.setBrush(_CARD)
+        painter.drawRoundedRect(QRectF(x - 4, bounds.center().y() - 16, 8, 32), 4, 4)
+
+
+def paint_crosshair(painter: QPainter, at: QPointF) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for color, width in ((theme.BACKDROP, 3.5), (theme.TEXT, 1.5)):
+        painter.setPen(QPen(QColor(color), width))
+        painter.drawEllipse(at, 6, 6)
+
+
+def _paint_card(painter: QPainter, card: QRectF) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_CARD)
+    painter.drawRoundedRect(card, 5, 5)

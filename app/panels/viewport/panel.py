@@ -1,0 +1,162 @@
+"""The picture, between the bar that says how it is shown and the transport."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QLayout, QPushButton, QWidget
+
+from ...editor.preview import Preview
+from ...editor.session import Session
+from ...graph.document import Document
+from ...graph.params import TIME, Param
+from ...graph.ports import Socket
+from ...graph.presets import with_scene_camera
+from ...inspection.view import CHANNELS, OVERLAYS, View
+from .. import theme
+from ..actions import Choices, button_for, make_action, make_toggle
+from ..number_field import NumberField
+from .picture import ZOOMS, Picture
+from .timeline import Timeline
+
+_RANGE_END = Param("float", 0.0, "", range=(-1e9, 1e9))
+_SIZES = (960, 540), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)
+_MOST_PORTS_LISTED = 200
+
+
+def image_ports(document: Document) -> dict[str, Socket]:
+    ports = [
+        Socket(node_id, name)
+        for node_id, entry in document.nodes.items()
+        for name, port in (entry.node_type.outputs.items() if entry.node_type else ())
+        if port.kind.format
+    ]
+    return {str(port): port for port in ports[:_MOST_PORTS_LISTED]}
+
+
+class Viewport(QWidget):
+    def __init__(self, session: Session, preview: Preview) -> None:
+        super().__init__()
+        self._session = session
+        self._preview = preview
+        self.picture = Picture(session, preview)
+        self.timeline = Timeline(session)
+        self._build_choices()
+        action = partial(make_action, self)
+        self.fit_range = action(
+            "Fit the &Range to the Picture", lambda: preview.want("range", preview.showing.view), "Ctrl+Shift+R"
+        )
+        self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
+        self.reset = action("Reset &Camera", lambda: session.apply(with_scene_camera(session.document)), "Ctrl+Home")
+        self.loop = make_toggle(self, "&Loop the Timeline", lambda _: self.refresh(), "Ctrl+L")
+        self.time_actions = [
+            action("&Play or Pause", self.toggle_playing, "Space"),
+            self.loop,
+            action("Go to the &Start", lambda: session.seek(0), "Shift+Home"),
+            action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "Ctrl+,"),
+            action("L&ater Key", lambda: self.timeline.go_to_key(1), "Ctrl+."),
+        ]
+        column = theme.stack(self, self._build_view_bar(), self.picture, self._build_transport())
+        column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+
+    def toggle_playing(self) -> None:
+        self._preview.play(not self._preview.playing)
+
+    def show_source(self, source: Socket | str | None) -> None:
+        self._preview.view(source=source, range=None)
+
+    def refresh(self) -> None:
+        preview, drawn, document = self._preview, self._preview.drawn, self._session.document
+        view = preview.showing.view
+        self.picture.refresh()
+        self.timeline.refresh()
+        preview.loop = (
+            (self.timeline.start, self.timeline.start + self.timeline.span) if self.loop.isChecked() else None
+        )
+        self.play.setText("Pause" if preview.playing else "Play")
+        self.time.show_value(round(self._session.time, 3))
+        self.reset.setEnabled(with_scene_camera(document) is not document)
+        self.source.show_current(str(view.source or "Output"))
+        self.sizes.show_current(f"{drawn.size[0]} × {drawn.size[1]}" if drawn else "Size")
+        for choices in (self.channels, self.overlays, self.zooms):
+            choices.show_current()
+        for field, end in zip(self.range, view.range or (drawn.range if drawn else (0, 1)), strict=True):
+            field.show_value(end)
+        self.plain.setEnabled(view != View())
+
+    def _build_choices(self) -> None:
+        preview = self._preview
+
+        def of_the_view(title: str, name: str, labels: dict[str, str], keys: dict[str, str]) -> Choices:
+            def current() -> object:
+                return getattr(preview.showing.view, name)
+
+            def choose(value: str) -> None:  # a second press of its key goes back
+                preview.view(**{name: getattr(View(), name) if value == current() else value})
+
+            return Choices(self, title, labels, choose, current, keys)
+
+        self.source = Choices(
+            self,
+            "&Port",
+            lambda: {"Output": None, **image_ports(self._session.document)},
+            self.show_source,
+            lambda: preview.showing.view.source,
+        )
+        channels = {"RGB" if name == "all" else name.capitalize(): name for name in CHANNELS}
+        self.channels = of_the_view(
+            "C&hannel", "channel", channels, {label: f"Ctrl+Shift+{n}" for n, label in enumerate(channels)}
+        )
+        overlays = dict(zip(("No Overlay", "False Colour", "Clipping", "NaN"), OVERLAYS, strict=True))
+        self.overlays = of_the_view(
+            "O&verlay", "overlay", overlays, {"False Colour": "F6", "Clipping": "F7", "NaN": "F8"}
+        )
+        zooms = {"Fit": None, **{f"{zoom}:1": zoom for zoom in ZOOMS}}
+        self.zooms = Choices(
+            self, "&Zoom", zooms, self.picture.set_zoom, lambda: self.picture.zoom, {"Fit": "Ctrl+9", "1:1": "Ctrl+1"}
+        )
+        sizes = {"As the Window": None, **{f"{width} × {height}": (width, height) for width, height in _SIZES}}
+        self.sizes = Choices(
+            self, "Render &Size", sizes, lambda size: preview.show(size=size), lambda: preview.showing.size
+        )
+
+    def _build_view_bar(self) -> QLayout:
+        self.range = [NumberField(_RANGE_END), NumberField(_RANGE_END)]
+        for index, (field, shade) in enumerate(zip(self.range, ("black", "white"), strict=True)):
+            field.setFixedWidth(52)
+            field.setToolTip(theme.tooltip(f"The value shown as {shade}. Depth runs the other way."))
+            for signal in (field.dragged, field.entered):
+                signal.connect(partial(self._set_range, index))
+            field.reset.connect(lambda: self._preview.view(range=None))
+            field.refused.connect(self._preview.notify)
+        return theme.line_of(
+            *(choices.button() for choices in (self.source, self.channels, self.overlays)),
+            *self.range,
+            button_for(self.fit_range, "Auto"),
+            button_for(self.plain, "Reset"),
+            None,
+            *(choices.button() for choices in (self.zooms, self.sizes)),
+            margins=(4, 1, 4, 2),
+        )
+
+    def _build_transport(self) -> QLayout:
+        self.play = QPushButton("Pause")
+        self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 22)
+        self.play.setToolTip("Space")
+        self.play.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.play.clicked.connect(self.toggle_playing)
+        self.time = NumberField(Param("float", 0.0, TIME.doc, TIME.range, unit="s"))
+        self.time.setFixedWidth(72)
+        self.time.setToolTip(theme.tooltip("The moment shown. It is saved with the preset."))
+        self.time.dragged.connect(self._session.seek)
+        self.time.entered.connect(self._session.seek)
+        self.time.reset.connect(lambda: self._session.seek(0))
+        self.time.refused.connect(self._preview.notify)
+        about = "Back to the scene's own camera. Drag orbits, Shift-drag pans, the wheel zooms, a click picks."
+        buttons = button_for(self.loop, "Loop"), button_for(self.reset, "Reset Camera", about)
+        return theme.line_of(self.play, self.time, self.timeline, *buttons, margins=(4, 3, 4, 1))
+
+    def _set_range(self, index: int, value: float) -> None:
+        low, high = (value if end == index else field.value for end, field in enumerate(self.range))
+        self._preview.view(range=(low, high))

@@ -1,0 +1,246 @@
+"""The live picture, alone or beside another, and the mouse on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from qtpy.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
+from qtpy.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from qtpy.QtWidgets import QSizePolicy, QWidget
+
+from ...editor import orbit
+from ...editor.preview import Preview
+from ...editor.session import Session
+from ...scene.model import Viewpoint
+from .. import theme
+from . import cards
+
+ZOOMS = (1, 2, 4, 8, 16)  # the screen's pixels to one of the picture's
+
+_WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one undo step
+_CLICK_PIXELS = 3  # that a hand slips by
+_WIPE_REACH = 10
+_Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
+
+
+class Picture(QWidget):
+    pointed = Signal(object)  # a place in the picture, from 0 to 1
+    clicked = Signal()
+
+    def __init__(self, session: Session, preview: Preview) -> None:
+        super().__init__()
+        self.images: list[QImage] = []  # B, and then any A
+        self.zoom: int | None = None  # None fits
+        self.wipe = 0.5  # A is left of it
+        self.side_by_side = False
+        self.crosshair: tuple[float, float] | None = None
+        self._session = session
+        self._preview = preview
+        self._pictures: object = None  # keeps alive the memory that `images` point into
+        self._reduced: dict[int, QImage] = {}
+        self._overlaid: object = None
+        self._center = QPointF(0.5, 0.5)  # of the part that is shown when zoomed in
+        self._click: QPointF | None = None  # a press that has not yet become a drag
+        self._pointer: QPointF | None = None
+        self._wiping = False
+        self._wheel_turn = 0.0
+        self._wheel_timer = QTimer(self, singleShot=True, interval=_WHEEL_REST_MS)
+        self._wheel_timer.timeout.connect(session.commit)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def refresh(self) -> None:
+        preview = self._preview
+        overlaid = preview.faults, preview.found("pick"), preview.progress
+        if preview.pictures is not self._pictures:
+            self.images, self._pictures, self._reduced = [*map(theme.image_of, preview.pictures)], preview.pictures, {}
+        elif overlaid == self._overlaid:
+            return
+        self._overlaid = overlaid
+        self.update()
+
+    def set_zoom(self, zoom: int | None) -> None:
+        self.zoom = zoom
+        self._preview.show(actual_pixels=zoom is not None)
+        self.update()
+
+    def set_side_by_side(self, on: bool) -> None:
+        self.side_by_side = on
+        self.update()
+
+    def place_of(self, index: int) -> QRectF:
+        """On whole pixels of the screen, and not scaled at all if it was drawn to fit."""
+        ratio, cell = self.devicePixelRatioF(), self._cell_of(index)
+        room, size = cell.size() * ratio, QSizeF(self.images[index].size()) * self._preview.divisor
+        scale = self.zoom or min(room.width() / size.width(), room.height() / size.height())
+        size *= 1 if 1 <= scale < 1.01 else scale
+
+        def start(room: float, side: float, center: float) -> float:
+            return (room - side) // 2 if side <= room else min(max(room / 2 - center * side, room - side), 0) // 1
+
+        corner = QPointF(
+            start(room.width(), size.width(), self._center.x()), start(room.height(), size.height(), self._center.y())
+        )
+        return QRectF((corner + QPointF(round(cell.left() * ratio), 0)) / ratio, size / ratio)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, preview = QPainter(self), self._preview
+        painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+        for index in range(len(self.images)):
+            self._paint_image(painter, index)
+        area = QRectF(self.rect()).adjusted(12, 10, -12, -10)
+        if len(self.images) > 1:
+            cards.paint_divider(painter, QRectF(self.rect()), self._divider(), has_grip=not self.side_by_side)
+        if self.images and self.crosshair:
+            place = self.place_of(0)
+            cards.paint_crosshair(
+                painter,
+                place.topLeft() + QPointF(self.crosshair[0] * place.width(), self.crosshair[1] * place.height()),
+            )
+        cards.paint_legend(painter, area, preview.showing.view.overlay, preview.drawn.findings if preview.drawn else ())
+        if picked := preview.found("pick"):
+            cards.paint_picked(painter, area, picked)
+        if preview.progress:
+            cards.paint_progress(painter, area, preview.progress)
+        elif preview.faults:
+            cards.paint_faults(painter, area, preview.faults, has_picture=bool(self.images))
+        elif not self.images:
+            theme.paint_hint(painter, self.rect(), "Drawing the first frame…")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._report_size()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._report_size()
+        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self._zoom(1 + event.value(), event)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer, is_left = event.position(), event.button() == _Button.LeftButton
+        self._wiping = is_left and self._is_on_wipe(event.position())
+        self._click = self._pointer if is_left and not self._wiping else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        if self._pointer is None:
+            self.setCursor(Qt.CursorShape.SplitHCursor if self._is_on_wipe(at) else Qt.CursorShape.ArrowCursor)
+            if place := self._within(at):
+                self.pointed.emit(place)
+        elif self._click is None or (at - self._click).manhattanLength() >= _CLICK_PIXELS:
+            moved, self._pointer, self._click = at - self._pointer, at, None
+            self._drag(event, moved)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pointer is not None:
+            self._pointer = None
+            self._session.commit()
+            if self._click is not None:
+                place = self._within(self._click)
+                self._preview.want("pick", place, wanted=place is not None)
+                self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._pointer is not None:
+            self._pointer = None
+            self._session.cancel()
+        elif event.key() == Qt.Key.Key_Escape and self._preview.found("pick"):
+            self._preview.want("pick", wanted=False)
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(1.12 ** (event.angleDelta().y() / 120), event)
+
+    def _paint_image(self, painter: QPainter, index: int) -> None:
+        image, place = self.images[index], self.place_of(index)
+        size = (place.size() * self.devicePixelRatioF()).toSize()
+        scale = size.width() / image.width()
+        if scale < 0.7:  # the painter's own filter would skip pixels
+            if index not in self._reduced or self._reduced[index].size() != size:
+                self._reduced[index] = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+            image = self._reduced[index]
+        painter.save()
+        painter.setClipRect(
+            self._cell_of(index) if self.side_by_side or not index else QRectF(0, 0, self._divider(), self.height())
+        )
+        painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+        painter.setRenderHint(
+            QPainter.RenderHint.SmoothPixmapTransform, self._preview.divisor > 1 or not (self.zoom or scale >= 2)
+        )
+        painter.drawImage(place, image)
+        painter.restore()
+
+    def _cell_of(self, index: int) -> QRectF:
+        if self.side_by_side and len(self.images) > 1:
+            return QRectF(0 if index else self.width() // 2, 0, max(self.width() // 2, 1), self.height())
+        return QRectF(self.rect())
+
+    def _divider(self) -> float:
+        return self.width() // 2 if self.side_by_side else round(self.wipe * self.width())
+
+    def _is_on_wipe(self, point: QPointF) -> bool:
+        return len(self.images) > 1 and not self.side_by_side and abs(point.x() - self._divider()) <= _WIPE_REACH
+
+    def _within(self, point: QPointF) -> tuple[float, float] | None:
+        if not self.images:
+            return None
+        place = self.place_of(0 if self._cell_of(0).contains(point) else -1)
+        x, y = (point.x() - place.left()) / place.width(), (point.y() - place.top()) / place.height()
+        return (x, y) if 0 <= x < 1 and 0 <= y < 1 else None
+
+    def _drag(self, event: QMouseEvent, moved: QPointF) -> None:
+        if self._wiping:
+            self.wipe = min(max(event.position().x() / self.width(), 0), 1)
+        elif self.images and (event.modifiers() & _Modifier.ControlModifier or not self._preview.camera):
+            place, cell = self.place_of(0), self._cell_of(0)
+            self._look_at(cell.center() - moved, place)
+        else:
+            pans = event.buttons() != _Button.LeftButton or bool(event.modifiers() & _Modifier.ShiftModifier)
+            step = moved / max(self.height(), 1)
+            self._wheel_timer.stop()
+            self._move_camera(lambda view: (orbit.panned if pans else orbit.orbited)(view, step.x(), step.y()))
+        self.update()
+
+    def _look_at(self, point: QPointF, place: QRectF) -> None:
+        self._center = QPointF((point.x() - place.left()) / place.width(), (point.y() - place.top()) / place.height())
+
+    def _zoom(self, factor: float, event: QWheelEvent | QNativeGestureEvent) -> None:
+        """The camera; or the picture, with Ctrl or where there is no camera."""
+        if self._preview.camera and not event.modifiers() & _Modifier.ControlModifier:
+            self._move_camera(lambda view: orbit.zoomed(view, factor))
+            if self._pointer is None:
+                self._wheel_timer.start()
+            return
+        self._wheel_turn += factor - 1
+        if abs(self._wheel_turn) > 0.1 and self.images:
+            zooms, under = [None, *ZOOMS], self._within(event.position())
+            step, self._wheel_turn = 1 if self._wheel_turn > 0 else -1, 0
+            self.set_zoom(zooms[min(max(zooms.index(self.zoom) + step, 0), len(ZOOMS))])
+            if under:
+                place, offset = self.place_of(0), self._cell_of(0).center() - event.position()
+                self._center = QPointF(under[0] + offset.x() / place.width(), under[1] + offset.y() / place.height())
+
+    def _move_camera(self, move: Callable[[Viewpoint], Viewpoint]) -> None:
+        document, camera, time = self._session.document, self._preview.camera, self._session.time
+        if camera:
+            view = orbit.viewpoint_of(document, *camera, time)
+            self._session.preview(orbit.with_viewpoint(document, camera[0], move(view), time))
+
+    def _report_size(self) -> None:
+        ratio = self.devicePixelRatioF()
+        self._preview.resize((int(self.width() * ratio), int(self.height() * ratio)))
