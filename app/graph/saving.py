@@ -109,11 +109,8 @@ def _with(table: Mapping[str, Any], key: str, members: Mapping[str, Any]) -> dic
 
 def _budget_table(budget: Budget) -> dict[str, Any]:
     size = "x".join(map(str, budget.size or ()))
-    return {
-        key: value
-        for key, value in dict(size=size, frame_ms=budget.frame_ms, nodes=dict(budget.nodes)).items()
-        if value
-    }
+    table = {"size": size, "frame_ms": budget.frame_ms, "nodes": dict(budget.nodes)}
+    return {key: value for key, value in table.items() if value}
 
 
 def nodes_as_text(document: Document) -> str:

@@ -79,6 +79,8 @@ class Loupe:
         lens = self._engine.lens()
         if tap.style == "depth" and lens:
             return 0, float(f"{2 * np.linalg.norm(np.subtract(lens.viewpoint.position, lens.viewpoint.target)):.2g}")
+        if tap.style in ("color", "data") and not (self._is_picture(tap) or tap.image.format.endswith("norm")):
+            return 0, max(self.fitted_range(tap, "all")[1], 1e-6)  # a table, such as the sky's, has its own units
         return _RANGES.get(tap.style, (0, 1))
 
     def fitted_range(self, tap: Tap, channel: str) -> Range:
@@ -145,10 +147,12 @@ class Loupe:
         return self._ports
 
     def _pictures(self) -> dict[Socket, Tap]:
-        """Whose texels lie where the picture's do, at its size or half of it."""
+        return {port: tap for port, tap in self._taps().items() if self._is_picture(tap)}
+
+    def _is_picture(self, tap: Tap) -> bool:
+        """Whether its texels lie where the picture's do, at its size or half of it."""
         width, height = self._engine.plan.size
-        sizes = (width, height), (-(-width // 2), -(-height // 2))
-        return {port: tap for port, tap in self._taps().items() if tap.size in sizes}
+        return tap.size in ((width, height), (-(-width // 2), -(-height // 2)))
 
     def _shown(self, tap: Tap, view: View, corner: Size, extent: Size, samples: int) -> dict[str, Any]:
         low, high = view.range or self.range_of(tap)

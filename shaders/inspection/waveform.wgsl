@@ -6,6 +6,9 @@ var<workgroup> counts: array<array<atomic<u32>, 4>, THREADS>;
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // wgpu-native does not clear a workgroup's memory.
+    for (var channel = 0; channel < 4; channel++) { atomicStore(&counts[thread][channel], 0u); }
+    workgroupBarrier();
     let size = textureDimensions(source);
     let strips = textureDimensions(result).x;
     let left = group.x * size.x / strips;

@@ -1,9 +1,14 @@
 import numpy as np
 
 from frameloom.editor.timing_log import NodeTime, TimingLog
+from frameloom.export.timings import Workload
 from frameloom.graph.timings import PassTiming, Timings
 
 PASSES = ("lit", ("lit",)), ("tone + output", ("tone", "output"))
+
+
+def workload(size=(8, 8)):
+    return Workload(size=size, passes=PASSES)
 
 
 def timings(**ms):
@@ -14,7 +19,7 @@ def timings(**ms):
 def test_a_cached_pass_counts_for_nothing_and_an_unmeasured_one_is_a_gap():
     log = TimingLog()
     for frame in (timings(lit=4, tone=1), timings(tone=1), timings(tone=1), timings(lit=None, tone=1)):
-        log.add(PASSES, (8, 8), frame)
+        log.add(workload(), frame)
     np.testing.assert_array_equal(log.heights(), [[4, 0, 0, np.nan], [1, 1, 1, 1], [1, 1, 1, np.nan]])
     assert log.by_node(log.by_pass()) == {
         "lit": NodeTime(4, False),
@@ -27,5 +32,5 @@ def test_a_cached_pass_counts_for_nothing_and_an_unmeasured_one_is_a_gap():
 def test_frames_at_another_resolution_are_left_out_of_the_table():
     log = TimingLog()
     for size, ms in (((2, 2), 1), ((2, 2), 1), ((8, 8), 16)):
-        log.add(PASSES, size, timings(lit=ms))
+        log.add(workload(size), timings(lit=ms))
     assert log.by_pass()["lit"]["p50"] == 16

@@ -23,13 +23,13 @@ def test_a_bake_is_cancelled_and_then_made_and_judged_while_the_editor_carries_o
     inspector, errands = editor.window.inspector, editor.window.errands
     unbaked = editor.settle()
     assert "missing" in inspector.state.text()
-    QTest.mouseClick(inspector.bake_button, LEFT)
+    QTest.mouseClick(inspector.buttons["bake"], LEFT)
     assert errands.isVisible()
     QTest.mouseClick(errands.cancel_button, LEFT)
     assert not errands.isVisible()
     assert not list(tmp_path.glob("cache/bakes/*"))
 
-    QTest.mouseClick(inspector.bake_button, LEFT)
+    QTest.mouseClick(inspector.buttons["bake"], LEFT)
     editor.session.apply(editor.session.document.with_values("probes", bias=0.25))
     qtbot.waitUntil(lambda: errands.errand is None, timeout=120_000)
     assert not np.array_equal(editor.settle(), unbaked)

@@ -57,7 +57,7 @@ def test_points_are_added_dragged_and_removed(open_editor):
 
 def test_an_outline_dropped_into_the_finish_gets_depth_and_normals(editor):
     wire = (editor.at_port("vignette.color", False) + editor.at_port("output.color", True)) / 2
-    editor.canvas.add_node("outline", editor.canvas.mapToScene(wire))
+    editor.canvas.commands.add_node("outline", editor.canvas.mapToScene(wire))
     assert editor.nodes["outline"].inputs["normal"] == Socket("input", "normal")
 
 

@@ -21,12 +21,12 @@ from support.models import Model, surface
 def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
     editor = open_editor(frame())
     shadowed = editor.settle()
-    assert "cascades 1" in editor.window.timings.bars
+    assert "cascades 1" in editor.window.timings.history.bars
     assert editor.canvas.diagram.nodes["lit"].look.footer.endswith(" ms")
 
     editor.cut("lit.shadow")
     assert editor.settle().mean() > shadowed.mean() + 10
-    assert not [name for name in editor.window.timings.bars if "cascades" in name]
+    assert not [name for name in editor.window.timings.history.bars if "cascades" in name]
     assert editor.canvas.diagram.nodes["cascades"].look.footer == "unused"
 
     editor.add("tape")
@@ -40,7 +40,7 @@ def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor
         editor.press(Qt.Key.Key_S, CONTROL)
     shown = editor.settle()
     assert 0.5 < editor.nodes["tape"].node.strength < 0.9
-    assert "tape + output" in editor.window.timings.bars
+    assert "tape + output" in editor.window.timings.history.bars
     size = f"{shown.shape[1]}x{shown.shape[0]}"
     assert main(["render", str(tmp_path / "mine.toml"), "-o", str(tmp_path / "out.png"), "--size", size]) == 0
     assert np.array_equal(Image.open(tmp_path / "out.png"), shown)
@@ -138,12 +138,12 @@ def test_a_click_names_the_object_and_its_material(open_editor, tmp_path):
     plain, middle = editor.picture.grab().toImage(), editor.picture.rect().center()
     QTest.mouseClick(editor.picture, LEFT, pos=middle)
     editor.settle()
-    picked = editor.preview.picked
+    picked = editor.preview.found("pick")
     assert (picked.name, picked.material, dict(picked.facts)["roughness"]) == ("Lid", "<b>Lacquer", "0.25")
     assert editor.picture.grab().toImage() != plain
     QTest.mouseClick(editor.picture, LEFT, pos=middle + QPoint(editor.picture.height() // 3, 0))
     editor.settle()
-    assert editor.preview.picked is None
+    assert editor.preview.found("pick") is None
     assert not editor.session.modified
 
 

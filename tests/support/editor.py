@@ -49,7 +49,7 @@ class Editor:
     def settle(self):
         self.qtbot.waitUntil(lambda: not self.preview.busy, timeout=120_000)
         self.window.show_timings()
-        self.window.show_document()
+        self.window.show_costs()
         return self.preview.pixels
 
     def at_node(self, node_id):

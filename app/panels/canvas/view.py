@@ -99,7 +99,7 @@ class Canvas(QGraphicsView):
             self._follow(self._followed)
 
     def frame(self, node_ids: Collection[str]) -> None:
-        bounds = self.diagram.bounds(node_ids).adjusted(-14, -36, 14, 8)
+        bounds = self.diagram.bounds(node_ids).adjusted(-14, -24, 14, 4)
         width, height = self.viewport().width(), max(self.viewport().height() - _HINT_HEIGHT, 1)
         zoom = min(max(min(width / bounds.width(), height / bounds.height()), _ZOOM_RANGE[0]), _LARGEST_FRAMED)
         self._look_at(bounds.center() + QPointF(0, _HINT_HEIGHT / 2 / zoom), zoom)

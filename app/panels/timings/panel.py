@@ -8,6 +8,7 @@ from itertools import cycle
 from pathlib import Path
 
 from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QLayout, QMenu, QWidget
 
 from ...editor.preview import Preview
@@ -45,6 +46,7 @@ class TimingPanel(QWidget):
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.totals = Table(["", *_COLUMNS], _SAMPLES)
         self.totals.setHeaderHidden(True)
+        theme.tint(self.totals, QPalette.ColorRole.Base, theme.BACKDROP)
         self.totals.setSelectionMode(Table.SelectionMode.NoSelection)
         for table in (self.table, self.totals):
             table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -155,11 +157,7 @@ class TimingPanel(QWidget):
             key=nodes,
             ranks=[order, *(times[key] or 0 for key in PERCENTILES), change or 0],
             color=theme.FAULT if over else theme.MUTED if cached else theme.TEXT,
-            swatch=self._colors.get(name, theme.PANEL)
-            if nodes
-            else theme.LINE
-            if name.startswith("outside")
-            else theme.PANEL,
+            swatch=self._colors.get(name, theme.PANEL) if nodes else "",
             hollow=cached,
             about=name + "\nCached: the last frame did not need to run it." * cached + "\nOver budget." * over,
         )
@@ -191,7 +189,7 @@ class TimingPanel(QWidget):
         detail = (
             f"{name[:28]}: {theme.milliseconds(step.ms)} ms"
             if step
-            else f"{len(frame.passes)} passes, and {outside} ms in none"
+            else f"{len(frame.passes)} passes, and {outside} ms between"
         )
         self.readout.setText(f"Frame {frame.frame}: GPU {gpu}, CPU {cpu} ms\n{detail}")
 
