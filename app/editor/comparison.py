@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,9 +22,8 @@ _SHARED = {
     "input": ("plate",),
 }
 _FEWEST_PAIRS = 3
-# Student's t for a two-sided 99% interval, by degrees of freedom (NIST/SEMATECH e-Handbook, section 1.3.6.7.2).
-_T_99 = {2: 9.925, 3: 5.841, 4: 4.604, 5: 4.032, 6: 3.707, 8: 3.355, 12: 3.055, 20: 2.845, 30: 2.750}
-_LEAST_SHARE = 0.03  # two engines' copies of one pass differ by up to this, as their memory lies differently
+_CHANCE = 0.01  # of calling a difference real where there is none
+_LEAST_SHARE = 0.03  # less is put down to each side's having its own memory
 
 
 class Changed(NamedTuple):
@@ -114,7 +114,8 @@ def cost_changes(pairs: Sequence[tuple[Timings, Timings]]) -> list[CostChange]:
 
 def _change(name: str, nodes: tuple[str, ...], a: list[float], b: list[float]) -> CostChange:
     medians = statistics.median(a) or None, statistics.median(b) or None
-    differences = [second - first for first, second in zip(a, b, strict=True)]
-    t = _T_99[max(freedom for freedom in _T_99 if freedom < len(differences))]
-    noise = max(t * statistics.stdev(differences) / math.sqrt(len(differences)), _LEAST_SHARE * (medians[0] or 0))
-    return CostChange(name, nodes, *medians, None not in medians and abs(statistics.mean(differences)) <= noise)
+    # The sign test (Dixon and Mood 1946), which a frame that something else held up cannot sway.
+    most = max(sum(map(operator.lt, a, b)), sum(map(operator.gt, a, b)))
+    chance = 2 * sum(math.comb(len(a), count) for count in range(most, len(a) + 1)) / 2 ** len(a)
+    is_small = math.isclose(medians[0] or 0, medians[1] or 0, rel_tol=_LEAST_SHARE)
+    return CostChange(name, nodes, *medians, None not in medians and (chance > _CHANCE or is_small))

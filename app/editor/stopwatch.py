@@ -10,7 +10,7 @@ from .messages import Drawn, Request, Retime
 from .timing_log import TimingLog
 
 _ON_A_GPU = 32
-_ON_THE_CPU, _COMPARED_ON_THE_CPU = 2, 7
+_ON_THE_CPU, _COMPARED_ON_THE_CPU = 2, 15
 
 
 class Stopwatch:
@@ -19,9 +19,10 @@ class Stopwatch:
         self.pairs: list[tuple[Timings, Timings]] = []  # of A and B, drawn in turns
         self.scope: Retime = "everything"
         self._is_cpu = False
+        self._wants_totals = False
         self._frames_left = 0
         self._timed: Request | None = None
-        self._passes: object = None
+        self._timed_passes: object = None  # the last plan that was timed whole
 
     @property
     def wanted(self) -> Retime:
@@ -29,6 +30,12 @@ class Stopwatch:
 
     def start_afresh(self, is_cpu: bool) -> None:
         self._is_cpu, self._timed, self._frames_left = is_cpu, None, 0
+
+    def want_totals(self, wanted: bool) -> None:
+        """On the CPU a whole frame takes long, so after an edit to the finish it is timed only if somebody looks."""
+        self._wants_totals = wanted
+        if wanted and self._timed and self._timed_passes != self.log.workload.passes and not self.pairs:
+            self.scope, self._frames_left, self._timed_passes = "everything", _ON_THE_CPU, self.log.workload.passes
 
     def record(self, request: Request, drawn: Drawn) -> None:
         before = self._timed
@@ -44,16 +51,15 @@ class Stopwatch:
         other = _other_document(request)
         if other:  # what both sides share need not be timed
             same_scene = scene_side(other) == scene_side(request.document)
-        else:  # on the CPU, that would take seconds
-            is_due = self.wanted == "everything" or self._passes != (drawn.size, drawn.workload.passes)
-            same_scene = (
-                self._is_cpu
-                and not is_due
-                and bool(before and scene_side(before.document) == scene_side(request.document))
-            )
+        elif self._is_cpu and before and self.wanted != "everything":
+            is_new = self._wants_totals and self._timed_passes != drawn.workload.passes
+            same_scene = not is_new and _scene_subject(before) == _scene_subject(request)
+        else:
+            same_scene = False
         self.scope = "finish" if same_scene else "everything"
         self._frames_left = _ON_A_GPU if not self._is_cpu else _COMPARED_ON_THE_CPU if other else _ON_THE_CPU
-        self._timed, self._passes, self.pairs = request, (drawn.size, drawn.workload.passes), []
+        self._timed, self.pairs = request, []
+        self._timed_passes = self._timed_passes if same_scene else drawn.workload.passes
         self.log.note_edit()
 
 
@@ -64,7 +70,11 @@ def _other_document(request: Request) -> Document | None:
 def _subject(request: Request) -> tuple[object, ...]:
     """All that a frame's cost depends on, but for the time."""
     documents = [each and replace(each, budget=None) for each in (request.document, _other_document(request))]
-    return *documents, request.box, request.divisor, request.fuse, request.share_textures, request.view.ports
+    return *documents, request.box, request.divisor, request.fuse, request.share_textures
+
+
+def _scene_subject(request: Request) -> tuple[object, ...]:
+    return scene_side(request.document), request.box, request.divisor
 
 
 def scene_side(document: Document) -> list[object]:

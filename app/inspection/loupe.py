@@ -35,7 +35,7 @@ _STRUCTS = {
     "values": Struct("Grid", **_CELL, start="vec2f", end="vec2f"),
     "spoiled": Struct("Marking", **_TAPPED, mark="u32", clears="u32"),
 }
-_RANGES: dict[Style, Range] = {"normal": (-1, 1), "velocity": (-8, 8), "depth": (0, 10)}
+_RANGES: dict[Style, Range] = {"normal": (-1, 1), "velocity": (-2, 2), "depth": (0, 10)}
 _THUMBNAILS_ACROSS = 32
 _RANGE_GRID = 128, 72
 _NOTHING_DRAWN = 1e8  # depth

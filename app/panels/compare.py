@@ -99,7 +99,7 @@ class Compare(QWidget):
         changes = islice(changes_between(a, document), _MOST_CHANGES) if isinstance(a, Document) else ()
         self.changes.show_rows([_change_row(change) for change in changes])
         costs = cost_changes(stopwatch.pairs) if is_document else []
-        self.costs.show_rows([_cost_row(change) for change in costs])
+        self.costs.show_rows([_cost_row(change, stopwatch.wanted == "nothing") for change in costs])
         self.costs.hint = (
             "This adapter has no timestamps."
             if self._preview.adapter and not self._preview.adapter.has_timestamps
@@ -115,7 +115,8 @@ class Compare(QWidget):
         subject = "B's finish" if stopwatch.scope == "finish" else "B"
         share = f" ({abs(total.ms) / total.a:.0%})" if total.a else ""
         outcome = f"{'saves' if total.ms < 0 else 'adds'} {theme.milliseconds(total.ms)} ms{share}"
-        outcome = "costs the same, within noise" if total.within_noise else outcome
+        if total.within_noise:
+            outcome = "is within noise of A" + ("" if stopwatch.wanted == "nothing" else " so far")
         return f"{subject} {outcome}, over {len(stopwatch.pairs)} frames each."
 
     def _set_mode(self, mode: int) -> None:
@@ -146,8 +147,8 @@ def _change_row(change: Changed) -> Row:
     return Row([name, text], key=(change.node,), about=f"{name}\n{text}")
 
 
-def _cost_row(change: CostChange) -> Row:
-    outcome = "within noise" if change.within_noise else theme.change_in_ms(change.ms)
+def _cost_row(change: CostChange, is_final: bool) -> Row:
+    outcome = ("within noise" if is_final else "…") if change.within_noise else theme.change_in_ms(change.ms)
     color = theme.MUTED if change.within_noise else theme.GOOD if change.ms < 0 else theme.FAULT
     return Row(
         [change.name, theme.milliseconds(change.a), theme.milliseconds(change.b), outcome],

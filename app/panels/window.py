@@ -187,10 +187,10 @@ class Window(QMainWindow):
             "Graph": (self.canvas, None),
             "Inspector": (self.inspector, None),
             "Presets": (self.browser, lambda on: self.browser.set_active(on and self._ticker.isActive())),
-            "Compare": (self.compare, lambda _: self._timings_due.start()),
+            "Compare": (self.compare, lambda _: self._timings_soon()),
             "Scopes": (self.scopes, lambda on: want("scopes", wanted=on)),
             "Probe": (self.probe, self.probe.set_active),
-            "Timings": (self.timings, lambda _: self._timings_due.start()),
+            "Timings": (self.timings, self._timings_shown),
             "Resources": (self.resources, lambda on: want("resources", wanted=on)),
             "WGSL": (self.source, lambda on: want("sources", wanted=on)),
         }
@@ -283,6 +283,11 @@ class Window(QMainWindow):
         elif preview.showing.view.source != self.canvas.viewed:
             self._show_selection()
         self._show_remarks()
+        self._timings_soon()
+
+    def _timings_shown(self, shown: bool) -> None:
+        self.preview.stopwatch.want_totals(shown)
+        self._hurry()
         self._timings_soon()
 
     def _timings_soon(self) -> None:

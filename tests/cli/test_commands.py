@@ -79,6 +79,13 @@ def test_check_holds_a_preset_to_its_budget(run, tmp_path, frame_ms, status):
     assert run("check a.toml --plate photo.png")[0] == status
 
 
+@pytest.mark.parametrize(("nodes", "status"), [("vignette = 1e-5", 1), ("vignette = 1e5", 0), ("vignete = 1", 2)])
+def test_check_holds_a_node_to_its_budget(run, tmp_path, nodes, status):
+    (tmp_path / "a.toml").write_text(chain_text("vignette") + f"[budget.nodes]\n{nodes}\n")
+    result = run("check a.toml --plate photo.png")
+    assert (result[0], "vignette" in result[1] + result[2]) == (status, True)
+
+
 def test_check_goes_on_after_a_broken_preset(run):
     status, printed, errors = run("check missing.toml tape_rewind --plate photo.png")
     assert (status, printed) == (2, "tape_rewind: ok\n")

@@ -2,6 +2,7 @@ import numpy as np
 
 from frameloom.editor.timing_log import NodeTime, TimingLog
 from frameloom.export.timings import Workload
+from frameloom.graph.document import Budget
 from frameloom.graph.timings import PassTiming, Timings
 
 PASSES = ("lit", ("lit",)), ("tone + output", ("tone", "output"))
@@ -34,3 +35,14 @@ def test_frames_at_another_resolution_are_left_out_of_the_table():
     for size, ms in (((2, 2), 1), ((2, 2), 1), ((8, 8), 16)):
         log.add(workload(size), timings(lit=ms))
     assert log.by_pass()["lit"]["p50"] == 16
+
+
+def test_an_edit_replaces_the_times_of_the_passes_that_ran_since_and_budgets_flag_nodes():
+    log = TimingLog()
+    for _ in range(5):
+        log.add(workload(), timings(lit=4, tone=1))
+    log.note_edit()
+    log.add(workload(), timings(tone=3))
+    times = log.by_node(log.by_pass(), Budget(None, None, {"lit": 5, "tone": 2}))
+    assert (times["lit"], times["tone"]) == (NodeTime(4, False, cached=True), NodeTime(3, True, over_budget=True))
+    assert log.totals()["GPU frame"]["p50"] == 6

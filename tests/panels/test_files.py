@@ -9,7 +9,7 @@ import frameloom
 from frameloom.graph import presets
 from frameloom.paths import shipped_presets
 from support.editor import CONTROL, answering
-from support.graphs import changed, frame
+from support.graphs import chain_text, changed, frame
 
 
 @pytest.fixture
@@ -90,3 +90,34 @@ def test_the_work_of_an_editor_that_is_still_running_is_not_offered(edited, open
     edited.window.recovery.save_now().result()
     assert edited.window.recovery.copy.exists()
     assert list(open_editor(frame(), rendering=False).window.recovery.abandoned()) == []
+
+
+def test_a_file_changed_on_disk_reloads_or_asks(open_editor, tmp_path):
+    path = tmp_path / "look.toml"
+    path.write_text(chain_text("bw"))
+    editor = open_editor(presets.open_preset(path), path, rendering=False)
+    path.write_text(chain_text("sepia"))
+    editor.qtbot.waitUntil(lambda: "sepia" in editor.nodes)
+    assert not editor.session.modified
+
+    editor.session.apply(editor.session.document.with_values("sepia", amount=0.5))
+    for answer, node in (("No", "sepia"), ("Yes", "tape")):
+        with answering(answer) as said:
+            path.write_text(f"# {answer}\n{chain_text('tape')}")
+            editor.qtbot.waitUntil(lambda: bool(said))
+        assert node in editor.nodes
+    editor.session.undo()
+    assert editor.nodes["sepia"].node.amount == 0.5
+    path.write_text("[[")
+    editor.qtbot.waitUntil(lambda: "cannot be read" in editor.window.statusBar().currentMessage())
+    assert "sepia" in editor.nodes
+
+
+def test_recent_files_outlast_the_window(open_editor, tmp_path):
+    (tmp_path / "a&b.toml").write_text(chain_text("sepia"))
+    first = open_editor(frame(), rendering=False)
+    first.drop(tmp_path / "a&b.toml")
+    first.window.close()
+    second = open_editor(frame(), rendering=False)
+    second.command("recent a&b")
+    assert second.session.path == tmp_path / "a&b.toml"

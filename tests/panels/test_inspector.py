@@ -2,11 +2,12 @@ import pytest
 from qtpy.QtCore import QLocale, QPoint, Qt
 from qtpy.QtGui import QColor
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QColorDialog
+from qtpy.QtWidgets import QApplication, QColorDialog
 
 from frameloom.graph.node import NODE_TYPES
 from frameloom.graph.saving import dumps
-from support.editor import CONTROL, LEFT, drag
+from support.editor import CONTROL, LEFT, RIGHT, SHIFT, drag
+from support.graphs import chain
 
 
 @pytest.fixture
@@ -84,3 +85,72 @@ def test_choices_and_switches(editor):
     for box in (fields["hdr_only"].box, editor.window.inspector.bypass):
         QTest.keyClick(box, Qt.Key.Key_Select)
     assert (editor.nodes["tone"].values, editor.nodes["tone"].bypass) == ({"curve": "agx", "hdr_only": False}, True)
+
+
+def test_a_changed_value_is_marked_and_reset_and_shift_drags_finely(editor):
+    editor.click_node("exposure")
+    field, caption = editor.number("stops"), editor.window.inspector.captions["stops"]
+    assert not caption.reset.isVisible()
+    drag(field, QPoint(5, 5), QPoint(55, 5))
+    coarse = field.value
+    QTest.mouseClick(caption.reset, LEFT)
+    assert (editor.nodes["exposure"].node.stops, caption.changed) == (0, False)
+    drag(field, QPoint(5, 5), QPoint(55, 5), modifiers=SHIFT)
+    assert (field.value, caption.changed) == (pytest.approx(coarse / 10, rel=0.02), True)
+    QTest.keyClick(field, Qt.Key.Key_Backspace)
+    assert field.value == 0
+
+
+def test_keys_are_set_followed_moved_eased_and_removed(editor):
+    editor.click_node("vignette")
+    field, caption, timeline = (
+        editor.number("strength"),
+        editor.window.inspector.captions["strength"],
+        editor.window.viewport.timeline,
+    )
+
+    def keys():
+        return editor.nodes["vignette"].values.get("keyframes", {}).get("strength")
+
+    def at(time):
+        return QPoint(round(timeline.x_of(time)), 22)
+
+    QTest.mouseClick(caption.key, LEFT)
+    editor.scrub_to(2)
+    editor.type_into("strength", "0.9")
+    editor.scrub_to(1)
+    assert (field.value, caption.key.keyed, caption.key.on_key) == (pytest.approx(0.6), True, False)
+    drag(timeline, at(2), at(4))
+    assert keys() == [[0, 0.3], [4, 0.9]]
+    QTest.mouseClick(timeline, RIGHT, pos=at(0))
+    QApplication.activePopupWidget().actions()[2].trigger()
+    QApplication.activePopupWidget().close()
+    assert keys() == [[0, 0.3, "hold"], [4, 0.9]]
+    editor.activate()
+    editor.press(Qt.Key.Key_Comma, CONTROL)
+    QTest.mouseClick(caption.key, LEFT)
+    editor.press(Qt.Key.Key_Period, CONTROL)
+    QTest.mouseClick(caption.key, LEFT)
+    assert (keys(), editor.nodes["vignette"].node.strength) == (None, 0.9)
+
+
+def test_a_curve_and_a_gradient_are_edited_by_hand(open_editor):
+    editor = open_editor(chain("curves", "gradient_map"), rendering=False)
+    editor.session.select(["curves"])
+    editor.qtbot.wait(10)
+    plot = editor.window.inspector.fields["master"].plot
+    drag(plot, plot.rect().center(), plot.rect().center() - QPoint(0, 30))
+    assert editor.nodes["curves"].node.master[1] == pytest.approx((0.5, 0.75), abs=0.02)
+    QTest.mouseClick(plot, RIGHT, pos=plot.handles()[1].toPoint())
+    editor.session.undo()
+    editor.session.undo()
+    assert not editor.session.can_undo
+
+    editor.session.select(["gradient_map"])
+    editor.qtbot.wait(10)
+    plot, stops = editor.window.inspector.fields["stops"].plot, editor.nodes["gradient_map"].node.stops
+    first, second = (handle.toPoint() for handle in plot.handles()[:2])
+    drag(plot, first, second)
+    assert editor.nodes["gradient_map"].node.stops == (stops[1], stops[0], *stops[2:])
+    QTest.mouseClick(plot, LEFT, pos=(first + second) / 2)
+    assert stops[0][0] < editor.nodes["gradient_map"].node.stops[1][0] < stops[1][0]

@@ -2,10 +2,11 @@
 
 from contextlib import contextmanager
 
+import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from qtpy.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent, QWheelEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QFileDialog, QMessageBox
+from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from frameloom.editor.preview import Preview
 from frameloom.editor.session import Session
@@ -15,6 +16,7 @@ from frameloom.panels.window import Window
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier
+SHIFT, RIGHT = Qt.KeyboardModifier.ShiftModifier, Qt.MouseButton.RightButton
 
 
 class Editor:
@@ -76,10 +78,49 @@ class Editor:
     def add(self, query):
         self.canvas.setFocus()
         self.press(Qt.Key.Key_Tab)
-        search = QApplication.activePopupWidget()
-        QTest.keyClicks(search.query, query)
-        QTest.keyClick(search.query, Qt.Key.Key_Return)
+        self.choose(query)
+
+    def choose(self, query):
+        """In the open chooser. Gives what it listed."""
+        chooser = QApplication.activePopupWidget()
+        QTest.keyClicks(chooser.query, query)
+        listed = [option.label for option in chooser.shown]
+        QTest.keyClick(chooser.query, Qt.Key.Key_Return)
         self.activate()
+        return listed
+
+    def command(self, query):
+        self.press(Qt.Key.Key_P, CONTROL | SHIFT)
+        chooser = QApplication.activePopupWidget()
+        QTest.keyClicks(chooser.query, query)
+        assert chooser.shown
+        QTest.keyClick(chooser.query, Qt.Key.Key_Return)
+        if not QApplication.activeModalWidget():
+            self.activate()
+
+    def fill(self, field, text):
+        """Replaces a line of text, and presses Return."""
+        QTest.keyClick(field, Qt.Key.Key_A, CONTROL)
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def click_row(self, table, text):
+        item = next(item for item in table.items() if item.text(0) == text)
+        table.scrollToItem(item)
+        QTest.mouseClick(table.viewport(), LEFT, NONE, table.visualItemRect(item).center())
+        return table.visualItemRect(item).center()
+
+    def scrub_to(self, time):
+        timeline = self.window.viewport.timeline
+        QTest.mouseClick(timeline, LEFT, NONE, QPoint(round(timeline.x_of(time)), 4))
+
+    def on_screen(self):
+        """The picture's widget as RGB."""
+        image = self.picture.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+    def wait_for_errand(self):
+        self.qtbot.waitUntil(lambda: self.window.errands.errand is None, timeout=180_000)
 
     def number(self, name, index=0):
         QApplication.processEvents()
@@ -103,9 +144,17 @@ class Editor:
 def drag(widget, start, end, *, steps=6, button=LEFT, modifiers=NONE, release=True):
     QTest.mousePress(widget, button, modifiers, start)
     for step in range(1, steps + 1):
-        QTest.mouseMove(widget, start + (end - start) * (step / steps))
+        move(widget, start + (end - start) * (step / steps), button, modifiers)
     if release:
         QTest.mouseRelease(widget, button, modifiers, end)
+
+
+def move(widget, to, button=Qt.MouseButton.NoButton, modifiers=NONE):
+    """QTest's own carries no modifiers."""
+    at, nothing = QPointF(to), Qt.MouseButton.NoButton
+    QApplication.sendEvent(
+        widget, QMouseEvent(QEvent.Type.MouseMove, at, widget.mapToGlobal(at), nothing, button, modifiers)
+    )
 
 
 def scroll(widget, at, *, angle=(0, 0), pixels=(0, 0), modifiers=NONE):
@@ -127,7 +176,7 @@ def answering(*answers):
             said.append(dialog.text())
             QTest.mouseClick(dialog.button(getattr(QMessageBox.StandardButton, pending.pop(0))), LEFT)
         elif isinstance(dialog, QFileDialog):
-            name = dialog.focusWidget()
+            name = dialog.findChild(QLineEdit, "fileNameEdit")
             name.setText(str(pending.pop(0)))
             dialog.accept()
 

@@ -117,6 +117,7 @@ class Commands:
             document, node_id = edits.added(self._document, type_name, (round(x), round(point.y() - HEADER - 10)))
             if held is None:
                 document = self.spliced(document, node_id)
+                document = document if document.nodes[node_id].inputs else self._after_the_selected(document, node_id)
             elif held.is_input:
                 document = document.with_wire(Socket(node_id, port), held.socket)
             else:
@@ -208,6 +209,17 @@ class Commands:
         self._session.apply(document)
         self._session.select(selection)
         self._canvas.refit()
+
+    def _after_the_selected(self, document: Document, node_id: str) -> Document:
+        """Spliced into the one wire that leaves the one selected node, if there is such and it fits."""
+        selection = self._session.selection
+        sinks = [
+            sink for sink in self._diagram.wires if (document.nodes[sink.node].inputs[sink.port].node,) == selection
+        ]
+        if len(sinks) != 1:
+            return document
+        beside = document.with_positions({node_id: document.positions[selection[0]]})
+        return inserted(beside, node_id, sinks[0]) or document
 
     def _copy(self, node_ids: Sequence[str]) -> None:
         QApplication.clipboard().setText(edits.copied(self._document, node_ids))

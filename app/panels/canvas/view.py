@@ -205,19 +205,14 @@ class Canvas(QGraphicsView):
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
         painter.resetTransform()
         painter.setFont(theme.font(13 if self.message else 11))
-        area = QRectF(self.viewport().rect()).adjusted(10, 6, -10, -6)
+        area = QRectF(self.viewport().rect()).adjusted(10, 6, -10, -2)
         flags = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight | Qt.TextFlag.TextWordWrap
-        if self.message:
-            painter.fillRect(
-                painter.boundingRect(area, flags, self.message).adjusted(-6, -3, 6, 3), QColor(theme.PANEL)
-            )
+        fits = painter.fontMetrics().horizontalAdvance(_HINT) < area.width()
+        text = self.message or (_HINT if fits else _HINT.partition("  ")[0])
+        box = painter.boundingRect(area, flags, text).adjusted(-6, -2, 10, 6)
+        painter.fillRect(box, QColor(theme.PANEL if self.message else theme.BACKDROP))
         painter.setPen(QColor(theme.FAULT if self.message else theme.MUTED))
-        painter.drawText(
-            area,
-            flags,
-            self.message
-            or (_HINT if painter.fontMetrics().horizontalAdvance(_HINT) < area.width() else _HINT.split("    ")[0]),
-        )
+        painter.drawText(area, flags, text)
 
     def _in_diagram(self, position: QPointF) -> QPointF:
         return self.viewportTransform().inverted()[0].map(position)
