@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from qtpy.QtCore import QPoint, Qt
+from qtpy.QtCore import QPoint, Qt, QTimer
 from qtpy.QtGui import QKeyEvent
 from qtpy.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
@@ -49,7 +49,7 @@ class Chooser(QFrame):
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setFixedSize(width, 350)
         self.shown: list[Option] = []
-        self._options = options
+        self._owner, self._options = parent, options
         self.query = QLineEdit(placeholderText=prompt)
         widest = max((option.aside[:16] for option in options), key=len, default="")
         self.results = Table(["", ""], [f"{widest}  "], "Nothing matches.")
@@ -90,4 +90,5 @@ class Chooser(QFrame):
         if self.shown:
             option = self.shown[self.results.currentIndex().row()]
             self.close()
-            option.choose()
+            # Later, as a dialog that it opened would delete this widget in the middle of its own event.
+            QTimer.singleShot(0, self._owner, lambda: option.choose())

@@ -52,8 +52,7 @@ class ExportDialog(QDialog):
             }
         self.refusal = theme.label(wrap=True)
         theme.tint(self.refusal, QPalette.ColorRole.WindowText, theme.FAULT)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form = QFormLayout(self)

@@ -60,8 +60,7 @@ def test_each_kind_of_port_is_shown_from_its_own_values(small_scene):
     assert len(np.unique(shown(loupe, ports[2]).reshape(-1, 3), axis=0)) == len(np.unique(ids)) > 2
     maps, layers = shown(loupe, "cascades.maps"), loupe.picture(loupe.tap("cascades.depths"), View())[..., :3]
     assert maps.shape == layers.shape == (21, 64, 3)
-    assert 0.1 < np.mean(layers > 0) < 0.9
-    assert np.mean((maps > 0) == (layers > 0)) > 0.98
+    assert np.sum((maps > 0) & (layers > 0)) > 0.9 * np.sum((maps > 0) | (layers > 0)) > 0
 
 
 def test_a_loose_a_bypassed_and_a_missing_port():

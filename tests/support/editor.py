@@ -86,17 +86,14 @@ class Editor:
         QTest.keyClicks(chooser.query, query)
         listed = [option.label for option in chooser.shown]
         QTest.keyClick(chooser.query, Qt.Key.Key_Return)
-        self.activate()
+        self.qtbot.wait(5)
+        if not QApplication.activeModalWidget():
+            self.activate()
         return listed
 
     def command(self, query):
         self.press(Qt.Key.Key_P, CONTROL | SHIFT)
-        chooser = QApplication.activePopupWidget()
-        QTest.keyClicks(chooser.query, query)
-        assert chooser.shown
-        QTest.keyClick(chooser.query, Qt.Key.Key_Return)
-        if not QApplication.activeModalWidget():
-            self.activate()
+        assert self.choose(query)
 
     def fill(self, field, text):
         """Replaces a line of text, and presses Return."""

@@ -57,7 +57,7 @@ class Commands:
             on_selected("Cu&t", self._cut, "Ctrl+X"),
             on_selected("&Copy", self._copy, "Ctrl+C"),
             self.paste,
-            on_selected("D&uplicate", self._duplicate, "Ctrl+D"),
+            on_selected("&Duplicate", self._duplicate, "Ctrl+D"),
         ]
         self.node_actions = [
             on_selected(

@@ -63,11 +63,11 @@ class Canvas(QGraphicsView):
         self.commands = Commands(self)
         here = partial(make_action, self, local=True)
         self.view_actions: list[QAction] = [
-            here("Show &All Nodes", self.frame_all, "Home"),
+            here("Sho&w All Nodes", self.frame_all, "Home"),
             here("Show &Selected Nodes", lambda: self.frame(session.selection or self.diagram.nodes), "F"),
             here("Show the Finis&h", self.frame_finish, "End"),
             here("Zoom &In", lambda: self.zoom_by(1.25, self._center), "+", "="),
-            here("Zoom &Out", lambda: self.zoom_by(0.8, self._center), "-"),
+            here("Zoom O&ut", lambda: self.zoom_by(0.8, self._center), "-"),
         ]
 
     @property
