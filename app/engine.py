@@ -5,15 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import FileError, FrameloomError
 from .gpu.device import Device, GpuView, describe
-from .gpu.executor import Executor
-from .gpu.program import Externals, Program
 from .graph.accumulation import Accumulation, Pace, Watch
 from .graph.compiler import compile_graph
 from .graph.document import Document
@@ -32,6 +30,9 @@ from .passes.world.assets import SceneAssets
 from .passes.world.camera import Camera, Lens
 from .progress import tell
 from .scene.picking import Picked, picked
+
+if TYPE_CHECKING:
+    from .gpu.program import Externals, Program
 
 DEFAULT_SIZE = (1920, 1080)
 
@@ -70,6 +71,8 @@ def frame_of(document: Document, graph: Graph, plan: Plan, time: float, seed: in
 class Engine:
     def __init__(self, device: Device, beside: Engine | None = None) -> None:
         """It shares the pipelines of an engine that it is `beside`."""
+        from .gpu.executor import Executor  # it loads wgpu's native library, which the window's process never needs
+
         self.device = device
         self.adapter = describe(device)
         self.executor: Executor = Executor(device, beside.executor if beside else None)

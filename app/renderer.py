@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from .engine import DEFAULT_SIZE, Engine, check_size, source_size
 from .errors import FrameloomError, suggest
 from .gpu.device import Device, GpuTexture, GpuView, open_device
-from .gpu.executor import describe_input
-from .gpu.transfer import output_format_for, view_of_target
+from .gpu.products import describe_input, output_format_for, view_of_target
 from .graph import presets
 from .graph.document import Document
 from .graph.params import TIME, Param

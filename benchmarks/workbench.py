@@ -45,7 +45,9 @@ main([])
 
 
 def seconds_to_window(home: str) -> float:
-    started, environment = perf_counter(), {**os.environ, "XDG_DATA_HOME": home}
+    """With compiled modules, as an install has them from its second start on."""
+    environment = {**os.environ, "XDG_DATA_HOME": home, "PYTHONPYCACHEPREFIX": home, "PYTHONDONTWRITEBYTECODE": ""}
+    started = perf_counter()
     with subprocess.Popen([sys.executable, "-c", _STARTING], stdout=subprocess.PIPE, env=environment) as process:
         process.stdout.readline()
         return perf_counter() - started
@@ -71,7 +73,8 @@ def large_graph(plate: Path) -> Document:
 
 
 def spread(seconds: list[float]) -> str:
-    return f"{1000 * statistics.median(seconds):.1f} ms at the median, {1000 * statistics.quantiles(seconds, n=20)[-1]:.1f} at p95"
+    median, p95 = 1000 * statistics.median(seconds), 1000 * statistics.quantiles(seconds, n=20)[-1]
+    return f"{median:.1f} ms at the median, {p95:.1f} at p95"
 
 
 def idle(window: Window, pids: list[int], seconds: float = 10) -> None:
@@ -102,6 +105,8 @@ def drag_a_slider(window: Window) -> list[float]:
     QTest.mousePress(field, Qt.MouseButton.LeftButton, pos=QPoint(10, 5))
     for step in range(100):
         seconds_until(lambda: window.preview.link.idle)
+        for _ in range(3):  # the last frame's repaints
+            QApplication.sendPostedEvents()
         started = perf_counter()
         QTest.mouseMove(field, QPoint(15 + step % 50, 5))
         window.preview.tick()

@@ -7,9 +7,6 @@ from typing import Any
 import wgpu
 from wgpu.backends.wgpu_native import _api
 
-TIMESTAMPS = "timestamp-query"
-TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # not on Apple's GPUs
-
 
 def nanoseconds_per_tick(device: wgpu.GPUDevice) -> float:
     return float(_api.lib.wgpuQueueGetTimestampPeriod(device.queue._internal))

@@ -15,14 +15,16 @@ from typing import TypeAlias
 import wgpu
 
 from ..errors import GpuError
-from . import backend
 
 # What a product hands us, under names that modules outside this package may use.
 Device: TypeAlias = wgpu.GPUDevice
 GpuTexture: TypeAlias = wgpu.GPUTexture
 GpuView: TypeAlias = wgpu.GPUTextureView
 
-_WANTED_FEATURES = (backend.TIMESTAMPS, backend.TIMESTAMPS_INSIDE_PASSES, "float32-filterable")
+TIMESTAMPS = "timestamp-query"
+TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # not on Apple's GPUs
+
+_WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, "float32-filterable")
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _DRIVER_ADVICE = {
     "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",
@@ -44,7 +46,7 @@ def describe(device: Device) -> AdapterInfo:
     return AdapterInfo(
         name=_name_of(device.adapter),
         is_cpu=device.adapter.info["adapter_type"] == "CPU",
-        has_timestamps=backend.TIMESTAMPS in device.features,
+        has_timestamps=TIMESTAMPS in device.features,
         max_texture_side=device.limits["max-texture-dimension-2d"],
         filters_float32="float32-filterable" in device.features,
     )

@@ -11,14 +11,13 @@ from typing import Any
 import wgpu
 from numpy.typing import NDArray
 
-from ..errors import FrameloomError
 from ..graph.plan import Plan, Study
-from ..graph.resources import External, Texture
+from ..graph.resources import Texture
 from ..graph.schedule import Values
 from ..graph.timings import PassLabel, PassTiming, Timings
 from ..progress import listening
 from . import backend
-from .device import explaining
+from .device import TIMESTAMPS, explaining
 from .pipelines import Pipelines
 from .pool import Pool
 from .program import Commands, Externals, Program, resources_of
@@ -27,17 +26,6 @@ from .timestamps import Timer
 from .transfer import Presenter, Reader
 
 _TIMINGS_KEPT = 1024
-
-
-def describe_input(name: str, given: object) -> External:
-    texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
-    if not isinstance(texture, wgpu.GPUTexture) or not isinstance(given, wgpu.GPUTexture | wgpu.GPUTextureView):
-        raise FrameloomError(f"the input '{name}' should be a wgpu texture or view, not {type(given).__name__}.")
-    if not texture.usage & wgpu.TextureUsage.TEXTURE_BINDING:
-        raise FrameloomError(f"the input '{name}' needs the usage TEXTURE_BINDING.")
-    if texture.format.endswith("int") or texture.format.startswith(("depth", "stencil")) or texture.sample_count > 1:
-        raise FrameloomError(f"the input '{name}' should be a float or normalized colour format, not multisampled.")
-    return External(name, texture.format, (given.size[0], given.size[1]))
 
 
 class Executor:
@@ -49,7 +37,7 @@ class Executor:
         self._studies: dict[str, tuple[Study, Commands, Reader]] = {}  # by topic
         self._reader, self._probe = Reader(device), Reader(device)
         self._presenter = Presenter(device)
-        self._timer = Timer(device) if backend.TIMESTAMPS in device.features else None
+        self._timer = Timer(device) if TIMESTAMPS in device.features else None
         self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
         self._latest: Timings | None = None
         self._submits = 0

@@ -31,6 +31,7 @@ class Pipelines:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self._filters_float32 = "float32-filterable" in device.features
+        self._is_lavapipe = "llvmpipe" in device.adapter.info["device"]
         self._compiled: OrderedDict[tuple[str, str], Compiled] = OrderedDict()
 
     def compiled(self, step: Pass) -> Compiled:
@@ -65,10 +66,17 @@ class Pipelines:
             )
         return compiled.pipelines[key]
 
+    def _hides_uniforms(self, step: Pass) -> bool:
+        """Where branches on uniforms skip most of a shader, lavapipe 22.3 compiles it anew at every dispatch, and
+        leaks some 200 KB each time. It leaves a storage buffer's values alone.
+        """
+        return self._is_lavapipe and (bool(step.run) or not step.nodes)
+
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
+        code = source.text.replace("var<uniform> u:", "var<storage> u:", self._hides_uniforms(step))
         try:
-            return self._device.create_shader_module(label=step.name, code=source.text)
+            return self._device.create_shader_module(label=step.name, code=code)
         except wgpu.GPUError as error:
             # The place is only in the text, which quotes the enclosing lines first and the faulty one last.
             cause = re.search(r"error: *(.+)", str(error).split("Caused by")[-1])
@@ -80,7 +88,8 @@ class Pipelines:
     def _layout_entries(self, step: Pass) -> list[Any]:
         stage = wgpu.ShaderStage
         visibility = stage.VERTEX | stage.FRAGMENT if isinstance(step.work, Raster) else stage.COMPUTE
-        kinds = {0: {"buffer": {"type": "uniform"}}} if step.shader.blocks else {}
+        buffer_type = "read-only-storage" if self._hides_uniforms(step) else "uniform"
+        kinds = {0: {"buffer": {"type": buffer_type}}} if step.shader.blocks else {}
         kinds |= {slot: self._kind_of(binding) for slot, binding in enumerate(step.shader.bindings, 1)}
         return [{"binding": slot, "visibility": visibility, **kind} for slot, kind in kinds.items()]
 

@@ -11,6 +11,7 @@ import wgpu
 
 from ..graph.timings import PassLabel, Timings, timings_from_ticks
 from . import backend
+from .device import TIMESTAMPS_INSIDE_PASSES
 from .recording import RasterRecording, Step, copy_timestamps, replay_joined, timestamp_writes
 
 _QUERIES = 4096  # the most that WebGPU allows in a set
@@ -40,7 +41,7 @@ class Timer:
         ]
         self._pending: deque[_Reading] = deque()
         self._latest_tick = 0
-        self._inside_passes = backend.TIMESTAMPS_INSIDE_PASSES in device.features
+        self._inside_passes = TIMESTAMPS_INSIDE_PASSES in device.features
         self._fence = _Fence(device) if "llvmpipe" in device.adapter.info["device"] else None
 
     def can_time(self, passes: int) -> bool:

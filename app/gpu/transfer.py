@@ -8,11 +8,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from ..errors import FrameloomError
 from ..graph.plan import Draw
 from ..wgsl.source import link
 from . import backend
 from .device import explaining
+from .products import TARGETS
 from .recording import RasterRecording, Step
 
 _TEXELS = {
@@ -27,33 +27,6 @@ _TEXELS = {
 _COVER = Draw(range(3), range(1), "none", "cover", None)
 _ROW_ALIGNMENT = 256
 _BAND_BYTES = 2**27  # half of WebGPU's default limit on a buffer
-
-# A target's format: the format that the graph writes for it, and the shader that puts that on the target.
-_TARGETS = {
-    "rgba8unorm": ("rgba8unorm", "as_stored"),
-    "bgra8unorm": ("rgba8unorm", "as_stored"),
-    "rgba8unorm-srgb": ("rgba8unorm", "decoded"),
-    "bgra8unorm-srgb": ("rgba8unorm", "decoded"),
-    "rgb10a2unorm": ("rgba16float", "encoded"),
-    "rgba16float": ("rgba16float", "as_stored"),
-    "rgba32float": ("rgba32float", "as_stored"),
-}
-
-
-def view_of_target(target: object) -> wgpu.GPUTextureView:
-    view = target.create_view() if isinstance(target, wgpu.GPUTexture) else target
-    if not isinstance(view, wgpu.GPUTextureView):
-        raise FrameloomError(f"the target should be a wgpu texture view, not {type(target).__name__}.")
-    return view
-
-
-def output_format_for(target: wgpu.GPUTextureView) -> str:
-    texture = target.texture
-    if texture.format not in _TARGETS:
-        raise FrameloomError(f"cannot draw to a {texture.format} target. Choose from: {', '.join(_TARGETS)}.")
-    if not texture.usage & wgpu.TextureUsage.RENDER_ATTACHMENT:
-        raise FrameloomError("the target's texture needs the usage RENDER_ATTACHMENT.")
-    return _TARGETS[texture.format][0]
 
 
 class Reader:
@@ -124,7 +97,7 @@ class Presenter:
                 vertex={"module": self._module, "entry_point": _COVER.vertex},
                 fragment={
                     "module": self._module,
-                    "entry_point": _TARGETS[format][1],
+                    "entry_point": TARGETS[format][1],
                     "targets": [{"format": format}],
                     "constants": {"STRETCHED": stretched},
                 },

@@ -134,7 +134,14 @@ class Document:
     text: str = field(default="", compare=False, repr=False)  # as last read; saving patches it
 
     def ids_of(self, type_name: str) -> list[str]:
-        return [node_id for node_id, entry in self.nodes.items() if entry.type.lower() == type_name]
+        return list(self._by_type.get(type_name, ()))
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for node_id, entry in self.nodes.items():
+            found.setdefault(entry.type.lower(), []).append(node_id)
+        return found
 
     def upstream(self, node_ids: Iterable[str]) -> set[str]:
         """These nodes and all that feed them."""

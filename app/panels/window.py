@@ -129,6 +129,8 @@ class Window(QMainWindow):
             return
         for timer in (self._ticker, self._timings_due, self._disk_watch):
             timer.stop()
+        for dock in self.docks.values():
+            dock.blockSignals(True)  # they report being hidden while the window is destroyed
         self.errands.cancel()
         self.browser.set_active(False)
         self.preview.close()
@@ -186,7 +188,7 @@ class Window(QMainWindow):
             "Viewport": (self.viewport, None),
             "Graph": (self.canvas, None),
             "Inspector": (self.inspector, None),
-            "Presets": (self.browser, lambda on: self.browser.set_active(on and self._ticker.isActive())),
+            "Presets": (self.browser, self.browser.set_active),
             "Compare": (self.compare, lambda _: self._timings_soon()),
             "Scopes": (self.scopes, lambda on: want("scopes", wanted=on)),
             "Probe": (self.probe, self.probe.set_active),

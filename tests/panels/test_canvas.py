@@ -95,7 +95,11 @@ def test_delete_collect_undo_and_redo_200_times(editor):
         QApplication.processEvents()
     editor.press(Key.Key_Z, CONTROL)
     wires = sum(len(entry.inputs) for entry in editor.nodes.values())
-    assert len(editor.canvas.diagram.items()) == len(editor.nodes) + wires == 19 + 54
+    assert (
+        len([item for item in editor.canvas.diagram.items() if not item.parentItem()])
+        == len(editor.nodes) + wires
+        == 19 + 54
+    )
 
 
 def test_a_touchpad_pans_zooms_and_frames_without_a_middle_button(editor):

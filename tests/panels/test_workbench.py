@@ -47,10 +47,10 @@ def test_thumbnails_runs_histories_and_tints_are_drawn(live):
     diagram = live.canvas.diagram
     assert {"lit", "tone", "output"} <= {name for name, item in diagram.nodes.items() if item.look.has_thumbnail}
     assert (diagram.runs, diagram.histories) == ((("exposure", "tone", "vignette", "output"),), {"ssr", "taa"})
-    before = diagram.nodes["tone"].thumbnail.toImage()
+    before = diagram.nodes["tone"].thumbnail.pixmap().toImage()
     live.session.apply(live.session.document.with_values("exposure", stops=-2))
     live.settle()
-    assert diagram.nodes["tone"].thumbnail.toImage() != before
+    assert diagram.nodes["tone"].thumbnail.pixmap().toImage() != before
     live.press(Key.Key_T, CONTROL | SHIFT)
     assert max(diagram.nodes.values(), key=lambda item: item.look.time.ms if item.look.time else 0).look.heat == 1
     live.press(Key.Key_T, CONTROL)

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRectF
-from qtpy.QtGui import QPainterPath, QPainterPathStroker, QPixmap
+from qtpy.QtCore import QPointF, QRectF, QTimer
+from qtpy.QtGui import QPainterPath, QPainterPathStroker
 from qtpy.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from ...editor.layout import BACKDROP_HEADER, positions_of, shapes_of
@@ -23,6 +24,8 @@ from ...graph.ports import Socket
 from .. import theme
 from .items import NodeItem, NodeLook, WireItem, port_color
 from .scenery import GRIP, backdrop_item, history_item, run_item
+
+_BATCH, _BETWEEN_BATCHES_MS = 32, 40
 
 
 class End(NamedTuple):
@@ -41,6 +44,9 @@ class Diagram(QGraphicsScene):
         self._document = Document()
         self._scenery: dict[tuple[object, ...], QGraphicsItem] = {}  # by all that each is drawn from
         self._thumbnails: object = None
+        self._waiting: dict[str, tuple[NodeTime | None, float]] = {}  # times and heats that are yet to be shown
+        self._more_times = QTimer(self, singleShot=True, interval=_BETWEEN_BATCHES_MS)
+        self._more_times.timeout.connect(self._show_some_times)
 
     def show_document(self, document: Document, faults: Iterable[Fault], doubts: Iterable[Fault]) -> None:
         self._document, positions, shapes = document, positions_of(document), shapes_of(document)
@@ -80,11 +86,12 @@ class Diagram(QGraphicsScene):
 
     def show_times(self, times: Mapping[str, NodeTime], tinted: bool) -> None:
         costliest = max((time.ms for time in times.values()), default=0)
-        for node_id in self.nodes:
+        for node_id, item in self.nodes.items():
             time = times.get(node_id)
-            self._restyle(
-                node_id, time=time, heat=round(time.ms / costliest, 2) if tinted and time and costliest else 0
-            )
+            heat = round(time.ms / costliest, 2) if tinted and time and costliest else 0
+            if (time, heat) != (item.look.time, item.look.heat) or node_id in self._waiting:
+                self._waiting[node_id] = time, heat
+        self._show_some_times()
 
     def show_plan(self, runs: tuple[tuple[str, ...], ...], histories: Collection[str]) -> None:
         if (runs, histories) != (self.runs, self.histories):
@@ -98,10 +105,8 @@ class Diagram(QGraphicsScene):
         self._thumbnails, resized = thumbnails, False
         for node_id, item in self.nodes.items():
             pixels = thumbnails.get(node_id) if thumbnails else None
-            item.thumbnail = None if pixels is None else QPixmap.fromImage(theme.image_of(pixels).copy())
             resized |= item.look.has_thumbnail != (pixels is not None)
-            self._restyle(node_id, has_thumbnail=pixels is not None)
-            item.update()
+            item.show_thumbnail(pixels)
         if resized:
             self._route_wires()
         return resized
@@ -161,6 +166,15 @@ class Diagram(QGraphicsScene):
         return [
             sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(bounds) and wire.crosses(area)
         ]
+
+    def _show_some_times(self) -> None:
+        """A few nodes at a time, as painting hundreds again at once would stall the window."""
+        for node_id in list(islice(self._waiting, _BATCH)):
+            time, heat = self._waiting.pop(node_id)
+            if node_id in self.nodes:
+                self._restyle(node_id, time=time, heat=heat)
+        if self._waiting:
+            self._more_times.start()
 
     def _restyle(self, node_id: str, **changes: Any) -> None:
         item = self.nodes[node_id]

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPixmap
-from qtpy.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
+from qtpy.QtWidgets import (
+    QGraphicsItem,
+    QGraphicsPathItem,
+    QGraphicsPixmapItem,
+    QGraphicsRectItem,
+    QStyleOptionGraphicsItem,
+    QWidget,
+)
 
 from ...editor.layout import FOOTER, HEADER, ROW, THUMBNAIL_ROW, WIDTH, Shape
 from ...editor.timing_log import NodeTime
@@ -17,6 +26,7 @@ from .. import theme
 
 _PORT_RADIUS = 4.5
 _OVERVIEW_ZOOM = 0.62  # below it, port names would be unreadable, and the title takes their room
+_SMALLEST_TEXT_ZOOM = 0.2
 _HOT = QColor("#c2412d")
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -66,7 +76,11 @@ class NodeItem(QGraphicsRectItem):
         super().__init__()
         self.node_id = node_id
         self.look = look
-        self.thumbnail: QPixmap | None = None
+        self.thumbnail = QGraphicsPixmapItem(self)  # apart, so that a new one does not have the node painted again
+        self.thumbnail.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+        self.thumbnail.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+        self.thumbnail.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._pixels: NDArray[np.uint8] | None = None
         self.setPen(Qt.PenStyle.NoPen)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._restyle()
@@ -75,6 +89,14 @@ class NodeItem(QGraphicsRectItem):
         if look != self.look:
             self.look = look
             self._restyle()
+
+    def show_thumbnail(self, pixels: NDArray[np.uint8] | None) -> None:
+        if pixels is not None and not (self._pixels is not None and np.array_equal(pixels, self._pixels)):
+            self._pixels = pixels
+            self.thumbnail.setPixmap(QPixmap.fromImage(theme.image_of(pixels).copy()))
+            self.thumbnail.setOffset(-(pixels.shape[1] // 2), -(pixels.shape[0] // 2))
+        if self.look.has_thumbnail != (pixels is not None):
+            self.show_look(replace(self.look, has_thumbnail=pixels is not None))
 
     def body(self) -> QRectF:
         return QRectF(0, 0, WIDTH, self.look.shape.height + THUMBNAIL_ROW * self.look.has_thumbnail)
@@ -95,13 +117,10 @@ class NodeItem(QGraphicsRectItem):
         painter.strokePath(
             outline, QPen(QColor(edge or theme.LINE), 3 if look.mark and look.selected else 2 if edge else 1)
         )
-        if self.thumbnail and look.has_thumbnail:
-            place = QRectF(self.thumbnail.rect())
-            place.moveCenter(QPointF(WIDTH / 2, body.bottom() - FOOTER - THUMBNAIL_ROW / 2 + 1))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(place, self.thumbnail, QRectF(self.thumbnail.rect()))
         ink = theme.MUTED if look.state else theme.TEXT
         time_ink = theme.FAULT if look.time and look.time.over_budget else theme.TEXT if look.heat else theme.MUTED
+        if zoom < _SMALLEST_TEXT_ZOOM:
+            return
         (self._write_in_full if zoom >= _OVERVIEW_ZOOM else self._write_large)(painter, ink, time_ink)
         self._paint_ports(painter, ink if zoom >= _OVERVIEW_ZOOM else None)
 
@@ -145,6 +164,8 @@ class NodeItem(QGraphicsRectItem):
 
     def _restyle(self) -> None:
         self.setRect(self.body().adjusted(-7, -3, 7, 3))
+        self.thumbnail.setVisible(self.look.has_thumbnail)
+        self.thumbnail.setPos(WIDTH // 2, self.look.shape.height - FOOTER + THUMBNAIL_ROW // 2)
         self.setZValue(2 if self.look.selected else 1)
         self.setOpacity(0.6 if self.look.state == "unused" and not (self.look.selected or self.look.mark) else 1)
         self.setToolTip(theme.tooltip(self.look.tooltip))

@@ -16,6 +16,7 @@ from .. import theme
 GRIP = 18  # the side of the corner by which a backdrop is resized
 
 _BAND = 7
+_LONGEST_BAND = 400  # a longer one would pass behind nodes of other runs
 
 
 def _caption(parent: QGraphicsItem, text: str, pixels: int, color: str, at: QPointF) -> None:
@@ -49,11 +50,11 @@ def run_item(bodies: list[QRectF], wires: Iterable[QPainterPath]) -> QGraphicsIt
     item = QGraphicsPathItem()
     stroker = QPainterPathStroker()
     stroker.setWidth(4 * _BAND)
-    outline = QPainterPath()
+    parts = [stroker.createStroke(wire) for wire in wires if wire.boundingRect().width() < _LONGEST_BAND]
     for body in bodies:
-        outline.addRoundedRect(body.adjusted(-_BAND, -_BAND, _BAND, _BAND), 10, 10)
-    outline.setFillRule(Qt.FillRule.WindingFill)
-    for part in (outline, *map(stroker.createStroke, wires)):
+        parts.append(QPainterPath())
+        parts[-1].addRoundedRect(body.adjusted(-_BAND, -_BAND, _BAND, _BAND), 10, 10)
+    for part in parts:
         piece = QGraphicsPathItem(part, item)
         piece.setBrush(QColor(theme.FUSED))
         piece.setPen(Qt.PenStyle.NoPen)

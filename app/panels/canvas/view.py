@@ -14,6 +14,7 @@ from qtpy.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
+    QPalette,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -31,7 +32,14 @@ from .drags import Backdrop, BoxSelect, Drag, Knife, Move, Pan, Wire
 _ZOOM_RANGE = 0.03, 3.0
 _LARGEST_FRAMED = 1.2
 _HINT_HEIGHT = 18
-_HINT = "Tab: add a node    Ctrl+Shift+click: view    Ctrl+right-drag: cut    Right-drag: pan    Home: show all"
+_HINTS = (
+    "Tab: add a node",
+    "Ctrl+Shift+click: view",
+    "Right-drag: pan",
+    "Ctrl+right-drag: cut",
+    "Home: show all",
+    "F3: all commands",
+)
 _Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -50,7 +58,17 @@ class Canvas(QGraphicsView):
         self.setBackgroundBrush(QColor(theme.BACKDROP))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        # Nothing is painted over the diagram, so that panning can shift its pixels and paint only the new edge.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
+        self.setViewportMargins(0, 0, 0, _HINT_HEIGHT)
+        self._hint, self._refusal = theme.label(muted=True), theme.label(wrap=True)
+        for label in (self._hint, self._refusal):
+            label.setParent(self)
+            label.setAutoFillBackground(True)
+            label.setContentsMargins(8, 0, 8, 0)
+        self._hint.setFont(theme.font(11))
+        self._refusal.hide()
+        theme.tint(self._refusal, QPalette.ColorRole.WindowText, theme.FAULT)
         self.setAcceptDrops(False)  # files dropped here are the window's
         self._center = QPointF()
         self._followed: Callable[[], Collection[str]] | None = None  # the nodes kept in view, until the user pans
@@ -86,7 +104,9 @@ class Canvas(QGraphicsView):
     def explain(self, message: str) -> None:
         self.message = message
         self._message_timer.start() if message else self._message_timer.stop()
-        self.viewport().update()
+        self._refusal.setText(message[:600])
+        self._refusal.setVisible(bool(message))
+        self._place_labels()
 
     def frame_all(self) -> None:
         self._follow(lambda: self.diagram.nodes)
@@ -100,9 +120,9 @@ class Canvas(QGraphicsView):
 
     def frame(self, node_ids: Collection[str]) -> None:
         bounds = self.diagram.bounds(node_ids).adjusted(-14, -24, 14, 4)
-        width, height = self.viewport().width(), max(self.viewport().height() - _HINT_HEIGHT, 1)
+        width, height = self.viewport().width(), self.viewport().height()
         zoom = min(max(min(width / bounds.width(), height / bounds.height()), _ZOOM_RANGE[0]), _LARGEST_FRAMED)
-        self._look_at(bounds.center() + QPointF(0, _HINT_HEIGHT / 2 / zoom), zoom)
+        self._look_at(bounds.center(), zoom)
 
     def reveal_selection(self) -> None:
         bounds = self.diagram.bounds(self.session.selection)
@@ -200,19 +220,17 @@ class Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._place_labels()
         self._follow(self._followed) if self._followed else self.centerOn(self._center)
 
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]
-        painter.resetTransform()
-        painter.setFont(theme.font(13 if self.message else 11))
-        area = QRectF(self.viewport().rect()).adjusted(10, 6, -10, -2)
-        flags = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight | Qt.TextFlag.TextWordWrap
-        fits = painter.fontMetrics().horizontalAdvance(_HINT) < area.width()
-        text = self.message or (_HINT if fits else _HINT.partition("  ")[0])
-        box = painter.boundingRect(area, flags, text).adjusted(-6, -2, 10, 6)
-        painter.fillRect(box, QColor(theme.PANEL if self.message else theme.BACKDROP))
-        painter.setPen(QColor(theme.FAULT if self.message else theme.MUTED))
-        painter.drawText(area, flags, text)
+    def _place_labels(self) -> None:
+        hints, room = list(_HINTS), self.width() - 16
+        while hints and self._hint.fontMetrics().horizontalAdvance("     ".join(hints)) > room:
+            hints.pop()
+        self._hint.setText("     ".join(hints))
+        self._hint.setGeometry(0, self.height() - _HINT_HEIGHT, self.width(), _HINT_HEIGHT)
+        height = max(self._refusal.heightForWidth(self.width()) + 4, _HINT_HEIGHT)
+        self._refusal.setGeometry(0, self.height() - height, self.width(), height)
 
     def _in_diagram(self, position: QPointF) -> QPointF:
         return self.viewportTransform().inverted()[0].map(position)

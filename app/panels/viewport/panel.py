@@ -99,7 +99,7 @@ class Viewport(QWidget):
 
         self.source = Choices(
             self,
-            "&Port",
+            "Por&t",
             lambda: {"Output": None, **image_ports(self._session.document)},
             self.show_source,
             lambda: preview.showing.view.source,
@@ -118,7 +118,7 @@ class Viewport(QWidget):
         )
         sizes = {"As the Window": None, **{f"{width} × {height}": (width, height) for width, height in _SIZES}}
         self.sizes = Choices(
-            self, "Render &Size", sizes, lambda size: preview.show(size=size), lambda: preview.showing.size
+            self, "Render S&ize", sizes, lambda size: preview.show(size=size), lambda: preview.showing.size
         )
 
     def _build_view_bar(self) -> QLayout:
