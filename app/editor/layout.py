@@ -123,7 +123,7 @@ def _with_the_rest(document: Document, placed: dict[str, Position]) -> dict[str,
     except CycleError:
         order = list(document.nodes)
     shapes = shapes_of(document)
-    taken: dict[int, list[tuple[float, float]]] = defaultdict(list)  # by column: spans from top to bottom
+    taken: dict[int, list[tuple[float, float, float]]] = defaultdict(list)  # by column: tops, bottoms and lefts
 
     def columns_at(x: float) -> set[int]:
         return {int(x // PITCH), int((x + WIDTH) // PITCH)}
@@ -132,11 +132,11 @@ def _with_the_rest(document: Document, placed: dict[str, Position]) -> dict[str,
         if node_id not in placed:
             sources = [placed[wire.node] for wire in document.nodes[node_id].inputs.values() if wire.node in placed]
             x, y = (max(sources)[0] + PITCH, max(sources)[1]) if sources else (0, 0)
-            for top, bottom in sorted(span for column in columns_at(x) for span in taken[column]):
-                if top < y + shapes[node_id].room + _GAP and y < bottom + _GAP:
+            for top, bottom, left in sorted(span for column in columns_at(x) for span in taken[column]):
+                if abs(left - x) < WIDTH and top < y + shapes[node_id].room + _GAP and y < bottom + _GAP:
                     y = bottom + _GAP
             placed[node_id] = x, y
         x, y = placed[node_id]
         for column in columns_at(x):
-            taken[column].append((y, y + shapes[node_id].room))
+            taken[column].append((y, y + shapes[node_id].room, x))
     return placed

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qtpy.QtCore import QPoint, Qt, QTimer
-from qtpy.QtGui import QKeyEvent
+from qtpy.QtGui import QKeyEvent, QPalette
 from qtpy.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from . import theme
@@ -21,10 +21,11 @@ class Option:
     choose: Callable[[], object]
     aside: str = ""  # shown to its right
     about: str = ""
+    keywords: str = ""  # searched, but not shown
 
 
 def matches(query: str, options: Sequence[Option]) -> list[Option]:
-    """Labels that start with the query, then those that hold all its words, then those whose description does."""
+    """Labels that start with the query, then those that hold all its words, then those whose other text does."""
     words = query.casefold().split()
 
     def rank(option: Option) -> int:
@@ -35,10 +36,11 @@ def matches(query: str, options: Sequence[Option]) -> list[Option]:
             name.startswith(" ".join(words)),
             all(word in label for word in words),
             all(word in f"{label} {option.aside} {option.about}".casefold() for word in words),
+            all(word in f"{label} {option.aside} {option.about} {option.keywords}".casefold() for word in words),
         ]
         return [*held, True].index(True)
 
-    return sorted((option for option in options if rank(option) < 4), key=rank)
+    return sorted((option for option in options if rank(option) < 5), key=rank)
 
 
 class Chooser(QFrame):
@@ -46,7 +48,8 @@ class Chooser(QFrame):
         """`at` is on the screen."""
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFrameShape(QFrame.Shape.Box)
+        theme.tint(self, QPalette.ColorRole.WindowText, theme.MUTED)
         self.setFixedSize(width, 350)
         self.shown: list[Option] = []
         self._owner, self._options = parent, options

@@ -7,7 +7,7 @@ import pytest
 from frameloom.editor import edits
 from frameloom.editor.arrange import arranged
 from frameloom.editor.deltas import Deltas
-from frameloom.editor.layout import WIDTH, shapes_of
+from frameloom.editor.layout import WIDTH, positions_of, shapes_of
 from frameloom.editor.library import tried_on
 from frameloom.errors import FrameloomError
 from frameloom.graph import presets
@@ -101,6 +101,11 @@ def test_a_preset_tried_on_a_frame_is_that_preset_in_that_light(name):
     assert {key: entry.inputs for key, entry in tried.nodes.items()} == {
         key: e.inputs for key, e in preset.nodes.items()
     }
+
+
+def test_a_finish_without_positions_lies_in_one_row():
+    for document in (presets.load("film"), tried_on(frame(), presets.load("film"))):
+        assert len({positions_of(document)[name][1] for name in ("input", "halation", "output")}) == 1
 
 
 def test_a_whole_frame_keeps_the_scene_and_a_clashing_name_gives_way(small_scene):

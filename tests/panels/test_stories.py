@@ -35,7 +35,7 @@ def test_an_artist_glitches_a_photograph_and_exports_a_clip(open_editor, small_s
     assert np.array_equal(filmed, frameloom.render("film", plate=tmp_path / "photo.png"))
 
     editor.click_node("grain")
-    editor.add("tape")
+    editor.add("rewind")
     QTest.keyClick(window.inspector.fields["direction"].box, Key.Key_Down)
     editor.type_into("strength", "0")
     QTest.mouseClick(window.inspector.captions["strength"].key, LEFT)

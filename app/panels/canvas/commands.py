@@ -104,6 +104,7 @@ class Commands:
                 partial(self.add_node, kind.type_name, point, held, port_name),
                 kind.family,
                 kind.description(),
+                " ".join(word for name, spec in kind.params.items() for word in (name, *spec.choices)),
             )
             for kind, port_name in ports.items()
         ]
@@ -116,7 +117,7 @@ class Commands:
         with self._explaining():
             document, node_id = edits.added(self._document, type_name, (round(x), round(point.y() - HEADER - 10)))
             if held is None:
-                document = self.spliced(document, node_id)
+                document = document if self._diagram.node_at(point) else self.spliced(document, node_id)
                 document = document if document.nodes[node_id].inputs else self._after_the_selected(document, node_id)
             elif held.is_input:
                 document = document.with_wire(Socket(node_id, port), held.socket)

@@ -10,6 +10,7 @@ from qtpy.QtGui import (
     QAction,
     QColor,
     QCursor,
+    QEnterEvent,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -19,7 +20,7 @@ from qtpy.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from qtpy.QtWidgets import QApplication, QFrame, QGraphicsView
+from qtpy.QtWidgets import QApplication, QComboBox, QFrame, QGraphicsView, QLineEdit, QPlainTextEdit
 
 from ...editor.session import Session
 from ...graph.finish import frame_ids
@@ -143,6 +144,11 @@ class Canvas(QGraphicsView):
     def zoom_by(self, factor: float, fixed: QPointF) -> None:
         zoom = min(max(self.zoom * factor, _ZOOM_RANGE[0]), _ZOOM_RANGE[1])
         self._look_at(fixed + (self._center - fixed) * (self.zoom / zoom), zoom)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """Keys follow the mouse, unless something is being typed."""
+        if self.isActiveWindow() and not isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit | QComboBox):
+            self.setFocus()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()

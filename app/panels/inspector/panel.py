@@ -31,6 +31,7 @@ _FIELDS: dict[str, type[Field]] = {
     "text": Code,
     "table": Declarations,
 }
+_LONGEST_BESIDE = 12  # characters; a longer name goes above its field, or it would narrow all the others
 _EMPTY = (
     "Click a node in the graph to see its parameters.\n\n"
     "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe.\n\n"
@@ -151,7 +152,8 @@ class Inspector(QScrollArea):
             limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
             for widget in (caption, self.fields[name]):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
-            if spec.kind in ("colors", "points", "text", "table") and not spec.is_line:
+            is_tall = spec.kind in ("colors", "points", "text", "table") and not spec.is_line
+            if is_tall or len(name) > _LONGEST_BESIDE:
                 form.addRow(caption)
                 form.addRow(self.fields[name])
             else:

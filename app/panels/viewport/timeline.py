@@ -121,9 +121,9 @@ class Timeline(QWidget):
         self.update()
 
     def _time_at(self, x: float) -> float:
-        """As round a number as a pixel can tell from the next."""
+        """A round number within a few pixels."""
         along = min(max((x - _INSET) / (self.width() - 2 * _INSET), 0), 1)
-        step = max(_round_step(self.span / self.width()), 0.001)
+        step = max(_round_step(3 * self.span / self.width()), 0.001)
         return min(
             max(round(round((self.start + along * self.span) / step) * step, 3), self.start), self.start + self.span
         )
