@@ -16,7 +16,7 @@ from ..graph.ports import Kind, Socket
 from ..graph.preset_file import MAX_BYTES, document_of, parse_table
 from ..graph.saving import nodes_as_text
 from ..graph.validate import why_cyclic
-from .layout import BACKDROP_HEADER, WIDTH, pinned, positions_of, shapes_of
+from .layout import BACKDROP_HEADER, pinned, positions_of, shapes_of
 
 _LONGEST_NAME = 80
 _MARGIN = 14
@@ -121,16 +121,11 @@ def renamed(document: Document, node_id: str, typed: str) -> tuple[Document, str
     return document if name == node_id else pinned(document).renamed({node_id: name}), name
 
 
-def with_backdrop(document: Document, node_ids: Collection[str]) -> tuple[Document, str]:
-    """Around these nodes; and its label."""
-    positions, shapes = positions_of(document), shapes_of(document)
-    left, top = (min(positions[node_id][axis] for node_id in node_ids) - _MARGIN for axis in (0, 1))
-    right = max(positions[node_id][0] for node_id in node_ids) + WIDTH + _MARGIN
-    bottom = max(positions[node_id][1] + shapes[node_id].room for node_id in node_ids) + _MARGIN
-    label, rect = (
-        free_name("Backdrop", document.backdrops),
-        (left, top - BACKDROP_HEADER, right - left, bottom - top + BACKDROP_HEADER),
-    )
+def with_backdrop(document: Document, around: Rect) -> tuple[Document, str]:
+    """And its label."""
+    left, top, width, height = map(round, around)
+    rect = left - _MARGIN, top - BACKDROP_HEADER, width + 2 * _MARGIN, height + BACKDROP_HEADER + _MARGIN
+    label = free_name("Backdrop", document.backdrops)
     return with_backdrop_at(pinned(document), label, rect), label
 
 

@@ -202,11 +202,14 @@ class Preview:
         start, end = self.loop or (time, math.inf)
         self._session.seek(start + (time - start) % (end - start))
 
+    def _exact_size(self) -> Size | None:
+        """One that also gives the picture its shape: the budget's while measuring, or else the command line's."""
+        size = self._document.budget.size if self._document.budget and self.showing.measuring else None
+        return size if size and self.adapter and max(size) <= self.adapter.max_texture_side else self._fixed_size
+
     def _present_box(self) -> Size | None:
-        showing, budget = self.showing, self._document.budget
-        is_plate = self.drawn is not None and self.drawn.source_size is not None
-        chosen = showing.size or (budget.size if showing.measuring and budget else None) or self._fixed_size
-        return chosen or (_LARGEST_BOX if showing.actual_pixels and is_plate else self._box)
+        is_whole = self.showing.actual_pixels and self.drawn is not None and self.drawn.source_size is not None
+        return self.showing.size or self._exact_size() or (_LARGEST_BOX if is_whole else self._box)
 
     def _next_request(self) -> Request | None:
         showing, box = self.showing, self._present_box()
@@ -219,7 +222,7 @@ class Preview:
             self._document,
             self._session.time,
             box,
-            fills_box=box == self._fixed_size,
+            fills_box=box == self._exact_size(),
             divisor=max(divisor, 1) if moving and not showing.measuring else 1,
             pace=Pace.FLOW if moving else Pace.HOLD,
             view=showing.view,

@@ -71,7 +71,10 @@ def as_finish(document: Document) -> Document | None:
     before = frame_ids(document)
     finish, changes = _parts(document, {node_id: document.borrowed.get(node_id, node_id) for node_id in before})
     fitting = {name: entry for name, entry in changes.items() if name in frame and entry.type == frame[name].type}
-    return in_frame(finish, fitting) if is_bare_finish(finish) else None
+    if not is_bare_finish(finish):
+        return None
+    framed = replace(in_frame(finish, fitting), budget=document.budget)
+    return replace(framed, budget=framed.without_nodes(document.nodes.keys() - framed.nodes.keys()).budget)
 
 
 def frame_ids(document: Document) -> set[str]:

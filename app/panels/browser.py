@@ -151,8 +151,8 @@ class Browser(QWidget):
             self.sketches[sketch.path] = sketch
             self._show(sketch)
         errand.results.clear()
-        if errand.failure:  # the one that it was drawing is not tried again
-            failed = next(path for path in self.items if path not in self.sketches)
+        failed = next((path for path in self.items if path not in self.sketches), None)
+        if errand.failure and failed:  # the one that it was drawing is not tried again
             self.sketches[failed] = Sketch(failed, fault=errand.failure)
             self._show(self.sketches[failed])
         self.errand = errand if errand.running else None

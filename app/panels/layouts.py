@@ -60,7 +60,7 @@ def lay_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layou
 
     width, height = window.width(), window.height() - 50
     side = max(round(0.18 * width), 272)
-    window.resizeDocks([left, viewport, right], [side, width - 2 * side - 12, side], _ACROSS)
+    window.resizeDocks([left, viewport, right], [side, max(width - 2 * side - 12, side), side], _ACROSS)
     window.resizeDocks(
         [viewport, below], [round((1 - layout.below_share) * height), round(layout.below_share * height)], _DOWN
     )

@@ -39,7 +39,7 @@ _BUSY_TICK_MS, _IDLE_TICK_MS = 3, 250
 _TIMINGS_EVERY_MS = 250
 _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
-_NOTICE_MS = 10_000
+_NOTICE_MS, _OUTCOME_MS = 10_000, 120_000  # nobody may be watching when long work ends
 
 
 class Window(QMainWindow):
@@ -214,8 +214,9 @@ class Window(QMainWindow):
         self.session.subscribe(self._session_changed)
         preview = self.preview
         preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._hurry
-        for signal in (self.inspector.refused, self.errands.told, self.recovery.failed):
+        for signal in (self.inspector.refused, self.recovery.failed):
             signal.connect(self.notify)
+        self.errands.told.connect(lambda outcome: self.statusBar().showMessage(outcome, _OUTCOME_MS))
         for signal in (self.canvas.view_wanted, self.probe.view_wanted, self.resources.view_wanted):
             signal.connect(self.viewport.show_source)
         self.inspector.action_wanted.connect(self.errands.run_action)

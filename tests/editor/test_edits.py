@@ -62,7 +62,7 @@ def test_a_name_stays_text_in_the_file_and_out_of_the_shader(tmp_path):
     typed = '<b>"x".y */ fn main() {} ü'
     document = replace(parse(chain_text("bw", "tape")), budget=Budget(None, None, {"bw": 2.0}))
     document, name = edits.renamed(document, "bw", f"  {typed} ")
-    document, label = edits.with_backdrop(document, [name])
+    document, label = edits.with_backdrop(document, (0, 0, 9, 9))
     reopened = presets.checked(parse(dumps(edits.relabelled(document, label, typed), tmp_path)))
     assert reopened.nodes["tape"].inputs["color"] == Socket(typed, "color")
     assert (reopened.budget.nodes, list(reopened.backdrops)) == ({typed: 2}, [typed])

@@ -6,7 +6,7 @@ import frameloom
 from frameloom.editor.autosave import read_copy, write_copy
 from frameloom.editor.layout import WIDTH, pinned, positions_of, shapes_of
 from frameloom.editor.routing import Box, Router
-from frameloom.editor.session import Session
+from frameloom.editor.session import UNDO_STEPS, Session
 from frameloom.graph import presets
 from frameloom.graph.node import NODE_TYPES
 from frameloom.graph.ports import Socket
@@ -125,3 +125,13 @@ def test_a_wire_goes_around_a_node_in_its_way():
     router = Router([Box(100, -20, 200, 50)])
     assert router.route(Socket("a", "x"), (0, 0), (300, 0)) == [(0, 0), (100, -28), (200, -28), (300, 0)]
     assert router.route(Socket("a", "x"), (0, 90), (300, 90)) == [(0, 90), (300, 90)]
+
+
+def test_undo_keeps_only_the_latest_steps():
+    session = Session()
+    session.open(shipped_presets()["standard"])
+    for step in range(1, UNDO_STEPS + 51):
+        session.apply(session.document.with_values("vignette", strength=step / 1000))
+    while session.can_undo:
+        session.undo()
+    assert session.document.nodes["vignette"].node.strength == 0.05

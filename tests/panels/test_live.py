@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,7 +127,8 @@ def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(live):
 @pytest.mark.parametrize("scale", ["1.5", "2"])
 def test_the_same_at_other_display_scales(scale):
     test = f"{__file__}::{test_floating_hiding_and_shrinking_the_viewport_raise_no_error.__name__}"
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test]
+    sharp = f"{Path(__file__).with_name('test_workbench.py')}::test_one_to_one_and_magnified_pixels_are_the_plates_own"
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test, sharp]
     result = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 

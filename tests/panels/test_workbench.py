@@ -74,7 +74,7 @@ def test_one_to_one_and_magnified_pixels_are_the_plates_own(open_editor, tmp_pat
     assert is_exact(1)
     before = editor.picture.place_of(0).topLeft()
     drag(editor.picture, QPoint(40, 40), QPoint(70, 60))
-    assert editor.picture.place_of(0).topLeft() - before == QPointF(30, 20)
+    assert (editor.picture.place_of(0).topLeft() - before - QPointF(30, 20)).manhattanLength() < 1.5  # whole pixels
     scroll(editor.picture, QPoint(40, 40), angle=(0, 120))
     assert is_exact(2)
 
@@ -113,6 +113,22 @@ def test_scopes_resources_and_wgsl_follow_the_frame(graded):
     assert "fn bw(" in window.source.text.toPlainText()
     assert "fn exposure(" not in window.source.text.toPlainText()
     assert not window.timings.node_times["bw"].shared
+
+
+def test_a_key_isolates_a_channel_and_the_range_is_typed_or_fitted(graded):
+    QTest.mouseClick(graded.canvas.viewport(), LEFT, CONTROL | SHIFT, graded.at_node("exposure"))
+    graded.press(Key.Key_G)
+    high = graded.window.viewport.range[1]
+    QTest.mouseClick(high, LEFT)
+    graded.fill(high.editor, "0,5")
+    assert difference(graded.settle()[..., :3], PIXELS[..., 1:2]).max() <= 1
+    QTest.mouseClick(high, LEFT)
+    graded.fill(high.editor, "9")
+    graded.command("fit the range")
+    graded.settle()
+    assert high.value == pytest.approx(0.5, abs=0.01)
+    graded.press(Key.Key_0, CONTROL)
+    assert np.array_equal(graded.settle(), frameloom.render(graded.session.document))
 
 
 def test_the_nan_overlay_names_its_maker(open_editor, plate):

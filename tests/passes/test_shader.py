@@ -5,6 +5,7 @@ import pytest
 
 import frameloom
 from frameloom import PresetError
+from frameloom.graph.node import NODE_TYPES
 from frameloom.graph.saving import dumps
 from support.graphs import chain, chain_text, changed, draw, names, parse, plan_of, plate_feed, through
 
@@ -106,3 +107,14 @@ def test_a_shader_survives_saving_and_the_trip_to_the_render_process(tmp_path):
 
 def test_a_slider_of_a_shader_is_set_like_any_other():
     assert (frameloom.render(chain(NODE), plate=GREY, set={"shader.gain": 8})[..., :3] == 255).all()
+
+
+def test_no_further_name_is_ever_taken_from_users_parameters():
+    """A new attribute of Node would refuse every preset that has a parameter of that name."""
+    reserved = """actions animated applies at build bypass bypassed can_bypass code color_only derived description
+    doubts drops_at_identity enabled evaluate family frame gathers inputs is_animated is_color_only
+    is_identity jumps keyframes outputs parameters params path prepare reads_inputs replace seed
+    shader_name source specialised stage_of struct struct_of time type type_name uniforms
+    wgsl_constants""".split()
+    shader = NODE_TYPES["shader"]
+    assert {name for name in (*dir(shader), *shader.struct.fields) if name[0] != "_"} <= {*reserved, "color", "result"}

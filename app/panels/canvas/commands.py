@@ -250,7 +250,8 @@ class Commands:
         self._session.apply(document)
 
     def _add_backdrop(self, node_ids: Sequence[str]) -> None:
-        document, label = edits.with_backdrop(self._document, node_ids)
+        bounds = self._diagram.bounds(node_ids)
+        document, label = edits.with_backdrop(self._document, (bounds.x(), bounds.y(), bounds.width(), bounds.height()))
         self._apply(document, ())
         self.relabel(label)
 

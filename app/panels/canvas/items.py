@@ -118,7 +118,8 @@ class NodeItem(QGraphicsRectItem):
             outline, QPen(QColor(edge or theme.LINE), 3 if look.mark and look.selected else 2 if edge else 1)
         )
         ink = theme.MUTED if look.state else theme.TEXT
-        time_ink = theme.FAULT if look.time and look.time.over_budget else theme.TEXT if look.heat else theme.MUTED
+        is_over = look.time is not None and look.time.over_budget
+        time_ink = theme.FAULT if is_over and look.heat < 0.3 else theme.TEXT if look.heat else theme.MUTED
         if zoom < _SMALLEST_TEXT_ZOOM:
             return
         (self._write_in_full if zoom >= _OVERVIEW_ZOOM else self._write_large)(painter, ink, time_ink)

@@ -63,7 +63,9 @@ class BudgetDialog(QDialog):
 
 
 def _field(allowed: float | None, now: float | None) -> QLineEdit:
-    return QLineEdit(f"{allowed:g}" if allowed else "", placeholderText=f"now {theme.milliseconds(now)}" if now else "")
+    return QLineEdit(
+        f"{allowed:g}" if allowed else "", placeholderText=f"the median is {theme.milliseconds(now)}" if now else ""
+    )
 
 
 def _milliseconds(field: QLineEdit) -> float | None:

@@ -101,7 +101,7 @@ class TimingPanel(QWidget):
 
     def edit_budget(self) -> None:
         BudgetDialog(
-            self, self._session, self._log.workload.size, self._log.totals()[_FRAME]["p95"], self.node_times
+            self, self._session, self._log.workload.size, self._log.totals()[_FRAME]["p50"], self.node_times
         ).open()
 
     def _build_bar(self) -> QLayout:

@@ -106,7 +106,7 @@ class Viewport(QWidget):
         )
         channels = {"RGB" if name == "all" else name.capitalize(): name for name in CHANNELS}
         self.channels = of_the_view(
-            "C&hannel", "channel", channels, {label: f"Ctrl+Shift+{n}" for n, label in enumerate(channels)}
+            "C&hannel", "channel", channels, dict(zip(list(channels)[1:], "RGBAY", strict=True))
         )
         overlays = dict(zip(("No Overlay", "False Colour", "Clipping", "NaN"), OVERLAYS, strict=True))
         self.overlays = of_the_view(

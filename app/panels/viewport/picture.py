@@ -207,8 +207,7 @@ class Picture(QWidget):
         if self._wiping:
             self.wipe = min(max(event.position().x() / self.width(), 0), 1)
         elif self.images and (event.modifiers() & _Modifier.ControlModifier or not self._preview.camera):
-            place, cell = self.place_of(0), self._cell_of(0)
-            self._look_at(cell.center() - moved, place)
+            self._pan(moved)
         else:
             pans = event.buttons() != _Button.LeftButton or bool(event.modifiers() & _Modifier.ShiftModifier)
             step = moved / max(self.height(), 1)
@@ -216,8 +215,16 @@ class Picture(QWidget):
             self._move_camera(lambda view: (orbit.panned if pans else orbit.orbited)(view, step.x(), step.y()))
         self.update()
 
-    def _look_at(self, point: QPointF, place: QRectF) -> None:
-        self._center = QPointF((point.x() - place.left()) / place.width(), (point.y() - place.top()) / place.height())
+    def _pan(self, moved: QPointF) -> None:
+        def slid(center: float, by: float, room: float, side: float) -> float:
+            edge = min(room / side, 1) / 2
+            return min(max(center, edge), 1 - edge) - by / side
+
+        place, cell, center = self.place_of(0), self._cell_of(0), self._center
+        self._center = QPointF(
+            slid(center.x(), moved.x(), cell.width(), place.width()),
+            slid(center.y(), moved.y(), cell.height(), place.height()),
+        )
 
     def _zoom(self, factor: float, event: QWheelEvent | QNativeGestureEvent) -> None:
         """The camera; or the picture, with Ctrl or where there is no camera."""

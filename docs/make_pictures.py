@@ -1,0 +1,106 @@
+"""Writes the guides' pictures, from the real window.
+
+python docs/make_pictures.py
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
+from qtpy.QtCore import QRect
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
+
+import frameloom
+from frameloom.editor.layout import inserted, pinned
+from frameloom.editor.library import tried_on
+from frameloom.editor.preview import Preview
+from frameloom.editor.session import Session
+from frameloom.graph.document import Budget, Document
+from frameloom.graph.node import PixelNode
+from frameloom.graph.params import param
+from frameloom.graph.ports import Socket
+from frameloom.panels import theme
+from frameloom.panels.window import DEFAULT_SIZE, Window
+
+DOCS = Path(__file__).resolve().parent
+IMAGES = DOCS / "images"
+RAMP = {"strength": [[0, 0, "smooth"], [0.3, 1, "smooth"], [0.6, 0]]}
+
+
+class Invert(PixelNode, type="invert"):
+    """Turns the picture toward its negative."""
+
+    amount: float = param(1.0, range=(0, 1), doc="1 is the full negative.")
+
+    def build(self, passes):
+        """With the guide's own WGSL, as it is in no file."""
+        code = re.search(r"```wgsl\n(.*?)```", (DOCS / "writing-a-node.md").read_text(encoding="utf-8"), re.S)[1]
+        passes.per_pixel("invert", self.color, self.result, modules={"invert": code})
+
+
+def ending_in(document: Document, type_name: str, **values: object) -> Document:
+    document = pinned(document).with_node(type_name, type_name).with_values(type_name, **values)
+    return inserted(document.with_positions({type_name: (0, 0)}), type_name, Socket("output", "color"))
+
+
+def save(window: Window, name: str, part: QRect | None = None) -> None:
+    QTest.qWait(600)
+    while window.preview.busy or window.browser.busy:
+        QTest.qWait(100)
+    QTest.qWait(600)
+    window.statusBar().clearMessage()
+    window.grab(part or window.rect()).save(str(IMAGES / f"{name}.jpg"), quality=86)
+
+
+def main() -> None:
+    room, session = frameloom.load("standard"), Session()
+    session.adopt(room, None)
+    theme.apply(QApplication([]))
+    with TemporaryDirectory() as home:
+        window = Window(session, Preview(session), Path(home))
+        window.resize(*DEFAULT_SIZE)
+        window.show()
+        window.use_layout("engineer")
+        session.select(["cascades"])
+        save(window, "editor")
+
+        window.compare.pin.trigger()
+        session.apply(replace(room.with_values("cascades", size=512), budget=Budget(None, 1000)))
+        window.viewport.picture.wipe = 0.56
+        save(window, "compare")
+        window.compare.stop.trigger()
+
+        session.apply(tried_on(room, frameloom.load("film")))
+        session.select(["halation"])
+        window.use_layout("artist")
+        save(window, "artist")
+
+        keys = {"strength": [[0, 0], [2, 1], [6, 1], [8, 0]]}
+        session.apply(ending_in(session.document, "tape", direction="rewind", bands=5, split=3, keyframes=keys))
+        session.select(["tape"])
+        session.seek(2)
+        window.compare.original.trigger()
+        window.canvas.frame_finish()
+        save(window, "wipe")
+        window.compare.stop.trigger()
+
+        session.apply(ending_in(room, "invert", amount=0.9))
+        session.select(["invert"])
+        window.canvas.frame_finish()
+        save(window, "node", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
+        window.shut_down()
+
+    plate = frameloom.render(room, size=(960, 540))[150:420, 330:650]
+    ramp = frameloom.load("tape_rewind").with_values("tape", bands=8, split=8, keyframes=RAMP)
+    frames = [frameloom.render(ramp, plate=plate, time=time)[..., :3] for time in np.linspace(0, 0.6, 5)]
+    Image.fromarray(np.hstack(frames)).save(IMAGES / "ramp.jpg", quality=86)
+
+
+if __name__ == "__main__":
+    main()
