@@ -113,6 +113,7 @@ class Easel:
             seconds=sum(frame.seconds for frame in frames.values()),
             drew_scene=frames[self._main].drew_scene,
             settled=all(half.engine.settled for half in halves),
+            is_tracing=plan.frames > 0,
             camera=(camera, lens.viewpoint) if camera is not None and lens else None,
             warnings=plan.warnings,
             states=plan.states,

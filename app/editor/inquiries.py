@@ -12,7 +12,7 @@ from .messages import Answer, Inquiry, Topic
 _ASKED_ONCE: set[Topic] = {"pick", "range"}
 _OF_THE_PLAN: set[Topic] = {"resources", "sources"}  # and so not out of date at every frame
 _PATIENCE = 10  # while frames are waiting, a topic takes at most a tenth of the time
-_LEAST_SECONDS_APART = 0.1
+_SECONDS_APART = 0.1, 3  # the least and the most; a slow answer may only have been compiling
 
 
 @dataclass
@@ -20,7 +20,7 @@ class _Interest:
     inquiry: Inquiry
     is_due: bool = True
     answered_at: float = -math.inf
-    seconds: float = math.inf  # that the last answer took; the first may have to compile shaders
+    seconds: float = 0  # that the last answer took
 
 
 class Inquiries:
@@ -50,9 +50,8 @@ class Inquiries:
         """`hurried` if a frame is waiting to be drawn."""
         now = monotonic()
         for interest in self._interests.values():
-            rest = max(_PATIENCE * interest.seconds, _LEAST_SECONDS_APART)
-            is_urgent = interest.answered_at == -math.inf and interest.inquiry.about is not None
-            if interest.is_due and (not hurried or is_urgent or now - interest.answered_at > rest):
+            rest = min(max(_PATIENCE * interest.seconds, _SECONDS_APART[0]), _SECONDS_APART[1])
+            if interest.is_due and (not hurried or now - interest.answered_at > rest):
                 return interest.inquiry
         return None
 

@@ -68,6 +68,7 @@ class Drawn:
     seconds: float  # on the clock, from the submit until the GPU was done
     drew_scene: bool
     settled: bool
+    is_tracing: bool  # then running every pass again would throw its samples away
     camera: tuple[str, Viewpoint] | None  # the node, and where it was
     warnings: tuple[str, ...]
     states: Mapping[str, str]  # what nodes report, by id

@@ -51,15 +51,15 @@ class Stopwatch:
         other = _other_document(request)
         if other:  # what both sides share need not be timed
             same_scene = scene_side(other) == scene_side(request.document)
-        elif self._is_cpu and before and self.wanted != "everything":
-            is_new = self._wants_totals and self._timed_passes != drawn.workload.passes
+        elif before and (drawn.is_tracing or (self._is_cpu and self.wanted != "everything")):
+            is_new = self._wants_totals and self._timed_passes != drawn.workload.passes and not drawn.is_tracing
             same_scene = not is_new and _scene_subject(before) == _scene_subject(request)
         else:
             same_scene = False
         self.scope = "finish" if same_scene else "everything"
         self._frames_left = _ON_A_GPU if not self._is_cpu else _COMPARED_ON_THE_CPU if other else _ON_THE_CPU
         self._timed, self.pairs = request, []
-        self._timed_passes = self._timed_passes if same_scene else drawn.workload.passes
+        self._timed_passes = self._timed_passes if same_scene and not drawn.is_tracing else drawn.workload.passes
         self.log.note_edit()
 
 

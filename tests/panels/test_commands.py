@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from qtpy.QtCore import QPoint, QPointF, Qt
-from qtpy.QtGui import QAction
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtGui import QAction, QHelpEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QMenu
+from qtpy.QtWidgets import QApplication, QMenu, QToolTip
 
 from frameloom.graph.ports import Socket
 from frameloom.panels.actions import commands_in
@@ -126,3 +126,10 @@ def test_the_palette_runs_a_command(editor):
     assert editor.session.document.positions != before
     editor.command("artist")
     assert editor.window.scopes.isVisible()
+
+
+def test_a_port_says_what_it_carries(editor):
+    at = editor.at_port("lit.occlusion", is_input=True)
+    QApplication.sendEvent(editor.canvas.viewport(), QHelpEvent(QEvent.Type.ToolTip, at, at))
+    assert "lit.occlusion: colour. Dims indirect light only." in QToolTip.text()
+    QToolTip.hideText()

@@ -14,6 +14,7 @@ import frameloom
 from frameloom.cli.main import main
 from frameloom.editor import edits
 from frameloom.graph import presets
+from frameloom.offline.tracing import with_reference
 from frameloom.panels import browser
 from frameloom.paths import shipped_presets
 from support.editor import CONTROL, LEFT, SHIFT, answering, drag, move, scroll
@@ -283,3 +284,34 @@ def test_timings_are_exported_as_plain_text_and_an_earlier_run_is_compared(grade
         graded.command("compare earlier run")
     assert "not a JSON summary" in said[0]
     assert panel.table.rows[0].cells[-1] == "−500"
+
+
+def test_scopes_follow_a_playing_picture_around_a_loop(graded):
+    graded.session.apply(graded.session.document.with_values("exposure", keyframes={"stops": [[0, -3], [0.5, 2]]}))
+    graded.window.viewport.timeline.span = 0.5
+    graded.press(Key.Key_L, CONTROL)
+    graded.press(Key.Key_Space)
+    graded.command("show scopes")
+    seen = set()
+
+    def has_seen_many():
+        scopes = graded.window.scopes.scopes
+        seen.update([scopes.histogram.tobytes()] if scopes else [])
+        return len(seen) > 8
+
+    graded.qtbot.waitUntil(has_seen_many, timeout=60_000)
+    assert graded.session.time < 0.5
+
+
+def test_timing_an_edit_to_the_finish_keeps_the_traces_samples(open_editor, small_scene):
+    editor = open_editor(with_reference(frame(small_scene), 16)[0])
+    editor.preview.show(size=(32, 18))
+    editor.settle()
+    log, count = editor.preview.stopwatch.log, len(editor.preview.stopwatch.log)
+    editor.preview.stopwatch._is_cpu = False  # a GPU times more, and more often
+    editor.session.apply(editor.session.document.with_values("exposure", stops=1))
+    editor.settle()
+    assert {step.name for frame in list(log)[count:] for step in frame.passes} == {
+        "exposure + tone + vignette + output"
+    }
+    assert len(log) > count + 30

@@ -23,6 +23,7 @@ from ...graph.validate import why_no_bypass
 from ..actions import literal, make_action
 from ..chooser import Chooser, Option
 from .diagram import End
+from .items import port_of
 
 if TYPE_CHECKING:
     from .view import Canvas
@@ -91,10 +92,7 @@ class Commands:
         """Among the node types that fit a `held` wire, if there is one."""
         ports = dict.fromkeys(node_types(), "")
         if held:
-            node_type = self._document.nodes[held.socket.node].node_type
-            port = (
-                (node_type.inputs if held.is_input else node_type.outputs).get(held.socket.port) if node_type else None
-            )
+            port = port_of(self._document.nodes[held.socket.node].node_type, held.socket.port, is_input=held.is_input)
             if port is None:
                 return
             ports = edits.fitting_ports(port.kind, inputs=not held.is_input, name=port.name)

@@ -22,7 +22,7 @@ from ...graph.document import Document
 from ...graph.faults import Fault
 from ...graph.ports import Socket
 from .. import theme
-from .items import NodeItem, NodeLook, WireItem, port_color
+from .items import NodeItem, NodeLook, WireItem, port_color, port_of
 from .scenery import GRIP, backdrop_item, history_item, run_item
 
 _BATCH, _BETWEEN_BATCHES_MS = 32, 40
@@ -110,6 +110,12 @@ class Diagram(QGraphicsScene):
         if resized:
             self._route_wires()
         return resized
+
+    def about(self, end: End) -> str:
+        port = port_of(self.nodes[end.socket.node].look.node_type, end.socket.port, is_input=end.is_input)
+        return (
+            f"{end.socket}: {port.kind.name}. {port.doc}".strip() if port else f"{end.socket}: there is no such port."
+        )
 
     def body_of(self, node_id: str) -> QRectF:
         return self.nodes[node_id].body().translated(self.nodes[node_id].pos())

@@ -22,6 +22,7 @@ from ...editor.layout import FOOTER, HEADER, ROW, THUMBNAIL_ROW, WIDTH, Shape
 from ...editor.timing_log import NodeTime
 from ...graph.document import Position
 from ...graph.node import Node
+from ...graph.ports import Port
 from .. import theme
 
 _PORT_RADIUS = 4.5
@@ -64,8 +65,12 @@ class NodeLook:
         return f"{kind}{theme.milliseconds(self.time.ms)} ms"
 
 
+def port_of(node_type: type[Node] | None, name: str, *, is_input: bool) -> Port | None:
+    return (node_type.inputs if is_input else node_type.outputs).get(name) if node_type else None
+
+
 def port_color(node_type: type[Node] | None, name: str, *, is_input: bool) -> QColor:
-    port = (node_type.inputs if is_input else node_type.outputs).get(name) if node_type else None
+    port = port_of(node_type, name, is_input=is_input)
     return QColor(theme.PORT_COLORS[port.kind.family] if port else theme.FAULT)
 
 

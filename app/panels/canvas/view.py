@@ -11,6 +11,7 @@ from qtpy.QtGui import (
     QColor,
     QCursor,
     QEnterEvent,
+    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -20,7 +21,7 @@ from qtpy.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from qtpy.QtWidgets import QApplication, QComboBox, QFrame, QGraphicsView, QLineEdit, QPlainTextEdit
+from qtpy.QtWidgets import QApplication, QComboBox, QFrame, QGraphicsView, QLineEdit, QPlainTextEdit, QToolTip
 
 from ...editor.session import Session
 from ...graph.finish import frame_ids
@@ -221,6 +222,9 @@ class Canvas(QGraphicsView):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom_by(1 + event.value(), self._in_diagram(event.position()))
+            return True
+        if isinstance(event, QHelpEvent) and (end := self.diagram.end_at(self.mapToScene(event.pos()), self.reach)):
+            QToolTip.showText(event.globalPos(), theme.tooltip(self.diagram.about(end)), self)
             return True
         return super().viewportEvent(event)
 
