@@ -37,6 +37,12 @@ def test_a_sealed_room_stays_dark_at_noon_and_its_glossy_top_reflects_no_sky(sea
     assert luminance(changed(inside, probes__bypass=True), (96, 96)).min() > 100
 
 
+def test_it_stays_dark_with_probes_five_walls_apart(sealed):
+    coarse = baked(sealed, probes__spacing=0.6)
+    for corner in ((1.2, 2, 1.4), (-1.3, 0, 1.4), (-1.3, 2, -1), (1.2, 0, -1)):
+        assert luminance(changed(coarse, **seen_from([0, 1.3, 0.5], corner, fov=110)), (96, 96)).max() < 1
+
+
 def test_the_outside_of_that_room_is_lit_as_its_trace_is(sealed):
     outside = changed(sealed, **seen_from([5, 2.5, -5], [0, 1, 0], fov=18), daylight__sun=0.1)
     cells = [

@@ -46,7 +46,7 @@ class Probes(Tracing, type="probes"):
         doc="A bake's folder or its manifest, for a product to ship. auto: the cache, or the scene's own.",
     )
     strength: float = param(1.0, range=(0, 4), slider=(0, 2), doc="Scales the baked light.")
-    bias: float = param(0.1, range=(0, 1), unit="steps", doc="How far off a surface its light is looked up.")
+    bias: float = param(0.2, range=(0, 1), unit="steps", doc="How far off a surface its light is looked up.")
     reflection_occlusion: float = param(
         1.0, range=(0, 1), doc="How far reflections follow the probes, and so dim where less light arrives."
     )

@@ -23,7 +23,7 @@ class Ssr(Node, type="ssr"):
     strength: float = param(1.0, range=(0, 1), doc="How far it replaces the sky's reflection.")
     max_roughness: float = param(0.6, range=(0.05, 1), doc="It fades out toward this roughness.")
     thickness: float = param(
-        0.015, range=(0.001, 1), slider=(0.001, 0.2), doc="How deep a surface is taken to be, as a share of its depth."
+        0.01, range=(0.001, 1), slider=(0.001, 0.2), doc="How deep a surface is taken to be, as a share of its depth."
     )
     steps: int = param(80, range=(8, 256), doc="The most that a ray takes before it gives up.")
     edge_fade: float = param(0.06, range=(0, 0.5), doc="The share of the picture over which it fades at the edges.")
