@@ -13,7 +13,7 @@ import sys
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from editor import pause, seconds_until
 from PIL import Image
@@ -97,23 +97,25 @@ def pan(window: Window) -> list[float]:
     return times
 
 
-def drag_a_slider(window: Window) -> list[float]:
+def drag_a_slider(window: Window) -> str:
     """Each move's event, the request that it leads to, and its repaint."""
     window.session.select(["vignette_60"])
     pause(0.3)
     field, times = window.inspector.fields["strength"].numbers[0], []
+    work = []  # without the time for which the renderer, woken by the request, took the core
     QTest.mousePress(field, Qt.MouseButton.LeftButton, pos=QPoint(10, 5))
     for step in range(100):
         seconds_until(lambda: window.preview.link.idle)
         for _ in range(3):  # the last frame's repaints
             QApplication.sendPostedEvents()
-        started = perf_counter()
+        started, worked = perf_counter(), thread_time()
         QTest.mouseMove(field, QPoint(15 + step % 50, 5))
         window.preview.tick()
         QApplication.sendPostedEvents()
         times.append(perf_counter() - started)
+        work.append(thread_time() - worked)
     QTest.mouseRelease(field, Qt.MouseButton.LeftButton)
-    return times
+    return f"the thread works {spread(work)}; on the clock {spread(times)}"
 
 
 def edit_for_long(window: Window, pids: list[int], edits: int) -> None:
@@ -154,7 +156,7 @@ def main() -> None:
         Image.radial_gradient("L").resize((320, 180)).save(Path(home, "plate.png"))
         session.adopt(large_graph(Path(home, "plate.png")), None)
         settle()
-        print(f"a parameter edit among {NODES} nodes: {spread(drag_a_slider(window))}")
+        print(f"a parameter edit among {NODES} nodes: {drag_a_slider(window)}")
         settle()
         for name, dock in window.docks.items():
             dock.setVisible(name == "Graph")

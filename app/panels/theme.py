@@ -7,7 +7,7 @@ import html
 import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRect, Qt
-from qtpy.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap, QPixmapCache, QPolygonF
+from qtpy.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap, QPolygonF
 from qtpy.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -85,7 +85,6 @@ def apply(application: QApplication) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#686d76"))
     application.setPalette(palette)
-    QPixmapCache.setCacheLimit(96_000)  # KB; the canvas keeps every node that it has painted
     QToolTip.setPalette(palette)
 
 

@@ -17,6 +17,7 @@ from qtpy.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPalette,
+    QPixmapCache,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -230,6 +231,9 @@ class Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        # Painted nodes are kept there, and must all fit. No more, as Qt's style fills whatever room there is.
+        kilobytes = 4 * self.width() * self.height() * self.devicePixelRatioF() ** 2 / 1024
+        QPixmapCache.setCacheLimit(round(2000 + 2.5 * kilobytes))
         self._place_labels()
         self._follow(self._followed) if self._followed else self.centerOn(self._center)
 
