@@ -13,7 +13,7 @@ from ..export.timings import Workload
 from ..graph.accumulation import Pace
 from ..graph.document import Document
 from ..graph.frame import FRAMES_PER_SECOND
-from ..graph.plan import Raster
+from ..graph.plan import Plan, Raster
 from ..graph.ports import Socket
 from ..graph.resources import Size
 from ..graph.timings import Timings
@@ -80,6 +80,8 @@ class Easel:
         self._other: _Half | None = None
         self._warm: set[str] = set()
         self._turns = 0
+        self._described: Plan | None = None  # the plan that the next two are of
+        self._workload, self._histories = Workload(), frozenset[str]()
 
     def draw(self, request: Request) -> tuple[Drawn, list[Pixels]]:
         engine, other = self._main.engine, request.other.source if request.other else None
@@ -104,9 +106,12 @@ class Easel:
             pictures = [_difference(*pictures, gain=request.other.gain, findings=findings)]
 
         plan, camera, lens, footage = engine.plan, engine.camera_id(), engine.lens(), engine.footage
+        if plan is not self._described:
+            self._described, self._workload = plan, Workload.of(engine)
+            self._histories = frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.writes)
         durations = [facts.scene.duration for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
         drawn = Drawn(
-            workload=Workload.of(engine),
+            workload=self._workload,
             pictures=tuple((each.shape[1], each.shape[0]) for each in pictures),
             timings=frames[self._main].timings,
             other_timings=frames[halves[1]].timings if len(halves) > 1 else None,
@@ -118,7 +123,7 @@ class Easel:
             warnings=plan.warnings,
             states=plan.states,
             options=plan.options,
-            histories=frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.writes),
+            histories=self._histories,
             source_size=plate,
             source_seconds=(footage.numbers[-1] + 1) / (footage.fps or FRAMES_PER_SECOND)
             if footage

@@ -2,16 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QFileDialog, QMessageBox, QWidget
+from qtpy.QtGui import QPalette
+from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
 from ..errors import FrameloomError
+from . import theme
 
 Button = QMessageBox.StandardButton
+
+
+class Form(QDialog):
+    """Named fields, and a line that says why what is in them was refused."""
+
+    def __init__(self, parent: QWidget, title: str, about: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(340)
+        self.refusal = theme.label(wrap=True)
+        theme.tint(self.refusal, QPalette.ColorRole.WindowText, theme.FAULT)
+        self._rows = QFormLayout(self)
+        if about:
+            self._rows.addRow(theme.label(about, muted=True, wrap=True))
+
+    def lay_out(self, fields: Iterable[tuple[str, QWidget]]) -> None:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        for name, field in fields:
+            self._rows.addRow(theme.label(name[:40]), field)
+        self._rows.addRow(self.refusal)
+        self._rows.addRow(buttons)
 
 
 def ask(parent: QWidget, headline: str, details: str, buttons: QMessageBox.StandardButton) -> int:

@@ -67,7 +67,7 @@ class Errands(QWidget):
 
     def cancel(self) -> None:
         if self.errand:
-            self.errand.cancel(tidily=self._name == "export")
+            self.errand.cancel(tidily=True)
             self._end()
             self.told.emit(f"The {self._name} was cancelled.")
 

@@ -7,9 +7,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QPalette
-from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from ..editor.preview import Preview
 from ..editor.session import Session
@@ -22,8 +20,7 @@ from ..graph.resources import Size
 from ..media.video import VIDEO_OUTPUT_SUFFIXES
 from ..media.writing import OUTPUT_SUFFIXES, check_image_path
 from ..paths import check_writable
-from . import theme
-from .dialogs import ask_for_file
+from .dialogs import Form, ask_for_file
 from .number_field import typed_number
 
 Export = Callable[[Path, Size, range | None, float], None]  # the file, its size, its frames and their rate
@@ -31,11 +28,9 @@ Export = Callable[[Path, Size, range | None, float], None]  # the file, its size
 _USUAL_FPS, _USUAL_SECONDS = 30, 4
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Form):
     def __init__(self, parent: QWidget, session: Session, preview: Preview, export: Export, *, clip: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export a Clip" if clip else "Export a Still")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Export a Clip" if clip else "Export a Still")
         self._export, self._clip, self._stem = export, clip, (session.path or Path("untitled")).with_suffix("")
         self._max_side = preview.adapter.max_texture_side if preview.adapter else 8192
         drawn = preview.drawn
@@ -50,17 +45,7 @@ class ExportDialog(QDialog):
                 "To, s": QLineEdit(f"{seconds:.6g}"),
                 "Frames a second": QLineEdit(f"{fps:.8g}"),
             }
-        self.refusal = theme.label(wrap=True)
-        theme.tint(self.refusal, QPalette.ColorRole.WindowText, theme.FAULT)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        for name, field in self.fields.items():
-            form.addRow(name, field)
-        form.addRow(self.refusal)
-        form.addRow(buttons)
-        self.setMinimumWidth(340)
+        self.lay_out(self.fields.items())
 
     def accept(self) -> None:
         try:

@@ -6,10 +6,11 @@ import math
 
 from qtpy.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from qtpy.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
-from qtpy.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from ..graph.params import Param
 from . import theme
+from .inline_editor import InlineEditor
 
 _WIDEST_BAR = 1e6  # a range wider than this is no real bound, and the value moves by steps instead
 _UNBOUNDED_STEP = 0.01
@@ -47,7 +48,7 @@ class NumberField(QWidget):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(32)
-        self.editor = _Editor(self)
+        self.editor = InlineEditor(self)
         self.editor.hide()
         self.editor.editingFinished.connect(self._finish_typing)
 
@@ -146,14 +147,3 @@ class NumberField(QWidget):
             self.entered.emit(self._spec.parse_number(typed_number(typed, self._spec.unit)))
         except ValueError as error:
             self.refused.emit(str(error))
-
-
-class _Editor(QLineEdit):
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-            self.editingFinished.emit()
-        else:
-            super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.accept()  # or the field would take it as a request to type again

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QAction, QFocusEvent, QKeyEvent
-from qtpy.QtWidgets import QApplication, QLineEdit, QMenu
+from qtpy.QtGui import QAction
+from qtpy.QtWidgets import QApplication, QMenu
 
 from ...editor import edits
 from ...editor.arrange import arranged
@@ -22,6 +22,7 @@ from ...graph.ports import Socket
 from ...graph.validate import why_no_bypass
 from ..actions import literal, make_action
 from ..chooser import Chooser, Option
+from ..inline_editor import InlineEditor
 from .diagram import End
 from .items import port_of
 
@@ -29,24 +30,10 @@ if TYPE_CHECKING:
     from .view import Canvas
 
 
-class _NameEditor(QLineEdit):
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-            self.editingFinished.emit()
-        else:
-            super().keyPressEvent(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self.editingFinished.emit()  # Qt's own is sent only after a change
-
-
 class Commands:
     def __init__(self, canvas: Canvas) -> None:
         self._canvas, self._session, self._diagram = canvas, canvas.session, canvas.diagram
-        self.name_editor = _NameEditor(canvas)
+        self.name_editor = InlineEditor(canvas)
         self.name_editor.hide()
         self.name_editor.editingFinished.connect(self._finish_naming)
         self._named: Callable[[str], None] | None = None

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QPalette
-from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from ...editor.session import Session
 from ...editor.timing_log import NodeTime
@@ -15,19 +13,18 @@ from ...graph.document import Budget
 from ...graph.preset_file import BUDGET_MS, parse_size
 from ...graph.resources import Size
 from .. import theme
+from ..dialogs import Form
 from ..number_field import typed_number
 
 _MOST_NODES_OFFERED = 12
 _ABOUT = "GPU time at p95, in ms. An empty field is no budget. The nodes listed are the selected and the costliest."
 
 
-class BudgetDialog(QDialog):
+class BudgetDialog(Form):
     def __init__(
         self, parent: QWidget, session: Session, size: Size, frame_ms: float | None, times: Mapping[str, NodeTime]
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Budget")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Budget", _ABOUT)
         self._session = session
         budget = self._before = session.document.budget or Budget(size if all(size) else None, None)
         costliest = sorted(times.keys() & session.document.nodes.keys(), key=lambda node_id: -times[node_id].ms)[:4]
@@ -37,18 +34,7 @@ class BudgetDialog(QDialog):
         self.nodes = {
             name: _field(budget.nodes.get(name), times[name].ms if name in times else None) for name in offered
         }
-        self.refusal = theme.label(wrap=True)
-        theme.tint(self.refusal, QPalette.ColorRole.WindowText, theme.FAULT)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        form.addRow(theme.label(_ABOUT, muted=True, wrap=True))
-        for name, field in (("The whole frame", self.frame), ("At the size", self.at_size), *self.nodes.items()):
-            form.addRow(theme.label(name[:40]), field)
-        form.addRow(self.refusal)
-        form.addRow(buttons)
-        self.setMinimumWidth(340)
+        self.lay_out([("The whole frame", self.frame), ("At the size", self.at_size), *self.nodes.items()])
 
     def accept(self) -> None:
         try:
