@@ -153,7 +153,7 @@ class Inspector(QScrollArea):
             for widget in (caption, self.fields[name]):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
             is_tall = spec.kind in ("colors", "points", "text", "table") and not spec.is_line
-            if is_tall or len(name) > _LONGEST_BESIDE:
+            if is_tall or (len(name) > _LONGEST_BESIDE and spec.kind != "bool"):
                 form.addRow(caption)
                 form.addRow(self.fields[name])
             else:
