@@ -24,6 +24,7 @@ SYSTEM_PACKAGES = """
 mesa-vulkan-drivers libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon0 libxcb-cursor0
 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 fonts-dejavu-core
 """.split()
+BUILD_PACKAGES = ["g++", "python3-dev"]  # the tests use meshoptimizer, which is published as source only
 
 
 def say(message: str) -> None:
@@ -42,12 +43,12 @@ def is_installed(package: str) -> bool:
     return "installed" in subprocess.run(query, capture_output=True, text=True).stdout.split()
 
 
-def install_system_packages() -> None:
+def install_system_packages(wanted: list[str]) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         if not ENVIRONMENT.exists():
-            say(f"Frameloom needs your system's equivalents of these Debian packages: {' '.join(SYSTEM_PACKAGES)}")
+            say(f"Frameloom needs your system's equivalents of these Debian packages: {' '.join(wanted)}")
         return
-    missing = [package for package in SYSTEM_PACKAGES if not is_installed(package)]
+    missing = [package for package in wanted if not is_installed(package)]
     missing += [] if importlib.util.find_spec("ensurepip") else ["python3-venv"]
     if not missing:
         return
@@ -81,7 +82,7 @@ def main(arguments: list[str]) -> int:
         return 2
     task = arguments[0] if arguments[:1] in (["--test"], ["--lint"]) else None
     if sys.platform == "linux":
-        install_system_packages()
+        install_system_packages(SYSTEM_PACKAGES + (BUILD_PACKAGES if task else []))
     install_python_packages("requirements-dev.txt" if task else "requirements.txt")
     if task == "--test":
         return subprocess.call([PROGRAMS / "python", "-m", "pytest", "--numprocesses=2", *arguments[1:]], cwd=ROOT)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -21,8 +24,10 @@ from .graph.plan import Plan, Settings, Study
 from .graph.ports import COLOR, Kind, Socket
 from .graph.resolve import Graph, resolve
 from .graph.resources import Size
+from .graph.scaling import Governor, Scaler
 from .graph.schedule import Values
 from .graph.timings import Timings
+from .graph.trials import compute_is_faster
 from .media.footage import Footage
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
@@ -85,6 +90,7 @@ class Engine:
         self._plate_frame: int | None = None
         self._drawn: tuple[Program, Frame] | None = None
         self._values: Values = {}  # of that frame
+        self._governor = Governor()
 
     def settings(self, **choices: Any) -> Settings:
         """Settings for this adapter."""
@@ -93,6 +99,9 @@ class Engine:
             max_texture_side=adapter.max_texture_side,
             filters_float32=adapter.filters_float32,
             is_cpu=adapter.is_cpu,
+            max_buffer_bytes=adapter.max_buffer_bytes,
+            rasterises_in_compute=adapter.rasterises_in_compute,
+            compute_is_faster=partial(compute_is_faster, f"{adapter.name}, {adapter.driver}", self._time_trial),
             **choices,
         )
 
@@ -144,7 +153,7 @@ class Engine:
         started = perf_counter() if started is None else started
         assert self._loaded is not None
         document, settings, graph = self._loaded
-        elapsed = time - self._drawn[1].time if self._drawn else -1
+        elapsed = self._elapsed(time)
         if graph.keyed:
             graph = graph.at(time)
             if not self._suits(graph):
@@ -156,7 +165,9 @@ class Engine:
         if program.plan.time not in (None, time):
             self._compile(graph, replace(settings, plate_frame=self._plate_frame, time=time))
             program = self._program()
-        frame = frame_of(document, graph, program.plan, time, seed, elapsed if 0 <= elapsed <= _HISTORY_GAP else None)
+        frame = frame_of(document, graph, program.plan, time, seed, elapsed)
+        frame.scale = self._scale_for(frame, program.plan, self._governor if pace is Pace.FLOW else None)
+        program.set_viewport(frame.viewport)
         try:
             values = self._accumulation.values_for(self._watches[program], frame, pace, everything)
             idle = frame.idle_among(program.plan.passes)
@@ -166,6 +177,36 @@ class Engine:
             raise
         self._drawn, self._values = (program, frame), values
         return count
+
+    def would_draw(self, time: float, seed: int) -> bool:
+        """Whether `draw` would run any pass. It changes nothing."""
+        assert self._loaded is not None
+        (document, settings, graph), program = self._loaded, self._program()
+        graph = graph.at(time)
+        if self._drawn is None or program is not self._program(graph) or not self._suits(graph):
+            return True
+        if program.plan.time not in (None, time):
+            return True
+        if self._footage and self._footage.number_at(time, settings.fps) != self._plate_frame:
+            return True
+        frame = frame_of(document, graph, program.plan, time, seed, self._elapsed(time))
+        frame.scale = self._scale_for(frame, program.plan, copy(self._governor))
+        values = copy(self._accumulation).values_for(self._watches[program], frame, Pace.FLOW, everything=False)
+        return program is not self._drawn[0] or self.executor.would_run(
+            program, values, frame.idle_among(program.plan.passes)
+        )
+
+    def counters(self) -> dict[str, float]:
+        """What the last frame drew, counted now on the GPU, which it waits for."""
+        counted = Counter[str]()
+        if self._drawn:
+            program, frame = self._drawn
+            for tally in program.plan.tallies:
+                more = {item: frame.pack(item) for item in tally.study.passes[0].live if item not in self._values}
+                counted.update(tally.named(*self.examine(tally.study, more).tolist()))
+            if program.plan.scaler:
+                return {**counted, "scale": frame.scale}
+        return dict(counted)
 
     def draw_and_wait(
         self, time: float, seed: int, *, everything: bool, pace: Pace = Pace.FLOW, started: float | None = None
@@ -209,7 +250,8 @@ class Engine:
     def pick(self, across: float, down: float) -> Picked | None:
         """What the last frame shows at a place given from 0 to 1; None for the sky or a plate."""
         for ids, assets in reversed(self._drawn[0].plan.pickable if self._drawn else ()):
-            x, y = (min(max(int(at * side), 0), side - 1) for at, side in zip((across, down), ids.size, strict=True))
+            size = self._drawn[1].viewport if self._drawn and ids.divisor else ids.size
+            x, y = (min(max(int(at * side), 0), side - 1) for at, side in zip((across, down), size, strict=True))
             if seen := int(self.executor.read_texel(ids, x, y)[0]):
                 assert isinstance(assets, SceneAssets)
                 return picked(assets.geometry, seen)
@@ -232,9 +274,33 @@ class Engine:
     def _suits(self, graph: Graph) -> bool:
         return all(holds(graph) for holds in self._programs[frozenset()].plan.premises)
 
-    def _program(self) -> Program:
+    def _elapsed(self, time: float) -> float | None:
+        elapsed = time - self._drawn[1].time if self._drawn else -1
+        return elapsed if 0 <= elapsed <= _HISTORY_GAP else None
+
+    def _scale_for(self, frame: Frame, plan: Plan, governor: Governor | None) -> float:
+        node = frame.graph.nodes.get(plan.scaler or "")
+        if not isinstance(node, Scaler):
+            return 1
+        if governor is None:
+            return node.scale
+        return governor.scale_for(node, self.executor.latest_timings(), self.executor.submits, len(plan.passes))
+
+    def _time_trial(self, document: Document) -> float:
+        """The seconds that a frame of it takes at best."""
+        engine = Engine(self.device, beside=self)
+        size = (320, 180) if self.adapter.is_cpu else (1920, 1080)
+        engine.load(document, engine.settings(size=size, port=Socket("visibility", "depth")))
+        times = []
+        for _ in range(4):
+            started = perf_counter()
+            timings = engine.draw_and_wait(document.time, 0, everything=True)
+            times.append(timings.gpu_ms / 1000 if timings and timings.gpu_ms else perf_counter() - started)
+        return min(times)
+
+    def _program(self, graph: Graph | None = None) -> Program:
         assert self._loaded is not None
-        nodes = self._loaded[2].nodes
+        nodes = (graph or self._loaded[2]).nodes
         return self._programs[frozenset(name for name in self._droppable if nodes[name].is_identity())]
 
     def _compile(self, graph: Graph, settings: Settings) -> None:

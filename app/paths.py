@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
+from platformdirs import user_cache_path
+
 from .errors import FileError
 
 
@@ -21,6 +23,10 @@ def _data_folder(name: str) -> Path:
 SHADERS = _data_folder("shaders")
 PRESETS = _data_folder("presets")
 BAKES = _data_folder("bakes")
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("FRAMELOOM_CACHE") or user_cache_path("frameloom", appauthor=False))
 
 
 def shipped_presets() -> dict[str, Path]:

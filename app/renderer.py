@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from .engine import DEFAULT_SIZE, Engine, check_size, source_size
 from .errors import FrameloomError, suggest
+from .export.journal import Journal
+from .export.timings import Workload
 from .gpu.device import Device, GpuTexture, GpuView, open_device
 from .gpu.products import describe_input, output_format_for, view_of_target
 from .graph import presets
@@ -33,7 +36,7 @@ class Renderer:
     """Draws a preset frame after frame. It compiles at the first `submit`, once it knows what feeds it.
 
     `size` is by default that of the input or the plate, or else 1920x1080. Without a `device` it opens the best
-    adapter, or the one whose name contains `adapter`.
+    adapter, or the one whose name contains `adapter`. The file `statistics` gets a line of JSON for each submit.
     """
 
     def __init__(
@@ -46,6 +49,7 @@ class Renderer:
         plate: PathLike | NDArray[Any] | None = None,
         seed: int | None = None,
         adapter: str | None = None,
+        statistics: PathLike | None = None,
     ) -> None:
         document = presets.checked(preset) if isinstance(preset, Document) else presets.load(preset)
         document = document if scene is None else presets.with_scene(document, scene)
@@ -55,6 +59,7 @@ class Renderer:
         self._size = None if size is None else check_size(size, self._engine.adapter.max_texture_side)
         self._plate: dict[str, Image] = {}
         self._settings: Settings | None = None
+        self._journal = None if statistics is None else Journal(Path(statistics), self._engine)
         if plate is not None and not isinstance(plate, str | os.PathLike):
             presets.input_of(document)
             image = plate_from_array(np.asarray(plate))
@@ -81,7 +86,32 @@ class Renderer:
         started = perf_counter()
         view = None if target is None else view_of_target(target)
         self._load(inputs or {}, output_format_for(view) if view else "rgba8unorm")
-        self._engine.draw(self._time(time), self._seed, externals=inputs, target=view, started=started)
+        moment = self._time(time)
+        count = self._engine.draw(moment, self._seed, externals=inputs, target=view, started=started)
+        if self._journal:
+            self._journal.note(moment, count, presented=view is not None, started=started)
+
+    def needs_frame(self, time: float | None = None) -> bool:
+        """Whether a submit at this time would differ from the last. With `inputs`, every one is taken to."""
+        moment, settings = self._time(time), self._settings
+        if settings is None:
+            return True
+        self._engine.load(self._document, settings)
+        return self._engine.would_draw(moment, self._seed)
+
+    def counters(self) -> dict[str, float]:
+        """Waits for the last frame, and gives what it drew."""
+        return (
+            dict(Workload.of(self._engine).having_drawn([self._engine.counters()]).counters or {})
+            if self._settings
+            else {}
+        )
+
+    def flush(self) -> None:
+        """Waits for the GPU, so that `timings` and the statistics include the last frame."""
+        self._engine.executor.wait()
+        if self._journal:
+            self._journal.write_finished()
 
     def timings(self) -> Timings | None:
         """The newest frame that the GPU has finished. None before there is one, or without `timestamp-query`."""

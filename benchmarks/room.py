@@ -14,12 +14,11 @@ from time import perf_counter
 import numpy as np
 from peer import PygfxRoom
 from PIL import Image
-from yardstick import copy_ms, median
+from yardstick import copy_ms, median, print_passes
 
 import frameloom
 from frameloom.gpu.backend import wait_until_idle
 from frameloom.gpu.device import Device, describe, open_device
-from frameloom.graph.plan import Raster
 from frameloom.graph.preset_file import parse_size
 
 PATH_SECONDS = 24
@@ -49,17 +48,20 @@ def run_ours(renderer: frameloom.Renderer, frames: int) -> tuple[float, float, l
     return whole, submitting, renderer._engine.executor.take_timings()[frames // 10 :]
 
 
-def report(renderer: frameloom.Renderer, frames: int) -> float:
-    """Prints the cost of each pass and of the frame, and gives the whole frame's time."""
+def report(
+    label: str, size: tuple[int, int], frames: int, settings: dict[str, object]
+) -> tuple[frameloom.Renderer, float]:
+    """Prints the cost of the frame, and with no `settings` of each pass. Gives the whole frame's time."""
+    renderer = frameloom.Renderer("standard", size)
+    for name, value in settings.items():
+        renderer.set(name, value)
     whole, cpu, timings = run_ours(renderer, frames)
-    for name in (step.name for step in timings[0].passes):
-        print(f"  {name:40}{median(step.ms for frame in timings for step in frame.passes if step.name == name):8.3f}")
-    raster = {step.name for step in renderer._engine.plan.passes if isinstance(step.work, Raster)}
-    totals = np.array([frame.gpu_ms for frame in timings])
-    outside = totals - [sum(step.ms or 0 for step in frame.passes if step.name in raster) for frame in timings]
-    print(f"GPU {median(totals):.2f}, p99 {np.percentile(totals, 99):.2f}, outside raster passes {median(outside):.2f}")
-    print(f"CPU {cpu:.2f}, whole frame {whole:.2f}; {renderer._engine.executor.pool.bytes / 1e6:.0f} MB\n")
-    return whole
+    if not settings:
+        print_passes(timings)
+    totals, megabytes = [frame.gpu_ms for frame in timings], renderer._engine.executor.pool.bytes / 1e6
+    print(f"{label}: GPU {median(totals):.2f}, p99 {np.percentile(totals, 99):.2f}", end="; ")
+    print(f"CPU {cpu:.2f}, whole frame {whole:.2f}; {megabytes:.0f} MB")
+    return renderer, whole
 
 
 def main() -> None:
@@ -71,18 +73,17 @@ def main() -> None:
     size, frames, device = options.size, options.frames, open_device()
     print(f"{describe(device).name}; {size[0]}x{size[1]}; medians of {frames} frames, in ms\n")
 
-    room = frameloom.Renderer("standard", size, device)
-    report(room, frames)
-    plain = frameloom.Renderer("standard", size, device)
-    for node in BEYOND_THE_PEER:
-        plain.set(f"{node}.bypass", True)
-    ours, cpu, _ = run_ours(plain, frames)
-    print(f"Frameloom without {', '.join(BEYOND_THE_PEER)}: CPU {cpu:.2f}, whole frame {ours:.2f}")
+    room, everything = report("Frameloom", size, frames, {})
+    for rasteriser in ("compute", "hardware"):
+        report(f"  {rasteriser}", size, frames, {f"{n}.rasteriser": rasteriser for n in ("visibility", "cascades")})
+    _, plain = report(
+        f"  without {', '.join(BEYOND_THE_PEER)}", size, frames, {f"{n}.bypass": True for n in BEYOND_THE_PEER}
+    )
 
     peer = PygfxRoom(size)
     theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     print(f"pygfx on {describe(peer.device).name}: CPU {their_cpu:.2f}, whole frame {theirs:.2f}")
-    print(f"Frameloom is {theirs / ours:.1f} times as fast\n")
+    print(f"Frameloom is {theirs / everything:.1f} times as fast, or {theirs / plain:.1f} without those passes\n")
 
     copy = copy_ms(device, size, frames)
     print(f"copy {copy:.4f}")

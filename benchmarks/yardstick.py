@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import wgpu
 
+from frameloom import Timings
 from frameloom.gpu.recording import ComputeRecording
 from frameloom.gpu.timestamps import Timer
 
@@ -26,6 +27,11 @@ def median(samples: Iterable[float | None]) -> float:
     return statistics.median(sample for sample in samples if sample is not None)
 
 
+def print_passes(frames: Sequence[Timings]) -> None:
+    for name in (step.name for step in frames[0].passes):
+        print(f"  {name:40}{median(step.ms for frame in frames for step in frame.passes if step.name == name):8.3f}")
+
+
 def copy_ms(device: wgpu.GPUDevice, size: tuple[int, int], frames: int) -> float:
     """A compute copy of an rgba16float image: the least that a full-screen pass can cost."""
     usage = wgpu.TextureUsage.TEXTURE_BINDING | wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.COPY_DST
@@ -39,7 +45,7 @@ def copy_ms(device: wgpu.GPUDevice, size: tuple[int, int], frames: int) -> float
     group = device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
     timer, times = Timer(device), []
 
-    recording = ComputeRecording(pipeline, (-(-size[0] // 16), -(-size[1] // 16)))
+    recording = ComputeRecording(pipeline, (-(-size[0] // 16), -(-size[1] // 16), 1))
 
     for frame in range(frames + 1):
         encoder = device.create_command_encoder()

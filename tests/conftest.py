@@ -18,6 +18,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _one_rasteriser():
+    """On lavapipe the two are about level, and a measurement could go either way. tests/geometry uses both."""
+    from frameloom.gpu.device import describe, open_device
+    from frameloom.graph.trials import verdict_file
+
+    adapter = describe(open_device())
+    path = verdict_file(f"{adapter.name}, {adapter.driver}")
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(os.environ.get("TEST_RASTERISER", "hardware"))
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The public sample files, which live beside the checkout."""

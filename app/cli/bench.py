@@ -36,15 +36,17 @@ def run(options: argparse.Namespace) -> int:
     engine, settings = shared.start_engine(document, options, fuse=not options.no_fuse)
     if not engine.adapter.has_timestamps:
         say("this adapter has no timestamps, so only CPU time is measured.")
-    frames = measure(engine, document, settings, options.frames or default_frames(engine))
-    summary = summarize(Workload.of(engine), frames)
+    counted: list[dict[str, float]] = []
+    frames = measure(engine, document, settings, options.frames or default_frames(engine), counted)
+    workload = Workload.of(engine).having_drawn(counted)
+    summary = summarize(workload, frames)
     if options.json:
         write_json(options.json, summary)
     if options.csv:
         write_csv(options.csv, summary)
     if options.trace:
         write_trace(options.trace, frames)
-    print(_as_table(summary))
+    print(_as_table(summary), "", *workload.in_words(), sep="\n")
     return 0
 
 

@@ -19,8 +19,13 @@ def default_frames(engine: Engine) -> int:
     return 8 if engine.adapter.is_cpu else 300
 
 
-def measure(engine: Engine, document: Document, settings: Settings, frames: int) -> list[Timings]:
-    """Each frame is waited for, so none is slowed by the one before. Its CPU time includes moving the sun."""
+def measure(
+    engine: Engine, document: Document, settings: Settings, frames: int, counted: list[dict[str, float]] | None = None
+) -> list[Timings]:
+    """Each frame is waited for, so none is slowed by the one before. Its CPU time includes moving the sun.
+
+    Each frame's counters are added to `counted`, outside its time.
+    """
     warm_up = 1 if engine.adapter.is_cpu else 30
     measured = []
     for number in with_progress(range(-warm_up, frames), "frame"):
@@ -29,6 +34,8 @@ def measure(engine: Engine, document: Document, settings: Settings, frames: int)
         timings = engine.draw_and_wait(document.time + seconds, document.seed, everything=True, started=started)
         if timings and number >= 0:
             measured.append(timings)
+            if counted is not None:
+                counted.append(engine.counters())
     return measured
 
 

@@ -13,7 +13,7 @@ from ..export.timings import Workload
 from ..graph.accumulation import Pace
 from ..graph.document import Document
 from ..graph.frame import FRAMES_PER_SECOND
-from ..graph.plan import Plan, Raster
+from ..graph.plan import Pass, Plan, Raster
 from ..graph.ports import Socket
 from ..graph.resources import Size
 from ..graph.timings import Timings
@@ -32,6 +32,10 @@ class _Frame:
     timings: Timings | None
     seconds: float
     drew_scene: bool
+
+
+def _draws_scene(step: Pass) -> bool:
+    return any(binding.name == "clusters" for binding in step.shader.bindings) or isinstance(step.work, Raster)
 
 
 class _Half:
@@ -57,7 +61,7 @@ class _Half:
         ran = [step for step in engine.plan.passes if step.name in names]
         cold = {step.shader.source.text for step in ran} - warm
         warm |= cold
-        return _Frame(None if cold else timings, seconds, any(isinstance(step.work, Raster) for step in ran))
+        return _Frame(None if cold else timings, seconds, any(map(_draws_scene, ran)))
 
     def refine(self, request: Request, frame: _Frame) -> None:
         engine, until = self.engine, perf_counter() + _SETTLING_SECONDS - frame.seconds
@@ -82,6 +86,7 @@ class Easel:
         self._turns = 0
         self._described: Plan | None = None  # the plan that the next two are of
         self._workload, self._histories = Workload(), frozenset[str]()
+        self._counted: Workload | None = None  # with what the scene last drew
 
     def draw(self, request: Request) -> tuple[Drawn, list[Pixels]]:
         engine, other = self._main.engine, request.other.source if request.other else None
@@ -107,11 +112,13 @@ class Easel:
 
         plan, camera, lens, footage = engine.plan, engine.camera_id(), engine.lens(), engine.footage
         if plan is not self._described:
-            self._described, self._workload = plan, Workload.of(engine)
+            self._described, self._workload, self._counted = plan, Workload.of(engine), None
             self._histories = frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.writes)
+        if frames[self._main].drew_scene or self._counted is None:
+            self._counted = self._workload.having_drawn([engine.counters()])
         durations = [facts.scene.duration for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
         drawn = Drawn(
-            workload=self._workload,
+            workload=self._counted,
             pictures=tuple((each.shape[1], each.shape[0]) for each in pictures),
             timings=frames[self._main].timings,
             other_timings=frames[halves[1]].timings if len(halves) > 1 else None,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from ..engine import frame_of
 from ..graph.compiler import compile_graph
 from ..graph.document import Document
 from ..graph.frame import Frame
-from ..graph.plan import WORKGROUP, Binding, Pass, Plan, Raster, Settings
+from ..graph.plan import WORKGROUP, Binding, Pass, Plan, Settings
 from ..graph.resolve import resolve
-from ..graph.resources import External, Image, Picture, Rows, Sampler, Table, Texture
+from ..graph.resources import Buffer, External, Image, Picture, Rows, Sampler, Table, Texture
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
@@ -27,7 +27,7 @@ class _Folder:
     textures: dict[Image, dict[str, Any]] = field(default_factory=dict)
 
     def texture_name(self, image: Image) -> str:
-        image = self.plan.homes[image] if isinstance(image, Texture) else image
+        image = cast(Texture, self.plan.homes[image]) if isinstance(image, Texture) else image
         if image not in self.textures:
             name, role, more = f"texture_{len(self.textures)}", "scratch", {}
             if isinstance(image, External):
@@ -61,7 +61,7 @@ def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
 
 
 def _pass(folder: _Folder, step: Pass, stem: str, frame: Frame) -> dict[str, Any]:
-    assert not isinstance(step.work, Raster)
+    assert isinstance(step.work, tuple)
     folder.files[f"{stem}.wgsl"] = step.shader.source.text.encode()
     bindings = [{"binding": slot, **_binding(folder, binding)} for slot, binding in enumerate(step.shader.bindings, 1)]
     if step.shader.blocks:
@@ -87,7 +87,7 @@ def _pass(folder: _Folder, step: Pass, stem: str, frame: Frame) -> dict[str, Any
 
 def _binding(folder: _Folder, binding: Binding) -> dict[str, Any]:
     resource = binding.resource
-    assert not isinstance(resource, Table | Rows)
+    assert not isinstance(resource, Table | Rows | Buffer)
     if isinstance(resource, Sampler):
         return {"type": "sampler", "filter": resource.magnify, "address_mode": resource.wrap[0]}
     if binding.written:

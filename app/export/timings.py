@@ -7,8 +7,9 @@ import io
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from ..engine import Engine
@@ -21,6 +22,14 @@ from ..paths import replacing
 
 TOTALS = {"outside any pass": "outside_ms", "GPU frame": "gpu_ms", "CPU": "cpu_ms"}  # and their keys in a summary
 
+OVERFLOW = "queue_overflow"
+
+_SENTENCES = {
+    "shadow_triangles_drawn": "The cascades drew {shadow_triangles_drawn:,} triangles.",
+    "lights_listed": "A pixel has {lights_listed:.2f} lights listed and {lights_reaching:.2f} reaching it.",
+    "scale": "The scene is drawn at {scale:.0%} of the size.",
+    OVERFLOW: "The compute rasteriser's queue overflowed by {queue_overflow:,} cells, which it drew slowly.",
+}
 _LARGEST_SUMMARY = 8_000_000  # bytes
 
 
@@ -32,13 +41,13 @@ class Workload:
     size: Size = (0, 0)
     passes: tuple[PassLabel, ...] = ()
     memory_mb: float = 0
-    counters: Mapping[str, int] | None = None
+    counters: Mapping[str, float] | None = None
 
     @staticmethod
     def of(engine: Engine) -> Workload:
         plan = engine.plan
         scenes = [facts.geometry for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
-        counters = {
+        counters: dict[str, float] = {
             "passes": len(plan.passes),
             "draws": sum(len(step.work.draws) for step in plan.passes if isinstance(step.work, Raster)),
             "instances": sum(len(geometry.instances) for geometry in scenes if geometry.batches),
@@ -46,6 +55,23 @@ class Workload:
         }
         labels = tuple((step.name, step.nodes) for step in plan.passes)
         return Workload(engine.adapter.name, plan.size, labels, engine.executor.pool.bytes / 1e6, counters)
+
+    def having_drawn(self, counted: Sequence[Mapping[str, float]]) -> Workload:
+        """With the medians of what the GPU counted in some frames; but the worst overflow."""
+        names = dict.fromkeys(name for frame in counted for name in frame)
+        drawn = {n: (max if n == OVERFLOW else median_low)(frame.get(n, 0) for frame in counted) for n in names}
+        return replace(self, counters={**(self.counters or {}), **drawn})
+
+    def in_words(self) -> list[str]:
+        counters, lines = self.counters or {}, []
+        if counters.get("instances"):
+            drawn = (
+                f"{counters.get(f'{name}_drawn', counters[name]):,} of {counters[name]:,} {name}"
+                for name in ("instances", "triangles")
+            )
+            lines.append("Drew {} and {}.".format(*drawn))
+        lines += [text.format_map(counters) for name, text in _SENTENCES.items() if counters.get(name)]
+        return lines
 
 
 @dataclass(frozen=True)

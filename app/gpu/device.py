@@ -24,7 +24,11 @@ GpuView: TypeAlias = wgpu.GPUTextureView
 TIMESTAMPS = "timestamp-query"
 TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # not on Apple's GPUs
 
-_WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, "float32-filterable")
+# What the compute rasteriser needs; the last is for its shadow maps.
+RASTERISER_FEATURES = ("shader-int64", "shader-int64-atomic-min-max", "float32-filterable")
+_RASTERISER_BUFFERS = 12
+
+_WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, *RASTERISER_FEATURES)
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _DRIVER_ADVICE = {
     "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",
@@ -40,6 +44,9 @@ class AdapterInfo:
     has_timestamps: bool
     max_texture_side: int
     filters_float32: bool
+    max_buffer_bytes: int
+    rasterises_in_compute: bool
+    driver: str
 
 
 def describe(device: Device) -> AdapterInfo:
@@ -49,6 +56,10 @@ def describe(device: Device) -> AdapterInfo:
         has_timestamps=TIMESTAMPS in device.features,
         max_texture_side=device.limits["max-texture-dimension-2d"],
         filters_float32="float32-filterable" in device.features,
+        max_buffer_bytes=min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"]),
+        rasterises_in_compute=all(feature in device.features for feature in RASTERISER_FEATURES)
+        and device.limits["max-storage-buffers-per-shader-stage"] >= _RASTERISER_BUFFERS,
+        driver=device.adapter.info["description"],
     )
 
 

@@ -8,11 +8,12 @@ from collections.abc import Collection, Sequence
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
 from ..graph.plan import Plan, Study
-from ..graph.resources import Texture
+from ..graph.resources import Buffer, Texture
 from ..graph.schedule import Values
 from ..graph.timings import PassLabel, PassTiming, Timings
 from ..progress import listening
@@ -74,6 +75,13 @@ class Executor:
             raise
         return len(running)
 
+    @property
+    def submits(self) -> int:
+        return self._submits
+
+    def would_run(self, program: Program, values: Values, idle: Collection[int]) -> bool:
+        return program.schedule.would_run(values, self.pool.contents, self._submits + 1, idle)
+
     def read(self, program: Program) -> NDArray[Any]:
         return self._reader.read(program.result)
 
@@ -84,12 +92,17 @@ class Executor:
             self._studies[study.topic] = study, commands, Reader(self._device)
             self._free_the_rest()
         _, commands, reader = self._studies[study.topic]
+        result = study.result
         commands.upload(values)
         with explaining(f"draw the {study.topic}"):
             encoder = self._device.create_command_encoder()
+            if isinstance(result, Buffer):
+                encoder.clear_buffer(self.pool.scratch(result))
             replay_joined(encoder, [command.step({}) for command in commands.commands], None)
             self._device.queue.submit([encoder.finish()])
-        return reader.read(commands.result)
+        if isinstance(result, Buffer):
+            return np.frombuffer(self._device.queue.read_buffer(self.pool.scratch(result)), np.uint32)
+        return reader.read(self.pool.texture(result))
 
     def read_texel(self, texture: Texture, x: int, y: int) -> NDArray[Any]:
         """Of a texture that has memory of its own."""

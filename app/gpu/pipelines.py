@@ -13,7 +13,7 @@ from ..errors import GpuError
 from ..graph.bindings import is_array
 from ..graph.faults import Fault, PresetError
 from ..graph.plan import Binding, Draw, Pass, Raster
-from ..graph.resources import Rows, Sampler, Table, is_filterable
+from ..graph.resources import Buffer, Rows, Sampler, Table, is_filterable
 from ..wgsl.user_code import without_scopes
 
 _KEPT = 256  # shaders; enough to undo and redo without compiling
@@ -95,8 +95,8 @@ class Pipelines:
 
     def _kind_of(self, binding: Binding) -> dict[str, dict[str, str]]:
         resource = binding.resource
-        if isinstance(resource, Table | Rows):
-            return {"buffer": {"type": "read-only-storage"}}
+        if isinstance(resource, Table | Rows | Buffer):
+            return {"buffer": {"type": "storage" if binding.written else "read-only-storage"}}
         if isinstance(resource, Sampler):
             return {"sampler": {"type": "comparison" if resource.compare else "filtering"}}
         dimension = "2d-array" if is_array(resource) else "2d"

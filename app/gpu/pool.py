@@ -10,11 +10,11 @@ import wgpu
 
 from ..errors import GpuError
 from ..graph.bindings import is_array
-from ..graph.resources import Picture, Sampler, Table, Texture
+from ..graph.resources import Buffer, Picture, Sampler, Stored, Table, Texture
 from ..graph.schedule import Contents
 from .device import explaining
 
-Owned = Texture | Picture | Table
+Owned = Stored | Picture | Table
 _USAGE = wgpu.TextureUsage
 
 
@@ -37,11 +37,12 @@ class Pool:
         self._objects = {item: made for item, made in self._objects.items() if item in wanted}
         self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] in wanted}
 
-    def forget(self, textures: Collection[Texture]) -> None:
+    def forget(self, textures: Collection[Stored]) -> None:
         """What they hold then counts as out of date."""
         self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] not in textures}
 
     def texture(self, image: Texture | Picture) -> wgpu.GPUTexture:
+        image = image.first if isinstance(image, Texture) else image
         if image not in self._objects:
             with explaining(f"make the {image.size[0]}x{image.size[1]} texture {image.name}"):
                 self._objects[image] = self._upload(image) if isinstance(image, Picture) else self._allocate(image)
@@ -70,6 +71,18 @@ class Pool:
                 )
         buffer: wgpu.GPUBuffer = self._objects[table]
         return buffer
+
+    def scratch(self, buffer: Buffer) -> wgpu.GPUBuffer:
+        if buffer.first not in self._objects:
+            usage = wgpu.BufferUsage
+            with explaining(f"make the {buffer.size / 1e6:,.0f} MB buffer {buffer.name}"):
+                self._objects[buffer.first] = self._device.create_buffer(
+                    label=buffer.name,
+                    size=buffer.size,
+                    usage=usage.STORAGE | usage.INDIRECT | usage.COPY_SRC | usage.COPY_DST,
+                )
+        made: wgpu.GPUBuffer = self._objects[buffer.first]
+        return made
 
     def sampler(self, sampler: Sampler) -> wgpu.GPUSampler:
         if sampler not in self._samplers:
@@ -113,6 +126,6 @@ class Pool:
 
 
 def _bytes_of(item: Owned) -> int:
-    if isinstance(item, Texture):
+    if isinstance(item, Stored):
         return item.bytes
     return item.rows.nbytes if isinstance(item, Table) else sum(level.nbytes for level in item.levels)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import wgpu
 
-from ..graph.plan import WORKGROUP, Pass, Plan, Raster, Study
-from ..graph.resources import Block, External, Live, Picture, Rows, Sampler, Table, Texture
+from ..graph.plan import Groups, Pass, Plan, Raster, Study
+from ..graph.resources import Block, Buffer, External, Live, Picture, Rows, Sampler, Size, Stored, Table, Texture
 from ..graph.schedule import Schedule, Values
 from ..progress import counted
 from .backend import write_bytes
@@ -19,6 +20,7 @@ from .recording import ComputeRecording, RasterRecording, Step
 
 Externals = Mapping[str, wgpu.GPUTexture | wgpu.GPUTextureView]
 Span = tuple[Block | Rows, ...]  # bound as one range of the frame's buffer
+Kind = TypeVar("Kind", Texture, Buffer)
 
 _GROUPS_KEPT = 8  # a product may take turns between a few input textures
 
@@ -50,7 +52,6 @@ class Commands:
             live = {slot: {"buffer": self._buffer, **spans[span]} for slot, span in _spans_of(step).items()}
             with explaining(f"build {step.name}"):
                 self.commands.append(Command(step, homes, live, device, pool, pipelines))
-        self.result = pool.texture(plan.result)
 
     def upload(self, values: Values) -> None:
         if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
@@ -62,7 +63,15 @@ class Program(Commands):
         super().__init__(plan, device, pool, pipelines)
         self.plan = plan
         self.schedule = Schedule(plan)
+        self.result = pool.texture(plan.result)
         self.result_view = pool.view(plan.result)
+        self._viewport = plan.size
+
+    def set_viewport(self, viewport: Size) -> None:
+        if viewport != self._viewport:
+            self._viewport = viewport
+            for command in self.commands:
+                command.set_viewport(viewport, self.plan.size)
 
 
 def _spans_of(step: Pass) -> dict[int, Span]:
@@ -78,13 +87,17 @@ class Command:
     def __init__(
         self,
         step: Pass,
-        homes: Mapping[Texture, Texture],
+        homes: Mapping[Stored, Stored],
         live: Mapping[int, Any],
         device: wgpu.GPUDevice,
         pool: Pool,
         pipelines: Pipelines,
     ) -> None:
+        def home(item: Kind) -> Kind:
+            return cast(Kind, homes[item])
+
         self._device = device
+        self._step = step
         compiled = pipelines.compiled(step)
         self._group_layout = compiled.group_layout
         self._bound: dict[int, Any] = dict(live)
@@ -97,21 +110,37 @@ class Command:
                     self._bound[slot] = pool.sampler(sampler)
                 case Table() as table:
                     self._bound[slot] = {"buffer": pool.buffer(table)}
+                case Buffer() as buffer:
+                    self._bound[slot] = {"buffer": pool.scratch(home(buffer))}
                 case Texture() | Picture() as image:
-                    self._bound[slot] = pool.view(homes[image] if isinstance(image, Texture) else image)
+                    self._bound[slot] = pool.view(home(image) if isinstance(image, Texture) else image)
         self._groups: dict[tuple[object, ...], wgpu.GPUBindGroup] = {}
         self._recording: RasterRecording | ComputeRecording
         if isinstance(work := step.work, Raster):
-            color, depth = (target and pool.layer(homes[target], work.layer) for target in (work.color, work.depth))
-            draws = [
-                (draw, pipelines.raster(compiled, work, draw), draw.indices and pool.buffer(draw.indices))
+            color, depth = (target and pool.layer(home(target), work.layer) for target in (work.color, work.depth))
+            buffers = [
+                pool.scratch(home(draw.arguments[0])) if draw.arguments else draw.indices and pool.buffer(draw.indices)
                 for draw in work.draws
             ]
-            self._recording = RasterRecording(color, depth, draws)
+            made = (pipelines.raster(compiled, work, draw) for draw in work.draws)
+            draws = list(zip(work.draws, made, buffers, strict=True))
+            self._recording = RasterRecording(color, depth, draws, clears=work.depth.earlier is None)
         else:
-            groups = -(-work[0] // WORKGROUP), -(-work[1] // WORKGROUP)
-            self._recording = ComputeRecording(pipelines.compute(compiled), groups)
+            self._all_groups = groups = work if isinstance(work, Groups) else Groups.over(work)
+            self._recording = ComputeRecording(pipelines.compute(compiled), (groups.x, groups.y, groups.z))
         self._fixed = None if self._external else (self._recording, self._bind({}))
+
+    def set_viewport(self, viewport: Size, whole: Size) -> None:
+        if not self._step.scaled:
+            return
+        if isinstance(self._recording, RasterRecording):
+            self._recording.viewport = viewport
+        else:
+            groups = self._all_groups
+            x, y = (
+                math.ceil(n * part / side) for n, part, side in zip((groups.x, groups.y), viewport, whole, strict=True)
+            )
+            self._recording.groups = x, y, groups.z
 
     def _bind(self, externals: Externals) -> wgpu.GPUBindGroup:
         given = tuple(externals[name] for name in self._external.values())

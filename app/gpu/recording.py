@@ -35,9 +35,9 @@ def copy_timestamps(
 
 
 class ComputeRecording:
-    def __init__(self, pipeline: wgpu.GPUComputePipeline, groups: tuple[int, int]) -> None:
+    def __init__(self, pipeline: wgpu.GPUComputePipeline, groups: tuple[int, int, int]) -> None:
+        self.groups = groups
         self._pipeline = pipeline
-        self._groups = groups
         self._descriptor = ffi.new("WGPUComputePassDescriptor *")
 
     def replay(self, encoder: wgpu.GPUCommandEncoder, group: wgpu.GPUBindGroup, timestamps: Any) -> None:
@@ -49,21 +49,23 @@ class ComputeRecording:
     def dispatch(self, compute: Any, group: wgpu.GPUBindGroup) -> None:
         lib.wgpuComputePassEncoderSetPipeline(compute, self._pipeline._internal)
         lib.wgpuComputePassEncoderSetBindGroup(compute, 0, group._internal, 0, ffi.NULL)
-        lib.wgpuComputePassEncoderDispatchWorkgroups(compute, *self._groups, 1)
+        lib.wgpuComputePassEncoderDispatchWorkgroups(compute, *self.groups)
 
 
 class RasterRecording:
-    """Clears its targets to 0, then makes each draw with its pipeline and its index buffer."""
+    """Makes each draw with its pipeline and its buffer, of indices or of indirect arguments."""
 
     def __init__(
         self,
         color: wgpu.GPUTextureView | None,
         depth: wgpu.GPUTextureView | None,
         draws: Sequence[tuple[Draw, wgpu.GPURenderPipeline, wgpu.GPUBuffer | None]],
+        clears: bool = True,
     ) -> None:
+        self.viewport: tuple[int, int] | None = None
         self._descriptor = ffi.new("WGPURenderPassDescriptor *")
         self._kept: list[Any] = [color, depth, draws]  # C structs do not keep alive what they point to
-        clear, store = lib.WGPULoadOp_Clear, lib.WGPUStoreOp_Store
+        clear, store = lib.WGPULoadOp_Clear if clears else lib.WGPULoadOp_Load, lib.WGPUStoreOp_Store
         if color:
             fields = {"view": color._internal, "loadOp": clear, "storeOp": store}
             self._kept.append(ffi.new("WGPURenderPassColorAttachment *", fields))
@@ -80,6 +82,8 @@ class RasterRecording:
         render = lib.wgpuCommandEncoderBeginRenderPass(encoder._internal, self._descriptor)
         if group:
             lib.wgpuRenderPassEncoderSetBindGroup(render, 0, group._internal, 0, ffi.NULL)
+        if self.viewport:
+            lib.wgpuRenderPassEncoderSetViewport(render, 0, 0, *self.viewport, 0, 1)
         for function, arguments in self._calls:
             function(render, *arguments)
         lib.wgpuRenderPassEncoderEnd(render)
@@ -114,12 +118,14 @@ def _end(compute: Any) -> None:
     lib.wgpuComputePassEncoderRelease(compute)
 
 
-def _calls_of(draw: Draw, pipeline: wgpu.GPURenderPipeline, indices: wgpu.GPUBuffer | None) -> list[Call]:
+def _calls_of(draw: Draw, pipeline: wgpu.GPURenderPipeline, buffer: wgpu.GPUBuffer | None) -> list[Call]:
     calls: list[Call] = [(lib.wgpuRenderPassEncoderSetPipeline, (pipeline._internal,))]
     counts = len(draw.vertices), len(draw.instances), draw.vertices.start
-    if indices is None:
+    if buffer is None:
         return [*calls, (lib.wgpuRenderPassEncoderDraw, (*counts, draw.instances.start))]
+    if draw.arguments:
+        return [*calls, (lib.wgpuRenderPassEncoderDrawIndirect, (buffer._internal, 16 * draw.arguments[1]))]
     calls.append(
-        (lib.wgpuRenderPassEncoderSetIndexBuffer, (indices._internal, lib.WGPUIndexFormat_Uint32, 0, indices.size))
+        (lib.wgpuRenderPassEncoderSetIndexBuffer, (buffer._internal, lib.WGPUIndexFormat_Uint32, 0, buffer.size))
     )
     return [*calls, (lib.wgpuRenderPassEncoderDrawIndexed, (*counts, 0, draw.instances.start))]

@@ -10,9 +10,9 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from .frame import FRAMES_PER_SECOND, Frame
-from .moments import JITTER, MOMENT, SAMPLES, Moment, is_temporal
+from .moments import CUT, JITTER, MOMENT, SAMPLES, Moment, is_temporal
 from .plan import Pass, Plan
-from .resources import Live, Texture
+from .resources import Live, Stored
 from .schedule import Values, identity_of
 
 _FADE_FRAMES = 32  # at a feedback of 0.9, these leave 3% of the history
@@ -32,7 +32,7 @@ class Watch:
 
     def __init__(self, plan: Plan) -> None:
         passes: list[Pass] = []
-        needed: set[Texture] = set()
+        needed: set[Stored] = set()
         for step in reversed(plan.passes):
             if any(map(is_temporal, step.live)) or needed.intersection(step.writes):
                 passes.append(step)
@@ -97,8 +97,8 @@ class Accumulation:
             self._step(self._moment.still)
         self._state, self._last = state, frame
         self._current = {_key(item): values[item] for item in watch.lagged.values()}
-        timing = self._moment.values(frame.size)
-        values |= {block: block.struct.pack(timing) for block in (JITTER, MOMENT)}
+        timing = self._moment.values(frame.viewport)
+        values |= {block: block.struct.pack(timing) for block in (JITTER, MOMENT, CUT)}
         return values | {item: self._earlier[_key(item)] for item in watch.lagged}
 
     def _jumps(self, watch: Watch, frame: Frame) -> bool:

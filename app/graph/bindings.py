@@ -6,25 +6,31 @@ import re
 from collections.abc import Mapping
 
 from ..wgsl.source import Source
-from .frame import HISTORY
-from .moments import JITTER, MOMENT
+from .frame import HISTORY, LAST_VIEWPORT, VIEWPORT
+from .moments import CUT, JITTER, MOMENT
 from .plan import WORKGROUP, Binding, Shader
-from .resources import Block, Image, Picture, Resource, Rows, Sampler, Table, Texture
+from .resources import Block, Buffer, Image, Picture, Resource, Rows, Sampler, Stored, Table, Texture
 
 _WORD = re.compile(r"(?<![.\w])\w+")
 _BLOCK = re.compile(r"\bu\.(\w+)")
+_DIMENSIONS = re.compile(r"textureDimensions\((\w+)\)")
+_UNWRAPPED = r"\1"
 _ALWAYS_OFFERED: dict[str, Resource] = {
     "history": HISTORY,
     "jitter": JITTER,
     "moment": MOMENT,
+    "cut": CUT,
+    "viewport": VIEWPORT,
+    "last_viewport": LAST_VIEWPORT,
     "linear_clamp": Sampler(),
 }
 
 
 def bind(
-    source: Source, reads: Mapping[str, Resource], writes: Mapping[str, Texture] | None = None, constants: str = ""
+    source: Source, reads: Mapping[str, Resource], writes: Mapping[str, Stored] | None = None, constants: str = ""
 ) -> Shader:
     offered: dict[str, Resource] = {**_ALWAYS_OFFERED, **reads}
+    source = _within_viewport(source, {**reads, **(writes or {})})
     words, used = set(_WORD.findall(source.code)), set(_BLOCK.findall(source.code))
     blocks = {name: block for name, block in offered.items() if isinstance(block, Block) and name in used}
     bindings = [Binding(name, item) for name, item in offered.items() if not isinstance(item, Block) and name in words]
@@ -44,8 +50,25 @@ def is_array(image: Image) -> bool:
     return (isinstance(image, Texture) and image.layers is not None) or (isinstance(image, Picture) and image.is_array)
 
 
+def _within_viewport(source: Source, resources: Mapping[str, Resource]) -> Source:
+    """Makes `textureDimensions(name)` give the part that is in use. `textureDimensions(name, 0)` gives the whole."""
+
+    def in_use(call: re.Match[str]) -> str:
+        texture = resources.get(call[1])
+        if not (isinstance(texture, Texture) and texture.divisor):
+            return call[0]
+        size = f"u.{'last_' if texture.is_history else ''}viewport.size"
+        return size if texture.divisor == 1 else f"(({size} + {texture.divisor - 1}u) / {texture.divisor}u)"
+
+    return Source(tuple((name, _DIMENSIONS.sub(in_use, text)) for name, text in source.modules))
+
+
 def _declare(binding: Binding) -> str:
     resource = binding.resource
+    if isinstance(resource, Buffer):
+        if binding.written:
+            return f"var<storage, read_write> {binding.name}: array<{resource.element}>"
+        return f"var<storage> {binding.name}: array<{re.sub(r'atomic<(.+)>', _UNWRAPPED, resource.element)}>"
     if isinstance(resource, Table):
         return f"var<storage> {binding.name}: array<{resource.element}>"
     if isinstance(resource, Rows):

@@ -11,12 +11,13 @@ from ..wgsl.layout import Struct
 from ..wgsl.source import link
 from .bindings import bind
 from .faults import Fault, PresetError
-from .frame import Frame
+from .frame import VIEWPORT, Frame
 from .node import Node, PixelNode
-from .plan import Pass, Premise, Raster, Settings, Shader
+from .plan import Groups, Pass, Premise, Raster, Settings, Shader, Study, Tally
 from .ports import Input, Output, Socket
 from .resolve import Graph
-from .resources import Block, Bundle, Image, Resource, Rows, Size, Texture
+from .resources import Block, Buffer, Bundle, Image, Resource, Rows, Size, Stored, Texture
+from .scaling import Scaling, find_scaling
 
 Value = TypeVar("Value")
 Readable = Input | Bundle | Mapping[str, Resource]
@@ -52,7 +53,7 @@ class Expansion:
     steps: list[Pass | PixelStep] = field(default_factory=list)
     values: dict[Socket, Image | Bundle] = field(default_factory=dict)
     histories: dict[Texture, tuple[str, Texture, int]] = field(default_factory=dict)  # owner, source, settling frames
-    kept: set[Texture] = field(default_factory=set)
+    kept: set[Stored] = field(default_factory=set)
     pickable: list[tuple[Texture, object]] = field(default_factory=list)
     jittered: bool = False
     hdr_source: bool = True
@@ -62,10 +63,13 @@ class Expansion:
     frames: dict[str, int] = field(default_factory=dict)  # by the node that asks for them
     timed: bool = False
     premises: list[Premise] = field(default_factory=list)
+    tallies: list[Tally] = field(default_factory=list)
+    scaling: Scaling = field(default_factory=Scaling)
 
 
 def expand(graph: Graph, settings: Settings) -> Expansion:
-    expansion = Expansion()
+    expansion = Expansion(scaling=find_scaling(graph))
+    expansion.warnings += expansion.scaling.warnings
     for node_id, node in graph.nodes.items():
         try:
             node.build(Builder(graph, node_id, settings, expansion))
@@ -83,6 +87,7 @@ class Builder:
         self._id = node_id
         self._type = type(graph.nodes[node_id])
         self._expansion = expansion
+        self._scaled = node_id in expansion.scaling.nodes
 
     def optional(self, port: Input) -> Image | Bundle | None:
         source = self._graph.wires.get(Socket(self._id, port.name))
@@ -134,7 +139,18 @@ class Builder:
     def texture(
         self, name: str, format: str, size: Size | None = None, *, layers: int | None = None, drawn: bool = False
     ) -> Texture:
-        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn)
+        """Without a `size` it covers the screen."""
+        divisor = int(self._scaled and size is None)
+        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn, divisor=divisor)
+
+    def screen(self, name: str, format: str, divisor: int) -> Texture:
+        """One that covers the screen coarsely. Under dynamic resolution, `textureDimensions` is the part in use."""
+        width, height = (-(-side // divisor) for side in self.settings.size)
+        return replace(self.texture(name, format, (width, height)), divisor=divisor * self._scaled)
+
+    def buffer(self, name: str, element: str, size: int) -> Buffer:
+        """Of `size` bytes. It holds anything until it is written."""
+        return Buffer(f"{self._id}.{name}", size + -size % 16, element)
 
     def previous(self, of: Output | Texture, settles_in: int = 0) -> Texture:
         """A texture as it was last frame.
@@ -143,18 +159,24 @@ class Builder:
         many more frames a still picture `settles_in`.
         """
         current = self.output(of) if isinstance(of, Output) else of
-        history = replace(current, name=f"{current.name} (previous)")
+        history = replace(current, name=f"{current.name} (previous)", is_history=True)
         self._expansion.histories[history] = (self._id, current, settles_in)
         return history
 
-    def keep(self, image: Image) -> None:
+    def keep(self, image: Image | Buffer) -> None:
         """Gives an image memory of its own, so that edits downstream never have to draw it again."""
-        if isinstance(image, Texture):
+        if isinstance(image, Stored):
             self._expansion.kept.add(image)
 
     def uniform(self, struct: Struct, fill: Callable[[Any, Frame], Mapping[str, Any]]) -> Block:
         """`fill` is an unbound method: it is called on whichever instance holds the frame's values."""
         return Block(struct.name, self._id, fill, struct)
+
+    def extent(self, size: Size | None = None) -> Block:
+        """A block whose `size` is this one, or by default the part of the screen that is in use."""
+        if size is None and self._scaled:
+            return VIEWPORT
+        return self.uniform(VIEWPORT.struct, lambda _, frame: {"size": size or frame.size})
 
     def rows(self, name: str, count: int, fill: Callable[[Any, Frame], object]) -> Rows:
         """As `uniform`, for an array of `count` x 4 numbers."""
@@ -213,16 +235,37 @@ class Builder:
         shader: str,
         *,
         reads: Iterable[Readable],
-        writes: Iterable[Output] | Mapping[str, Texture],
+        writes: Iterable[Output] | Mapping[str, Stored],
         label: str = "",
-        threads: Size | None = None,
+        threads: Size | Groups | None = None,
+        on_screen: bool = False,
     ) -> None:
-        """A pass that runs `main` once for each of its `threads`: by default, each pixel of its first target."""
+        """A pass that runs `main` once for each of its `threads`: by default, each pixel of its first target.
+
+        Threads that are given, and lie `on_screen`, shrink with the viewport as pixels do.
+        """
         targets = writes if isinstance(writes, Mapping) else {f"{port.name}_out": self.output(port) for port in writes}
-        self._add(label, self._shader(shader, reads, targets), threads or next(iter(targets.values())).size)
+        if threads is None:
+            first = next(iter(targets.values()))
+            assert isinstance(first, Texture)
+            threads, on_screen = first.size, first.divisor > 0
+        self._add(label, self._shader(shader, reads, targets), threads, on_screen and self._scaled)
 
     def raster(self, shader: str, raster: Raster, *, reads: Iterable[Readable], label: str = "") -> None:
-        self._add(label, self._shader(shader, reads, {}), raster)
+        self._add(label, self._shader(shader, reads, {}), raster, raster.depth.divisor > 0)
+
+    def tally(
+        self,
+        shader: str,
+        groups: Groups,
+        named: Callable[[int, int, int, int], Mapping[str, float]],
+        *,
+        reads: Iterable[Readable],
+    ) -> None:
+        """A pass that runs, untimed, when counters are asked for. It adds to the four atomic numbers of `tally`."""
+        result = self.buffer(f"{shader} tally", "atomic<u32>", 16)
+        step = Pass(result.name, (self._id,), self._shader(shader, reads, {"tally": result}), groups)
+        self._expansion.tallies.append(Tally(Study(result.name, (step,), result), named))
 
     def per_pixel(
         self,
@@ -256,10 +299,10 @@ class Builder:
             raise PresetError([Fault(f"no {port.kind.name} arrives here.", self._id, f"inputs.{port.name}")])
         return value
 
-    def _shader(self, name: str, reads: Iterable[Readable], writes: Mapping[str, Texture]) -> Shader:
+    def _shader(self, name: str, reads: Iterable[Readable], writes: Mapping[str, Stored]) -> Shader:
         offered = self.joined({"params": self.params()}, *reads)
         return bind(link(name, offered.modules), offered.members, writes, self._type.wgsl_constants())
 
-    def _add(self, label: str, shader: Shader, work: Raster | Size) -> None:
-        name = f"{self._id} {label}" if label else self._id
-        self._expansion.steps.append(Pass(name, (self._id,), shader, work, idles=issubclass(self._type, PixelNode)))
+    def _add(self, label: str, shader: Shader, work: Raster | Groups | Size, scaled: bool) -> None:
+        name, idles = f"{self._id} {label}" if label else self._id, issubclass(self._type, PixelNode)
+        self._expansion.steps.append(Pass(name, (self._id,), shader, work, idles, scaled=scaled))

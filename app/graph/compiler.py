@@ -13,7 +13,7 @@ from .faults import Fault, PresetError
 from .fuse import fuse
 from .plan import Pass, Plan, Settings
 from .resolve import Graph
-from .resources import Bundle, Image, Texture
+from .resources import Buffer, Bundle, Image, Stored, Texture
 
 
 def compile_graph(graph: Graph, settings: Settings) -> Plan:
@@ -26,13 +26,16 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     unread = tuple(image for image in also if isinstance(image, Texture) and image not in written)
     if unread:
         steps, histories = _drop_unread(expansion, [result, *unread])
+    written = {texture for step in steps for texture in step.writes}
+    tallies = tuple(tally for tally in expansion.tallies if written.issuperset(tally.study.passes[0].reads))
     kept = {result, *unread, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
+    kept.update(item for tally in tallies for item in tally.study.passes[0].reads)
     passes = fuse(steps, kept, settings.fuse)
     for history in histories:
         owner, current, _ = expansion.histories[history]
         passes.append(_copy(f"{current.name.replace('.', ' ')} history", owner, current, history))
     homes = share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
-    settling = {history: expansion.histories[history][2] for history in histories}
+    settling: dict[Stored, int] = {history: expansion.histories[history][2] for history in histories}
     facts = {
         port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts
     }
@@ -52,9 +55,11 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         settings.time if expansion.timed else None,
         tuple(expansion.premises),
         ports,
-        unread if settings.share_textures else tuple(homes),
+        unread if settings.share_textures else latest_versions(homes),
         kept,
         expansion.options,
+        tallies,
+        expansion.scaling.scaler,
     )
 
 
@@ -71,12 +76,14 @@ def _result_of(graph: Graph, expansion: Expansion) -> Texture:
 
 
 def _copy(name: str, node_id: str, source: Image, target: Texture) -> Pass:
-    return Pass(name, (node_id,), bind(link("io/copy"), {"source": source}, {"result": target}), target.size)
+    # A history is this frame's viewport as it is written, and last frame's only when it is read.
+    copying = bind(link("io/copy"), {"source": source}, {"result": replace(target, is_history=False)})
+    return Pass(name, (node_id,), copying, target.size, scaled=target.divisor > 0)
 
 
 def _drop_unread(expansion: Expansion, results: list[Texture]) -> tuple[list[Pass | PixelStep], list[Texture]]:
     """The steps that the results need, and the histories that they read."""
-    needed: set[Image] = {*results}
+    needed: set[Image | Buffer] = {*results}
     while True:
         steps: list[Pass | PixelStep] = []
         for step in reversed(expansion.steps):
@@ -90,17 +97,27 @@ def _drop_unread(expansion: Expansion, results: list[Texture]) -> tuple[list[Pas
         needed |= sources
 
 
-def share(passes: Sequence[Pass], kept: Collection[Texture]) -> dict[Texture, Texture]:
-    """Lets textures of one description use the same memory where their lifetimes do not overlap."""
-    last_use = {texture: index for index, step in enumerate(passes) for texture in (*step.reads, *step.writes)}
-    homes: dict[Texture, Texture] = {}
-    vacant: dict[Texture, list[Texture]] = defaultdict(list)  # by description
+def latest_versions(items: Collection[Stored]) -> tuple[Stored, ...]:
+    """Those that no other amends."""
+    amended = {item.earlier for item in items}
+    return tuple(item for item in items if item not in amended)
+
+
+def share(passes: Sequence[Pass], kept: Collection[Stored]) -> dict[Stored, Stored]:
+    """Lets textures, or buffers, of one description use the same memory where their lifetimes do not overlap."""
+    uses = [dict.fromkeys(item.first for item in (*step.reads, *step.writes)) for step in passes]
+    last_use = {item: index for index, used in enumerate(uses) for item in used}
+    kept = {item.first for item in kept}
+    homes: dict[Stored, Stored] = {}
+    vacant: dict[Stored, list[Stored]] = defaultdict(list)  # by description
     for index, step in enumerate(passes):
-        for texture in step.writes:
-            if texture not in homes:
-                free = [] if texture in kept else vacant[replace(texture, name="")]
-                homes[texture] = free.pop() if free else texture
-        for texture in dict.fromkeys((*step.reads, *step.writes)):
-            if last_use[texture] == index and texture not in kept:
-                vacant[replace(texture, name="")].append(homes[texture])
+        for item in step.writes:
+            if item.earlier:
+                homes[item] = homes[item.earlier]
+            elif item not in homes:
+                free = [] if item in kept else vacant[replace(item, name="")]
+                homes[item] = free.pop() if free else item
+        for item in uses[index]:
+            if last_use[item] == index and item not in kept:
+                vacant[replace(item, name="")].append(homes[item])
     return homes

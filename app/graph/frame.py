@@ -34,6 +34,7 @@ class Frame:
     first_number: int = 0
     facts: Mapping[str, object] = field(default_factory=dict)  # by node
     values: dict[str, object] = field(default_factory=dict)  # by node: its facts, or what it has evaluated to
+    scale: float = 1  # the share of each side that the scene is drawn at, under dynamic resolution
     _node: str = ""  # whose inputs `read` follows
 
     @property
@@ -43,6 +44,10 @@ class Frame:
     @property
     def aspect(self) -> float:
         return self.size[0] / self.size[1]
+
+    @property
+    def viewport(self) -> Size:
+        return max(round(self.scale * self.size[0]), 1), max(round(self.scale * self.size[1]), 1)
 
     def read(self, port: Input, expected: type[Value]) -> Value:
         """What the node at the other end of this input evaluates to."""
@@ -75,3 +80,5 @@ def _history(_: None, frame: Frame) -> dict[str, Any]:
 
 
 HISTORY = Block("History", "", _history, Struct("History", valid="u32"))
+VIEWPORT = Block("Viewport", "", lambda _, frame: {"size": frame.viewport}, Struct("Viewport", size="vec2u"))
+LAST_VIEWPORT = VIEWPORT.lagged()

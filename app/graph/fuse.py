@@ -10,7 +10,7 @@ from ..wgsl.source import link
 from .bindings import bind
 from .builder import Argument, PixelStep
 from .plan import Pass
-from .resources import Image, Resource, Texture
+from .resources import Image, Resource, Stored
 
 _LONGEST_RUN = 32  # a driver's compile time grows faster than the shader does
 _MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
@@ -32,7 +32,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
 _LOAD = "color = textureLoad(source, pixel.texel, 0);"
 
 
-def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Texture], enabled: bool) -> list[Pass]:
+def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: bool) -> list[Pass]:
     """`kept` textures must really be written, so a run ends at each."""
     readers = Counter(image for step in steps for image in step.reads)
     runs: dict[Image, list[PixelStep]] = {}  # by the texture that each ends in

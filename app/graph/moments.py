@@ -23,7 +23,8 @@ class Moment:
     def values(self, size: Size) -> dict[str, Any]:
         phase = self.index % SAMPLES if self.jittered else 0
         x, y = (step / 16 for step in _OFFSETS[phase]) if self.jittered else (0, 0)
-        return {**vars(self), "phase": phase, "offset": (x, y), "clip_shift": (-2 * x / size[0], 2 * y / size[1])}
+        shifts = {"offset": (x, y), "clip_shift": (-2 * x / size[0], 2 * y / size[1])}
+        return {**vars(self), "phase": phase, "fresh": self.index == 0, **shifts}
 
 
 def _at_rest(*_: object) -> dict[str, Any]:
@@ -35,9 +36,11 @@ JITTER = Block(
     "Jitter", "", _at_rest, Struct("Jitter", offset="vec2f", clip_shift="vec2f", phase="u32", jittered="u32")
 )
 MOMENT = Block("Moment", "", _at_rest, Struct("Moment", index="u32", still="u32"))
+# For a pass that keeps history but needs no further samples. It ignores that history while `u.cut.fresh`.
+CUT = Block("Cut", "", _at_rest, Struct("Cut", fresh="u32"))
 NO_JITTER = Block("NoJitter", "", _at_rest, JITTER.struct, steady=True)
 
 
 def is_temporal(live: Live) -> bool:
     """Whether it depends on the frames before this one."""
-    return live.earlier is not None or live is JITTER or live is MOMENT
+    return live.earlier is not None or live is JITTER or live is MOMENT or live is CUT

@@ -25,6 +25,7 @@ _FAMILIES = (
     "geometry",
     "light",
     "resolve",
+    "effects",
     "io",
     "grade",
     "lens",

@@ -133,9 +133,9 @@ def switch(default: bool, *, doc: str, structural: bool = False) -> Any:
     return Param("bool", default, doc, structural=structural)
 
 
-def choice(*choices: str, doc: str) -> Any:
+def choice(*choices: str, doc: str, structural: bool = False) -> Any:
     """One of several words; the first is the default."""
-    return Param("choice", choices[0], doc, choices=choices)
+    return Param("choice", choices[0], doc, choices=choices, structural=structural)
 
 
 def linear_color(code: str) -> tuple[float, ...]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from ..wgsl.source import Source
+from .frame import VIEWPORT
 from .ports import Socket
-from .resources import Block, Image, Live, Picture, Rows, Sampler, Size, Table, Texture
+from .resources import Block, Buffer, Image, Live, Picture, Rows, Sampler, Size, Stored, Table, Texture
 
 if TYPE_CHECKING:
     from .builder import PixelStep
@@ -35,13 +36,16 @@ class Settings:
     max_texture_side: int = 8192  # WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
+    max_buffer_bytes: int = 2**27  # WebGPU's default limit
+    rasterises_in_compute: bool = False  # whether the adapter can
+    compute_is_faster: Callable[[], bool] = field(default=bool, compare=False)  # may measure, so ask only if need be
     time: float = 0  # the engine sets it; see `Builder.time`
 
 
 @dataclass(frozen=True)
 class Binding:
     name: str
-    resource: Image | Table | Rows | Sampler
+    resource: Image | Buffer | Table | Rows | Sampler
     written: bool = False
 
 
@@ -63,11 +67,12 @@ class Draw:
     vertex: str
     fragment: str | None
     indices: Table | None = None
+    arguments: tuple[Buffer, int] | None = None  # a row of WebGPU's four indirect arguments, in place of the ranges
 
 
 @dataclass(frozen=True)
 class Raster:
-    """Draws into reversed-Z depth, cleared to 0, and optionally one colour target, cleared to 0."""
+    """Draws into reversed-Z depth and optionally one colour target. Each starts at 0, unless it is amended."""
 
     draws: tuple[Draw, ...]
     depth: Texture
@@ -76,35 +81,53 @@ class Raster:
 
 
 @dataclass(frozen=True)
+class Groups:
+    """Workgroups, of a shader that chooses their size itself."""
+
+    x: int
+    y: int = 1
+    z: int = 1
+
+    @staticmethod
+    def over(threads: Size, layers: int = 1) -> Groups:
+        return Groups(-(-threads[0] // WORKGROUP), -(-threads[1] // WORKGROUP), layers)
+
+
+@dataclass(frozen=True)
 class Pass:
     name: str
     nodes: tuple[str, ...]
     shader: Shader
-    work: Raster | Size  # draws, or the pixels that a compute shader covers
+    work: Raster | Groups | Size  # draws, or the pixels that a compute shader covers
     idles: bool = False  # it need not run while its node is at its identity
     run: tuple[PixelStep, ...] = field(default=(), compare=False)  # what was fused into it
+    scaled: bool = False  # its work shrinks with the frame's viewport
 
     @property
     def live(self) -> list[Live]:
-        return [*self.shader.blocks, *(b.resource for b in self.shader.bindings if isinstance(b.resource, Rows))]
+        rows = (b.resource for b in self.shader.bindings if isinstance(b.resource, Rows))
+        return [*self.shader.blocks, *rows, *[VIEWPORT][: self.scaled]]
 
     @property
-    def reads(self) -> list[Texture]:
-        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Texture) and not b.written]
+    def reads(self) -> list[Stored]:
+        bound = [b.resource for b in self.shader.bindings if isinstance(b.resource, Stored) and not b.written]
+        draws = self.work.draws if isinstance(self.work, Raster) else ()
+        amended = [target.earlier for target in self.writes if target.earlier]
+        return [*bound, *dict.fromkeys(draw.arguments[0] for draw in draws if draw.arguments), *amended]
 
     @property
-    def writes(self) -> list[Texture]:
+    def writes(self) -> list[Stored]:
         if isinstance(self.work, Raster):
             return [target for target in (self.work.depth, self.work.color) if target]
-        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Texture) and b.written]
+        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Stored) and b.written]
 
 
 @dataclass(frozen=True)
 class Plan:
     passes: tuple[Pass, ...]
     result: Texture
-    homes: Mapping[Texture, Texture]  # for each texture, the one whose memory it uses; often itself
-    histories: Mapping[Texture, int]  # last frame's textures, with the frames that each takes to settle
+    homes: Mapping[Stored, Stored]  # for each, the one whose memory it uses; often itself
+    histories: Mapping[Stored, int]  # last frame's textures, with the frames that each takes to settle
     facts: Mapping[str, object]  # by node
     hdr_source: bool  # False for an 8 or 16-bit plate
     warnings: tuple[str, ...]
@@ -116,9 +139,11 @@ class Plan:
     time: float | None  # the one moment that it is good for, if any
     premises: tuple[Premise, ...]  # it is good for a graph while these all hold
     ports: Mapping[Socket, Image]  # what each output carries, whether or not a pass writes it
-    wanted: tuple[Texture, ...]  # kept up to date besides the result: for `Settings.also`, or all if none is shared
-    kept: Collection[Texture]  # never shared
+    wanted: tuple[Stored, ...]  # kept up to date besides the result: for `Settings.also`, or all if none is shared
+    kept: Collection[Stored]  # never shared
     options: Mapping[Socket, tuple[str, ...]]  # by node and parameter: the names that its scene has
+    tallies: tuple[Tally, ...]
+    scaler: str | None  # the node that sets the viewport, if one does
 
     def describe(self) -> str:
         lines = ["Passes"]
@@ -131,9 +156,9 @@ class Plan:
         lines += ["", "Textures"]
         width = max(len(texture.name) for texture in self.homes)
         for texture, home in self.homes.items():
-            shape = "x".join(str(side) for side in (*texture.size, texture.layers) if side)
+            format, shape = layout_of(texture)
             memory = f"{texture.bytes / 1e6:.1f} MB" if home == texture else f"shares {home.name}"
-            lines.append(f"     {texture.name:{width}}  {texture.format:12}  {shape:12}  {memory}")
+            lines.append(f"     {texture.name:{width}}  {format:12}  {shape:12}  {memory}")
         total = sum(home.bytes for home in set(self.homes.values()))
         return "\n".join([*lines, "", f"{len(self.passes)} passes, {total / 1e6:.1f} MB of textures"])
 
@@ -144,15 +169,30 @@ class Study:
 
     topic: str  # a study takes the place of the last on its topic
     passes: tuple[Pass, ...]
-    result: Texture
+    result: Stored  # a buffer starts at 0
 
     @property
-    def homes(self) -> Mapping[Texture, Texture]:
-        """The frame must have been compiled without sharing."""
-        return {texture: texture for step in self.passes for texture in (*step.reads, *step.writes)}
+    def homes(self) -> Mapping[Stored, Stored]:
+        """What it reads must have memory of its own."""
+        return {item: item.first for step in self.passes for item in (*step.reads, *step.writes)}
 
 
-def _images_read(step: Pass) -> list[Image]:
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counts something in a frame, when asked to."""
+
+    study: Study
+    named: Callable[..., Mapping[str, float]]  # from the numbers in its result
+
+
+def layout_of(item: Stored) -> tuple[str, str]:
+    """Its format and shape, for a person."""
+    if isinstance(item, Buffer):
+        return "buffer", ""
+    return item.format, "x".join(str(side) for side in (*item.size, item.layers) if side)
+
+
+def _images_read(step: Pass) -> list[Image | Buffer]:
     """But for a scene's texture arrays, which have no names worth showing."""
-    images = [b.resource for b in step.shader.bindings if isinstance(b.resource, Image) and not b.written]
+    images = [b.resource for b in step.shader.bindings if isinstance(b.resource, Image | Buffer) and not b.written]
     return [image for image in images if not (isinstance(image, Picture) and image.is_array)]

@@ -20,6 +20,7 @@ class Kind:
 
 SCENE = Kind("scene", "scene")
 CAMERA = Kind("camera", "camera")
+CULLING = Kind("culling", "culling")
 LIGHT = Kind("light", "light")
 SHADOW = Kind("shadow", "shadow")
 LIGHTS = Kind("lights", "lights")

@@ -36,15 +36,41 @@ def is_filterable(format: str, filters_float32: bool) -> bool:
 
 
 @dataclass(frozen=True)
-class Texture:
-    """An image that passes write."""
+class Written:
+    """What passes write. One that adds to another's result writes an amended version of it, in the same memory."""
 
     name: str
+    earlier: Self | None = field(default=None, kw_only=True, compare=False)
+
+    @property
+    def first(self) -> Self:
+        return self.earlier.first if self.earlier else self
+
+    def amended(self, name: str) -> Self:
+        """Once it is written, this version can no longer be read."""
+        return replace(self, name=name, earlier=self)
+
+
+@dataclass(frozen=True)
+class Buffer(Written):
+    size: int  # in bytes
+    element: str = field(compare=False)  # the WGSL type of a row; readers find an atomic one as a plain number
+
+    @property
+    def bytes(self) -> int:
+        return self.size
+
+
+@dataclass(frozen=True)
+class Texture(Written):
     format: str
     size: Size
     layers: int | None = None  # a number makes it an array
     drawn: bool = False  # by the rasteriser; else it is written by compute shaders
     blank: bool = field(default=False, compare=False)  # known to be black, so that a reader may leave it out
+    # If above 0, only the top left is in use: the frame's viewport over this number. See `Builder.screen`.
+    divisor: int = field(default=0, compare=False)
+    is_history: bool = field(default=False, compare=False)
 
     def __hash__(self) -> int:
         return hash(self.name)  # quick, as every frame looks each one up
@@ -127,7 +153,8 @@ class Rows(Live):
 
 
 Image = Texture | External | Picture
-Resource = Image | Table | Sampler | Block | Rows
+Stored = Texture | Buffer
+Resource = Image | Buffer | Table | Sampler | Block | Rows
 
 
 @dataclass(frozen=True)

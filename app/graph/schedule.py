@@ -12,9 +12,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .plan import Pass, Plan, Raster
-from .resources import External, Live, Picture, Rows, Table, Texture
+from .resources import External, Live, Picture, Rows, Stored, Table
 
-Place = tuple[Texture, int]  # a layer of a home texture
+Place = tuple[Stored, int]  # a layer of a home
 Contents = dict[Place, int]  # the stamp that each holds
 Values = Mapping[Live, bytes]
 
@@ -28,7 +28,7 @@ class _Write(NamedTuple):
 class Schedule:
     def __init__(self, plan: Plan) -> None:
         self._writes: list[_Write] = []
-        writes_to: dict[Texture, list[int]] = {}
+        writes_to: dict[Stored, list[int]] = {}
         self._outputs: list[list[int]] = []  # of each pass, as indices into `_writes`; so are the next two
         for index, step in enumerate(plan.passes):
             self._outputs.append([])
@@ -71,6 +71,13 @@ class Schedule:
             running = self._needed(tuple(in_place), frozenset(idle))
         contents.update({self._writes[w].place: stamps[w] for index in running for w in self._outputs[index]})
         return running
+
+    def would_run(self, values: Values, contents: Contents, serial: int, idle: Collection[int]) -> bool:
+        """Whether `advance` would choose any pass. It changes nothing."""
+        repeats = dict(self._repeats)
+        running = self.advance(values, dict(contents), serial, False, idle)
+        self._repeats = repeats
+        return bool(running)
 
     def _stamps(self, values: Values, serial: int, idle: Collection[int]) -> list[int]:
         """One for each write."""
@@ -116,6 +123,6 @@ def identity_of(step: Pass) -> int:
     constants = [
         resource.serial if isinstance(resource, Picture | Table) else resource
         for resource in (binding.resource for binding in step.shader.bindings)
-        if not isinstance(resource, Texture | Rows)
+        if not isinstance(resource, Stored | Rows)
     ]
     return hash((step.shader.source.text, step.work, *constants))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from ..graph.compiler import share
 from ..graph.plan import Plan
-from ..graph.resources import Texture
+from ..graph.resources import Stored
 
 
 @dataclass(frozen=True)
 class TextureUse:
-    texture: Texture
+    texture: Stored
     first: int  # the pass that first writes or reads it
     last: int
     kept: bool  # from frame to frame
@@ -28,12 +28,13 @@ class Resources:
 
 def resources_of(plan: Plan) -> Resources:
     """With sharing, even if the plan was compiled without it."""
-    homes = share(plan.passes, plan.kept)
-    uses: dict[Texture, list[int]] = defaultdict(list)
+    homes = {item: home for item, home in share(plan.passes, plan.kept).items() if not item.earlier}
+    kept = {item.first for item in plan.kept}
+    uses: dict[Stored, list[int]] = defaultdict(list)
     for index, step in enumerate(plan.passes):
         for texture in (*step.reads, *step.writes):
-            uses[texture].append(index)
-    tenants: dict[Texture, list[str]] = defaultdict(list)
+            uses[texture.first].append(index)
+    tenants: dict[Stored, list[str]] = defaultdict(list)
     for texture, home in homes.items():
         tenants[home].append(texture.name)
     textures = tuple(
@@ -41,7 +42,7 @@ def resources_of(plan: Plan) -> Resources:
             texture,
             uses[texture][0],
             uses[texture][-1],
-            texture in plan.kept,
+            texture in kept,
             tuple(name for name in tenants[home] if name != texture.name),
         )
         for texture, home in homes.items()

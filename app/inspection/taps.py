@@ -67,6 +67,10 @@ class Tap:
 
 def _load_of(image: Image) -> str:
     where = "vec2u(texel.x % width, texel.y), texel.x / width" if is_array(image) else "texel"
+    if isinstance(image, Texture) and image.divisor:  # the part in use is stretched over the whole
+        whole = "textureDimensions(source, 0)"
+        place = f"(texel % {whole}) * textureDimensions(source) / {whole}"
+        where = f"{place}, texel.x / {whole}.x" if is_array(image) else place
     return f"textureLoad(source, {where}, 0)"
 
 
@@ -90,6 +94,7 @@ def texture_taps(plan: Plan, ports: dict[Socket, Tap]) -> dict[str, Tap]:
     return {
         texture.name: carried.get(texture) or Tap(texture, _style_of(texture.format), is_stored=True)
         for texture in plan.homes
+        if isinstance(texture, Texture)
     }
 
 

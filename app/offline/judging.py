@@ -16,7 +16,7 @@ from ..graph.ports import Socket
 from ..graph.resources import Size
 from ..media.color import LUMINANCE_WEIGHTS, linear_to_srgb, quantize
 from ..passes.world.assets import SceneAssets
-from ..scene.geometry import CLUSTER_TRIANGLES
+from ..scene.meshlets import CLUSTER_TRIANGLES
 from ..scene.model import Floats
 from .tracing import first_of, with_reference
 

@@ -8,6 +8,7 @@ from qtpy.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDele
 
 from ..editor.preview import Preview
 from ..editor.session import Session
+from ..graph.plan import layout_of
 from ..graph.resources import TEXEL_BYTES
 from ..inspection.resources import Resources, TextureUse
 from . import theme
@@ -67,7 +68,7 @@ class ResourcesPanel(QWidget):
             self.table.show_rows([_row(use, order, resources.passes) for order, use in enumerate(resources.textures)])
             unshared = sum(use.texture.bytes for use in resources.textures)
             self.caption.setText(
-                f"{len(resources.textures)} textures take {resources.bytes / 1e6:,.1f} MB in a product, "
+                f"{len(resources.textures)} textures and buffers take {resources.bytes / 1e6:,.1f} MB in a product, "
                 f"where the green ones share memory, or {unshared / 1e6:,.1f} MB unshared. "
                 "A double click views one."
             )
@@ -75,18 +76,19 @@ class ResourcesPanel(QWidget):
 
 def _row(use: TextureUse, order: int, passes: tuple[str, ...]) -> Row:
     texture = use.texture
-    size = " × ".join(str(side) for side in (*texture.size, texture.layers) if side)
+    format, shape = layout_of(texture)
+    texel = TEXEL_BYTES.get(format, 1)
     sharers = ", ".join(use.sharers[:12])
     life = f"From {passes[use.first]} to {passes[use.last]}{', and kept for the next frame' if use.kept else ''}."
     return Row(
-        [texture.name, "", sharers, texture.format, size, f"{texture.bytes / 1e6:.1f}"],
+        [texture.name, "", sharers, format, shape.replace("x", " × "), f"{texture.bytes / 1e6:.1f}"],
         key=use,
         ranks=[
             order,
             use.last - use.first,
             len(use.sharers),
-            TEXEL_BYTES[texture.format],
-            texture.size[0] * texture.size[1],
+            texel,
+            texture.bytes // texel,
             texture.bytes,
         ],
         about=f"{texture.name}\n{life}" + f"\nShares memory with {sharers}." * bool(sharers),

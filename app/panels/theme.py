@@ -36,6 +36,7 @@ FUSED = "#1d3a40"
 PORT_COLORS = {
     "scene": "#62c48c",
     "camera": "#b392f0",
+    "culling": "#4fa3a5",
     "light": "#f6e27a",
     "shadow": "#7f93c9",
     "lights": "#ffd0a0",

@@ -12,6 +12,7 @@ from .transforms import transformed
 
 _MOMENTS = 12  # of an animation, at which it is measured
 _BETWEEN_MOMENTS = 1.05
+_NEAR_ORIGIN, _ANCHOR_STEP = 512, 64  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +56,17 @@ def bounds_of(scene: Scene) -> Sphere:
     return Sphere(center, max(radius, 1e-6))
 
 
+def anchor_near(center: Floats) -> Floats:
+    """What to subtract from places around here, so that 32-bit floats hold them finely. Near the origin it is 0."""
+    return np.zeros(3) if np.abs(center).max() < _NEAR_ORIGIN else _ANCHOR_STEP * np.round(center / _ANCHOR_STEP)
+
+
 def _box(points: Floats) -> Floats:
     return np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))), np.float64)
 
 
 def _placed(box: Floats, part: Part, poses: list[Pose]) -> list[Floats]:
-    points = (box @ part.transforms[:, :3, :3].swapaxes(1, 2) + part.transforms[:, None, :3, 3]).reshape(-1, 3)
+    rows = part.transforms[:, :3]
+    turned = (rows[..., :3].reshape(-1, 3) @ box.T).reshape(-1, 3, len(box))  # as one product, for many instances
+    points = (turned + rows[..., 3:]).swapaxes(1, 2).reshape(-1, 3)
     return [points] if part.mover is None else [transformed(pose.movers[part.mover], points) for pose in poses]

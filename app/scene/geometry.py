@@ -11,25 +11,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FileError
-from .bounds import Sphere, bounds_of
-from .model import Material, Mesh, Part, Scene
+from ..progress import counted
+from .bounds import Sphere, anchor_near, bounds_of
+from .meshlets import CLUSTER, CLUSTER_TRIANGLES, DETAIL, MESHLET, PACKET_TRIANGLES, cut, detail_row
+from .model import Floats, Material, Mesh, Part, Scene
+from .simplify import Level, coarser_levels
 from .transforms import transformed
 
-CLUSTER_TRIANGLES = 64
 MAX_CLUSTERS = 2**23  # half a billion triangles, in a table of 128 MiB
 
 POSITION = np.dtype([("point", "f4", 3), ("instance", "u4")])  # the instance is its mesh's last
 TRIANGLE = np.dtype(("u4", 3))
 VERTEX = np.dtype([("normal", "f4", 4), ("uvs", "f4", 4), ("tangent", "f2", 4), ("color", "u2", 4)])
-INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("mirrored", "u4"), ("unused", "u4")])
-CLUSTER = np.dtype([("first_triangle", "u4"), ("count", "u4"), ("instance", "u4"), ("unused", "u4")])
+INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("flags", "u4"), ("mesh", "u4")])
+_MIRRORED, _TWO_FACED, _CUT_OUT = 1, 2, 4
 
 
 @dataclass(frozen=True)
 class Batch:
     """Consecutive clusters that one pipeline can draw."""
 
-    clusters: range
+    clusters: range  # in full detail
+    every_level: range  # those, and then the coarser ones
+    packets: int  # in full detail, which is the most that can be drawn
     casters: range | None  # where no mesh repeats: the rows that draw the batch as one indexed mesh
     double_sided: bool
     cutout: bool
@@ -44,26 +48,26 @@ class Geometry:
     casters: NDArray[np.uint32]  # the same rows with each batch's highest parts first, as those hide most from the sun
     instances: NDArray[Any]
     clusters: NDArray[Any]  # runs of one instance's triangles
+    meshlets: NDArray[Any]
+    details: NDArray[Any] | None  # for each mesh, if any has coarser levels
     batches: tuple[Batch, ...]
     materials: tuple[Material, ...]
     parts: tuple[Part, ...]  # in the order of their instances
     deformed: tuple[Mesh, ...]  # whose vertices come first
-    bounds: Sphere
+    origin: Floats  # of the places that shaders work with, in the scene's own coordinates
+    bounds: Sphere  # in the scene's own
     triangle_count: int  # as drawn, with every instance
 
 
-def pack_geometry(scene: Scene) -> Geometry:
+def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
     uses = Counter(part.mesh for part in scene.parts)
 
     def batch_key(part: Part) -> tuple[bool, bool, bool, bool]:
         repeated = uses[part.mesh] > 1 or len(part.transforms) > 1
-        material = part.material
-        return material.blended, material.blended or material.alpha_cutoff is not None, material.double_sided, repeated
+        return part.material.blended, _is_cut_out(part.material), part.material.double_sided, repeated
 
     parts = sorted(scene.parts, key=batch_key)
-    cluster_counts = {part: -(-len(part.mesh.triangles) // CLUSTER_TRIANGLES) * len(part.transforms) for part in parts}
-    if sum(cluster_counts.values()) > MAX_CLUSTERS:
-        raise FileError(f"{scene.name}: over the limit of {MAX_CLUSTERS * CLUSTER_TRIANGLES:,} triangles drawn.")
+    levels = _levels_of(scene, simplify)
     with np.errstate(over="ignore", invalid="ignore"):
         bounds = bounds_of(scene)
     if not bounds.radius < 1e18:
@@ -73,33 +77,64 @@ def pack_geometry(scene: Scene) -> Geometry:
     meshes = {part.mesh: instance_rows[part][-1] for part in parts}
     deformed = [mesh for mesh in meshes if mesh.deformer]
     vertex_rows = _rows({mesh: len(mesh.positions) for mesh in (*deformed, *meshes)})
-    triangle_rows = _rows({mesh: len(mesh.triangles) for mesh in meshes})
-    cluster_rows = _rows(cluster_counts)
+    origin, mesh_rows = anchor_near(bounds.center), {mesh: row for row, mesh in enumerate(meshes)}
+    pivots = {mesh: np.zeros(3) if mesh.deformer else anchor_near(mesh.positions.mean(axis=0)) for mesh in meshes}
+    points = {mesh: (mesh.positions - pivots[mesh]).astype(np.float32) for mesh in meshes}
+    runs, meshlets = cut({mesh: levels[mesh] for mesh in meshes}, points)
 
-    batches, from_above = [], []
+    batches, from_above, clusters, start = [], [], list[NDArray[Any]](), 0
     for (blended, cutout, double_sided, repeated), members in groupby(parts, batch_key):
         batch = list(members)
-        first, last = batch[0], batch[-1]
         from_above += sorted(batch, key=_height_of, reverse=True)
-        casters = None if repeated else range(triangle_rows[first.mesh].start, triangle_rows[last.mesh].stop)
-        drawn = range(cluster_rows[first].start, cluster_rows[last].stop)
-        batches.append(Batch(drawn, casters, double_sided, cutout, blended))
-    triangles = {mesh: mesh.triangles + vertex_rows[mesh].start for mesh in meshes}
-    clusters = [_clusters(part, triangle_rows[part.mesh].start, instance_rows[part].start) for part in parts]
+        ends = runs[batch[0].mesh, 0].triangles.start, runs[batch[-1].mesh, 0].triangles.stop
+        full = [runs[part.mesh, 0].clusters(instance_rows[part]) for part in batch]
+        coarser = [runs[p.mesh, n].clusters(instance_rows[p]) for p in batch for n in range(1, len(levels[p.mesh]))]
+        drawn, every = (range(start, start + sum(map(len, rows))) for rows in (full, full + coarser))
+        packets = sum(-(-len(part.mesh.triangles) // PACKET_TRIANGLES) * len(part.transforms) for part in batch)
+        batches.append(Batch(drawn, every, packets, None if repeated else range(*ends), double_sided, cutout, blended))
+        clusters, start = clusters + full + coarser, every.stop
+    triangles = {(mesh, number): levels[mesh][number].triangles + vertex_rows[mesh].start for mesh, number in runs}
+    instances = [_instances(p, materials[p.material], mesh_rows[p.mesh], pivots[p.mesh], origin) for p in parts]
+    has_levels = len(runs) > len(meshes)
     return Geometry(
-        positions=_joined([_positions(mesh, meshes[mesh]) for mesh in vertex_rows], POSITION),
+        positions=_joined([_positions(points[mesh], meshes[mesh]) for mesh in vertex_rows], POSITION),
         vertices=_joined([packed_vertices(mesh) for mesh in vertex_rows], VERTEX),
         triangles=_joined(list(triangles.values()), TRIANGLE),
-        casters=_joined([triangles[mesh] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
-        instances=_joined([_instances(part, materials[part.material]) for part in parts], INSTANCE),
+        casters=_joined([triangles[mesh, 0] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
+        instances=_joined(instances, INSTANCE),
         clusters=_joined(clusters, CLUSTER),
+        meshlets=_joined(meshlets, MESHLET),
+        details=_joined([detail_row(points[mesh], levels[mesh]) for mesh in meshes], DETAIL) if has_levels else None,
         batches=tuple(batches),
         materials=tuple(materials),
         parts=tuple(parts),
         deformed=tuple(deformed),
+        origin=origin,
         bounds=bounds,
         triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
     )
+
+
+def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
+    """A mesh that bends or is seen through has only itself, as passes that draw it apart must agree."""
+    levels = {part.mesh: [Level(part.mesh.triangles, 0)] for part in scene.parts}
+
+    def check_limit() -> None:
+        counts = {mesh: sum(-(-len(n.triangles) // CLUSTER_TRIANGLES) for n in own) for mesh, own in levels.items()}
+        if sum(counts[part.mesh] * len(part.transforms) for part in scene.parts) > MAX_CLUSTERS:
+            raise FileError(f"{scene.name}: over the limit of {MAX_CLUSTERS * CLUSTER_TRIANGLES:,} triangles drawn.")
+
+    check_limit()
+    if simplify:
+        exact = {part.mesh for part in scene.parts if part.mesh.deformer or part.material.blended}
+        for mesh in counted("Simplifying meshes", [mesh for mesh in levels if mesh not in exact], len(levels)):
+            levels[mesh] += coarser_levels(mesh)
+        check_limit()
+    return levels
+
+
+def _is_cut_out(material: Material) -> bool:
+    return material.blended or material.alpha_cutoff is not None
 
 
 def _height_of(part: Part) -> float:
@@ -119,9 +154,9 @@ def _joined(tables: list[NDArray[Any]], row: np.dtype[Any]) -> NDArray[Any]:
     return np.concatenate(tables).astype(row.base, copy=False) if tables else np.zeros(1, row)
 
 
-def _positions(mesh: Mesh, instance: int) -> NDArray[Any]:
-    rows = np.empty(len(mesh.positions), POSITION)
-    rows["point"], rows["instance"] = mesh.positions, instance
+def _positions(points: Floats, instance: int) -> NDArray[Any]:
+    rows = np.empty(len(points), POSITION)
+    rows["point"], rows["instance"] = points, instance
     return rows
 
 
@@ -135,19 +170,14 @@ def packed_vertices(mesh: Mesh) -> NDArray[Any]:
     return rows
 
 
-def _instances(part: Part, material: int) -> NDArray[Any]:
-    rows = np.zeros(len(part.transforms), INSTANCE)
-    rows["rows"] = part.transforms[:, :3]
-    rows["material"] = material
+def _instances(part: Part, material: int, mesh: int, pivot: Floats, origin: Floats) -> NDArray[Any]:
+    """Movers have the origin taken off already, and so has what they place or skin."""
+    rows, axes = np.zeros(len(part.transforms), INSTANCE), part.transforms[:, :3, :3]
+    moved = part.mover is not None or (part.mesh.deformer is not None and part.mesh.deformer.joints is not None)
+    rows["rows"][..., :3] = axes
+    rows["rows"][..., 3] = part.transforms[:, :3, 3] + axes @ pivot - (0 if moved else origin)
+    rows["material"], rows["mesh"] = material, mesh
     rows["mover"] = 0 if part.mover is None else part.mover + 1  # mover 0 stands still
-    rows["mirrored"] = np.linalg.det(part.transforms[:, :3, :3]) < 0
+    shared = _TWO_FACED * part.material.double_sided + _CUT_OUT * _is_cut_out(part.material)
+    rows["flags"] = shared + _MIRRORED * (np.linalg.det(axes) < 0)
     return rows
-
-
-def _clusters(part: Part, first_triangle: int, first_instance: int) -> NDArray[Any]:
-    starts = np.arange(0, len(part.mesh.triangles), CLUSTER_TRIANGLES)
-    rows = np.zeros((len(part.transforms), len(starts)), CLUSTER)
-    rows["first_triangle"] = first_triangle + starts
-    rows["count"] = np.minimum(len(part.mesh.triangles) - starts, CLUSTER_TRIANGLES)
-    rows["instance"] = first_instance + np.arange(len(part.transforms))[:, None]
-    return rows.ravel()

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import FileError, suggest
 from .gltf import read_gltf
 from .model import Scene
 from .room import build_room
+from .town import BLOCKS, build_town
 
 SCENE_SUFFIXES = (".gltf", ".glb")
-BUILT_IN: dict[str, Callable[[], Scene]] = {"room": cache(build_room)}
+BUILT_IN = ("room", "town")
+
+_room, _town = cache(build_room), lru_cache(maxsize=1)(build_town)
 
 
-def load_scene(source: str, animation: str = "") -> Scene:
+def load_scene(source: str, animation: str = "", blocks: int = BLOCKS) -> Scene:
     if source in BUILT_IN:
-        return BUILT_IN[source]()
+        return _room() if source == "room" else _town(blocks)
     path = Path(source)
     if not path.suffix:
         raise FileError(f"'{path.name}' is neither a built-in scene nor a glTF file. {suggest(path.name, BUILT_IN)}")

@@ -146,6 +146,7 @@ class Light:
     range: float | None = None
     cone: tuple[float, float] = (0, math.pi / 4)  # radians from the axis at which a spot starts to fade, and is gone
     mover: int | None = None
+    casts: bool = True  # it may be given shadow maps
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +176,6 @@ class Box:
 class Interior:
     """What a built-in scene knows about lighting it from within."""
 
-    generator: str  # its name, version and parameters, which stand in for its content in a bake
     box: Box
     details: tuple[Box, ...]  # where finer probes are wanted
     daylight: float  # about what share of the light outside gets in; the camera opens up to match
@@ -193,3 +193,5 @@ class Scene:
     interior: Interior | None = None
     cameras: Mapping[str, Callable[[float], Viewpoint]] = field(default_factory=dict)  # by name, `camera` first
     animations: tuple[str, ...] = ()
+    shadow_reach: float | None = None  # metres from the camera, over which it wants the finer cascades spread
+    generator: str = ""  # of a built-in scene: its name, version and parameters, which stand for its content in a bake

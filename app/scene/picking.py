@@ -6,7 +6,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, fields
 from itertools import accumulate
 
-from .geometry import CLUSTER_TRIANGLES, Geometry
+from .geometry import Geometry
+from .meshlets import CLUSTER_TRIANGLES
 from .model import Material, Vec3
 
 

@@ -1,8 +1,9 @@
 // Turns reversed Z into metres.
+#import drawn/z
 #import lib/view
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(depth_out)) { return; }
-    textureStore(depth_out, id.xy, vec4f(metres_from_z(u.camera, textureLoad(z_buffer, id.xy, 0))));
+    textureStore(depth_out, id.xy, vec4f(metres_from_z(u.camera, z_at(id.xy, 0u))));
 }

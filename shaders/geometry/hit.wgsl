@@ -1,8 +1,7 @@
 // Rebuilds what a pixel sees from its triangle's id (Burns and Hunt 2013, "The Visibility Buffer").
-#import geometry/tables
+#import geometry/placement
 #import lib/view
 #import scene/vertices
-#import world/pose
 
 // In view space.
 struct Hit {
@@ -32,11 +31,7 @@ fn hit_at(texel: vec2u, seen: u32) -> Hit {
     let cluster = clusters[(seen - 1u) / CLUSTER_TRIANGLES];
     let instance = instances[cluster.instance];
     let indices = triangles[cluster.first_triangle + (seen - 1u) % CLUSTER_TRIANGLES];
-    var placement = transpose(instance.rows);
-    if instance.mover != 0u {
-        let whole = mat4x4f(instance.rows[0], instance.rows[1], instance.rows[2], vec4f(0.0, 0.0, 0.0, 1.0));
-        placement = mover_matrix(instance.mover) * transpose(whole);
-    }
+    let placement = placement_of(instance);
     let to_view = mat3x3f(
         view_direction(u.camera, placement[0]),
         view_direction(u.camera, placement[1]),

@@ -1,10 +1,8 @@
-// Draws a cluster of triangles for each instance index, pulling the vertices from the scene's tables.
-#import geometry/tables
-#import scene/maps
+// Draws triangles with the hardware, pulling their vertices from the scene's tables.
+#import drawn/corners
+#import geometry/alpha
+#import geometry/eyes
 #import scene/vertices
-#import world/pose
-
-const CASTING_ALPHA = 0.5;  // of a blended surface
 
 struct Corner {
     clip: vec4f,
@@ -26,51 +24,36 @@ struct Cutout {
     @location(3) alpha: f32,
 }
 
-fn clip_position(point: vec3f, instance: Instance) -> vec4f {
-    var world = vec4f(point, 1.0) * instance.rows;
-    if instance.mover != 0u { world = mover_matrix(instance.mover) * vec4f(world, 1.0); }
-    let clip = u.camera.view_projection * vec4f(world, 1.0);
-    return vec4f(clip.xy + clip.w * u.jitter.clip_shift, clip.zw);
-}
-
-fn is_mirrored(instance: Instance) -> bool {
-    if instance.mover == 0u { return instance.mirrored != 0u; }
-    let moved = mover_matrix(instance.mover);
-    return (instance.mirrored != 0u) != (determinant(mat3x3f(moved[0], moved[1], moved[2])) < 0.0);
-}
-
-fn corner_of(cluster_index: u32, index: u32) -> Corner {
-    let cluster = clusters[cluster_index];
+fn corner_of(number: u32, wound: u32, view: u32) -> Corner {
+    let cluster = clusters[number / CLUSTER_TRIANGLES];
     let instance = instances[cluster.instance];
-    let triangle = index / 3u;
+    let triangle = number % CLUSTER_TRIANGLES;
     // A mirrored instance is wound the other way. Past a short cluster's end, each triangle is a single point.
-    let corner = select(index % 3u, 2u - index % 3u, is_mirrored(instance)) * u32(triangle < cluster.count);
+    let corner = select(wound, 2u - wound, is_mirrored(instance)) * u32(triangle < cluster.count);
     let vertex = triangles[cluster.first_triangle + min(triangle, cluster.count - 1u)][corner];
-    let id = cluster_index * CLUSTER_TRIANGLES + triangle + 1u;
-    return Corner(clip_position(point_of(vertex), instance), id, vertex, instance.material);
+    return Corner(clip_position(point_of(vertex), placement_of(instance), view), number + 1u, vertex, instance.material);
 }
 
 @vertex
 fn shared_vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    return clip_position(point_of(vertex), instances[positions[vertex].instance]);
+    return clip_position(point_of(vertex), placement_of(instances[positions[vertex].instance]), 0u);
 }
 
 @vertex
-fn solid_vertex(@builtin(instance_index) cluster: u32, @builtin(vertex_index) index: u32) -> Solid {
-    let corner = corner_of(cluster, index);
+fn solid_vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: u32) -> Solid {
+    let corner = corner_drawn(instance, index);
     return Solid(corner.clip, corner.id);
 }
 
 @vertex
-fn cutout_vertex(@builtin(instance_index) cluster: u32, @builtin(vertex_index) index: u32) -> Cutout {
-    let corner = corner_of(cluster, index);
+fn cutout_vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: u32) -> Cutout {
+    let corner = corner_drawn(instance, index);
     let vertex = vertices[corner.vertex];
     return Cutout(corner.clip, corner.id, corner.material, vertex.uvs, vertex_color(vertex).a);
 }
 
 fn alpha_of(fragment: Cutout) -> f32 {
-    let at = Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs));
-    return materials[fragment.material].base_color.a * fragment.alpha * base_color_texel(fragment.material, at).a;
+    return alpha_at(fragment.material, Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs)), fragment.alpha);
 }
 
 @fragment
@@ -86,6 +69,5 @@ fn write_id_or_cut_out(fragment: Cutout) -> @location(0) u32 {
 
 @fragment
 fn cut_out(fragment: Cutout) {
-    let material = &materials[fragment.material];
-    if alpha_of(fragment) < select(material.alpha_cutoff, CASTING_ALPHA, (material.flags & BLENDED) != 0u) { discard; }
+    if alpha_of(fragment) < casting_cutoff(fragment.material) { discard; }
 }

@@ -1,6 +1,8 @@
 // The rows of a scene's tables, as app/scene/geometry.py and app/passes/world/material_tables.py pack them.
 
 const CLUSTER_TRIANGLES = 64u;
+const PACKET_TRIANGLES = 16u;
+const VIEW_SHIFT = 30u;  // a draw list's entry is a view, in the top bits, and the number of a packet
 
 struct Position {
     point: vec3f,
@@ -18,14 +20,33 @@ struct Instance {
     rows: mat3x4f,  // object to world, transposed
     material: u32,
     mover: u32,
-    mirrored: u32,
+    flags: u32,
+    mesh: u32,
 }
+
+const MIRRORED = 1u;
+const TWO_FACED = 2u;
+const CUT_OUT = 4u;
 
 struct Cluster {
     first_triangle: u32,
     count: u32,
     instance: u32,
-    unused: u32,
+    meshlet: u32,
+}
+
+// What the clusters of all a mesh's instances have in common.
+struct Meshlet {
+    center: vec3f,
+    level: u32,
+    half_size: vec3f,
+    deformed: u32,  // its box then means nothing
+}
+
+struct Detail {
+    center: vec3f,
+    radius: f32,
+    errors: array<f32, 8>,  // of each level
 }
 
 struct Material {

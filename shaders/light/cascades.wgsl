@@ -1,5 +1,6 @@
 // How much of the sun a point sees, by percentage-closer soft shadows (Fernando 2005) in the cascades' maps.
 // The lit pass imports this through its shadow port.
+#import cascades/compare
 #import lib/noise
 #import lib/vectors
 #import lib/view
@@ -46,14 +47,14 @@ fn visibility_in(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) -> f
 
     let least = 1.3 * texel * u.cascades.softness;
     let search = max(min(u.shadow.spread * (u.shadow.depth_range - height), WIDEST * texel), least + texel);
-    let covered = 1.0 - textureSampleCompareLevel(shadow_maps, shadow_sampler, center, layer, height / u.shadow.depth_range);
+    let covered = 1.0 - share_lit(center, layer, height / u.shadow.depth_range);
     var blockers = 0.0;
     var gaps = 0.0;
     var tap = first_tap;
     for (var index = 0; index <= SEARCH_TAPS; index++) {
         let reach = search * f32(index) / f32(SEARCH_TAPS);
         let at = clamp((center + tap * reach * to_uv) * resolution, vec2f(0.0), vec2f(resolution - 1.0));
-        let gap = textureLoad(shadow_maps, vec2i(at), layer, 0) * u.shadow.depth_range - height - reach * (dot(tap, slope) + doubt);
+        let gap = vec4f(textureLoad(shadow_maps, vec2i(at), layer, 0)).r * u.shadow.depth_range - height - reach * (dot(tap, slope) + doubt);
         blockers += f32(gap > 0.0);
         gaps += max(gap, 0.0);
         tap = GOLDEN_TURN * tap;
@@ -68,7 +69,7 @@ fn visibility_in(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) -> f
         let reach = radius * sqrt((f32(index / 2) + 0.5) / f32(FILTER_TAPS / 2));
         tap = select(GOLDEN_TURN * tap, -tap, index % 2 == 1);
         let reference = (height + reach * (dot(tap, slope) + doubt)) / u.shadow.depth_range;
-        lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, center + tap * reach * to_uv, layer, reference);
+        lit += share_lit(center + tap * reach * to_uv, layer, reference);
     }
     return lit / f32(FILTER_TAPS);
 }

@@ -2,6 +2,7 @@
 // Deferred and Forward Shading"). Each has a bit for every lamp, so no list can overflow.
 #import lib/punctual
 #import lib/vectors
+#import lib/view
 #import lights/constants
 #import world/pose
 
@@ -19,6 +20,12 @@ fn lamp_in_world(index: u32) -> Lamp {
 
 fn slice_at(metres: f32) -> u32 {
     return u32(clamp((log2(metres / u.camera.far) / DOUBLINGS + 1.0) * f32(FROXELS.z), 0.0, f32(FROXELS.z - 1u)));
+}
+
+// `point` is in view space.
+fn froxel_at(point: vec3f) -> vec3u {
+    let tile = clamp(position_of(u.camera, point, FROXELS.xy), vec2f(0.0), vec2f(FROXELS.xy - 1u));
+    return vec3u(vec2u(tile), slice_at(-point.z));
 }
 
 fn slice_start(slice: u32) -> f32 {

@@ -6,8 +6,7 @@
 
 // `point` is in view space; `position` is the same point in the world, where `face` is too.
 fn lamp_light(at: Viewed, point: vec3f, position: vec3f, face: vec3f) -> vec3f {
-    let tile = vec2u(clamp(position_of(u.camera, point, FROXELS.xy), vec2f(0.0), vec2f(FROXELS.xy - 1u)));
-    let froxel = vec3u(tile, slice_at(-point.z));
+    let froxel = froxel_at(point);
     var luminance = vec3f(0.0);
     for (var part = 0u; part < MASK_TEXELS; part++) {
         var mask = textureLoad(froxels, mask_texel(froxel, part), 0);

@@ -15,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let spread = select(pixel_span(u.camera, 1.0, size), 1e-4, u.camera.orthographic != 0u);
         shaded.color = u.metering.scale * sky_backdrop(direction, spread);
     }
-    let ball = probe_seen(u.camera.position + world_direction(u.camera, ray.origin), direction, metres * length(ray.step));
+    let ball = probe_seen(u.camera.origin + u.camera.position + world_direction(u.camera, ray.origin), direction, metres * length(ray.step));
     if ball.a > 0.0 { shaded = Shaded(u.metering.scale * ball.rgb, no_gloss()); }
     textureStore(color_out, id.xy, within_half(vec4f(shaded.color, 1.0)));
     textureStore(gloss_out, id.xy, packed_gloss(shaded.gloss));

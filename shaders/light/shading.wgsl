@@ -81,7 +81,7 @@ fn shade(texel: vec2u, size: vec2u, metres: f32) -> Shaded {
     }
 
     let at = viewed(here, -world_direction(u.camera, normalize(ray.step)), u.shading.multiple_scattering != 0u);
-    var shaded = indirect_light(at, position, vec2f(finish.r, occlusion_at(texel)));
+    var shaded = indirect_light(at, u.camera.origin + position, vec2f(finish.r, occlusion_at(texel)));
     shaded.color += (1.0 - at.coat_share) * emission_at(texel) + lamp_light(at, point, position, world_direction(u.camera, face));
     if sunlit > 0.0 { shaded.color += sunlit * reflected(at, l) * u.sun.illuminance; }
 

@@ -47,7 +47,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         // History follows the surface, which a sharp reflection does not, so it is held to what the taps found.
         let then = (vec2f(id.xy) + 0.5 - 0.5 * velocity_at(2u * id.xy).xy) / vec2f(size);
         let rescaled = vec4f(vec3f(u.metering.scale / u.last_metering.scale), 1.0);
-        let earlier = clamp(rescaled * textureSampleLevel(last, linear_clamp, then, 0.0), low, high);
+        let last_size = vec2f(textureDimensions(last));
+        let uv = min(then * last_size, last_size - 0.5) / vec2f(textureDimensions(last, 0));
+        let earlier = clamp(rescaled * textureSampleLevel(last, linear_clamp, uv, 0.0), low, high);
         filtered = mix(filtered, earlier, u.params.feedback * f32(all(then == saturate(then))));
     }
     textureStore(result, id.xy, within_half(filtered));

@@ -28,14 +28,15 @@ fn depth_step(metres: f32) -> f32 {
 
 // Catmull-Rom in five bilinear taps (Jimenez 2016), as bilinear alone would blur a little more with every frame.
 fn history_at(position: vec2f) -> vec3f {
-    let size = vec2f(textureDimensions(last_color));
+    let size = vec2f(textureDimensions(last_color, 0));
+    let last = vec2f(textureDimensions(last_color)) - 0.5;
     let center = floor(position - 0.5) + 0.5;
     let t = position - center;
     let before = t * (t * (1.0 - 0.5 * t) - 0.5);
     let after = 0.5 * t * t * (t - 1.0);
     let middle = 1.0 - before - after;
-    let inner = (center + t * (0.5 + t * (2.0 - 1.5 * t)) / middle) / size;
-    let outer = vec4f(center - 1.0, center + 2.0) / size.xyxy;
+    let inner = min(center + t * (0.5 + t * (2.0 - 1.5 * t)) / middle, last) / size;
+    let outer = vec4f(center - 1.0, min(center + 2.0, last)) / size.xyxy;
     let weights = vec4f(before, after) * middle.yxyx;
     let sum = middle.x * middle.y * textureSampleLevel(last_color, linear_clamp, inner, 0.0).rgb
         + weights.x * textureSampleLevel(last_color, linear_clamp, vec2f(outer.x, inner.y), 0.0).rgb
@@ -61,8 +62,9 @@ fn was_hidden(position: vec2f, metres: f32, tag: f32) -> bool {
 
 fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32) -> vec3f {
     let size = vec2i(textureDimensions(color));
-    let then = vec2f(texel) + 0.5 - motion.xy;
-    if any(then < vec2f(0.0)) || any(then > vec2f(size)) || was_hidden(then, metres * (1.0 + motion.z), motion.w) { return current; }
+    let last_size = vec2f(textureDimensions(last_color));  // which dynamic resolution may since have changed
+    let then = (vec2f(texel) + 0.5 - motion.xy) * (last_size / vec2f(size));
+    if any(then < vec2f(0.0)) || any(then > last_size) || was_hidden(then, metres * (1.0 + motion.z), motion.w) { return current; }
 
     var sum = vec3f(0.0);
     var squares = vec3f(0.0);

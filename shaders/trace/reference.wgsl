@@ -12,7 +12,7 @@ fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
         ray = Ray(vec3f(), vec3f(cos(angles.y) * sin(angles.x), sin(angles.y), -cos(angles.y) * cos(angles.x)));
         spread = PI / f32(size.y);
     }
-    let origin = u.camera.position + world_direction(u.camera, ray.origin);
+    let origin = u.camera.origin + u.camera.position + world_direction(u.camera, ray.origin);
     let direction = normalize(world_direction(u.camera, ray.step));
     let settings = PathSettings(SIGHT, u32(u.params.bounces), u.params.caustic_blur, u.params.multiple_scattering != 0u);
     let path = follow_path(origin, direction, settings);

@@ -84,7 +84,7 @@ def test_a_glb_cut_off_anywhere_says_so(tmp_path, samples):
 
 
 def assert_loads(path):
-    assets = load_assets.__wrapped__(str(path), "", None, 8192, 1)
+    assets = load_assets.__wrapped__(str(path), "", 20, False, None, 8192, 1)
     assert np.isfinite(assets.geometry.bounds.radius)
     assert np.isfinite(assets.scene.pose(0.3).movers).all()
 

@@ -167,6 +167,7 @@ class TimingPanel(QWidget):
         if adapter and not adapter.has_timestamps:
             return ["This adapter has no timestamps, so only CPU time is known."]
         remarks = [f"At {width} × {height}."] if self._log else []
+        remarks += self._log.workload.in_words() if self._log else []
         remarks += [f"{cached} cached, shown hollow."] if cached and self._log else []
         remarks += [f"Over budget: {', '.join(over)[:120]}."] if over else []
         if budget and budget.size not in (None, (width, height)):

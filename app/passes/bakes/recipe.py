@@ -48,7 +48,7 @@ def short_hash(text: str) -> str:
 
 @lru_cache(maxsize=2)
 def scene_hash(assets: SceneAssets, source: str) -> str:
-    return assets.scene.interior.generator if assets.scene.interior else content_hash(Path(source))
+    return assets.scene.generator or content_hash(Path(source))
 
 
 def file_hash(path: str) -> str:

@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from ...errors import FileError
-from ...paths import BAKES, replacing_folder
+from ...paths import BAKES, cache_root, replacing_folder
 from .coding import decoded, encoded
 from .model import Bake, Volume
 from .recipe import Recipe, short_hash
@@ -38,8 +37,7 @@ def named_folder(setting: str) -> Path:
 
 def cache_folder(recipe: Recipe, source: str) -> Path:
     """Its name ends in what it is found by. The start only tells that a changed file once had a bake."""
-    cache = Path(os.environ.get("FRAMELOOM_CACHE") or user_cache_path("frameloom", appauthor=False))
-    return cache / "bakes" / f"{short_hash(source)}-{recipe.digest()}"
+    return cache_root() / "bakes" / f"{short_hash(source)}-{recipe.digest()}"
 
 
 def find_bake(recipes: tuple[Recipe, ...], source: str, named: Path | None) -> Found:

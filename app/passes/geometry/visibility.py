@@ -2,9 +2,10 @@ from __future__ import annotations
 
 from ...graph.builder import Builder
 from ...graph.node import Node
-from ...graph.plan import Raster
-from ...graph.ports import CAMERA, DEPTH, SCENE, TRIANGLE_IDS, Input, Output
-from .draws import solid_draws
+from ...graph.ports import CAMERA, CULLING, DEPTH, SCENE, TRIANGLE_IDS, Input, Output
+from .drawing import draw_scene, rasteriser_choice
+from .hardware import HardwareRasteriser
+from .sheet import screen_sheet
 
 
 class Visibility(Node, type="visibility"):
@@ -12,16 +13,21 @@ class Visibility(Node, type="visibility"):
 
     scene = Input(SCENE)
     camera = Input(CAMERA)
+    culling = Input(CULLING, "Without it, everything is drawn.", optional=True)
     ids = Output(TRIANGLE_IDS, "A number for each triangle drawn; 0 where there is none.")
     depth = Output(DEPTH, "Metres along the view axis; 1e9 where there is nothing.")
 
+    rasteriser: str = rasteriser_choice()
+
     def build(self, passes: Builder) -> None:
-        ids = passes.texture("ids", "r32uint", drawn=True)
-        z_buffer = passes.texture("z_buffer", "depth32float", drawn=True)
-        draws = solid_draws(passes.bundle(self.scene))
-        passes.raster("geometry/raster", Raster(draws, z_buffer, ids), reads=[self.scene, self.camera])
-        passes.provide(self.ids, ids)
-        passes.offer_for_picking(ids, passes.bundle(self.scene))
-        passes.compute(
-            "geometry/depth", reads=[self.camera, {"z_buffer": z_buffer}], writes=[self.depth], label="depth"
-        )
+        sheet = screen_sheet(passes, passes.bundle(self.scene), passes.bundle(self.camera))
+        rasteriser = draw_scene(passes, sheet, self.culling, self.rasteriser)
+        reads = sheet.reads, rasteriser.drawn()
+        if isinstance(rasteriser, HardwareRasteriser) and (ids := rasteriser.ids):
+            passes.provide(self.ids, ids)
+            passes.compute("geometry/depth", reads=reads, writes=[self.depth], label="depth")
+        else:
+            ids = passes.output(self.ids)
+            writes = {"ids_out": ids, "depth_out": passes.output(self.depth)}
+            passes.compute("scanner/unpack", reads=reads, writes=writes, label="depth")
+        passes.offer_for_picking(ids, sheet.scene)

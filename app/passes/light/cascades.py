@@ -12,14 +12,18 @@ from ...graph.builder import Builder
 from ...graph.frame import Frame
 from ...graph.node import Node
 from ...graph.params import param, switch
-from ...graph.ports import CAMERA, COLOR, LIGHT, SCENE, SHADOW, Input, Output
+from ...graph.plan import Groups
+from ...graph.ports import CAMERA, COLOR, CULLING, LIGHT, SCENE, SHADOW, Input, Output
 from ...graph.resources import Bundle, Resource, Sampler
 from ...scene.model import Floats
 from ...scene.transforms import view_basis
 from ...wgsl.layout import Struct
-from ..geometry.draws import draw_shadow_map
+from ..geometry.drawing import draw_scene, rasteriser_choice
+from ..geometry.hardware import HardwareRasteriser
+from ..geometry.sheet import map_sheet
 from ..world.assets import SceneAssets
 from ..world.camera import Lens
+from ..world.eyes import Eye, Eyes
 from .daylight import Sunlight
 
 _MOST = 4
@@ -55,6 +59,7 @@ class Cascades(Node, type="cascades"):
     scene = Input(SCENE)
     camera = Input(CAMERA)
     light = Input(LIGHT)
+    culling = Input(CULLING, "Without it, everything is drawn into every map.", optional=True)
     shadow = Output(SHADOW, neutral=True)
     maps = Output(COLOR, "For viewing: the maps side by side, brighter toward the sun.", neutral=True)
 
@@ -79,31 +84,42 @@ class Cascades(Node, type="cascades"):
         doc="How far to look on screen for casters too fine for the maps, as a share of the depth.",
     )
     tint: bool = switch(False, doc="Colours what each map covers: red, green, blue, yellow.")
+    rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
-        maps = passes.texture("depths", "depth32float", (self.size, self.size), layers=self.count, drawn=True)
-        for layer in range(self.count):
-            matrix = partial(Cascades.caster, layer=layer)
-            draw_shadow_map(passes, passes.bundle(self.scene), maps, layer, str(layer + 1), matrix)
+        eyes: list[Eyes] = [partial(Cascades.caster, layer=layer) for layer in range(self.count)]
+        sheet = map_sheet(passes, passes.bundle(self.scene), self.size, eyes)
+        rasteriser = draw_scene(passes, sheet, self.culling, self.rasteriser)
+        if isinstance(rasteriser, HardwareRasteriser):
+            maps, comparison = rasteriser.z, "light/compare_depth"
+        else:
+            maps, comparison = (
+                passes.texture("depths", "r32float", sheet.size, layers=self.count),
+                "light/compare_float",
+            )
+            reads, groups = [sheet.reads, rasteriser.drawn()], Groups.over(sheet.size, self.count)
+            passes.compute("scanner/maps", reads=reads, writes={"result": maps}, label="maps", threads=groups)
         resources: dict[str, Resource] = {
             "shadow_maps": maps,
             "shadow_sampler": Sampler(compare="greater-equal"),
             "shadow": passes.uniform(SHADOW_MAPS, Cascades.lookup),
             "cascades": passes.params(),
         }
-        passes.provide(self.shadow, Bundle(resources, {"port/shadow": "#import light/cascades"}))
+        modules = {"port/shadow": "#import light/cascades", "cascades/compare": f"#import {comparison}"}
+        passes.provide(self.shadow, Bundle(resources, modules))
         side = min(self.size, _VIEWED_SIDE)
         viewed = passes.texture("maps", "rgba16float", (self.count * side, side))
         passes.compute("light/shadow_view", reads=[resources], writes={"result": viewed}, label="view")
         passes.provide(self.maps, viewed)
 
     def evaluate(self, frame: Frame) -> Fit:
-        bounds = frame.read(self.scene, SceneAssets).geometry.bounds
+        assets = frame.read(self.scene, SceneAssets)
+        bounds = assets.geometry.bounds
         lens = frame.read(self.camera, Lens)
         basis = view_basis(-frame.read(self.light, Sunlight).direction)
-        splits = self._splits(self.distance or min(2 * bounds.radius, _NEAR_METRES))
+        splits = self._splits(self.distance or min(2 * bounds.radius, assets.scene.shadow_reach or _NEAR_METRES))
         spheres = [_around_slice(lens, *ends) for ends in pairwise(splits)]
-        whole = bounds.center.tolist(), bounds.radius
+        whole = (bounds.center - assets.geometry.origin).tolist(), bounds.radius
         spheres = [sphere if sphere[1] < bounds.radius else whole for sphere in spheres]
         if not self.distance:
             spheres[-1] = whole
@@ -111,12 +127,12 @@ class Cascades(Node, type="cascades"):
         squares = [_snapped(*sphere, rows, self.size) for sphere in spheres]
         return Fit(basis, squares, _dot(rows[2], whole[0]) - reach, 2 * reach)
 
-    def caster(self, frame: Frame, layer: int) -> Floats:
+    def caster(self, frame: Frame, layer: int) -> list[Eye]:
         fit = frame.own(Fit)
         x, y, half_side = fit.squares[layer]
         rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
         scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
-        return np.array([*scaled, [0, 0, 0, 1]])
+        return [Eye(np.array([*scaled, [0, 0, 0, 1]]))]
 
     def lookup(self, frame: Frame) -> dict[str, Any]:
         fit = frame.own(Fit)
@@ -142,7 +158,7 @@ def _around_slice(lens: Lens, start: float, end: float) -> tuple[list[float], fl
     else:
         middle = min((start + end) / 2 * (1 + spread**2), end)
         radius = math.hypot(end - middle, end * spread)
-    center = [at - back * middle for at, back in zip(lens.viewpoint.position, lens.basis[2].tolist(), strict=True)]
+    center = [at - back * middle for at, back in zip(lens.position, lens.basis[2].tolist(), strict=True)]
     return center, max(radius, 1e-6)
 
 

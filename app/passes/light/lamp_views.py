@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...scene.bounds import Sphere
-from ...scene.model import Floats, Light, Pose
+from ...scene.model import Floats, Light, Pose, Vec3
 from ...scene.transforms import transformed, view_basis
 
 _WIDEST_SPOT = math.radians(55)  # for one map; a wider one gets six, as a point light does
@@ -22,13 +22,13 @@ def face_count(light: Light) -> int:
 
 
 @lru_cache(maxsize=8)
-def lamp_views(light: Light, pose: Pose | None, bounds: Sphere) -> Floats:
-    """A matrix from the world to reversed Z for each face."""
+def lamp_views(light: Light, pose: Pose | None, bounds: Sphere, anchor: Vec3) -> Floats:
+    """A matrix to reversed Z for each face, from places that have had the `anchor` taken off."""
     moved = np.eye(4) if pose is None or light.mover is None else pose.movers[light.mover]
     bases = _FACES if face_count(light) == 6 else view_basis(moved[:3, :3] @ light.direction)[None]
     origin = bounds.center if light.kind == "directional" else transformed(moved, np.array(light.position))
     views = np.tile(np.eye(4), (len(bases), 1, 1))
-    views[:, :3, :3], views[:, :3, 3] = bases, -bases @ origin
+    views[:, :3, :3], views[:, :3, 3] = bases, -bases @ (origin - anchor)
     if light.kind == "directional":
         scale = 1 / (_MARGIN * bounds.radius)
         projection = [[scale, 0, 0, 0], [0, scale, 0, 0], [0, 0, scale / 2, 0.5], [0, 0, 0, 1]]

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from ...graph.ports import CAMERA, COLOR, LIGHTS, SCENE, Input, Output
 from ...graph.resources import Bundle, Resource, Sampler
 from ...scene.model import Floats, Light
 from ...wgsl.layout import Struct
-from ..geometry.draws import draw_shadow_map
+from ..geometry.hardware import draw_shadow_map
 from ..world.assets import SceneAssets, assets_of
+from ..world.eyes import Eye
 from ..world.light_table import brightest_first
 from .lamp_views import face_count, lamp_views
 
@@ -71,7 +72,7 @@ class Lights(Node, type="lights"):
         )
         if lights:
             lookup = Bundle({"froxels": froxels}, {"port/lights": "#import light/lamps"})
-            casting = Casting(brightest_first(lights)[: self.shadows])
+            casting = Casting(list(takewhile(lambda light: light.casts, brightest_first(lights)[: self.shadows])))
             passes.provide(
                 self.lights, replace(passes.joined(lamps, lookup, self._shadows(passes, casting)), facts=casting)
             )
@@ -92,8 +93,8 @@ class Lights(Node, type="lights"):
         }
         return Bundle(members, {"lights/shadows": "#import light/lamp_shadows"})
 
-    def caster(self, frame: Frame, lamp: int, face: int) -> Floats:
-        return np.asarray(self._views(frame, frame.own(Casting).lights[lamp])[face])
+    def caster(self, frame: Frame, lamp: int, face: int) -> list[Eye]:
+        return [Eye(self._views(frame, frame.own(Casting).lights[lamp])[face])]
 
     def lookup(self, frame: Frame) -> dict[str, Any]:
         views = [self._views(frame, light) for light in frame.own(Casting).lights]
@@ -102,4 +103,5 @@ class Lights(Node, type="lights"):
 
     def _views(self, frame: Frame, light: Light) -> Floats:
         assets = frame.read(self.scene, SceneAssets)
-        return lamp_views(light, None if light.mover is None else assets.scene.pose(frame.time), assets.geometry.bounds)
+        pose = None if light.mover is None else assets.scene.pose(frame.time)
+        return lamp_views(light, pose, assets.geometry.bounds, tuple(assets.geometry.origin.tolist()))

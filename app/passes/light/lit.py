@@ -3,6 +3,7 @@ from __future__ import annotations
 from ...graph.builder import Builder
 from ...graph.node import Node
 from ...graph.params import switch
+from ...graph.plan import Groups
 from ...graph.ports import (
     CAMERA,
     COLOR,
@@ -37,6 +38,13 @@ _UNWIRED = Bundle(
         ),
     },
 )
+
+
+_TALLIED = Groups(10, 6)  # of 16x16 pixels, spread over the picture
+
+
+def _per_pixel(pixels: int, listed: int, reaching: int, _: int) -> dict[str, float]:
+    return {"lights_listed": listed / max(pixels, 1), "lights_reaching": reaching / max(pixels, 1)}
 
 
 def optional_maps(emissive: Image | None, occlusion: Image | None) -> Bundle:
@@ -83,4 +91,6 @@ class Lit(Node, type="lit"):
         gloss = passes.texture("gloss", "rgba32uint")
         passes.compute("light/lit", reads=[reads], writes={"color_out": passes.output(self.color), "gloss_out": gloss})
         passes.compute("light/sunlit", reads=[reads], writes=[self.sunlit], label="sunlit")
+        if passes.optional(self.lights):
+            passes.tally("light/lamp_tally", _TALLIED, _per_pixel, reads=[reads])
         passes.provide(self.shading, passes.joined(reads, {"gloss": gloss}))

@@ -32,10 +32,7 @@ class Occlusion(Node, type="occlusion"):
     )
 
     def build(self, passes: Builder) -> None:
-        width, height = passes.settings.size
-        noisy, smooth = (
-            passes.texture(name, "rg32float", (-(-width // 2), -(-height // 2))) for name in ("noisy", "smooth")
-        )
+        noisy, smooth = (passes.screen(name, "rg32float", 2) for name in ("noisy", "smooth"))
         baked = passes.bundle(self.probes).facts if passes.optional(self.probes) else None
         step = baked.finest_step if isinstance(baked, BakeTables) else 0
         constant = Bundle({}, {"occlusion/step": f"const PROBE_STEP = {step:e};"})

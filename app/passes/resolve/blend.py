@@ -6,7 +6,7 @@ from ...graph.params import param
 from ...graph.plan import Raster
 from ...graph.ports import LUMINANCE, MASK, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle, Texture
-from ..geometry.draws import blended_draws
+from ..geometry.hardware import WHOLE, blended_draws
 from ..geometry.surfaces import look_up_surfaces, unscaled
 from ..light.lit import optional_maps
 from ..world.assets import assets_of
@@ -44,7 +44,7 @@ class Blend(Node, type="blend"):
         shading = passes.bundle(self.shading)
         lighting = shading.without("gloss", "occlusion")
         common = passes.joined(
-            {"scales": unscaled(passes)}, {name: shading.members[name] for name in ("camera", "depth")}, scene
+            {"scales": unscaled(passes)}, {name: shading.members[name] for name in ("camera", "eyes", "depth")}, scene
         )
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
@@ -52,7 +52,7 @@ class Blend(Node, type="blend"):
             z_buffer = passes.texture(f"{number} z_buffer", "depth32float", drawn=True)
             before = Bundle(nearer, _NEARER if nearer else _NOTHING_NEARER)
             peel = Raster(blended_draws(scene), z_buffer, ids)
-            passes.raster("geometry/peel", peel, reads=[common, before], label=f"{number} peel")
+            passes.raster("geometry/peel", peel, reads=[common, before, WHOLE], label=f"{number} peel")
             if number == 1:
                 passes.offer_for_picking(ids, scene)
             surfaces, layers = look_up_surfaces(passes, passes.joined(common, {"ids": ids}), materials, str(number))

@@ -31,7 +31,6 @@ class Ssr(Node, type="ssr"):
 
     def build(self, passes: Builder) -> None:
         width, height = passes.settings.size
-        half = -(-width // 2), -(-height // 2)
         cells: Size = -(-width // _COARSEST_CELL), -(-height // _COARSEST_CELL)
         shading = passes.bundle(self.shading).members
         reads = Bundle(
@@ -41,9 +40,14 @@ class Ssr(Node, type="ssr"):
         pyramid = passes.texture("pyramid", "rg32float", (48 * cells[0], 32 * cells[1]))
         threads = 16 * cells[0], 16 * cells[1]
         passes.compute(
-            "resolve/pyramid_build", reads=[reads], writes={"result": pyramid}, label="pyramid", threads=threads
+            "resolve/pyramid_build",
+            reads=[reads],
+            writes={"result": pyramid},
+            label="pyramid",
+            threads=threads,
+            on_screen=True,
         )
-        hits, guide, resolved = (passes.texture(name, "rgba16float", half) for name in ("hits", "guide", "reflection"))
+        hits, guide, resolved = (passes.screen(name, "rgba16float", 2) for name in ("hits", "guide", "reflection"))
         traced = {"hits_out": hits, "guide_out": guide}
         passes.compute(
             "resolve/ssr_trace", reads=[reads, self.color, {"pyramid": pyramid}], writes=traced, label="trace"

@@ -94,7 +94,7 @@ def _tables(assets: SceneAssets, time: float | None, environment: Picture | None
         "scene/maps": assets.maps_wgsl,
         "trace/constants": "".join(f"const {name} = {value};\n" for name, value in constants.items()),
     }
-    own = (*tables, Table("vertices", "Vertex", vertices), light_table(flat.lights))
+    own = (*tables, Table("vertices", "Vertex", vertices), light_table(flat.lights, np.zeros(3)))
     shared = {name: item for name, item in assets.resources.items() if name.startswith(_MATERIAL_RESOURCES)}
     return Bundle(shared | {table.name: table for table in own}, modules)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ...graph.resources import Bundle, Resource, Table
 from ...scene.geometry import Geometry, pack_geometry
-from ...scene.library import load_scene
+from ...scene.library import BUILT_IN, load_scene
 from ...scene.model import Scene
 from .deform import deform_tables
 from .light_table import light_table
@@ -30,10 +30,12 @@ def assets_of(scene: Bundle) -> SceneAssets:
 
 
 @lru_cache(maxsize=2)
-def load_assets(source: str, animation: str, version: object, max_side: int, anisotropy: int) -> SceneAssets:
+def load_assets(
+    source: str, animation: str, blocks: int, simplify: bool, version: object, max_side: int, anisotropy: int
+) -> SceneAssets:
     """`version` only tells the cache when the file has changed."""
-    scene = load_scene(source, animation)
-    geometry = pack_geometry(scene)
+    scene = load_scene(source, animation, blocks)
+    geometry = pack_geometry(scene, simplify and source not in BUILT_IN)
     maps, maps_wgsl = pack_maps(geometry.materials, max_side, anisotropy)
     tables = (
         Table("positions", "Position", geometry.positions),
@@ -42,8 +44,10 @@ def load_assets(source: str, animation: str, version: object, max_side: int, ani
         Table("casters", "array<u32, 3>", geometry.casters),
         Table("instances", "Instance", geometry.instances),
         Table("clusters", "Cluster", geometry.clusters),
+        Table("meshlets", "Meshlet", geometry.meshlets),
+        *([] if geometry.details is None else [Table("details", "Detail", geometry.details)]),
         material_table(geometry.materials),
-        light_table(scene.lights),
+        light_table(scene.lights, geometry.origin),
         *deform_tables(geometry.deformed),
     )
     glows = any(any(material.emissive) for material in geometry.materials)

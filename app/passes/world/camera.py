@@ -18,10 +18,11 @@ from ...scene.model import Floats, Vec3, Viewpoint
 from ...scene.transforms import unit, view_basis
 from ...wgsl.layout import Struct
 from .assets import SceneAssets, assets_of
+from .eyes import Eye, eyes_block
 
 VIEW = Struct(
     "View",
-    view_projection="mat4x4f",
+    origin="vec3f",  # of all other places, in the scene's own coordinates
     position="vec3f",
     near="f32",
     right="vec3f",
@@ -48,18 +49,24 @@ class Lens:
     near: float
     far: float  # only an orthographic view is cut off here
     exposure: float
+    origin: Vec3  # as `Geometry.origin`
 
     @property
     def orthographic(self) -> bool:
         return self.viewpoint.orthographic_height is not None
 
+    @property
+    def position(self) -> Vec3:
+        """As shaders have it."""
+        (x, y, z), (x0, y0, z0) = self.viewpoint.position, self.origin
+        return x - x0, y - y0, z - z0
+
     def view_projection(self) -> Floats:
-        """To reversed Z: 1 at the near plane and 0 at the far one (Reed 2015, "Depth Precision Visualized")."""
-        x, y, z = self.viewpoint.position
-        right, up, back = ([a, b, c, -(a * x + b * y + c * z)] for a, b, c in self.basis.tolist())
+        """From places relative to the camera, to reversed Z (Reed 2015, "Depth Precision Visualized")."""
+        right, up, back = ([*row, 0] for row in self.basis.tolist())
         across = [[n / half for n in row] for row, half in zip((right, up), self.half_extent, strict=True)]
         if self.orthographic:
-            depth = [n / (self.far - self.near) for n in (*back[:3], back[3] + self.far)]
+            depth = [n / (self.far - self.near) for n in (*back[:3], self.far)]
             return np.array([*across, depth, [0, 0, 0, 1]])
         return np.array([*across, [0, 0, 0, self.near], [-n for n in back]])
 
@@ -96,6 +103,7 @@ class Camera(Node, type="camera"):
         view, metering = passes.uniform(VIEW, Camera.view_of), passes.uniform(METERING, Camera.metering)
         blocks = {
             "camera": view,
+            "eyes": eyes_block(passes, 1, Camera.eye_of),
             "metering": metering,
             "last_camera": view.lagged(),
             "last_metering": metering.lagged(),
@@ -135,19 +143,24 @@ class Camera(Node, type="camera"):
             far=math.dist(viewpoint.position, bounds.center.tolist()) + 1.1 * bounds.radius,
             # Saturation-based speed (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", section 5.1).
             exposure=1 / (1.2 * 2**self.ev100 * (assets.scene.interior.daylight if assets.scene.interior else 1)),
+            origin=tuple(assets.geometry.origin.tolist()),
         )
 
     def view_of(self, frame: Frame) -> dict[str, Any]:
         lens = frame.own(Lens)
         return {
-            "view_projection": lens.view_projection(),
-            "position": lens.viewpoint.position,
+            "origin": lens.origin,
+            "position": lens.position,
             **dict(zip(("right", "up", "back"), lens.basis, strict=True)),
             "half_extent": lens.half_extent,
             "near": lens.near,
             "far": lens.far,
             "orthographic": lens.orthographic,
         }
+
+    def eye_of(self, frame: Frame) -> list[Eye]:
+        lens = frame.own(Lens)
+        return [Eye(lens.view_projection(), lens.position)]
 
     def metering(self, frame: Frame) -> dict[str, Any]:
         return {"scale": frame.own(Lens).exposure}

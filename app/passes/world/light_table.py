@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...graph.resources import Table
-from ...scene.model import Light
+from ...scene.model import Floats, Light
 
 _LAMP = np.dtype(
     [
@@ -29,10 +29,10 @@ def brightest_first(lights: Sequence[Light]) -> list[Light]:
     return sorted(lights, key=lambda light: (light.kind != "directional", -sum(light.intensity)))
 
 
-def light_table(lights: Sequence[Light]) -> Table:
+def light_table(lights: Sequence[Light], origin: Floats) -> Table:
     rows = [
         (
-            light.position,
+            light.position - origin if light.mover is None else light.position,
             ENDLESS if light.kind == "directional" else min(light.range or ENDLESS, ENDLESS),
             light.direction,
             0 if light.mover is None else light.mover + 1,

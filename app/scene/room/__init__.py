@@ -12,10 +12,10 @@ from .shelves import add_shelves
 from .stage import Stage
 from .still_life import add_still_life, orrery_motion
 
+_GENERATOR = "room 1"  # count it up, and bake again, with any change to what stands still
 _PATH_SECONDS = 24
 
 _INTERIOR = Interior(
-    "room 1",  # count it up, and bake again, with any change to what stands still
     Box((LEFT, 0, BACK), (-LEFT, HEIGHT, -BACK)),
     details=(
         Box((LEFT - 0.2, 0.7, BACK), (LEFT + 0.3, 2.7, 0.55)),  # the window
@@ -31,7 +31,14 @@ def build_room() -> Scene:
     # Small things first, so that the depth test spares the walls behind them.
     for add in (add_still_life, add_shelves, add_furniture, add_window, add_walls, add_tree):
         add(stage, finishes)
-    return Scene("room", tuple(stage.parts), _camera_at, lambda time: Pose(orrery_motion(time)), interior=_INTERIOR)
+    return Scene(
+        "room",
+        tuple(stage.parts),
+        _camera_at,
+        lambda time: Pose(orrery_motion(time)),
+        interior=_INTERIOR,
+        generator=_GENERATOR,
+    )
 
 
 def _camera_at(time: float) -> Viewpoint:

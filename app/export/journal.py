@@ -1,0 +1,44 @@
+"""A line of JSON for each frame that a product submits, written once the GPU has timed it."""
+
+from __future__ import annotations
+
+import json
+import weakref
+from collections import deque
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from ..engine import Engine
+from ..errors import FileError
+from ..graph.timings import Timings
+
+
+class Journal:
+    def __init__(self, path: Path, engine: Engine) -> None:
+        self._path, self._engine = path, engine
+        self._waiting: deque[tuple[dict[str, Any], bool]] = deque()  # with whether it gave the GPU any work
+        self._timed: dict[int, Timings] = {}
+        try:
+            self._file = path.open("w", encoding="utf-8", buffering=1)
+        except OSError as error:
+            raise FileError(f"{path}: cannot write: {error.strerror}.") from error
+        weakref.finalize(self, self._file.close)
+
+    def note(self, time: float, passes: int, presented: bool, started: float) -> None:
+        """The submit that has just been made."""
+        line = {"frame": self._engine.executor.submits - 1, "time": time, "cpu_ms": 1000 * (perf_counter() - started)}
+        self._waiting.append(({**line, "ran": passes, "of": len(self._engine.plan.passes)}, bool(passes) or presented))
+        self.write_finished()
+
+    def write_finished(self) -> None:
+        self._timed |= {timings.frame: timings for timings in self._engine.executor.take_timings()}
+        while self._waiting and (not self._waiting[0][1] or self._waiting[0][0]["frame"] in self._timed):
+            line = self._waiting.popleft()[0]
+            timings = self._timed.pop(line["frame"], None)
+            line["gpu_ms"] = timings.gpu_ms if timings else 0
+            line["passes"] = {step.name: step.ms for step in timings.passes} if timings else {}
+            try:
+                print(json.dumps(line), file=self._file)
+            except OSError as error:
+                raise FileError(f"{self._path}: cannot write: {error.strerror}.") from error

@@ -1,0 +1,65 @@
+"""Draws a scene onto a sheet: culled or whole, by either rasteriser."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...graph.builder import Builder
+from ...graph.params import choice
+from ...graph.ports import Input
+from .culling import NO_CULLING, Policy
+from .hardware import HardwareRasteriser
+from .lists import Lister, can_list
+from .scanner import ComputeRasteriser, can_scan, sections_of
+from .sheet import Sheet
+
+
+def rasteriser_choice() -> Any:
+    return choice(
+        "auto",
+        "hardware",
+        "compute",
+        structural=True,
+        doc="compute needs 64-bit atomics. auto: whichever was measured to be faster on this adapter.",
+    )
+
+
+def draw_scene(passes: Builder, sheet: Sheet, culling: Input, chosen: str) -> HardwareRasteriser | ComputeRasteriser:
+    """`chosen` is the value of a `rasteriser_choice`."""
+    wired = passes.optional(culling) is not None
+    rasteriser: HardwareRasteriser | ComputeRasteriser
+    if _scans(passes, sheet, chosen):
+        rasteriser, sections = ComputeRasteriser(passes, sheet), sections_of(sheet)
+    else:
+        rasteriser = HardwareRasteriser(passes, sheet)
+        sections = rasteriser.sections()
+        if not (wired and can_list(sections)):
+            if wired and sections:
+                passes.warn(f"{passes.node_id}: the scene is too large to list, so all of it is drawn.")
+            rasteriser.draw_whole()
+            return rasteriser
+    bundle = passes.bundle(culling) if wired else NO_CULLING
+    assert isinstance(bundle.facts, Policy)
+    lister = Lister(passes, sheet, sections, bundle)
+    if bundle.facts.occlusion:
+        rasteriser.draw(lister.seen_before(), "early")
+        rasteriser.draw(lister.newly_seen(rasteriser.drawn()), "late")
+    else:
+        rasteriser.draw(lister.in_view(), "")
+    lister.tally()
+    if isinstance(rasteriser, ComputeRasteriser):
+        rasteriser.tally()
+    return rasteriser
+
+
+def _scans(passes: Builder, sheet: Sheet, chosen: str) -> bool:
+    sections = sections_of(sheet)
+    able = can_scan(sheet, passes.settings) and can_list(sections)
+    if chosen == "compute" and not able and sections[0].packets:
+        cause = (
+            "this is too large for it" if passes.settings.rasterises_in_compute else "the device has no 64-bit atomics"
+        )
+        passes.warn(f"{passes.node_id}: the hardware rasteriser stands in for the compute one, as {cause}.")
+    scans = able and (chosen == "compute" or (chosen == "auto" and passes.settings.compute_is_faster()))
+    passes.report(f"Drawn by the {'compute' if scans else 'hardware'} rasteriser.")
+    return scans

@@ -1,0 +1,94 @@
+"""The hardware rasteriser: a few draws that cover a whole scene, for shaders/geometry/raster.wgsl."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...graph.builder import Builder
+from ...graph.moments import NO_JITTER
+from ...graph.plan import Draw, Raster
+from ...graph.resources import Bundle, Table, Texture
+from ...scene.geometry import Batch
+from ...scene.meshlets import CLUSTER_TRIANGLES
+from ..world.assets import assets_of
+from ..world.eyes import Eyes, eyes_block
+from .lists import DrawList, Section
+from .sheet import Sheet
+
+_CLUSTER_CORNERS = range(3 * CLUSTER_TRIANGLES)
+_Z_AT = "fn z_at(texel: vec2u, view: u32) -> f32 {{ return textureLoad(z_buffer, texel, {}0); }}"
+
+WHOLE = Bundle({}, {"drawn/corners": "#import geometry/cluster_corners"})
+_LISTED = Bundle({}, {"drawn/corners": "#import geometry/listed_corners"})
+
+
+class HardwareRasteriser:
+    def __init__(self, passes: Builder, sheet: Sheet) -> None:
+        self._passes, self._sheet = passes, sheet
+        self._batches = assets_of(sheet.scene).geometry.batches
+        if sheet.is_screen:
+            self.z = passes.texture("z_buffer", "depth32float", drawn=True)
+        else:
+            self.z = passes.texture("depths", "depth32float", sheet.size, layers=sheet.views, drawn=True)
+        self.ids = passes.texture("ids", "r32uint", drawn=True) if sheet.is_screen else None
+
+    def sections(self) -> list[Section]:
+        """One for each pipeline in each view."""
+        views = range(self._sheet.views)
+        return [Section(batch.every_level, (view,), batch.packets) for view in views for batch in self._batches]
+
+    def draw_whole(self) -> None:
+        sheet = self._sheet
+        if sheet.is_screen:
+            draws = tuple(_ids(batch, "write_id_or_cut_out") for batch in self._batches)
+            self._passes.raster("geometry/raster", Raster(draws, self.z, self.ids), reads=[sheet.reads, WHOLE])
+            return
+        for view, eye in enumerate(sheet.each_eye):
+            draw_shadow_map(self._passes, sheet.scene, self.z, view, str(view + 1), eye)
+
+    def draw(self, listed: DrawList, phase: str) -> None:
+        if phase == "late":
+            self.z = self.z.amended(f"{self.z.name} late")
+            self.ids = self.ids and self.ids.amended(f"{self.ids.name} late")
+        for view in range(self._sheet.views):
+            plain = [_ids(b, "write_id_or_cut_out") if self.ids else _depth(b, None) for b in self._batches]
+            first = view * len(plain)
+            draws = tuple(replace(draw, arguments=(listed.arguments, first + n)) for n, draw in enumerate(plain))
+            self._passes.raster(
+                "geometry/raster",
+                Raster(draws, self.z, self.ids, view),
+                reads=[self._sheet.reads, _LISTED, {"packets": listed.packets}],
+                label=phase if self.ids else f"{phase} {view + 1}".strip(),
+            )
+
+    def drawn(self) -> Bundle:
+        return Bundle({"z_buffer": self.z}, {"drawn/z": _Z_AT.format("" if self._sheet.is_screen else "view, ")})
+
+
+def blended_draws(scene: Bundle) -> tuple[Draw, ...]:
+    return tuple(_ids(batch, "write_id_if_next") for batch in assets_of(scene).geometry.batches if batch.blended)
+
+
+def draw_shadow_map(passes: Builder, scene: Bundle, maps: Texture, layer: int, label: str, eye: Eyes) -> None:
+    """Of the whole scene."""
+    casters = scene.members["casters"]
+    assert isinstance(casters, Table)
+    draws = tuple(_depth(batch, casters) for batch in assets_of(scene).geometry.batches)
+    reads = Bundle({"eyes": eyes_block(passes, 1, eye), "jitter": NO_JITTER})
+    passes.raster("geometry/raster", Raster(draws, maps, layer=layer), reads=[scene, reads, WHOLE], label=label)
+
+
+def _ids(batch: Batch, alpha_test: str) -> Draw:
+    stages = ("cutout_vertex", alpha_test) if batch.cutout else ("solid_vertex", "write_id")
+    return Draw(_CLUSTER_CORNERS, batch.clusters, "none" if batch.double_sided else "back", *stages)
+
+
+def _depth(batch: Batch, casters: Table | None) -> Draw:
+    """No face is culled: a wall shades the room whichever way it faces."""
+    if batch.cutout:
+        return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "cutout_vertex", "cut_out")
+    if batch.casters is None or casters is None:
+        return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "solid_vertex", None)
+    # With no id to carry, triangles can share their vertices, which leaves a fifth as many to transform.
+    corners = range(3 * batch.casters.start, 3 * batch.casters.stop)
+    return Draw(corners, range(1), "none", "shared_vertex", None, casters)

@@ -1,0 +1,81 @@
+"""The compute rasteriser. shaders/scanner/ holds how it works."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...graph.builder import Builder
+from ...graph.plan import Groups, Settings
+from ...graph.resources import Bundle, Stored
+from ..world.assets import assets_of
+from .lists import DrawList, Section, room_for
+from .sheet import Sheet
+
+QUEUED_CELLS = 2**20
+
+_PACKETS_A_GROUP, _MOST_GROUPS = 8, 32_768  # the first as in shaders/scanner/small.wgsl
+_PIXELS_A_GROUP, _FEWEST_GROUPS = 512, 256  # for the large triangles
+_CLEARED_A_GROUP = 256 * 4 * 16  # bytes, as in shaders/scanner/clear.wgsl
+
+
+def can_scan(sheet: Sheet, settings: Settings) -> bool:
+    return settings.rasterises_in_compute and _z_bytes(sheet) <= min(
+        settings.max_buffer_bytes, 65_535 * _CLEARED_A_GROUP
+    )
+
+
+def sections_of(sheet: Sheet) -> list[Section]:
+    """One for all, as no pipeline need change."""
+    geometry = assets_of(sheet.scene).geometry
+    packets = sum(batch.packets for batch in geometry.batches)
+    return [Section(range(len(geometry.clusters)), tuple(range(sheet.views)), packets)]
+
+
+class ComputeRasteriser:
+    def __init__(self, passes: Builder, sheet: Sheet) -> None:
+        self._passes, self._sheet = passes, sheet
+        self._z = passes.buffer("z_buffer", "vec4u", _z_bytes(sheet))
+        self._queue = passes.buffer("queue", "atomic<u32>", 8 * (QUEUED_CELLS + 2))
+        cleared: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
+        groups = Groups(-(-self._z.size // _CLEARED_A_GROUP))
+        passes.compute("scanner/clear", reads=[sheet.reads], writes=cleared, label="clear", threads=groups)
+        self._z = replace(self._z, element="atomic<u64>" if sheet.is_screen else "atomic<u32>")
+
+    def draw(self, listed: DrawList, phase: str) -> None:
+        passes, sheet = self._passes, self._sheet
+        cutouts = any(batch.cutout for batch in assets_of(sheet.scene).geometry.batches)
+        modules = {
+            "scanner/constants": f"const PHASE = {int(phase == 'late')}u;\nconst CUTOUTS = {str(cutouts).lower()};",
+            "scanner/store": f"#import scanner/store_{'ids' if sheet.is_screen else 'depth'}",
+        }
+        reads = passes.joined(sheet.reads, Bundle({"packets": listed.packets, "arguments": listed.arguments}, modules))
+        small, large = (f"{phase} {size}".strip() for size in ("small", "large"))
+
+        self._z = self._z.amended(f"{self._z.first.name} {small}")
+        self._queue = self._queue.amended(f"{self._queue.first.name} {small}")
+        groups = Groups(min(-(-room_for(sections_of(sheet)) // _PACKETS_A_GROUP), _MOST_GROUPS))
+        writes: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
+        passes.compute("scanner/small", reads=[reads], writes=writes, label=small, threads=groups)
+
+        self._z = self._z.amended(f"{self._z.first.name} {large}")
+        pixels = sheet.size[0] * sheet.size[1] * sheet.views
+        groups = Groups(min(max(pixels // _PIXELS_A_GROUP, _FEWEST_GROUPS), _MOST_GROUPS))
+        queued = {"queue": self._queue}
+        passes.compute(
+            "scanner/large", reads=[reads, queued], writes={"z_buffer": self._z}, label=large, threads=groups
+        )
+
+    def drawn(self) -> Bundle:
+        readable = replace(self._z, element="vec2u") if self._sheet.is_screen else self._z
+        return Bundle(
+            {"z_buffer": readable}, {"drawn/z": f"#import scanner/load_{'ids' if self._sheet.is_screen else 'depth'}"}
+        )
+
+    def tally(self) -> None:
+        self._passes.tally(
+            "scanner/tally", Groups(1), lambda over, *_: {"queue_overflow": over}, reads=[{"queue": self._queue}]
+        )
+
+
+def _z_bytes(sheet: Sheet) -> int:
+    return sheet.size[0] * sheet.size[1] * sheet.views * (8 if sheet.is_screen else 4)

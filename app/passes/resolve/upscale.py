@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from ...graph.builder import Builder
+from ...graph.params import param
+from ...graph.ports import DEPTH, LUMINANCE, NORMAL, Input, Output
+from ...graph.scaling import Scaler
+
+
+class Upscale(Scaler, type="upscale"):
+    """Dynamic resolution: has the nodes before it draw a smaller picture, and enlarges that by Catmull-Rom."""
+
+    color = Input(LUMINANCE)
+    depth = Input(DEPTH, optional=True)
+    normal = Input(NORMAL, optional=True)
+    color_out = Output(LUMINANCE, like=color, name="color")
+    depth_out = Output(DEPTH, "From the nearest pixel.", like=depth, name="depth")
+    normal_out = Output(NORMAL, "From the nearest pixel.", like=normal, name="normal")
+
+    scale: float = param(1.0, range=(0.25, 1), doc="The share of each side that is drawn; with a budget, the most.")
+    budget: float = param(
+        0.0,
+        range=(0, 10_000),
+        slider=(0, 33),
+        unit="ms",
+        doc="The GPU time that moving frames are steered to stay within. 0 is none. A settled render ignores it.",
+    )
+    least: float = param(0.5, range=(0.25, 1), doc="The scale below which the budget cannot push it.")
+
+    def build(self, passes: Builder) -> None:
+        for name, port in self.outputs.items():
+            if source := passes.optional_image(self.inputs[name]):
+                shader, label = ("resolve/upscale", "") if port is self.color_out else ("resolve/enlarge", name)
+                passes.compute(shader, reads=[{"source": source}], writes={"result": passes.output(port)}, label=label)

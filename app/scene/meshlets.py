@@ -1,0 +1,69 @@
+"""Meshes cut into runs of triangles, with the boxes that culling tests. See shaders/geometry/tables.wgsl."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .model import Floats, Mesh
+from .simplify import MOST_LEVELS, Level
+
+CLUSTER_TRIANGLES = 64
+PACKET_TRIANGLES = 16  # what a draw list counts in, so that small meshes waste few threads
+
+MESHLET = np.dtype([("center", "f4", 3), ("level", "u4"), ("half_size", "f4", 3), ("deformed", "u4")])
+DETAIL = np.dtype([("center", "f4", 3), ("radius", "f4"), ("errors", "f4", MOST_LEVELS)])
+CLUSTER = np.dtype([("first_triangle", "u4"), ("count", "u4"), ("instance", "u4"), ("meshlet", "u4")])
+
+_NO_SUCH_LEVEL = 3e38
+
+
+@dataclass(frozen=True)
+class Run:
+    """One level of one mesh, in the joined tables."""
+
+    triangles: range
+    first_meshlet: int
+
+    def clusters(self, instances: range) -> NDArray[Any]:
+        starts = np.arange(self.triangles.start, self.triangles.stop, CLUSTER_TRIANGLES)
+        rows = np.zeros((len(instances), len(starts)), CLUSTER)
+        rows["first_triangle"] = starts
+        rows["count"] = np.minimum(self.triangles.stop - starts, CLUSTER_TRIANGLES)
+        rows["instance"] = np.arange(instances.start, instances.stop)[:, None]
+        rows["meshlet"] = self.first_meshlet + np.arange(len(starts))
+        return rows.ravel()
+
+
+def cut(
+    levels: Mapping[Mesh, Sequence[Level]], points: Mapping[Mesh, Floats]
+) -> tuple[dict[tuple[Mesh, int], Run], list[NDArray[Any]]]:
+    """The run of each mesh and level, every finest level first; and their meshlets."""
+    runs, meshlets, triangle, meshlet = {}, [], 0, 0
+    for number in range(MOST_LEVELS):
+        for mesh in (mesh for mesh, own in levels.items() if number < len(own)):
+            triangles = levels[mesh][number].triangles
+            runs[mesh, number] = Run(range(triangle, triangle + len(triangles)), meshlet)
+            meshlets.append(_meshlets(points[mesh], triangles, number, mesh.deformer is not None))
+            triangle, meshlet = triangle + len(triangles), meshlet + len(meshlets[-1])
+    return runs, meshlets
+
+
+def detail_row(points: Floats, levels: Sequence[Level]) -> NDArray[Any]:
+    row, low, high = np.zeros(1, DETAIL), points.min(axis=0), points.max(axis=0)
+    row["center"], row["radius"] = (low + high) / 2, np.linalg.norm(high - low) / 2
+    row["errors"] = [*(level.error for level in levels), *[_NO_SUCH_LEVEL] * (MOST_LEVELS - len(levels))]
+    return row
+
+
+def _meshlets(points: Floats, triangles: NDArray[np.uint32], level: int, deformed: bool) -> NDArray[Any]:
+    corners, starts = points[triangles.ravel()], np.arange(0, triangles.size, 3 * CLUSTER_TRIANGLES)
+    low, high = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
+    rows = np.zeros(len(starts), MESHLET)
+    rows["center"], rows["half_size"] = (low + high) / 2, (high - low) / 2
+    rows["level"], rows["deformed"] = level, deformed
+    return rows

@@ -1,0 +1,58 @@
+"""Coarser versions of a mesh, from meshoptimizer's simplifier. They share its vertices."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FileError
+from .model import Mesh
+
+MOST_LEVELS = 8
+
+_FEWEST_TRIANGLES = 128  # that are worth simplifying
+_LEAST_GAIN = 0.75  # a level has at most this share of the last one's triangles
+_NORMAL_WEIGHT, _UV_WEIGHT, _COLOR_WEIGHT = 0.02, 1.0, 0.1  # shares of the mesh's size that a change of 1 counts as
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    triangles: NDArray[np.uint32]
+    error: float  # in the mesh's own units
+
+
+def coarser_levels(mesh: Mesh) -> list[Level]:
+    """Each has about half the triangles of the last. Borders stay, as other meshes may meet them."""
+    try:
+        import meshoptimizer
+    except ImportError as error:
+        raise FileError(
+            "simplify needs the package meshoptimizer. Install it with: pip install 'frameloom[lod]'"
+        ) from error
+    weighted = [(mesh.normals, _NORMAL_WEIGHT), *((uv, _UV_WEIGHT) for uv in mesh.uvs)]
+    weighted += [] if mesh.colors is None else [(mesh.colors, _COLOR_WEIGHT)]
+    attributes = np.ascontiguousarray(np.hstack([values for values, _ in weighted]), np.float32)
+    weights = np.concatenate([np.full(values.shape[1], weight, np.float32) for values, weight in weighted])
+    points = np.ascontiguousarray(mesh.positions, np.float32)
+    size = meshoptimizer.simplify_scale(points)
+    levels = [Level(mesh.triangles, 0)]
+    while len(levels) < MOST_LEVELS and len(levels[-1].triangles) >= _FEWEST_TRIANGLES:
+        indices = np.ascontiguousarray(levels[-1].triangles, np.uint32).ravel()
+        kept, relative_error = np.empty_like(indices), np.zeros(1, np.float32)
+        count = meshoptimizer.simplify_with_attributes(
+            kept,
+            indices,
+            points,
+            attributes,
+            weights,
+            target_index_count=len(indices) // 6 * 3,
+            target_error=0.1,
+            options=meshoptimizer.SIMPLIFY_LOCK_BORDER,
+            result_error=relative_error,
+        )
+        if not 0 < count <= _LEAST_GAIN * len(indices):
+            break
+        levels.append(Level(kept[:count].reshape(-1, 3), levels[-1].error + size * float(relative_error[0])))
+    return levels[1:]

@@ -1,0 +1,70 @@
+"""The town along its path, whole and in part, with each rasteriser.
+
+python benchmarks/town.py [--size 2560x1440] [--step 1] [--pictures FOLDER]
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from time import perf_counter
+
+from PIL import Image
+from yardstick import median, print_passes
+
+import frameloom
+from frameloom.gpu.device import describe, open_device
+from frameloom.graph.preset_file import parse_size
+from frameloom.graph.timings import percentiles
+
+MEASURED = range(248, 2048)
+COUNTED_EVERY = 20
+PICTURES = 59, 500, 1059
+
+
+def open_town(size: tuple[int, int], blocks: int, rasteriser: str) -> frameloom.Renderer:
+    renderer = frameloom.Renderer("standard", size, scene="town")
+    renderer.set("scene.blocks", blocks)
+    for node in ("visibility", "cascades"):
+        renderer.set(f"{node}.rasteriser", rasteriser)
+    renderer.submit(0)
+    renderer.flush()
+    return renderer
+
+
+def fly(renderer: frameloom.Renderer, step: int, label: str) -> list[frameloom.Timings]:
+    timings, counted = [], []
+    for frame in range(0, MEASURED.stop, step):
+        renderer.submit(frame / 60)
+        renderer.flush()
+        if frame in MEASURED and (timed := renderer.timings()):
+            timings.append(timed)
+            counted += [renderer.counters()] if len(timings) % COUNTED_EVERY == 1 else []
+    gpu, megabytes = percentiles(frame.gpu_ms for frame in timings), renderer._engine.executor.pool.bytes / 1e6
+    cpu = median(frame.cpu_ms for frame in timings)
+    print(f"{label}: GPU {gpu['p50']:.2f}, p99 {gpu['p99']:.2f}; CPU {cpu:.2f}; {megabytes:.0f} MB")
+    print("  " + ", ".join(f"{name} {median(each[name] for each in counted):,.9g}" for name in counted[0]))
+    return timings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=parse_size, default=(2560, 1440))
+    parser.add_argument("--step", type=int, default=1, help="draw every so many frames")
+    parser.add_argument("--pictures", type=Path, help="a folder for three frames of the path")
+    options = parser.parse_args()
+    started = perf_counter()
+    whole = open_town(options.size, 20, "auto")
+    print(f"{describe(open_device()).name}; medians in ms. The first frame took {perf_counter() - started:.1f} s")
+    print(*whole._engine.plan.states.items(), sep="\n")
+    print_passes(fly(whole, options.step, "20 blocks a side"))
+    for frame in PICTURES if options.pictures else ():
+        for before in range(40, -1, -1):
+            whole.submit((frame - before) / 60)
+        Image.fromarray(whole.read()).convert("RGB").save(options.pictures / f"town_{frame}.jpg", quality=92)
+    for blocks, rasteriser in ((14, "auto"), (6, "auto"), (20, "hardware")):
+        fly(open_town(options.size, blocks, rasteriser), 4 * options.step, f"{blocks} blocks a side, {rasteriser}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+// A list that is kept in a texture, as app/passes/geometry/lists.py sizes it.
+
+const FLAT_WIDTH = 2048u;
+
+fn flat_texel(index: u32) -> vec2u {
+    return vec2u(index % FLAT_WIDTH, index / FLAT_WIDTH);
+}

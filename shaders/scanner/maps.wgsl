@@ -1,0 +1,7 @@
+#import drawn/z
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= u.sheet.size) { return; }
+    textureStore(result, id.xy, id.z, vec4f(z_at(id.xy, id.z)));
+}
