@@ -28,7 +28,7 @@ _SENTENCES = {
     "shadow_triangles_drawn": "The cascades drew {shadow_triangles_drawn:,} triangles.",
     "lights_listed": "A pixel has {lights_listed:.2f} lights listed and {lights_reaching:.2f} reaching it.",
     "scale": "The scene is drawn at {scale:.0%} of the size.",
-    OVERFLOW: "The compute rasteriser's queue overflowed by {queue_overflow:,} cells, which it drew slowly.",
+    OVERFLOW: "The compute rasteriser's queue overflowed by {queue_overflow:,} entries, which were drawn slowly.",
 }
 _LARGEST_SUMMARY = 8_000_000  # bytes
 

@@ -26,7 +26,7 @@ TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # not on Apple's GPU
 
 # What the compute rasteriser needs; the last is for its shadow maps.
 RASTERISER_FEATURES = ("shader-int64", "shader-int64-atomic-min-max", "float32-filterable")
-_RASTERISER_BUFFERS = 12
+_RASTERISER_BUFFERS = 13
 
 _WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, *RASTERISER_FEATURES)
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")

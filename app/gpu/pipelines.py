@@ -15,6 +15,7 @@ from ..graph.faults import Fault, PresetError
 from ..graph.plan import Binding, Draw, Pass, Raster
 from ..graph.resources import Buffer, Rows, Sampler, Table, is_filterable
 from ..wgsl.user_code import without_scopes
+from .backend import own_shader_module
 
 _KEPT = 256  # shaders; enough to undo and redo without compiling
 
@@ -76,7 +77,9 @@ class Pipelines:
         source = step.shader.source
         code = source.text.replace("var<uniform> u:", "var<storage> u:", self._hides_uniforms(step))
         try:
-            return self._device.create_shader_module(label=step.name, code=code)
+            if step.shader.authors:
+                return self._device.create_shader_module(label=step.name, code=code)
+            return own_shader_module(self._device, step.name, code)
         except wgpu.GPUError as error:
             # The place is only in the text, which quotes the enclosing lines first and the faulty one last.
             cause = re.search(r"error: *(.+)", str(error).split("Caused by")[-1])

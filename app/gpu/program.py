@@ -126,7 +126,9 @@ class Command:
             draws = list(zip(work.draws, made, buffers, strict=True))
             self._recording = RasterRecording(color, depth, draws, clears=work.depth.earlier is None)
         else:
-            self._all_groups = groups = work if isinstance(work, Groups) else Groups.over(work)
+            self._all_groups = groups = (
+                work if isinstance(work, Groups) else Groups.over(work, each=step.shader.workgroup)
+            )
             self._recording = ComputeRecording(pipelines.compute(compiled), (groups.x, groups.y, groups.z))
         self._fixed = None if self._external else (self._recording, self._bind({}))
 

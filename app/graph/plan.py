@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -58,6 +59,12 @@ class Shader:
     bindings: tuple[Binding, ...]
     authors: Mapping[str, str] = field(default_factory=dict)  # for each module of a user's own code, its node
 
+    @property
+    def workgroup(self) -> Size:
+        """Heavy shaders ask for 8x16: neighbours then branch alike, and more of them fit a core's registers."""
+        found = re.search(r"@workgroup_size\((\d+), (\d+)\)", self.source.code)
+        return (int(found[1]), int(found[2])) if found else (WORKGROUP, WORKGROUP)
+
 
 @dataclass(frozen=True)
 class Draw:
@@ -89,8 +96,8 @@ class Groups:
     z: int = 1
 
     @staticmethod
-    def over(threads: Size, layers: int = 1) -> Groups:
-        return Groups(-(-threads[0] // WORKGROUP), -(-threads[1] // WORKGROUP), layers)
+    def over(threads: Size, layers: int = 1, each: Size = (WORKGROUP, WORKGROUP)) -> Groups:
+        return Groups(-(-threads[0] // each[0]), -(-threads[1] // each[1]), layers)
 
 
 @dataclass(frozen=True)

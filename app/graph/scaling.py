@@ -25,6 +25,9 @@ class Scaler(Node):
     least: float
     budget: float
 
+    def is_identity(self) -> bool:
+        return self.scale == 1 and not self.budget
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -34,7 +37,8 @@ class Scaling:
 
 
 def find_scaling(graph: Graph) -> Scaling:
-    scaler = next((node_id for node_id, node in graph.nodes.items() if isinstance(node, Scaler)), None)
+    scalers = (node_id for node_id, node in graph.nodes.items() if isinstance(node, Scaler) and not node.is_identity())
+    scaler = next(scalers, None)
     if scaler is None:
         return Scaling()
     before = {scaler}
@@ -54,7 +58,7 @@ def find_scaling(graph: Graph) -> Scaling:
         sources = [graph.wires.get(Socket(node_id, port)) for port in node.inputs]
         taken = [source for source in sources if source and source.node in scaled and _is_screen(graph, source)]
         if taken and node_id != scaler and node_id not in before:
-            if node.family in _SCALABLE and not isinstance(node, Scaler):
+            if node.family in _SCALABLE and (node.is_identity() or not isinstance(node, Scaler)):
                 scaled.add(node_id)
             else:
                 causes.append(f"'{node_id}' reads {taken[0]}, which it does not enlarge")

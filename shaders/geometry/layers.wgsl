@@ -2,7 +2,7 @@
 #import geometry/patch
 #import materials/extensions
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(layers_out)) { return; }
     var found = PLAIN_LAYERS;

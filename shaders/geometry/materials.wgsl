@@ -7,7 +7,7 @@ fn store(texel: vec2u, color: vec4f, normal: vec3f, face: vec3f, finish: vec4f) 
     textureStore(surface_out, texel, saturate(finish));
 }
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(albedo_out)) { return; }
     let seen = textureLoad(ids, id.xy, 0).r;

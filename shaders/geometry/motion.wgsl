@@ -18,7 +18,7 @@ fn way_back(texel: vec2u, seen: u32) -> vec3f {
     return vec4f(vec4f(then, 1.0) * hit.instance.rows, 1.0) * last_rows - placed_now;
 }
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(velocity_out);
     if any(id.xy >= size) { return; }

@@ -3,7 +3,7 @@
 #import lib/pixel
 #import light/shading
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(result);
     if any(id.xy >= size) { return; }

@@ -3,7 +3,7 @@
 #import lib/pixel
 #import resolve/ssr_guide
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(color_out)) { return; }
     var lit = textureLoad(color, id.xy, 0);

@@ -89,7 +89,7 @@ fn reflection_at(cell: vec2u, texel: vec2u, metres: f32, here: Gloss) -> vec4f {
     return confidence * vec4f(found / max(largest_of(found) * alpha, 1.0), 1.0);
 }
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+@compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= textureDimensions(hits_out)) { return; }
     let texel = min(2u * id.xy + traced_corner(), textureDimensions(depth) - 1u);

@@ -1,127 +1,85 @@
-// Draws the part of an outline that lies in a box of pixels.
+// Draws the part of a triangle that lies in a cell of at most 128 pixels a side.
 #import geometry/alpha
 #import scanner/constants
-#import scanner/outline
 #import scanner/place
+#import scanner/setup
 #import scanner/store
 
-const FINEST_CELL = 6u;  // as a power of two, in pixels
-const MOST_CELLS = 1024;
+const FARTHEST_EDGE = 1073741823li;  // no step within a cell can bring it back to 0 from here
 
-// Linear functions of the pixels from `anchor`.
-struct Planes {
-    anchor: vec2f,
-    z: vec3f,
-    z_range: vec2f,
-    weights: mat3x3f,  // of b, of c, and of all three corners; each over w
-}
-
-// How a large triangle's box is cut into square cells.
+// How a triangle's box is cut into square cells.
 struct Cells {
     side: i32,
-    counts: vec2i,
+    across: u32,
+    count: u32,
 }
 
-fn cells_of(outline: Outline) -> Cells {
-    var power = FINEST_CELL;
-    var counts = ((outline.high - outline.low) >> vec2u(power)) + 1;
-    while counts.x * counts.y > MOST_CELLS {
-        power++;
-        counts = ((outline.high - outline.low) >> vec2u(power)) + 1;
-    }
-    return Cells(1 << power, counts);
+fn cells_of(setup: Setup) -> Cells {
+    let size = vec2u(setup.high - setup.low);
+    let power = select(6u, 7u, size.x * size.y > 1024u * 1024u);
+    let counts = (size >> vec2u(power)) + 1u;
+    return Cells(1 << power, counts.x, counts.x * counts.y);
 }
 
-fn planes_of(outline: Outline) -> Planes {
-    let w = vec3f(outline.a.clip.w, outline.b.clip.w, outline.c.clip.w);
-    let z = vec3f(outline.a.clip.z, outline.b.clip.z, outline.c.clip.z);
-    var corners = mat3x3f(outline.a.clip.xyw, outline.b.clip.xyw, outline.c.clip.xyw);
-    var anchor = vec2i(0);
-    var z_range = vec2f(0.0, 2.0);
-    if !(outline.a.wild || outline.b.wild || outline.c.wild) {
-        anchor = outline.a.snapped;
-        let to_b = vec2f(outline.b.snapped - anchor) / f32(SUBPIXELS);
-        let to_c = vec2f(outline.c.snapped - anchor) / f32(SUBPIXELS);
-        corners = mat3x3f(vec3f(0.0, 0.0, w.x), w.y * vec3f(to_b, 1.0), w.z * vec3f(to_c, 1.0));
-        let depths = z / w;  // which a sliver's rounding must not carry it beyond
-        z_range = vec2f(min(min(depths.x, depths.y), depths.z), max(max(depths.x, depths.y), depths.z));
-    }
-    let ab = corners[1] - corners[0];
-    let ac = corners[2] - corners[0];
-    let weights = mat3x3f(cross(ac, corners[0]), cross(corners[0], ab), cross(ab, ac));
-    let z_plane = weights * vec3f(z.yz - z.x, z.x) / dot(weights[2], corners[0]);
-    return Planes(vec2f(anchor - pixel_center(vec2i(0))) / f32(SUBPIXELS), z_plane, z_range, weights);
+fn weights_at(weights: Weights, pixel: vec2i) -> vec3f {
+    let over_w = vec3f(vec2f(pixel) - weights.anchor, 1.0) * weights.planes;
+    let found = over_w.xy / over_w.z;
+    return vec3f(1.0 - found.x - found.y, found);
 }
 
-fn weights_at(planes: Planes, offset: vec2f) -> vec3f {
-    let over_w = vec3f(offset, 1.0) * planes.weights;
-    let weights = over_w.xy / over_w.z;
-    return vec3f(1.0 - weights.x - weights.y, weights);
-}
-
-fn is_solid_at(outline: Outline, planes: Planes, offset: vec2f) -> bool {
-    let cluster = clusters[outline.number / CLUSTER_TRIANGLES];
-    let indices = triangles[cluster.first_triangle + outline.number % CLUSTER_TRIANGLES];
+fn is_solid_at(number: u32, weights: Weights, pixel: vec2i) -> bool {
+    let cluster = clusters[number / CLUSTER_TRIANGLES];
+    let indices = triangles[cluster.first_triangle + number % CLUSTER_TRIANGLES];
     let material = instances[cluster.instance].material;
     let a = vertices[indices[0]];
     let b = vertices[indices[1]];
     let c = vertices[indices[2]];
     let uvs = mat3x4f(a.uvs, b.uvs, c.uvs);
-    let weights = weights_at(planes, offset);
-    let across = weights_at(planes, offset + vec2f(1.0, 0.0)) - weights;
-    let down = weights_at(planes, offset + vec2f(0.0, 1.0)) - weights;
+    let here = weights_at(weights, pixel);
+    let across = weights_at(weights, pixel + vec2i(1, 0)) - here;
+    let down = weights_at(weights, pixel + vec2i(0, 1)) - here;
     let alphas = vec3f(vertex_color(a).a, vertex_color(b).a, vertex_color(c).a);
-    let alpha = alpha_at(material, Coordinates(uvs * weights, uvs * across, uvs * down), dot(alphas, weights));
+    let alpha = alpha_at(material, Coordinates(uvs * here, uvs * across, uvs * down), dot(alphas, here));
     return alpha >= select(casting_cutoff(material), materials[material].alpha_cutoff, ON_SCREEN);
 }
 
-// The three edges' functions at a first pixel, and how they change from one pixel to the next.
-struct Edges {
-    first: vec3<i64>,
-    across: vec3<i64>,
-    down: vec3<i64>,
-}
-
-fn edges_from(outline: Outline, pixel: vec2i) -> Edges {
-    let ab = edge_between(outline.a, outline.b, outline.facing);
-    let bc = edge_between(outline.b, outline.c, outline.facing);
-    let ca = edge_between(outline.c, outline.a, outline.facing);
-    let across = vec3<i64>(vec3i(ab.along.x, bc.along.x, ca.along.x));
-    let down = vec3<i64>(vec3i(ab.along.y, bc.along.y, ca.along.y));
-    let center = vec2<i64>(pixel_center(pixel));
-    let first = across * center.x + down * center.y + vec3(ab.offset, bc.offset, ca.offset);
-    return Edges(first, across * i64(SUBPIXELS), down * i64(SUBPIXELS));
-}
-
-fn scan(outline: Outline, edges: Edges, low: vec2i, high: vec2i, stride: i32, cuts_out: bool) {
-    let planes = planes_of(outline);
-    var row = edges.first;
-    for (var y = low.y; y <= high.y; y += stride) {
+fn scan(setup: Setup, edges: vec3i, low: vec2i, high: vec2i, stride: vec2i, cuts_out: bool) {
+    var weights = Weights();
+    if cuts_out { weights = weights_of(outline_of(setup.number, setup.view)); }
+    var row = edges;
+    for (var y = low.y; y <= high.y; y += stride.y) {
         var inside = row;
-        for (var x = low.x; x <= high.x; x += stride) {
-            if (inside.x | inside.y | inside.z) >= 0li {
-                let offset = vec2f(vec2i(x, y)) - planes.anchor;
-                let z = clamp(dot(planes.z, vec3f(offset, 1.0)), planes.z_range.x, planes.z_range.y);
-                if z > 0.0 && z <= 1.0 && (!cuts_out || is_solid_at(outline, planes, offset)) {
-                    store(place_in_buffer(vec2u(vec2i(x, y)), outline.view), z, outline.number + 1u);
+        let row_z = setup.z.z + setup.z.y * f32(y - setup.low.y);
+        for (var x = low.x; x <= high.x; x += stride.x) {
+            if (inside.x | inside.y | inside.z) >= 0 {
+                let z = clamp(row_z + setup.z.x * f32(x - setup.low.x), setup.z_range.x, setup.z_range.y);
+                if z > 0.0 && z <= 1.0 && (!cuts_out || is_solid_at(setup.number, weights, vec2i(x, y))) {
+                    store(place_in_buffer(vec2u(vec2i(x, y)), setup.view), z, setup.number + 1u);
                 }
             }
-            inside += edges.across * i64(stride);
+            inside += setup.across * stride.x;
         }
-        row += edges.down * i64(stride);
+        row += setup.down * stride.y;
     }
 }
 
-// Every `stride`th pixel each way.
-fn fill(outline: Outline, low: vec2i, high: vec2i, stride: i32) {
-    let edges = edges_from(outline, low);
-    let reach = vec2<i64>(high - low);
-    let most = edges.first + max(edges.across, vec3<i64>()) * reach.x + max(edges.down, vec3<i64>()) * reach.y;
-    if (most.x | most.y | most.z) < 0li { return; }
+// Every `stride`th pixel each way, from `low` on.
+fn fill(setup: Setup, low: vec2i, high: vec2i, stride: vec2i) {
+    let moved = vec2<i64>(low - setup.low);
+    let exact = setup.first + vec3<i64>(setup.across) * moved.x + vec3<i64>(setup.down) * moved.y;
+    let edges = vec3i(clamp(exact, vec3(-FARTHEST_EDGE), vec3(FARTHEST_EDGE)));
+    let most = edges + max(setup.across, vec3i(0)) * (high.x - low.x) + max(setup.down, vec3i(0)) * (high.y - low.y);
+    if (most.x | most.y | most.z) < 0 { return; }
     // Two loops, so that solid triangles never wait on the code for textures.
-    if CUTOUTS && (outline.flags & CUT_OUT) != 0u {
-        scan(outline, edges, low, high, stride, true);
+    if CUTOUTS && setup.cuts_out {
+        scan(setup, edges, low, high, stride, true);
     } else {
-        scan(outline, edges, low, high, stride, false);
+        scan(setup, edges, low, high, stride, false);
     }
+}
+
+fn fill_cell(setup: Setup, cell: u32, thread: vec2i, threads: vec2i) {
+    let cells = cells_of(setup);
+    let low = setup.low + cells.side * vec2i(vec2u(cell % cells.across, cell / cells.across));
+    fill(setup, low + thread, min(low + cells.side - 1, setup.high), threads);
 }

@@ -1,21 +1,32 @@
-// A workgroup takes a cell of the queue, and each of its threads every eighth pixel each way.
+// A workgroup takes a cell of the queue, and its threads share the pixels.
 #import scanner/fill
 #import scanner/queue
 
-const SIDE = 8;
+const THREADS = vec2i(8, 4);
 
-@compute @workgroup_size(SIDE, SIDE)
+fn setup_from(waiting: Waiting) -> Setup {
+    return Setup(
+        waiting.across,
+        waiting.down,
+        (vec3<i64>(waiting.first_high) << vec3u(32u)) | vec3<i64>(vec3<u64>(waiting.first_low)),
+        vec2i(vec2u(waiting.low & 0xffffu, waiting.low >> 16u)),
+        vec2i(vec2u(waiting.high & 0xffffu, waiting.high >> 16u)),
+        waiting.z,
+        waiting.z_range,
+        waiting.number,
+        waiting.view_and_cutting / 2u,
+        waiting.view_and_cutting % 2u == 1u,
+    );
+}
+
+@compute @workgroup_size(THREADS.x, THREADS.y)
 fn main(
     @builtin(workgroup_id) id: vec3u,
     @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_id) local: vec3u,
+    @builtin(local_invocation_id) thread: vec3u,
 ) {
-    for (var index = id.x; index < min(queue[PHASE], queue_room()); index += groups.x) {
-        let entry = QUEUE_START + 2u * index;
-        let outline = outline_of(queue[entry], queue[entry + 1u] >> VIEW_SHIFT);
-        let cells = cells_of(outline);
-        let cell = i32(queue[entry + 1u] % (1u << VIEW_SHIFT));
-        let low = outline.low + cells.side * vec2i(cell % cells.counts.x, cell / cells.counts.x);
-        fill(outline, low + vec2i(local.xy), min(low + cells.side - 1, outline.high), SIDE);
+    for (var cell = id.x; cell < min(queue[2u * PHASE], queue_room()); cell += groups.x) {
+        let waiting = setups[queue[QUEUE_START + cell]];
+        fill_cell(setup_from(waiting), cell - waiting.first_cell, vec2i(thread.xy), THREADS);
     }
 }

@@ -8,8 +8,9 @@
 #import scene/vertices
 
 const SUBPIXELS = 256;
-const TAME_WITHIN = 16384.0;  // pixels
-const EDGE_SCALE = 8388608.0;
+// These keep an edge's function within 30 bits across a cell of 128 pixels.
+const TAME_WITHIN = 8200.0;  // pixels
+const EDGE_SCALE = 4194304.0;
 
 struct Corner {
     clip: vec4f,  // with x and y scaled to pixels

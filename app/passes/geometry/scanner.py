@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...graph.builder import Builder
 from ...graph.plan import Groups, Settings
 from ...graph.resources import Bundle, Stored
+from ...scene.meshlets import PACKET_TRIANGLES
 from ..world.assets import assets_of
 from .lists import DrawList, Section, room_for
 from .sheet import Sheet
@@ -14,7 +15,8 @@ from .sheet import Sheet
 QUEUED_CELLS = 2**20
 
 _PACKETS_A_GROUP, _MOST_GROUPS = 8, 32_768  # the first as in shaders/scanner/small.wgsl
-_PIXELS_A_GROUP, _FEWEST_GROUPS = 512, 256  # for the large triangles
+_PIXELS_A_GROUP, _FEWEST_GROUPS = 256, 256  # for the large triangles
+_SETUP_BYTES, _LEAST_ROOM = 96, 2**16  # the first as in shaders/scanner/queue.wgsl
 _CLEARED_A_GROUP = 256 * 4 * 16  # bytes, as in shaders/scanner/clear.wgsl
 
 
@@ -35,7 +37,12 @@ class ComputeRasteriser:
     def __init__(self, passes: Builder, sheet: Sheet) -> None:
         self._passes, self._sheet = passes, sheet
         self._z = passes.buffer("z_buffer", "vec4u", _z_bytes(sheet))
-        self._queue = passes.buffer("queue", "atomic<u32>", 8 * (QUEUED_CELLS + 2))
+        self._queue = passes.buffer("queue", "atomic<u32>", 4 * (QUEUED_CELLS + 4))
+        # Room for every triangle, up to as many as could cover the sheet several times over.
+        large = min(
+            PACKET_TRIANGLES * room_for(sections_of(sheet)), max(_pixels(sheet) // 24, _LEAST_ROOM), QUEUED_CELLS
+        )
+        self._setups = passes.buffer("setups", "Waiting", _SETUP_BYTES * large)
         cleared: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
         groups = Groups(-(-self._z.size // _CLEARED_A_GROUP))
         passes.compute("scanner/clear", reads=[sheet.reads], writes=cleared, label="clear", threads=groups)
@@ -54,13 +61,13 @@ class ComputeRasteriser:
         self._z = self._z.amended(f"{self._z.first.name} {small}")
         self._queue = self._queue.amended(f"{self._queue.first.name} {small}")
         groups = Groups(min(-(-room_for(sections_of(sheet)) // _PACKETS_A_GROUP), _MOST_GROUPS))
-        writes: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
+        self._setups = self._setups.amended(f"{self._setups.name} late") if phase == "late" else self._setups
+        queued: dict[str, Stored] = {"queue": self._queue, "setups": self._setups}
+        writes = {"z_buffer": self._z, **queued}
         passes.compute("scanner/small", reads=[reads], writes=writes, label=small, threads=groups)
 
         self._z = self._z.amended(f"{self._z.first.name} {large}")
-        pixels = sheet.size[0] * sheet.size[1] * sheet.views
-        groups = Groups(min(max(pixels // _PIXELS_A_GROUP, _FEWEST_GROUPS), _MOST_GROUPS))
-        queued = {"queue": self._queue}
+        groups = Groups(min(max(_pixels(sheet) // _PIXELS_A_GROUP, _FEWEST_GROUPS), _MOST_GROUPS))
         passes.compute(
             "scanner/large", reads=[reads, queued], writes={"z_buffer": self._z}, label=large, threads=groups
         )
@@ -73,9 +80,16 @@ class ComputeRasteriser:
 
     def tally(self) -> None:
         self._passes.tally(
-            "scanner/tally", Groups(1), lambda over, *_: {"queue_overflow": over}, reads=[{"queue": self._queue}]
+            "scanner/tally",
+            Groups(1),
+            lambda over, *_: {"queue_overflow": over},
+            reads=[{"queue": self._queue, "setups": self._setups}],
         )
 
 
+def _pixels(sheet: Sheet) -> int:
+    return sheet.size[0] * sheet.size[1] * sheet.views
+
+
 def _z_bytes(sheet: Sheet) -> int:
-    return sheet.size[0] * sheet.size[1] * sheet.views * (8 if sheet.is_screen else 4)
+    return _pixels(sheet) * (8 if sheet.is_screen else 4)

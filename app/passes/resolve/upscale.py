@@ -7,7 +7,10 @@ from ...graph.scaling import Scaler
 
 
 class Upscale(Scaler, type="upscale"):
-    """Dynamic resolution: has the nodes before it draw a smaller picture, and enlarges that by Catmull-Rom."""
+    """Dynamic resolution: has the nodes before it draw a smaller picture, and enlarges that by Catmull-Rom.
+
+    With a scale of 1 and no budget it runs no pass.
+    """
 
     color = Input(LUMINANCE)
     depth = Input(DEPTH, optional=True)
@@ -27,7 +30,13 @@ class Upscale(Scaler, type="upscale"):
     least: float = param(0.5, range=(0.25, 1), doc="The scale below which the budget cannot push it.")
 
     def build(self, passes: Builder) -> None:
+        node_id, unused = passes.node_id, self.is_identity()
+        if unused:  # once it has been used it stays in the plan, so that going through a scale of 1 builds nothing
+            passes.rely_on(lambda graph: graph.nodes[node_id].is_identity())
         for name, port in self.outputs.items():
-            if source := passes.optional_image(self.inputs[name]):
+            source = passes.optional_image(self.inputs[name])
+            if source and unused:
+                passes.provide(port, source)
+            elif source:
                 shader, label = ("resolve/upscale", "") if port is self.color_out else ("resolve/enlarge", name)
                 passes.compute(shader, reads=[{"source": source}], writes={"result": passes.output(port)}, label=label)
