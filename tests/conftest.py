@@ -22,12 +22,14 @@ settings.load_profile("seeded")
 def _one_rasteriser():
     """On lavapipe the two are about level, and a measurement could go either way. tests/geometry uses both."""
     from frameloom.gpu.device import describe, open_device
-    from frameloom.graph.trials import verdict_file
+    from frameloom.graph.trials import compute_is_faster, verdict_file
 
     adapter = describe(open_device())
-    path = verdict_file(f"{adapter.name}, {adapter.driver}")
+    name = f"{adapter.name}, {adapter.driver}"
+    path = verdict_file(name)
     path.parent.mkdir(exist_ok=True)
     path.write_text(os.environ.get("TEST_RASTERISER", "hardware"))
+    compute_is_faster(name, None)  # so that it is known even in a test that has a cache of its own
 
 
 @pytest.fixture(scope="session")

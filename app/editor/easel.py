@@ -113,7 +113,7 @@ class Easel:
         plan, camera, lens, footage = engine.plan, engine.camera_id(), engine.lens(), engine.footage
         if plan is not self._described:
             self._described, self._workload, self._counted = plan, Workload.of(engine), None
-            self._histories = frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.writes)
+            self._histories = frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.reads)
         if frames[self._main].drew_scene or self._counted is None:
             self._counted = self._workload.having_drawn([engine.counters()])
         durations = [facts.scene.duration for facts in plan.facts.values() if isinstance(facts, SceneAssets)]

@@ -45,6 +45,7 @@ class Executor:
 
     def load(self, plans: Sequence[Plan]) -> None:
         """Replaces the programs. If one cannot be built, those that were loaded stay."""
+        self.pool.swapping = {item for plan in plans for pair in plan.swaps.items() for item in pair}
         try:
             self.programs = [Program(plan, self._device, self.pool, self._pipelines) for plan in plans]
             self._presenter.set_sources([program.result_view for program in self.programs])
@@ -141,6 +142,9 @@ class Executor:
         if self._timer and not self._timer.can_time(len(running) + 1):
             self._collect()
         encoder = self._device.create_command_encoder()
+        for index in running:
+            for pair in program.swaps[index]:
+                self.pool.swap(*pair)
         passes = [program.commands[index].step(externals) for index in running]
         labels: list[PassLabel] = [(program.plan.passes[i].name, program.plan.passes[i].nodes) for i in running]
         if target:

@@ -21,6 +21,7 @@ _USAGE = wgpu.TextureUsage
 class Pool:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self.contents: Contents = {}
+        self.swapping: Collection[Stored] = ()  # those whose memory may change from one frame to the next
         self._device = device
         self._objects: dict[Owned, Any] = {}
         self._samplers: dict[Sampler, wgpu.GPUSampler] = {}
@@ -40,6 +41,9 @@ class Pool:
     def forget(self, textures: Collection[Stored]) -> None:
         """What they hold then counts as out of date."""
         self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] not in textures}
+
+    def swap(self, first: Stored, second: Stored) -> None:
+        self._objects[first], self._objects[second] = self._objects[second], self._objects[first]
 
     def texture(self, image: Texture | Picture) -> wgpu.GPUTexture:
         image = image.first if isinstance(image, Texture) else image

@@ -63,6 +63,7 @@ class Program(Commands):
         super().__init__(plan, device, pool, pipelines)
         self.plan = plan
         self.schedule = Schedule(plan)
+        self.swaps = [[(item, plan.swaps[item]) for item in step.writes if item in plan.swaps] for step in plan.passes]
         self.result = pool.texture(plan.result)
         self.result_view = pool.view(plan.result)
         self._viewport = plan.size
@@ -102,6 +103,8 @@ class Command:
         self._group_layout = compiled.group_layout
         self._bound: dict[int, Any] = dict(live)
         self._external: dict[int, str] = {}
+        self._swapping: dict[int, Texture] = {}
+        self._pool = pool
         for slot, binding in enumerate(step.shader.bindings, 1):
             match binding.resource:
                 case External(name):
@@ -112,6 +115,8 @@ class Command:
                     self._bound[slot] = {"buffer": pool.buffer(table)}
                 case Buffer() as buffer:
                     self._bound[slot] = {"buffer": pool.scratch(home(buffer))}
+                case Texture() as texture if texture in pool.swapping:
+                    self._swapping[slot] = texture
                 case Texture() | Picture() as image:
                     self._bound[slot] = pool.view(home(image) if isinstance(image, Texture) else image)
         self._groups: dict[tuple[object, ...], wgpu.GPUBindGroup] = {}
@@ -130,7 +135,8 @@ class Command:
                 work if isinstance(work, Groups) else Groups.over(work, each=step.shader.workgroup)
             )
             self._recording = ComputeRecording(pipelines.compute(compiled), (groups.x, groups.y, groups.z))
-        self._fixed = None if self._external else (self._recording, self._bind({}))
+        first = None if self._external else self._bind({})
+        self._fixed = (self._recording, first) if first and not self._swapping else None
 
     def set_viewport(self, viewport: Size, whole: Size) -> None:
         if not self._step.scaled:
@@ -145,10 +151,13 @@ class Command:
             self._recording.groups = x, y, groups.z
 
     def _bind(self, externals: Externals) -> wgpu.GPUBindGroup:
-        given = tuple(externals[name] for name in self._external.values())
+        given = (
+            *(externals[name] for name in self._external.values()),
+            *map(self._pool.texture, self._swapping.values()),
+        )
         if given not in self._groups:
             views = [item.create_view() if isinstance(item, wgpu.GPUTexture) else item for item in given]
-            bound = self._bound | dict(zip(self._external, views, strict=True))
+            bound = self._bound | dict(zip((*self._external, *self._swapping), views, strict=True))
             entries: list[Any] = [{"binding": slot, "resource": resource} for slot, resource in bound.items()]
             with explaining("read this input"):
                 self._groups[given] = self._device.create_bind_group(layout=self._group_layout, entries=entries)

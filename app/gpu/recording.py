@@ -93,24 +93,33 @@ class RasterRecording:
 Step = tuple[ComputeRecording | RasterRecording, wgpu.GPUBindGroup]
 
 
-def replay_joined(encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], queries: wgpu.GPUQuerySet | None) -> None:
+def replay_joined(
+    encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], queries: wgpu.GPUQuerySet | None
+) -> list[int]:
     """Compute steps in a row share one pass, since wgpu spends far longer on a pass than on a dispatch.
 
-    Step n is timed by the `queries` 2n and 2n + 1, which needs timestamps inside passes.
+    It gives the query at which each step starts, and the next is its end. That needs timestamps inside passes.
     """
-    for computes, run in groupby(enumerate(steps), lambda step: isinstance(step[1][0], ComputeRecording)):
+    starts: list[int] = []
+    query = 0
+    for computes, run in groupby(steps, lambda step: isinstance(step[0], ComputeRecording)):
         compute = computes and lib.wgpuCommandEncoderBeginComputePass(encoder._internal, _UNTIMED_PASS)
-        for index, (recording, group) in run:
+        if compute and queries:
+            lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, query)
+        for recording, group in run:
+            starts.append(query)
             if isinstance(recording, RasterRecording):
-                recording.replay(encoder, group, queries and timestamp_writes(queries, 2 * index, 2 * index + 1))
-            elif queries:
-                lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, 2 * index)
-                recording.dispatch(compute, group)
-                lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, 2 * index + 1)
+                recording.replay(encoder, group, queries and timestamp_writes(queries, query, query + 1))
+                query += 2
             else:
                 recording.dispatch(compute, group)
+                query += 1
+                if queries:
+                    lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, query)
         if compute:
             _end(compute)
+            query += 1
+    return starts
 
 
 def _end(compute: Any) -> None:

@@ -25,6 +25,7 @@ class _Reading:
     frame: int
     cpu_ms: float
     labels: Sequence[PassLabel]
+    starts: Sequence[int]  # the query at which each began
 
 
 class Timer:
@@ -41,6 +42,7 @@ class Timer:
         ]
         self._pending: deque[_Reading] = deque()
         self._latest_tick = 0
+        self._starts: Sequence[int] = ()  # of the frame last encoded
         self._inside_passes = TIMESTAMPS_INSIDE_PASSES in device.features
         self._fence = _Fence(device) if "llvmpipe" in device.adapter.info["device"] else None
 
@@ -49,22 +51,23 @@ class Timer:
         return bool(self._free) and 2 * passes <= _QUERIES
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
+        self._starts = range(0, 2 * len(steps), 2)
         if self._fence:
             for index, (recording, group) in enumerate(steps):
                 self._fence.stamp(encoder, self._queries, 2 * index)
                 recording.replay(encoder, group, None)
                 self._fence.stamp(encoder, self._queries, 2 * index + 1)
         elif self._inside_passes:
-            replay_joined(encoder, steps, self._queries)
+            self._starts = replay_joined(encoder, steps, self._queries)
         else:
             for index, (recording, group) in enumerate(steps):
                 recording.replay(encoder, group, timestamp_writes(self._queries, 2 * index, 2 * index + 1))
-        copy_timestamps(encoder, self._queries, 2 * len(steps), self._resolved, self._free[0])
+        copy_timestamps(encoder, self._queries, self._starts[-1] + 2, self._resolved, self._free[0])
 
     def submitted(self, frame: int, labels: Sequence[PassLabel], started: float) -> None:
         buffer = self._free.pop(0)
         mapping = backend.start_mapping(buffer)
-        self._pending.append(_Reading(buffer, mapping, frame, 1000 * (perf_counter() - started), labels))
+        self._pending.append(_Reading(buffer, mapping, frame, 1000 * (perf_counter() - started), labels, self._starts))
 
     def collect(self, wait: bool = False) -> list[Timings]:
         """The frames that have finished since the last call, oldest first."""
@@ -72,7 +75,8 @@ class Timer:
         while self._pending and (wait or backend.has_resolved(self._pending[0].mapping)):
             reading = self._pending.popleft()
             reading.mapping.sync_wait()
-            ticks = memoryview(reading.buffer.read_mapped(0, 16 * len(reading.labels))).cast("Q").tolist()
+            stamps = memoryview(reading.buffer.read_mapped(0, 8 * (reading.starts[-1] + 2))).cast("Q")
+            ticks = [tick for start in reading.starts for tick in (stamps[start], stamps[start + 1])]
             reading.buffer.unmap()
             self._free.append(reading.buffer)
             finished.append(

@@ -53,6 +53,7 @@ class Expansion:
     steps: list[Pass | PixelStep] = field(default_factory=list)
     values: dict[Socket, Image | Bundle] = field(default_factory=dict)
     histories: dict[Texture, tuple[str, Texture, int]] = field(default_factory=dict)  # owner, source, settling frames
+    swappable: set[Texture] = field(default_factory=set)  # of those
     kept: set[Stored] = field(default_factory=set)
     pickable: list[tuple[Texture, object]] = field(default_factory=list)
     jittered: bool = False
@@ -152,15 +153,20 @@ class Builder:
         """Of `size` bytes. It holds anything until it is written."""
         return Buffer(f"{self._id}.{name}", size + -size % 16, element)
 
-    def previous(self, of: Output | Texture, settles_in: int = 0) -> Texture:
+    def previous(self, of: Output | Texture, settles_in: int = 0, *, swapped: bool = False) -> Texture:
         """A texture as it was last frame.
 
         A reader that counts samples by `u.moment` settles with them. Any other checks `u.history.valid`, and says how
         many more frames a still picture `settles_in`.
+
+        It is a copy, with NaN taken out, unless the two may be `swapped`: for a finite result of one compute pass, that
+        runs whenever the reader does.
         """
         current = self.output(of) if isinstance(of, Output) else of
         history = replace(current, name=f"{current.name} (previous)", is_history=True)
         self._expansion.histories[history] = (self._id, current, settles_in)
+        if swapped:
+            self._expansion.swappable.add(history)
         return history
 
     def keep(self, image: Image | Buffer) -> None:

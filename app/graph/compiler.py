@@ -31,10 +31,14 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     kept = {result, *unread, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
     kept.update(item for tally in tallies for item in tally.study.passes[0].reads)
     passes = fuse(steps, kept, settings.fuse)
+    swaps: dict[Stored, Stored] = {}
     for history in histories:
         owner, current, _ = expansion.histories[history]
-        passes.append(_copy(f"{current.name.replace('.', ' ')} history", owner, current, history))
-    homes = share(passes, kept if settings.share_textures else {t for step in passes for t in step.writes})
+        if history in expansion.swappable and current != result:
+            swaps[current] = history
+        else:
+            passes.append(_copy(f"{current.name.replace('.', ' ')} history", owner, current, history))
+    homes = share(passes, kept if settings.share_textures else {*kept, *(t for step in passes for t in step.writes)})
     settling: dict[Stored, int] = {history: expansion.histories[history][2] for history in histories}
     facts = {
         port.node: value.facts for port, value in expansion.values.items() if isinstance(value, Bundle) and value.facts
@@ -58,6 +62,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         unread if settings.share_textures else latest_versions(homes),
         kept,
         expansion.options,
+        swaps,
         tallies,
         expansion.scaling.scaler,
     )
@@ -118,6 +123,7 @@ def share(passes: Sequence[Pass], kept: Collection[Stored]) -> dict[Stored, Stor
                 free = [] if item in kept else vacant[replace(item, name="")]
                 homes[item] = free.pop() if free else item
         for item in uses[index]:
+            homes.setdefault(item, item)  # a history
             if last_use[item] == index and item not in kept:
                 vacant[replace(item, name="")].append(homes[item])
     return homes

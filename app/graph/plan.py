@@ -149,6 +149,7 @@ class Plan:
     wanted: tuple[Stored, ...]  # kept up to date besides the result: for `Settings.also`, or all if none is shared
     kept: Collection[Stored]  # never shared
     options: Mapping[Socket, tuple[str, ...]]  # by node and parameter: the names that its scene has
+    swaps: Mapping[Stored, Stored]  # each trades memory with its history, in any frame that is about to write it
     tallies: tuple[Tally, ...]
     scaler: str | None  # the node that sets the viewport, if one does
 

@@ -41,9 +41,8 @@ class Schedule:
             [write for texture in step.reads if texture not in plan.histories for write in writes_to[texture]]
             for step in plan.passes
         ]
-        self._wanted = [
-            write for texture in (plan.result, *plan.wanted, *plan.histories) for write in writes_to[texture]
-        ]
+        wanted = plan.result, *plan.wanted, *plan.histories, *plan.swaps
+        self._wanted = [write for texture in wanted for write in writes_to.get(texture, ())]
         self._identities = [identity_of(step) for step in plan.passes]
         self._live = [step.live for step in plan.passes]
         self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in plan.passes]

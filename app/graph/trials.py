@@ -28,7 +28,7 @@ rasteriser = "{}"
 inputs = {{ scene = "scene.scene", camera = "camera.camera", culling = "culling.culling" }}
 """
 
-_known: dict[Path, bool] = {}
+_known: dict[str, bool] = {}
 
 
 def verdict_file(adapter: str) -> Path:
@@ -36,13 +36,12 @@ def verdict_file(adapter: str) -> Path:
 
 
 def compute_is_faster(adapter: str, seconds_for: Callable[[Document], float]) -> bool:
-    path = verdict_file(adapter)
-    if path not in _known:
+    if adapter not in _known:
         kept = b""
         with suppress(OSError):
-            kept = path.read_bytes().partition(b" ")[0]
-        _known[path] = kept == b"compute" if kept in (b"compute", b"hardware") else _measure(adapter, seconds_for)
-    return _known[path]
+            kept = verdict_file(adapter).read_bytes().partition(b" ")[0]
+        _known[adapter] = kept == b"compute" if kept in (b"compute", b"hardware") else _measure(adapter, seconds_for)
+    return _known[adapter]
 
 
 def _measure(adapter: str, seconds_for: Callable[[Document], float]) -> bool:

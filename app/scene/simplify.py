@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from ctypes import CFUNCTYPE, c_float, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +15,7 @@ from .model import Mesh
 MOST_LEVELS = 8
 
 _FEWEST_TRIANGLES = 128  # that are worth simplifying
+_WORST_ERROR, _LOCK_BORDER = 0.1, 1  # a share of the mesh's size; an option of meshoptimizer.h
 _LEAST_GAIN = 0.75  # a level has at most this share of the last one's triangles
 _NORMAL_WEIGHT, _UV_WEIGHT, _COLOR_WEIGHT = 0.02, 1.0, 0.1  # shares of the mesh's size that a change of 1 counts as
 
@@ -25,34 +28,38 @@ class Level:
 
 def coarser_levels(mesh: Mesh) -> list[Level]:
     """Each has about half the triangles of the last. Borders stay, as other meshes may meet them."""
-    try:
-        import meshoptimizer
-    except ImportError as error:
-        raise FileError(
-            "simplify needs the package meshoptimizer. Install it with: pip install 'frameloom[lod]'"
-        ) from error
+    simplify = _simplifier()
     weighted = [(mesh.normals, _NORMAL_WEIGHT), *((uv, _UV_WEIGHT) for uv in mesh.uvs)]
     weighted += [] if mesh.colors is None else [(mesh.colors, _COLOR_WEIGHT)]
     attributes = np.ascontiguousarray(np.hstack([values for values, _ in weighted]), np.float32)
     weights = np.concatenate([np.full(values.shape[1], weight, np.float32) for values, weight in weighted])
     points = np.ascontiguousarray(mesh.positions, np.float32)
-    size = meshoptimizer.simplify_scale(points)
+    size = float(np.ptp(points, axis=0).max())
     levels = [Level(mesh.triangles, 0)]
     while len(levels) < MOST_LEVELS and len(levels[-1].triangles) >= _FEWEST_TRIANGLES:
         indices = np.ascontiguousarray(levels[-1].triangles, np.uint32).ravel()
         kept, relative_error = np.empty_like(indices), np.zeros(1, np.float32)
-        count = meshoptimizer.simplify_with_attributes(
-            kept,
-            indices,
-            points,
-            attributes,
-            weights,
-            target_index_count=len(indices) // 6 * 3,
-            target_error=0.1,
-            options=meshoptimizer.SIMPLIFY_LOCK_BORDER,
-            result_error=relative_error,
+        count = simplify(
+            *(kept, indices, len(indices), points, len(points), points.strides[0]),
+            *(attributes, attributes.strides[0], weights, len(weights), None),
+            *(len(indices) // 6 * 3, _WORST_ERROR, _LOCK_BORDER, relative_error),
         )
         if not 0 < count <= _LEAST_GAIN * len(indices):
             break
         levels.append(Level(kept[:count].reshape(-1, 3), levels[-1].error + size * float(relative_error[0])))
     return levels[1:]
+
+
+def _simplifier() -> Callable[..., int]:
+    """The C function itself, as the package's wrapper leaves its arguments undeclared and so cannot call it."""
+    try:
+        from meshoptimizer._loader import lib
+    except ImportError as error:
+        raise FileError(
+            "simplify needs the package meshoptimizer. Install it with: pip install 'frameloom[lod]'"
+        ) from error
+    whole, floats = (np.ctypeslib.ndpointer(dtype, flags="C") for dtype in (np.uint32, np.float32))
+    mesh = whole, whole, c_size_t, floats, c_size_t, c_size_t
+    attributes = floats, c_size_t, floats, c_size_t, c_void_p
+    prototype = CFUNCTYPE(c_size_t, *mesh, *attributes, c_size_t, c_float, c_uint, floats)
+    return prototype(("meshopt_simplifyWithAttributes", lib))

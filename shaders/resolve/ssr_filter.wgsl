@@ -52,5 +52,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let earlier = clamp(rescaled * textureSampleLevel(last, linear_clamp, uv, 0.0), low, high);
         filtered = mix(filtered, earlier, u.params.feedback * f32(all(then == saturate(then))));
     }
-    textureStore(result, id.xy, within_half(filtered));
+    textureStore(result, id.xy, within_half(finite(filtered)));
 }

@@ -117,5 +117,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     } else if u.moment.index > 0u {
         blended = mix(compressed(textureLoad(last_color, texel, 0).rgb), blended, 1.0 / f32(u.moment.index + 1u));
     }
-    textureStore(color_out, texel, within_half(vec4f(expanded(max(blended, vec3f(0.0))), arrived.a)));
+    textureStore(color_out, texel, within_half(finite(vec4f(expanded(max(blended, vec3f(0.0))), arrived.a))));
 }

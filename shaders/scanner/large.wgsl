@@ -2,7 +2,7 @@
 #import scanner/fill
 #import scanner/queue
 
-const THREADS = vec2i(8, 4);
+const THREADS = vec2i(8, 8);
 
 fn setup_from(waiting: Waiting) -> Setup {
     return Setup(

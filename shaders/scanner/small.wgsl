@@ -4,7 +4,7 @@
 #import scanner/queue
 
 const THREADS = 128u;
-const LARGEST_BOX = 64;  // pixels
+const LARGEST_BOX = 48;  // pixels
 
 // False if the queue is too full, and the thread must draw it after all.
 fn queued(setup: Setup, cells: u32) -> bool {

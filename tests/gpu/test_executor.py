@@ -95,7 +95,8 @@ def test_only_what_an_edit_reaches_is_run(engine, small_scene):
 def test_shadow_maps_are_kept_while_only_the_jitter_moves(engine, small_scene):
     document, settings = frame(small_scene), engine.settings(size=(32, 18))
     first, second = (set(ran(engine, document, settings)) for _ in range(2))
-    assert first - second == {f"cascades {n}" for n in "123"} | {f"daylight {n}" for n in ("sky", "harmonics", "cube")}
+    assert {name.split()[0] for name in first - second} == {"cascades", "daylight"}
+    assert not any(name.startswith(("cascades", "daylight")) for name in second)
 
 
 def test_history_settles_and_a_cut_forgets_it(engine, test_nodes):

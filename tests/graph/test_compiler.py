@@ -10,7 +10,7 @@ from frameloom.graph.schedule import Schedule
 from frameloom.graph.validate import find_doubts
 from support.graphs import chain, changed, frame, names, plan_of, plate_feed
 
-SHADOW_PASSES = ["cascades 1", "cascades 2", "cascades 3"]
+SHADOW_PASSES = [f"cascades {name}" for name in ("cull", "list", "1", "2", "3")]
 
 
 def test_the_standard_frame_orders_its_passes_and_fuses_its_finish(small_scene):
@@ -53,7 +53,7 @@ def test_a_run_ends_where_its_result_is_read_twice(test_nodes):
 
 def test_a_viewed_port_ends_the_plan(small_scene):
     plan = plan_of(frame(small_scene), port=Socket("visibility", "ids"))
-    assert (names(plan), plan.result.name) == (["visibility"], "visibility.ids")
+    assert (names(plan), plan.result.name) == (["visibility cull", "visibility list", "visibility"], "visibility.ids")
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_paths_are_relative_to_the_preset(tmp_path):
 
 def test_a_finish_may_use_the_frames_node_ids():
     document = presets.checked(parse(chain_text({"type": "vignette", "id": "taa"})))
-    assert document.nodes["input"].inputs["color"].node == "frame_taa"
+    assert document.nodes["upscale"].inputs["color"].node == "frame_taa"
 
 
 STANDARD = shipped_presets()["standard"].read_text()

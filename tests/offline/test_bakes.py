@@ -118,7 +118,7 @@ def test_the_rooms_bake_is_small_and_the_room_is_as_it_was_baked():
     colors = np.array([material.base_color[:3] for material in materials])[flat.materials]
     measures = len(flat.corners), float(np.square(flat.corners, dtype=float).mean()), float(colors.mean())
     # If this fails, count up the room's generator, bake it again as docs/probes.md says, and record these anew.
-    assert (scene.interior.generator, measures) == ("room 1", pytest.approx((88072, 3.7230225, 0.53514263), rel=1e-6))
+    assert (scene.generator, measures) == ("room 1", pytest.approx((88072, 3.7230225, 0.53514263), rel=1e-6))
 
 
 def test_the_commands_trace_bake_and_compare(room, tmp_path, capsys):

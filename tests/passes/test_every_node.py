@@ -44,6 +44,8 @@ CONTEXT = {
 # Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
 ALIKE_AT_BOTH_ENDS = {"auto_exposure.adaptation", "tone.hdr_only", "noir.keep"}
 ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamps.py counts its lists
+# tests/geometry and test_pacing.py count what these change.
+ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance"}
 
 

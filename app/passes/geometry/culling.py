@@ -62,7 +62,7 @@ class Culling(Node, type="culling"):
         members: dict[str, Resource] = {"tests": passes.uniform(_TESTS, Culling.tests)}
         if geometry.details is not None:
             levels = members["levels"] = passes.texture("levels", "r32float", flat_size(len(geometry.instances)))
-            own: dict[str, Resource] = {"last_levels": passes.previous(levels), "sheet": passes.extent()}
+            own: dict[str, Resource] = {"last_levels": passes.previous(levels, swapped=True), "sheet": passes.extent()}
             reads: list[Readable] = [self.scene, self.camera, own]
             passes.compute("culling/levels", reads=reads, writes={"result": levels}, label="levels")
         modules = _policy("u.tests.frustum != 0u", _FULL_DETAIL if geometry.details is None else _CHOSEN_DETAIL)

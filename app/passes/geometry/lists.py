@@ -70,7 +70,7 @@ class Lister:
         """The first phase of Haar and Aaltonen 2015, "GPU-Driven Rendering Pipelines"."""
         # Maps never ask, or they would be drawn again in the frame after a cut.
         fresh = f"fn starts_afresh() -> bool {{ return {'u.cut.fresh != 0u' if self._sheet.is_screen else 'false'}; }}"
-        history = Bundle({"last_seen": self._passes.previous(self._seen)}, {"culling/fresh": fresh})
+        history = Bundle({"last_seen": self._passes.previous(self._seen, swapped=True)}, {"culling/fresh": fresh})
         return self._list("early", "culling/seen_before", [history], {})
 
     def newly_seen(self, drawn: Bundle) -> DrawList:

@@ -52,7 +52,7 @@ class Ssr(Node, type="ssr"):
         passes.compute(
             "resolve/ssr_trace", reads=[reads, self.color, {"pyramid": pyramid}], writes=traced, label="trace"
         )
-        found = {"hits": hits, "guide": guide, "last": passes.previous(resolved)}
+        found = {"hits": hits, "guide": guide, "last": passes.previous(resolved, swapped=True)}
         passes.compute(
             "resolve/ssr_filter",
             reads=[reads, found, passes.reader(self.velocity)],

@@ -24,7 +24,10 @@ class Taa(Node, type="taa"):
     def build(self, passes: Builder) -> None:
         passes.ask_for_jitter()
         resolved, seen = passes.output(self.resolved), passes.texture("seen", "r32float")
-        history = {"last_color": passes.previous(resolved), "last_seen": passes.previous(seen)}
+        history = {
+            "last_color": passes.previous(resolved, swapped=True),
+            "last_seen": passes.previous(seen, swapped=True),
+        }
         optional = map(passes.reader, (self.velocity, self.reactive))
         reads: list[Readable] = [self.color, self.camera, self.depth, history, *optional]
         passes.compute("resolve/taa", reads=reads, writes={"color_out": resolved, "seen_out": seen})
