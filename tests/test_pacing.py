@@ -64,7 +64,11 @@ def test_a_step_in_scale_builds_nothing_and_keeps_the_history(tmp_path):
         engine.draw(number / 60, 0)
     assert engine.executor.programs[0] is program
     assert set(map(id, engine.executor.pool._objects.values())) == objects
-    kept, settled, fresh = engine.read(), draw(steps[-1], size=SIZE, linear=True), played(steps[-1:], SIZE)[0]
+    kept, settled, fresh = (
+        engine.read(),
+        draw(steps[-1], size=SIZE, linear=True),
+        played([changed(steps[-1], taa__feedback=0.9)], SIZE)[0],
+    )
     edges = np.abs(fresh - settled).max(axis=2) > 0.05
     assert edges.sum() > 50
     assert np.abs(kept - settled)[edges].mean() < 0.7 * np.abs(fresh - settled)[edges].mean()

@@ -45,7 +45,7 @@ class Executor:
 
     def load(self, plans: Sequence[Plan]) -> None:
         """Replaces the programs. If one cannot be built, those that were loaded stay."""
-        self.pool.swapping = {item for plan in plans for pair in plan.swaps.items() for item in pair}
+        self.pool.partners = {a: b for plan in plans for pair in plan.swaps.items() for a, b in (pair, pair[::-1])}
         try:
             self.programs = [Program(plan, self._device, self.pool, self._pipelines) for plan in plans]
             self._presenter.set_sources([program.result_view for program in self.programs])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ _USAGE = wgpu.TextureUsage
 class Pool:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self.contents: Contents = {}
-        self.swapping: Collection[Stored] = ()  # those whose memory may change from one frame to the next
+        self.partners: Mapping[Stored, Stored] = {}  # of those that swap their memory from one frame to the next
         self._device = device
         self._objects: dict[Owned, Any] = {}
         self._samplers: dict[Sampler, wgpu.GPUSampler] = {}

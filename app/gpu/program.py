@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import wgpu
@@ -115,7 +116,7 @@ class Command:
                     self._bound[slot] = {"buffer": pool.buffer(table)}
                 case Buffer() as buffer:
                     self._bound[slot] = {"buffer": pool.scratch(home(buffer))}
-                case Texture() as texture if texture in pool.swapping:
+                case Texture() as texture if texture in pool.partners:
                     self._swapping[slot] = texture
                 case Texture() | Picture() as image:
                     self._bound[slot] = pool.view(home(image) if isinstance(image, Texture) else image)
@@ -135,8 +136,12 @@ class Command:
                 work if isinstance(work, Groups) else Groups.over(work, each=step.shader.workgroup)
             )
             self._recording = ComputeRecording(pipelines.compute(compiled), (groups.x, groups.y, groups.z))
-        first = None if self._external else self._bind({})
-        self._fixed = (self._recording, first) if first and not self._swapping else None
+        self._fixed = None if self._external or self._swapping else (self._recording, self._bind(()))
+        pairs = {frozenset((texture, pool.partners[texture])) for texture in self._swapping.values()}
+        for flips in product(*([(), pair] for pair in pairs)) if not self._external else ():  # so no frame makes one
+            flipped = {texture for pair in flips for texture in pair}
+            homes_then = (pool.partners[each] if each in flipped else each for each in self._swapping.values())
+            self._bind(tuple(pool.texture(cast(Texture, each)) for each in homes_then))
 
     def set_viewport(self, viewport: Size, whole: Size) -> None:
         if not self._step.scaled:
@@ -150,11 +155,8 @@ class Command:
             )
             self._recording.groups = x, y, groups.z
 
-    def _bind(self, externals: Externals) -> wgpu.GPUBindGroup:
-        given = (
-            *(externals[name] for name in self._external.values()),
-            *map(self._pool.texture, self._swapping.values()),
-        )
+    def _bind(self, given: tuple[wgpu.GPUTexture | wgpu.GPUTextureView, ...]) -> wgpu.GPUBindGroup:
+        """With the external textures, and then those that swap."""
         if given not in self._groups:
             views = [item.create_view() if isinstance(item, wgpu.GPUTexture) else item for item in given]
             bound = self._bound | dict(zip((*self._external, *self._swapping), views, strict=True))
@@ -166,4 +168,10 @@ class Command:
         return self._groups[given]
 
     def step(self, externals: Externals) -> Step:
-        return self._fixed or (self._recording, self._bind(externals))
+        if self._fixed:
+            return self._fixed
+        given = (
+            *(externals[name] for name in self._external.values()),
+            *map(self._pool.texture, self._swapping.values()),
+        )
+        return self._recording, self._bind(given)
