@@ -23,10 +23,17 @@ def _data_folder(name: str) -> Path:
 SHADERS = _data_folder("shaders")
 PRESETS = _data_folder("presets")
 BAKES = _data_folder("bakes")
+FONTS = _data_folder("fonts")
+
+WHOLE_FRAMES = ("standard", "showcase", "minimal")  # the other shipped presets are finishes
 
 
 def cache_root() -> Path:
     return Path(os.environ.get("FRAMELOOM_CACHE") or user_cache_path("frameloom", appauthor=False))
+
+
+def shipped_finishes() -> dict[str, Path]:
+    return {name: path for name, path in shipped_presets().items() if name not in WHOLE_FRAMES}
 
 
 def shipped_presets() -> dict[str, Path]:

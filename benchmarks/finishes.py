@@ -17,7 +17,7 @@ from frameloom.gpu.device import open_device
 from frameloom.graph import presets
 from frameloom.graph.document import Document
 from frameloom.graph.preset_file import parse_size
-from frameloom.paths import shipped_presets
+from frameloom.paths import shipped_finishes
 
 TEN_NODES = {
     "exposure": 1.2,
@@ -34,7 +34,7 @@ TEN_NODES = {
 
 
 def finishes() -> dict[str, Document]:
-    shipped = {name: presets.load(path) for name, path in shipped_presets().items() if name != "standard"}
+    shipped = {name: presets.load(path) for name, path in shipped_finishes().items()}
     return {
         "ten_nodes": presets.checked(presets.parse_preset(tomlkit.dumps(TEN_NODES), Path(), "ten nodes")),
         **shipped,

@@ -49,10 +49,10 @@ def run_ours(renderer: frameloom.Renderer, frames: int) -> tuple[float, float, l
 
 
 def report(
-    label: str, size: tuple[int, int], frames: int, settings: dict[str, object]
+    label: str, size: tuple[int, int], frames: int, settings: dict[str, object], preset: str = "standard"
 ) -> tuple[frameloom.Renderer, float]:
     """Prints the cost of the frame, and with no `settings` of each pass. Gives the whole frame's time."""
-    renderer = frameloom.Renderer("standard", size)
+    renderer = frameloom.Renderer(preset, size)
     for name, value in settings.items():
         renderer.set(name, value)
     whole, cpu, timings = run_ours(renderer, frames)
@@ -74,6 +74,7 @@ def main() -> None:
     print(f"{describe(device).name}; {size[0]}x{size[1]}; medians of {frames} frames, in ms\n")
 
     room, everything = report("Frameloom", size, frames, {})
+    showcase, _ = report("  showcase", size, frames, {}, "showcase")
     for rasteriser in ("compute", "hardware"):
         report(f"  {rasteriser}", size, frames, {f"{n}.rasteriser": rasteriser for n in ("visibility", "cascades")})
     _, plain = report(
@@ -94,7 +95,9 @@ def main() -> None:
         cost = median(step.ms for frame in run_ours(tape, frames)[2] for step in frame.passes if "tape" in step.nodes)
         print(f"{label}, and the output's encode: {cost:.4f}, or {cost / copy:.2f} copies")
 
-    for name, source in (("frameloom", room), ("pygfx", peer), ("tape", tape)) if options.pictures else ():
+    for name, source in (
+        (("frameloom", room), ("showcase", showcase), ("pygfx", peer), ("tape", tape)) if options.pictures else ()
+    ):
         Image.fromarray(source.read()).convert("RGB").save(options.pictures / f"{name}.jpg", quality=92)
 
 

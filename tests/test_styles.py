@@ -4,10 +4,10 @@ from PIL import Image
 
 from frameloom.cli.flashes import flashes_a_second, is_animated
 from frameloom.graph import presets
-from frameloom.paths import shipped_presets
+from frameloom.paths import shipped_finishes
 from support.graphs import chain, difference, draw, feed, shared_engine
 
-FINISHES = [name for name in shipped_presets() if name != "standard"]
+FINISHES = list(shipped_finishes())
 # A rounding in the last bit can tip a pixel over one of their steps.
 HARD_THRESHOLDS = {"cel", "comic", "modern_comic", "rubber_hose", "neon", "one_bit", "pixel", "posterize", "halftone"}
 

@@ -11,10 +11,11 @@ from ..graph.finish import as_finish, split
 from ..graph.preset_file import MAX_BYTES
 from ..graph.saving import dumps
 from ..media.cube import read_cube_text
-from ..passes.compose.image import Image, embedded
+from ..passes.compose.image import Pictured, embedded
 from ..passes.compose.shader import Shader
 from ..passes.grade.lut import Lut
 from ..passes.io.input import Input
+from ..passes.lettering import Lettering
 
 
 def export_preset(document: Document) -> str:
@@ -44,7 +45,11 @@ def _self_contained(finish: Document, node_id: str) -> Entry:
             values |= {"path": "", "cube": read_cube_text(Path(path))}
         case Shader() as shader:
             values |= {"path": "", "code": shader.source()}
-        case Image(path=path) if path:
+        case Lettering(font=font, fallback=fallback) if font or fallback:
+            raise FrameloomError(
+                f"{node_id} names a font file, which a preset cannot hold. Ship that file beside the preset instead."
+            )
+        case Pictured(path=path) if path:
             try:
                 values |= {"path": "", "data": embedded(Path(path))}
             except OSError as error:

@@ -46,11 +46,12 @@ class Workload:
     @staticmethod
     def of(engine: Engine) -> Workload:
         plan = engine.plan
-        scenes = [facts.geometry for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
+        every = [facts for facts in plan.facts.values() if isinstance(facts, SceneAssets)]
+        scenes = {facts.as_loaded: facts.geometry for facts in every}.values()  # each with its last edit
         counters: dict[str, float] = {
             "passes": len(plan.passes),
             "draws": sum(len(step.work.draws) for step in plan.passes if isinstance(step.work, Raster)),
-            "instances": sum(len(geometry.instances) for geometry in scenes if geometry.batches),
+            "instances": sum(len(geometry.instances) for geometry in scenes if geometry.parts),
             "triangles": sum(geometry.triangle_count for geometry in scenes),
         }
         labels = tuple((step.name, step.nodes) for step in plan.passes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -21,7 +22,7 @@ from .scaling import Scaling, find_scaling
 
 Value = TypeVar("Value")
 Readable = Input | Bundle | Mapping[str, Resource]
-Argument = Image | str  # of a per-pixel function; text is a WGSL expression
+Argument = Image | Block | str  # of a per-pixel function; text is a WGSL expression
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,13 @@ class Builder:
         self._type = type(graph.nodes[node_id])
         self._expansion = expansion
         self._scaled = node_id in expansion.scaling.nodes
+        self._prefix = ""
+
+    def part(self, name: str) -> Builder:
+        """One that puts this ahead of every name and label, for work that a node does more than once."""
+        part = copy(self)
+        part._prefix = f"{self._prefix}{name} "
+        return part
 
     def optional(self, port: Input) -> Image | Bundle | None:
         source = self._graph.wires.get(Socket(self._id, port.name))
@@ -142,7 +150,9 @@ class Builder:
     ) -> Texture:
         """Without a `size` it covers the screen."""
         divisor = int(self._scaled and size is None)
-        return Texture(f"{self._id}.{name}", format, size or self.settings.size, layers, drawn, divisor=divisor)
+        return Texture(
+            f"{self._id}.{self._prefix}{name}", format, size or self.settings.size, layers, drawn, divisor=divisor
+        )
 
     def screen(self, name: str, format: str, divisor: int) -> Texture:
         """One that covers the screen coarsely. Under dynamic resolution, `textureDimensions` is the part in use."""
@@ -151,7 +161,7 @@ class Builder:
 
     def buffer(self, name: str, element: str, size: int) -> Buffer:
         """Of `size` bytes. It holds anything until it is written."""
-        return Buffer(f"{self._id}.{name}", size + -size % 16, element)
+        return Buffer(f"{self._id}.{self._prefix}{name}", size + -size % 16, element)
 
     def previous(self, of: Output | Texture, settles_in: int = 0, *, swapped: bool = False) -> Texture:
         """A texture as it was last frame.
@@ -310,5 +320,8 @@ class Builder:
         return bind(link(name, offered.modules), offered.members, writes, self._type.wgsl_constants())
 
     def _add(self, label: str, shader: Shader, work: Raster | Groups | Size, scaled: bool) -> None:
-        name, idles = f"{self._id} {label}" if label else self._id, issubclass(self._type, PixelNode)
+        name, idles = (
+            f"{self._id} {self._prefix}{label}".rstrip(" ") if label or self._prefix else self._id,
+            issubclass(self._type, PixelNode),
+        )
         self._expansion.steps.append(Pass(name, (self._id,), shader, work, idles, scaled=scaled))

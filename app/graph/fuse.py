@@ -10,7 +10,7 @@ from ..wgsl.source import link
 from .bindings import bind
 from .builder import Argument, PixelStep
 from .plan import Pass
-from .resources import Image, Resource, Stored
+from .resources import Block, Image, Resource, Stored
 
 _LONGEST_RUN = 32  # a driver's compile time grows faster than the shader does
 _MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
@@ -52,10 +52,11 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: b
 
 def _fits(run: list[PixelStep]) -> bool:
     arguments = {argument for step in run for argument in step.arguments}
+    blocks = [*(step.params for step in run), *(each for each in arguments if isinstance(each, Block))]
     return (
         len(run) <= _LONGEST_RUN
         and sum(isinstance(argument, Image) for argument in arguments) < _MOST_TEXTURES
-        and sum(step.params.struct.size for step in run) <= _MOST_UNIFORM_BYTES
+        and sum(block.struct.size for block in blocks) <= _MOST_UNIFORM_BYTES
     )
 
 
@@ -80,7 +81,7 @@ def code_of(run: Sequence[PixelStep]) -> RunCode:
             return argument
         name = next((name for name, item in reads.items() if item == argument), f"extra_{len(reads)}")
         reads[name] = argument
-        return name
+        return f"u.{name}" if isinstance(argument, Block) else name
 
     for index, step in enumerate(run):
         # Numbered, so that users' node ids stay out of the shader and equal chains share a pipeline.
@@ -113,4 +114,4 @@ def _pass_of(run: list[PixelStep]) -> Pass:
     shader = bind(source, code.reads, {"result": target}, code.constants)
     shader = replace(shader, authors={name: step.node_id for step in run for name in step.modules})
     nodes = tuple(dict.fromkeys(step.node_id for step in run))
-    return Pass(" + ".join(nodes), nodes, shader, target.size, run=tuple(run))
+    return Pass(" + ".join(nodes), nodes, shader, target.size, run=tuple(run), scaled=target.divisor > 0)

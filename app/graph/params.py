@@ -143,8 +143,8 @@ def linear_color(code: str) -> tuple[float, ...]:
     return tuple(srgb_to_linear(np.frombuffer(bytes.fromhex(code.strip()[1:]), np.uint8) / 255).round(5).tolist())
 
 
-def color(default: str, *, doc: str) -> Any:
-    return Param("color", linear_color(default), doc, range=(0, 1))
+def color(default: str, *, doc: str, structural: bool = False) -> Any:
+    return Param("color", linear_color(default), doc, range=(0, 1), structural=structural)
 
 
 def colors(*default: str, fewest: int, doc: str) -> Any:

@@ -70,7 +70,7 @@ class Shader:
 class Draw:
     vertices: range  # or, with a table of `indices`, which of those
     instances: range
-    cull: Literal["back", "none"]
+    cull: Literal["back", "front", "none"]
     vertex: str
     fragment: str | None
     indices: Table | None = None

@@ -68,7 +68,7 @@ def find_scaling(graph: Graph) -> Scaling:
 
 
 def _is_screen(graph: Graph, port: Socket) -> bool:
-    return graph.nodes[port.node].outputs[port.port].kind.family not in ("scene", "camera", "light")
+    return graph.nodes[port.node].outputs[port.port].kind.family not in ("scene", "camera", "light", "culling")
 
 
 class Governor:

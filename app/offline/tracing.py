@@ -28,6 +28,8 @@ def with_reference(document: Document, samples: int | None = None) -> tuple[Docu
     node_id = first_of(document, "reference") or document.free_id("reference")
     entry = document.nodes.get(node_id, Entry("reference", _shading_values(document)))
     found = {port: Socket(source, port) for port, kind in _SOURCES.items() if (source := first_of(document, kind))}
+    if (materials := first_of(document, "materials")) and (seen := document.nodes[materials].inputs.get("scene")):
+        found["scene"] = seen  # with its edits
     document = document.with_entry(node_id, replace(entry, inputs={**found, **entry.inputs}))
     for port in ("scene", "camera", "light"):
         if port not in document.nodes[node_id].inputs:

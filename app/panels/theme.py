@@ -56,6 +56,7 @@ FAMILY_COLORS = {
     "geometry": "#34577c",
     "light": "#7a6226",
     "resolve": "#3d6a6a",
+    "effects": "#3f6480",
     "io": "#4d525c",
     "grade": "#70435f",
     "lens": "#7d4a35",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -38,19 +39,23 @@ def deformed_points(mesh: Mesh, pose: Pose) -> Floats:
     return skinned
 
 
-def bounds_of(scene: Scene) -> Sphere:
-    if not scene.parts:
-        return Sphere(np.zeros(3), 1.0)
-    times = np.linspace(0, scene.duration, _MOMENTS, endpoint=False) if scene.duration else [0]
-    poses = [scene.pose(float(time)) for time in times]
+def corners_of(parts: Sequence[Part], poses: list[Pose]) -> Floats:
+    """Of a box around each instance in each pose."""
     boxes: dict[Mesh, Floats] = {}
     corners = []
-    for part in scene.parts:
+    for part in parts:
         if part.mesh not in boxes:
             moments = poses if part.mesh.deformer else poses[:1]
             boxes[part.mesh] = np.concatenate([_box(deformed_points(part.mesh, pose)) for pose in moments])
         corners += _placed(_box(boxes[part.mesh]), part, poses)
-    points = np.concatenate(corners)
+    return np.concatenate(corners)
+
+
+def bounds_of(scene: Scene, parts: Sequence[Part]) -> Sphere:
+    if not parts:
+        return Sphere(np.zeros(3), 1.0)
+    times = np.linspace(0, scene.duration, _MOMENTS, endpoint=False) if scene.duration else [0]
+    points = corners_of(parts, [scene.pose(float(time)) for time in times])
     center = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = float(np.linalg.norm(points - center, axis=1).max()) * (_BETWEEN_MOMENTS if scene.duration else 1)
     return Sphere(center, max(radius, 1e-6))

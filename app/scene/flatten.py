@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import FileError
 from .bounds import deformed_points
-from .geometry import VERTEX, packed_vertices
+from .geometry import VERTEX, packed_vertices, pivot_of
 from .model import Floats, Light, Material, Part, Pose, Scene
 from .transforms import transformed, unit
 
@@ -24,25 +24,29 @@ class Flattened:
     triangles: NDArray[np.intp]  # m x 3 rows of `vertices`
     materials: NDArray[np.intp]  # of each triangle
     vertices: NDArray[Any]
+    rests: Floats  # of each vertex: where it is in its own mesh, undeformed, at its instance's scale
     lights: list[Light]
 
 
 def still_parts(scene: Scene) -> list[Part]:
-    return [part for part in scene.parts if part.mover is None and part.mesh.deformer is None]
+    return [part for part in scene.parts if part.baked and part.mover is None and part.mesh.deformer is None]
 
 
-def flatten(scene: Scene, materials: Sequence[Material], time: float | None) -> Flattened:
-    """With no time, just what never moves."""
-    parts, pose = still_parts(scene) if time is None else scene.parts, scene.pose(time or 0)
+def flatten(scene: Scene, materials: Sequence[Material], posed: Pose | None) -> Flattened:
+    """With no pose, just what never moves."""
+    parts, pose = (scene.parts, posed) if posed else (still_parts(scene), Pose())
     if (count := sum(len(part.mesh.triangles) * len(part.transforms) for part in parts)) > MAX_TRIANGLES:
         raise FileError(f"{scene.name}: its {count:,} triangles are over the tracer's limit of {MAX_TRIANGLES:,}.")
     rows = {material: row for row, material in enumerate(materials)}
     # One triangle without area, as WebGPU cannot bind an empty table.
     points: list[Floats] = [np.zeros((1, 3))]
+    rests = list(points)
     vertices, triangles, owners, made = [np.zeros(1, VERTEX)], [np.zeros((int(not count), 3), np.intp)], [0], 1
     for part in parts:
         placed_points, placed_vertices, placed_triangles = _placed(part, pose)
         points.append(placed_points)
+        scales = np.linalg.norm(part.transforms[:, None, :3, :3], axis=2)
+        rests.append(((part.mesh.positions - pivot_of(part.mesh)) * scales).reshape(-1, 3))
         vertices.append(placed_vertices)
         triangles.append(placed_triangles + made)
         owners.append(rows[part.material])
@@ -53,7 +57,8 @@ def flatten(scene: Scene, materials: Sequence[Material], time: float | None) -> 
         joined,
         np.repeat(owners, [len(each) for each in triangles]),
         np.concatenate(vertices),
-        [_posed(light, pose) for light in scene.lights if time is not None or light.mover is None],
+        np.concatenate(rests),
+        [_posed(light, pose) for light in scene.lights if posed or light.mover is None],
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,24 @@ POSITION = np.dtype([("point", "f4", 3), ("instance", "u4")])  # the instance is
 TRIANGLE = np.dtype(("u4", 3))
 VERTEX = np.dtype([("normal", "f4", 4), ("uvs", "f4", 4), ("tangent", "f2", 4), ("color", "u2", 4)])
 INSTANCE = np.dtype([("rows", "f4", (3, 4)), ("material", "u4"), ("mover", "u4"), ("flags", "u4"), ("mesh", "u4")])
-_MIRRORED, _TWO_FACED, _CUT_OUT = 1, 2, 4
+_MIRRORED, _TWO_FACED, _CUT_OUT, _SOLID, _DEFORMED = 1, 2, 4, 8, 16
+
+
+class Kind(NamedTuple):
+    """What decides how a material's triangles are drawn. Batches are in this order."""
+
+    glass: bool
+    solid: bool  # glass whose back faces bound a volume
+    blended: bool
+    cutout: bool
+    double_sided: bool
+
+    @staticmethod
+    def of(material: Material, glass_apart: bool) -> Kind:
+        glass = glass_apart and material.transmission > 0 and not material.unlit
+        solid, blended = glass and material.solid, material.blended and not glass
+        cutout = blended or material.alpha_cutoff is not None
+        return Kind(glass, solid, blended, cutout, material.double_sided and not solid)
 
 
 @dataclass(frozen=True)
@@ -35,9 +52,7 @@ class Batch:
     every_level: range  # those, and then the coarser ones
     packets: int  # in full detail, which is the most that can be drawn
     casters: range | None  # where no mesh repeats: the rows that draw the batch as one indexed mesh
-    double_sided: bool
-    cutout: bool
-    blended: bool
+    kind: Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +65,9 @@ class Geometry:
     clusters: NDArray[Any]  # runs of one instance's triangles
     meshlets: NDArray[Any]
     details: NDArray[Any] | None  # for each mesh, if any has coarser levels
-    batches: tuple[Batch, ...]
+    batches: tuple[Batch, ...]  # but for glass that is kept apart
+    glass: tuple[Batch, ...]
+    glass_bounds: Sphere
     materials: tuple[Material, ...]
     parts: tuple[Part, ...]  # in the order of their instances
     deformed: tuple[Mesh, ...]  # whose vertices come first
@@ -59,17 +76,16 @@ class Geometry:
     triangle_count: int  # as drawn, with every instance
 
 
-def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
+def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = False) -> Geometry:
     uses = Counter(part.mesh for part in scene.parts)
 
-    def batch_key(part: Part) -> tuple[bool, bool, bool, bool]:
-        repeated = uses[part.mesh] > 1 or len(part.transforms) > 1
-        return part.material.blended, _is_cut_out(part.material), part.material.double_sided, repeated
+    def batch_key(part: Part) -> tuple[Kind, bool]:
+        return Kind.of(part.material, glass_apart), uses[part.mesh] > 1 or len(part.transforms) > 1
 
     parts = sorted(scene.parts, key=batch_key)
     levels = _levels_of(scene, simplify)
     with np.errstate(over="ignore", invalid="ignore"):
-        bounds = bounds_of(scene)
+        bounds = bounds_of(scene, scene.parts)
     if not bounds.radius < 1e18:
         raise FileError(f"{scene.name}: its vertices are not at finite places.")
     materials = {material: row for row, material in enumerate(dict.fromkeys(part.material for part in parts))}
@@ -78,12 +94,12 @@ def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
     deformed = [mesh for mesh in meshes if mesh.deformer]
     vertex_rows = _rows({mesh: len(mesh.positions) for mesh in (*deformed, *meshes)})
     origin, mesh_rows = anchor_near(bounds.center), {mesh: row for row, mesh in enumerate(meshes)}
-    pivots = {mesh: np.zeros(3) if mesh.deformer else anchor_near(mesh.positions.mean(axis=0)) for mesh in meshes}
+    pivots = {mesh: pivot_of(mesh) for mesh in meshes}
     points = {mesh: (mesh.positions - pivots[mesh]).astype(np.float32) for mesh in meshes}
     runs, meshlets = cut({mesh: levels[mesh] for mesh in meshes}, points)
 
     batches, from_above, clusters, start = [], [], list[NDArray[Any]](), 0
-    for (blended, cutout, double_sided, repeated), members in groupby(parts, batch_key):
+    for (kind, repeated), members in groupby(parts, batch_key):
         batch = list(members)
         from_above += sorted(batch, key=_height_of, reverse=True)
         ends = runs[batch[0].mesh, 0].triangles.start, runs[batch[-1].mesh, 0].triangles.stop
@@ -91,10 +107,12 @@ def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
         coarser = [runs[p.mesh, n].clusters(instance_rows[p]) for p in batch for n in range(1, len(levels[p.mesh]))]
         drawn, every = (range(start, start + sum(map(len, rows))) for rows in (full, full + coarser))
         packets = sum(-(-len(part.mesh.triangles) // PACKET_TRIANGLES) * len(part.transforms) for part in batch)
-        batches.append(Batch(drawn, every, packets, None if repeated else range(*ends), double_sided, cutout, blended))
+        batches.append(Batch(drawn, every, packets, None if repeated else range(*ends), kind))
         clusters, start = clusters + full + coarser, every.stop
     triangles = {(mesh, number): levels[mesh][number].triangles + vertex_rows[mesh].start for mesh, number in runs}
-    instances = [_instances(p, materials[p.material], mesh_rows[p.mesh], pivots[p.mesh], origin) for p in parts]
+    instances = [
+        _instances(p, batch_key(p)[0], materials[p.material], mesh_rows[p.mesh], pivots[p.mesh], origin) for p in parts
+    ]
     has_levels = len(runs) > len(meshes)
     return Geometry(
         positions=_joined([_positions(points[mesh], meshes[mesh]) for mesh in vertex_rows], POSITION),
@@ -105,7 +123,9 @@ def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
         clusters=_joined(clusters, CLUSTER),
         meshlets=_joined(meshlets, MESHLET),
         details=_joined([detail_row(points[mesh], levels[mesh]) for mesh in meshes], DETAIL) if has_levels else None,
-        batches=tuple(batches),
+        batches=tuple(batch for batch in batches if not batch.kind.glass),
+        glass=tuple(batch for batch in batches if batch.kind.glass),
+        glass_bounds=bounds_of(scene, [part for part in parts if batch_key(part)[0].glass]),
         materials=tuple(materials),
         parts=tuple(parts),
         deformed=tuple(deformed),
@@ -113,6 +133,11 @@ def pack_geometry(scene: Scene, simplify: bool = False) -> Geometry:
         bounds=bounds,
         triangle_count=sum(len(part.mesh.triangles) * len(part.transforms) for part in parts),
     )
+
+
+def pivot_of(mesh: Mesh) -> Floats:
+    """What is taken off its points and added to its instances."""
+    return np.zeros(3) if mesh.deformer else anchor_near(mesh.positions.mean(axis=0))
 
 
 def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
@@ -131,10 +156,6 @@ def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
             levels[mesh] += coarser_levels(mesh)
         check_limit()
     return levels
-
-
-def _is_cut_out(material: Material) -> bool:
-    return material.blended or material.alpha_cutoff is not None
 
 
 def _height_of(part: Part) -> float:
@@ -170,7 +191,7 @@ def packed_vertices(mesh: Mesh) -> NDArray[Any]:
     return rows
 
 
-def _instances(part: Part, material: int, mesh: int, pivot: Floats, origin: Floats) -> NDArray[Any]:
+def _instances(part: Part, kind: Kind, material: int, mesh: int, pivot: Floats, origin: Floats) -> NDArray[Any]:
     """Movers have the origin taken off already, and so has what they place or skin."""
     rows, axes = np.zeros(len(part.transforms), INSTANCE), part.transforms[:, :3, :3]
     moved = part.mover is not None or (part.mesh.deformer is not None and part.mesh.deformer.joints is not None)
@@ -178,6 +199,7 @@ def _instances(part: Part, material: int, mesh: int, pivot: Floats, origin: Floa
     rows["rows"][..., 3] = part.transforms[:, :3, 3] + axes @ pivot - (0 if moved else origin)
     rows["material"], rows["mesh"] = material, mesh
     rows["mover"] = 0 if part.mover is None else part.mover + 1  # mover 0 stands still
-    shared = _TWO_FACED * part.material.double_sided + _CUT_OUT * _is_cut_out(part.material)
+    shared = _TWO_FACED * kind.double_sided + _CUT_OUT * kind.cutout + _SOLID * kind.solid
+    shared += _DEFORMED * (part.mesh.deformer is not None)
     rows["flags"] = shared + _MIRRORED * (np.linalg.det(axes) < 0)
     return rows

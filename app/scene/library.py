@@ -17,9 +17,9 @@ BUILT_IN = ("room", "town")
 _room, _town = cache(build_room), lru_cache(maxsize=1)(build_town)
 
 
-def load_scene(source: str, animation: str = "", blocks: int = BLOCKS) -> Scene:
+def load_scene(source: str, animation: str = "", blocks: int = BLOCKS, showpieces: bool = False) -> Scene:
     if source in BUILT_IN:
-        return _room() if source == "room" else _town(blocks)
+        return _room(showpieces) if source == "room" else _town(blocks)
     path = Path(source)
     if not path.suffix:
         raise FileError(f"'{path.name}' is neither a built-in scene nor a glTF file. {suggest(path.name, BUILT_IN)}")

@@ -104,10 +104,11 @@ class Material:
     iridescence_ior: float = 1.3
     iridescence_thickness: tuple[float, float] = (100, 400)  # nanometres, where its map is 0 and 1
     iridescence_thickness_map: TextureMap | None = None  # in green
-    transmission: float = 0  # this and the next three are for the tracer only
+    transmission: float = 0
     transmission_map: TextureMap | None = None  # in red
     solid: bool = False  # it bounds a volume and refracts, rather than being a thin wall
     absorption: Vec3 = (0, 0, 0)  # per metre of that volume
+    paper: bool = False  # it yellows with age, and what is printed on it fades
 
     @property
     def layers(self) -> set[str]:
@@ -132,6 +133,7 @@ class Part:
     transforms: Floats  # k x 4 x 4, object to world
     mover: int | None = None  # the row of `Pose.movers` that is applied after each transform
     owners: tuple[tuple[str, int], ...] = ()  # the objects that the transforms come from: a name, and how many in a row
+    baked: bool = True  # if it stands still
 
 
 @dataclass(frozen=True)
@@ -171,6 +173,11 @@ class Box:
     low: Vec3
     high: Vec3
 
+    @staticmethod
+    def around(center: Vec3, size: Vec3) -> Box:
+        (x, y, z), (across, up, deep) = center, size
+        return Box((x - across / 2, y - up / 2, z - deep / 2), (x + across / 2, y + up / 2, z + deep / 2))
+
 
 @dataclass(frozen=True)
 class Interior:
@@ -195,3 +202,4 @@ class Scene:
     animations: tuple[str, ...] = ()
     shadow_reach: float | None = None  # metres from the camera, over which it wants the finer cascades spread
     generator: str = ""  # of a built-in scene: its name, version and parameters, which stand for its content in a bake
+    places: Mapping[str, Box] = field(default_factory=dict)  # by name, for effects to fill

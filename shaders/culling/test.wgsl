@@ -46,7 +46,7 @@ fn sighting_of(cluster: Cluster, view: u32) -> Sighting {
     found.high = vec2i(clamp(floor((high + 0.5) * size - 0.5 + SNAPPING), vec2f(-1.0), size - 1.0));
     if culls_to_frustum() {
         // On screen the jitter would have such a speck come and go, and so always be drawn late.
-        let between_texels = !ON_SCREEN && found.bounded && any(found.high < found.low);
+        let between_texels = !HAS_IDS && found.bounded && any(found.high < found.low);
         found.in_view = all(furthest_in >= vec4f(0.0)) && before_near.y && !between_texels;
     }
     return found;

@@ -19,9 +19,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = here.material;
     let material = &materials[index];
     let normal = bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale * u.scales.bumps);
-    var color = material.base_color * here.color * base_color_texel(index, here.at);
+    let finish = finish_of(here);
+    var color = finish.color;
     if (material.flags & BLENDED) == 0u || color.a >= material.alpha_cutoff { color.a = 1.0; }
     let occlusion = mix(1.0, occlusion_texel(index, here.at).r, material.occlusion_strength * u.scales.occlusion);
-    let finish = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(index, here.at).gb;
-    store(id.xy, color, normal, here.side * here.face, vec4f(occlusion, finish, f32((material.flags & UNLIT) == 0u)));
+    store(id.xy, color, normal, here.side * here.face, vec4f(occlusion, finish.roughness, finish.metallic, f32((material.flags & UNLIT) == 0u)));
 }

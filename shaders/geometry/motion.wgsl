@@ -1,6 +1,5 @@
 #import geometry/hit
 #import lib/pixel
-#import scene/constants
 #import scene/last_vertices
 
 const OFF_SCREEN = 30000.0;
@@ -30,7 +29,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let index = instance_index(seen);
         tag = index % TAGS + 1u;
         from_last_camera += u.camera.position - u.last_camera.position;
-        if instances[index].mover != 0u || DEFORMED_VERTICES > 0u { from_last_camera += way_back(id.xy, seen); }
+        if instances[index].mover != 0u || (instances[index].flags & DEFORMED) != 0u { from_last_camera += way_back(id.xy, seen); }
     }
     let then = view_direction(u.last_camera, from_last_camera);
     let moved = sample_position(id.xy) - position_of(u.last_camera, then, size);

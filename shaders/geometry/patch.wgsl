@@ -20,6 +20,8 @@ fn patch_at(texel: vec2u, seen: u32) -> Patch {
     let face = handedness * unit_or(hit.triangle.face, vec3f(0.0, 0.0, 1.0));
     let normal = (mat3x4f(a.normal, b.normal, c.normal) * hit.weights).xyz;
     let tangent = mat3x4f(vertex_tangent(a), vertex_tangent(b), vertex_tangent(c)) * hit.weights;
+    let scale = sqrt(hit.instance.rows[0] * hit.instance.rows[0] + hit.instance.rows[1] * hit.instance.rows[1] + hit.instance.rows[2] * hit.instance.rows[2]).xyz;
+    let rests = mat3x3f(positions[hit.indices[0]].point, positions[hit.indices[1]].point, positions[hit.indices[2]].point);
     return Patch(
         hit.instance.material,
         Coordinates(uvs * hit.weights, uvs * (across - hit.exact), uvs * (down - hit.exact)),
@@ -30,5 +32,7 @@ fn patch_at(texel: vec2u, seen: u32) -> Patch {
         select(1.0, -1.0, dot(face, hit.ray.step) > 0.0),
         hit.triangle,
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
+        scale * (rests * hit.weights),
+        max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
     );
 }

@@ -27,6 +27,8 @@ struct Instance {
 const MIRRORED = 1u;
 const TWO_FACED = 2u;
 const CUT_OUT = 4u;
+const SOLID = 8u;
+const DEFORMED = 16u;
 
 struct Cluster {
     first_triangle: u32,
@@ -75,6 +77,7 @@ const BLENDED = 1u;
 const UNLIT = 2u;
 const LAYERED = 4u;
 const DOUBLE_SIDED = 8u;
+const PAPER = 16u;
 
 struct Triangle {
     corner: vec3f,

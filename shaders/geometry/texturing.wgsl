@@ -1,6 +1,7 @@
 // Applies a material's maps at a point of a triangle, for the live frame and the tracer alike.
 #import geometry/tables
 #import lib/vectors
+#import scene/ageing
 #import scene/maps
 
 struct Patch {
@@ -13,6 +14,21 @@ struct Patch {
     side: f32,  // -1 where its back is seen
     triangle: Triangle,
     uv_edges: mat2x4f,
+    rest: vec3f,  // where it is in its own mesh, undeformed, in metres
+    footprint: f32,  // the metres of it that a pixel spans
+}
+
+struct Finish {
+    color: vec4f,
+    roughness: f32,
+    metallic: f32,
+}
+
+fn finish_of(here: Patch) -> Finish {
+    let material = &materials[here.material];
+    let factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
+    let color = material.base_color * here.color * base_color_texel(here.material, here.at);
+    return aged(Finish(color, factors.x, factors.y), here);
 }
 
 // For a mesh without tangents: the direction in which the map's U grows, and on which side its V lies.
@@ -57,7 +73,7 @@ fn layers_of(here: Patch) -> Layers {
         saturate(material.specular * vec4f(specular_color_texel(index, at).rgb, specular_texel(index, at).a)),
         vec4f(
             material.clearcoat * clearcoat_texel(index, at).r,
-            material.clearcoat_roughness * clearcoat_roughness_texel(index, at).g,
+            aged_roughness(material.clearcoat_roughness * clearcoat_roughness_texel(index, at).g),
             folded(bumped(here, clearcoat_normal_map(index), clearcoat_normal_texel(index, at).xyz, bumps)),
         ),
         saturate(material.sheen * vec4f(sheen_color_texel(index, at).rgb, sheen_roughness_texel(index, at).a)),

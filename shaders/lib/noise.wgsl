@@ -48,3 +48,18 @@ fn gradient_noise(texel: vec2u, phase: u32) -> f32 {
 
 // Turns by the golden angle. Points at radii √((i + ½) / n), each turned so from the last, fill a disc evenly (Vogel).
 const GOLDEN_TURN = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+
+// A smooth field from 0 to 1 in space, with features one unit across.
+fn solid_noise(position: vec3f, key: u32) -> f32 {
+    let cell = bitcast<vec3u>(vec3i(floor(position)));
+    let weight = smoothstep(vec3f(0.0), vec3f(1.0), fract(position));
+    let columns = (cell.x + vec4u(0u, 1u, 0u, 1u)) * 0x8da6b343u + (cell.y + vec4u(0u, 0u, 1u, 1u)) * 0xd8163841u + key;
+    let between = mix(scrambled(columns + cell.z * 0xcb1ab31fu), scrambled(columns + (cell.z + 1u) * 0xcb1ab31fu), weight.z);
+    let rows = mix(between.xz, between.yw, weight.x);
+    return mix(rows.x, rows.y, weight.y);
+}
+
+// Four even draws from 0 to 1, for a fraction of the cost of `hash`.
+fn scrambled(keys: vec4u) -> vec4f {
+    return vec4f(((keys ^ (keys >> vec4u(15u))) * 0x2c1b3c6du) >> vec4u(8u)) / 16777216.0;
+}

@@ -108,6 +108,15 @@ fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f
     return lit;
 }
 
+// For a point in the air, by one tap.
+fn sun_reaching(position: vec3f) -> f32 {
+    let point = in_sun_view(position);
+    let layer = i32(cascade_of(point).x);
+    if layer >= i32(textureNumLayers(shadow_maps)) { return 1.0; }
+    let square = u.shadow.squares[layer];
+    return share_lit((point.xy - square.xy) * vec2f(0.5, -0.5) / square.z + 0.5, layer, point.z / u.shadow.depth_range);
+}
+
 fn tint_of_cascade(layer: f32) -> vec3f {
     if layer >= f32(textureNumLayers(shadow_maps)) { return vec3f(1.0); }
     return 0.3 + 0.7 * vec3f(vec3(layer == 0.0 || layer == 3.0, layer == 1.0 || layer == 3.0, layer == 2.0));

@@ -1,4 +1,5 @@
 // Draws the part of a triangle that lies in a cell of at most 128 pixels a side.
+#import drawn/beyond
 #import geometry/alpha
 #import scanner/constants
 #import scanner/place
@@ -40,7 +41,7 @@ fn is_solid_at(number: u32, weights: Weights, pixel: vec2i) -> bool {
     let down = weights_at(weights, pixel + vec2i(0, 1)) - here;
     let alphas = vec3f(vertex_color(a).a, vertex_color(b).a, vertex_color(c).a);
     let alpha = alpha_at(material, Coordinates(uvs * here, uvs * across, uvs * down), dot(alphas, here));
-    return alpha >= select(casting_cutoff(material), materials[material].alpha_cutoff, ON_SCREEN);
+    return alpha >= select(casting_cutoff(material), materials[material].alpha_cutoff, HAS_IDS);
 }
 
 fn scan(setup: Setup, edges: vec3i, low: vec2i, high: vec2i, stride: vec2i, cuts_out: bool) {
@@ -53,7 +54,7 @@ fn scan(setup: Setup, edges: vec3i, low: vec2i, high: vec2i, stride: vec2i, cuts
         for (var x = low.x; x <= high.x; x += stride.x) {
             if (inside.x | inside.y | inside.z) >= 0 {
                 let z = clamp(row_z + setup.z.x * f32(x - setup.low.x), setup.z_range.x, setup.z_range.y);
-                if z > 0.0 && z <= 1.0 && (!cuts_out || is_solid_at(setup.number, weights, vec2i(x, y))) {
+                if z > 0.0 && z <= 1.0 && is_beyond(vec2u(vec2i(x, y)), setup.view, z) && (!cuts_out || is_solid_at(setup.number, weights, vec2i(x, y))) {
                     store(place_in_buffer(vec2u(vec2i(x, y)), setup.view), z, setup.number + 1u);
                 }
             }

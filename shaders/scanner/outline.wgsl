@@ -77,7 +77,8 @@ fn outline_of(number: u32, view: u32) -> Outline {
         high = vec2i(u.sheet.size);
     }
     let from_behind = (facing > 0) != is_mirrored(instance);
-    let culled = ON_SCREEN && from_behind && (instance.flags & TWO_FACED) == 0u;
+    var culled = HAS_IDS && from_behind && (instance.flags & TWO_FACED) == 0u;
+    if HAS_IDS && view == 1u { culled = !from_behind || (instance.flags & SOLID) == 0u; }
     if culled || facing == 0 || number % CLUSTER_TRIANGLES >= cluster.count { high = vec2i(-1); }
     return Outline(a, b, c, max(low, vec2i(0)), min(high, vec2i(u.sheet.size) - 1), facing, number, view, instance.flags);
 }

@@ -79,7 +79,7 @@ fn follow_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         }
 
         if glass {
-            let onward = through_glass(surface, tint, at.v, select(select(0.0, 1.0 / material.refraction, material.refraction > 0.0), material.refraction, inside));
+            let onward = through_glass(at, tint, select(select(0.0, 1.0 / material.refraction, material.refraction > 0.0), material.refraction, inside));
             direction = onward.l;
             carried *= onward.weight;
             density = 0.0;

@@ -31,6 +31,7 @@ struct Meeting {
     face: u32,
     weights: vec2f,  // of the second and the third corner
     tint: vec3f,  // of the glass on the way
+    absorbed: vec3f,  // the optical depth within it
 }
 
 fn triangle_of(face: u32) -> Triangle {
@@ -41,9 +42,11 @@ fn triangle_of(face: u32) -> Triangle {
 
 // In world space, as seen along `direction`. Maps are read at their finest level.
 fn patch_on(face: u32, along: vec2f, direction: vec3f) -> Patch {
-    let a = vertices[faces[face][0].vertex & (ONE_SIDED - 1u)];
-    let b = vertices[faces[face][1].vertex];
-    let c = vertices[faces[face][2].vertex];
+    let rows = vec3u(faces[face][0].vertex & (ONE_SIDED - 1u), faces[face][1].vertex, faces[face][2].vertex);
+    let a = vertices[rows.x];
+    let b = vertices[rows.y];
+    let c = vertices[rows.z];
+    let rests = mat3x4f(vertices[FIRST_REST + rows.x].normal, vertices[FIRST_REST + rows.y].normal, vertices[FIRST_REST + rows.z].normal);
     let weights = vec3f(1.0 - along.x - along.y, along);
     let triangle = triangle_of(face);
     let front = unit_or(triangle.face, -direction);
@@ -58,6 +61,8 @@ fn patch_on(face: u32, along: vec2f, direction: vec3f) -> Patch {
         select(1.0, -1.0, dot(front, direction) > 0.0),
         triangle,
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
+        (rests * weights).xyz,
+        0.0,
     );
 }
 
@@ -91,7 +96,7 @@ fn entry_into(node: Node, origin: vec3f, slopes: vec3f, limit: f32) -> f32 {
 
 fn meet(origin: vec3f, direction: vec3f, reach: f32, purpose: u32) -> Meeting {
     let slopes = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
-    var found = Meeting(FAR, 0u, vec2f(), vec3f(1.0));
+    var found = Meeting(FAR, 0u, vec2f(), vec3f(1.0), vec3f(0.0));
     var limit = reach;
     var stack: array<u32, MAX_DEPTH>;
     var waiting = 0u;
@@ -129,13 +134,17 @@ fn meet(origin: vec3f, direction: vec3f, reach: f32, purpose: u32) -> Meeting {
             let flags = faces[face][0].vertex;
             if purpose == SIGHT && slant > 0.0 && (flags & ONE_SIDED) != 0u { continue; }
             if HAS_SEE_THROUGH && (flags & SEE_THROUGH) != 0u {
-                let passing = let_through(patch_on(face, solved.xy, direction), purpose);
+                let here = patch_on(face, solved.xy, direction);
+                let passing = let_through(here, purpose);
                 if largest_of(passing) > 0.0 {
                     found.tint *= passing;
+                    // Where it leaves less where it enters is the way through, in whatever order they are met.
+                    let material = &materials[here.material];
+                    if HAS_GLASS && material.refraction > 0.0 { found.absorbed += sign(slant) * solved.z * material.absorption; }
                     continue;
                 }
             }
-            found = Meeting(solved.z, face, solved.xy, found.tint);
+            found = Meeting(solved.z, face, solved.xy, found.tint, found.absorbed);
             limit = solved.z;
             if purpose >= SHADOW { return found; }
         }

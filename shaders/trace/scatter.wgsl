@@ -9,10 +9,10 @@ fn surface_of(here: Patch, v: vec3f, least_roughness: f32) -> Surface {
     n = facing(n, v);
     var layers = PLAIN_LAYERS;
     if (HAS_SPECULAR || HAS_CLEARCOAT || HAS_SHEEN || HAS_IRIDESCENCE) && (material.flags & LAYERED) != 0u { layers = layers_of(here); }
-    let finish = saturate(vec2f(material.roughness, material.metallic) * metallic_roughness_texel(index, here.at).gb);
+    let finish = finish_of(here);
     let coat = vec2f(layers.coat.x, max(layers.coat.y, least_roughness));
     let coat_n = select(n, facing(unfolded(layers.coat.zw), v), coat.x > 0.0);
-    return Surface(color_of(here).rgb, finish.y, max(finish.x, least_roughness), n, layers.specular, layers.film.xyz, layers.sheen, coat, coat_n);
+    return Surface(saturate(finish.color.rgb), saturate(finish.metallic), max(saturate(finish.roughness), least_roughness), n, layers.specular, layers.film.xyz, layers.sheen, coat, coat_n);
 }
 
 // A smoothed or bumped normal can point away from the viewer, and is then leant back.
@@ -73,7 +73,9 @@ struct Onward {
 }
 
 // KHR_materials_transmission. `ratio` is the viewer's index of refraction over the far side's, or 0 at a thin wall.
-fn through_glass(surface: Surface, tint: vec3f, v: vec3f, ratio: f32) -> Onward {
+fn through_glass(at: Viewed, tint: vec3f, ratio: f32) -> Onward {
+    let surface = at.surface;
+    let v = at.v;
     let n = surface.n;
     let h = facet_seen_from(v, n, surface.roughness);
     let mirrored = reflect(-v, h);
@@ -84,8 +86,9 @@ fn through_glass(surface: Surface, tint: vec3f, v: vec3f, ratio: f32) -> Onward 
         if ratio > 1.0 { cosine = abs(dot(passed, h)); }  // Schlick's form wants the angle in the thinner medium
     }
     let trapped = all(passed == vec3f(0.0));
-    let reflects = trapped || draw() < surface.specular.a * largest_of(schlick(surface.specular.rgb, cosine));
+    let fresnel = select(surface.specular.a * mix(schlick(surface.specular.rgb, cosine), at.film_on_dielectric, surface.film.x), vec3f(1.0), trapped);
+    let reflects = trapped || draw() < largest_of(fresnel);
     let l = select(passed, mirrored, reflects);
     let leaving = max(select(-1.0, 1.0, reflects) * dot(n, l), 0.0);
-    return Onward(l, select(tint, vec3f(1.0), reflects) * unmasked(leaving, alpha_of_roughness(surface.roughness)));
+    return Onward(l, select(tint, fresnel / max(largest_of(fresnel), 1e-9), reflects) * unmasked(leaving, alpha_of_roughness(surface.roughness)));
 }

@@ -124,5 +124,5 @@ fn beam_from(source: u32, position: vec3f) -> Beam {
 // The share of a beam that arrives. Where a bounce could find the light through glass, the beam must not.
 fn arriving(beam: Beam, position: vec3f) -> vec3f {
     let meeting = meet(position, beam.l, beam.reach, select(SHADOW, TINTED_SHADOW, beam.density == 0.0));
-    return select(meeting.tint, vec3f(0.0), meeting.distance < FAR);
+    return select(meeting.tint * exp(-max(meeting.absorbed, vec3f(0.0))), vec3f(0.0), meeting.distance < FAR);
 }

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from frameloom.errors import FileError
-from frameloom.passes.world.assets import load_assets
+from frameloom.passes.world.assets import Packing, load_assets
 from frameloom.scene.gltf import read_gltf
 from frameloom.scene.library import load_scene
 from support.everything import draco_square, rich_model
@@ -84,7 +84,7 @@ def test_a_glb_cut_off_anywhere_says_so(tmp_path, samples):
 
 
 def assert_loads(path):
-    assets = load_assets.__wrapped__(str(path), "", 20, False, None, 8192, 1)
+    assets = load_assets.__wrapped__(str(path), "", 20, False, Packing(), None)
     assert np.isfinite(assets.geometry.bounds.radius)
     assert np.isfinite(assets.scene.pose(0.3).movers).all()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import suggest
-from ...paths import shipped_presets
+from ...paths import shipped_finishes
 from ..faults import Fault
 from ..node import NODE_TYPES
 from ..params import quoted
@@ -111,7 +111,7 @@ def expand(table: Mapping[str, Any], prefix: str = "") -> Expanded:
 
 
 def _style(name: object) -> dict[str, dict[str, Any]]:
-    styles = {style: path for style, path in shipped_presets().items() if style != "standard"}
+    styles = shipped_finishes()
     if not isinstance(name, str) or name.strip().lower() not in styles:
         raise ValueError(f"{quoted(name)} is not a style. {suggest(str(name), styles)}")
     nodes = parse_table(read_text(styles[name.strip().lower()]), name)["nodes"]

@@ -16,10 +16,8 @@ from ...media.plates import PLATE_SUFFIXES, read_plate
 from ..pictures import load_picture, picture_of
 
 
-class Image(Node, type="image"):
-    """A second picture, to mix in or to mask with. It is scaled and cropped to cover the frame."""
-
-    color = Output(COLOR, neutral=True)
+class Pictured:
+    """Parameters for a node type to inherit."""
 
     path: str = file(suffixes=PLATE_SUFFIXES, doc="The image file.")
     data: str = text(doc="Used where there is no path: a file's extension, a colon, and its bytes in Base64.")
@@ -27,13 +25,21 @@ class Image(Node, type="image"):
     def doubts(self) -> list[str]:
         return [] if self.path or self.data else ["no image is chosen, so nothing comes out."]
 
-    def build(self, passes: Builder) -> None:
+    def picture(self, passes: Builder) -> Picture | None:
         settings = replace(passes.settings, plate_frame=None)
         if self.path:
-            picture = load_picture(self.path, settings)
-        elif self.data:
-            picture = _decoded(self.data, settings.max_texture_side, settings.filters_float32)
-        else:
+            return load_picture(self.path, settings)
+        return _decoded(self.data, settings.max_texture_side, settings.filters_float32) if self.data else None
+
+
+class Image(Pictured, Node, type="image"):
+    """A second picture, to mix in or to mask with. It is scaled and cropped to cover the frame."""
+
+    color = Output(COLOR, neutral=True)
+
+    def build(self, passes: Builder) -> None:
+        picture = self.picture(passes)
+        if picture is None:
             return
         fitted = passes.output(self.color)
         passes.compute("io/fit", reads=[{"source": picture}], writes={"result": fitted})

@@ -24,9 +24,11 @@ def rasteriser_choice() -> Any:
     )
 
 
-def draw_scene(passes: Builder, sheet: Sheet, culling: Input, chosen: str) -> HardwareRasteriser | ComputeRasteriser:
+def draw_scene(
+    passes: Builder, sheet: Sheet, culling: Input | None, chosen: str
+) -> HardwareRasteriser | ComputeRasteriser:
     """`chosen` is the value of a `rasteriser_choice`."""
-    wired = passes.optional(culling) is not None
+    wired = passes.bundle(culling) if culling and passes.optional(culling) else None
     rasteriser: HardwareRasteriser | ComputeRasteriser
     if _scans(passes, sheet, chosen):
         rasteriser, sections = ComputeRasteriser(passes, sheet), sections_of(sheet)
@@ -38,7 +40,7 @@ def draw_scene(passes: Builder, sheet: Sheet, culling: Input, chosen: str) -> Ha
                 passes.warn(f"{passes.node_id}: the scene is too large to list, so all of it is drawn.")
             rasteriser.draw_whole()
             return rasteriser
-    bundle = passes.bundle(culling) if wired else NO_CULLING
+    bundle = wired or NO_CULLING
     assert isinstance(bundle.facts, Policy)
     lister = Lister(passes, sheet, sections, bundle)
     if bundle.facts.occlusion:
@@ -46,7 +48,8 @@ def draw_scene(passes: Builder, sheet: Sheet, culling: Input, chosen: str) -> Ha
         rasteriser.draw(lister.newly_seen(rasteriser.drawn()), "late")
     else:
         rasteriser.draw(lister.in_view(), "")
-    lister.tally()
+    if sheet.purpose != "shell":
+        lister.tally()
     if isinstance(rasteriser, ComputeRasteriser):
         rasteriser.tally()
     return rasteriser

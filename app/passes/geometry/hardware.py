@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Literal
 
 from ...graph.builder import Builder
 from ...graph.moments import NO_JITTER
@@ -17,6 +18,7 @@ from .sheet import Sheet
 
 _CLUSTER_CORNERS = range(3 * CLUSTER_TRIANGLES)
 _Z_AT = "fn z_at(texel: vec2u, view: u32) -> f32 {{ return textureLoad(z_buffer, texel, {}0); }}"
+_ID_AT = "fn id_at(texel: vec2u, view: u32) -> u32 { return textureLoad(drawn_ids, texel, view, 0).r; }"
 
 WHOLE = Bundle({}, {"drawn/corners": "#import geometry/cluster_corners"})
 _LISTED = Bundle({}, {"drawn/corners": "#import geometry/listed_corners"})
@@ -24,13 +26,13 @@ _LISTED = Bundle({}, {"drawn/corners": "#import geometry/listed_corners"})
 
 class HardwareRasteriser:
     def __init__(self, passes: Builder, sheet: Sheet) -> None:
-        self._passes, self._sheet = passes, sheet
-        self._batches = assets_of(sheet.scene).geometry.batches
-        if sheet.is_screen:
-            self.z = passes.texture("z_buffer", "depth32float", drawn=True)
-        else:
-            self.z = passes.texture("depths", "depth32float", sheet.size, layers=sheet.views, drawn=True)
-        self.ids = passes.texture("ids", "r32uint", drawn=True) if sheet.is_screen else None
+        self._passes, self._sheet, self._batches = passes, sheet, sheet.batches
+        size, layers = sheet.size if sheet.side else None, None if sheet.purpose == "view" else sheet.views
+        self.z = passes.texture(
+            "z_buffer" if sheet.has_ids else "depths", "depth32float", size, layers=layers, drawn=True
+        )
+        name = "ids" if sheet.purpose == "view" else "shell"
+        self.ids = passes.texture(name, "r32uint", size, layers=layers, drawn=True) if sheet.has_ids else None
 
     def sections(self) -> list[Section]:
         """One for each pipeline in each view."""
@@ -38,13 +40,21 @@ class HardwareRasteriser:
         return [Section(batch.every_level, (view,), batch.packets) for view in views for batch in self._batches]
 
     def draw_whole(self) -> None:
-        sheet = self._sheet
-        if sheet.is_screen:
+        passes, sheet = self._passes, self._sheet
+        if sheet.purpose == "view":
             draws = tuple(_ids(batch, "write_id_or_cut_out") for batch in self._batches)
-            self._passes.raster("geometry/raster", Raster(draws, self.z, self.ids), reads=[sheet.reads, WHOLE])
-            return
+            passes.raster("geometry/raster", Raster(draws, self.z, self.ids), reads=[sheet.reads, WHOLE])
+        elif sheet.purpose == "shell":
+            fronts = tuple(
+                _shell(batch, "front", "none" if batch.kind.double_sided else "back") for batch in self._batches
+            )
+            backs = tuple(_shell(batch, "back", "front") for batch in self._batches if batch.kind.solid)
+            for view, (label, draws) in enumerate((("fronts", fronts), ("backs", backs))):
+                passes.raster(
+                    "geometry/shell", Raster(draws, self.z, self.ids, view), reads=[sheet.reads, WHOLE], label=label
+                )
         for view, eye in enumerate(sheet.each_eye):
-            draw_shadow_map(self._passes, sheet.scene, self.z, view, str(view + 1), eye)
+            draw_shadow_map(passes, sheet.scene, self.z, view, str(view + 1), eye)
 
     def draw(self, listed: DrawList, phase: str) -> None:
         if phase == "late":
@@ -62,11 +72,14 @@ class HardwareRasteriser:
             )
 
     def drawn(self) -> Bundle:
-        return Bundle({"z_buffer": self.z}, {"drawn/z": _Z_AT.format("" if self._sheet.is_screen else "view, ")})
+        z_at = _Z_AT.format("" if self._sheet.purpose == "view" else "view, ")
+        if self._sheet.purpose == "shell" and self.ids:
+            return Bundle({"z_buffer": self.z, "drawn_ids": self.ids}, {"drawn/z": f"{z_at}\n{_ID_AT}"})
+        return Bundle({"z_buffer": self.z}, {"drawn/z": z_at})
 
 
 def blended_draws(scene: Bundle) -> tuple[Draw, ...]:
-    return tuple(_ids(batch, "write_id_if_next") for batch in assets_of(scene).geometry.batches if batch.blended)
+    return tuple(_ids(batch, "write_id_if_next") for batch in assets_of(scene).geometry.batches if batch.kind.blended)
 
 
 def draw_shadow_map(passes: Builder, scene: Bundle, maps: Texture, layer: int, label: str, eye: Eyes) -> None:
@@ -79,13 +92,17 @@ def draw_shadow_map(passes: Builder, scene: Bundle, maps: Texture, layer: int, l
 
 
 def _ids(batch: Batch, alpha_test: str) -> Draw:
-    stages = ("cutout_vertex", alpha_test) if batch.cutout else ("solid_vertex", "write_id")
-    return Draw(_CLUSTER_CORNERS, batch.clusters, "none" if batch.double_sided else "back", *stages)
+    stages = ("cutout_vertex", alpha_test) if batch.kind.cutout else ("solid_vertex", "write_id")
+    return Draw(_CLUSTER_CORNERS, batch.clusters, "none" if batch.kind.double_sided else "back", *stages)
+
+
+def _shell(batch: Batch, side: str, cull: Literal["back", "front", "none"]) -> Draw:
+    return Draw(_CLUSTER_CORNERS, batch.clusters, cull, "cutout_vertex", f"write_{side}")
 
 
 def _depth(batch: Batch, casters: Table | None) -> Draw:
     """No face is culled: a wall shades the room whichever way it faces."""
-    if batch.cutout:
+    if batch.kind.cutout:
         return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "cutout_vertex", "cut_out")
     if batch.casters is None or casters is None:
         return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "solid_vertex", None)

@@ -69,7 +69,7 @@ class Lister:
     def seen_before(self) -> DrawList:
         """The first phase of Haar and Aaltonen 2015, "GPU-Driven Rendering Pipelines"."""
         # Maps never ask, or they would be drawn again in the frame after a cut.
-        fresh = f"fn starts_afresh() -> bool {{ return {'u.cut.fresh != 0u' if self._sheet.is_screen else 'false'}; }}"
+        fresh = f"fn starts_afresh() -> bool {{ return {'u.cut.fresh != 0u' if self._sheet.has_ids else 'false'}; }}"
         history = Bundle({"last_seen": self._passes.previous(self._seen, swapped=True)}, {"culling/fresh": fresh})
         return self._list("early", "culling/seen_before", [history], {})
 
@@ -84,14 +84,14 @@ class Lister:
             writes={"result": pyramid},
             label="pyramid",
             threads=Groups(across, down, sheet.views),
-            on_screen=sheet.is_screen,
+            on_screen=sheet.side is None,
         )
         early: dict[str, Stored] = {"pyramid": pyramid, "early_verdicts": self._lists[0].verdicts}
         return self._list("late", "culling/newly_seen", [early], {"seen": self._seen})
 
     def tally(self) -> None:
         def named(instances: int, triangles: int, *_: int) -> dict[str, float]:
-            if self._sheet.is_screen:
+            if self._sheet.has_ids:
                 return {"instances_drawn": instances, "triangles_drawn": triangles}
             return {"shadow_triangles_drawn": triangles}
 

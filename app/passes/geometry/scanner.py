@@ -8,7 +8,6 @@ from ...graph.builder import Builder
 from ...graph.plan import Groups, Settings
 from ...graph.resources import Bundle, Stored
 from ...scene.meshlets import PACKET_TRIANGLES
-from ..world.assets import assets_of
 from .lists import DrawList, Section, room_for
 from .sheet import Sheet
 
@@ -28,9 +27,9 @@ def can_scan(sheet: Sheet, settings: Settings) -> bool:
 
 def sections_of(sheet: Sheet) -> list[Section]:
     """One for all, as no pipeline need change."""
-    geometry = assets_of(sheet.scene).geometry
-    packets = sum(batch.packets for batch in geometry.batches)
-    return [Section(range(len(geometry.clusters)), tuple(range(sheet.views)), packets)]
+    batches = sheet.batches
+    clusters = range(batches[0].every_level.start, batches[-1].every_level.stop) if batches else range(0)
+    return [Section(clusters, tuple(range(sheet.views)), sum(batch.packets for batch in batches))]
 
 
 class ComputeRasteriser:
@@ -45,15 +44,16 @@ class ComputeRasteriser:
         self._setups = passes.buffer("setups", "Waiting", _SETUP_BYTES * large)
         cleared: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
         groups = Groups(-(-self._z.size // _CLEARED_A_GROUP))
-        passes.compute("scanner/clear", reads=[sheet.reads], writes=cleared, label="clear", threads=groups)
-        self._z = replace(self._z, element="atomic<u64>" if sheet.is_screen else "atomic<u32>")
+        words = Bundle({}, {"scanner/constants": f"const WORDS_A_PIXEL = {sheet.views * (1 + sheet.has_ids)}u;"})
+        passes.compute("scanner/clear", reads=[sheet.reads, words], writes=cleared, label="clear", threads=groups)
+        self._z = replace(self._z, element="atomic<u64>" if sheet.has_ids else "atomic<u32>")
 
     def draw(self, listed: DrawList, phase: str) -> None:
         passes, sheet = self._passes, self._sheet
-        cutouts = any(batch.cutout for batch in assets_of(sheet.scene).geometry.batches)
+        cutouts = any(batch.kind.cutout for batch in sheet.batches)
         modules = {
             "scanner/constants": f"const PHASE = {int(phase == 'late')}u;\nconst CUTOUTS = {str(cutouts).lower()};",
-            "scanner/store": f"#import scanner/store_{'ids' if sheet.is_screen else 'depth'}",
+            "scanner/store": f"#import scanner/store_{'ids' if sheet.has_ids else 'depth'}",
         }
         reads = passes.joined(sheet.reads, Bundle({"packets": listed.packets, "arguments": listed.arguments}, modules))
         small, large = (f"{phase} {size}".strip() for size in ("small", "large"))
@@ -73,9 +73,9 @@ class ComputeRasteriser:
         )
 
     def drawn(self) -> Bundle:
-        readable = replace(self._z, element="vec2u") if self._sheet.is_screen else self._z
+        readable = replace(self._z, element="vec2u") if self._sheet.has_ids else self._z
         return Bundle(
-            {"z_buffer": readable}, {"drawn/z": f"#import scanner/load_{'ids' if self._sheet.is_screen else 'depth'}"}
+            {"z_buffer": readable}, {"drawn/z": f"#import scanner/load_{'ids' if self._sheet.has_ids else 'depth'}"}
         )
 
     def tally(self) -> None:
@@ -92,4 +92,4 @@ def _pixels(sheet: Sheet) -> int:
 
 
 def _z_bytes(sheet: Sheet) -> int:
-    return _pixels(sheet) * (8 if sheet.is_screen else 4)
+    return _pixels(sheet) * (8 if sheet.has_ids else 4)

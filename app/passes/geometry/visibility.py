@@ -5,7 +5,7 @@ from ...graph.node import Node
 from ...graph.ports import CAMERA, CULLING, DEPTH, SCENE, TRIANGLE_IDS, Input, Output
 from .drawing import draw_scene, rasteriser_choice
 from .hardware import HardwareRasteriser
-from .sheet import screen_sheet
+from .sheet import camera_sheet
 
 
 class Visibility(Node, type="visibility"):
@@ -20,7 +20,7 @@ class Visibility(Node, type="visibility"):
     rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
-        sheet = screen_sheet(passes, passes.bundle(self.scene), passes.bundle(self.camera))
+        sheet = camera_sheet(passes, passes.bundle(self.scene), passes.bundle(self.camera))
         rasteriser = draw_scene(passes, sheet, self.culling, self.rasteriser)
         reads = sheet.reads, rasteriser.drawn()
         if isinstance(rasteriser, HardwareRasteriser) and (ids := rasteriser.ids):

@@ -31,8 +31,10 @@ _UNWIRED = Bundle(
     {
         "port/shadow": (
             "fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 { return 1.0; }\n"
-            "fn shadow_tint(position: vec3f) -> vec3f { return vec3f(1.0); }"
+            "fn shadow_tint(position: vec3f) -> vec3f { return vec3f(1.0); }\n"
+            "fn sun_reaching(position: vec3f) -> f32 { return 1.0; }"
         ),
+        "shadow/tint": "fn sun_tint(position: vec3f) -> vec3f { return vec3f(1.0); }",
         "port/lights": (
             "fn lamp_light(at: Viewed, point: vec3f, position: vec3f, face: vec3f) -> vec3f { return vec3f(); }"
         ),

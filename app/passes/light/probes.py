@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import FileError
 from ...graph.builder import Builder
 from ...graph.frame import Frame
+from ...graph.node import Node
 from ...graph.params import file, line, param, quoted, switch, vector
 from ...graph.ports import PROBES, Output, Socket
 from ...graph.resolve import Graph
@@ -74,7 +75,7 @@ class Probes(Tracing, type="probes"):
     size_4: Vec3 = _extent("Of the fourth.")
 
     def build(self, passes: Builder) -> None:
-        assets = assets_of(passes.bundle(self.scene))
+        assets = assets_of(passes.bundle(self.scene)).as_loaded
         tables = None if self.bake == "none" else self._look_for_bake(passes, assets)
         if tables is None:
             passes.provide(self.probes, sky_light(assets.scene.interior))
@@ -114,10 +115,10 @@ class Probes(Tracing, type="probes"):
         wired: dict[str, Any] = {
             port: graph.nodes[source.node] for port in self.inputs if (source := graph.wires.get(Socket(node_id, port)))
         }
-        day = wired["light"]
+        day, wired["scene"] = wired["light"], _scene_node(graph, node_id)
         boxes = [(getattr(self, f"center_{n}"), getattr(self, f"size_{n}")) for n in range(1, _VOLUMES + 1)]
         recipe = Recipe(
-            scene=scene_hash(assets, wired["scene"].source),
+            scene=scene_hash(assets.as_loaded, wired["scene"].source),
             animation=wired["scene"].animation,
             spacing=self.spacing,
             detail=self.detail,
@@ -147,7 +148,14 @@ class Probes(Tracing, type="probes"):
 
 
 def source_of(graph: Graph, node_id: str) -> str:
-    return str(vars(graph.nodes[graph.wires[Socket(node_id, "scene")].node])["source"])
+    return str(vars(_scene_node(graph, node_id))["source"])
+
+
+def _scene_node(graph: Graph, node_id: str) -> Node:
+    """Ahead of any edits."""
+    while source := graph.wires.get(Socket(node_id, "scene")):
+        node_id = source.node
+    return graph.nodes[node_id]
 
 
 def sky_light(interior: Interior | None = None) -> Bundle:

@@ -6,6 +6,7 @@ from ...graph.params import param
 from ...graph.plan import Raster
 from ...graph.ports import LUMINANCE, MASK, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle, Texture
+from ...scene.geometry import Kind
 from ..geometry.hardware import WHOLE, blended_draws
 from ..geometry.surfaces import look_up_surfaces, unscaled
 from ..light.lit import optional_maps
@@ -36,7 +37,8 @@ class Blend(Node, type="blend"):
 
     def build(self, passes: Builder) -> None:
         scene = passes.bundle(self.scene)
-        materials = [material for material in assets_of(scene).geometry.materials if material.blended]
+        assets = assets_of(scene)
+        materials = [each for each in assets.geometry.materials if Kind.of(each, assets.packing.glass_apart).blended]
         if not materials:
             passes.provide(self.result, passes.image(self.color))
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -14,12 +15,13 @@ from ...graph.ports import LAYERS, LIGHT, LIGHTS, SCENE, Input
 from ...graph.resources import Bundle, Picture, Resource, Table
 from ...scene.bvh import MAX_DEPTH, build_bvh
 from ...scene.flatten import Flattened, flatten
-from ...scene.model import Floats, Material
+from ...scene.model import Floats, Material, Pose
 from ...wgsl.layout import Struct
 from ..geometry.surfaces import extensions_of, layers_bundle, unscaled
 from ..light.albedo import albedo_table
 from ..world.assets import SceneAssets, assets_of
 from ..world.light_table import light_table
+from ..world.posing import UNAGED
 
 # Rows as shaders/trace declares them.
 _FACE = np.dtype([("corners", [("point", "f4", 3), ("vertex", "u4")], 3)])
@@ -40,7 +42,13 @@ class Tracing(Node):
 
     def world(self, passes: Builder, time: float | None) -> Bundle:
         """All that trace/path reads. With no time, the scene has just what never moves."""
-        assets, light = assets_of(passes.bundle(self.scene)), passes.bundle(self.light)
+        scene, light = passes.bundle(self.scene), passes.bundle(self.light)
+        assets, instant, ageing = assets_of(scene).as_loaded, None, UNAGED
+        if time is not None:
+            assets = assets_of(scene)
+            instant = passes.rely_on(lambda graph: _Instant.of(assets.pose(graph, time)))
+            own = {name: item for name, item in scene.members.items() if name == "ageing"}
+            ageing = Bundle(own, {"scene/ageing": scene.modules["scene/ageing"]})
         source = light.members["sky_source"]
         members: dict[str, Resource] = {
             "albedo_table": albedo_table(),
@@ -49,27 +57,43 @@ class Tracing(Node):
         }
         for port, name in ((self.lights, "lighting"), (self.layers, "scales")):
             members |= {name: passes.bundle(port).members[name]} if passes.optional(port) else {}
-        return passes.joined(light, members, _tables(assets, time, source if isinstance(source, Picture) else None))
+        tables = _tables(assets, instant, source if isinstance(source, Picture) else None, bool(ageing.members))
+        return passes.joined(light, members, ageing, tables)
+
+
+@dataclass(frozen=True)
+class _Instant:
+    """A pose that compares by its numbers."""
+
+    numbers: bytes
+    pose: Pose = field(compare=False)
+
+    @staticmethod
+    def of(pose: Pose) -> _Instant:
+        return _Instant(pose.movers.tobytes() + pose.weights.tobytes(), pose)
 
 
 @lru_cache(maxsize=1)
-def _hierarchy(assets: SceneAssets, time: float | None) -> tuple[Flattened, NDArray[Any], NDArray[np.intp]]:
-    flat = flatten(assets.scene, assets.geometry.materials, time)
+def _hierarchy(assets: SceneAssets, instant: _Instant | None) -> tuple[Flattened, NDArray[Any], NDArray[np.intp]]:
+    flat = flatten(assets.scene, assets.geometry.materials, instant.pose if instant else None)
     lows, highs = flat.corners.min(axis=1), flat.corners.max(axis=1)
     slack = 1e-5 * (highs - lows).max(axis=1, keepdims=True) + 2e-7 * np.maximum(-lows, highs)
     return flat, *build_bvh(lows - slack, highs + slack)
 
 
 @lru_cache(maxsize=1)
-def _tables(assets: SceneAssets, time: float | None, environment: Picture | None) -> Bundle:
+def _tables(assets: SceneAssets, instant: _Instant | None, environment: Picture | None, aged: bool) -> Bundle:
     materials = assets.geometry.materials or (Material(),)
-    flat, nodes, order = _hierarchy(assets, time)
+    flat, nodes, order = _hierarchy(assets, instant)
     corners, owners = flat.corners[order], flat.materials[order]
     faces = np.zeros(len(order), _FACE)
     faces["corners"]["point"], faces["corners"]["vertex"] = corners, flat.triangles[order]
     faces["corners"]["vertex"][:, 0] |= np.array([_flags_of(material) for material in materials], np.uint32)[owners]
     vertices = flat.vertices.copy()
     vertices["normal"][flat.triangles, 3] = flat.materials[:, None]
+    if aged:  # as a second half of the table, since the tracer binds all the buffers that it may
+        vertices = np.concatenate([vertices, np.zeros_like(vertices)])
+        vertices["normal"][len(flat.rests) :, :3] = flat.rests
 
     areas = 0.5 * np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
     powers = areas * np.array([max(material.emissive) for material in materials])[owners]
@@ -81,6 +105,7 @@ def _tables(assets: SceneAssets, time: float | None, environment: Picture | None
 
     tables = Table("nodes", "Node", nodes), Table("faces", "array<Corner, 3>", faces), Table("odds", "Odds", odds)
     constants = {
+        "FIRST_REST": f"{len(flat.rests) * aged}u",
         "MAX_DEPTH": f"{MAX_DEPTH}u",
         "EMITTERS": f"{len(emitters)}u",
         "EMITTED": f"{min(max(powers.sum(), 1e-30), 1e38):e}",

@@ -61,6 +61,21 @@ class Lens:
         (x, y, z), (x0, y0, z0) = self.viewpoint.position, self.origin
         return x - x0, y - y0, z - z0
 
+    def uniforms(self) -> dict[str, Any]:
+        """As `VIEW` has them."""
+        return {
+            "origin": self.origin,
+            "position": self.position,
+            **dict(zip(("right", "up", "back"), self.basis, strict=True)),
+            "half_extent": self.half_extent,
+            "near": self.near,
+            "far": self.far,
+            "orthographic": self.orthographic,
+        }
+
+    def eyes(self) -> list[Eye]:
+        return [Eye(self.view_projection(), self.position)]
+
     def view_projection(self) -> Floats:
         """From places relative to the camera, to reversed Z (Reed 2015, "Depth Precision Visualized")."""
         right, up, back = ([*row, 0] for row in self.basis.tolist())
@@ -147,20 +162,10 @@ class Camera(Node, type="camera"):
         )
 
     def view_of(self, frame: Frame) -> dict[str, Any]:
-        lens = frame.own(Lens)
-        return {
-            "origin": lens.origin,
-            "position": lens.position,
-            **dict(zip(("right", "up", "back"), lens.basis, strict=True)),
-            "half_extent": lens.half_extent,
-            "near": lens.near,
-            "far": lens.far,
-            "orthographic": lens.orthographic,
-        }
+        return frame.own(Lens).uniforms()
 
     def eye_of(self, frame: Frame) -> list[Eye]:
-        lens = frame.own(Lens)
-        return [Eye(lens.view_projection(), lens.position)]
+        return frame.own(Lens).eyes()
 
     def metering(self, frame: Frame) -> dict[str, Any]:
         return {"scale": frame.own(Lens).exposure}

@@ -26,6 +26,8 @@ def eyes_block(passes: Builder, count: int, eyes: Eyes) -> Block:
     def fill(node: Any, frame: Frame) -> dict[str, Any]:
         found = eyes(node, frame)
         positions = [number for eye in found for number in (*eye.position, 0)]
-        return {"matrices": np.array([eye.matrix for eye in found]), "positions": positions}
+        return {"matrices": np.array([eye.matrix for eye in found]), "positions": positions, "last": count - 1}
 
-    return passes.uniform(Struct("Eyes", matrices=f"array<mat4x4f, {count}>", positions=f"array<vec4f, {count}>"), fill)
+    return passes.uniform(
+        Struct("Eyes", matrices=f"array<mat4x4f, {count}>", positions=f"array<vec4f, {count}>", last="u32"), fill
+    )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...graph.resources import Picture, Resource, Sampler, Table
 from ...scene.model import Material, TextureMap
-from ...scene.texture_arrays import pack_images
+from ...scene.texture_arrays import Use, pack_images
 
 # Rows as shaders/geometry/tables.wgsl declares them.
 _SCALARS = (
@@ -29,7 +31,7 @@ MATERIAL = np.dtype(
     ]
 )
 MAP = np.dtype([("u", "f4", 3), ("lookup", "u4"), ("v", "f4", 3), ("layer_and_set", "u4")])
-_BLENDED, _UNLIT, _LAYERED, _DOUBLE_SIDED = 1, 2, 4, 8
+_BLENDED, _UNLIT, _LAYERED, _DOUBLE_SIDED, _PAPER = 1, 2, 4, 8, 16
 _OPAQUE_ALPHA = 0.998  # where a blended surface hides what is behind it, it is drawn as a solid one
 
 # The maps of a material, in the order of its rows.
@@ -74,7 +76,8 @@ def _row(material: Material) -> tuple[object, ...]:
         _BLENDED * material.blended
         + _UNLIT * material.unlit
         + _LAYERED * bool(material.layers)
-        + _DOUBLE_SIDED * material.double_sided,
+        + _DOUBLE_SIDED * material.double_sided
+        + _PAPER * material.paper,
         material.absorption,
         material.transmission,
         max(material.ior, 1) if material.solid else 0,
@@ -89,7 +92,7 @@ def pack_maps(materials: tuple[Material, ...], max_side: int, anisotropy: int) -
         for offset, slot in enumerate(SLOTS)
         if (texture := getattr(material, f"{slot}_map"))
     ]
-    arrays, places = pack_images(list(dict.fromkeys((t.image, slot in _SRGB_SLOTS) for _, slot, t in used)), max_side)
+    arrays, places = _arrays(tuple(dict.fromkeys((t.image, slot in _SRGB_SLOTS) for _, slot, t in used)), max_side)
     keep_nearest = len({(texture.wrap, texture.nearest) for _, _, texture in used}) <= _MAX_SAMPLERS
 
     rows = np.zeros(max(len(materials), 1) * len(SLOTS), MAP)
@@ -105,12 +108,20 @@ def pack_maps(materials: tuple[Material, ...], max_side: int, anisotropy: int) -
 
     resources: dict[str, Resource] = {"maps": Table("maps", "Map", rows)}
     resources |= {f"sampler_{index}": sampler for sampler, index in samplers.items()}
-    for index, packed in enumerate(arrays):
-        texel_format = "rgba8unorm-srgb" if packed.srgb else "rgba8unorm"
-        resources[f"array_{index}"] = Picture("of a material", texel_format, packed.levels, is_array=True)
+    resources |= {f"array_{index}": array for index, array in enumerate(arrays)}
     functions = []
     for index, slot in enumerate(SLOTS):
         cases = "".join(_CASE.format(lookup, *pair) for pair, lookup in lookups[slot].items())
         body = _LOOKUP.format(slot=slot, cases=cases) if cases else ""
         functions.append(_SLOT_FUNCTIONS.format(slot=slot, index=index, count=len(SLOTS), lookup=body))
     return resources, "".join(functions)
+
+
+@lru_cache(maxsize=2)
+def _arrays(uses: tuple[Use, ...], max_side: int) -> tuple[list[Picture], dict[Use, tuple[int, int]]]:
+    """Kept, so that an edited scene shares them with the one that it came from."""
+    arrays, places = pack_images(list(uses), max_side)
+    formats = ("rgba8unorm-srgb" if packed.srgb else "rgba8unorm" for packed in arrays)
+    return [
+        Picture("of a material", name, a.levels, is_array=True) for name, a in zip(formats, arrays, strict=True)
+    ], places

@@ -11,7 +11,9 @@ from ..model import Image, Material
 from .images import Images
 from .items import Item
 
-_NAMES = "clearcoat emissive_strength ior iridescence pbrSpecularGlossiness sheen specular unlit".split()
+_NAMES = (
+    "clearcoat emissive_strength ior iridescence pbrSpecularGlossiness sheen specular transmission unlit volume".split()
+)
 MATERIAL_EXTENSIONS = tuple(f"KHR_materials_{name}" for name in _NAMES)
 
 

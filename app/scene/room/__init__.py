@@ -9,6 +9,7 @@ from .finishes import Finishes
 from .plan import BACK, HEIGHT, LEFT, TABLE_TOP
 from .shell import add_furniture, add_tree, add_walls, add_window
 from .shelves import add_shelves
+from .showpieces import PLACES, add_showpieces
 from .stage import Stage
 from .still_life import add_still_life, orrery_motion
 
@@ -26,11 +27,13 @@ _INTERIOR = Interior(
 )
 
 
-def build_room() -> Scene:
+def build_room(showpieces: bool = False) -> Scene:
     stage, finishes = Stage(), Finishes()
     # Small things first, so that the depth test spares the walls behind them.
     for add in (add_still_life, add_shelves, add_furniture, add_window, add_walls, add_tree):
         add(stage, finishes)
+    if showpieces:
+        add_showpieces(stage, finishes)
     return Scene(
         "room",
         tuple(stage.parts),
@@ -38,6 +41,7 @@ def build_room() -> Scene:
         lambda time: Pose(orrery_motion(time)),
         interior=_INTERIOR,
         generator=_GENERATOR,
+        places=PLACES if showpieces else {"room": PLACES["room"]},
     )
 
 

@@ -13,3 +13,4 @@ TABLE_TOP = 0.76
 
 TREE = -4.5, 1.3, -3.3  # the middle of its crown, which is in view but never in the sun's way
 ORRERY = -1.62, TABLE_TOP, -1.42
+MUG = -0.9304, 0.866, -1.4542  # where the beaker stands on its pile of books

@@ -51,6 +51,10 @@ def add_walls(stage: Stage, finishes: Finishes) -> None:
     skirting = [box_at((WIDTH, 0.12, 0.05), (0, 0.06, side * BACK), 0.008, 0.4) for side in (-1, 1)]
     skirting += [box_at((0.05, 0.12, DEPTH), (side * LEFT, 0.06, 0), 0.008, 0.4) for side in (-1, 1)]
     stage.add("skirting", joined(skirting), finishes.paint)
+    # Shades the half of the skirting that is outside, for the same reason. No light within depends on it.
+    plinth = [box_at((0.1, 0.14, 2 * z), (side * x, 0.16, 0), step=9) for side in (-1, 1)]
+    plinth += [box_at((2 * x, 0.23, 0.1), (0, 0.115, side * z), step=9) for side in (-1, 1)]
+    stage.add("plinth", joined(plinth), finishes.paint, baked=False)
 
 
 def add_window(stage: Stage, finishes: Finishes) -> None:
@@ -91,18 +95,22 @@ def add_furniture(stage: Stage, finishes: Finishes) -> None:
 
 
 def add_tree(stage: Stage, finishes: Finishes) -> None:
-    random = np.random.default_rng(3)
-    boughs = unit(random.normal(size=(40, 3))) * random.uniform(0.35, 1, (40, 1)) * (0.85, 1.0, 1.15)
-    centers = np.repeat(boughs, 100, axis=0) + random.uniform(-0.21, 0.21, (40 * 100, 3))
+    x, y, z = TREE
+    stage.add("tree", crown(seed=3, boughs=40), finishes.foliage, translation(x, y, z))
+    stage.add("trunk", cylinder(0.07, y + 0.4, 12, 0.03), finishes.walnut, translation(x, 0, z))
+
+
+def crown(seed: int, boughs: int) -> Mesh:
+    """A hundred leaves to a bough."""
+    random = np.random.default_rng(seed)
+    tips = unit(random.normal(size=(boughs, 3))) * random.uniform(0.35, 1, (boughs, 1)) * (0.85, 1.0, 1.15)
+    centers = np.repeat(tips, 100, axis=0) + random.uniform(-0.21, 0.21, (boughs * 100, 3))
     normals = unit(random.normal(size=centers.shape) + np.array([0, 1.2, 0]))
     lengthwise = unit(np.cross(normals, random.normal(size=centers.shape)))
     along, across = 0.046 * lengthwise, 0.024 * np.cross(normals, lengthwise)
     corners = (centers[:, None] + np.stack([along, across, -along, -across], axis=1)).reshape(-1, 3)
     triangles = (4 * np.arange(len(centers))[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
-    crown = Mesh(corners, np.repeat(normals, 4, axis=0), triangles.astype(np.uint32), (corners[:, :2],))
-    x, y, z = TREE
-    stage.add("tree", crown, finishes.foliage, translation(x, y, z))
-    stage.add("trunk", cylinder(0.07, y + 0.4, 12, 0.03), finishes.walnut, translation(x, 0, z))
+    return Mesh(corners, np.repeat(normals, 4, axis=0), triangles.astype(np.uint32), (corners[:, :2],))
 
 
 def sheet(width: float, height: float) -> Mesh:

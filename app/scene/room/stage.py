@@ -13,6 +13,15 @@ class Stage:
         self.parts: list[Part] = []
 
     def add(
-        self, name: str, mesh: Mesh, material: Material, place: Floats | None = None, *, mover: int | None = None
+        self,
+        name: str,
+        mesh: Mesh,
+        material: Material,
+        place: Floats | None = None,
+        *,
+        mover: int | None = None,
+        baked: bool = True,
     ) -> None:
-        self.parts.append(Part(name, mesh if place is None else moved(mesh, place), material, np.eye(4)[None], mover))
+        self.parts.append(
+            Part(name, mesh if place is None else moved(mesh, place), material, np.eye(4)[None], mover, baked=baked)
+        )

@@ -1,4 +1,4 @@
-"""The room's textures, painted from seeded noise. All tile, and all are of one size so that they share an array."""
+"""The room's textures, painted from seeded noise. Nearly all tile, and are of one size, to share an array."""
 
 from __future__ import annotations
 
@@ -6,12 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...media.color import quantize
+from ...media.fonts import fonts_from
+from ...media.typesetting import Span, painted, typeset
 from ..model import Floats, Image
 
 SIDE = 512
 SPINES = 15  # columns of the book atlas; one more holds the edges of pages
 
 _V, _U = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / SIDE
+_VERSE = """One brass sun and two glass worlds
+go round upon the table.
+The red one hurries backward;
+the blue one takes its time.
+Wind it once each afternoon,
+and keep it from the dust.
+The light will move by itself.
+When the slats go dark, roll this up
+and put the kettle on again."""
 _CLOTHS = "8c2f24 27485c d9c9a3 2f4a3a b8722c 3a2c2a 6d7f86 a84a2c 1f2d45 c9a64b 5c2432 e4ddcc 44605a 7a5a3a 2a2a2e"
 
 
@@ -70,6 +81,18 @@ def drawing() -> Image:
     strokes.append(0.7 * line((y * 18 % 1 - 0.5) / 18, 0.005) * words)
     paper = _blend(_srgb("e9e1cd"), _srgb("9db4c0"), 0.35 * squares + 0.02 * noise(10, 150, 150))
     return _image(_blend(paper, _srgb("22324e"), np.max(strokes, axis=0)))
+
+
+def lettered_page() -> Image:
+    """For UVs from 0 to 1 on a square sheet."""
+    side, fonts = 2 * SIDE, fonts_from()
+    heading, verse = (typeset((Span(text),), fonts, 0.5) for text in ("The Orrery", _VERSE))
+    red, black = (
+        painted(block, em, (side, side), ((side - em * block.width) / 2, top))
+        for block, em, top in ((heading, 120, 70), (verse, 56, 250))
+    )
+    page = quantize(_blend(_blend(_srgb("e9e1cd"), _srgb("8c2f24"), red), _srgb("1c1a24"), black), 8)
+    return Image(np.dstack([page, np.full((side, side), 255)]).astype(np.uint8))
 
 
 def book_atlas() -> Image:

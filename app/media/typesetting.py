@@ -1,0 +1,124 @@
+"""Sets text in lines, taking each character from the first font that has it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .fonts import Font
+
+Glyph = tuple[Font, int]
+
+
+class Span(NamedTuple):
+    text: str
+    is_figure: bool = False  # a number that changes; its characters are set apart, so that its glyphs are known
+
+
+class Placed(NamedTuple):
+    """In ems from the block's top left corner, with y down."""
+
+    glyph: Glyph
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, eq=False)
+class TextBlock:
+    glyphs: tuple[Placed, ...]
+    width: float
+    height: float
+
+
+class _Style(NamedTuple):
+    font: Font
+    right_to_left: bool
+    is_figure: bool
+
+
+@lru_cache(maxsize=64)
+def typeset(spans: tuple[Span, ...], fonts: tuple[Font, ...], align: float = 0) -> TextBlock:
+    """Lines are flush left at an `align` of 0, and flush right at 1."""
+    lines: list[list[Span]] = [[]]
+    for span in spans:
+        pieces = re.split(r"\r\n|[\r\n]", span.text.expandtabs(4))
+        lines[-1].append(span._replace(text=pieces[0]))
+        lines += [[span._replace(text=piece)] for piece in pieces[1:]]
+    set_lines, lead = [_set_line(line, fonts) for line in lines], fonts[0]
+    widest = max(width for _, width in set_lines)
+    glyphs = tuple(
+        Placed(glyph, x + align * (widest - width), y + lead.ascent + row * lead.line_height)
+        for row, (placed, width) in enumerate(set_lines)
+        for glyph, x, y in placed
+    )
+    return TextBlock(glyphs, widest, lead.ascent + lead.descent + (len(lines) - 1) * lead.line_height)
+
+
+def painted(block: TextBlock, em: float, size: tuple[int, int], corner: tuple[float, float]) -> NDArray[np.float32]:
+    """Its coverage from 0 to 1, in a picture that holds it, with its top left at `corner`."""
+    cover = np.zeros(size[::-1], np.float32)
+    for (font, glyph), x, y in block.glyphs:
+        bitmap = font.bitmap(glyph, em)
+        top, left = round(corner[1] + em * y) - bitmap.top, round(corner[0] + em * x) + bitmap.left
+        under = cover[top : top + len(bitmap.texels), left : left + bitmap.texels.shape[1]]
+        np.maximum(under, bitmap.texels / np.float32(255), out=under)
+    return cover
+
+
+def _set_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Placed], float]:
+    characters = [(each, span.is_figure) for span in spans for each in span.text if unicodedata.category(each) != "Cc"]
+    levels = _levels([character for character, _ in characters])
+    styles: list[tuple[_Style, int]] = []
+    for (character, is_figure), level in zip(characters, levels, strict=True):
+        clings = unicodedata.category(character) in ("Mn", "Me", "Cf") and styles and styles[-1][0].font.has(character)
+        font = styles[-1][0].font if clings else next((font for font in fonts if font.has(character)), fonts[-1])
+        styles.append((_Style(font, level % 2 == 1 and not is_figure, is_figure), level))
+    grouped = groupby(zip(styles, characters, strict=True), lambda pair: pair[0])
+    runs = [(level, style, "".join(character for _, (character, _) in run)) for (style, level), run in grouped]
+    for deepest in (2, 1):  # rule L2
+        stretches = groupby([(run[0] >= deepest, run) for run in runs], lambda pair: pair[0])
+        runs = [run for turned, stretch in stretches for _, run in list(stretch)[:: -1 if turned else 1]]
+    placed, pen = [], 0.0
+    for _, style, text in runs:
+        for shaped in style.font.shape(text, right_to_left=style.right_to_left, apart=style.is_figure):
+            placed.append(Placed((style.font, shaped.glyph), pen + shaped.x, -shaped.y))
+            pen += shaped.advance
+    return placed, pen
+
+
+def _levels(characters: list[str]) -> list[int]:
+    """Odd for right to left: the core of Unicode's bidirectional algorithm, without its brackets and embeddings."""
+    kinds = [unicodedata.bidirectional(character) for character in characters]
+    base = next((int(kind != "L") for kind in kinds if kind in ("L", "R", "AL")), 0)
+    levels: list[int | None] = []
+    last = base
+    for index, kind in enumerate(kinds):
+        joins_digits = kind in ("CS", "ES") and index > 0 and {*kinds[index - 1 : index + 2 : 2]} <= {"EN", "AN"}
+        last = int(kind != "L") if kind in ("L", "R", "AL") else last
+        if kind == "NSM" and levels:
+            levels.append(levels[-1])
+        elif kind in ("L", "R", "AL", "EN", "AN") or joins_digits:
+            levels.append(1 if kind in ("R", "AL") else 2 * (base or last) if kind != "L" else 2 * base)
+        else:
+            levels.append(None)
+    return _with_neutrals(levels, kinds, base)
+
+
+def _with_neutrals(levels: list[int | None], kinds: list[str], base: int) -> list[int]:
+    """Spaces and marks go the way of what is on both sides of them, or else of the line."""
+    resolved: list[int] = []
+    for level, run in groupby(levels):
+        start, count = len(resolved), len(list(run))
+        if level is None:
+            ends = (start - 1, start + count)
+            ways = {base if not 0 <= at < len(levels) else int(bool(levels[at]) and kinds[at] != "L") for at in ends}
+            level = base if len(ways) > 1 else 1 if ways == {1} else 2 * base
+        resolved += [level] * count
+    return resolved

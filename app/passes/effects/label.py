@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...errors import FileError
+from ...graph import params
+from ...graph.builder import Builder
+from ...graph.frame import Frame
+from ...graph.params import choice, param
+from ...graph.ports import CAMERA, COLOR, DEPTH, SCENE, Input
+from ...graph.resolve import Graph
+from ...graph.resources import Block, Size
+from ...media.fonts import FIELD_SPREAD, fonts_from
+from ...scene.model import Vec3
+from ...scene.transforms import rotation
+from ...wgsl.layout import Struct
+from ..glyphs import Cut
+from ..lettering import Lettering
+from ..world.assets import assets_of
+from ..world.boxes import Boxed
+
+_EM, _MARGIN, _STEP = 64, 32, 256  # texels of its canvas
+_WIDEST_TIME = -1e9
+_FACE = Struct("LabelFace", center="vec3f", margin="f32", right="vec3f", spread="f32", up="vec3f", size="vec2f")
+
+
+class Label(Boxed, Lettering, type="label"):
+    """Text fitted to the front of a box in the scene, sharp at any distance and hidden by what is before it.
+
+    It belongs after TAA, and so stays out of its history.
+    """
+
+    color = Input(COLOR)
+    scene = Input(SCENE)
+    camera = Input(CAMERA)
+    depth = Input(DEPTH)
+
+    turn: float = param(0.0, range=(-180, 180), unit="°", doc="Of the box about its upright axis; at 0 it faces +Z.")
+    tilt: float = param(0.0, range=(-90, 90), unit="°", doc="How far it leans back; at 90 it faces up.")
+    tint: Vec3 = params.color("#1c1a24", doc="Its colour.")
+    mode: str = choice("ink", "glow", doc="ink multiplies the surface under it, and so is lit as that is.")
+
+    def build(self, passes: Builder) -> None:
+        assets = assets_of(passes.bundle(self.scene))
+        box = self.box(passes, assets)
+        if box is None:
+            passes.provide(self.result, passes.image(self.color))
+            return
+        center, sides = np.add(box.low, box.high) / 2 - assets.geometry.origin, np.subtract(box.high, box.low)
+
+        def face(node: Label, _: Frame) -> dict[str, Any]:
+            right, up, front = (rotation("y", node.turn) @ rotation("x", -node.tilt))[:3, :3].T
+            placed = {"center": center + front * sides[2] / 2, "right": right, "up": up, "size": sides[:2]}
+            return {**placed, "margin": _MARGIN, "spread": FIELD_SPREAD}
+
+        canvas = passes.texture("canvas", "rgba8unorm", self._canvas_size(passes))
+        passes.keep(canvas)
+        lettered = self.lettered(passes, canvas, Cut(_EM, field=True), lambda *_: (_MARGIN, _MARGIN))
+        camera = passes.bundle(self.camera).members["camera"]
+        assert isinstance(camera, Block)
+        arguments = [camera, passes.image(self.depth), canvas, lettered, passes.uniform(_FACE, face)]
+        passes.per_pixel(self.shader_name(), self.color, self.result, arguments)
+
+    def _canvas_size(self, passes: Builder) -> Size:
+        node_id, fonts, most = passes.node_id, fonts_from(self.font, self.fallback), passes.settings.max_texture_side
+
+        def size_in(graph: Graph) -> Size:
+            node = graph.nodes[node_id]
+            assert isinstance(node, Label)
+            block = node.replace(value=-1e12).block(fonts, _WIDEST_TIME)
+            width, height = (
+                _STEP * math.ceil((_EM * side + 2 * _MARGIN) / _STEP) for side in (block.width, block.height)
+            )
+            return width, height
+
+        size = passes.rely_on(size_in)
+        if max(size) > most:
+            raise FileError(f"text: a label is at most {most // _EM - 1} ems wide or high.")
+        return size

@@ -1,0 +1,60 @@
+"""What motes and petals have in common. Each is placed by the time and the seed alone, so nothing is simulated."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from ...graph.builder import Builder
+from ...graph.frame import Frame
+from ...graph.node import Node
+from ...graph.params import param
+from ...graph.plan import Groups
+from ...graph.ports import LUMINANCE, SCENE, SHADING, Input, Output
+from ...graph.resources import Bundle
+from ..world.assets import assets_of
+from ..world.boxes import Boxed, box_block
+
+_CYCLE = 1024  # seconds; as in shaders/effects/drift.wgsl
+
+
+class Particles(Boxed, Node):
+    each_group: ClassVar[int]  # particles that a workgroup draws
+    count: int
+
+    color = Input(LUMINANCE)
+    shading = Input(SHADING)
+    scene = Input(SCENE)
+    result = Output(LUMINANCE, like=color, name="color")
+
+    softness: float = param(
+        0.02, range=(0, 100), slider=(0, 0.2), unit="m", doc="Before a surface, over which they fade."
+    )
+    time_scale: float = param(1.0, range=(0, 20), slider=(0, 3), doc="Of their own clock; 0 holds them still.")
+
+    derived: ClassVar[dict[str, str]] = {"phase": "f32", "key": "u32", "total": "u32"}
+
+    def build(self, passes: Builder) -> None:
+        assets = assets_of(passes.bundle(self.scene))
+        box = self.box(passes, assets)
+        if box is None or not self.count:
+            passes.provide(self.result, passes.image(self.color))
+            return
+        reads = passes.joined(self.shading, self.color, Bundle({"box": box_block(passes, box, assets)}))
+        width, height = passes.settings.size
+        blank = passes.buffer("splats", "atomic<u32>", 4 * width * height)
+        drawn, shader = blank.amended(f"{blank.name} drawn"), f"effects/{self.type_name}"
+        passes.compute(
+            "effects/clear",
+            reads=[reads],
+            writes={"splats": blank},
+            label="clear",
+            threads=(width, height),
+            on_screen=True,
+        )
+        groups = Groups(-(-self.count // self.each_group))
+        passes.compute(f"{shader}_draw", reads=[reads], writes={"splats": drawn}, label="draw", threads=groups)
+        passes.compute(shader, reads=[reads, {"splats": drawn}], writes=[self.result])
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        own = {"phase": self.time_scale * frame.time / _CYCLE % 1, "key": frame.seed, "total": self.count}
+        return {**super().uniforms(frame), **own}

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from ...graph.frame import Frame
+from ...graph.params import param
+from .air import Air
+
+_RISE = 0.22  # heights of the box a second
+_CYCLE = 1024  # of those, after which it starts over, so that its clock keeps its precision
+
+
+class Steam(Air, type="steam"):
+    """A plume that rises through a box and thins out within it. It belongs after TAA, which would smear it."""
+
+    coarseness = 1
+
+    density: float = param(1.0, range=(0, 20), slider=(0, 3), doc="How thick it is, whatever the size of its box.")
+    curl: float = param(1.0, range=(0, 2), doc="How far it wanders from straight up.")
+    time_scale: float = param(1.0, range=(0, 20), slider=(0, 3), doc="Of its own clock; 0 holds it still.")
+
+    derived: ClassVar[dict[str, str]] = {"risen": "f32", "key": "u32"}
+
+    def is_identity(self) -> bool:
+        return self.density == 0
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        risen = 0 if self.is_identity() else _RISE * self.time_scale * frame.time % _CYCLE
+        return {**super().uniforms(frame), "risen": risen, "key": frame.seed}

@@ -1,0 +1,92 @@
+"""Glyphs packed into a texture. It only grows, so that text which changes soon needs nothing new."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FileError
+from ..graph.resources import Picture
+from ..media.fonts import Bitmap, Font
+from ..media.typesetting import Glyph
+
+_MOST_KEPT = 512  # glyphs; past that, an atlas starts over with those that are wanted
+_MOST_TEXELS = 2**25
+
+
+class Cut(NamedTuple):
+    """How glyphs are drawn."""
+
+    em: float  # in pixels
+    phases: int = 1  # places within a pixel, across, at which one can start
+    field: bool = False
+
+
+class Cell(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    left: int
+    top: int
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    picture: Picture
+    cells: dict[Glyph, Cell]
+
+
+def atlas_with(wanted: Set[Glyph], fonts: tuple[Font, ...], cut: Cut, max_side: int) -> Atlas:
+    latest = _latest(fonts, cut, max_side)
+    if not latest or not wanted <= latest[0].cells.keys():
+        grown = {*wanted, *(latest[0].cells if latest else ())}
+        atlas = _packed(grown, cut, max_side) if len(grown) <= _MOST_KEPT else None
+        atlas = atlas or _packed(wanted, cut, max_side)
+        if atlas is None:
+            raise FileError(f"{len(wanted)} different characters of {cut.em:.0f} pixels do not fit in a texture.")
+        latest[:] = [atlas]
+    return latest[0]
+
+
+@lru_cache(maxsize=8)
+def _latest(fonts: tuple[Font, ...], cut: Cut, max_side: int) -> list[Atlas]:
+    return []
+
+
+def _packed(glyphs: Set[Glyph], cut: Cut, max_side: int) -> Atlas | None:
+    """On shelves, the tallest first."""
+    if len(glyphs) * cut.em**2 * cut.phases > 2 * _MOST_TEXELS:
+        return None
+    bitmaps = sorted(
+        ((_bitmap(glyph, cut), glyph) for glyph in glyphs), key=lambda pair: (-len(pair[0].texels), pair[1][1])
+    )
+    area, widest = sum(b.texels.size for b, _ in bitmaps), max((b.texels.shape[1] for b, _ in bitmaps), default=0)
+    width, cells, x, y, bottom = max(min(int(1.3 * area**0.5), max_side), widest, 1), {}, 0, 0, 1
+    for bitmap, glyph in bitmaps:
+        rows, columns = bitmap.texels.shape
+        x, y = (0, bottom) if x + columns > width else (x, y)
+        cells[glyph] = Cell(x, y, columns, rows, bitmap.left, bitmap.top)
+        x, bottom = x + columns, max(bottom, y + rows)
+    if max(width, bottom) > max_side:
+        return None
+    texels = np.zeros((bottom, width), np.uint8)
+    for bitmap, glyph in bitmaps:
+        x, y, columns, rows, *_ = cells[glyph]
+        texels[y : y + rows, x : x + columns] = bitmap.texels
+    return Atlas(Picture("glyphs", "r8unorm", (texels[None, ..., None],)), cells)
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _bitmap(glyph: Glyph, cut: Cut) -> Bitmap:
+    """With phases, each texel is the mean of itself and those before it that make up a pixel."""
+    bitmap = glyph[0].bitmap(glyph[1], cut.em, cut.phases, field=cut.field)
+    if cut.phases == 1 or not bitmap.texels.size:
+        return bitmap
+    padded = np.pad(bitmap.texels, ((0, 0), (cut.phases - 1,) * 2))
+    means = np.lib.stride_tricks.sliding_window_view(padded, cut.phases, axis=1).mean(axis=2)
+    return Bitmap(np.rint(means).astype(np.uint8), bitmap.left, bitmap.top)

@@ -1,0 +1,59 @@
+"""Where an effect is: in a place or an object of the scene, or in a box of its own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...graph.builder import Builder
+from ...graph.params import line, quoted, vector
+from ...graph.resources import Block
+from ...scene.model import Box, Vec3
+from ...scene.naming import box_named
+from ...wgsl.layout import Struct
+from .assets import SceneAssets
+
+_BOX = Struct("Box", low="vec3f", high="vec3f")
+
+
+class Boxed:
+    """Parameters for a node type to inherit."""
+
+    within: str = line(
+        doc="A place, object or material whose box it takes. If the scene has none such, it is left out."
+    )
+    center: Vec3 = vector(
+        (0.0, 0.0, 0.0),
+        range=(-1e7, 1e7),
+        slider=(-5, 5),
+        unit="m",
+        structural=True,
+        doc="From that box's, or the origin.",
+    )
+    size: Vec3 = vector(
+        (0.0, 0.0, 0.0),
+        range=(0, 1e7),
+        slider=(0, 10),
+        unit="m",
+        structural=True,
+        doc="A 0 is that box's own side, or 1.",
+    )
+
+    def box(self, passes: Builder, assets: SceneAssets) -> Box | None:
+        """In the scene's own coordinates."""
+        scene = assets.scene
+        passes.offer("within", dict.fromkeys((*scene.places, *(part.name for part in scene.parts))))
+        named = box_named(scene, self.within) if self.within.strip() else Box.around((0, 0, 0), (1, 1, 1))
+        if named is None:
+            passes.report(f"The scene has no {quoted(self.within)}, so nothing is drawn.")
+            return None
+        center = np.add(named.low, named.high) / 2 + self.center
+        size = np.maximum(np.where(self.size, self.size, np.subtract(named.high, named.low)), 1e-6)
+        return Box.around(tuple(center.tolist()), tuple(size.tolist()))
+
+
+def box_block(passes: Builder, box: Box, assets: SceneAssets) -> Block:
+    """Its `low` and `high` corners, as shaders have places."""
+    corners: dict[str, Any] = {name: np.subtract(at, assets.geometry.origin) for name, at in vars(box).items()}
+    return passes.uniform(_BOX, lambda *_: corners)

@@ -1,0 +1,54 @@
+"""A block of liquid whose top is a height field: a sum of waves, each of them two morph targets."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..model import Box, Deformer, Floats, Material, Mesh, Morph, Part, Pose, Scene
+from ..shapes import grid, joined
+from . import rigged
+
+_HEADINGS = np.radians([12, 71, 133, 205, 254, 318])
+_LENGTHS = np.array([1, 0.83, 0.61, 0.74, 0.47, 0.39])  # of the longest
+_CELLS_A_WAVE, _MOST_CELLS = 14, 192
+_GRAVITY = 9.81
+
+
+def with_pool(scene: Scene, box: Box, material: Material, wavelength: float) -> Scene:
+    low, size = np.array(box.low), np.subtract(box.high, box.low)
+    mesh = _block(size, [int(np.clip(_CELLS_A_WAVE * side / wavelength, 2, _MOST_CELLS)) for side in size])
+    level = np.flatnonzero(mesh.positions[:, 1] > size[1] / 2)
+    on_top, morphs = mesh.normals[level, 1:2] > 0.5, []
+    for heading, share in zip(_HEADINGS, _LENGTHS, strict=True):
+        wave = 2 * math.pi / (share * wavelength) * np.array([math.cos(heading), 0, math.sin(heading)])
+        for phase in (0, math.pi / 2):
+            angles = mesh.positions[level] @ wave[:, None] + phase + 5 * heading
+            offsets = np.zeros((len(level), 3, 3), np.float32)
+            offsets[:, 0, 1:2], offsets[:, 1] = np.sin(angles), -np.cos(angles) * wave * on_top
+            morphs.append(Morph(level, offsets * share / _LENGTHS.sum()))
+    placement = np.eye(4)
+    placement[:3, 3] = low
+    rippling = replace(mesh, deformer=Deformer(tuple(morphs), len(scene.pose(0).weights)))
+    return rigged(scene, {}, Pose(weights=np.zeros(len(morphs))), [Part("liquid", rippling, material, placement[None])])
+
+
+def ripple_weights(time: float, height: float, wavelength: float) -> Floats:
+    """Each wave runs at the speed that it has on deep water."""
+    angles = time * np.sqrt(_GRAVITY * 2 * math.pi / (_LENGTHS * wavelength))
+    return np.asarray(height * np.column_stack([np.cos(angles), -np.sin(angles)]).ravel())
+
+
+def _block(size: Floats, cells: list[int]) -> Mesh:
+    """From the origin. Its sides share the top's stops, so that they follow it."""
+    stops = [np.linspace(0, size[axis], 2 if axis == 1 else cells[axis] + 1) for axis in range(3)]
+    faces = []
+    for axis in range(3):
+        for side in (1, -1):
+            across, up = ((axis + 1) % 3, (axis + 2) % 3)[::side]
+            points = np.full((len(stops[up]), len(stops[across]), 3), size[axis] * (side > 0))
+            points[..., across], points[..., up] = np.meshgrid(stops[across], stops[up])
+            faces.append(grid(points, points[..., [across, up]]))
+    return joined(faces)

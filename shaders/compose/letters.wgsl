@@ -1,0 +1,36 @@
+// Sets glyphs on a canvas. Each has two rows: its corner and size, with x in phases of a pixel, and its place in the atlas.
+
+const WORDS = 64u;
+
+var<workgroup> nearby: array<atomic<u32>, WORDS>;  // a bit for each glyph that touches the workgroup
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let low = vec2f(group.xy * WORKGROUP);
+    let high = low + f32(WORKGROUP);
+    if any(high <= u.lettering.low) || any(low >= u.lettering.high) { return; }
+    if thread < WORDS { atomicStore(&nearby[thread], 0u); }
+    workgroupBarrier();
+    let scale = vec2i(u.lettering.phases, 1);
+    for (var index = thread; index < u.lettering.count; index += WORKGROUP * WORKGROUP) {
+        let box = u.lettering.glyphs[2u * index] / vec2f(scale).xyxy;
+        if all(box.xy < high) && all(box.xy + box.zw > low) { atomicOr(&nearby[index / 32u], 1u << (index % 32u)); }
+    }
+    workgroupBarrier();
+    var most = 0.0;
+    for (var word = 0u; 32u * word < u.lettering.count; word++) {
+        for (var bits = atomicLoad(&nearby[word]); bits != 0u; bits &= bits - 1u) {
+            let row = 2u * (32u * word + firstTrailingBit(bits));
+            let box = vec4i(u.lettering.glyphs[row]);
+            let within = (vec2i(id.xy) + 1) * scale - 1 - box.xy;
+            if all(within >= vec2i(0)) && all(within < box.zw) {
+                most = max(most, textureLoad(atlas, vec2i(u.lettering.glyphs[row + 1u].xy) + within, 0).r);
+            }
+        }
+    }
+    if all(id.xy < textureDimensions(result)) { textureStore(result, id.xy, vec4f(most)); }
+}

@@ -1,0 +1,16 @@
+// The light that arrives at a point in the air, in cd/m² or lux times the exposure.
+#import light/daylight
+#import port/probes
+#import port/shadow
+#import shadow/tint
+
+fn sunshine_at(position: vec3f) -> vec3f {
+    let reaching = sun_reaching(position);
+    if reaching == 0.0 { return vec3f(0.0); }
+    return reaching * sun_tint(position) * u.sun.illuminance * u.metering.scale;
+}
+
+// The mean of all but the sun, on the side `toward`.
+fn surroundings_at(position: vec3f, toward: vec3f) -> vec3f {
+    return u.metering.scale * ambient_at(u.camera.origin + position, toward, toward, toward).diffuse;
+}

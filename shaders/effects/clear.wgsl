@@ -1,0 +1,6 @@
+#import effects/splats
+
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < textureDimensions(depth)) { atomicStore(&splats[splat_at(id.xy)], 0u); }
+}

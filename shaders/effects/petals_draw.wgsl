@@ -1,0 +1,27 @@
+// A workgroup marks the pixels where its petal is the nearest: by its depth, above its number from 1.
+#import effects/petal
+#import effects/splats
+
+const SIDE = 8;
+const WIDEST = 0.12;  // of the picture's height; one that is about to touch the lens is left out
+
+@compute @workgroup_size(SIDE, SIDE)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let size = textureDimensions(depth);
+    let petal = petal_of(group.x);
+    let nearest = -petal.center.z - petal.half_length;
+    if nearest < u.camera.near { return; }
+    let center = position_of(u.camera, petal.center, size);
+    let askew = length(petal.center) / -petal.center.z;
+    let reach = select(askew, 1.0, u.camera.orthographic != 0u) * petal.half_length / pixel_span(u.camera, nearest, size);
+    if reach > max(WIDEST * f32(size.y), 32.0) { return; }
+    let low = vec2i(clamp(center - reach - 1.0, vec2f(0.0), vec2f(size)));
+    let high = vec2i(clamp(center + reach + 1.0, vec2f(0.0), vec2f(size)));
+    let mark = ((~bitcast<u32>(-petal.center.z) << 1u) & 0xffff0000u) | (group.x + 1u);
+    for (var y = low.y + i32(thread.y); y < high.y; y += SIDE) {
+        for (var x = low.x + i32(thread.x); x < high.x; x += SIDE) {
+            let texel = vec2u(vec2i(x, y));
+            if touch_of(petal, texel).cover > 0.0 { atomicMax(&splats[splat_at(texel)], mark); }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+// The light that the plume adds, and in alpha the share that it hides.
+#import air/divisor
+#import effects/air
+#import effects/airlight
+#import lib/noise
+
+const STEPS = 24;
+const OPTICAL_DEPTH = 5.0;  // across the box, at full thickness
+
+// `place` runs from -1 to 1 across the box, and from 0 to 1 up it.
+fn thickness_at(place: vec3f) -> f32 {
+    let key = hash(u.params.key);
+    let drifting = place.y - u.params.risen;
+    let wandered = place.xz - 0.55 * u.params.curl * place.y * value_noise(vec2f(3.0 * drifting, 0.7 * u.params.risen), key).xy;
+    let width = 0.2 + 0.3 * place.y;
+    let fading = smoothstep(0.0, 0.08, place.y) * (1.0 - place.y) * (1.0 - place.y) * saturate(4.0 - 4.0 * length(place.xz));
+    let column = fading * exp(-dot(wandered, wandered) / (width * width));
+    if column < 0.004 { return 0.0; }
+    let at = vec3f(2.2 * wandered / (0.4 + place.y), 4.0 * drifting);
+    let billows = 0.65 * solid_noise(at, key) + 0.35 * solid_noise(2.3 * at, key + 1u);
+    return (column - 0.004) * (0.12 + 1.5 * (1.0 - smoothstep(0.0, 0.09, abs(billows - 0.5))));
+}
+
+@compute @workgroup_size(8, 16)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(result)) { return; }
+    let size = textureDimensions(depth);
+    let texel = marched_texel(id.xy, DIVISOR, size);
+    let way = crossing_of(u.camera, u.box, vec2f(texel) + 0.5, size, textureLoad(depth, texel, 0).r);
+    var plume = vec4f(0.0);
+    if way.metres > 0.0 {
+        let sides = u.box.high - u.box.low;
+        let stride = way.metres / f32(STEPS);
+        let around = surroundings_at(0.5 * (u.box.low + u.box.high), vec3f(0.0, 1.0, 0.0));
+        let phase = henyey_greenstein(dot(way.direction, u.sun.direction), 0.25);
+        for (var step = 0; step < STEPS; step++) {
+            let position = way.start + (f32(step) + 0.5) * stride * way.direction;
+            let thickness = thickness_at((position - u.box.low) / sides * vec3f(2.0, 1.0, 2.0) - vec3f(1.0, 0.0, 1.0));
+            if thickness > 0.0 {
+                let hidden = 1.0 - exp(-OPTICAL_DEPTH * u.params.density * thickness * stride / max(sides.x, sides.z));
+                plume += (1.0 - plume.a) * hidden * vec4f(around + phase * sunshine_at(position), 1.0);
+            }
+        }
+    }
+    textureStore(result, id.xy, within_half(plume));
+}

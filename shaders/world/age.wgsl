@@ -1,0 +1,72 @@
+// Wear, from noise in each mesh's own space. Whatever a pixel cannot resolve goes to its mean, so nothing shimmers.
+#import lib/noise
+
+const YELLOWED = vec3f(0.86, 0.68, 0.36);
+const BARE_PAPER = vec3f(0.72, 0.67, 0.56);
+const DIRT = vec3f(0.07, 0.055, 0.04);
+const GRIME_CELL = 0.17;  // metres, as are the next three
+const SCRATCH_SPACING = 0.004;
+const SCRATCH_LENGTH = 0.07;
+const SCRATCH_WIDTH = 0.0004;
+
+// 1 for features that are two pixels across or more, and 0 from one pixel.
+fn resolved(size: f32, footprint: f32) -> f32 {
+    return 1.0 - smoothstep(0.5, 1.0, footprint / size);
+}
+
+fn grime_at(place: vec3f, footprint: f32, key: u32) -> f32 {
+    var sum = 0.0;
+    var cell = GRIME_CELL;
+    var weight = 0.55;
+    for (var octave = 0u; octave < 3u; octave++) {
+        sum += weight * resolved(cell, footprint) * (solid_noise(place / cell, key + octave) - 0.5);
+        cell /= 3.7;
+        weight *= 0.6;
+    }
+    return saturate(0.3 + 2.2 * sum);
+}
+
+// Parallel planes cut any surface in straight lines. Short lengths of a few of those are scratches.
+fn scratches_along(place: vec3f, footprint: f32, share: f32, key: u32) -> f32 {
+    let across = place.x / SCRATCH_SPACING;
+    let line = hash(bitcast<u32>(i32(floor(across))) + key);
+    let along = place.yz / SCRATCH_LENGTH + unpack2x16unorm(line);
+    let draws = draws_at(vec2i(floor(along)), line);
+    let tapered = 4.0 * fract(along) * (1.0 - fract(along));
+    let spread = max(footprint, SCRATCH_WIDTH);
+    let on_line = saturate(1.0 - abs(fract(across) - 0.5) * SCRATCH_SPACING / spread) * SCRATCH_WIDTH / spread;
+    let sharp = f32(draws.x < share) * tapered.x * tapered.y * on_line;
+    let mean = share * (4.0 / 9.0) * SCRATCH_WIDTH / SCRATCH_SPACING;
+    return mix(mean, sharp, resolved(0.75 * SCRATCH_SPACING, footprint));
+}
+
+fn scratches_at(place: vec3f, footprint: f32, share: f32, key: u32) -> f32 {
+    const TURN = mat3x3f(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6);
+    let turned = TURN * place;
+    return scratches_along(turned, footprint, share, key) + scratches_along((TURN * turned).yzx, footprint, share, key + 7919u);
+}
+
+fn aged_roughness(roughness: f32) -> f32 {
+    return mix(roughness, max(roughness, 0.42), saturate(u.ageing.age * u.ageing.roughening));
+}
+
+fn aged(finish: Finish, here: Patch) -> Finish {
+    let age = u.ageing.age;
+    if age == 0.0 { return finish; }
+    let key = hash(u32(u.ageing.seed));
+    let place = here.rest / u.ageing.scale;
+    let footprint = here.footprint / u.ageing.scale;
+    let stain = grime_at(place, footprint, key);
+    var color = finish.color.rgb;
+    var scratched = 0.0;
+    if (materials[here.material].flags & PAPER) != 0u {
+        color = mix(color, max(color, BARE_PAPER), 0.4 * saturate(age * u.ageing.fading));
+        color *= pow(YELLOWED, vec3f(age * u.ageing.yellowing * (0.7 + 0.8 * stain)));
+    } else {
+        scratched = saturate(scratches_at(place, footprint, 0.12 * age * u.ageing.scratches, key));
+        color = mix(color, sqrt(max(color, vec3f(0.0))), scratched);
+    }
+    let grime = saturate(0.6 * age * u.ageing.grime * stain * stain);
+    let roughness = mix(aged_roughness(finish.roughness), max(finish.roughness, 0.75), max(grime, scratched));
+    return Finish(vec4f(mix(color, min(color, DIRT), grime), finish.color.a), roughness, finish.metallic);
+}
