@@ -111,6 +111,6 @@ class Lettering(PixelNode):
         fields = len(_FIELD.findall(self.text))
         if len(self.text) + _FIELD_ROOM * fields > MOST_GLYPHS:
             raise FileError(f"text: it is over the limit of {MOST_GLYPHS:,} characters.")
-        placed = self.block(fonts, 0).glyphs
+        placed = self.replace(value=0, decimals=0).block(fonts, 0).glyphs
         figures = typeset((Span(_FIGURES, is_figure=True),), fonts).glyphs if re.search(r"[\d{]", self.text) else ()
         return {each.glyph for each in (*placed, *figures)}, min(len(placed) + _FIELD_ROOM * fields, MOST_GLYPHS)

@@ -108,6 +108,7 @@ class Material:
     transmission_map: TextureMap | None = None  # in red
     solid: bool = False  # it bounds a volume and refracts, rather than being a thin wall
     absorption: Vec3 = (0, 0, 0)  # per metre of that volume
+    blank_back: bool = False  # its base colour map only shows through faintly from behind
     paper: bool = False  # it yellows with age, and what is printed on it fades
 
     @property

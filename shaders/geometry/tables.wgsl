@@ -78,6 +78,7 @@ const UNLIT = 2u;
 const LAYERED = 4u;
 const DOUBLE_SIDED = 8u;
 const PAPER = 16u;
+const BLANK_BACK = 32u;
 
 struct Triangle {
     corner: vec3f,

@@ -27,7 +27,9 @@ struct Finish {
 fn finish_of(here: Patch) -> Finish {
     let material = &materials[here.material];
     let factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
-    let color = material.base_color * here.color * base_color_texel(here.material, here.at);
+    var print = base_color_texel(here.material, here.at);
+    if (material.flags & BLANK_BACK) != 0u && here.side < 0.0 { print = vec4f(0.6 + 0.15 * print.rgb, print.a); }
+    let color = material.base_color * here.color * print;
     return aged(Finish(color, factors.x, factors.y), here);
 }
 

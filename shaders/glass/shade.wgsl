@@ -21,31 +21,54 @@ fn back_along(point: vec3f, direction: vec3f, texel: vec2u) -> vec4f {
     return vec4f(normal, clamp(metres, 0.0, 2.0 * distance(back, point)));
 }
 
+fn has_back_of(material: u32, texel: vec2u) -> bool {
+    if textureLoad(ids, texel, 0).r == 0u { return false; }
+    return unpacked_pane(textureLoad(fronts, texel, 0)).material == material && has_back(textureLoad(reached, texel, 0).xy);
+}
+
+fn texel_near(position: vec2f) -> vec2u {
+    return vec2u(clamp(position, vec2f(0.0), vec2f(textureDimensions(ids) - 1u)));
+}
+
+// After a side has mirrored a ray: the next back face, looked for ever further inward from that side.
+fn back_after(material: u32, point: vec3f, direction: vec3f, side: vec3f) -> vec4f {
+    let inward = unit_or(vec3f(-side.x, side.y, 0.0), vec3f(0.0)).xy;
+    for (var pixels = 2.0; pixels < 1024.0; pixels *= 2.0) {
+        let texel = texel_near(pixel_of(point) + pixels * inward);
+        if has_back_of(material, texel) {
+            let back = back_along(point, direction, texel);
+            if dot(back.xyz, direction) > 0.5 { return back; }
+        }
+    }
+    return vec4f(direction, 0.0);
+}
+
 fn through_volume(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f) -> Passage {
     let material = &materials[pane.material];
     let ior = mix(1.0, material.refraction, u.params.refraction);
-    let within = refract(sight, pane.normal, 1.0 / ior);
+    var within = refract(sight, pane.normal, 1.0 / ior);
     var back = back_along(point, within, texel);
-    let guess = vec2u(clamp(pixel_of(point + back.w * within), vec2f(0.0), vec2f(textureDimensions(ids) - 1u)));
-    let is_same = textureLoad(ids, guess, 0).r != 0u && unpacked_pane(textureLoad(fronts, guess, 0)).material == pane.material;
-    if is_same && has_back(textureLoad(reached, guess, 0).xy) {
+    let guess = texel_near(pixel_of(point + back.w * within));
+    if has_back_of(pane.material, guess) {
         let better = back_along(point, within, guess);
         if dot(better.xyz, within) > 0.05 { back = better; }
     }
-    let leaves = point + back.w * within;
+    var leaves = point + back.w * within;
     let there = depth_under(pixel_of(leaves));
     if there < -0.9999 * leaves.z && there > -point.z {  // it meets something that is inside, or that the glass stands on
         let metres = min(distance(end_of_ray(point, within, -point.z), point), back.w);
         return Passage(point, within, exp(-material.absorption * metres));
     }
-    let absorbed = exp(-material.absorption * back.w);
-    let out = refract(within, -back.xyz, ior);
-    if all(out == vec3f(0.0)) {  // reflected inside; it is taken to leave by a face like the one that it came in at
-        let turned = reflect(within, back.xyz);
-        let flipped = reflect(sight, back.xyz);
-        return Passage(leaves, select(turned, flipped, flipped.z < 0.0), absorbed * pane.color * sqrt(absorbed));
+    var metres = back.w;
+    var out = refract(within, -back.xyz, ior);
+    if all(out == vec3f(0.0)) || dot(within, back.xyz) <= 0.05 {
+        if dot(within, back.xyz) > 0.0 { within = reflect(within, back.xyz); }
+        back = back_after(pane.material, leaves, within, back.xyz);
+        leaves += back.w * within;
+        metres += back.w;
+        out = unit_or(refract(within, -back.xyz, ior), within);
     }
-    return Passage(leaves, out, absorbed * pane.color * passed_by(pane.material, dot(out, back.xyz)));
+    return Passage(leaves, out, exp(-material.absorption * metres) * pane.color * passed_by(pane.material, abs(dot(out, back.xyz))));
 }
 
 // In cd/m² times the exposure. Off screen it is the surroundings that the probes or the sky give.

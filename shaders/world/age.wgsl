@@ -52,7 +52,7 @@ fn aged_roughness(roughness: f32) -> f32 {
 
 fn aged(finish: Finish, here: Patch) -> Finish {
     let age = u.ageing.age;
-    if age == 0.0 { return finish; }
+    if age == 0.0 || materials[here.material].transmission > 0.0 { return finish; }
     let key = hash(u32(u.ageing.seed));
     let place = here.rest / u.ageing.scale;
     let footprint = here.footprint / u.ageing.scale;

@@ -98,7 +98,7 @@ def test_delete_collect_undo_and_redo_200_times(editor):
     assert (
         len([item for item in editor.canvas.diagram.items() if not item.parentItem()])
         == len(editor.nodes) + wires
-        == 21 + 61
+        == 23 + 68
     )
 
 

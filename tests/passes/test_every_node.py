@@ -15,9 +15,14 @@ from frameloom.passes.compose.mask import Mask
 from support.graphs import chain, changed, draw, parse, played, shared_engine
 from support.models import FACING_UP, Model
 from support.rooms import QUICK_BAKE
+from support.volumes import spliced
 
-FINISH_TYPES = [name for name, node in NODE_TYPES.items() if issubclass(node, PixelNode | Mask)]
+FINISH_TYPES = [
+    name for name, node in NODE_TYPES.items() if issubclass(node, PixelNode | Mask) and node.family != "effects"
+]
 SWAP = format_cube(np.indices((2, 2, 2)).transpose(1, 2, 3, 0).astype(float) ** 2, "swap", [])
+
+LOGO = "png:iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR4nGP4z8DwHwAFAAH/iZk9HQAAAABJRU5ErkJggg=="
 
 # What a node needs besides its defaults for every parameter to matter.
 CONTEXT = {
@@ -40,13 +45,27 @@ CONTEXT = {
     "tone.clamp": {"curve": "agx"},
     "vignette.power": {"kind": "power"},
     "noir.keep": {"keep_range": 0.5},
+    "overlay": {"data": LOGO},
+    "text": {"text": "{frame} {value}", "value": 1.5, "size": 12},
+}
+# Those that the standard frame lacks, with the wire that each goes into.
+SPLICED = {
+    "wind": ("scene.scene", {"parts": "*"}),
+    "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
+    "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
+    "age": ("scene.scene", {"paper": "floor", "scale": 10}),
+    "haze": ("glass.color", {"size": [3, 3, 3]}),
+    "steam": ("taa.color", {"center": [0, 0.5, 1]}),
+    "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
+    "petals": ("taa.color", {"count": 50, "length": 0.2, "size": [2, 2, 2]}),
+    "label": ("taa.color", {"center": [0, 0.5, 0.5], "text": "{frame} {value}", "value": 1.5, "tilt": 10, "turn": 10}),
 }
 # Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
 ALIKE_AT_BOTH_ENDS = {"auto_exposure.adaptation", "tone.hdr_only", "noir.keep"}
 ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamps.py counts its lists
 # tests/geometry and test_pacing.py count what these change.
 ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
-ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance"}
+ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 
 
 def extremes(spec):
@@ -55,6 +74,8 @@ def extremes(spec):
             return [[end] * 3 for end in spec.range]
         case "colors":
             return [[[end] * 3] * count for end, count in ((0, spec.fewest), (1, MAX_ROWS))]
+        case "text":
+            return ["", "{timecode} {value}"]
         case "points":
             return [[[0, 0], [0, 0]], [[step / MAX_ROWS, step % 2] for step in range(MAX_ROWS)]]
     return list(spec.range or spec.choices or (False, True))
@@ -77,7 +98,7 @@ def scene(tmp_path_factory):
     """Small, but with a shadow, a gloss, a lamp and every kind of map, and an environment beside it."""
     model = Model()
     noise = model.texture(np.random.default_rng(0).integers(60, 200, (4, 4, 3)))
-    material = {"normalTexture": noise, "occlusionTexture": noise, "emissiveFactor": [1, 0.5, 0]}
+    material = {"name": "floor", "normalTexture": noise, "occlusionTexture": noise, "emissiveFactor": [1, 0.5, 0]}
     model.square(
         {**material, "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.3}},
         rotation=FACING_UP,
@@ -112,7 +133,10 @@ def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds,
             document, fed = finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {})), feeds
         else:
             document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0])
-            if type_name == "probes" or key == "occlusion.baked_radius":
+            if type_name in SPLICED or type_name.startswith("glass"):
+                added = type_name if type_name in SPLICED else "liquid"
+                document = spliced(changed(document, cascades__size=256), added, SPLICED[added][0], **SPLICED[added][1])
+            elif type_name == "probes" or key == "occlusion.baked_radius":
                 document = changed(document, probes__bake=str(scene.with_name("bake")), **QUICK_BAKE)
                 if not scene.with_name("bake").exists():
                     bake(document, open_device())

@@ -8,6 +8,7 @@ from ...graph.builder import Builder
 from ...graph.node import PixelNode
 from ...graph.ports import LUMINANCE, SCENE, SHADING, Input, Output
 from ...graph.resources import Block, Bundle, Image
+from ..light.lit import lighting_of
 from ..world.assets import assets_of
 from ..world.boxes import Boxed, box_block
 
@@ -31,7 +32,7 @@ class Air(Boxed, PixelNode):
         divisor = self.coarseness * (1 if passes.settings.size[1] <= _FINE_UP_TO else 2)
         corners, marched = box_block(passes, box, assets), passes.screen("marched", "rgba16float", divisor)
         constant = {"air/divisor": f"const DIVISOR = {divisor}u;"}
-        reads = passes.joined(self.shading, Bundle({"box": corners}, constant))
+        reads = passes.joined(lighting_of(passes.bundle(self.shading)), Bundle({"box": corners}, constant))
         passes.compute(f"{self.shader_name()}_march", reads=[reads], writes={"result": marched}, label="march")
         camera, depth = (passes.bundle(self.shading).members[name] for name in ("camera", "depth"))
         assert isinstance(camera, Block)

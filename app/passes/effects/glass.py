@@ -8,6 +8,7 @@ from ...graph.ports import COLOR, LUMINANCE, MASK, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle, Texture
 from ..geometry.drawing import rasteriser_choice
 from ..geometry.surfaces import layers_bundle
+from ..light.lit import lighting_of
 from ..world.assets import assets_of
 from .glazing import find_glass
 
@@ -46,7 +47,7 @@ class Glass(Node, type="glass"):
             shading = passes.bundle(self.shading)
             filmed = any(material.transmission and material.iridescence for material in geometry.materials)
             extensions = layers_bundle(["specular", *["iridescence"][:filmed]], None)
-            lighting = passes.joined(shading, extensions, {"materials": scene.members["materials"]})
+            lighting = passes.joined(lighting_of(shading), extensions, {"materials": scene.members["materials"]})
             panes = self._panes(passes, scene, Bundle({n: shading.members[n] for n in ("camera", "eyes", "depth")}))
             for number, pane in reversed(list(enumerate(panes, 1))):
                 part = passes.part(str(number))

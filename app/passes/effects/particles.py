@@ -11,6 +11,7 @@ from ...graph.params import param
 from ...graph.plan import Groups
 from ...graph.ports import LUMINANCE, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle
+from ..light.lit import lighting_of
 from ..world.assets import assets_of
 from ..world.boxes import Boxed, box_block
 
@@ -39,7 +40,9 @@ class Particles(Boxed, Node):
         if box is None or not self.count:
             passes.provide(self.result, passes.image(self.color))
             return
-        reads = passes.joined(self.shading, self.color, Bundle({"box": box_block(passes, box, assets)}))
+        reads = passes.joined(
+            lighting_of(passes.bundle(self.shading)), self.color, Bundle({"box": box_block(passes, box, assets)})
+        )
         width, height = passes.settings.size
         blank = passes.buffer("splats", "atomic<u32>", 4 * width * height)
         drawn, shader = blank.amended(f"{blank.name} drawn"), f"effects/{self.type_name}"

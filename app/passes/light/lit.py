@@ -49,6 +49,11 @@ def _per_pixel(pixels: int, listed: int, reaching: int, _: int) -> dict[str, flo
     return {"lights_listed": listed / max(pixels, 1), "lights_reaching": reaching / max(pixels, 1)}
 
 
+def lighting_of(shading: Bundle) -> Bundle:
+    """For light/lighting.wgsl: a shading port's light and depth, without its surfaces, whose names are common words."""
+    return shading.without("albedo", "normal", "face_normal", "surface", "emissive", "occlusion", "layers", "gloss")
+
+
 def optional_maps(emissive: Image | None, occlusion: Image | None) -> Bundle:
     """Defines `emission_at` and `occlusion_at` for light/shading.wgsl."""
     glows = emissive and not (isinstance(emissive, Texture) and emissive.blank)

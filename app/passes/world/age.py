@@ -11,7 +11,7 @@ from .posing import SceneEdit
 
 
 class Age(SceneEdit, type="age"):
-    """Wears every material, for the live frame and the tracer alike. The marks are fixed to each object."""
+    """Wears every material but glass, for the live frame and the tracer alike. The marks are fixed to each object."""
 
     age: float = param(0.5, range=(0, 1), doc="0 is new.")
     paper: str = line(

@@ -31,7 +31,7 @@ MATERIAL = np.dtype(
     ]
 )
 MAP = np.dtype([("u", "f4", 3), ("lookup", "u4"), ("v", "f4", 3), ("layer_and_set", "u4")])
-_BLENDED, _UNLIT, _LAYERED, _DOUBLE_SIDED, _PAPER = 1, 2, 4, 8, 16
+_BLENDED, _UNLIT, _LAYERED, _DOUBLE_SIDED, _PAPER, _BLANK_BACK = 1, 2, 4, 8, 16, 32
 _OPAQUE_ALPHA = 0.998  # where a blended surface hides what is behind it, it is drawn as a solid one
 
 # The maps of a material, in the order of its rows.
@@ -77,7 +77,8 @@ def _row(material: Material) -> tuple[object, ...]:
         + _UNLIT * material.unlit
         + _LAYERED * bool(material.layers)
         + _DOUBLE_SIDED * material.double_sided
-        + _PAPER * material.paper,
+        + _PAPER * material.paper
+        + _BLANK_BACK * material.blank_back,
         material.absorption,
         material.transmission,
         max(material.ior, 1) if material.solid else 0,

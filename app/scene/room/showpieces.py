@@ -91,7 +91,7 @@ def _add_tank(stage: Stage, finishes: Finishes) -> None:
 
 def _add_paper(stage: Stage, finishes: Finishes) -> None:
     print_map = TextureMap(textures.lettered_page(), wrap=("clamp", "clamp"))
-    page = Material("scroll", metallic=0, roughness=0.85, base_color_map=print_map, double_sided=True)
+    page = Material("scroll", metallic=0, roughness=0.85, base_color_map=print_map, double_sided=True, blank_back=True)
     hanging = translation(-1.27, 0.935, BACK + 0.27)
     stage.add("scroll", sheet(0.38, 0.38), page, hanging)
     rod = moved(cylinder(0.008, 0.42, 16), translation(0.21, 0.194, 0) @ rotation("z", 90))

@@ -89,7 +89,7 @@ def lettered_page() -> Image:
     heading, verse = (typeset((Span(text),), fonts, 0.5) for text in ("The Orrery", _VERSE))
     red, black = (
         painted(block, em, (side, side), ((side - em * block.width) / 2, top))
-        for block, em, top in ((heading, 120, 70), (verse, 56, 250))
+        for block, em, top in ((heading, 120, 70), (verse, 49, 250))
     )
     page = quantize(_blend(_blend(_srgb("e9e1cd"), _srgb("8c2f24"), red), _srgb("1c1a24"), black), 8)
     return Image(np.dstack([page, np.full((side, side), 255)]).astype(np.uint8))
