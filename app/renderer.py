@@ -67,7 +67,7 @@ class Renderer:
             self._plate = {"color": picture_of(image, self._engine.adapter.filters_float32)}
 
     def set(self, name: str, value: object) -> None:
-        """Sets "node.param". Only a file or `bypass` builds anything. Raises PresetError, and then changes nothing."""
+        """Sets "node.param". Only a structural one builds anything. Raises PresetError, and then changes nothing."""
         self._document = presets.with_setting(self._document, name, _plain(value))
         if name.endswith(".plate"):
             self._plate, self._settings = {}, None
