@@ -8,13 +8,15 @@ from PIL import Image
 
 import frameloom
 from frameloom.gpu.device import open_device
+from frameloom.graph.presets import with_scene
 from frameloom.offline.baking import bake
 from frameloom.offline.judging import judge
 from frameloom.paths import shipped_presets
 from support.everything import rich_model
-from support.graphs import chain, decode, difference, encode, frame
+from support.graphs import chain, changed, decode, difference, encode, frame
 from support.rooms import QUICK_BAKE
 from support.textures import read, target_of, texture_of
+from support.volumes import glass
 
 WEBGPU_DEFAULTS = {
     "max-texture-dimension-2d": 8192,
@@ -85,6 +87,19 @@ def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(pla
         renderer.submit(1)
     assert difference(renderer.read(), frameloom.render("tape_rewind", scene=scene, size=(64, 36), time=1)).max() <= 1
     assert renderer.timings() is None
+
+
+@pytest.mark.parametrize("rich", [False, True])
+def test_every_effect_runs_within_webgpus_defaults(plain_device, tmp_path, rich):
+    document = changed(frameloom.load("showcase"), cascades__size=256)
+    if rich:
+        model = heaviest_model()
+        model.square(glass(), translation=[0, 0, 1])
+        document = changed(with_scene(document, model.write(tmp_path / "a.gltf")), wind__parts="*")
+    renderer = frameloom.Renderer(document, (64, 36), plain_device)
+    for _ in range(8):
+        renderer.submit(1)
+    assert difference(renderer.read(), frameloom.render(document, size=(64, 36), time=1)).max() <= 1
 
 
 @pytest.mark.parametrize("source_type", [np.float16, np.float32])

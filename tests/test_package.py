@@ -18,7 +18,7 @@ def test_every_folder_is_listed_as_a_package():
         for path in (ROOT / folder).rglob(pattern)
     }
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert found | {"frameloom.shaders", "frameloom.bakes"} == set(listed)
+    assert found | {"frameloom.shaders", "frameloom.bakes", "frameloom.fonts"} == set(listed)
 
 
 def test_the_package_never_imports_itself_by_name():
@@ -28,7 +28,7 @@ def test_the_package_never_imports_itself_by_name():
 
 def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in ("app", "shaders", "presets", "bakes"):
+    for folder in ("app", "shaders", "presets", "bakes", "fonts"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
@@ -41,6 +41,7 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=site, text=True)
     assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (4, 8, 4)"
     assert {path.name for path in (site / "frameloom/bakes/room").iterdir()} == {"manifest.json", "light.npz"}
+    assert {path.name for path in (site / "frameloom/fonts").iterdir()} == {"DejaVuSans.ttf", "LICENSE.txt"}
 
 
 def test_the_node_reference_is_current():

@@ -42,5 +42,5 @@ def test_changes_name_values_wires_and_nodes_but_not_the_viewpoint():
         Changed("vignette", "strength", "0.3", "0.5"),
         Changed("ssr", "bypass", "off", "on"),
         Changed("cascades", "", "cascades", "–"),
-        Changed("lit", "shadow wire", "cascades.shadow", "–"),
+        Changed("glass_shadows", "shadow wire", "cascades.shadow", "–"),
     }

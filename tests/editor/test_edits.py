@@ -15,7 +15,7 @@ from frameloom.graph.document import Budget
 from frameloom.graph.ports import Socket
 from frameloom.graph.saving import dumps
 from frameloom.graph.validate import find_faults, only_retuned
-from frameloom.paths import shipped_presets
+from frameloom.paths import shipped_finishes, shipped_presets
 from support.graphs import chain, chain_text, changed, frame, names, parse, plan_of, plate_feed
 
 
@@ -91,7 +91,7 @@ def test_an_arranged_graph_runs_left_to_right_without_overlaps(name):
         assert at[upper][0] != at[lower][0] or at[upper][1] + shapes[upper].room < at[lower][1]
 
 
-@pytest.mark.parametrize("name", shipped_presets())
+@pytest.mark.parametrize("name", ["standard", *shipped_finishes()])
 def test_a_preset_tried_on_a_frame_is_that_preset_in_that_light(name):
     mine = tried_on(frame(daylight__hour=9), presets.load("crt"))
     tried, preset = tried_on(mine, presets.load(name)), changed(presets.load(name), daylight__hour=9)
@@ -101,6 +101,11 @@ def test_a_preset_tried_on_a_frame_is_that_preset_in_that_light(name):
     assert {key: entry.inputs for key, entry in tried.nodes.items()} == {
         key: e.inputs for key, e in preset.nodes.items()
     }
+
+
+@pytest.mark.parametrize("name", ["showcase", "minimal"])
+def test_a_shipped_frame_tried_on_another_replaces_it(name):
+    assert tried_on(frame(daylight__hour=9), presets.load(name)).nodes == presets.load(name).nodes
 
 
 def test_a_finish_without_positions_lies_in_one_row():

@@ -98,6 +98,9 @@ def test_a_frame_can_be_saved_as_its_finish_alone(tmp_path):
     assert frameloom.load(tmp_path / "a.toml").nodes == frame(daylight__hour=9).nodes
 
 
+BESIDES_COLOR = {"scene": "scene", "camera": "camera", "shading": "lit", "depth": "input"}
+
+
 @pytest.mark.parametrize("folder", ["", "with spaces", "größe 影"])
 def test_every_node_type_survives_add_save_load_save(tmp_path, folder):
     home = tmp_path / folder
@@ -114,6 +117,8 @@ def test_every_node_type_survives_add_save_load_save(tmp_path, folder):
         elif "color" in node_type.inputs and "color" in node_type.outputs:
             document = document.with_wire(document.nodes["output"].inputs["color"], Socket(node_id, "color"))
             document = document.with_wire(Socket(node_id, "color"), Socket("output", "color"))
+            for port in node_type.inputs.keys() & BESIDES_COLOR.keys():
+                document = document.with_wire(Socket(BESIDES_COLOR[port], port), Socket(node_id, port))
     save(document, home / "looks" / "a.toml")
     loaded = frameloom.load(home / "looks" / "a.toml")
     save(loaded, home / "looks" / "b.toml")

@@ -16,7 +16,7 @@ from frameloom.graph.ports import Socket
 from frameloom.graph.saving import dumps, save, why_not_a_table
 from frameloom.graph.table.vocabulary import MEANINGS, TOP_KEYS
 from frameloom.graph.validate import find_doubts
-from frameloom.paths import shipped_presets
+from frameloom.paths import shipped_finishes
 from support.graphs import changed, draw, parse
 
 TABLE = """\
@@ -45,7 +45,7 @@ def order_of(text):
     return " ".join(name for name, _ in chain_of(load(text)))
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_presets() if name != "standard"])
+@pytest.mark.parametrize("name", shipped_finishes())
 def test_a_style_expands_to_its_shipped_preset(name):
     assert load(f'style = "{name.upper()}"').nodes == presets.load(name).nodes
 

@@ -26,7 +26,7 @@ def test_a_wire_dropped_on_nothing_offers_what_fits_and_wires_it(editor):
     editor.cut("lit.shadow")
     assert QApplication.activePopupWidget() is None
     editor.drag_on_canvas(editor.at_port("lit.shadow", is_input=True), QPoint(3, 3))
-    assert editor.choose("") == ["cascades"]
+    assert editor.choose("") == ["cascades", "glass_shadows"]
     assert editor.nodes["lit"].inputs["shadow"] == Socket("cascades_2", "shadow")
 
 

@@ -100,7 +100,7 @@ def scene(tmp_path_factory):
     noise = model.texture(np.random.default_rng(0).integers(60, 200, (4, 4, 3)))
     material = {"name": "floor", "normalTexture": noise, "occlusionTexture": noise, "emissiveFactor": [1, 0.5, 0]}
     model.square(
-        {**material, "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.3}},
+        {**material, "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.3, "baseColorTexture": noise}},
         rotation=FACING_UP,
         scale=[2, 2, 2],
     )
