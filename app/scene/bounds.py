@@ -56,6 +56,7 @@ def bounds_of(scene: Scene, parts: Sequence[Part]) -> Sphere:
         return Sphere(np.zeros(3), 1.0)
     times = np.linspace(0, scene.duration, _MOMENTS, endpoint=False) if scene.duration else [0]
     points = corners_of(parts, [scene.pose(float(time)) for time in times])
+    points = np.asfortranarray(points)  # numpy reduces rows of three slowly
     center = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = float(np.linalg.norm(points - center, axis=1).max()) * (_BETWEEN_MOMENTS if scene.duration else 1)
     return Sphere(center, max(radius, 1e-6))
