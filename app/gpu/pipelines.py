@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +27,13 @@ class Compiled:
     module: wgpu.GPUShaderModule
     group_layout: wgpu.GPUBindGroupLayout
     layout: wgpu.GPUPipelineLayout
-    pipelines: dict[object, Any] = field(default_factory=dict)
+    pipelines: dict[object, Future[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Started:
+    group_layout: wgpu.GPUBindGroupLayout
+    pipelines: list[Future[Any]]  # one, or one for each draw
 
 
 class Pipelines:
@@ -34,8 +42,19 @@ class Pipelines:
         self._filters_float32 = "float32-filterable" in device.features
         self._is_lavapipe = "llvmpipe" in device.adapter.info["device"]
         self._compiled: OrderedDict[tuple[str, str], Compiled] = OrderedDict()
+        is_opengl = device.adapter.info["backend_type"].startswith("OpenGL")  # which has one context for all threads
+        self._workers = ThreadPoolExecutor(1 if is_opengl else None, "pipelines")
 
-    def compiled(self, step: Pass) -> Compiled:
+    def start(self, step: Pass) -> Started:
+        """Does not wait for the driver: its compiling is most of a first frame, and goes faster side by side."""
+        compiled, work = self._compile(step), step.work
+        if isinstance(work, Raster):
+            return Started(compiled.group_layout, [self._raster(compiled, work, draw) for draw in work.draws])
+        stage = {"module": compiled.module, "entry_point": "main"}
+        pipeline = self._once(compiled, "main", self._device.create_compute_pipeline, compute=stage)
+        return Started(compiled.group_layout, [pipeline])
+
+    def _compile(self, step: Pass) -> Compiled:
         entries = self._layout_entries(step)
         key = step.shader.source.text, repr(entries)
         if key not in self._compiled:
@@ -47,24 +66,23 @@ class Pipelines:
         self._compiled.move_to_end(key)
         return self._compiled[key]
 
-    def compute(self, compiled: Compiled) -> Any:
-        if "main" not in compiled.pipelines:
-            stage = {"module": compiled.module, "entry_point": "main"}
-            compiled.pipelines["main"] = self._device.create_compute_pipeline(layout=compiled.layout, compute=stage)
-        return compiled.pipelines["main"]
-
-    def raster(self, compiled: Compiled, raster: Raster, draw: Draw) -> Any:
+    def _raster(self, compiled: Compiled, raster: Raster, draw: Draw) -> Future[Any]:
         targets = [{"format": raster.color.format}] if raster.color else []
-        key = draw.vertex, draw.fragment, draw.cull, raster.depth.format, repr(targets)
-        if key not in compiled.pipelines:
-            fragment = {"module": compiled.module, "entry_point": draw.fragment, "targets": targets}
-            compiled.pipelines[key] = self._device.create_render_pipeline(
-                layout=compiled.layout,
-                vertex={"module": compiled.module, "entry_point": draw.vertex},
-                primitive={"cull_mode": draw.cull},
-                depth_stencil={"format": raster.depth.format, "depth_write_enabled": True, "depth_compare": "greater"},
-                fragment=fragment if draw.fragment else None,
-            )
+        fragment = {"module": compiled.module, "entry_point": draw.fragment, "targets": targets}
+        return self._once(
+            compiled,
+            (draw.vertex, draw.fragment, draw.cull, raster.depth.format, repr(targets)),
+            self._device.create_render_pipeline,
+            vertex={"module": compiled.module, "entry_point": draw.vertex},
+            primitive={"cull_mode": draw.cull},
+            depth_stencil={"format": raster.depth.format, "depth_write_enabled": True, "depth_compare": "greater"},
+            fragment=fragment if draw.fragment else None,
+        )
+
+    def _once(self, compiled: Compiled, key: object, make: Callable[..., Any], **described: Any) -> Future[Any]:
+        known = compiled.pipelines.get(key)
+        if known is None or (known.done() and known.exception()):  # a lack of memory may have passed
+            compiled.pipelines[key] = self._workers.submit(make, layout=compiled.layout, **described)
         return compiled.pipelines[key]
 
     def _hides_uniforms(self, step: Pass) -> bool:

@@ -15,7 +15,7 @@ from ..graph.schedule import Schedule, Values
 from ..progress import counted
 from .backend import write_bytes
 from .device import explaining
-from .pipelines import Pipelines
+from .pipelines import Pipelines, Started
 from .pool import Owned, Pool
 from .recording import ComputeRecording, RasterRecording, Step
 
@@ -48,11 +48,14 @@ class Commands:
             end += size + -size % alignment
         usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST
         self._buffer = device.create_buffer(label="uniforms", size=max(end, 16), usage=usage)
-        self.commands, homes = [], plan.homes
-        for step in counted("Building passes", plan.passes, len(plan.passes)):
+        self.commands, homes, started = [], plan.homes, []
+        for step in plan.passes:
+            with explaining(f"build {step.name}"):
+                started.append((step, pipelines.start(step)))
+        for step, compiling in counted("Building passes", started, len(started)):
             live = {slot: {"buffer": self._buffer, **spans[span]} for slot, span in _spans_of(step).items()}
             with explaining(f"build {step.name}"):
-                self.commands.append(Command(step, homes, live, device, pool, pipelines))
+                self.commands.append(Command(step, homes, live, device, pool, compiling))
 
     def upload(self, values: Values) -> None:
         if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
@@ -93,15 +96,14 @@ class Command:
         live: Mapping[int, Any],
         device: wgpu.GPUDevice,
         pool: Pool,
-        pipelines: Pipelines,
+        compiling: Started,
     ) -> None:
         def home(item: Kind) -> Kind:
             return cast(Kind, homes[item])
 
         self._device = device
         self._step = step
-        compiled = pipelines.compiled(step)
-        self._group_layout = compiled.group_layout
+        self._group_layout = compiling.group_layout
         self._bound: dict[int, Any] = dict(live)
         self._external: dict[int, str] = {}
         self._swapping: dict[int, Texture] = {}
@@ -122,20 +124,20 @@ class Command:
                     self._bound[slot] = pool.view(home(image) if isinstance(image, Texture) else image)
         self._groups: dict[tuple[object, ...], wgpu.GPUBindGroup] = {}
         self._recording: RasterRecording | ComputeRecording
+        made = [pipeline.result() for pipeline in compiling.pipelines]
         if isinstance(work := step.work, Raster):
             color, depth = (target and pool.layer(home(target), work.layer) for target in (work.color, work.depth))
             buffers = [
                 pool.scratch(home(draw.arguments[0])) if draw.arguments else draw.indices and pool.buffer(draw.indices)
                 for draw in work.draws
             ]
-            made = (pipelines.raster(compiled, work, draw) for draw in work.draws)
             draws = list(zip(work.draws, made, buffers, strict=True))
             self._recording = RasterRecording(color, depth, draws, clears=work.depth.earlier is None)
         else:
             self._all_groups = groups = (
                 work if isinstance(work, Groups) else Groups.over(work, each=step.shader.workgroup)
             )
-            self._recording = ComputeRecording(pipelines.compute(compiled), (groups.x, groups.y, groups.z))
+            self._recording = ComputeRecording(made[0], (groups.x, groups.y, groups.z))
         self._fixed = None if self._external or self._swapping else (self._recording, self._bind(()))
         pairs = {frozenset((texture, pool.partners[texture])) for texture in self._swapping.values()}
         for flips in product(*([(), pair] for pair in pairs)) if not self._external else ():  # so no frame makes one
