@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -39,12 +40,22 @@ def run_path(draw: Callable[[float, float], None], device: Device, frames: int) 
     return median(whole), median(submitting)
 
 
-def run_ours(renderer: frameloom.Renderer, frames: int) -> tuple[float, float, list[frameloom.Timings]]:
-    def draw(time: float, hour: float) -> None:
-        renderer.set("daylight.hour", hour)
-        renderer.submit(time)
+def run_unpaced(draw: Callable[[float, float], None], device: Device, frames: int) -> float:
+    """The mean time of a frame when only the last is waited for, so that the CPU and the GPU overlap."""
+    started = perf_counter()
+    for frame in range(frames):
+        draw(PATH_SECONDS * frame / frames, 16 + 0.5 * frame / frames)
+    wait_until_idle(device)
+    return 1000 * (perf_counter() - started) / frames
 
-    whole, submitting = run_path(draw, open_device(), frames)
+
+def draw_ours(renderer: frameloom.Renderer, time: float, hour: float) -> None:
+    renderer.set("daylight.hour", hour)
+    renderer.submit(time)
+
+
+def run_ours(renderer: frameloom.Renderer, frames: int) -> tuple[float, float, list[frameloom.Timings]]:
+    whole, submitting = run_path(partial(draw_ours, renderer), open_device(), frames)
     return whole, submitting, renderer._engine.executor.take_timings()[frames // 10 :]
 
 
@@ -84,7 +95,9 @@ def main() -> None:
     peer = PygfxRoom(size)
     theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     print(f"pygfx on {describe(peer.device).name}: CPU {their_cpu:.2f}, whole frame {theirs:.2f}")
-    print(f"Frameloom is {theirs / everything:.1f} times as fast, or {theirs / plain:.1f} without those passes\n")
+    print(f"Frameloom is {theirs / everything:.1f} times as fast, or {theirs / plain:.1f} without those passes")
+    ours, theirs = run_unpaced(partial(draw_ours, room), device, frames), run_unpaced(peer.draw, peer.device, frames)
+    print(f"Without waiting for each frame: {ours:.2f} against {theirs:.2f}, or {theirs / ours:.1f} times as fast\n")
 
     copy = copy_ms(device, size, frames)
     print(f"copy {copy:.4f}")
