@@ -17,10 +17,11 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 import frameloom
-from frameloom.editor.layout import inserted, pinned
+from frameloom.editor.layout import pinned
 from frameloom.editor.library import tried_on
 from frameloom.editor.preview import Preview
 from frameloom.editor.session import Session
+from frameloom.editor.splicing import inserted
 from frameloom.graph.document import Budget, Document
 from frameloom.graph.node import PixelNode
 from frameloom.graph.params import param

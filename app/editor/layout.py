@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import CycleError
 
 from ..graph.document import Document, Position
 from ..graph.finish import standard
-from ..graph.ports import Socket
 from ..graph.validate import in_order
 
 WIDTH, HEADER, ROW, FOOTER = 124, 26, 18, 20
@@ -74,44 +74,11 @@ def pinned(document: Document) -> Document:
     return document.with_positions(positions_of(document))
 
 
-def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
-    """With an unwired node spliced into the wire that ends at `sink`, or None if it does not fit there."""
-    entry, source = document.nodes[node_id], document.nodes[sink.node].inputs[sink.port]
-    source_type = document.nodes[source.node].node_type if source.node in document.nodes else None
-    is_read = any(wire.node == node_id for other in document.nodes.values() for wire in other.inputs.values())
-    if (
-        entry.inputs
-        or is_read
-        or entry.node_type is None
-        or source_type is None
-        or source.port not in source_type.outputs
-    ):
-        return None
-    carried = source_type.outputs[source.port].kind
-    output = next((port for port in entry.node_type.outputs.values() if port.like and port.kind.fits(carried)), None)
-    if output is None or output.like is None:
-        return None
-    document = fed(document, source, Socket(node_id, output.like.name))
-    return _with_room_made(document.with_wire(Socket(node_id, output.name), sink), source.node, node_id, sink.node)
-
-
-def fed(document: Document, source: Socket, sink: Socket) -> Document:
-    """Wires a new node. Within a finish, it gets the input node's depth and normals too."""
-    node_type = document.nodes[sink.node].node_type
-    document = document.with_wire(source, sink)
-    for input_id in set(document.ids_of("input")) & document.upstream([source.node]):
-        for port in [
-            name for name in ("depth", "normal") if node_type and name in node_type.inputs and name != sink.port
-        ]:
-            document = document.with_wire(Socket(input_id, port), Socket(sink.node, port))
-    return document
-
-
-def _with_room_made(document: Document, before: str, node_id: str, after: str) -> Document:
+def with_room_made(document: Document, before: str, node_id: str, after: Iterable[str]) -> Document:
     positions = positions_of(document)
-    x = max(positions[node_id][0], positions[before][0] + PITCH)
-    shift = max(x + PITCH - positions[after][0], 0)
-    moved = {name: (px + shift, py) for name, (px, py) in positions.items() if px >= positions[after][0]}
+    x, edge = max(positions[node_id][0], positions[before][0] + PITCH), min(positions[name][0] for name in after)
+    shift = max(x + PITCH - edge, 0)
+    moved = {name: (px + shift, py) for name, (px, py) in positions.items() if px >= edge}
     return document.with_positions(
         {**positions, **moved, before: positions[before], node_id: (x, positions[before][1])}
     )

@@ -235,6 +235,12 @@ class Builder:
         self.keep(ids)
         self._expansion.pickable.append((ids, scene.facts))
 
+    def expect_same_scene(self, ids: Input, scene: Input) -> None:
+        """A triangle's id means nothing in another scene."""
+        image, facts = self.image(ids), self.bundle(scene).facts
+        if any(drawn is image and of is not facts for drawn, of in self._expansion.pickable):
+            self.warn(f"{self._id}: its ids were drawn from another scene than it reads. Wire the same one to both.")
+
     def warn(self, message: str) -> None:
         self._expansion.warnings.append(message)
 

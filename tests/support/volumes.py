@@ -47,4 +47,6 @@ def spliced(document, type_name, after, **values):
         )
     for sink in sinks:
         document = document.with_wire(Socket(type_name, source.port), sink)
+    if "within" in document.nodes[type_name].node_type.params:
+        values = {"within": "", **values}  # so that boxes are given from the origin
     return presets.checked(changed(document, **{f"{type_name}__{name}": value for name, value in values.items()}))

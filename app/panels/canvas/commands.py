@@ -14,7 +14,8 @@ from qtpy.QtWidgets import QApplication, QMenu
 
 from ...editor import edits
 from ...editor.arrange import arranged
-from ...editor.layout import BACKDROP_HEADER, HEADER, WIDTH, fed, inserted, pinned
+from ...editor.layout import BACKDROP_HEADER, HEADER, WIDTH, pinned
+from ...editor.splicing import fed, following, inserted
 from ...errors import FrameloomError
 from ...graph.document import Document
 from ...graph.node import node_types
@@ -197,15 +198,12 @@ class Commands:
         self._canvas.refit()
 
     def _after_the_selected(self, document: Document, node_id: str) -> Document:
-        """Spliced into the one wire that leaves the one selected node, if there is such and it fits."""
+        """If there is just one, and it fits."""
         selection = self._session.selection
-        sinks = [
-            sink for sink in self._diagram.wires if (document.nodes[sink.node].inputs[sink.port].node,) == selection
-        ]
-        if len(sinks) != 1:
+        if len(selection) != 1:
             return document
         beside = document.with_positions({node_id: document.positions[selection[0]]})
-        return inserted(beside, node_id, sinks[0]) or document
+        return following(beside, node_id, selection[0]) or document
 
     def _copy(self, node_ids: Sequence[str]) -> None:
         QApplication.clipboard().setText(edits.copied(self._document, node_ids))

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from ...graph.params import color, param
 from ...scene.model import Vec3
+from ..world.boxes import place
 from .air import Air
 
 
@@ -10,6 +11,7 @@ class Haze(Air, type="haze"):
 
     coarseness = 2
 
+    within: str = place("*")
     amount: float = param(0.3, range=(0, 60), slider=(0, 1), doc="At 1, six metres of it leave 37% of the light.")
     tint: Vec3 = color("#ffffff", doc="The share of that light which is scattered rather than absorbed.")
     forward: float = param(0.3, range=(-0.9, 0.9), doc="How much brighter it is toward the sun: Henyey-Greenstein's g.")

@@ -13,7 +13,7 @@ from ...graph.ports import LUMINANCE, SCENE, SHADING, Input, Output
 from ...graph.resources import Bundle
 from ..light.lit import lighting_of
 from ..world.assets import assets_of
-from ..world.boxes import Boxed, box_block
+from ..world.boxes import Boxed, box_block, place
 
 _CYCLE = 1024  # seconds; as in shaders/effects/drift.wgsl
 
@@ -27,6 +27,7 @@ class Particles(Boxed, Node):
     scene = Input(SCENE)
     result = Output(LUMINANCE, like=color, name="color")
 
+    within: str = place("*")
     softness: float = param(
         0.02, range=(0, 100), slider=(0, 0.2), unit="m", doc="Before a surface, over which they fade."
     )

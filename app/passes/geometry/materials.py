@@ -31,6 +31,7 @@ class Materials(Node, type="materials"):
     )
 
     def build(self, passes: Builder) -> None:
+        passes.expect_same_scene(self.ids, self.scene)
         scales = {"scales": passes.params()}
         materials = assets_of(passes.bundle(self.scene)).geometry.materials
         textures, layers = look_up_surfaces(passes, passes.joined(*self.inputs.values(), scales), materials)

@@ -15,4 +15,5 @@ class Motion(Node, type="motion"):
     velocity = Output(VELOCITY, "Pixels to the right and down. In a rendered frame, over 1/60 s.", neutral=True)
 
     def build(self, passes: Builder) -> None:
+        passes.expect_same_scene(self.ids, self.scene)
         passes.compute("geometry/motion", reads=self.inputs.values(), writes=[self.velocity])

@@ -17,12 +17,17 @@ from .assets import SceneAssets
 _BOX = Struct("Box", low="vec3f", high="vec3f")
 
 
+def place(default: str = "") -> Any:
+    return line(
+        default,
+        doc="The place, object or material whose box it takes; * is the whole scene. With no match it is left out.",
+    )
+
+
 class Boxed:
     """Parameters for a node type to inherit."""
 
-    within: str = line(
-        doc="A place, object or material whose box it takes. If the scene has none such, it is left out."
-    )
+    within: str = place()
     center: Vec3 = vector(
         (0.0, 0.0, 0.0),
         range=(-1e7, 1e7),
@@ -50,6 +55,10 @@ class Boxed:
             return None
         center = np.add(named.low, named.high) / 2 + self.center
         size = np.maximum(np.where(self.size, self.size, np.subtract(named.high, named.low)), 1e-6)
+        sides, middle = (
+            glue.join(f"{x:.3g}" for x in row) for glue, row in ((" × ", size), (", ", center.round(3) + 0))
+        )
+        passes.report(f"Its box is {sides} m, around {middle}.")
         return Box.around(tuple(center.tolist()), tuple(size.tolist()))
 
 
