@@ -51,7 +51,7 @@ def _size(text: str) -> tuple[int, int]:
 
 def add_shared(parser: argparse.ArgumentParser, *, size: bool = True) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--scene", metavar="NAME|FILE", help="room, or a .gltf or .glb file")
+    source.add_argument("--scene", metavar="NAME|FILE", help="room, town, or a .gltf or .glb file")
     source.add_argument("--plate", metavar="FILE", help="an image to finish, in place of a scene")
     if size:
         parser.add_argument("--size", metavar="WxH", type=_size, help="by default the plate's own, or 1920x1080")

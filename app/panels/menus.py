@@ -11,8 +11,9 @@ from qtpy.QtGui import QAction, QKeySequence
 from qtpy.QtWidgets import QMenu
 
 from ..graph.ports import Socket
-from ..graph.presets import with_scene_camera
+from ..graph.presets import with_scene, with_scene_camera
 from ..paths import made_folder, shipped_presets
+from ..scene.library import BUILT_IN
 from .actions import Choices, commands_in, make_action
 from .chooser import Chooser, Option
 from .dialogs import reporting
@@ -142,7 +143,12 @@ def _scene(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
     def adapters() -> dict[str, str]:
         return {name: name for name in preview.adapters}
 
+    def built_in() -> dict[str, str]:
+        return {name.title(): name for name in BUILT_IN} if session.document.ids_of("scene") else {}
+
     return (
+        Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_scene(session.document, name))),
+        None,
         named("Ca&mera", "camera", "name", "The Scene's First"),
         window.viewport.reset,
         named("&Animation", "scene", "animation", "All That Can Play Together"),

@@ -120,6 +120,12 @@ def test_every_action_is_in_a_menu_and_no_two_share_a_key(editor):
         assert len(letters) == len(set(letters)), menu.title()
 
 
+def test_the_menu_offers_the_town(editor):
+    editor.session.apply(editor.session.document.with_values("scene", blocks=1))
+    editor.command("town")
+    assert editor.nodes["scene"].node.source == "town"
+
+
 def test_the_palette_runs_a_command(editor):
     before = editor.session.document.positions
     editor.command("lay out")
