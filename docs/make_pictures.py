@@ -1,4 +1,4 @@
-"""Writes the guides' pictures, from the real window.
+"""Writes the README's picture, and the guides' from the real window.
 
 python docs/make_pictures.py
 """
@@ -101,6 +101,10 @@ def main() -> None:
     ramp = frameloom.load("tape_rewind").with_values("tape", bands=8, split=8, keyframes=RAMP)
     frames = [frameloom.render(ramp, plate=plate, time=time)[..., :3] for time in np.linspace(0, 0.6, 5)]
     Image.fromarray(np.hstack(frames)).save(IMAGES / "ramp.jpg", quality=86)
+
+    showcase = frameloom.load("showcase").with_bypass("timecode", True).with_values("daylight", hour=16.15)
+    pixels = frameloom.render(showcase, size=(1920, 1080), time=1.5)
+    Image.fromarray(pixels[..., :3]).save(IMAGES / "showcase.jpg", quality=88, subsampling=0)
 
 
 if __name__ == "__main__":
