@@ -27,7 +27,7 @@ from .graph.resources import Size
 from .graph.scaling import Governor, Scaler
 from .graph.schedule import Values
 from .graph.timings import Timings
-from .graph.trials import compute_is_faster
+from .graph.trials import TRIAL_SIZE, compute_is_faster
 from .media.footage import Footage
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
@@ -289,8 +289,7 @@ class Engine:
     def _time_trial(self, document: Document) -> float:
         """The seconds that a frame of it takes at best."""
         engine = Engine(self.device, beside=self)
-        size = (320, 180) if self.adapter.is_cpu else (1920, 1080)
-        engine.load(document, engine.settings(size=size, port=Socket("visibility", "depth")))
+        engine.load(document, engine.settings(size=TRIAL_SIZE, port=Socket("visibility", "depth")))
         times = []
         for _ in range(4):
             started = perf_counter()

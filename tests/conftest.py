@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _one_rasteriser():
-    """On lavapipe the two are about level, and a measurement could go either way. tests/geometry uses both."""
+    """So that no result hangs on a measurement. tests/geometry uses both."""
     from frameloom.gpu.device import describe, open_device
     from frameloom.graph.trials import compute_is_faster, verdict_file
 

@@ -12,6 +12,7 @@ from ..paths import cache_root, made_folder, replacing
 from .document import Document
 from .presets import parse_preset
 
+TRIAL_SIZE = 1920, 1080  # on the CPU too: a small picture hides what compute pays for each pixel
 _CLEARLY = 0.8  # of the hardware's time; nearer than that, noise would decide
 _TRIAL = """
 time = 8.5  # rising from the street, where triangles are of every size
