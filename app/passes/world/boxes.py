@@ -55,9 +55,8 @@ class Boxed:
             return None
         center = np.add(named.low, named.high) / 2 + self.center
         size = np.maximum(np.where(self.size, self.size, np.subtract(named.high, named.low)), 1e-6)
-        sides, middle = (
-            glue.join(f"{x:.3g}" for x in row) for glue, row in ((" × ", size), (", ", center.round(3) + 0))
-        )
+        sides = " × ".join(f"{x:.3g}" for x in size)
+        middle = ", ".join(f"{x:z.3g}" for x in center.round(3))
         passes.report(f"Its box is {sides} m, around {middle}.")
         return Box.around(tuple(center.tolist()), tuple(size.tolist()))
 
