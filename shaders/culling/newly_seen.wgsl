@@ -12,7 +12,7 @@ fn is_hidden(sighting: Sighting, view: u32) -> bool {
     let high = clamp(max(sighting.low, sighting.high), vec2i(0), last);
     let across = max(high.x - low.x, high.y - low.y);
     if !sighting.bounded || across > WIDEST { return false; }
-    let level = min(firstLeadingBit(u32(across) / 6u | 1u), COARSEST);
+    let level = min(firstLeadingBit((u32(across) / 6u) | 1u), COARSEST);
     let first = vec2u(low) >> vec2u(level + 2u);
     let final_cell = vec2u(high) >> vec2u(level + 2u);
     var furthest = 1.0;

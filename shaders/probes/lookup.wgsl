@@ -77,7 +77,7 @@ fn cell_at(volume: ProbeVolume, position: vec3f, lift: vec3f) -> Cell {
 }
 
 fn corner_probe(cell: Cell, corner: u32) -> u32 {
-    return cell.first + (corner & 1u) + (corner >> 1u & 1u) * cell.strides.x + (corner >> 2u) * cell.strides.y;
+    return cell.first + (corner & 1u) + ((corner >> 1u) & 1u) * cell.strides.x + (corner >> 2u) * cell.strides.y;
 }
 
 fn corner_share(cell: Cell, corner: u32) -> f32 {

@@ -110,10 +110,10 @@ fn meet(origin: vec3f, direction: vec3f, reach: f32, purpose: u32) -> Meeting {
             let entries = vec2f(entry_into(left, origin, slopes, limit), entry_into(right, origin, slopes, limit));
             let right_first = entries.y < entries.x;
             if max(entries.x, entries.y) < FAR {
-                stack[waiting] = select(right.first << 2u | right.count, left.first << 2u | left.count, right_first);
+                stack[waiting] = select((right.first << 2u) | right.count, (left.first << 2u) | left.count, right_first);
                 waiting++;
             }
-            var next = select(left.first << 2u | left.count, right.first << 2u | right.count, right_first);
+            var next = select((left.first << 2u) | left.count, (right.first << 2u) | right.count, right_first);
             if min(entries.x, entries.y) == FAR {
                 if waiting == 0u { return found; }
                 waiting--;
