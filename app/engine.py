@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from copy import copy
 from dataclasses import replace
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import FileError, FrameloomError
+from .errors import FileError, FrameloomError, GpuError, warn
 from .gpu.device import Device, GpuView, describe
 from .graph.accumulation import Accumulation, Pace, Watch
 from .graph.compiler import compile_graph
@@ -91,6 +92,8 @@ class Engine:
         self._drawn: tuple[Program, Frame] | None = None
         self._values: Values = {}  # of that frame
         self._governor = Governor()
+        self._compute_refusal = ""
+        self._warned: set[str] = set()
 
     def settings(self, **choices: Any) -> Settings:
         """Settings for this adapter."""
@@ -101,7 +104,7 @@ class Engine:
             is_cpu=adapter.is_cpu,
             max_buffer_bytes=adapter.max_buffer_bytes,
             rasterises_in_compute=adapter.rasterises_in_compute,
-            compute_is_faster=partial(compute_is_faster, f"{adapter.name}, {adapter.driver}", self._time_trial),
+            compute_is_faster=partial(compute_is_faster, adapter.identity, self._time_trial),
             **choices,
         )
 
@@ -120,6 +123,7 @@ class Engine:
             size = check_size(settings.size, settings.max_texture_side)
             self._compile(graph, replace(settings, size=size, time=time))
         self._loaded = document, settings, graph
+        self._issue_warnings()
 
     @property
     def plan(self) -> Plan:
@@ -176,6 +180,7 @@ class Engine:
             self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
             raise
         self._drawn, self._values = (program, frame), values
+        self._issue_warnings()
         return count
 
     def would_draw(self, time: float, seed: int) -> bool:
@@ -212,10 +217,10 @@ class Engine:
         self, time: float, seed: int, *, everything: bool, pace: Pace = Pace.FLOW, started: float | None = None
     ) -> Timings | None:
         """The frame's timings, or None if no pass had to run."""
-        self.executor.take_timings()
+        number = self.executor.submits
         self.draw(time, seed, everything=everything, pace=pace, started=started)
         self.executor.wait()
-        return next(iter(self.executor.take_timings()), None)
+        return next((timings for timings in self.executor.take_timings() if timings.frame == number), None)
 
     def settle(self, time: float, seed: int) -> None:
         """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame."""
@@ -290,6 +295,8 @@ class Engine:
         """The seconds that a frame of it takes at best."""
         engine = Engine(self.device, beside=self)
         engine.load(document, engine.settings(size=TRIAL_SIZE, port=Socket("visibility", "depth")))
+        if engine._compute_refusal:
+            return math.inf
         times = []
         for _ in range(4):
             started = perf_counter()
@@ -305,7 +312,7 @@ class Engine:
     def _compile(self, graph: Graph, settings: Settings) -> None:
         droppable = graph.droppable()
         left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
-        self.executor.load([compile_graph(graph.without(names), settings) for names in left_out])
+        self._build([graph.without(names) for names in left_out], settings)
         self._programs = dict(zip(left_out, self.executor.programs, strict=True))
         self._watches = {program: Watch(program.plan) for program in self.executor.programs}
         if all(watch.identity != self._accumulation.identity for watch in self._watches.values()):
@@ -314,3 +321,26 @@ class Engine:
         inputs = [node for node in graph.nodes.values() if isinstance(node, Input) and not settings.feeds]
         self._footage, self._plate_frame = inputs[0].footage() if inputs else None, settings.plate_frame
         self._drawn = None
+
+    def _build(self, graphs: list[Graph], settings: Settings) -> None:
+        """Loads a plan of each graph. If the driver refuses them, it is offered plans for the hardware rasteriser."""
+
+        def plans_given(refusal: str) -> list[Plan]:
+            without_compute = replace(settings, rasterises_in_compute=False, compute_refusal=refusal)
+            return [compile_graph(graph, without_compute if refusal else settings) for graph in graphs]
+
+        plans = plans_given(self._compute_refusal)
+        try:
+            self.executor.load(plans)
+        except GpuError as error:
+            others = plans_given(str(error))
+            if [step.name for step in others[0].passes] == [step.name for step in plans[0].passes]:
+                raise
+            self.executor.load(others)
+            self._compute_refusal = str(error)
+
+    def _issue_warnings(self) -> None:
+        for message in self._programs[frozenset()].plan.warnings:
+            if message not in self._warned:
+                self._warned.add(message)
+                warn(message)

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .engine import DEFAULT_SIZE, Engine, check_size, source_size
-from .errors import FrameloomError, suggest
+from .errors import FrameloomError, suggest, warn
+from .export.inputs import input_files
 from .export.journal import Journal
 from .export.timings import Workload
 from .gpu.device import Device, GpuTexture, GpuView, open_device
@@ -21,15 +22,28 @@ from .gpu.products import describe_input, output_format_for, view_of_target
 from .graph import presets
 from .graph.document import Document
 from .graph.params import TIME, Param
-from .graph.plan import Settings
+from .graph.plan import Plan, Settings
 from .graph.preset_file import SEED
 from .graph.resources import Image
-from .graph.timings import Timings
+from .graph.timings import NO_TIMESTAMPS, Timings
+from .graph.validate import find_doubts
 from .media.plates import plate_from_array
+from .outputs import keeping_originals
 from .passes.io.input import Input
 from .passes.pictures import picture_of
 
 PathLike = str | os.PathLike[str]
+
+# Seconds that `timings` waits for the times of a frame that the GPU has already finished.
+_PATIENCE_ON_A_GPU, _PATIENCE_ON_THE_CPU = 0.002, 0.1
+
+
+def load(preset: PathLike) -> Document:
+    """Reads a preset from a file, or a shipped one by name. Raises PresetError with every fault that it has."""
+    document = presets.load(preset)
+    for doubt in find_doubts(document):
+        warn(f"{document.origin}: {doubt}")
+    return document
 
 
 class Renderer:
@@ -37,6 +51,7 @@ class Renderer:
 
     `size` is by default that of the input or the plate, or else 1920x1080. Without a `device` it opens the best
     adapter, or the one whose name contains `adapter`. The file `statistics` gets a line of JSON for each submit.
+    With `linear_inputs`, a normalized texture such as rgba8unorm holds linear light, not a finished sRGB picture.
     """
 
     def __init__(
@@ -50,6 +65,7 @@ class Renderer:
         seed: int | None = None,
         adapter: str | None = None,
         statistics: PathLike | None = None,
+        linear_inputs: bool = False,
     ) -> None:
         document = presets.checked(preset) if isinstance(preset, Document) else presets.load(preset)
         document = document if scene is None else presets.with_scene(document, scene)
@@ -59,7 +75,13 @@ class Renderer:
         self._size = None if size is None else check_size(size, self._engine.adapter.max_texture_side)
         self._plate: dict[str, Image] = {}
         self._settings: Settings | None = None
-        self._journal = None if statistics is None else Journal(Path(statistics), self._engine)
+        self._linear_inputs = linear_inputs
+        self._doubted: Plan | None = None  # the last plan whose document was looked over for warnings
+        self._warned: set[str] = set()
+        self._journal: Journal | None = None
+        if statistics is not None:
+            with keeping_originals(input_files(self._document)):
+                self._journal = Journal(Path(statistics), self._engine)
         if plate is not None and not isinstance(plate, str | os.PathLike):
             presets.input_of(document)
             image = plate_from_array(np.asarray(plate))
@@ -82,7 +104,7 @@ class Renderer:
         inputs: Mapping[str, GpuTexture | GpuView] | None = None,
         target: GpuView | GpuTexture | None = None,
     ) -> None:
-        """Queues a frame and returns at once. `inputs` are linear; an 8-bit `target` gets sRGB, a float one linear."""
+        """Queues a frame and returns at once. In `inputs` and `target`, 8 bits are sRGB and floats linear."""
         started = perf_counter()
         view = None if target is None else view_of_target(target)
         self._load(inputs or {}, output_format_for(view) if view else "rgba8unorm")
@@ -115,7 +137,11 @@ class Renderer:
 
     def timings(self) -> Timings | None:
         """The newest frame that the GPU has finished. None before there is one, or without `timestamp-query`."""
-        return self._engine.executor.latest_timings()
+        adapter = self._engine.adapter
+        timings = self._engine.executor.latest_timings(_PATIENCE_ON_THE_CPU if adapter.is_cpu else _PATIENCE_ON_A_GPU)
+        if why := (timings and timings.why_missing) if adapter.has_timestamps else NO_TIMESTAMPS:
+            self._warn_once(f"GPU times are missing, as {why}.")
+        return timings
 
     def read(self) -> NDArray[Any]:
         """Waits for the last frame: height x width x 4, sRGB bytes, or linear floats if its target was float."""
@@ -137,6 +163,15 @@ class Renderer:
             settings = replace(settings, size=self._size or source_size(self._document, settings) or DEFAULT_SIZE)
         self._engine.load(self._document, settings)
         self._settings = settings
+        if self._engine.plan is not self._doubted:
+            self._doubted = self._engine.plan
+            for doubt in find_doubts(self._document):
+                self._warn_once(f"{self._document.origin}: {doubt}")
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)
 
     def _describe(self, inputs: Mapping[str, GpuTexture | GpuView]) -> dict[str, Image]:
         presets.input_of(self._document)
@@ -145,7 +180,7 @@ class Renderer:
                 raise FrameloomError(f"there is no input '{name}'. {suggest(name, Input.outputs)}")
         if "color" not in inputs:
             raise FrameloomError("the inputs need a 'color'.")
-        return {name: describe_input(name, texture) for name, texture in inputs.items()}
+        return {name: describe_input(name, texture, self._linear_inputs) for name, texture in inputs.items()}
 
 
 def render(

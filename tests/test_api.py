@@ -13,7 +13,7 @@ from frameloom.offline.baking import bake
 from frameloom.offline.judging import judge
 from frameloom.paths import shipped_presets
 from support.everything import rich_model
-from support.graphs import chain, changed, decode, difference, encode, frame
+from support.graphs import chain, chain_text, changed, decode, difference, encode, frame
 from support.rooms import QUICK_BAKE
 from support.textures import read, target_of, texture_of
 from support.volumes import glass
@@ -176,3 +176,42 @@ def test_the_example_ramps_the_tape_around_its_seek(tmp_path):
     assert blacks[:4] == blacks[-5:-1] == [0, 0, 0, 0]
     assert 0 < blacks[4] < blacks[5] < blacks[6]
     assert blacks[6:16] == pytest.approx([19] * 10, abs=1)
+
+
+@pytest.mark.parametrize("format", ["rgba8unorm", "bgra8unorm", "rgba8unorm-srgb"])
+def test_an_8_bit_input_is_a_finished_picture(plain_device, photo, format):
+    photo[0] = 255
+    texture = plain_device.create_texture(size=(64, 36, 1), format=format, usage="TEXTURE_BINDING | COPY_DST")
+    stored = np.ascontiguousarray(photo[..., [2, 1, 0, 3]] if format.startswith("bgra") else photo)
+    plain_device.queue.write_texture({"texture": texture}, stored, {"bytes_per_row": 256}, texture.size)
+
+    def drawn(**options):
+        renderer = frameloom.Renderer("tape_rewind", device=plain_device, **options)
+        renderer.set("tape.strength", 0)
+        renderer.submit(inputs={"color": texture})
+        return renderer.read()
+
+    assert difference(drawn(), photo).max() <= ("srgb" in format)
+    light = np.dstack([decode(photo[..., :3]), photo[..., 3] / 255]) if "srgb" in format else photo / 255
+    as_light = frameloom.render("tape_rewind", plate=np.float32(light), set={"tape.strength": 0})
+    assert difference(drawn(linear_inputs=True), as_light).max() <= 1
+
+
+def test_the_api_issues_the_command_lines_warnings_once_each_from_the_callers_line(tmp_path, photo):
+    Image.fromarray(photo).save(tmp_path / "a.png", save_all=True, append_images=[Image.fromarray(photo[::-1])])
+    (tmp_path / "a.toml").write_text(chain_text("tone", "auto_exposure"))
+    with pytest.warns(UserWarning, match="usually comes before the tone node") as heard:
+        preset = frameloom.load(tmp_path / "a.toml")
+    assert [(each.category, each.filename) for each in heard] == [(frameloom.FrameloomWarning, __file__)]
+    renderer = frameloom.Renderer(preset, plate=tmp_path / "a.png")
+    with pytest.warns(frameloom.FrameloomWarning) as heard:  # noqa: PT031
+        for side in (8, 9):
+            renderer.resize((side, side))
+            renderer.submit()
+    assert ["first frame" in str(each.message) for each in heard] == [True, False]
+    assert {each.filename for each in heard} == {__file__}
+
+
+def test_a_sound_preset_warns_of_nothing(photo, recwarn):
+    frameloom.render("film", plate=photo)
+    assert [each for each in recwarn if each.category is frameloom.FrameloomWarning] == []

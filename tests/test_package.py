@@ -5,7 +5,14 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+from packaging.requirements import Requirement
+
+import frameloom
 from frameloom.cli.listings import node_reference
+from support.everything import draco_square
+from support.graphs import chain
+from support.models import Model
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -46,3 +53,49 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
 
 def test_the_node_reference_is_current():
     assert (ROOT / "docs" / "nodes.md").read_text("utf-8") == node_reference()
+
+
+# Where each library has no wheel on the package index, at the versions in requirements.txt.
+WITHOUT_WHEELS = {
+    ("win32", "ARM64", "3.13"): {"DracoPy", "freetype-py", "meshopt", "opengl-basisu", "OpenImageIO", "uharfbuzz"},
+    ("linux", "aarch64", "3.13"): {"opengl-basisu"},
+    ("darwin", "arm64", "3.15"): {"opengl-basisu"},
+    ("darwin", "arm64", "3.14"): set(),
+    ("darwin", "x86_64", "3.11"): set(),
+    ("win32", "AMD64", "3.14"): set(),
+    ("linux", "x86_64", "3.11"): set(),
+}
+
+
+@pytest.mark.parametrize(("system", "without"), WITHOUT_WHEELS.items())
+def test_a_plain_install_leaves_out_just_what_has_no_wheel(system, without):
+    environment = dict(zip(("sys_platform", "platform_machine", "python_version"), system, strict=True))
+    ranges = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+    for lines in (ranges, pins):
+        needs = [Requirement(line) for line in lines]
+        installed = {need.name for need in needs if need.marker is None or need.marker.evaluate(environment)}
+        assert {need.name for need in needs} - installed == without
+
+
+@pytest.mark.parametrize(
+    ("module", "package", "job"),
+    [
+        ("opengl_basisu", "opengl-basisu", {"scene": "gltf/CesiumBalloonKTX2.glb"}),
+        ("meshopt", "meshopt", {"scene": "gltf/BoxMeshopt.glb"}),
+        ("DracoPy", "DracoPy", {"scene": "draco.gltf"}),
+        ("OpenImageIO", "OpenImageIO", {"plate": "plates/Carrots.exr"}),
+        ("freetype", "freetype-py", {"plate": "plates/rgba8.png"}),
+        ("uharfbuzz", "uharfbuzz", {"plate": "plates/rgba8.png"}),
+    ],
+)
+def test_a_file_that_needs_a_library_which_is_left_out_names_it(samples, tmp_path, monkeypatch, module, package, job):
+    model = Model()
+    model.node(mesh=draco_square(model)).write(tmp_path / "draco.gltf")
+    copies = {
+        key: shutil.copy(samples / name, tmp_path) if "/" in name else tmp_path / name for key, name in job.items()
+    }
+    font = shutil.copy(ROOT / "fonts" / "DejaVuSans.ttf", tmp_path)  # copies, as what has been read is kept
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(frameloom.FrameloomError, match=f"needs the package {package}"):
+        frameloom.render(chain({"type": "text", "font": font}), size=(8, 8), **copies)

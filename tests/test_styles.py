@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from frameloom.cli.flashes import flashes_a_second, is_animated
+from frameloom.cli.flashes import is_animated, worst_flashing
 from frameloom.graph import presets
 from frameloom.paths import shipped_finishes
 from support.graphs import chain, difference, draw, feed, shared_engine
@@ -42,7 +42,7 @@ def test_a_finish_carries_alpha_and_works_at_one_pixel(name):
 
 @pytest.mark.parametrize("name", [name for name in FINISHES if is_animated(presets.load(name))])
 def test_no_shipped_finish_flashes(name):
-    assert flashes_a_second(presets.load(name), shared_engine()) <= 3
+    assert worst_flashing(presets.load(name), shared_engine())[0] <= 3
 
 
 @pytest.mark.parametrize(("period", "rate"), [(12, 5), (30, 2)])
@@ -50,7 +50,7 @@ def test_a_planted_strobe_is_counted(period, rate):
     code = (
         f"fn shade(c: vec3f, p: Pixel, q: Params) -> vec3f {{ return c * f32(q.frame % {period}u < {period // 2}u); }}"
     )
-    assert flashes_a_second(chain({"type": "shader", "code": code}), shared_engine()) == rate
+    assert worst_flashing(chain({"type": "shader", "code": code}), shared_engine())[0] == rate
 
 
 def test_the_gallery_shows_every_finish(request):

@@ -6,12 +6,13 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..errors import warn
 from ..export.timings import TOTALS, Workload, summarize, write_csv, write_json, write_trace
+from ..graph.document import Document
 from ..graph.params import Param
-from ..graph.timings import PERCENTILES
-from ..paths import check_writable
+from ..graph.timings import PERCENTILES, why_missing
+from ..outputs import check_writable
 from . import options as shared
-from .console import say
 from .measure import default_frames, measure
 
 _FRAMES = Param("int", 300, "Frames to measure.", range=(1, 1_000_000))
@@ -32,12 +33,17 @@ def add_commands(add: shared.AddCommand) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in filter(None, (options.json, options.csv, options.trace)):
         check_writable(path)
-    document = shared.load_document(options.preset, options)
+    with shared.opened(options.preset, options) as document:
+        _bench(document, options)
+    return 0
+
+
+def _bench(document: Document, options: argparse.Namespace) -> None:
     engine, settings = shared.start_engine(document, options, fuse=not options.no_fuse)
-    if not engine.adapter.has_timestamps:
-        say("this adapter has no timestamps, so only CPU time is measured.")
     counted: list[dict[str, float]] = []
     frames = measure(engine, document, settings, options.frames or default_frames(engine), counted)
+    if why := why_missing(frames):
+        warn(f"GPU times are missing, as {why}.")
     workload = Workload.of(engine).having_drawn(counted)
     summary = summarize(workload, frames)
     if options.json:
@@ -47,7 +53,6 @@ def run(options: argparse.Namespace) -> int:
     if options.trace:
         write_trace(options.trace, frames)
     print(_as_table(summary), "", *workload.in_words(), sep="\n")
-    return 0
 
 
 def _as_table(summary: dict[str, Any]) -> str:

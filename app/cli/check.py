@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
 from ..engine import Engine
-from ..errors import FrameloomError, GpuError
+from ..errors import FrameloomError, GpuError, warn
 from ..gpu.device import open_device
 from ..graph.compiler import compile_graph
 from ..graph.document import Budget, Document
 from ..graph.plan import Settings
 from ..graph.resolve import resolve
-from ..graph.timings import percentiles
+from ..graph.timings import NO_TIMESTAMPS, Timings, percentiles, why_missing
 from . import flashes, look
 from . import options as shared
 from .console import say
@@ -33,7 +34,8 @@ def run(options: argparse.Namespace) -> int:
     statuses = []
     for preset in options.presets:
         try:
-            statuses.append(_check(preset, options))
+            with shared.opened(preset, options) as document:
+                statuses.append(_check(preset, document, options))
         except FrameloomError as error:
             for line in str(error).splitlines():
                 say(line if line.startswith(preset) else f"{preset}: {line}")
@@ -41,11 +43,10 @@ def run(options: argparse.Namespace) -> int:
     return max(statuses)
 
 
-def _check(preset: str, options: argparse.Namespace) -> int:
-    document = shared.load_document(preset, options)
+def _check(preset: str, document: Document, options: argparse.Namespace) -> int:
     settings = shared.sized(document, Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE), options.size)
     for warning in compile_graph(resolve(document, settings), settings).warnings:
-        say(f"warning: {warning}")
+        warn(warning)
     engine = _engine_for(document, options)
     results: list[tuple[bool, str]] = []
     if engine and options.record:
@@ -55,12 +56,12 @@ def _check(preset: str, options: argparse.Namespace) -> int:
         results.append((held, f"the look {'holds' if held else 'has drifted'}: {summary}"))
     if engine and document.budget:
         results += _within_budget(document, document.budget, engine, options)
-    if (
-        engine
-        and flashes.is_animated(document)
-        and (rate := flashes.flashes_a_second(document, engine)) > flashes.MOST_A_SECOND
-    ):
-        say(f"warning: {preset}: it flashes {rate:g} times a second. More than three can cause seizures.")
+    if engine and flashes.is_animated(document):
+        rate, onset = flashes.worst_flashing(document, engine)
+        if rate > flashes.MOST_A_SECOND:
+            warn(
+                f"{preset}: it flashes {rate:g} times a second, from {onset:.1f} s. More than three can cause seizures."
+            )
     passed = all(held for held, _ in results)
     print(
         "\n".join(f"{preset}: {line}" for line in [*(summary for _, summary in results), "ok" if passed else "failed"])
@@ -78,7 +79,7 @@ def _engine_for(document: Document, options: argparse.Namespace) -> Engine | Non
     except GpuError as error:
         if measured:
             raise
-        say(f"warning: flashes and shader nodes are not checked, as {error}")
+        warn(f"flashes and shader nodes are not checked, as {error}")
         return None
 
 
@@ -86,15 +87,33 @@ def _within_budget(
     document: Document, budget: Budget, engine: Engine, options: argparse.Namespace
 ) -> list[tuple[bool, str]]:
     settings = shared.sized(document, engine.settings(), options.size or budget.size)
+    if not engine.adapter.has_timestamps:
+        raise FrameloomError(f"the budget cannot be checked on {engine.adapter.name}, as {NO_TIMESTAMPS}.")
     frames = measure(engine, document, settings, default_frames(engine))
-    frame_ms = percentiles(frame.gpu_ms for frame in frames)["p95"]
-    if frame_ms is None:
-        raise FrameloomError(f"the budget cannot be checked, as {engine.adapter.name} gives no timestamps.")
-    held = [("", frame_ms, budget.frame_ms)] if budget.frame_ms else []
-    for node_id, allowed in budget.nodes.items():
-        held.append((f"{node_id} is ", percentiles(frame.node_ms(node_id) for frame in frames)["p95"] or 0, allowed))
     where = f"at p95, at {settings.size[0]}x{settings.size[1]} on {engine.adapter.name}"
-    return [
-        (ms <= allowed, f"{subject}{'within' if ms <= allowed else 'over'} budget: {ms:.2f} ms of {allowed:g} {where}")
-        for subject, ms, allowed in held
-    ]
+
+    def verdict(subject: str, timed: list[Timings], ms: float | None, allowed: float) -> tuple[bool, str]:
+        if ms is None:
+            return False, f"{subject or 'the frame is '}not measured, as {why_missing(timed)}"
+        return (
+            ms <= allowed,
+            f"{subject}{'within' if ms <= allowed else 'over'} budget: {ms:.2f} ms of {allowed:g} {where}",
+        )
+
+    results = []
+    if budget.frame_ms:
+        results.append(verdict("", frames, percentiles(frame.gpu_ms for frame in frames)["p95"], budget.frame_ms))
+    for node_id, allowed in budget.nodes.items():
+        timed = _running(node_id, frames)
+        for time in document.key_times([node_id]):  # its keys may turn it on only later
+            timed = timed or _running(node_id, measure(engine, replace(document, time=time), settings, len(frames)))
+        if timed:
+            ms = percentiles(frame.node_ms(node_id) for frame in timed)["p95"]
+            results.append(verdict(f"{node_id} is ", timed, ms, allowed))
+        else:
+            warn(f"{document.origin}: {node_id} runs no pass with these values, so its budget tests nothing.")
+    return results
+
+
+def _running(node_id: str, frames: list[Timings]) -> list[Timings]:
+    return [frame for frame in frames if any(node_id in step.nodes for step in frame.passes)]

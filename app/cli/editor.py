@@ -9,8 +9,11 @@ from pathlib import Path
 
 from ..editor.session import Session, kind_of_file
 from ..errors import FileError, FrameloomError
+from ..export.inputs import input_files
 from ..graph import presets
+from ..media.numbering import Numbering
 from ..media.writing import check_image_path
+from ..outputs import keeping_originals
 from . import options as shared
 from .console import say
 
@@ -30,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         setattr(options, kind, options.preset)
         options.preset = "standard"
     for name in filter(None, (options.plate, options.scene if Path(options.scene or "").suffix else None)):
-        if "#" not in name and not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        if not Numbering.of(Path(name), expected=True) and not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise FileError(f"{name}: there is no such file.")
     session = Session()
     session.adopt(shared.apply_options(presets.open_preset(options.preset), options), presets.locate(options.preset))
@@ -41,6 +44,8 @@ def run(options: argparse.Namespace) -> int:
         if screenshot is None:
             screenshot, frame = _headless_outputs()
     if screenshot:
+        if screenshot.suffix.lower() == ".exr":
+            raise FileError(f"{screenshot}: a screenshot can be a .png or a .jpg.")
         check_image_path(screenshot)
 
     try:
@@ -51,7 +56,8 @@ def run(options: argparse.Namespace) -> int:
         ) from error
     if screenshot is None:
         return run_editor(session, options.adapter, options.size, options.layout)
-    adapter = take_screenshot(session, options.adapter, options.size, options.layout, screenshot, frame)
+    with keeping_originals(input_files(session.document)):
+        adapter = take_screenshot(session, options.adapter, options.size, options.layout, screenshot, frame)
     if adapter.is_cpu:
         say(f"rendering on the CPU, with {adapter.name}.")
     say(f"saved a picture of the editor as {screenshot.absolute()}")

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import argparse
-import re
 from pathlib import Path
 
 from ..engine import Engine, check_size
-from ..errors import FileError, FrameloomError
+from ..errors import FileError, FrameloomError, warn
 from ..export.cube import export_cube
 from ..export.preset import export_preset
-from ..export.shaders import MANIFEST, export_shaders
+from ..export.shaders import export_shaders, exported_files
 from ..gpu.device import open_device
 from ..graph import presets
 from ..graph.document import Document
+from ..graph.finish import frame_ids
 from ..graph.params import Param
 from ..graph.plan import Settings
 from ..graph.resources import External, Picture
 from ..media.cube import MAX_3D_SIZE
+from ..outputs import check_writable, names_in, write_file, write_folder
 from ..passes.io.input import Input
-from ..paths import check_writable, replacing, replacing_folder
 from . import options as shared
 from .console import say
 
 _LUT_SIZE = Param("int", 33, "Points along each side.", range=(2, MAX_3D_SIZE))
-_OUR_FILES = re.compile(rf"{MANIFEST}|(pass|texture)_\d+\.(wgsl|bin)")
 
 
 def add_commands(add: shared.AddCommand) -> None:
@@ -49,15 +48,17 @@ def run(options: argparse.Namespace) -> int:
     suffix = "" if target.is_dir() else target.suffix.lower()
     if suffix not in ("", ".cube", ".toml"):
         raise FileError(f"{target}: the target is a .cube, a .toml, or a folder with no extension.")
-    document = shared.load_document(options.preset, options)
-    presets.input_of(document)
-    if not suffix:
-        _write_folder(target, _as_shaders(document, options))
-    else:
-        check_writable(target)
-        text = _as_cube(document, options) if suffix == ".cube" else _as_preset(document, options)
-        with replacing(target) as scratch:
-            scratch.write_bytes(text.encode())
+    with shared.opened(options.preset, options) as document:
+        presets.input_of(document)
+        if suffix != ".toml":
+            _warn_of_keyframes(document)
+        if not suffix:
+            outdated = _earlier_export_in(target)
+            write_folder(target, _as_shaders(document, options), outdated)
+        else:
+            check_writable(target)
+            text = _as_cube(document, options) if suffix == ".cube" else _as_preset(document, options)
+            write_file(target, text.encode())
     say(f"wrote {target}.")
     return 0
 
@@ -92,14 +93,17 @@ def _as_shaders(document: Document, options: argparse.Namespace) -> dict[str, by
     return export_shaders(document, settings)
 
 
-def _write_folder(target: Path, files: dict[str, bytes]) -> None:
-    strangers = (
-        [path.name for path in target.iterdir() if not _OUR_FILES.fullmatch(path.name)] if target.is_dir() else []
-    )
-    if strangers:
+def _warn_of_keyframes(document: Document) -> None:
+    finish = document.upstream(document.ids_of("output")) - frame_ids(document)
+    if keyed := [str(param) for param in document.tracks() if param.node in finish]:
+        warn(f"the keyframes of {', '.join(keyed)} are left out: the export holds their values at {document.time:g} s.")
+
+
+def _earlier_export_in(folder: Path) -> set[str]:
+    """The files to be replaced. A folder that holds any other is refused."""
+    names = names_in(folder)
+    if strangers := names - exported_files(folder):
         raise FrameloomError(
-            f"{target}: the folder holds {min(strangers)}, which is not part of an export. Choose another."
+            f"{folder}: the folder holds {min(strangers)}, which is not part of an export. Choose another."
         )
-    with replacing_folder(target) as scratch:
-        for name, data in files.items():
-            (scratch / name).write_bytes(data)
+    return names

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine import Engine
 from ..graph.document import Document
+from ..graph.finish import frame_ids
 from ..graph.frame import FRAMES_PER_SECOND
 from ..media.color import LUMINANCE_WEIGHTS, srgb_to_linear
 from ..media.plates import plate_from_array
@@ -15,33 +18,54 @@ from ..passes.pictures import picture_of
 
 MOST_A_SECOND = 3
 
-_SECONDS = 4
+_SECONDS, _AROUND_A_KEY = 4, 1.5
 _PATCHES, _PATCH_SIZE = 6, (16, 9)  # a 36th of a screen is about the area that the threshold starts at
 _LEAST_CHANGE, _DARKER_BELOW = 0.1, 0.8  # of relative luminance
 
 
 def is_animated(document: Document) -> bool:
-    entries = (document.nodes[node_id] for node_id in document.upstream(document.ids_of("output")))
-    nodes = [entry.node for entry in entries if entry.node and not entry.bypass]
-    return bool(document.ids_of("input")) and any(node.is_animated() or node.keyframes for node in nodes)
+    return bool(document.ids_of("input")) and document.is_animated()
 
 
-def flashes_a_second(document: Document, engine: Engine) -> float:
-    """The worst second of any patch, over a still chart that runs from black to well past white."""
+def worst_flashing(document: Document, engine: Engine) -> tuple[float, float]:
+    """The most flashes that any patch has in a second, and when they first start to be too many.
+
+    The finish is played over a still chart that runs from black to well past white.
+    """
     greys = np.geomspace(0.01, 4, _PATCHES**2, dtype=np.float32).reshape(_PATCHES, _PATCHES)
     chart = plate_from_array(np.kron(greys, np.ones(_PATCH_SIZE[::-1], np.float32)))
     feed = picture_of(chart, engine.adapter.filters_float32)
     engine.load(document, engine.settings(size=feed.size, feeds={"color": feed}))
-    luminances = []
-    for number in range(_SECONDS * FRAMES_PER_SECOND):
-        engine.draw(document.time + number / FRAMES_PER_SECOND, document.seed)
+
+    def patches_at(time: float) -> NDArray[np.float64]:
+        engine.draw(time, document.seed)
         light = srgb_to_linear(engine.read()[..., :3] / 255) @ LUMINANCE_WEIGHTS
-        luminances.append(light.reshape(_PATCHES, _PATCH_SIZE[1], _PATCHES, _PATCH_SIZE[0]).mean(axis=(1, 3)).ravel())
-    return max(_worst_second(patch) for patch in np.transpose(luminances).tolist())
+        return np.ravel(light.reshape(_PATCHES, _PATCH_SIZE[1], _PATCHES, _PATCH_SIZE[0]).mean(axis=(1, 3)))
+
+    seconds = []
+    for start, end in _stretches(document):
+        times = (start + np.arange(round((end - start) * FRAMES_PER_SECOND)) / FRAMES_PER_SECOND).tolist()
+        for patch in np.transpose([patches_at(time) for time in times]).tolist():
+            seconds += [(rate, times[frame]) for rate, frame in _flashes_from_each_change(patch)]
+    onset = min((time for rate, time in seconds if rate > MOST_A_SECOND), default=document.time)
+    return max((rate for rate, _ in seconds), default=0), onset
 
 
-def _worst_second(luminances: Sequence[float]) -> float:
-    """A flash is a pair of opposing changes."""
+def _stretches(document: Document) -> list[tuple[float, float]]:
+    """The seconds to play: those after the preset's time, and around each key. Between keys, values only drift."""
+    keys = document.key_times(document.upstream(document.ids_of("output")) - frame_ids(document))
+    around = [(max(key - _AROUND_A_KEY, min(key, 0)), key + _AROUND_A_KEY) for key in keys]
+    stretches: list[tuple[float, float]] = []
+    for start, end in sorted([(document.time, document.time + _SECONDS), *around]):
+        if stretches and start <= stretches[-1][1]:
+            start, earlier_end = stretches.pop()
+            end = max(end, earlier_end)
+        stretches.append((start, end))
+    return stretches
+
+
+def _flashes_from_each_change(luminances: Sequence[float]) -> list[tuple[float, int]]:
+    """The flashes in the second that starts there, and that frame. A flash is a pair of opposing changes."""
     changes: list[int] = []
     low = high = luminances[0]
     rising = None
@@ -52,6 +76,4 @@ def _worst_second(luminances: Sequence[float]) -> float:
         if rose or fell:
             changes.append(number)
             rising, low, high = rose, luminance, luminance
-    return (
-        max((sum(start <= other < start + FRAMES_PER_SECOND for other in changes) for start in changes), default=0) / 2
-    )
+    return [((bisect_left(changes, at + FRAMES_PER_SECOND) - index) / 2, at) for index, at in enumerate(changes)]

@@ -1,29 +1,50 @@
-"""Holds a preset to a recorded picture."""
+"""Holds a preset to pictures of it that were recorded earlier.
+
+A preset that changes with time is recorded at several moments, as the frames of one animated PNG. The first frame is
+at the preset's own time, and a text chunk lists the times of the others.
+"""
 
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
+import io
+import json
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from ..engine import Engine
-from ..errors import FileError
+from ..errors import FileError, warn
 from ..graph import presets, saving
 from ..graph.document import Document, Look
+from ..graph.params import TIME
 from ..graph.preset_file import LOOK_TOLERANCE
 from ..graph.resources import Size
-from ..media.color import linear_to_srgb
+from ..media.color import linear_to_srgb, quantize
 from ..media.plates import read_plate
 from ..media.writing import write_image
+from ..outputs import keeping_originals, write_file
 from ..paths import PRESETS
 from . import options as shared
+
+Pixels = NDArray[np.uint8]
 
 _WIDTH = 320
 _PATCHES = 8  # along each side
 _PATCH_ALLOWANCE = 6  # times the tolerance
+_LATER = 0.37, 1.13  # seconds; not round, so that a periodic effect is caught in other phases
+_CHUNK = "frameloom moments"  # JSON: [time, frame] for each moment but the first
+
+
+@dataclass(frozen=True)
+class _Recording:
+    first: Pixels
+    others: dict[float, Pixels]  # by time
 
 
 def record(preset: str, document: Document, engine: Engine, options: argparse.Namespace) -> Path:
@@ -35,27 +56,77 @@ def record(preset: str, document: Document, engine: Engine, options: argparse.Na
     width, height = shared.sized(document, engine.settings(), None).size
     scale = min(_WIDTH / max(width, height), 1)
     size = options.size or (max(round(width * scale), 1), max(round(height * scale), 1))
-    write_image(Path(look.image), _picture(document, engine, size))
+    first = _picture(document, engine, size, document.time)
+    _write(Path(look.image), _Recording(first, {t: _picture(document, engine, size, t) for t in _moments(document)}))
     if document.look is None:
-        saving.save(replace(presets.load(path), look=look), path)
+        with keeping_originals(()):  # adding to the preset is what was asked for
+            saving.save(replace(presets.load(path), look=look), path)
     return Path(look.image)
 
 
 def drift(document: Document, look: Look, engine: Engine) -> tuple[bool, str]:
-    """Whether the picture is within the tolerance, and by how much it differs."""
-    recorded = read_plate(Path(look.image), engine.adapter.max_texture_side)
-    expected = np.rint(255 * linear_to_srgb(recorded.pixels[..., :3].astype(np.float32)))
-    errors = np.abs(_picture(document, engine, recorded.size)[..., :3] - expected).mean(axis=2)
-    rows = np.array_split(errors, min(_PATCHES, errors.shape[0]))
-    worst = max(patch.mean() for row in rows for patch in np.array_split(row, min(_PATCHES, errors.shape[1]), axis=1))
+    """Whether every recorded moment is within the tolerance, and by how much the worst one differs."""
+    recording = _read(Path(look.image), engine.adapter.max_texture_side)
+    if unrecorded := sorted({*document.key_times()} - {document.time, *recording.others}):
+        warn(f"{document.origin}: its look has no picture of the key at {unrecorded[0]:g} s. Record it again.")
+    size = recording.first.shape[1], recording.first.shape[0]
+    moments = [(document.time, recording.first), *recording.others.items()]
+    errors = [(*_errors(_picture(document, engine, size, time), expected), time) for time, expected in moments]
+    mean, worst, time = max(errors, key=lambda each: max(each[0], each[1] / _PATCH_ALLOWANCE))
     allowed = _PATCH_ALLOWANCE * look.tolerance
-    summary = (
-        f"{errors.mean():.2f} steps of {look.tolerance:g} on average, {worst:.2f} of {allowed:g} in the worst patch"
-    )
-    return bool(errors.mean() <= look.tolerance and worst <= allowed), summary
+    summary = f"{mean:.2f} steps of {look.tolerance:g} on average, {worst:.2f} of {allowed:g} in the worst patch"
+    when = f", at {time:g} s, the worst of {len(moments)} moments" if recording.others else ""
+    return mean <= look.tolerance and worst <= allowed, summary + when
 
 
-def _picture(document: Document, engine: Engine, size: Size) -> NDArray[np.uint8]:
+def _moments(document: Document) -> list[float]:
+    """Besides the preset's own time: each key, a place between each two that shows their ease, and two later times."""
+    keys = document.key_times()
+    between = [round(start + (end - start) / 3, 6) for start, end in pairwise(keys)]
+    later = [round(document.time + step, 6) for step in _LATER] if document.is_animated() else []
+    return sorted({*keys, *between, *later} - {document.time})
+
+
+def _errors(picture: Pixels, expected: Pixels) -> tuple[float, float]:
+    """In 8-bit steps: the mean, and the mean of the worst patch."""
+    errors = np.abs(picture[..., :3].astype(float) - expected[..., :3]).mean(axis=2)
+    rows = np.array_split(errors, min(_PATCHES, errors.shape[0]))
+    patches = (patch for row in rows for patch in np.array_split(row, min(_PATCHES, errors.shape[1]), axis=1))
+    return float(errors.mean()), float(max(patch.mean() for patch in patches))
+
+
+def _picture(document: Document, engine: Engine, size: Size, time: float) -> Pixels:
     engine.load(document, engine.settings(size=size))
-    engine.settle(document.time, document.seed)
+    engine.settle(time, document.seed)
     return engine.read()
+
+
+def _write(path: Path, recording: _Recording) -> None:
+    if not recording.others or path.suffix.lower() != ".png":
+        if recording.others:
+            warn(f"{path}: only a .png can hold several moments, so this look is of one.")
+        write_image(path, recording.first)
+        return
+    frames, moments = [recording.first], []
+    for time, picture in recording.others.items():
+        frames += [] if np.array_equal(picture, frames[-1]) else [picture]  # Pillow would join two that are equal
+        moments.append((time, len(frames) - 1))
+    chunks, encoded = PngInfo(), io.BytesIO()
+    chunks.add_text(_CHUNK, json.dumps(moments))
+    first, *rest = map(Image.fromarray, frames)
+    first.save(encoded, "PNG", save_all=True, append_images=rest, duration=500, pnginfo=chunks)
+    write_file(path, encoded.getvalue())
+
+
+def _read(path: Path, max_side: int) -> _Recording:
+    first = quantize(linear_to_srgb(read_plate(path, max_side).pixels.astype(np.float32)), 8)
+    others = {}
+    if path.suffix.lower() == ".png":
+        try:
+            with Image.open(path) as image:
+                for time, frame in json.loads(image.info.get(_CHUNK, "[]")):
+                    image.seek(frame)
+                    others[TIME.parse_number(time)] = np.asarray(image.convert("RGBA"))
+        except (OSError, EOFError, SyntaxError, TypeError, ValueError) as error:
+            raise FileError(f"{path}: the moments of this look cannot be read. Record it again.") from error
+    return _Recording(first, others)

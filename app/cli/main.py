@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ..errors import FrameloomError, suggest
-from . import bench, check, editor, export, listings, offline, render
+from ..errors import FrameloomError, redirecting_warnings, suggest
+from ..interrupts import raising_on_interrupts
+from . import bench, check, doctor, editor, export, listings, offline, render
 from .console import say
 
-_INTERRUPTED = 130
+_SIGNALLED = 128  # plus the signal's number, as in a shell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,8 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
-        status: int = options.run(options)
-        sys.stdout.flush()
+        with raising_on_interrupts(), redirecting_warnings(lambda message: say(f"warning: {message}")):
+            status: int = options.run(options)
+            sys.stdout.flush()
     except FrameloomError as error:
         for line in str(error).splitlines():
             say(line)
@@ -31,19 +35,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         say("there is not enough memory. Try a smaller size or scene.")
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         say("stopped.")
-        return _INTERRUPTED
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return _SIGNALLED + getattr(interrupt, "number", signal.SIGINT)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EFBIG):  # which printing the result can raise
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if error.errno == errno.EPIPE:  # as under `| head`
+            return 0
+        say(f"cannot write the result: {error.strerror}")
+        return 2
     return status
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     with_command = argparse.ArgumentParser(prog="frameloom")
     commands = with_command.add_subparsers(required=True)
-    for module in (render, offline, bench, check, export, listings):
+    for module in (render, offline, bench, check, export, listings, doctor):
         module.add_commands(commands.add_parser)
     if arguments and arguments[0] in commands.choices:
         return with_command.parse_args(arguments)

@@ -14,10 +14,10 @@ from ..gpu.device import Device, describe, open_device
 from ..graph.ports import Socket
 from ..media.writing import check_image_path, write_image
 from ..offline.baking import bake
-from ..offline.judging import judge
+from ..offline.judging import Verdict, judge
 from ..offline.tracing import with_reference
+from ..outputs import check_writable, write_file
 from ..passes.light.reference import Reference
-from ..paths import check_writable, replacing
 from . import options as shared
 from .console import say, saying_progress
 
@@ -54,23 +54,24 @@ def add_commands(add: shared.AddCommand) -> None:
 def run_trace(options: argparse.Namespace) -> int:
     output: Path = options.output
     check_image_path(output)
-    document, node_id = with_reference(shared.load_document(options.preset, options), options.spp)
-    document = document.with_values(node_id, projection="equirectangular") if options.equirectangular else document
-    exact = output.suffix.lower() == ".exr"
-    engine, settings = shared.start_engine(document, options, port=Socket(node_id, "mean") if exact else None)
-    with saying_progress():
-        engine.settle(document.time, document.seed)
-    pixels = engine.read()
-    if exact:
-        pixels[..., 3] = 1
-    write_image(output, pixels)
+    with shared.opened(options.preset, options) as live:
+        document, node_id = with_reference(live, options.spp)
+        document = document.with_values(node_id, projection="equirectangular") if options.equirectangular else document
+        exact = output.suffix.lower() == ".exr"
+        engine, settings = shared.start_engine(document, options, port=Socket(node_id, "mean") if exact else None)
+        with saying_progress():
+            engine.settle(document.time, document.seed)
+        pixels = engine.read()
+        if exact:
+            pixels[..., 3] = 1
+        write_image(output, pixels)
     say(f"wrote {output} ({settings.size[0]}x{settings.size[1]}).")
     return 0
 
 
 def run_bake(options: argparse.Namespace) -> int:
-    document, started = shared.load_document(options.preset, options), monotonic()
-    with saying_progress():
+    started = monotonic()
+    with shared.opened(options.preset, options) as document, saying_progress():
         folder = bake(document, _device(options), folder=options.output)
     say(f"baked into {folder} in {monotonic() - started:.0f} s.")
     return 0
@@ -80,11 +81,12 @@ def run_compare(options: argparse.Namespace) -> int:
     for path, check in ((options.output, check_image_path), (options.json, check_writable)):
         if path:
             check(path)
-    document = shared.load_document(options.preset, options)
-    with saying_progress():
-        verdict = judge(document, _device(options), options.size or _COMPARED_SIZE, options.spp)
-    for warning in verdict.warnings:
-        say(f"warning: {warning}")
+    with shared.opened(options.preset, options) as document, saying_progress():
+        _report(judge(document, _device(options), options.size or _COMPARED_SIZE, options.spp), options)
+    return 0
+
+
+def _report(verdict: Verdict, options: argparse.Namespace) -> None:
     print(f"{'Worst parts':32}{'pixels':>9}{'live cd/m²':>12}{'traced':>12}{'error':>9}")
     for part in verdict.parts[:_PARTS_LISTED]:
         print(f"{part.name[:30]:32}{part.pixels:9}{part.live:12.5g}{part.traced:12.5g}{part.error:+9.1%}")
@@ -93,9 +95,7 @@ def run_compare(options: argparse.Namespace) -> int:
         write_image(options.output, np.pad(verdict.sheet, ((0, 0), (0, 0), (0, 1)), constant_values=255))
     if options.json:
         parts = [{**asdict(part), "error": part.error} for part in verdict.parts]
-        with replacing(options.json) as scratch:
-            scratch.write_text(json.dumps({"parts": parts, "cells": verdict.cells.tolist()}, indent=1), "utf-8")
-    return 0
+        write_file(options.json, json.dumps({"parts": parts, "cells": verdict.cells.tolist()}, indent=1).encode())
 
 
 def _device(options: argparse.Namespace) -> Device:

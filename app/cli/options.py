@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ..engine import DEFAULT_SIZE, Engine, source_size
-from ..errors import FrameloomError
+from ..errors import FrameloomError, warn
+from ..export.inputs import input_files
 from ..gpu.device import open_device
 from ..graph import presets
 from ..graph.document import Document
@@ -18,6 +20,7 @@ from ..graph.plan import Settings
 from ..graph.ports import Socket
 from ..graph.preset_file import SEED, parse_size
 from ..graph.validate import find_doubts
+from ..outputs import keeping_originals
 from .console import say, saying_progress
 
 AddCommand = Callable[..., argparse.ArgumentParser]
@@ -79,11 +82,14 @@ def apply_options(document: Document, options: argparse.Namespace) -> Document:
     return replace(document, time=time, seed=document.seed if seed is None else seed)
 
 
-def load_document(preset: str, options: argparse.Namespace) -> Document:
+@contextmanager
+def opened(preset: str, options: argparse.Namespace) -> Iterator[Document]:
+    """Yields the preset with the options applied. An output written meanwhile keeps any input that it replaces."""
     document = presets.checked(apply_options(presets.load(preset), options))
     for doubt in find_doubts(document):
-        say(f"warning: {preset}: {doubt}")
-    return document
+        warn(f"{preset}: {doubt}")
+    with keeping_originals(input_files(document)):
+        yield document
 
 
 def sized(document: Document, settings: Settings, size: tuple[int, int] | None) -> Settings:
@@ -98,8 +104,6 @@ def start_engine(document: Document, options: argparse.Namespace, **choices: Any
         engine.load(document, settings)
     if engine.adapter.is_cpu:
         say(f"rendering on the CPU, with {engine.adapter.name}.")
-    for warning in engine.plan.warnings:
-        say(f"warning: {warning}")
     return engine, settings
 
 
@@ -111,6 +115,8 @@ def _value_of(document: Document, name: str, text: str) -> object:
     node_id, key = Socket.parse(name)
     node_type = document.nodes[node_id].node_type if node_id in document.nodes else None
     spec = node_type.params.get(key) if node_type else None
+    if spec and spec.kind == "path" and len(text) > 1 and text[0] == text[-1] == '"' and "\\\\" not in text:
+        return text[1:-1]  # TOML would take a Windows path's backslashes for escapes
     if spec and spec.kind in ("path", "text"):
         return value if isinstance(value, str) else text  # a file may be called 2024
     if spec and spec.kind == "float" and isinstance(value, str) and text.lstrip("+-")[:1] == "." and text[-1].isdigit():

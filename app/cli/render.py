@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from ..engine import Engine
 from ..errors import FrameloomError
 from ..export.pictures import write_frames
+from ..graph.document import Document
 from ..graph.frame import FPS
 from ..graph.ports import Socket
+from ..media.numbering import Numbering
 from ..media.video import VIDEO_OUTPUT_SUFFIXES
 from ..media.writing import check_image_path, wants_floats, write_image
-from ..paths import check_writable
+from ..outputs import check_writable
 from . import options as shared
 from .console import say, with_progress
 
@@ -36,10 +38,15 @@ def add_commands(add: shared.AddCommand) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output: Path = options.output
-    is_video = output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES
+    is_video = options.output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES
     _check_options(options, is_video)
-    document = shared.load_document(options.preset, options)
+    with shared.opened(options.preset, options) as document:
+        _render(document, options, is_video)
+    return 0
+
+
+def _render(document: Document, options: argparse.Namespace, is_video: bool) -> None:
+    output: Path = options.output
     floats = wants_floats(output, options.depth)
     choices = {
         "output_format": "rgba32float" if floats else "rgba8unorm",
@@ -55,21 +62,27 @@ def run(options: argparse.Namespace) -> int:
         return _port_values(engine, exact=output.suffix.lower() == ".exr") if options.port else engine.read()
 
     is_color = engine.result_kind().family == "color"
+
+    def save(path: Path, pixels: NDArray[Any]) -> None:
+        write_image(path, pixels, depth=options.depth, is_color=is_color, alpha=engine.plan.result.alpha)
+
     if frames is None:
-        write_image(output, picture_at(document.time), depth=options.depth, is_color=is_color)
+        if (numbering := Numbering.of(output)) and (numbering.digits > 1 or "#" not in output.name):
+            output = numbering.path_of(round(document.time * fps))
+        save(output, picture_at(document.time))
     else:
-        numbers = with_progress(frames, "frame")
-        write_frames(output, numbers, lambda n: picture_at(n / fps), settings.size, fps, options.depth, is_color)
+        write_frames(
+            output, with_progress(frames, "frame"), lambda n: picture_at(n / fps), settings.size, fps, save, is_color
+        )
     count = f"{len(frames)} frames of " if frames and len(frames) > 1 else ""
     say(f"wrote {output} ({count}{settings.size[0]}x{settings.size[1]}).")
-    return 0
 
 
 def _check_options(options: argparse.Namespace, is_video: bool) -> None:
     output: Path = options.output
     if options.frames and options.time is not None:
         raise FrameloomError("give --time or --frames, not both: frame n is at time n / fps.")
-    if options.frames and len(options.frames) > 1 and "#" not in output.name and not is_video:
+    if options.frames and len(options.frames) > 1 and not is_video and not Numbering.of(output, expected=True):
         raise FrameloomError(f"{output}: several frames need a place for their numbers, as in shot.####.png.")
     if is_video and options.depth > 8:
         raise FrameloomError(f"{output}: a video is written in 8 bits. For 16, write a sequence of .png.")
@@ -87,7 +100,7 @@ def _frames_to_render(options: argparse.Namespace, engine: Engine, fps: float, i
     available = range(footage.numbers[0], last + 1)
     if frames and not (frames[0] in available and frames[-1] in available):
         raise FrameloomError(f"--frames {frames[0]}-{frames[-1]}: the plate has the frames {available[0]} to {last}.")
-    return frames or (available if options.time is None and (is_video or "#" in options.output.name) else None)
+    return frames or (available if options.time is None and (is_video or Numbering.of(options.output)) else None)
 
 
 def _frames(text: str) -> range:

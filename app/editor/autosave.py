@@ -10,26 +10,27 @@ from ..errors import FileError
 from ..graph.document import Document
 from ..graph.presets import parse_preset
 from ..graph.saving import dumps
-from ..paths import replacing
+from ..outputs import write_file
 
 
 @dataclass(frozen=True)
 class Recovered:
     document: Document
     path: Path | None  # where it was to be saved
+    text_on_disk: str  # what that file held, as far as the editor knew
 
 
-def write_copy(copy: Path, document: Document, path: Path | None) -> None:
+def write_copy(copy: Path, document: Document, path: Path | None, text_on_disk: str = "") -> None:
     folder = path.parent if path else copy.parent
     record = {"format": 1, "path": path and str(path), "folder": str(folder), "text": dumps(document, folder)}
-    with replacing(copy) as scratch:
-        scratch.write_text(json.dumps(record), encoding="utf-8")
+    write_file(copy, json.dumps({**record, "text_on_disk": text_on_disk}).encode())
 
 
 def read_copy(copy: Path) -> Recovered:
     try:
         record = json.loads(copy.read_text(encoding="utf-8"))
         path = Path(record["path"]) if record["path"] else None
-        return Recovered(parse_preset(record["text"], Path(record["folder"]), str(path or "recovered work")), path)
+        document = parse_preset(record["text"], Path(record["folder"]), str(path or "recovered work"))
+        return Recovered(document, path, record.get("text_on_disk", document.text))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise FileError(f"{copy}: this copy of unsaved work cannot be read: {error}") from error

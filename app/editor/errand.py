@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Generator
 from typing import Any
 
-from ..errors import FrameloomError
+from ..errors import FrameloomError, redirecting_warnings
 from ..gpu.device import open_device
 from ..graph.document import Document
 from ..progress import listening
@@ -27,6 +27,7 @@ class Errand:
     def __init__(self, work: Callable[..., object], document: Document, adapter: str | None, *more: object) -> None:
         self.progress: Progress | None = None
         self.results: list[Any] = []
+        self.warnings: list[str] = []
         self.failure = ""
         self.running = True
         context = multiprocessing.get_context("spawn")
@@ -43,6 +44,8 @@ class Errand:
                         self.progress = progress
                     case "result", result:
                         self.results.append(result)
+                    case "warning", warning:
+                        self.warnings.append(warning)
                     case "end", failure:
                         self.failure = failure
                         self.cancel()
@@ -72,7 +75,10 @@ def _run(
         except OSError:
             sys.exit()
 
-    with listening(lambda *step: send(Progress(*step)), _PROGRESS_SECONDS):
+    with (
+        listening(lambda *step: send(Progress(*step)), _PROGRESS_SECONDS),
+        redirecting_warnings(lambda warning: send(("warning", warning))),
+    ):
         try:
             result = work(document, open_device(adapter), *more)
             for each in result if isinstance(result, Generator) else [result]:

@@ -14,7 +14,7 @@ from ..engine import DEFAULT_SIZE, Engine, source_size
 from ..errors import FrameloomError
 from ..gpu.device import Device
 from ..graph.accumulation import Pace
-from ..graph.document import Document
+from ..graph.document import Document, Entry
 from ..graph.finish import as_finish, split, standard, with_finish
 from ..graph.presets import open_preset
 from ..graph.resources import Size
@@ -41,6 +41,16 @@ def tried_on(document: Document, preset: Document) -> Document:
         return with_finish(document, finish)
     whole = seen_alike(preset, document)
     return replace(whole, name=document.name, time=document.time, look=document.look, origin=document.origin)
+
+
+def as_look(framed: Document, name: str) -> Document:
+    """A finish without all that ties it to one job: the plate, the scene and its settings, the budget and the look."""
+    parts = split(framed)
+    assert parts is not None
+    finish = parts[0]
+    (input_id,) = finish.ids_of("input")
+    nodes = {**finish.nodes, input_id: Entry(finish.nodes[input_id].type)}
+    return Document(nodes, name, seed=finish.seed, first_frame=finish.first_frame)
 
 
 def _finish_of(preset: Document) -> Document | None:

@@ -57,6 +57,7 @@ class Inquiry:
 class Ready:
     adapter: AdapterInfo
     adapters: tuple[str, ...]  # all that there are
+    warnings: tuple[str, ...] = ()  # of better adapters that would not open
 
 
 @dataclass(frozen=True)

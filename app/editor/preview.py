@@ -250,6 +250,8 @@ class Preview:
             case Ready():
                 self.adapter, self.adapters = message.adapter, message.adapters
                 self.stopwatch.start_afresh(message.adapter.is_cpu)
+                if message.warnings:
+                    self.notify(" ".join(message.warnings))
             case Drawn():
                 self._show(message, link.pictures(message))
             case Answer():

@@ -10,7 +10,9 @@ from typing import Literal
 from ..errors import FileError
 from ..graph import presets, saving
 from ..graph.document import Document
+from ..graph.faults import PresetError
 from ..graph.finish import as_frame, split
+from ..graph.preset_file import read_text
 from ..media.footage import FOOTAGE_SUFFIXES
 from ..paths import PRESETS, version_of
 from ..scene.library import SCENE_SUFFIXES
@@ -44,6 +46,7 @@ class Session:
         self._step = 0
         self._saved: Document | None = self.document
         self._text = ""
+        self.text_on_disk = ""  # as this session last read or wrote it
         self._version: object = None  # of the file, as it was last looked at
         self._listeners: list[Callable[[Change], None]] = []
 
@@ -80,6 +83,7 @@ class Session:
         self.document, self._history, self._step = document, [document], 0
         self.path = None if path is None or path.parent == PRESETS else path.absolute()
         self.time, self.selection, self._text = document.time, (), document.text
+        self.text_on_disk = document.text
         self._saved = None if unsaved else document
         self._version = self.path and version_of(str(self.path))
         self._notify("opened")
@@ -96,9 +100,18 @@ class Session:
         document = presets.open_preset(self.path)
         return None if document.text == self._text else document
 
+    def would_overwrite_changes(self, path: Path) -> bool:
+        """Whether this is the open file, and another program has changed it in a way that has not been reloaded."""
+        try:
+            return self.path is not None and path.samefile(self.path) and read_text(path) != self.text_on_disk
+        except OSError:  # there is no such file
+            return False
+        except PresetError:  # it was text when it was opened
+            return True
+
     def reload(self, document: Document) -> None:
         """Takes what `changed_on_disk` gave, as a step that can be undone."""
-        self._text, self._saved = document.text, document
+        self._text, self.text_on_disk, self._saved = document.text, document.text, document
         self.apply(document)
         self._notify("file")
 
@@ -120,7 +133,7 @@ class Session:
             document, change = as_frame(document), "as a whole frame, since a finish cannot record the frame's wiring"
         elif cause := saving.why_not_a_table(self.as_saved(document), path.parent):
             change = f"as a graph, since {cause}"
-        self._text = saving.save(self.as_saved(document), path).text
+        self._text = self.text_on_disk = saving.save(self.as_saved(document), path).text
         self.apply(document)
         self.path, self._saved, self._version = path.absolute(), document, version_of(str(path))
         self._notify("file")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import Engine
-from ..errors import FrameloomError
+from ..errors import FrameloomError, FrameloomWarning, redirecting_warnings
 from ..gpu.device import adapter_names, open_device
 from ..graph.faults import Fault, PresetError
 from ..graph.resources import Size
@@ -30,13 +31,16 @@ def serve(connection: Any, adapter: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the editor, which then ends this
     if hasattr(os, "nice"):
         os.nice(10)  # the CPU adapter takes every core, and the window must come first
+    warnings.simplefilter("ignore", FrameloomWarning)  # each picture comes with its plan's
+    refusals: list[str] = []
     with suppress(EOFError, OSError):
         try:
-            engine = Engine(open_device(adapter))
+            with redirecting_warnings(refusals.append):
+                engine = Engine(open_device(adapter))
         except FrameloomError as error:
             connection.send(Refused((Fault(str(error)),)))
             return
-        connection.send(Ready(engine.adapter, adapter_names()))
+        connection.send(Ready(engine.adapter, adapter_names(), tuple(refusals)))
         worker = _Worker(Easel(engine))
         while True:
             message = connection.recv()

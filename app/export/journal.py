@@ -12,6 +12,7 @@ from typing import Any
 from ..engine import Engine
 from ..errors import FileError
 from ..graph.timings import Timings
+from ..outputs import keep_original
 
 
 class Journal:
@@ -19,6 +20,7 @@ class Journal:
         self._path, self._engine = path, engine
         self._waiting: deque[tuple[dict[str, Any], bool]] = deque()  # with whether it gave the GPU any work
         self._timed: dict[int, Timings] = {}
+        keep_original(path)
         try:
             self._file = path.open("w", encoding="utf-8", buffering=1)
         except OSError as error:
@@ -38,6 +40,7 @@ class Journal:
             timings = self._timed.pop(line["frame"], None)
             line["gpu_ms"] = timings.gpu_ms if timings else 0
             line["passes"] = {step.name: step.ms for step in timings.passes} if timings else {}
+            line |= {"why_missing": timings.why_missing} if timings and timings.why_missing else {}
             try:
                 print(json.dumps(line), file=self._file)
             except OSError as error:

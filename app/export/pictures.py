@@ -12,10 +12,12 @@ from ..engine import Engine
 from ..gpu.device import Device
 from ..graph.document import Document
 from ..graph.resources import Size
-from ..media.footage import numbered
+from ..media.numbering import Numbering
 from ..media.video import VIDEO_OUTPUT_SUFFIXES, writing_video
-from ..media.writing import as_integers, wants_floats, write_image
+from ..media.writing import as_integers, wants_floats, warn_of_lost_alpha, write_image
+from ..outputs import keeping_originals
 from ..progress import counted
+from .inputs import input_files
 
 
 def write_frames(
@@ -24,16 +26,20 @@ def write_frames(
     picture_of: Callable[[int], NDArray[Any]],
     size: Size,
     fps: float,
-    depth: int = 8,
+    save: Callable[[Path, NDArray[Any]], None],
     is_color: bool = True,
 ) -> None:
+    """Writes a video, or has `save` write each frame under its numbered name."""
     if output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES:
         with writing_video(output, size, fps) as add:
             for number in numbers:
-                add(as_integers(picture_of(number), 8, is_color))
+                pixels = as_integers(picture_of(number), 8, is_color)
+                warn_of_lost_alpha(pixels, "a video")
+                add(pixels)
     else:
+        numbering = Numbering.of(output, expected=True)
         for number in numbers:
-            write_image(numbered(output, number), picture_of(number), depth=depth, is_color=is_color)
+            save(numbering.path_of(number) if numbering else output, picture_of(number))
 
 
 def export_pictures(
@@ -48,10 +54,14 @@ def export_pictures(
         engine.settle(time, document.seed)
         return engine.read()
 
-    if frames is None:
-        (picture,) = [picture_at(time) for time in counted("Exporting", [document.time], 1, to_the_end=True)]
-        write_image(output, picture)
-    else:
-        numbers = counted("Exporting", frames, len(frames), to_the_end=True)
-        write_frames(output, numbers, lambda number: picture_at(number / fps), size, fps)
+    def save(path: Path, pixels: NDArray[Any]) -> None:
+        write_image(path, pixels, alpha=engine.plan.result.alpha)
+
+    with keeping_originals(input_files(document)):
+        if frames is None:
+            (picture,) = [picture_at(time) for time in counted("Exporting", [document.time], 1, to_the_end=True)]
+            save(output, picture)
+        else:
+            numbers = counted("Exporting", frames, len(frames), to_the_end=True)
+            write_frames(output, numbers, lambda number: picture_at(number / fps), size, fps, save)
     return output

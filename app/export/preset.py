@@ -40,7 +40,7 @@ def _self_contained(finish: Document, node_id: str) -> Entry:
     values = {**finish.with_node(node_id, entry.type.lower()).nodes[node_id].values, **entry.values}
     match entry.node:
         case Input():
-            del values["plate"]
+            del values["plate"], values["layer"]
         case Lut(path=path) if path:
             values |= {"path": "", "cube": read_cube_text(Path(path))}
         case Shader() as shader:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from ..engine import frame_of
+from ..errors import warn
 from ..graph.compiler import compile_graph
 from ..graph.document import Document
 from ..graph.frame import Frame
@@ -47,6 +49,8 @@ def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
     """The folder's files by name. `settings` must feed the input node, so that no scene is drawn."""
     graph = resolve(document, settings)
     plan = compile_graph(graph, settings)
+    for warning in plan.warnings:
+        warn(warning)
     frame = frame_of(document, graph, plan, document.time, document.seed, elapsed=None)
     folder = _Folder(plan)
     passes = [_pass(folder, step, f"pass_{index:02}", frame) for index, step in enumerate(plan.passes)]
@@ -58,6 +62,18 @@ def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
         "passes": passes,
     }
     return {**folder.files, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+
+
+def exported_files(folder: Path) -> set[str]:
+    """The names that the folder's manifest lists, with its own; none unless that is the manifest of an export."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        bindings = [binding for step in manifest["passes"] for binding in step["bindings"]]
+        stored = {entry["file"] for entry in (*manifest["textures"], *bindings) if "file" in entry}
+        shaders = {step["shader"] for step in manifest["passes"]}
+        return {MANIFEST, *shaders, *stored} if shaders and manifest["format"] else set()
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return set()
 
 
 def _pass(folder: _Folder, step: Pass, stem: str, frame: Frame) -> dict[str, Any]:

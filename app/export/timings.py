@@ -16,9 +16,9 @@ from ..engine import Engine
 from ..errors import FileError
 from ..graph.plan import Raster
 from ..graph.resources import Size
-from ..graph.timings import PERCENTILES, PassLabel, Timings, percentiles
+from ..graph.timings import PERCENTILES, PassLabel, Timings, percentiles, why_missing
+from ..outputs import write_file
 from ..passes.world.assets import SceneAssets
-from ..paths import replacing
 
 TOTALS = {"outside any pass": "outside_ms", "GPU frame": "gpu_ms", "CPU": "cpu_ms"}  # and their keys in a summary
 
@@ -90,6 +90,7 @@ def summarize(workload: Workload, frames: Sequence[Timings]) -> dict[str, Any]:
         "memory_mb": workload.memory_mb,
         "counters": workload.counters,
         **{key: percentiles(getattr(frame, key) for frame in frames) for key in ("gpu_ms", "cpu_ms", "outside_ms")},
+        "why_missing": why_missing(frames),
         "passes": [
             {"name": name, "nodes": list(nodes), **percentiles(times.get(name) for times in by_name)}
             for name, nodes in workload.passes
@@ -145,5 +146,4 @@ def read_run(path: Path) -> EarlierRun:
 
 
 def _write(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+    write_file(path, text.encode())

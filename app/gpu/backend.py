@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import wgpu
 from wgpu.backends.wgpu_native import _api
+
+from ..interrupts import deferring_interrupts
 
 _BOUNDS_CHECKS = 1  # WGPUShaderRuntimeChecks_BoundsChecks
 
@@ -14,18 +14,34 @@ def nanoseconds_per_tick(device: wgpu.GPUDevice) -> float:
     return float(_api.lib.wgpuQueueGetTimestampPeriod(device.queue._internal))
 
 
+# wgpu runs the callbacks of finished work from within the next three calls, and so could lose a Ctrl+C there.
+
+
+def submit(queue: wgpu.GPUQueue, encoder: wgpu.GPUCommandEncoder) -> None:
+    commands = encoder.finish()
+    with deferring_interrupts():
+        queue.submit([commands])
+
+
 def start_mapping(buffer: wgpu.GPUBuffer) -> wgpu.GPUPromise[None]:
     """Maps for reading, without the empty submit that wgpu-py otherwise adds."""
-    return buffer.map_async("READ_NOSYNC")
+    with deferring_interrupts():
+        return buffer.map_async("READ_NOSYNC")
 
 
-def has_resolved(promise: wgpu.GPUPromise[None]) -> bool:
-    """Never waits. Without an async loop, wgpu-py has no public way to ask."""
-    return bool(promise._thread_event.is_set())
+def when_done(queue: wgpu.GPUQueue) -> wgpu.GPUPromise[None]:
+    """Resolves once all that has been submitted so far has finished."""
+    with deferring_interrupts():
+        return queue.on_submitted_work_done_async()
 
 
-def wait_until_idle(device: Any) -> None:
-    device._poll_wait()
+def has_resolved(promise: wgpu.GPUPromise[None], within: float = 0) -> bool:
+    """Waits for at most `within` seconds. Without an async loop, wgpu-py has no public way to ask."""
+    return bool(promise._thread_event.wait(within) if within else promise._thread_event.is_set())
+
+
+def wait_until_idle(device: wgpu.GPUDevice) -> None:
+    when_done(device.queue).sync_wait()
 
 
 def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> None:

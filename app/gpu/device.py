@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import wgpu
 
-from ..errors import GpuError
+from ..errors import GpuError, warn
 
 # What a product hands us, under names that modules outside this package may use.
 Device: TypeAlias = wgpu.GPUDevice
@@ -29,6 +29,11 @@ RASTERISER_FEATURES = ("shader-int64", "shader-int64-atomic-min-max", "float32-f
 _RASTERISER_BUFFERS = 13
 
 _WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, *RASTERISER_FEATURES)
+_REPORTED_LIMITS = (
+    "max-texture-dimension-2d",
+    "max-storage-buffer-binding-size",
+    "max-storage-buffers-per-shader-stage",
+)
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 _DRIVER_ADVICE = {
     "linux": "Install your GPU's Vulkan driver, or the package mesa-vulkan-drivers, which also renders on the CPU.",
@@ -48,10 +53,15 @@ class AdapterInfo:
     rasterises_in_compute: bool
     driver: str
 
+    @property
+    def identity(self) -> str:
+        """What a measurement of it is kept under."""
+        return f"{self.name}, {self.driver}"
+
 
 def describe(device: Device) -> AdapterInfo:
     return AdapterInfo(
-        name=_name_of(device.adapter),
+        name=name_of(device.adapter),
         is_cpu=device.adapter.info["adapter_type"] == "CPU",
         has_timestamps=TIMESTAMPS in device.features,
         max_texture_side=device.limits["max-texture-dimension-2d"],
@@ -64,35 +74,69 @@ def describe(device: Device) -> AdapterInfo:
 
 
 def open_device(name: str | None = None) -> Device:
-    """The best adapter whose name contains `name`. Renderers share its device."""
-    return _shared_device(name or "")
+    """The best adapter that opens, among those whose name contains `name`. Renderers share its device."""
+    device, refusals = _shared_device(name or "")
+    for refusal in refusals:
+        warn(f"{name_of(device.adapter)} stands in, as Frameloom {refusal}")
+    return device
+
+
+def request_device(adapter: wgpu.GPUAdapter) -> Device:
+    """A new device, with those of the features that we can use that the adapter has."""
+    try:
+        return adapter.request_device_sync(required_features=[f for f in _WANTED_FEATURES if f in adapter.features])
+    except (RuntimeError, wgpu.GPUError) as error:
+        raise GpuError(f"cannot open the adapter {name_of(adapter)}: {' '.join(str(error).split())[:300]}") from error
+
+
+def is_lavapipe(adapter: wgpu.GPUAdapter) -> bool:
+    """Whether this is Mesa's Vulkan driver for the CPU. Its OpenGL driver has the same device name."""
+    return "llvmpipe" in adapter.info["device"] and adapter.info["backend_type"] == "Vulkan"
 
 
 def adapter_names() -> tuple[str, ...]:
     """The best first."""
-    return tuple(map(_name_of, _adapters()))
+    return tuple(map(name_of, adapters()))
+
+
+def adapter_report() -> list[str]:
+    """Each adapter's driver, and those of its features and limits that decide how Frameloom draws."""
+    lines = []
+    for adapter in adapters():
+        info, lacking = adapter.info, [name for name in _WANTED_FEATURES if name not in adapter.features]
+        lines += [
+            f"{name_of(adapter)} ({info['adapter_type']})",
+            f"  driver: {info['vendor']} {info['description']}".rstrip(),
+            f"  has: {', '.join(name for name in _WANTED_FEATURES if name not in lacking) or 'no optional feature'}",
+            f"  lacks: {', '.join(lacking) or 'nothing'}",
+            f"  limits: {', '.join(f'{name} {adapter.limits[name]}' for name in _REPORTED_LIMITS)}",
+        ]
+    return lines
 
 
 @cache
-def _adapters() -> list[wgpu.GPUAdapter]:
+def adapters() -> list[wgpu.GPUAdapter]:
+    """The best first."""
     if sys.platform == "linux":
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())  # else Mesa prints an error of its own
     return sorted(wgpu.gpu.enumerate_adapters_sync(), key=_rank)
 
 
 @cache
-def _shared_device(name: str) -> Device:
-    adapters = _adapters()
-    if not adapters:
+def _shared_device(name: str) -> tuple[Device, tuple[str, ...]]:
+    """With the refusals of the better adapters that were tried first."""
+    if not adapters():
         raise GpuError(f"no graphics adapter was found. {_DRIVER_ADVICE.get(sys.platform, '')}".strip())
-    matching = [adapter for adapter in adapters if name.lower() in _searchable(adapter)]
+    matching = [adapter for adapter in adapters() if name.lower() in _searchable(adapter)]
     if not matching:
-        raise GpuError(f"no adapter matches '{name}'. Choose from: {'; '.join(map(_name_of, adapters))}.")
-    adapter = matching[0]
-    try:
-        return adapter.request_device_sync(required_features=[f for f in _WANTED_FEATURES if f in adapter.features])
-    except (RuntimeError, wgpu.GPUError) as error:
-        raise GpuError(f"cannot open the adapter {_name_of(adapter)}: {error}") from error
+        raise GpuError(f"no adapter matches '{name}'. Choose from: {'; '.join(adapter_names())}.")
+    refusals: list[str] = []
+    for adapter in matching:
+        try:
+            return request_device(adapter), tuple(refusals)
+        except GpuError as error:
+            refusals.append(str(error))
+    raise GpuError("\n".join(refusals))
 
 
 @contextmanager
@@ -100,7 +144,7 @@ def explaining(action: str) -> Iterator[None]:
     """Turns wgpu's refusals into our own error."""
     try:
         yield
-    except wgpu.GPUError as error:
+    except (wgpu.GPUError, wgpu.GPUPipelineError) as error:
         lines = [line.strip() for line in str(error).splitlines() if line.strip()]
         causes = [line for line in lines if not re.match(r"Validation Error|Caused by|In wgpu", line)]
         raise GpuError(f"the adapter cannot {action}: {' '.join(causes)[:600]}") from error
@@ -113,10 +157,10 @@ def _rank(adapter: wgpu.GPUAdapter) -> tuple[bool, int]:
     )
 
 
-def _name_of(adapter: wgpu.GPUAdapter) -> str:
+def name_of(adapter: wgpu.GPUAdapter) -> str:
     return f"{adapter.info['device']}, {adapter.info['backend_type']}"
 
 
 def _searchable(adapter: wgpu.GPUAdapter) -> str:
-    alias = "lavapipe" if "llvmpipe" in adapter.info["device"] and adapter.info["backend_type"] == "Vulkan" else ""
-    return f"{_name_of(adapter)} {adapter.info['adapter_type']} {alias}".lower()
+    alias = "lavapipe" if is_lavapipe(adapter) else ""
+    return f"{name_of(adapter)} {adapter.info['adapter_type']} {alias}".lower()

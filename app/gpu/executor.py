@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from ..graph.plan import Plan, Study
 from ..graph.resources import Buffer, Texture
 from ..graph.schedule import Values
-from ..graph.timings import PassLabel, PassTiming, Timings
+from ..graph.timings import NO_TIMESTAMPS, PassLabel, PassTiming, Timings
+from ..interrupts import deferring_interrupts
 from ..progress import listening
 from . import backend
 from .device import TIMESTAMPS, explaining
@@ -42,6 +43,8 @@ class Executor:
         self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
         self._latest: Timings | None = None
         self._submits = 0
+        self._read_through = 0  # submits that a read has waited for
+        self._last_was_timed = False
 
     def load(self, plans: Sequence[Plan]) -> None:
         """Replaces the programs. If one cannot be built, those that were loaded stay."""
@@ -84,7 +87,9 @@ class Executor:
         return program.schedule.would_run(values, self.pool.contents, self._submits + 1, idle)
 
     def read(self, program: Program) -> NDArray[Any]:
-        return self._reader.read(program.result)
+        pixels = self._reader.read(program.result)
+        self._read_through = self._submits
+        return pixels
 
     def examine(self, study: Study, values: Values) -> NDArray[Any]:
         if study.topic not in self._studies or self._studies[study.topic][0] is not study:
@@ -100,9 +105,10 @@ class Executor:
             if isinstance(result, Buffer):
                 encoder.clear_buffer(self.pool.scratch(result))
             replay_joined(encoder, [command.step({}) for command in commands.commands], None)
-            self._device.queue.submit([encoder.finish()])
+            backend.submit(self._device.queue, encoder)
         if isinstance(result, Buffer):
-            return np.frombuffer(self._device.queue.read_buffer(self.pool.scratch(result)), np.uint32)
+            with deferring_interrupts():
+                return np.frombuffer(self._device.queue.read_buffer(self.pool.scratch(result)), np.uint32)
         return reader.read(self.pool.texture(result))
 
     def read_texel(self, texture: Texture, x: int, y: int) -> NDArray[Any]:
@@ -111,11 +117,13 @@ class Executor:
         return texel
 
     def wait(self) -> None:
-        backend.wait_until_idle(self._device)
         self._collect(wait=True)
+        if not self._last_was_timed:
+            backend.wait_until_idle(self._device)
 
-    def latest_timings(self) -> Timings | None:
-        self._collect()
+    def latest_timings(self, patience: float = 0) -> Timings | None:
+        """If the GPU has drawn every frame, this waits up to `patience` seconds for the last one's times."""
+        self._collect(wait=self._read_through == self._submits, patience=patience)
         return self._latest if self._timer else None
 
     def take_timings(self) -> list[Timings]:
@@ -139,7 +147,7 @@ class Executor:
         target: wgpu.GPUTextureView | None,
         started: float,
     ) -> None:
-        if self._timer and not self._timer.can_time(len(running) + 1):
+        if self._timer and self._timer.why_not(len(running) + 1):
             self._collect()
         encoder = self._device.create_command_encoder()
         for index in running:
@@ -150,23 +158,24 @@ class Executor:
         if target:
             passes.append(self._presenter.step(program.result_view, target))
             labels.append(("present", program.plan.passes[-1].nodes[-1:]))
-        timed = self._timer if self._timer and self._timer.can_time(len(passes)) else None
+        missing = self._timer.why_not(len(passes)) if self._timer else NO_TIMESTAMPS
+        timed = None if missing else self._timer
         if timed:
             timed.encode(encoder, passes)
         else:
             replay_joined(encoder, passes, None)
-        self._device.queue.submit([encoder.finish()])
-        number = self._submits - 1
+        backend.submit(self._device.queue, encoder)
+        number, self._last_was_timed = self._submits - 1, not missing
         if timed:
-            self._collect()  # now, while the GPU has work, rather than ahead of the submit
             timed.submitted(number, labels, started)
+            self._collect()  # now, while the GPU has work, rather than ahead of the submit
         else:
             cpu_ms = 1000 * (perf_counter() - started)
             self._timings.append(
-                Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels))
+                Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels), missing)
             )
 
-    def _collect(self, wait: bool = False) -> None:
-        for timings in self._timer.collect(wait) if self._timer else ():
+    def _collect(self, wait: bool = False, patience: float = 0) -> None:
+        for timings in self._timer.collect(wait, patience) if self._timer else ():
             self._timings.append(timings)
             self._latest = timings

@@ -18,6 +18,7 @@ from ..graph.plan import Binding, Draw, Pass, Raster
 from ..graph.resources import Buffer, Rows, Sampler, Table, is_filterable
 from ..wgsl.user_code import without_scopes
 from .backend import own_shader_module
+from .device import is_lavapipe
 
 _KEPT = 256  # shaders; enough to undo and redo without compiling
 
@@ -40,7 +41,7 @@ class Pipelines:
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self._device = device
         self._filters_float32 = "float32-filterable" in device.features
-        self._is_lavapipe = "llvmpipe" in device.adapter.info["device"]
+        self._is_lavapipe = is_lavapipe(device.adapter)
         self._compiled: OrderedDict[tuple[str, str], Compiled] = OrderedDict()
         is_opengl = device.adapter.info["backend_type"].startswith("OpenGL")  # which has one context for all threads
         self._workers = ThreadPoolExecutor(1 if is_opengl else None, "pipelines")

@@ -6,6 +6,7 @@ import wgpu
 
 from ..errors import FrameloomError
 from ..graph.resources import External
+from ..media.alpha import Alpha
 
 # A target's format: the format that the graph writes for it, and the shader that puts that on the target.
 TARGETS = {
@@ -35,7 +36,7 @@ def output_format_for(target: wgpu.GPUTextureView) -> str:
     return TARGETS[texture.format][0]
 
 
-def describe_input(name: str, given: object) -> External:
+def describe_input(name: str, given: object, is_linear: bool = False) -> External:
     texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
     if not isinstance(texture, wgpu.GPUTexture) or not isinstance(given, wgpu.GPUTexture | wgpu.GPUTextureView):
         raise FrameloomError(f"the input '{name}' should be a wgpu texture or view, not {type(given).__name__}.")
@@ -43,4 +44,9 @@ def describe_input(name: str, given: object) -> External:
         raise FrameloomError(f"the input '{name}' needs the usage TEXTURE_BINDING.")
     if texture.format.endswith("int") or texture.format.startswith(("depth", "stencil")) or texture.sample_count > 1:
         raise FrameloomError(f"the input '{name}' should be a float or normalized colour format, not multisampled.")
-    return External(name, texture.format, (given.size[0], given.size[1]))
+    size = given.size[0], given.size[1]
+    if name != "color":
+        return External(name, texture.format, size, alpha=Alpha.OPAQUE)
+    # A normalized format cannot hold HDR light, so it holds a finished picture. The GPU decodes an -srgb one itself.
+    is_finished = "unorm" in texture.format and not is_linear
+    return External(name, texture.format, size, not is_finished, is_finished and not texture.format.endswith("-srgb"))

@@ -28,10 +28,10 @@ def timestamp_writes(queries: wgpu.GPUQuerySet, start: int, end: int | None) -> 
 
 
 def copy_timestamps(
-    encoder: wgpu.GPUCommandEncoder, queries: wgpu.GPUQuerySet, count: int, via: wgpu.GPUBuffer, to: wgpu.GPUBuffer
+    encoder: wgpu.GPUCommandEncoder, queries: wgpu.GPUQuerySet, span: range, via: wgpu.GPUBuffer, to: wgpu.GPUBuffer
 ) -> None:
-    lib.wgpuCommandEncoderResolveQuerySet(encoder._internal, queries._internal, 0, count, via._internal, 0)
-    lib.wgpuCommandEncoderCopyBufferToBuffer(encoder._internal, via._internal, 0, to._internal, 0, 8 * count)
+    lib.wgpuCommandEncoderResolveQuerySet(encoder._internal, queries._internal, span.start, len(span), via._internal, 0)
+    lib.wgpuCommandEncoderCopyBufferToBuffer(encoder._internal, via._internal, 0, to._internal, 0, 8 * len(span))
 
 
 class ComputeRecording:
@@ -94,14 +94,14 @@ Step = tuple[ComputeRecording | RasterRecording, wgpu.GPUBindGroup]
 
 
 def replay_joined(
-    encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], queries: wgpu.GPUQuerySet | None
+    encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], queries: wgpu.GPUQuerySet | None, first_query: int = 0
 ) -> list[int]:
     """Compute steps in a row share one pass, since wgpu spends far longer on a pass than on a dispatch.
 
     It gives the query at which each step starts, and the next is its end. That needs timestamps inside passes.
     """
     starts: list[int] = []
-    query = 0
+    query = first_query
     for computes, run in groupby(steps, lambda step: isinstance(step[0], ComputeRecording)):
         compute = computes and lib.wgpuCommandEncoderBeginComputePass(encoder._internal, _UNTIMED_PASS)
         if compute and queries:

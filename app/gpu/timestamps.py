@@ -1,4 +1,8 @@
-"""Times each pass on the GPU, and reads the times back without ever waiting for them."""
+"""Times each pass on the GPU, and reads the times back without ever waiting for a frame.
+
+A frame's timestamps are resolved by a later submit, once that frame has finished. On macOS 26, those resolved in the
+command buffer that wrote them come back as zeros (gfx-rs/wgpu issue 9414).
+"""
 
 from __future__ import annotations
 
@@ -11,21 +15,22 @@ import wgpu
 
 from ..graph.timings import PassLabel, Timings, timings_from_ticks
 from . import backend
-from .device import TIMESTAMPS_INSIDE_PASSES
+from .device import TIMESTAMPS_INSIDE_PASSES, is_lavapipe
 from .recording import RasterRecording, Step, copy_timestamps, replay_joined, timestamp_writes
 
-_QUERIES = 4096  # the most that WebGPU allows in a set
-_FRAMES_IN_FLIGHT = 8
+_QUERIES = 4096  # the most that WebGPU allows in a set; the frames in flight share one, as Metal allows few sets
+_FRAMES_IN_FLIGHT = 16
 
 
 @dataclass
-class _Reading:
-    buffer: wgpu.GPUBuffer
-    mapping: wgpu.GPUPromise[None]
-    frame: int
+class _TimedFrame:
+    number: int
     cpu_ms: float
     labels: Sequence[PassLabel]
-    starts: Sequence[int]  # the query at which each began
+    queries: range
+    starts: Sequence[int]  # the query at which each pass began; the next is its end
+    buffer: wgpu.GPUBuffer
+    awaited: wgpu.GPUPromise[None]  # the frame's end, and after that the mapping of its buffer
 
 
 class Timer:
@@ -33,6 +38,7 @@ class Timer:
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         usage = wgpu.BufferUsage
+        self._device = device
         self._period = backend.nanoseconds_per_tick(device)
         self._queries = device.create_query_set(type="timestamp", count=_QUERIES)
         self._resolved = device.create_buffer(size=8 * _QUERIES, usage=usage.QUERY_RESOLVE | usage.COPY_SRC)
@@ -40,52 +46,87 @@ class Timer:
             device.create_buffer(size=8 * _QUERIES, usage=usage.MAP_READ | usage.COPY_DST)
             for _ in range(_FRAMES_IN_FLIGHT)
         ]
-        self._pending: deque[_Reading] = deque()
+        self._drawing: deque[_TimedFrame] = deque()
+        self._resolving: deque[_TimedFrame] = deque()
         self._latest_tick = 0
         self._starts: Sequence[int] = ()  # of the frame last encoded
         self._inside_passes = TIMESTAMPS_INSIDE_PASSES in device.features
-        self._fence = _Fence(device) if "llvmpipe" in device.adapter.info["device"] else None
+        self._fence = _Fence(device) if is_lavapipe(device.adapter) else None
 
-    def can_time(self, passes: int) -> bool:
-        """False while the GPU is so far behind that every buffer is in use."""
-        return bool(self._free) and 2 * passes <= _QUERIES
+    def why_not(self, passes: int) -> str:
+        """The reason that a frame of so many passes cannot be timed now; empty if it can."""
+        if 2 * passes > _QUERIES:
+            return f"a frame of more than {_QUERIES // 2:,} passes cannot be timed"
+        is_full = not self._free or self._room_for(passes) is None
+        return "frames were submitted faster than the GPU drew them" if is_full else ""
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
-        self._starts = range(0, 2 * len(steps), 2)
+        first = self._room_for(len(steps))
+        assert first is not None
+        self._starts = range(first, first + 2 * len(steps), 2)
         if self._fence:
-            for index, (recording, group) in enumerate(steps):
-                self._fence.stamp(encoder, self._queries, 2 * index)
+            for start, (recording, group) in zip(self._starts, steps, strict=True):
+                self._fence.stamp(encoder, self._queries, start)
                 recording.replay(encoder, group, None)
-                self._fence.stamp(encoder, self._queries, 2 * index + 1)
+                self._fence.stamp(encoder, self._queries, start + 1)
         elif self._inside_passes:
-            self._starts = replay_joined(encoder, steps, self._queries)
+            self._starts = replay_joined(encoder, steps, self._queries, first)
         else:
-            for index, (recording, group) in enumerate(steps):
-                recording.replay(encoder, group, timestamp_writes(self._queries, 2 * index, 2 * index + 1))
-        copy_timestamps(encoder, self._queries, self._starts[-1] + 2, self._resolved, self._free[0])
+            for start, (recording, group) in zip(self._starts, steps, strict=True):
+                recording.replay(encoder, group, timestamp_writes(self._queries, start, start + 1))
 
-    def submitted(self, frame: int, labels: Sequence[PassLabel], started: float) -> None:
-        buffer = self._free.pop(0)
-        mapping = backend.start_mapping(buffer)
-        self._pending.append(_Reading(buffer, mapping, frame, 1000 * (perf_counter() - started), labels, self._starts))
+    def submitted(self, number: int, labels: Sequence[PassLabel], started: float) -> None:
+        """Call this straight after the submit of the frame that was last encoded."""
+        starts, done = self._starts, backend.when_done(self._device.queue)
+        queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
+        self._drawing.append(_TimedFrame(number, cpu_ms, labels, queries, starts, self._free.pop(), done))
 
-    def collect(self, wait: bool = False) -> list[Timings]:
-        """The frames that have finished since the last call, oldest first."""
-        finished = []
-        while self._pending and (wait or backend.has_resolved(self._pending[0].mapping)):
-            reading = self._pending.popleft()
-            reading.mapping.sync_wait()
-            stamps = memoryview(reading.buffer.read_mapped(0, 8 * (reading.starts[-1] + 2))).cast("Q")
-            ticks = [tick for start in reading.starts for tick in (stamps[start], stamps[start + 1])]
-            reading.buffer.unmap()
-            self._free.append(reading.buffer)
-            finished.append(
-                timings_from_ticks(
-                    reading.frame, reading.cpu_ms, reading.labels, ticks, self._period, self._latest_tick
-                )
-            )
-            self._latest_tick = ticks[0]
-        return finished
+    def collect(self, wait: bool = False, patience: float = 0) -> list[Timings]:
+        """The frames whose times have arrived since the last call, oldest first.
+
+        If the GPU has drawn every frame, their times are waited for, for at most `patience` seconds.
+        """
+        self._resolve(_take_ready(self._drawing, wait))
+        if patience and self._resolving and not self._drawing:
+            backend.has_resolved(self._resolving[-1].awaited, patience)
+        return [self._read(frame) for frame in _take_ready(self._resolving, wait)]
+
+    def _room_for(self, passes: int) -> int | None:
+        """The first query of a stretch that no frame in flight uses."""
+        used = [frame.queries for frame in (*self._resolving, *self._drawing)]
+        for first in (used[-1].stop, 0) if used else (0,):
+            end = first + 2 * passes
+            if end <= _QUERIES and all(end <= other.start or other.stop <= first for other in used):
+                return first
+        return None
+
+    def _resolve(self, frames: Sequence[_TimedFrame]) -> None:
+        if not frames:
+            return
+        encoder = self._device.create_command_encoder()
+        for frame in frames:
+            copy_timestamps(encoder, self._queries, frame.queries, self._resolved, frame.buffer)
+        backend.submit(self._device.queue, encoder)
+        for frame in frames:
+            frame.awaited = backend.start_mapping(frame.buffer)
+            self._resolving.append(frame)
+
+    def _read(self, frame: _TimedFrame) -> Timings:
+        stamps = memoryview(frame.buffer.read_mapped(0, 8 * len(frame.queries))).cast("Q")
+        ticks = [stamps[start - frame.queries.start + end] for start in frame.starts for end in (0, 1)]
+        frame.buffer.unmap()
+        self._free.append(frame.buffer)
+        earlier, self._latest_tick = self._latest_tick, ticks[0]
+        return timings_from_ticks(frame.number, frame.cpu_ms, frame.labels, ticks, self._period, earlier)
+
+
+def _take_ready(frames: deque[_TimedFrame], wait: bool) -> list[_TimedFrame]:
+    count = next(
+        (n for n, frame in enumerate(frames) if not (wait or backend.has_resolved(frame.awaited))), len(frames)
+    )
+    for index in range(count):
+        frames[index].awaited.sync_wait()  # before any is taken, as Ctrl+C may end the wait
+    return [frames.popleft() for _ in range(count)]
 
 
 class _Fence:

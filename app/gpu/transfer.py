@@ -8,7 +8,9 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from ..graph.bindings import alpha_constant
 from ..graph.plan import Draw
+from ..media.alpha import Alpha
 from ..wgsl.source import link
 from . import backend
 from .device import explaining
@@ -48,19 +50,19 @@ class Reader:
             with explaining("read the image back"):
                 usage = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
                 self._buffer = self._device.create_buffer(size=stride * band, usage=usage)
+        buffer, self._buffer = self._buffer, None  # Ctrl+C may leave it mapped, and submitting it then would abort
         for top in range(0, height, band):
             rows = pixels[top : top + band].view(np.uint8).reshape(-1, row)
             encoder = self._device.create_command_encoder()
             source = {"texture": texture, "origin": (x, y + top, 0)}
-            encoder.copy_texture_to_buffer(
-                source, {"buffer": self._buffer, "bytes_per_row": stride}, (width, len(rows), 1)
-            )
-            self._device.queue.submit([encoder.finish()])
-            backend.start_mapping(self._buffer).sync_wait()
-            mapped = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)
+            encoder.copy_texture_to_buffer(source, {"buffer": buffer, "bytes_per_row": stride}, (width, len(rows), 1))
+            backend.submit(self._device.queue, encoder)
+            backend.start_mapping(buffer).sync_wait()
+            mapped = np.frombuffer(buffer.read_mapped(copy=False), np.uint8)
             rows[:] = mapped.reshape(band, stride)[: len(rows), :row]
             del mapped
-            self._buffer.unmap()
+            buffer.unmap()
+        self._buffer = buffer
         return pixels
 
 
@@ -75,7 +77,7 @@ class Presenter:
             "texture": {"sample_type": "unfilterable-float"},
         }
         self._group_layout = device.create_bind_group_layout(entries=[entry])
-        self._module = device.create_shader_module(code=link("io/present").text)
+        self._module = device.create_shader_module(code=alpha_constant(Alpha.STRAIGHT) + link("io/present").text)
         self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}
         self._groups: dict[wgpu.GPUTextureView, wgpu.GPUBindGroup] = {}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from ..media.alpha import Alpha
 from ..wgsl.source import Source
 from .frame import HISTORY, LAST_VIEWPORT, VIEWPORT
 from .moments import CUT, JITTER, MOMENT
@@ -37,13 +38,22 @@ def bind(
     bindings += [Binding(name, texture, written=True) for name, texture in (writes or {}).items()]
 
     named = [block for block in offered.values() if isinstance(block, Block) and block.struct.name in words]
-    header = [f"const WORKGROUP = {WORKGROUP}u;", constants]
+    # Only the constants that it names, so that shaders which differ in nothing else share a pipeline.
+    header = [
+        f"const WORKGROUP = {WORKGROUP}u;",
+        *(line for line in constants.splitlines() if line.split()[1] in words),
+    ]
     header += dict.fromkeys(block.struct.wgsl() for block in (*blocks.values(), *named))
     if blocks:
         members = ", ".join(f"@align(16) {name}: {block.struct.name}" for name, block in blocks.items())
         header += [f"struct Uniforms {{ {members} }}", "@group(0) @binding(0) var<uniform> u: Uniforms;"]
     header += [f"@group(0) @binding({slot}) {_declare(binding)};" for slot, binding in enumerate(bindings, 1)]
     return Shader(source.with_header("\n".join(header)), tuple(blocks.values()), tuple(bindings))
+
+
+def alpha_constant(alpha: Alpha) -> str:
+    """What shaders/lib/alpha.wgsl needs to be declared."""
+    return f"const ALPHA = {alpha.value}u;\n"
 
 
 def is_array(image: Image) -> bool:

@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from ..errors import FileError
+from ..media.alpha import Alpha
 from ..wgsl.layout import Struct
 from ..wgsl.source import link
-from .bindings import bind
+from .bindings import alpha_constant, bind
 from .faults import Fault, PresetError
 from .frame import VIEWPORT, Frame
 from .node import Node, PixelNode
 from .plan import Groups, Pass, Premise, Raster, Settings, Shader, Study, Tally
-from .ports import Input, Output, Socket
+from .ports import COLOR, Input, Output, Socket
 from .resolve import Graph
 from .resources import Block, Buffer, Bundle, Image, Resource, Rows, Size, Stored, Texture
 from .scaling import Scaling, find_scaling
@@ -91,6 +92,15 @@ class Builder:
         self._expansion = expansion
         self._scaled = node_id in expansion.scaling.nodes
         self._prefix = ""
+        colors = (self.optional(port) for port in self._type.inputs.values() if port.kind.fits(COLOR))
+        first = next(colors, None)
+        self.alpha = first.alpha if isinstance(first, Image) else Alpha.OPAQUE  # of the textures that it makes
+
+    def with_alpha(self, alpha: Alpha) -> Builder:
+        """One for passes whose images have this kind of alpha, which decides how shaders/lib/alpha.wgsl filters."""
+        other = copy(self)
+        other.alpha = alpha
+        return other
 
     def part(self, name: str) -> Builder:
         """One that puts this ahead of every name and label, for work that a node does more than once."""
@@ -151,7 +161,13 @@ class Builder:
         """Without a `size` it covers the screen."""
         divisor = int(self._scaled and size is None)
         return Texture(
-            f"{self._id}.{self._prefix}{name}", format, size or self.settings.size, layers, drawn, divisor=divisor
+            f"{self._id}.{self._prefix}{name}",
+            format,
+            size or self.settings.size,
+            layers,
+            drawn,
+            divisor=divisor,
+            alpha=self.alpha,
         )
 
     def screen(self, name: str, format: str, divisor: int) -> Texture:
@@ -323,7 +339,12 @@ class Builder:
 
     def _shader(self, name: str, reads: Iterable[Readable], writes: Mapping[str, Stored]) -> Shader:
         offered = self.joined({"params": self.params()}, *reads)
-        return bind(link(name, offered.modules), offered.members, writes, self._type.wgsl_constants())
+        return bind(
+            link(name, offered.modules),
+            offered.members,
+            writes,
+            self._type.wgsl_constants() + alpha_constant(self.alpha),
+        )
 
     def _add(self, label: str, shader: Shader, work: Raster | Groups | Size, scaled: bool) -> None:
         name, idles = (

@@ -75,7 +75,7 @@ def _result_of(graph: Graph, expansion: Expansion) -> Texture:
         raise PresetError([Fault("this output carries no image.", node_id, port)])
     if isinstance(value, Texture):
         return value
-    copy = Texture(str(graph.result), "rgba32float", value.size)
+    copy = Texture(str(graph.result), "rgba32float", value.size, alpha=value.alpha)
     expansion.steps.append(_copy(node_id, node_id, value, copy))
     return copy
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..wgsl.source import link
-from .bindings import bind
+from .bindings import alpha_constant, bind
 from .builder import Argument, PixelStep
 from .plan import Pass
 from .resources import Block, Image, Resource, Stored
@@ -99,7 +99,8 @@ def code_of(run: Sequence[PixelStep]) -> RunCode:
         calls=calls,
         reads=reads,
         modules={name: text for step in run for name, text in step.modules.items()},
-        constants="".join(dict.fromkeys(step.node_type.wgsl_constants() for step in run)),
+        constants="".join(dict.fromkeys(step.node_type.wgsl_constants() for step in run))
+        + alpha_constant(run[0].target.alpha),
     )
 
 

@@ -169,7 +169,8 @@ class PixelNode(Node):
 
     The function has the name of the type, is in shaders/FAMILY/TYPE.wgsl, and is
     `(color: vec3f, pixel: Pixel, params, …) -> vec3f`. One that `gathers` reads other pixels than its own, so it starts
-    a fused run: `(source: texture_2d<f32>, pixel: Pixel, params, …) -> vec4f`.
+    a fused run: `(source: texture_2d<f32>, pixel: Pixel, params, …) -> vec4f`. It reads them through
+    shaders/lib/reading.wgsl, which filters with premultiplied alpha.
     """
 
     gathers: ClassVar[bool] = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import reprlib
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ ParamKind = Literal["float", "int", "bool", "choice", "color", "vector", "colors
 _WGSL_TYPES = {"float": "f32", "int": "i32", "bool": "u32", "choice": "u32", "color": "vec3f", "vector": "vec3f"}
 
 MAX_ROWS = 32  # of a list of colours or points
+BACKSLASH_HINT = "In double quotes a backslash starts an escape. Put a Windows path in single quotes, or use / instead."
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Param:
                     raise ValueError(f"{quoted(word)} is not a choice. {suggest(word, self.choices)}")
                 return word.strip().lower()
             case "path", str(name) if "\0" not in name:
+                if re.search("[\b\t\n\f\r]", name) and not os.path.lexists(name):  # as from "luts\new.cube"
+                    raise ValueError(f"the path {quoted(name)} holds a control character. {BACKSLASH_HINT}")
                 return name if self.is_file(name) else name.lower()
             case "color", str(code) if re.fullmatch(r"#[0-9a-fA-F]{6}", code.strip()):
                 return linear_color(code)

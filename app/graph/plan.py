@@ -39,6 +39,7 @@ class Settings:
     is_cpu: bool = False
     max_buffer_bytes: int = 2**27  # WebGPU's default limit
     rasterises_in_compute: bool = False  # whether the adapter can
+    compute_refusal: str = ""  # what the driver said, if it then failed to build the compute rasteriser
     compute_is_faster: Callable[[], bool] = field(default=bool, compare=False)  # may measure, so ask only if need be
     time: float = 0  # the engine sets it; see `Builder.time`
 

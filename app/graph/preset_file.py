@@ -13,7 +13,7 @@ from typing import Any, TypeGuard
 from ..errors import suggest
 from .document import MAX_NODES, Budget, Document, Entry, Look, Position, Rect
 from .faults import Fault, PresetError
-from .params import TIME, Param, quoted
+from .params import BACKSLASH_HINT, TIME, Param, quoted
 from .ports import Socket
 from .resources import Size
 
@@ -47,7 +47,10 @@ def parse_table(text: str, origin: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(text.removeprefix(BOM))
     except ValueError as error:
-        raise _refusal(f"not valid TOML: {error}.", origin) from error
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
+        hint = f" {BACKSLASH_HINT}" if re.search(r'"[^"]*\\', line) else ""
+        raise _refusal(f"not valid TOML: {error}.{hint}", origin) from error
     except RecursionError as error:
         raise _refusal("not valid TOML: its values are nested too deeply.", origin) from error
     written = table.get("format", FORMAT)

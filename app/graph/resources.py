@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import NDArray
 
+from ..media.alpha import Alpha
 from ..wgsl.layout import Struct
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ class Texture(Written):
     # If above 0, only the top left is in use: the frame's viewport over this number. See `Builder.screen`.
     divisor: int = field(default=0, compare=False)
     is_history: bool = field(default=False, compare=False)
+    alpha: Alpha = field(default=Alpha.OPAQUE, compare=False)
 
     def __hash__(self) -> int:
         return hash(self.name)  # quick, as every frame looks each one up
@@ -88,6 +90,8 @@ class External:
     format: str
     size: Size
     hdr: bool = True
+    is_srgb: bool = False  # a shader reads sRGB-encoded values from it
+    alpha: Alpha = Alpha.STRAIGHT
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +103,7 @@ class Picture:
     levels: tuple[NDArray[Any], ...]
     is_array: bool = False
     hdr: bool = True  # False for a plate that has been through a tone curve already
+    alpha: Alpha = Alpha.OPAQUE
     serial: int = field(default_factory=_serials.__next__)
 
     @property

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 
 from ..errors import FileError
-from ..paths import replacing
+from ..outputs import write_file
 from .document import Budget, Document, Entry
 from .finish import frame_nodes, split
 from .patching import patch
@@ -34,8 +34,7 @@ def save(document: Document, path: Path) -> Document:
             f"{path}: {cause}, and a graph cannot share this file with {others[0]}. Save it under another name."
         )
     text = dumps(document, path.parent)
-    with replacing(path) as scratch:
-        scratch.write_bytes(text.encode("utf-8"))
+    write_file(path, text.encode("utf-8"))
     return replace(document, text=text, origin=str(path))
 
 

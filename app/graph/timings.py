@@ -10,6 +10,8 @@ PassLabel = tuple[str, tuple[str, ...]]  # a pass's name and its nodes
 
 PERCENTILES = ("p50", "p95", "p99")
 
+NO_TIMESTAMPS = "the device has no timestamp-query feature"
+
 _LONGEST_FRAME_MS = 600_000  # anything longer is a counter that wrapped or was reset
 
 
@@ -31,6 +33,7 @@ class Timings:
     gpu_ms: float | None  # from the start of the first pass to the end of the last
     cpu_ms: float  # spent in `submit`
     passes: tuple[PassTiming, ...]
+    why_missing: str = ""  # why any of these times is None
 
     @property
     def outside_ms(self) -> float | None:
@@ -63,7 +66,15 @@ def timings_from_ticks(
         for label, span in zip(labels, spans, strict=True)
     )
     total = (max(span[1] for span in spans if span) - origin) * scale if spans and spans[0] and spans[-1] else None
-    return Timings(frame, total if total is not None and total < _LONGEST_FRAME_MS else None, cpu_ms, passes)
+    gpu_ms, why = total if total is not None and total < _LONGEST_FRAME_MS else None, ""
+    if gpu_ms is None or None in spans:
+        why = f"the driver gave timestamps that were {'out of order or unchanged' if any(ticks) else 'all zero'}"
+    return Timings(frame, gpu_ms, cpu_ms, passes, why)
+
+
+def why_missing(frames: Iterable[Timings]) -> str:
+    """The reasons for the times that these frames lack; empty if they lack none."""
+    return ", and ".join(dict.fromkeys(frame.why_missing for frame in frames if frame.why_missing))
 
 
 def percentiles(samples: Iterable[float | None]) -> dict[str, float | None]:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import FileError
-from ..paths import cache_root, made_folder, replacing
+from ..outputs import made_folder, replacing
+from ..paths import cache_root
 from .document import Document
 from .presets import parse_preset
 
@@ -36,12 +37,18 @@ def verdict_file(adapter: str) -> Path:
     return cache_root() / "rasterisers" / f"{hashlib.sha256(adapter.encode()).hexdigest()[:16]}.txt"
 
 
+def kept_verdict(adapter: str) -> str:
+    """compute or hardware; empty if the adapter has not been measured."""
+    kept = b""
+    with suppress(OSError):
+        kept = verdict_file(adapter).read_bytes().partition(b" ")[0]
+    return kept.decode() if kept in (b"compute", b"hardware") else ""
+
+
 def compute_is_faster(adapter: str, seconds_for: Callable[[Document], float]) -> bool:
     if adapter not in _known:
-        kept = b""
-        with suppress(OSError):
-            kept = verdict_file(adapter).read_bytes().partition(b" ")[0]
-        _known[adapter] = kept == b"compute" if kept in (b"compute", b"hardware") else _measure(adapter, seconds_for)
+        kept = kept_verdict(adapter)
+        _known[adapter] = kept == "compute" if kept else _measure(adapter, seconds_for)
     return _known[adapter]
 
 

@@ -1,4 +1,4 @@
-"""A font file: shaped by HarfBuzz, and drawn by FreeType."""
+"""A font file, shaped by HarfBuzz. FreeType draws its outlines, and color_glyphs.py its colour glyphs."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FileError
+from ..errors import FileError, UnsupportedError, require
 from ..paths import FONTS, version_of
+from .color_glyphs import color_glyph, distance_field
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 FIELD_SPREAD = 8  # texels from an edge at which a distance field ends; FreeType's default
@@ -34,13 +35,15 @@ class Shaped(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Bitmap:
-    texels: NDArray[np.uint8]
+    texels: NDArray[np.uint8]  # coverage; a colour glyph has three more channels, of sRGB
     left: int  # from the pen
     top: int  # above the baseline
 
 
 class Font:
     def __init__(self, path: Path) -> None:
+        require("freetype", "text", "freetype-py")
+        require("uharfbuzz", "text")
         import freetype  # here, as most programs draw no text
         import uharfbuzz
 
@@ -54,11 +57,16 @@ class Font:
         except freetype.FT_Exception as error:
             raise FileError(f"{path}: this is not a TrueType or OpenType font.") from error
         self._shaper = uharfbuzz.Font(uharfbuzz.Face(data))
-        if not (self._face.is_scalable and self._shaper.face.glyph_count):
-            raise FileError(f"{path}: this font has no outlines that can be drawn.")
-        self._path, self._em = path, self._face.units_per_EM
-        self.ascent, self.descent = self._face.ascender / self._em, -self._face.descender / self._em
-        self.line_height = self._face.height / self._em
+        face = self._shaper.face
+        if not ((self._face.is_scalable or face.has_color_png) and face.glyph_count):
+            raise UnsupportedError(f"{path}: this kind of font is unsupported: it has no outlines that can be drawn.")
+        self.path, self._em = path, face.upem
+        if self._face.is_scalable:
+            ascent, descent, height = self._face.ascender, self._face.descender, self._face.height
+        else:
+            ascent, descent, gap = self._shaper.get_font_extents("ltr")
+            height = ascent - descent + gap
+        self.ascent, self.descent, self.line_height = ascent / self._em, -descent / self._em, height / self._em
 
     def has(self, character: str) -> bool:
         return self._shaper.get_nominal_glyph(ord(character)) is not None
@@ -82,7 +90,14 @@ class Font:
         """Its coverage at `em` pixels, `stretch` times as wide; or its distance `field`, which is 128 at an edge."""
         import freetype
 
+        if drawn := color_glyph(self._shaper, glyph, em, stretch):
+            texels, left, top = drawn
+            if field:
+                return Bitmap(distance_field(texels, FIELD_SPREAD), left - FIELD_SPREAD, top + FIELD_SPREAD)
+            return Bitmap(texels, left, top)
         face = self._face
+        if not face.is_scalable:  # a space, in a font of pictures
+            return Bitmap(np.zeros((0, 0), np.uint8), 0, 0)
         try:
             face.set_char_size(max(round(64 * em * stretch), 64), max(round(64 * em), 64))
             face.load_glyph(glyph, freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_HINTING | freetype.FT_LOAD_NO_BITMAP)
@@ -91,17 +106,21 @@ class Font:
             ):  # from the bitmap, since the outline's way fails where contours overlap
                 face.glyph.render(freetype.FT_RENDER_MODES["FT_RENDER_MODE_SDF"])
         except freetype.FT_Exception as error:
-            raise FileError(f"{self._path}: its glyph {glyph} cannot be drawn.") from error
-        drawn = face.glyph.bitmap
-        texels = np.array(drawn.buffer, np.uint8).reshape(drawn.rows, drawn.pitch)[:, : drawn.width]
+            raise FileError(f"{self.path}: its glyph {glyph} cannot be drawn.") from error
+        plain = face.glyph.bitmap
+        texels = np.array(plain.buffer, np.uint8).reshape(plain.rows, plain.pitch)[:, : plain.width]
         return Bitmap(texels, face.glyph.bitmap_left, face.glyph.bitmap_top)
 
 
 def fonts_from(*paths: str) -> tuple[Font, ...]:
     """Those that are named, and last the one that is shipped."""
-    return tuple(_load(path, version_of(path)) for path in (*filter(None, paths), str(_SHIPPED)))
+    return tuple(font_at(path) for path in (*filter(None, paths), str(_SHIPPED)))
 
 
-@lru_cache(maxsize=16)
+def font_at(path: str) -> Font:
+    return _load(path, version_of(path))
+
+
+@lru_cache(maxsize=32)
 def _load(path: str, version: object) -> Font:
     return Font(Path(path))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,12 +10,11 @@ from typing import Protocol
 
 from ..errors import FileError
 from ..paths import version_of
+from .numbering import Numbering
 from .plates import PLATE_SUFFIXES, Plate, read_plate
 from .video import VIDEO_SUFFIXES, VideoReader
 
 FOOTAGE_SUFFIXES = (*PLATE_SUFFIXES, *VIDEO_SUFFIXES)
-
-_PLACE = re.compile(r"#+(?=[^#]*$)")
 
 
 class Footage(Protocol):
@@ -33,12 +31,7 @@ class Footage(Protocol):
 
     def file_of(self, number: int) -> Path: ...
 
-    def read(self, number: int, max_side: int) -> Plate: ...
-
-
-def numbered(pattern: Path, number: int) -> Path:
-    """The last run of # in the file's name becomes the number."""
-    return pattern.with_name(_PLACE.sub(lambda run: str(number).zfill(len(run[0])), pattern.name))
+    def read(self, number: int, max_side: int, layer: str = "") -> Plate: ...
 
 
 def open_footage(path: str) -> Footage | None:
@@ -46,23 +39,21 @@ def open_footage(path: str) -> Footage | None:
     name = Path(path)
     if name.suffix.lower() in VIDEO_SUFFIXES:
         return _video(name, version_of(path))
-    if "#" in name.name and version_of(path) is None:
-        return _sequence(name, version_of(str(name.parent)))
+    if (numbering := Numbering.of(name, expected=True)) and version_of(path) is None:
+        return _sequence(name, numbering, version_of(str(name.parent)))
     return None
 
 
 class ImageSequence:
     fps = None
 
-    def __init__(self, pattern: Path) -> None:
-        self._pattern = pattern
-        before, after = _PLACE.split(pattern.name)
+    def __init__(self, pattern: Path, numbering: Numbering) -> None:
+        self._numbering = numbering
         try:
             names = os.listdir(pattern.parent)  # noqa: PTH208 (a folder may hold a great many)
         except OSError as error:
             raise FileError(f"{pattern}: cannot read its folder: {error.strerror}.") from error
-        matches = (re.fullmatch(f"{re.escape(before)}([0-9]{{1,9}}){re.escape(after)}", name) for name in names)
-        self.numbers = sorted(int(m[1]) for m in matches if m and self.file_of(int(m[1])).name == m[0])
+        self.numbers = sorted(number for number in map(numbering.number_in, names) if number is not None)
         if not self.numbers:
             raise FileError(f"{pattern}: no file has such a name, as {self.file_of(1).name} would.")
 
@@ -70,15 +61,15 @@ class ImageSequence:
         return min(max(round(time * fps), self.numbers[0]), self.numbers[-1])
 
     def file_of(self, number: int) -> Path:
-        return numbered(self._pattern, number)
+        return self._numbering.path_of(number)
 
-    def read(self, number: int, max_side: int) -> Plate:
-        return read_plate(self.file_of(number), max_side)
+    def read(self, number: int, max_side: int, layer: str = "") -> Plate:
+        return read_plate(self.file_of(number), max_side, layer)
 
 
 @lru_cache(maxsize=2)
-def _sequence(pattern: Path, version: object) -> ImageSequence:
-    return ImageSequence(pattern)
+def _sequence(pattern: Path, numbering: Numbering, version: object) -> ImageSequence:
+    return ImageSequence(pattern, numbering)
 
 
 @lru_cache(maxsize=2)

@@ -1,116 +1,158 @@
-"""Reads images into linear Rec. 709 with straight alpha."""
+"""Reads image files into plates. A file is known by its first bytes, whatever its name."""
 
 from __future__ import annotations
 
 import io
+import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
-from ..errors import FileError, FrameloomError
-from .color import srgb_to_linear
-from .primaries import from_chromaticities, linearise_by_profile
+from ..errors import FileError, FrameloomError, UnsupportedError
+from .high_depth import read_high_depth
+from .plate import MAX_PIXELS, Plate, check_image_size, plate_from_array
+
+__all__ = [
+    "MAX_PIXELS",
+    "PLATE_SUFFIXES",
+    "Plate",
+    "check_image_size",
+    "decode_rgba8",
+    "plate_from_array",
+    "read_plate",
+]
 
 PLATE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".exr", ".hdr")
-MAX_PIXELS = 256_000_000
 
-_FLOAT_SUFFIXES = (".exr", ".hdr")
-_TIFF_BITS_PER_SAMPLE = 258
+_SIGNATURES = {
+    "PNG": rb"\x89PNG",
+    "JPEG": rb"\xff\xd8",
+    "WebP": rb"RIFF....WEBP",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "BMP": rb"BM",
+    "EXR": rb"v/1\x01",
+    "HDR": rb"#\?",
+}
+_TEXTURE_KINDS = ("PNG", "JPEG", "WebP")
+_SHORTEST_HEADER = 12
 _PNG_BIT_DEPTH_OFFSET = 24
+_ASSOCIATED_ALPHA = 1  # a value of TIFF's ExtraSamples
+# These are TIFFs too, but the picture that a TIFF reader finds in one is only a preview.
+_CAMERA_RAW = (".3fr", ".arw", ".cr2", ".dng", ".erf", ".iiq", ".mos", ".nef", ".nrw", ".pef", ".sr2", ".srw")
+_DECODER_LACKS = re.compile(r"unsupported|not supported|not implemented|not configured|cannot handle", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Plate:
-    pixels: NDArray[Any]  # height x width x 4; half floats where they hold the source exactly enough
-    hdr: bool  # False for 8 and 16-bit images, which have been through a tone curve already
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.pixels.shape[1], self.pixels.shape[0]
-
-
-def plate_from_array(array: NDArray[Any]) -> Plate:
-    """Integers are sRGB, 16-bit if of that type and else 8-bit; floats are linear. Grey and RGB get an alpha of 1."""
-    array = array[..., None] if array.ndim == 2 else array
-    if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or not array.size or array.dtype.kind not in "uif":
-        raise FrameloomError(
-            f"a plate is an array of height x width x 1 to 4 numbers, but this is {array.shape} of {array.dtype}."
-        )
-    color, has_alpha = array[..., : 3 if array.shape[2] > 2 else 1], array.shape[2] in (2, 4)
-    if array.dtype.kind == "f":
-        pixels = np.ones((*array.shape[:2], 4), np.float32)
-        pixels[..., :3] = color
-        pixels[..., 3] = array[..., -1] if has_alpha else 1
-        return Plate(np.nan_to_num(pixels, copy=False, posinf=65504, neginf=-65504), hdr=True)
-
-    white = 65535 if array.dtype.kind == "u" and array.dtype.itemsize == 2 else 255
-    if array.min() < 0 or array.max() > white:
-        raise FrameloomError(f"a plate of {array.dtype} holds values from 0 to 255. For 16 bits, use uint16.")
-    storage = np.float16 if white == 255 else np.float32
-    ramp = np.arange(white + 1) / white
-    pixels = np.ones((*array.shape[:2], 4), storage)
-    pixels[..., :3] = srgb_to_linear(ramp).astype(storage)[color]
-    pixels[..., 3] = ramp.astype(storage)[array[..., -1]] if has_alpha else 1
-    return Plate(pixels, hdr=False)
-
-
-def read_plate(path: Path, max_side: int) -> Plate:
-    with _decoding(str(path)):
+def read_plate(path: Path, max_side: int, layer: str = "") -> Plate:
+    """`layer` names one of an EXR's; by default its main picture is read."""
+    try:
         if not path.is_file():
             raise FileError(f"{path}: there is no such file.")
-        if path.suffix.lower() not in _FLOAT_SUFFIXES:
-            with Image.open(path) as image:
-                check_image_size(image.size, max_side, str(path))
-                if not _is_deep(image, path):
-                    return plate_from_array(np.asarray(_in_srgb(ImageOps.exif_transpose(image))))
-        return _read_deep(path, max_side)
+        with path.open("rb") as file:
+            header = file.read(_PNG_BIT_DEPTH_OFFSET + 1)
+    except OSError as error:
+        raise FileError(f"{path}: cannot read: {error.strerror}.") from error
+    kind = _kind_of(header)
+    with _decoding(str(path), header, tuple(_SIGNATURES)):
+        if kind == "TIFF":
+            plate = _read_tiff(path, max_side)
+        elif kind in ("EXR", "HDR") or (kind == "PNG" and header[_PNG_BIT_DEPTH_OFFSET:] == b"\x10"):
+            plate = read_high_depth(path, max_side, layer, is_premultiplied=kind == "EXR")
+        else:
+            plate = _read_8_bits(path, max_side, kind)
+    return plate
 
 
 def decode_rgba8(data: bytes, name: str) -> NDArray[np.uint8]:
     """A model's texture. glTF says that its colour profile and rotation are to be ignored."""
-    with _decoding(name), Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP")) as image:
-        check_image_size(image.size, MAX_PIXELS, name)
-        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
-            return np.asarray(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))
-        return np.asarray(image.convert("RGBA"))
+    with _decoding(name, data[:_SHORTEST_HEADER], _TEXTURE_KINDS):
+        if _kind_of(data) == "JPEG":
+            _check_jpeg_coding(data)
+        with Image.open(io.BytesIO(data), formats=[kind.upper() for kind in _TEXTURE_KINDS]) as image:
+            check_image_size(image.size, MAX_PIXELS, name)
+            if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
+                return np.asarray(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))
+            return np.asarray(image.convert("RGBA"))
+
+
+def _kind_of(header: bytes) -> str | None:
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, header, re.DOTALL)), None)
 
 
 @contextmanager
-def _decoding(name: str) -> Iterator[None]:
-    """Pillow's own limit on size is lower than ours, and its errors are of many types."""
+def _decoding(name: str, header: bytes, kinds: tuple[str, ...]) -> Iterator[None]:
+    """Tells a damaged file from one that is not of these `kinds`. Pillow's limit on size is lifted for ours."""
     limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except UnidentifiedImageError as error:
-        raise FileError(f"{name}: not an image, or cut off before its header ends.") from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
-        raise FileError(f"{name}: cannot read the image: {getattr(error, 'strerror', None) or error}.") from error
+    except (FrameloomError, MemoryError):
+        raise
+    except Exception as error:  # on a damaged file, a decoder may raise any type
+        kind = _kind_of(header)
+        cause = "" if isinstance(error, UnidentifiedImageError) else str(error).strip().partition("\n")[0][:160]
+        if len(header) < _SHORTEST_HEADER:
+            raise FileError(f"{name}: the file is empty, or cut off before its header ends.") from error
+        if kind not in kinds:
+            raise UnsupportedError(
+                f"{name}: not an image, or an unsupported kind of one. Images can be {', '.join(kinds)}."
+            ) from error
+        if _DECODER_LACKS.search(cause):
+            raise UnsupportedError(f"{name}: this form of {kind} is unsupported: {cause.rstrip('.')}.") from error
+        raise FileError(f"{name}: this {kind} is damaged or cut off{f' ({cause})' if cause else ''}.") from error
     finally:
         Image.MAX_IMAGE_PIXELS = limit
 
 
-def check_image_size(size: tuple[int, int], max_side: int, name: str) -> None:
-    width, height = size
-    if width * height > MAX_PIXELS:
-        raise FileError(f"{name}: {width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
-    if max(size) > max_side:
-        raise FileError(f"{name}: {width}x{height} is over this adapter's limit of {max_side} pixels a side.")
-
-
-def _is_deep(image: Image.Image, path: Path) -> bool:
-    """Whether the file has more than 8 bits a channel, which Pillow would silently drop."""
-    if image.format == "PNG":
+def _read_8_bits(path: Path, max_side: int, kind: str | None) -> Plate:
+    if kind == "JPEG":
         with path.open("rb") as file:
-            return file.read(_PNG_BIT_DEPTH_OFFSET + 1)[-1] > 8
-    return image.format == "TIFF" and int(np.max(image.getexif().get(_TIFF_BITS_PER_SAMPLE, 8))) > 8
+            _check_jpeg_coding(file.read(2**22))
+    with Image.open(path) as image:
+        check_image_size(image.size, max_side, str(path))
+        plate = plate_from_array(np.asarray(_in_srgb(ImageOps.exif_transpose(image))))
+        # A JPEG's further pictures are previews and gain maps, and a PSD's are its layers.
+        has_more = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
+    return replace(plate, warnings=("only its first frame or page is used.",)) if has_more else plate
+
+
+def _check_jpeg_coding(data: bytes) -> None:
+    """Refuses the sound JPEGs that Pillow would call unidentified, by their frame header (ITU-T T.81, table B.1)."""
+    at = 2
+    while len(segment := data[at : at + 5]) == 5 and segment[0] == 0xFF and (marker := segment[1]) != 0xDA:
+        if marker in (0xC5, 0xC6, 0xC7, 0xCD, 0xCE, 0xCF, 0xDE, 0xF7):
+            raise ValueError("hierarchical JPEG and JPEG-LS are not supported")
+        if marker in (0xC1, 0xC2, 0xC3, 0xC9, 0xCA, 0xCB) and segment[4] != 8:
+            raise ValueError(f"{segment[4]} bits a channel are not supported")
+        at += 2 + int.from_bytes(segment[2:4])
+
+
+def _read_tiff(path: Path, max_side: int) -> Plate:
+    tags = _first_page_tags(path)
+    if path.suffix.lower() in _CAMERA_RAW or ExifTags.Base.DNGVersion in tags:
+        raise UnsupportedError(f"{path}: camera raw files are unsupported. Develop it to a TIFF or an EXR first.")
+    if np.max(tags.get(ExifTags.Base.BitsPerSample, 1)) <= 8:
+        with suppress(UnidentifiedImageError):  # Pillow knows fewer layouts
+            return _read_8_bits(path, max_side, "TIFF")
+    if tags.get(ExifTags.Base.PhotometricInterpretation, 0) not in (0, 1, 2, 3, 5, 6, 32844, 32845):
+        raise ValueError("at this depth, colour models other than grey, RGB and CMYK are not supported")
+    is_premultiplied = _ASSOCIATED_ALPHA in np.ravel(tags.get(ExifTags.Base.ExtraSamples, ()))
+    return read_high_depth(path, max_side, is_premultiplied=is_premultiplied)
+
+
+def _first_page_tags(path: Path) -> Mapping[int, Any]:
+    with path.open("rb") as file:
+        header = file.read(16)
+        tags = TiffImagePlugin.ImageFileDirectory_v2(header if b"+" in header[2:4] else header[:8])
+        file.seek(tags.next)
+        tags.load(file)
+    return tags
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
@@ -121,42 +163,16 @@ def _in_srgb(image: Image.Image) -> Image.Image:
 
     try:
         profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))
-        if "srgb" in (profile.profile.profile_description or "").lower():
-            return rgba  # converting would only add rounding
-        source = image.convert({"GRAY": "L", "CMYK": "CMYK"}.get(profile.profile.xcolor_space.strip(), "RGB"))
-        intent = ImageCms.Intent.RELATIVE_COLORIMETRIC
+    except OSError as error:
+        raise ValueError("its colour profile cannot be read") from error
+    if "srgb" in (profile.profile.profile_description or "").lower():
+        return rgba  # converting would only add rounding
+    source = image.convert({"GRAY": "L", "CMYK": "CMYK"}.get(profile.profile.xcolor_space.strip(), "RGB"))
+    intent = ImageCms.Intent.RELATIVE_COLORIMETRIC
+    try:
         converted = ImageCms.profileToProfile(source, profile, ImageCms.createProfile("sRGB"), intent, "RGB")
-    except (OSError, ImageCms.PyCMSError) as error:
-        raise ValueError("its colour profile is damaged") from error
+    except ImageCms.PyCMSError as error:
+        raise ValueError("its colour profile is of a kind that is not supported") from error
     assert converted is not None
     converted.putalpha(rgba.getchannel("A"))
     return converted
-
-
-def _read_deep(path: Path, max_side: int) -> Plate:
-    import OpenImageIO as oiio  # noqa: N813
-
-    config = oiio.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
-    buffer = oiio.ImageBuf(str(path), 0, 0, config)
-    spec = buffer.spec()
-    if not buffer.has_error:
-        check_image_size((spec.width, spec.height), max_side, str(path))
-        check_image_size((spec.full_width, spec.full_height), max_side, str(path))
-    if buffer.has_error or not buffer.read(0, 0, force=True):
-        raise ValueError(f"it is damaged or cut off ({buffer.geterror().strip().splitlines()[0][:160]})")
-    if buffer.orientation != 1:
-        buffer = oiio.ImageBufAlgo.reorient(buffer)
-    is_float = spec.format.basetype in (oiio.HALF, oiio.FLOAT, oiio.DOUBLE)
-    pixels = np.asarray(buffer.get_pixels(oiio.FLOAT if is_float else oiio.UINT16, buffer.roi_full))
-    has_alpha = spec.alpha_channel >= 0
-    color = pixels[..., : 3 if spec.nchannels - has_alpha >= 3 else 1]
-    plate = plate_from_array(np.dstack([color, pixels[..., spec.alpha_channel]]) if has_alpha else color)
-    rgb, alpha = plate.pixels[..., :3], plate.pixels[..., 3:]
-    if path.suffix.lower() == ".exr":  # whose colour is multiplied by alpha
-        np.divide(rgb, alpha, out=rgb, where=alpha > 1e-20)
-    if chromaticities := spec.getattribute("chromaticities"):
-        rgb[:] = rgb @ from_chromaticities(chromaticities).T
-    elif not is_float and (profile := spec.getattribute("ICCProfile")) is not None:
-        rgb[:] = linearise_by_profile(color, bytes(profile))
-    return plate

@@ -1,4 +1,4 @@
-"""Sets text in lines, taking each character from the first font that has it."""
+"""Sets text in lines, taking each character from the first font that has it, or else from one of the system's."""
 
 from __future__ import annotations
 
@@ -13,8 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .fonts import Font
+from .system_fonts import system_font_for
 
 Glyph = tuple[Font, int]
+
+_EMOJI = re.compile("[\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
 
 
 class Span(NamedTuple):
@@ -35,6 +38,7 @@ class TextBlock:
     glyphs: tuple[Placed, ...]
     width: float
     height: float
+    missing: str  # the characters that no font has, which are drawn as boxes
 
 
 class _Style(NamedTuple):
@@ -52,13 +56,14 @@ def typeset(spans: tuple[Span, ...], fonts: tuple[Font, ...], align: float = 0) 
         lines[-1].append(span._replace(text=pieces[0]))
         lines += [[span._replace(text=piece)] for piece in pieces[1:]]
     set_lines, lead = [_set_line(line, fonts) for line in lines], fonts[0]
-    widest = max(width for _, width in set_lines)
+    widest = max(width for _, width, _ in set_lines)
     glyphs = tuple(
         Placed(glyph, x + align * (widest - width), y + lead.ascent + row * lead.line_height)
-        for row, (placed, width) in enumerate(set_lines)
+        for row, (placed, width, _) in enumerate(set_lines)
         for glyph, x, y in placed
     )
-    return TextBlock(glyphs, widest, lead.ascent + lead.descent + (len(lines) - 1) * lead.line_height)
+    missing = "".join(dict.fromkeys(character for _, _, lacking in set_lines for character in lacking))
+    return TextBlock(glyphs, widest, lead.ascent + lead.descent + (len(lines) - 1) * lead.line_height, missing)
 
 
 def painted(block: TextBlock, em: float, size: tuple[int, int], corner: tuple[float, float]) -> NDArray[np.float32]:
@@ -72,14 +77,15 @@ def painted(block: TextBlock, em: float, size: tuple[int, int], corner: tuple[fl
     return cover
 
 
-def _set_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Placed], float]:
+def _set_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Placed], float, list[str]]:
+    """Its glyphs, its width, and the characters that no font has."""
     characters = [(each, span.is_figure) for span in spans for each in span.text if unicodedata.category(each) != "Cc"]
     levels = _levels([character for character, _ in characters])
-    styles: list[tuple[_Style, int]] = []
-    for (character, is_figure), level in zip(characters, levels, strict=True):
-        clings = unicodedata.category(character) in ("Mn", "Me", "Cf") and styles and styles[-1][0].font.has(character)
-        font = styles[-1][0].font if clings else next((font for font in fonts if font.has(character)), fonts[-1])
-        styles.append((_Style(font, level % 2 == 1 and not is_figure, is_figure), level))
+    chosen, missing = _fonts_for("".join(character for character, _ in characters), fonts)
+    styles = [
+        (_Style(font, level % 2 == 1 and not is_figure, is_figure), level)
+        for font, (_, is_figure), level in zip(chosen, characters, levels, strict=True)
+    ]
     grouped = groupby(zip(styles, characters, strict=True), lambda pair: pair[0])
     runs = [(level, style, "".join(character for _, (character, _) in run)) for (style, level), run in grouped]
     for deepest in (2, 1):  # rule L2
@@ -90,7 +96,46 @@ def _set_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Placed],
         for shaped in style.font.shape(text, right_to_left=style.right_to_left, apart=style.is_figure):
             placed.append(Placed((style.font, shaped.glyph), pen + shaped.x, -shaped.y))
             pen += shaped.advance
-    return placed, pen
+    return placed, pen, missing
+
+
+def _fonts_for(text: str, fonts: tuple[Font, ...]) -> tuple[list[Font], list[str]]:
+    """A font for each character, and the characters that none has."""
+    chosen: list[Font] = []
+    missing = []
+    for cluster in _clusters(text):
+        visible = [character for character in cluster if not _is_invisible(character)]
+        lacking = [character for character in visible if not any(font.has(character) for font in fonts)]
+        # A cluster goes to one font whole, or an emoji sequence would fall apart.
+        if lacking and (found := system_font_for("".join(visible), in_color=bool(_EMOJI.search(cluster)))):
+            chosen += [found] * len(cluster)
+            continue
+        for character in cluster:
+            clings = unicodedata.category(character) in ("Mn", "Me", "Cf") and chosen and chosen[-1].has(character)
+            font = chosen[-1] if clings else next((font for font in fonts if font.has(character)), None)
+            font = font or (system_font_for(character, in_color=False) if character in lacking else None)
+            missing += [character] if font is None and character in lacking else []
+            chosen.append(font or fonts[-1])
+    return chosen, missing
+
+
+def _clusters(text: str) -> list[str]:
+    """Each character with the marks, skin tones and joined characters that follow it (after Unicode's UAX 29)."""
+    clusters: list[str] = []
+    for character in text:
+        extends = (
+            unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") or "\U0001f3fb" <= character <= "\U0001f3ff"
+        )
+        if clusters and (extends or clusters[-1].endswith("\u200d")):
+            clusters[-1] += character
+        else:
+            clusters.append(character)
+    return clusters
+
+
+def _is_invisible(character: str) -> bool:
+    """HarfBuzz draws these as nothing, or as a space, in a font that lacks them."""
+    return unicodedata.category(character) in ("Cf", "Zs") or "VARIATION SELECTOR" in unicodedata.name(character, "")
 
 
 def _levels(characters: list[str]) -> list[int]:

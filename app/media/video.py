@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FileError
-from ..paths import replacing
+from ..outputs import replacing
 from .plates import Plate, check_image_size, plate_from_array
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".m4v", ".avi")
@@ -66,7 +66,7 @@ class VideoReader:
     def file_of(self, number: int) -> Path:
         return self._path
 
-    def read(self, number: int, max_side: int) -> Plate:
+    def read(self, number: int, max_side: int, layer: str = "") -> Plate:
         check_image_size((self._stream.width, self._stream.height), max_side, str(self._path))
         stamp, resumes_at, self._next = self._stamps[number], self._next, None
         with _using_av(self._path, f"read frame {number}, which may be cut off"):

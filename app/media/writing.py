@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..errors import FileError, suggest
-from ..paths import check_writable, replacing
+from ..errors import FileError, require, suggest, warn
+from ..outputs import check_writable, replacing, write_file
+from .alpha import Alpha, premultiplied
 from .color import linear_to_srgb, quantize
 
 OUTPUT_SUFFIXES = (".png", ".jpg", ".jpeg", ".exr")
+
+_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
+_MORE_THAN_A_BLOCK = 2**16
 
 
 def check_image_path(path: Path, depth: int = 8) -> None:
@@ -22,6 +27,8 @@ def check_image_path(path: Path, depth: int = 8) -> None:
         raise FileError(f"{path}: cannot write this type of file. {suggest(suffix, OUTPUT_SUFFIXES)}")
     if depth == 16 and suffix in (".jpg", ".jpeg"):
         raise FileError(f"{path}: a JPEG holds 8 bits. For 16, write a .png.")
+    if wants_floats(path, depth):
+        require("OpenImageIO", f"{path}: an image of more than 8 bits")
     check_writable(path)
 
 
@@ -35,24 +42,38 @@ def as_integers(pixels: NDArray[Any], depth: int, is_color: bool) -> NDArray[Any
     return quantize(np.dstack([linear_to_srgb(pixels[..., :3]), pixels[..., 3]]) if is_color else pixels, depth)
 
 
-def write_image(path: Path, pixels: NDArray[Any], *, depth: int = 8, is_color: bool = True) -> None:
+def warn_of_lost_alpha(pixels: NDArray[Any], holder: str) -> None:
+    if pixels[..., 3].min() < np.iinfo(pixels.dtype).max:
+        warn(f"the picture's transparency is lost, as {holder} holds no alpha. A .png or an .exr keeps it.")
+
+
+def write_image(
+    path: Path, pixels: NDArray[Any], *, depth: int = 8, is_color: bool = True, alpha: Alpha = Alpha.STRAIGHT
+) -> None:
     """`pixels` is RGBA: sRGB bytes, or linear floats. What is not a colour is stored without any encoding."""
     check_image_path(path, depth)
     suffix = path.suffix.lower()
     if suffix == ".exr":
-        pixels = np.dstack([pixels[..., :3] * pixels[..., 3:], pixels[..., 3]]) if is_color else pixels
+        pixels = premultiplied(pixels, alpha) if is_color else pixels
     else:
         pixels = as_integers(pixels, depth, is_color)
-    with replacing(path) as scratch:
-        if pixels.dtype != np.uint8:
-            _write_deep(scratch, pixels)
-        elif suffix == ".png":
-            Image.fromarray(pixels).save(scratch, compress_level=3)
-        else:
-            Image.fromarray(pixels).convert("RGB").save(scratch, quality=95, subsampling=0)
+        if is_color and suffix != ".png":
+            warn_of_lost_alpha(pixels, "a JPEG")
+        elif is_color and alpha is Alpha.EMISSIVE:
+            warn("the picture has light where its alpha is 0, which a PNG does not show. An .exr keeps it.")
+    if pixels.dtype != np.uint8:
+        with replacing(path) as scratch:
+            _write_high_depth(scratch, pixels)
+        return
+    encoded = io.BytesIO()  # Pillow does not notice when a file takes only part of a write
+    if suffix == ".png":
+        Image.fromarray(pixels).save(encoded, "PNG", compress_level=3)
+    else:
+        Image.fromarray(pixels).convert("RGB").save(encoded, "JPEG", quality=95, subsampling=0)
+    write_file(path, encoded.getvalue())
 
 
-def _write_deep(path: Path, pixels: NDArray[Any]) -> None:
+def _write_high_depth(path: Path, pixels: NDArray[Any]) -> None:
     import OpenImageIO as oiio  # noqa: N813
 
     is_float = pixels.dtype.kind == "f"
@@ -62,5 +83,26 @@ def _write_deep(path: Path, pixels: NDArray[Any]) -> None:
         spec.attribute("oiio:UnassociatedAlpha", 1)
     output = oiio.ImageOutput.create(str(path))
     assert output is not None
-    if not (output.open(str(path), spec) and output.write_image(np.ascontiguousarray(pixels)) and output.close()):
-        raise OSError(output.geterror())
+    written = output.open(str(path), spec) and output.write_image(np.ascontiguousarray(pixels))
+    closed, cause = output.close(), output.geterror()
+    if cause or not (written and closed and _is_whole(path, len(pixels))):
+        with path.open("ab") as file:
+            file.write(bytes(_MORE_THAN_A_BLOCK))  # so that the system itself says what is wrong, if it still is
+        raise OSError(cause.partition("\n")[0] or "the file was cut off")
+
+
+def _is_whole(path: Path, rows: int) -> bool:
+    """OpenImageIO reports success when the last of a file could not be written, as on a full disk."""
+    import OpenImageIO as oiio  # noqa: N813
+
+    if path.suffix.lower() == ".png":
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - len(_PNG_END), 0))
+            return file.read() == _PNG_END
+    written = oiio.ImageInput.open(str(path))
+    if written is None:
+        oiio.geterror()  # or it would be printed at exit
+        return False
+    is_whole = written.read_scanline(rows - 1, 0) is not None
+    written.geterror()
+    return bool(written.close() and is_whole)

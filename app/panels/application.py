@@ -6,16 +6,18 @@ import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+from numpy.typing import NDArray
 from qtpy.QtCore import QEventLoop, QStandardPaths, QTimer
+from qtpy.QtGui import QColorSpace, QImage, QSurfaceFormat
 from qtpy.QtWidgets import QApplication
 
 from ..editor.preview import Preview
 from ..editor.session import Session
-from ..errors import FileError, GpuError
+from ..errors import GpuError
 from ..gpu.device import AdapterInfo
 from ..graph.resources import Size
 from ..media.writing import write_image
-from ..paths import replacing
 from . import theme
 from .layouts import FIRST_LAYOUT
 from .window import DEFAULT_SIZE, Window
@@ -62,9 +64,7 @@ def take_screenshot(
                 application.processEvents()
             if preview.adapter is None:
                 raise GpuError(str(preview.faults[0]))
-            with replacing(path) as scratch:
-                if not window.grab().save(str(scratch), quality=95 if path.suffix.lower() != ".png" else -1):
-                    raise FileError(f"{path}: a screenshot can be a .png or a .jpg.")
+            write_image(path, _pixels_of(window))
             if frame_path and preview.pixels is not None:
                 write_image(frame_path, preview.pixels)
             return preview.adapter
@@ -72,7 +72,16 @@ def take_screenshot(
             window.shut_down()
 
 
+def _pixels_of(window: Window) -> NDArray[np.uint8]:
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
+
+
 def _application() -> QApplication:
+    # On macOS a window without a colour space takes the display's, which oversaturates sRGB on a P3 screen.
+    surface = QSurfaceFormat.defaultFormat()
+    surface.setColorSpace(QColorSpace(QColorSpace.NamedColorSpace.SRgb))
+    QSurfaceFormat.setDefaultFormat(surface)
     existing = QApplication.instance()
     application = existing if isinstance(existing, QApplication) else QApplication(["frameloom"])
     application.setApplicationName("Frameloom")

@@ -51,7 +51,7 @@ class Compare(QWidget):
         self.ports = Choices(
             self, "Against a Por&t", lambda: image_ports(session.document), lambda port: self.start(port, str(port))
         )
-        keys = {"Wipe": "F9", "Side by Side": "F10", "Difference": "F11"}
+        keys = {"Wipe": "F9", "Side by Side": "F10", "Difference": "Shift+F9"}
         self.modes = Choices(self, "&Mode", _MODES, self._set_mode, lambda: self._mode, keys)
         menu = QMenu(self)
         menu.addActions([self.original, self.presets.menuAction(), self.ports.menuAction()])

@@ -38,6 +38,7 @@ class Errands(QWidget):
         self._session, self._preview = session, preview
         self._activity = theme.label()
         self._name = ""
+        self._warnings: list[str] = []  # of the last errand
         self._finish: Callable[[Any], None] = self._baked
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
@@ -58,7 +59,7 @@ class Errands(QWidget):
         {"bake": self.bake}[action](node_id)
 
     def export(self, path: Path, size: Size, frames: range | None, fps: float) -> None:
-        self._start("export", lambda done: self.told.emit(f"Exported {done}"), export_pictures, path, size, frames, fps)
+        self._start("export", self._exported, export_pictures, path, size, frames, fps)
 
     def compare(self) -> None:
         adapter = self._preview.adapter
@@ -88,6 +89,7 @@ class Errands(QWidget):
         errand = self.errand
         assert errand is not None
         errand.poll()
+        self._warnings = errand.warnings
         if progress := errand.progress:
             self._activity.setText(f"{progress.activity}: {progress.done + 1:,} of {progress.total:,}")
             self.bar.setRange(0, progress.total)
@@ -103,6 +105,9 @@ class Errands(QWidget):
         self.errand = None
         self._timer.stop()
         self.hide()
+
+    def _exported(self, path: object) -> None:
+        self.told.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]))
 
     def _baked(self, folder: object) -> None:
         self._preview.reread_files()

@@ -17,9 +17,10 @@ from ..graph.frame import FPS
 from ..graph.params import TIME
 from ..graph.preset_file import parse_size
 from ..graph.resources import Size
+from ..media.numbering import Numbering
 from ..media.video import VIDEO_OUTPUT_SUFFIXES
 from ..media.writing import OUTPUT_SUFFIXES, check_image_path
-from ..paths import check_writable
+from ..outputs import check_writable
 from .dialogs import Form, ask_for_file
 from .number_field import typed_number
 
@@ -78,5 +79,5 @@ class ExportDialog(Form):
             check_writable(path)
         elif path:
             check_image_path(path)
-            return path.with_suffix(f".####{path.suffix}") if self._clip and "#" not in path.name else path
+            return path.with_suffix(f".####{path.suffix}") if self._clip and not Numbering.of(path) else path
         return path

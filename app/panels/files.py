@@ -10,12 +10,15 @@ from qtpy.QtCore import QSettings
 from qtpy.QtWidgets import QApplication, QWidget
 
 from ..editor.autosave import read_copy
+from ..editor.library import as_look
 from ..editor.session import Session, kind_of_file
 from ..errors import FrameloomError
-from ..graph.document import Document
+from ..graph import saving
+from ..graph.document import Document, free_name
 from ..graph.finish import as_finish, as_frame
 from ..graph.presets import open_preset
 from ..media.footage import FOOTAGE_SUFFIXES
+from ..outputs import made_folder
 from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
 from .dialogs import Button, ask, ask_for_file, reporting
@@ -81,30 +84,42 @@ class Files:
 
     def save(self) -> bool:
         _finish_typing()
-        return self._write(self._session.path, None) if self._session.path else self.save_as()
+        path = self._session.path
+        if path and self._session.would_overwrite_changes(path):
+            question = f"{path.name} has been changed by another program. Save over those changes?"
+            answer = self._ask(question, "No lets you save under another name.", Button.Yes | Button.No | Button.Cancel)
+            if answer != Button.Yes:
+                return answer == Button.No and self.save_as()
+        return self._write(path, None) if path else self.save_as()
 
-    def save_as(self, document: Document | None = None, start: Path | None = None) -> bool:
-        path = ask_for_file(
-            self._window, "Save As", str(start or self._session.path or "untitled.toml"), _PRESETS, saving=True
-        )
+    def save_as(self, document: Document | None = None) -> bool:
+        path = ask_for_file(self._window, "Save As", str(self._session.path or "untitled.toml"), _PRESETS, saving=True)
         return path is not None and self._write(path, document)
 
     def save_frame_as(self) -> None:
         self.save_as(as_frame(self._session.committed))
 
-    def save_finish_as(self, start: Path | None = None) -> None:
-        finish = as_finish(self._session.committed)
+    def save_finish_as(self) -> None:
+        finish = self._the_finish()
         if finish is None:
-            self._ask(
-                "There is no finish to save.", "A finish starts at an input node, and needs exactly one.", Button.Ok
-            )
             return
         question = "A finish runs in the standard frame.", "This frame's own nodes and wiring will be left out of it."
         if (
             _wires(finish) == _wires(self._session.committed)
             or self._ask(*question, Button.Ok | Button.Cancel) == Button.Ok
         ):
-            self.save_as(finish, start)
+            self.save_as(finish)
+
+    def save_to_library(self, folder: Path) -> None:
+        """Saves a copy of the finish for use on anything. The open document and its file stay as they are."""
+        with self._reporting("The look was not saved. Your work is still here."):
+            finish = self._the_finish()
+            start = str(made_folder(folder) / f"{free_name('my look', [path.stem for path in folder.iterdir()])}.toml")
+            if finish and (path := ask_for_file(self._window, "Save to My Presets", start, _PRESETS, saving=True)):
+                saving.save(as_look(finish, path.stem), path)
+                self._notify(f"Saved a copy of the finish as {path}")
+                if path.parent != folder:
+                    self._remember(path)  # which lists it among the presets too
 
     def may_discard(self) -> bool:
         """True if there is no unsaved work, or it has now been saved or given up."""
@@ -126,11 +141,21 @@ class Files:
                 answer = self._ask(*question, Button.Open | Button.Discard | Button.Ignore)
                 if answer == Button.Open:
                     self._session.adopt(found.document, found.path, unsaved=True)
+                    self._session.text_on_disk = found.text_on_disk
                     if recovery.save_now().exception() is None:
                         copy.unlink(missing_ok=True)
                     return
                 if answer == Button.Discard:
                     copy.unlink(missing_ok=True)
+
+    def _the_finish(self) -> Document | None:
+        _finish_typing()
+        finish = as_finish(self._session.committed)
+        if finish is None:
+            self._ask(
+                "There is no finish to save.", "A finish starts at an input node, and needs exactly one.", Button.Ok
+            )
+        return finish
 
     def _write(self, path: Path, document: Document | None) -> bool:
         with self._reporting("The preset was not saved. Your work is still here."):

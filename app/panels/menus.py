@@ -12,11 +12,10 @@ from qtpy.QtWidgets import QMenu
 
 from ..graph.ports import Socket
 from ..graph.presets import with_scene, with_scene_camera
-from ..paths import made_folder, shipped_presets
+from ..paths import shipped_presets
 from ..scene.library import BUILT_IN
 from .actions import Choices, commands_in, make_action
 from .chooser import Chooser, Option
-from .dialogs import reporting
 from .exporting import ExportDialog
 
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 Entry = QAction | QMenu | None  # None is a separator
 
 _PALETTE_WIDTH = 520
+_PANEL_KEYS = {"Probe": "B"}  # the others have their initials
 
 
 def build_menus(window: Window) -> None:
@@ -61,10 +61,6 @@ def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
     def export(clip: bool) -> None:
         ExportDialog(window, window.session, window.preview, window.errands.export, clip=clip).open()
 
-    def save_to_own() -> None:
-        with reporting(window, "The preset was not saved. Your work is still here."):
-            files.save_finish_as(made_folder(window.browser.folder) / "my look.toml")
-
     return (
         action("&Open…", files.choose_and_open, "Ctrl+O"),
         Choices(window, "Open R&ecent", lambda: {str(path): path for path in files.recent()}, files.open),
@@ -74,7 +70,7 @@ def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
         action("&Save", files.save, "Ctrl+S"),
         action("Save &As…", files.save_as, "Ctrl+Shift+S"),
         action("Save &Finish Alone As…", files.save_finish_as),
-        action("Save Finish to &My Presets…", save_to_own),
+        action("Save Finish to &My Presets…", partial(files.save_to_library, window.browser.folder)),
         action("Save &Whole Frame As…", files.save_frame_as),
         None,
         action("Export a S&till…", partial(export, False), "Ctrl+E"),
@@ -173,7 +169,7 @@ def _timings(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
 
 def _window(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
     panels = [
-        action(f"Show {name}", partial(window.show_panel, name), f"Alt+{number % 10}")
-        for number, name in enumerate(window.docks, 1)
+        action(f"Show {name}", partial(window.show_panel, name), f"Ctrl+K, {_PANEL_KEYS.get(name, name[0])}")
+        for name in window.docks
     ]
     return *window.layouts.values(), window.only_picture, None, *panels

@@ -39,8 +39,9 @@ class Recovery(QObject):
                 yield copy
 
     def save_now(self) -> Future[None]:
-        if self._session.modified:
-            done = self._writer.submit(self._write, self._session.as_saved(), self._session.path)
+        session = self._session
+        if session.modified:
+            done = self._writer.submit(self._write, session.as_saved(), session.path, session.text_on_disk)
         else:
             done = self._writer.submit(self.copy.unlink, missing_ok=True)
         done.add_done_callback(self._report)
@@ -58,11 +59,11 @@ class Recovery(QObject):
         elif change in ("opened", "document") and not self._timer.isActive():
             self._timer.start()
 
-    def _write(self, document: Document, path: Path | None) -> None:
+    def _write(self, document: Document, path: Path | None, text_on_disk: str) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        write_copy(self.copy, document, path)
+        write_copy(self.copy, document, path, text_on_disk)
 
     def _report(self, done: Future[None]) -> None:
         if error := done.exception():

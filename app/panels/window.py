@@ -171,12 +171,12 @@ class Window(QMainWindow):
             self, "&Thumbnails", lambda on: self.preview.want("thumbnails", wanted=on), "Ctrl+T"
         )
         self.tinted = make_toggle(self, "Tint by &Cost", lambda _: self.show_costs(), "Ctrl+Shift+T")
-        self.only_picture = make_toggle(self, "Only the &Picture", self._show_only_picture, "Ctrl+Space", "F12")
+        self.only_picture = make_toggle(self, "Only the &Picture", self._show_only_picture, "F12", "Ctrl+Shift+F")
         self.layouts = {
             name: make_action(
-                self, f"&{name.capitalize()} Layout", partial(self.use_layout, name), f"Ctrl+Alt+{number}"
+                self, f"&{name.capitalize()} Layout", partial(self.use_layout, name), f"Ctrl+K, {name[0].upper()}"
             )
-            for number, name in enumerate(LAYOUTS, 1)
+            for name in LAYOUTS
         }
         for action in self.layouts.values():
             action.setCheckable(True)
@@ -229,10 +229,16 @@ class Window(QMainWindow):
         self.resize(min(DEFAULT_SIZE[0], screen.width()), min(DEFAULT_SIZE[1], screen.height() - 40))
         name = str(settings.value("layout"))
         self.use_layout(name if name in LAYOUTS else FIRST_LAYOUT)
-        if settings.contains("docks"):
-            self.restoreGeometry(settings.value("geometry"))
-            self.restoreState(settings.value("docks"))
-        self.thumbnails.setChecked(bool(settings.value("thumbnails", True, bool)))
+        geometry, docks = settings.value("geometry"), settings.value("docks")
+        is_whole = isinstance(geometry, QByteArray) and isinstance(docks, QByteArray)
+        is_restored = is_whole and self.restoreGeometry(geometry) and self.restoreState(docks)
+        if not is_restored and (settings.contains("docks") or settings.status() != QSettings.Status.NoError):
+            self.use_layout(FIRST_LAYOUT)
+            self.statusBar().showMessage(
+                f"The saved layout cannot be read, so the default layout is used. It was in {settings.fileName()}",
+                _OUTCOME_MS,
+            )
+        self.thumbnails.setChecked(settings.value("thumbnails") not in ("false", False))
 
     def _mark_layout(self, name: str) -> None:
         for each, action in self.layouts.items():

@@ -21,9 +21,13 @@ class Filters:
         return (max(round(width * rows / height), 1), rows) if height > rows else (width, height)
 
     def reduced(self, label: str, source: Image, rows: int, extracted: str = "color", **images: Image) -> Texture:
-        """`extracted` is a vec4f made of each `color` read, at `uv`."""
+        """`extracted` is a vec4f, with its alpha, made of each `color` read at `uv`."""
         hook = f"fn extracted(color: vec4f, uv: vec2f) -> vec4f {{ return {extracted}; }}"
         return self._run(label, "filters/reduce", hook, {"source": source, **images}, self.at_most(rows))
+
+    def reduced_color(self, label: str, source: Image, rows: int, extracted: str) -> Texture:
+        """As `reduced`, from a vec3f, for a node that leaves alpha where it is. The result's alpha is only a weight."""
+        return self.reduced(label, source, rows, f"vec4f({extracted}, alpha_weight(color.a))")
 
     def blurred_along(self, axis: str, source: Image, sigma: str) -> Texture:
         """`sigma` is at `uv`, in pixels of a picture 1080 high."""

@@ -1,7 +1,11 @@
-"""Glyphs packed into a texture. It only grows, so that text which changes soon needs nothing new."""
+"""Glyphs packed into a texture. It only grows, so that text which changes soon needs nothing new.
+
+A texel's first channel is coverage. The other three are a colour glyph's sRGB, which is never quite 0, and else are 0.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
@@ -65,20 +69,25 @@ def _packed(glyphs: Set[Glyph], cut: Cut, max_side: int) -> Atlas | None:
     bitmaps = sorted(
         ((_bitmap(glyph, cut), glyph) for glyph in glyphs), key=lambda pair: (-len(pair[0].texels), pair[1][1])
     )
-    area, widest = sum(b.texels.size for b, _ in bitmaps), max((b.texels.shape[1] for b, _ in bitmaps), default=0)
+    area, widest = (
+        sum(math.prod(b.texels.shape[:2]) for b, _ in bitmaps),
+        max((b.texels.shape[1] for b, _ in bitmaps), default=0),
+    )
     width, cells, x, y, bottom = max(min(int(1.3 * area**0.5), max_side), widest, 1), {}, 0, 0, 1
     for bitmap, glyph in bitmaps:
-        rows, columns = bitmap.texels.shape
+        rows, columns = bitmap.texels.shape[:2]
         x, y = (0, bottom) if x + columns > width else (x, y)
         cells[glyph] = Cell(x, y, columns, rows, bitmap.left, bitmap.top)
         x, bottom = x + columns, max(bottom, y + rows)
     if max(width, bottom) > max_side:
         return None
-    texels = np.zeros((bottom, width), np.uint8)
+    has_color = any(bitmap.texels.ndim == 3 for bitmap, _ in bitmaps)
+    texels = np.zeros((bottom, width, 4 if has_color else 1), np.uint8)
     for bitmap, glyph in bitmaps:
         x, y, columns, rows, *_ = cells[glyph]
-        texels[y : y + rows, x : x + columns] = bitmap.texels
-    return Atlas(Picture("glyphs", "r8unorm", (texels[None, ..., None],)), cells)
+        channels = np.atleast_3d(bitmap.texels)
+        texels[y : y + rows, x : x + columns, : channels.shape[2]] = channels
+    return Atlas(Picture("glyphs", "rgba8unorm" if has_color else "r8unorm", (texels[None],)), cells)
 
 
 @lru_cache(maxsize=_MOST_KEPT)
@@ -87,6 +96,16 @@ def _bitmap(glyph: Glyph, cut: Cut) -> Bitmap:
     bitmap = glyph[0].bitmap(glyph[1], cut.em, cut.phases, field=cut.field)
     if cut.phases == 1 or not bitmap.texels.size:
         return bitmap
-    padded = np.pad(bitmap.texels, ((0, 0), (cut.phases - 1,) * 2))
+    has_color = bitmap.texels.ndim == 3
+    padded = np.pad(bitmap.texels[..., 0] if has_color else bitmap.texels, ((0, 0), (cut.phases - 1,) * 2))
     means = np.lib.stride_tricks.sliding_window_view(padded, cut.phases, axis=1).mean(axis=2)
-    return Bitmap(np.rint(means).astype(np.uint8), bitmap.left, bitmap.top)
+    texels = np.rint(means).astype(np.uint8)
+    if has_color:
+        weighted = np.pad(
+            bitmap.texels[..., 1:] * (bitmap.texels[..., :1] / 1.0), ((0, 0), (cut.phases - 1,) * 2, (0, 0))
+        )
+        colors = np.lib.stride_tricks.sliding_window_view(weighted, cut.phases, axis=1).mean(axis=3)
+        texels = np.dstack(
+            [texels, np.maximum(np.rint(colors / np.maximum(means, 1e-6)[..., None]), 1).astype(np.uint8)]
+        )
+    return Bitmap(texels, bitmap.left, bitmap.top)

@@ -27,6 +27,7 @@ MOST_GLYPHS = 2000  # which fill WebGPU's 64 KiB of uniforms
 _FIELD = re.compile(r"\{(timecode|time|frame|value)\}")
 _FIGURES = "0123456789-.:"
 _FIELD_ROOM = 24  # glyphs
+_MOST_NAMED = 20  # characters in a warning
 _LETTERED = Struct("Lettered", low="vec2f", high="vec2f", size="vec2f")  # the last is the block's, in texels
 
 Corner = Callable[[Any, Frame, TextBlock], tuple[float, float]]  # of a node's block on its canvas, in texels
@@ -38,7 +39,10 @@ class Lettering(PixelNode):
     decimals: int = param(0, range=(0, 9), doc="Of {value} and {time}.")
     rate: int = param(60, range=(1, 1000), slider=(1, 120), unit="fps", doc="Of {timecode} and {frame}.")
     font: str = file(suffixes=FONT_SUFFIXES, doc="If empty, DejaVu Sans.")
-    fallback: str = file(suffixes=FONT_SUFFIXES, doc="For characters that the font lacks. After it comes DejaVu Sans.")
+    fallback: str = file(
+        suffixes=FONT_SUFFIXES,
+        doc="For characters that the font lacks. After it come DejaVu Sans and the system's fonts.",
+    )
 
     def is_animated(self) -> bool:
         return not self.is_identity() and bool({*_FIELD.findall(self.text)} - {"value"})
@@ -62,15 +66,16 @@ class Lettering(PixelNode):
     def lettered(self, passes: Builder, canvas: Texture, cut: Cut, corner: Corner) -> Block:
         """Draws onto the canvas, and gives the block `Lettered`, between whose `low` and `high` it has drawn."""
         fonts, node_id = fonts_from(self.font, self.fallback), passes.node_id
-        glyphs, count = self._needs(fonts)
+        glyphs, count, missing = self._needs(fonts)
+        _report_fonts(passes, {font for font, _ in glyphs} - set(fonts), missing)
         atlas = atlas_with(glyphs, fonts, cut, passes.settings.max_texture_side)
         room = min(max(2 ** count.bit_length(), 32), MOST_GLYPHS)
 
         def fits(graph: Graph) -> bool:
             node = graph.nodes[node_id]
             assert isinstance(node, Lettering)
-            wanted, needed = node._needs(fonts)
-            return needed <= room and wanted <= atlas.cells.keys()
+            wanted, needed, now_missing = node._needs(fonts)
+            return needed <= room and wanted <= atlas.cells.keys() and now_missing == missing
 
         def placements(node: Lettering, frame: Frame) -> dict[str, Any]:
             block = node.block(fonts, frame.time)
@@ -106,11 +111,24 @@ class Lettering(PixelNode):
         passes.compute("compose/letters", reads=[reads], writes={"result": canvas}, label="letters")
         return passes.uniform(_LETTERED, placements)
 
-    def _needs(self, fonts: tuple[Font, ...]) -> tuple[set[Glyph], int]:
-        """The glyphs that it may show at any time, and how many at once."""
+    def _needs(self, fonts: tuple[Font, ...]) -> tuple[set[Glyph], int, str]:
+        """The glyphs that it may show at any time, how many at once, and the characters that have none."""
         fields = len(_FIELD.findall(self.text))
         if len(self.text) + _FIELD_ROOM * fields > MOST_GLYPHS:
             raise FileError(f"text: it is over the limit of {MOST_GLYPHS:,} characters.")
-        placed = self.replace(value=0, decimals=0).block(fonts, 0).glyphs
+        block = self.replace(value=0, decimals=0).block(fonts, 0)
         figures = typeset((Span(_FIGURES, is_figure=True),), fonts).glyphs if re.search(r"[\d{]", self.text) else ()
-        return {each.glyph for each in (*placed, *figures)}, min(len(placed) + _FIELD_ROOM * fields, MOST_GLYPHS)
+        count = min(len(block.glyphs) + _FIELD_ROOM * fields, MOST_GLYPHS)
+        return {each.glyph for each in (*block.glyphs, *figures)}, count, block.missing
+
+
+def _report_fonts(passes: Builder, of_the_system: set[Font], missing: str) -> None:
+    if of_the_system:
+        names = ", ".join(sorted(font.path.name for font in of_the_system))
+        passes.report(f"Some characters come from this system's {names}, and may differ on another.")
+    if missing:
+        named = ", ".join(
+            f"{each if each.isprintable() else ''} U+{ord(each):04X}".strip() for each in missing[:_MOST_NAMED]
+        )
+        more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
+        passes.warn(f"{passes.node_id}: no font has {named}{more}, so boxes are drawn. Name one in its fallback.")

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from ..graph.builder import Builder
 from ..graph.plan import Settings
-from ..graph.resources import Picture
+from ..graph.resources import Bundle, External, Image, Picture, Texture
 from ..media.blue_noise import blue_noise_ranks
 from ..media.footage import open_footage
 from ..media.plates import Plate, read_plate
@@ -18,26 +20,45 @@ from ..paths import version_of
 _LARGEST_HALF = 65504
 
 
+@dataclass(frozen=True)
+class Loaded:
+    """A picture, with what its plate said of its file."""
+
+    picture: Picture
+    layer: str
+    layers: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @staticmethod
+    def of(plate: Plate, filters_float32: bool) -> Loaded:
+        return Loaded(picture_of(plate, filters_float32), plate.layer, plate.layers, plate.warnings)
+
+    def warn_through(self, passes: Builder, file_name: str) -> None:
+        for warning in self.warnings:
+            passes.warn(f"{passes.node_id}: {file_name}: {warning}")
+
+
 def picture_of(plate: Plate, filters_float32: bool) -> Picture:
     pixels = plate.pixels
     if pixels.dtype == np.float32 and not filters_float32:
         pixels = np.clip(pixels, -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
-    return Picture("plate", f"rgba{8 * pixels.itemsize}float", (pixels[None],), hdr=plate.hdr)
+    return Picture("plate", f"rgba{8 * pixels.itemsize}float", (pixels[None],), hdr=plate.hdr, alpha=plate.alpha)
 
 
-def load_picture(path: str, settings: Settings) -> Picture:
+def load_picture(path: str, settings: Settings, layer: str = "") -> Loaded:
     """A still, or the settings' frame of a sequence or a video."""
     footage = open_footage(path)
     number = (footage.numbers[0] if settings.plate_frame is None else settings.plate_frame) if footage else None
     version = version_of(str(footage.file_of(number)) if footage and number is not None else path)
-    return _load(path, number, version, settings.max_texture_side, settings.filters_float32)
+    return _load(path, number, layer, version, settings.max_texture_side, settings.filters_float32)
 
 
 @lru_cache(maxsize=3)
-def _load(path: str, number: int | None, version: object, max_side: int, filters_float32: bool) -> Picture:
+def _load(path: str, number: int | None, layer: str, version: object, max_side: int, filters_float32: bool) -> Loaded:
     footage = open_footage(path)
-    plate = footage.read(number, max_side) if footage and number is not None else read_plate(Path(path), max_side)
-    return picture_of(plate, filters_float32)
+    if footage and number is not None:
+        return Loaded.of(footage.read(number, max_side, layer), filters_float32)
+    return Loaded.of(read_plate(Path(path), max_side, layer), filters_float32)
 
 
 @cache
@@ -53,3 +74,10 @@ def white_noise() -> Picture:
     # From a hash, since numpy does not promise that a seed gives the same numbers in its next version.
     tile = np.frombuffer(hashlib.shake_128(b"frameloom").digest(512 * 512 * 4), np.uint8).reshape(512, 512, 4)
     return Picture("white noise", "rgba8unorm", (np.pad(tile, ((0, 1), (0, 1), (0, 0)), mode="wrap")[None],))
+
+
+def fit(passes: Builder, source: Image, result: Texture, label: str = "") -> None:
+    """Scales and crops an image to cover a texture, and decodes it if it is in sRGB."""
+    is_srgb = isinstance(source, External) and source.is_srgb
+    reads = Bundle({"source": source}, {"fit/constants": f"const IS_SRGB = {str(is_srgb).lower()};"})
+    passes.compute("io/fit", reads=[reads], writes={"result": result}, label=label)

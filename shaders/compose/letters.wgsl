@@ -21,16 +21,17 @@ fn main(
         if all(box.xy < high) && all(box.xy + box.zw > low) { atomicOr(&nearby[index / 32u], 1u << (index % 32u)); }
     }
     workgroupBarrier();
-    var most = 0.0;
+    var most = vec4f(0.0);  // the texel with the most coverage
     for (var word = 0u; 32u * word < u.lettering.count; word++) {
         for (var bits = atomicLoad(&nearby[word]); bits != 0u; bits &= bits - 1u) {
             let row = 2u * (32u * word + firstTrailingBit(bits));
             let box = vec4i(u.lettering.glyphs[row]);
             let within = (vec2i(id.xy) + 1) * scale - 1 - box.xy;
             if all(within >= vec2i(0)) && all(within < box.zw) {
-                most = max(most, textureLoad(atlas, vec2i(u.lettering.glyphs[row + 1u].xy) + within, 0).r);
+                let texel = textureLoad(atlas, vec2i(u.lettering.glyphs[row + 1u].xy) + within, 0);
+                most = select(most, texel, texel.r > most.r);
             }
         }
     }
-    if all(id.xy < textureDimensions(result)) { textureStore(result, id.xy, vec4f(most)); }
+    if all(id.xy < textureDimensions(result)) { textureStore(result, id.xy, most); }
 }

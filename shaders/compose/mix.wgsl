@@ -1,4 +1,5 @@
 // The blend modes of W3C's "Compositing and Blending".
+#import lib/alpha
 #import lib/color
 
 fn mix_blended(under: vec3f, over: vec3f, mode: u32) -> vec3f {
@@ -24,9 +25,13 @@ fn mix_blended(under: vec3f, over: vec3f, mode: u32) -> vec3f {
 
 fn mix_over(
     color: vec3f, pixel: Pixel, params: MixParams, other: texture_2d<f32>, mask: texture_2d<f32>, has_other: bool, has_mask: bool,
+    other_emits: bool,
 ) -> vec3f {
     let top = within_half(textureLoad(other, pixel.texel, 0));
-    var cover = params.amount * select(1.0, saturate(top.a), has_other);
-    if has_mask { cover *= saturate(luma_of(textureLoad(mask, pixel.texel, 0).rgb)); }
-    return mix(color, mix_blended(within_half(vec4f(color, 0.0)).rgb, top.rgb, params.mode), cover);
+    var amount = params.amount;
+    if has_mask { amount *= saturate(luma_of(textureLoad(mask, pixel.texel, 0).rgb)); }
+    let adds = params.mode == MIX_MODE_NORMAL || params.mode == MIX_MODE_ADD || params.mode == MIX_MODE_SCREEN;
+    if other_emits && adds && top.a < ALPHA_FAINT { return color + amount * top.rgb; }  // light that covers nothing
+    let blended = mix_blended(within_half(vec4f(color, 0.0)).rgb, top.rgb, params.mode);
+    return mix(color, blended, amount * select(1.0, saturate(top.a), has_other));
 }

@@ -15,9 +15,9 @@ fn cavity(
         // Across a silhouette they belong to different things.
         if known.depth { bulge *= 1.0 - max(depth_break(depth, pixel.uv, across), depth_break(depth, pixel.uv, down)); }
     } else {
-        let around = shade_at(source, pixel.uv + across) + shade_at(source, pixel.uv - across)
-            + shade_at(source, pixel.uv + down) + shade_at(source, pixel.uv - down);
-        bulge = 1.5 * (4.0 * shade_at(source, pixel.uv) - around);
+        let around = shade_at(source, pixel, pixel.uv + across) + shade_at(source, pixel, pixel.uv - across)
+            + shade_at(source, pixel, pixel.uv + down) + shade_at(source, pixel, pixel.uv - down);
+        bulge = 1.5 * (4.0 * shade_at(source, pixel, pixel.uv) - around);
     }
     bulge *= ramp(0.08, 0.25, abs(bulge));  // so that the grain of a surface does not mottle it
     return vec4f(color.rgb * exp2(params.strength * clamp(1.5 * bulge, -1.5, 0.6)), color.a);

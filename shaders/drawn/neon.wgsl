@@ -7,7 +7,7 @@ fn neon(
     let lines = lines_at(source, depth, normal, known, pixel, params.thickness * vec2f(1.0, 0.7), 45.0);
     // The hue is that of the neighbourhood, so that the two sides of one tube agree.
     let reach = 2.0 * params.thickness / (1080.0 * vec2f(pixel.aspect, 1.0));
-    let near = saturate(read_at(source, pixel.uv + reach).rgb) + saturate(read_at(source, pixel.uv - reach).rgb) + saturate(color.rgb) + 1e-3;
+    let near = saturate(read_beside(source, pixel.uv + reach, color)) + saturate(read_beside(source, pixel.uv - reach, color)) + saturate(color.rgb) + 1e-3;
     let highest = max(max(near.r, near.g), near.b);
     let lowest = min(min(near.r, near.g), near.b);
     let pure = (near - lowest) / max(highest - lowest, 1e-5);

@@ -12,7 +12,7 @@ fn rim(
         let falls_away = load_nearest(depth, pixel.uv + step).r > 1.03 * load_nearest(depth, pixel.uv).r;
         lit = f32(falls_away) * depth_break(depth, pixel.uv, step);
     } else {
-        lit = ramp(0.12, 0.3, shade_at(source, pixel.uv) - shade_at(source, pixel.uv + step));
+        lit = ramp(0.12, 0.3, shade_at(source, pixel, pixel.uv) - shade_at(source, pixel, pixel.uv + step));
     }
     if known.normal { lit *= ramp(-0.4, 0.3, dot(load_nearest(normal, pixel.uv).xy, toward)); }
     return vec4f(mix(color.rgb, max(params.tint, color.rgb), saturate(params.strength * lit * min(width, 1.0))), color.a);

@@ -10,9 +10,10 @@ fn watercolor(color: vec3f, pixel: Pixel, params: WatercolorParams, washes: text
     let step = 1.0 / (1080.0 * vec2f(pixel.aspect, 1.0));
     let uv = pixel.uv + (3.0 * middling.yz + 1.2 * fine.yz) * step;
 
-    let wash = read_at(washes, uv).rgb;
-    let across = read_at(washes, uv + vec2f(2.0 * step.x, 0.0)).rgb - read_at(washes, uv - vec2f(2.0 * step.x, 0.0)).rgb;
-    let down = read_at(washes, uv + vec2f(0.0, 2.0 * step.y)).rgb - read_at(washes, uv - vec2f(0.0, 2.0 * step.y)).rgb;
+    let own = read_at(washes, pixel.uv);
+    let wash = read_beside(washes, uv, own);
+    let across = read_beside(washes, uv + vec2f(2.0 * step.x, 0.0), own) - read_beside(washes, uv - vec2f(2.0 * step.x, 0.0), own);
+    let down = read_beside(washes, uv + vec2f(0.0, 2.0 * step.y), own) - read_beside(washes, uv - vec2f(0.0, 2.0 * step.y), own);
     let edge = saturate(3.5 * sqrt(dot(across, across) + dot(down, down)));
 
     // Water lifts the darks most, and the palest washes leave the paper bare.

@@ -21,7 +21,7 @@ fn label_place(view: View, face: LabelFace, lettered: Lettered, position: vec2f,
 fn label_distance(canvas: texture_2d<f32>, lettered: Lettered, face: LabelFace, place: vec2f) -> f32 {
     let weights = bilinear_weights(fract(place - 0.5));
     var sum = 0.0;
-    for (var tap = 0; tap < 4; tap++) { sum += weights[tap] * letter_at(canvas, lettered, vec2i(floor(place - 0.5)) + vec2i(tap % 2, tap / 2)); }
+    for (var tap = 0; tap < 4; tap++) { sum += weights[tap] * letter_at(canvas, lettered, vec2i(floor(place - 0.5)) + vec2i(tap % 2, tap / 2)).r; }
     return (sum * 255.0 / 128.0 - 1.0) * face.spread;
 }
 
@@ -48,6 +48,7 @@ fn label(
         let found = label_distance(canvas, lettered, face, place.xy + offset.x * across + offset.y * down);
         cover += saturate(0.5 + found / min(soft, face.spread));
     }
-    let inked = select(params.tint, params.tint * color, params.mode == LABEL_MODE_INK);
+    let tint = letter_color(letter_at(canvas, lettered, vec2i(place.xy)), params.tint);
+    let inked = select(tint, tint * color, params.mode == LABEL_MODE_INK);
     return mix(color, inked, cover / f32(taps.x * taps.y));
 }

@@ -15,8 +15,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var row = 0.5; row < taps.y; row += 1.0) {
         for (var column = 0.5; column < taps.x; column += 1.0) {
             let uv = (vec2f(id.xy) + vec2f(column, row) / taps) / size;
-            sum += extracted(read_at(source, uv), uv);
+            sum += premultiplied(extracted(read_at(source, uv), uv));
         }
     }
-    textureStore(result, id.xy, within_half(sum / (taps.x * taps.y)));
+    textureStore(result, id.xy, within_half(unpremultiplied(sum / (taps.x * taps.y))));
 }

@@ -1,10 +1,10 @@
 #import lib/color
 
 // Log luma times its weight, and that weight. Black counts for nothing, so letterbox bars do not sway it.
-fn auto_exposure_reading(color: vec3f, uv: vec2f, params: AutoExposureParams) -> vec4f {
+fn auto_exposure_reading(color: vec3f, uv: vec2f, params: AutoExposureParams) -> vec3f {
     let luma = clamp(luma_of(color), 1e-9, 65504.0);
     let weight = (1.0 - params.centered * ramp(0.1, 0.6, distance(uv, vec2f(0.5)))) * ramp(0.0, 2e-5, luma);
-    return vec4f(weight * log2(luma), weight, 0.0, 0.0);
+    return vec3f(weight * log2(luma), weight, 0.0);
 }
 
 fn auto_exposure(color: vec3f, pixel: Pixel, params: AutoExposureParams, level: texture_2d<f32>) -> vec3f {

@@ -1,19 +1,21 @@
-// One workgroup sums the readings into the picture's mean log luma.
+// One workgroup sums the readings into the picture's mean log luma. Clear parts of the picture count for nothing.
+#import lib/alpha
 
-var<workgroup> sums: array<vec2f, WORKGROUP * WORKGROUP>;
+var<workgroup> sums: array<vec3f, WORKGROUP * WORKGROUP>;
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(local_invocation_index) index: u32) {
     let size = textureDimensions(readings);
-    var sum = vec2f(0.0);
+    var sum = vec3f(0.0);
     for (var texel = index; texel < size.x * size.y; texel += WORKGROUP * WORKGROUP) {
-        sum += textureLoad(readings, vec2u(texel % size.x, texel / size.x), 0).rg;
+        let reading = textureLoad(readings, vec2u(texel % size.x, texel / size.x), 0);
+        sum += alpha_weight(reading.a) * vec3f(reading.rg, 1.0);
     }
     sums[index] = sum;
     workgroupBarrier();
     if index != 0u { return; }
     for (var other = 1u; other < WORKGROUP * WORKGROUP; other++) { sum += sums[other]; }
-    var level = select(log2(u.params.grey), sum.x / sum.y, sum.y > 1e-6);
+    var level = select(log2(u.params.grey), sum.x / sum.y, sum.y > 1e-6 * sum.z / f32(size.x * size.y));
     if u.params.catch_up < 1.0 { level = mix(textureLoad(last, vec2u(0u), 0).r, level, u.params.catch_up); }
     textureStore(result, vec2u(0u), vec4f(level));
 }

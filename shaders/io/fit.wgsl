@@ -1,6 +1,7 @@
 // Scales an image to cover the frame, cropping evenly, and averages what falls within each pixel.
+#import fit/constants
+#import lib/alpha
 #import lib/pixel
-#import lib/sampling
 
 const MOST_TAPS = 24.0;  // a side
 
@@ -16,8 +17,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec4f(0.0);
     for (var row = 0.5; row < taps; row += 1.0) {
         for (var column = 0.5; column < taps; column += 1.0) {
-            sum += load_bilinear(source, corner + vec2f(column, row) * footprint / taps);
+            sum += load_premultiplied(source, corner + vec2f(column, row) * footprint / taps, IS_SRGB);
         }
     }
-    textureStore(result, id.xy, within_half(sum / (taps * taps)));
+    textureStore(result, id.xy, within_half(unpremultiplied(sum / (taps * taps))));
 }

@@ -1,6 +1,6 @@
 // Puts the finished image on a product's target, so that the target ends up with sRGB applied exactly once.
+#import lib/alpha
 #import lib/color
-#import lib/sampling
 
 override STRETCHED: bool;
 
@@ -18,7 +18,7 @@ fn cover(@builtin(vertex_index) index: u32) -> Corner {
 }
 
 fn color_at(corner: Corner) -> vec4f {
-    if STRETCHED { return load_bilinear(image, corner.uv * vec2f(textureDimensions(image))); }
+    if STRETCHED { return unpremultiplied(load_premultiplied(image, corner.uv * vec2f(textureDimensions(image)), false)); }
     return textureLoad(image, vec2u(corner.position.xy), 0);
 }
 

@@ -9,15 +9,16 @@ fn bloom_down(finer: texture_2d<f32>, pixel: Pixel) -> vec4f {
     var sum = vec4f(0.0);
     for (var row = -1.5; row < 2.0; row += 1.0) {
         for (var column = -1.5; column < 2.0; column += 1.0) {
-            sum += read_at(finer, pixel.uv + 0.5 * vec2f(column, row) / pixel.size) * (2.0 - abs(row)) * (2.0 - abs(column));
+            sum += read_premultiplied(finer, pixel.uv + 0.5 * vec2f(column, row) / pixel.size) * (2.0 - abs(row)) * (2.0 - abs(column));
         }
     }
-    return sum / 16.0;
+    return unpremultiplied(sum / 16.0);
 }
 
 // Adds a level to the weighted sum of the wider ones. Alpha holds the sum of the weights.
 fn bloom_with_level(wider: vec4f, level: texture_2d<f32>, pixel: Pixel, params: BloomParams) -> vec4f {
-    return params.radius * wider + vec4f(read_smooth(level, pixel.uv).rgb, 1.0);
+    let light = read_smooth(level, pixel.uv);
+    return params.radius * wider + alpha_weight(light.a) * vec4f(light.rgb, 1.0);
 }
 
 fn bloom_mean(sum: vec4f) -> vec4f {
@@ -26,5 +27,5 @@ fn bloom_mean(sum: vec4f) -> vec4f {
 
 fn bloom(color: vec3f, pixel: Pixel, params: BloomParams, halo: texture_2d<f32>) -> vec3f {
     let taken = min(params.strength, 1.0) * bright_part(color, params.threshold, params.knee);
-    return color - taken + params.strength * read_at(halo, pixel.uv).rgb;
+    return color - taken + params.strength * read_data(halo, pixel.uv).rgb;
 }

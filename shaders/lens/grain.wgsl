@@ -12,7 +12,7 @@ fn grain(color: vec3f, pixel: Pixel, params: GrainParams, tile: texture_2d<f32>)
     let position = select(vec2f(pixel.texel) + floor(start), vec2f(pixel.texel) / width + start, width > 1.0);
     let uv = (GRAIN_TILE * fract(position / GRAIN_TILE) + 0.5) / (GRAIN_TILE + 1.0);
     let variances = 1.0 - 2.0 * fract(position) * (1.0 - fract(position));
-    let noise = (read_at(tile, uv) - 0.5) * inverseSqrt(variances.x * variances.y / 11.9);  // of variance 1
+    let noise = (read_data(tile, uv) - 0.5) * inverseSqrt(variances.x * variances.y / 11.9);  // of variance 1
     let own = params.chroma * noise.gba;
     let grains = (noise.r * (1.0 - params.chroma) + own) / length(vec2f(1.0 - params.chroma, params.chroma));
 

@@ -2,9 +2,9 @@
 #import lib/reading
 
 // Film saturates, so one glint of sun does not flood the frame.
-fn halation_source(color: vec3f, params: HalationParams) -> vec4f {
+fn halation_source(color: vec3f, params: HalationParams) -> vec3f {
     let bright = luma_of(bright_part(color, params.threshold, 0.5));
-    return vec4f(bright / (1.0 + bright / 8.0));
+    return vec3f(bright / (1.0 + bright / 8.0));
 }
 
 fn halation(color: vec3f, pixel: Pixel, params: HalationParams, glow: texture_2d<f32>) -> vec3f {

@@ -9,7 +9,7 @@ fn sharpen(source: texture_2d<f32>, pixel: Pixel, params: SharpenParams) -> vec4
     var around = vec3f(0.0);
     for (var side = 0; side < 4; side++) {
         let toward = vec2f(vec2i(1 - (side & 1), side & 1) * (1 - (side & 2)));
-        let neighbor = read_at(source, pixel.uv + toward * step).rgb;
+        let neighbor = read_beside(source, pixel.uv + toward * step, middle);
         lowest = min(lowest, neighbor);
         highest = max(highest, neighbor);
         around += neighbor;

@@ -4,6 +4,7 @@ fn tilt_shift_sigma(uv: vec2f, params: TiltShiftParams) -> f32 {
     return 0.5 * params.radius * saturate((abs(uv.y - params.focus) - params.band) / params.falloff);
 }
 
-fn tilt_shift(color: vec3f, pixel: Pixel, params: TiltShiftParams, blurred: texture_2d<f32>) -> vec3f {
-    return mix(color, read_at(blurred, pixel.uv).rgb, ramp(0.0, 1.2, tilt_shift_sigma(pixel.uv, params)));
+fn tilt_shift(source: texture_2d<f32>, pixel: Pixel, params: TiltShiftParams, blurred: texture_2d<f32>) -> vec4f {
+    let sharp = premultiplied(textureLoad(source, pixel.texel, 0));
+    return unpremultiplied(mix(sharp, read_premultiplied(blurred, pixel.uv), ramp(0.0, 1.2, tilt_shift_sigma(pixel.uv, params))));
 }

@@ -14,8 +14,10 @@ struct Lines {
     inner: f32,  // creases
 }
 
-fn shade_at(source: texture_2d<f32>, uv: vec2f) -> f32 {
-    return sqrt(saturate(luma_of(read_at(source, uv).rgb)));
+// The lightness that a pixel sees at `uv`. What is clear counts as black, so that a cut-out has an edge.
+fn shade_at(source: texture_2d<f32>, pixel: Pixel, uv: vec2f) -> f32 {
+    let behind = vec4f(0.0, 0.0, 0.0, textureLoad(source, pixel.texel, 0).a);
+    return sqrt(saturate(luma_of(read_beside(source, uv, behind))));
 }
 
 // Ink is blended as the eye sees it; in linear light a thin line would look grey.
@@ -56,7 +58,7 @@ fn lines_at(
         }
         if !(known.depth && known.normal) {
             let step = toward * 1.2 * reach.x / pixel.size;
-            slope += 0.5 * toward * (shade_at(source, pixel.uv + step) - shade_at(source, pixel.uv - step));
+            slope += 0.5 * toward * (shade_at(source, pixel, pixel.uv + step) - shade_at(source, pixel, pixel.uv - step));
         }
     }
     // Where only one direction of four finds the edge, the pixel is at the line's rim, and is partly covered.

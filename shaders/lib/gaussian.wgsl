@@ -2,15 +2,15 @@
 
 // A Gaussian along `step`, one texel in UV, out to three deviations. Each read covers two texels.
 fn gaussian_along(image: texture_2d<f32>, uv: vec2f, step: vec2f, sigma: f32) -> vec4f {
-    var sum = read_at(image, uv);
+    var sum = read_premultiplied(image, uv);
     var total = 1.0;
     let falloff = -0.5 / max(sigma * sigma, 1e-6);
     for (var near = 1.0; near < 3.0 * sigma + 0.5; near += 2.0) {
         let weights = exp(falloff * vec2f(near * near, (near + 1.0) * (near + 1.0)));
         let weight = weights.x + weights.y + 1e-20;
         let offset = step * (near + weights.y / weight);
-        sum += weight * (read_at(image, uv + offset) + read_at(image, uv - offset));
+        sum += weight * (read_premultiplied(image, uv + offset) + read_premultiplied(image, uv - offset));
         total += 2.0 * weight;
     }
-    return sum / total;
+    return unpremultiplied(sum / total);
 }

@@ -1,15 +1,3 @@
-// Bilinear filtering without a sampler, for formats that have none. `position` is in texels.
-fn load_bilinear(image: texture_2d<f32>, position: vec2f) -> vec4f {
-    let last = vec2i(textureDimensions(image)) - 1;
-    let corner = floor(position - 0.5);
-    let weight = position - 0.5 - corner;
-    let low = clamp(vec2i(corner), vec2i(0), last);
-    let high = clamp(vec2i(corner) + 1, vec2i(0), last);
-    let top = mix(textureLoad(image, low, 0), textureLoad(image, vec2i(high.x, low.y), 0), weight.x);
-    let bottom = mix(textureLoad(image, vec2i(low.x, high.y), 0), textureLoad(image, high, 0), weight.x);
-    return mix(top, bottom, weight.y);
-}
-
 // The texel at a position given from 0 to 1.
 fn load_nearest(image: texture_2d<f32>, uv: vec2f) -> vec4f {
     let size = vec2i(textureDimensions(image));

@@ -42,15 +42,15 @@ fn calmest_mean(image: texture_2d<f32>, pixel: Pixel, radius: f32, sharpness: f3
         let half_row = SECTOR_STEPS - max(abs(row) - 2, 0);  // an octagon
         for (var column = -half_row; column <= half_row; column++) {
             let offset = vec2f(f32(column), f32(row)) / f32(SECTOR_STEPS);
-            let color = read_at(image, pixel.uv + offset * reach).rgb;
+            let color = read_at(image, pixel.uv + offset * reach);
             let turned = 0.7071 * vec2f(offset.x + offset.y, offset.y - offset.x);
             let along = max(vec4f(offset, -offset) + 0.2 - 3.0 * offset.yxyx * offset.yxyx, vec4f(0.0));
             let aslant = max(vec4f(turned, -turned) + 0.2 - 3.0 * turned.yxyx * turned.yxyx, vec4f(0.0));
-            let fade = exp2(-3.0 * dot(offset, offset));
-            straight = sectors_with(straight, fade * along * along, color);
-            slanted = sectors_with(slanted, fade * aslant * aslant, color);
+            let fade = exp2(-3.0 * dot(offset, offset)) * alpha_weight(color.a);
+            straight = sectors_with(straight, fade * along * along, color.rgb);
+            slanted = sectors_with(slanted, fade * aslant * aslant, color.rgb);
         }
     }
     let sum = sectors_weighed(straight, sharpness) + sectors_weighed(slanted, sharpness);
-    return vec4f(sum.rgb / sum.a, 1.0);
+    return vec4f(sum.rgb / sum.a, alpha_weight(textureLoad(image, pixel.texel, 0).a));
 }

@@ -15,8 +15,9 @@ fn halftone_cover(wanted: f32, degrees: f32, pixel: Pixel, params: HalftoneParam
 fn halftone(source: texture_2d<f32>, pixel: Pixel, params: HalftoneParams) -> vec4f {
     // Detail finer than a dot would only fray its edge.
     let reach = 0.22 * params.dot / (1080.0 * vec2f(pixel.aspect, 1.0));
-    let color = 0.25 * (read_at(source, pixel.uv + reach) + read_at(source, pixel.uv - reach)
-        + read_at(source, pixel.uv + vec2f(reach.x, -reach.y)) + read_at(source, pixel.uv - vec2f(reach.x, -reach.y))).rgb;
+    let own = textureLoad(source, pixel.texel, 0);
+    let color = 0.25 * (read_beside(source, pixel.uv + reach, own) + read_beside(source, pixel.uv - reach, own)
+        + read_beside(source, pixel.uv + vec2f(reach.x, -reach.y), own) + read_beside(source, pixel.uv - vec2f(reach.x, -reach.y), own));
     var key = 1.0 - lightness_of(color);
     var page = params.paper;
     if params.inks == HALFTONE_INKS_CMYK {
@@ -31,5 +32,5 @@ fn halftone(source: texture_2d<f32>, pixel: Pixel, params: HalftoneParams) -> ve
         );
     }
     let printed = mix(sqrt(page), sqrt(params.ink), halftone_cover(key, params.angle, pixel, params));
-    return vec4f(printed * printed, textureLoad(source, pixel.texel, 0).a);
+    return vec4f(printed * printed, own.a);
 }

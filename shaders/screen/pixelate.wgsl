@@ -16,10 +16,10 @@ fn pixelate_block(source: texture_2d<f32>, palette: texture_2d<f32>, pixel: Pixe
     var sum = vec4f(0.0);
     for (var row = 0.5; row < taps; row += 1.0) {
         for (var column = 0.5; column < taps; column += 1.0) {
-            sum += saturate(read_at(source, (corner + vec2f(column, row) * side / taps) / pixel.size));
+            sum += premultiplied(saturate(read_at(source, (corner + vec2f(column, row) * side / taps) / pixel.size)));
         }
     }
-    let mean = sum / (taps * taps);
+    let mean = unpremultiplied(sum / (taps * taps));
     let shown = srgb_from_linear(mean.rgb);
     let nudge = params.dither * (ordered_threshold(pixel.texel) - 0.5);
     let steps = f32(params.levels - 1);

@@ -2,6 +2,7 @@
 // Every distance is a share of the picture's width.
 #import lib/color
 #import lib/noise
+#import lib/reading
 
 const TAPE_RED_OFFSET = 0.0034;
 const TAPE_BLUE_OFFSET = 0.0039;
@@ -11,14 +12,14 @@ const TAPE_BLACK = 0.0807;  // 19/255 in sRGB
 const TAPE_BEND = 0.0025;
 const TAPE_BAND_REACH = vec3f(0.05, 0.032, 0.02);  // above and below each centre, as shares of the height
 
-fn tape_read(source: texture_2d<f32>, uv: vec2f, shift: f32) -> vec4f {
-    return textureSampleLevel(source, linear_clamp, vec2f(uv.x + shift, uv.y), 0.0);
+fn tape_read(source: texture_2d<f32>, own: vec4f, uv: vec2f, shift: f32) -> vec3f {
+    return read_beside(source, vec2f(uv.x + shift, uv.y), own);
 }
 
 // `blur` averages a reading to each side.
-fn tape_read_blurred(source: texture_2d<f32>, uv: vec2f, shift: f32, blur: f32) -> vec4f {
-    if blur == 0.0 { return tape_read(source, uv, shift); }
-    return 0.5 * (tape_read(source, uv, shift - blur) + tape_read(source, uv, shift + blur));
+fn tape_read_blurred(source: texture_2d<f32>, own: vec4f, uv: vec2f, shift: f32, blur: f32) -> vec3f {
+    if blur == 0.0 { return tape_read(source, own, uv, shift); }
+    return 0.5 * (tape_read(source, own, uv, shift - blur) + tape_read(source, own, uv, shift + blur));
 }
 
 // How far down its path each band is, from 0 to 1. Whole numbers keep this exact however long the tape runs.
@@ -52,12 +53,13 @@ fn tape(source: texture_2d<f32>, pixel: Pixel, params: TapeParams) -> vec4f {
     let band = params.strength * params.bands * tape_band_envelope(pixel.uv.y, tape_band_centers(params, travel));
     let uv = pixel.uv - vec2f(travel * band * TAPE_BEND * (1.0 - 0.15 * line_noise.x), 0.0);
 
-    let in_place = tape_read(source, uv, -travel * smear * 0.5 / 1920.0);
-    let red_copy = tape_read_blurred(source, uv, -travel * split * TAPE_RED_OFFSET, smear * 0.75 / 1920.0).rgb;
-    let blue_copy = tape_read_blurred(source, uv, travel * split * TAPE_BLUE_OFFSET, smear * 0.75 / 1920.0).rgb;
-    var color = in_place.rgb + TAPE_IN_RED_COPY * (red_copy - in_place.rgb) + TAPE_IN_BLUE_COPY * (blue_copy - in_place.rgb);
+    let own = textureLoad(source, pixel.texel, 0);
+    let in_place = tape_read(source, own, uv, -travel * smear * 0.5 / 1920.0);
+    let red_copy = tape_read_blurred(source, own, uv, -travel * split * TAPE_RED_OFFSET, smear * 0.75 / 1920.0);
+    let blue_copy = tape_read_blurred(source, own, uv, travel * split * TAPE_BLUE_OFFSET, smear * 0.75 / 1920.0);
+    var color = in_place + TAPE_IN_RED_COPY * (red_copy - in_place) + TAPE_IN_BLUE_COPY * (blue_copy - in_place);
     if echo > 0.0 {
-        let copies = 0.25 * tape_read(source, uv, travel * 0.007).rgb + 0.1 * tape_read(source, uv, travel * 0.016).rgb;
+        let copies = 0.25 * tape_read(source, own, uv, travel * 0.007) + 0.1 * tape_read(source, own, uv, travel * 0.016);
         color = color * (1.0 - 0.35 * echo) + echo * copies;
     }
 
@@ -72,5 +74,5 @@ fn tape(source: texture_2d<f32>, pixel: Pixel, params: TapeParams) -> vec4f {
     signal += 0.03 * band * step(0.875, line_noise.y) * (noise.z - noise.x);
 
     signal = max(signal, vec3f(0.0));
-    return vec4f(signal * signal, textureLoad(source, pixel.texel, 0).a);
+    return vec4f(signal * signal, own.a);
 }

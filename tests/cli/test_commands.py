@@ -7,9 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import wgpu
 from PIL import Image
 
 import frameloom
+from frameloom.engine import Engine
+from frameloom.gpu.device import describe, open_device
 from frameloom.graph.node import NODE_TYPES
 from frameloom.media.plates import read_plate
 from support.graphs import chain_text, frame, luminance
@@ -149,3 +152,41 @@ def test_without_a_display_the_editor_saves_pictures_and_says_where(tmp_path, sm
     assert Image.open(tmp_path / "frameloom-output" / "editor.png").size == (1600, 940)
     expected = frameloom.render("standard", scene=small_scene, size=(96, 54))
     assert np.array_equal(Image.open(tmp_path / "frameloom-output" / "frame.png"), expected)
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\me\a.cube", r"luts\new\table.cube"])  # TOML takes the second for valid
+@pytest.mark.parametrize("form", ['lut = "{}"', '[nodes.lut]\ntype = "lut"\npath = "{}"\n'])
+def test_a_windows_path_in_double_quotes_gets_a_hint(run, tmp_path, path, form):
+    (tmp_path / "a.toml").write_text(form.format(path))
+    status, _, errors = run("plan a.toml --plate photo.png")
+    assert (status, "backslash" in errors, "single quotes" in errors) == (2, True, True)
+
+
+def test_on_the_command_line_such_a_path_is_taken_as_typed(run, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "photo.png").rename(tmp_path / "in" / "new.png")
+    assert run("plan bw --set", r'input.plate="in\new.png"')[0] == 0
+
+
+def test_plan_writes_each_passes_wgsl_and_replaces_only_its_own_files(run, tmp_path):
+    (tmp_path / "a.toml").write_text(chain_text({"type": "blur", "id": "../up"}, "tone", "tape"))
+    assert run("plan film --plate photo.png --wgsl code")[0] == 0
+    (tmp_path / "code" / "mine.wgsl").write_text("// mine")
+    assert run("plan a.toml --plate photo.png --wgsl code")[0] == 0
+    *written, mine = sorted((tmp_path / "code").iterdir())
+    assert [path.stem for path in written] == ["001_up_blur_x", "002_up_tone", "003_tape_output"]
+    assert mine.read_text() == "// mine"
+    for path in written:
+        module = open_device().create_shader_module(code=path.read_text("utf-8"))
+        open_device().create_compute_pipeline(layout="auto", compute={"module": module, "entry_point": "main"})
+
+
+def test_doctor_reports_versions_and_adapters_and_tests_one(run, monkeypatch):
+    status, report, _ = run("doctor")
+    assert status == 0
+    assert all(part in report for part in (f"wgpu {wgpu.__version__}", describe(open_device()).name, "scene: ok"))
+    monkeypatch.setattr(Engine, "read", lambda _, read=Engine.read: np.zeros_like(read(_)))
+    status, report, _ = run("doctor")
+    assert (status, "finish: FAILED" in report, "scene: FAILED" in report) == (1, True, True)
+    status, report, _ = run("doctor --adapter abacus")
+    assert (status, "numpy" in report, "no adapter matches" in report) == (2, True, True)

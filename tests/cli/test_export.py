@@ -99,3 +99,8 @@ def test_a_log_cube_holds_the_tone_curve(run, light):
     assert "tone" not in run("export bw -o a.cube --space log --lut-size 65")[2]
     Path("a.toml").write_text(chain_text({"type": "lut", "path": "a.cube", "space": "log"}))
     assert difference(frameloom.render("a.toml", plate=light), frameloom.render("bw", plate=light)).max() <= 2
+
+
+def test_keyframes_that_an_export_cannot_hold_are_named(run):
+    Path("a.toml").write_text(chain_text({"type": "exposure", "keyframes": {"stops": [[0, 0], [1, 1]]}}))
+    assert "keyframes of exposure.stops are left out" in run("export a.toml -o out")[2]

@@ -75,3 +75,22 @@ def test_a_cut_off_video_is_a_clear_error(run, shots):
 def test_without_av_the_error_says_what_to_install(run, shots, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     assert "frameloom[video]" in run("render none.toml --plate photo.png -o a.mp4 --frames 0-1")[2]
+
+
+@pytest.mark.parametrize("name", ["look #3.png", "C# notes.png", "100%done.png"])
+def test_a_hash_or_a_percent_sign_that_is_part_of_a_name_numbers_nothing(run, shots, name):
+    assert run("render none.toml --plate in.####.png -o", name)[0] == 0
+    assert [path.name for path in Path().glob(f"{name[0]}*")] == [name]
+
+
+def test_such_a_name_can_still_have_a_place_for_numbers(run, shots):
+    assert run("render none.toml --plate in.####.png --frames 1001-1002 -o", "look #3.png")[0] == 2
+    run("render none.toml --plate in.####.png --frames 1001-1002 -o", "look.#### #3.png")
+    assert sorted(path.name for path in Path().glob("look*")) == ["look.1001 #3.png", "look.1002 #3.png"]
+
+
+def test_printf_names_number_frames_too(run, shots):
+    assert run("render none.toml --plate in.%04d.png -o o.%05d.png")[0] == 0
+    assert (colors_of("o.*"), Path("o.01001.png").exists()) == (COLORS, True)
+    run("render none.toml --plate photo.png --time 2 --fps 24 -o still.%04d.png")
+    assert [path.name for path in Path().glob("still*")] == ["still.0048.png"]

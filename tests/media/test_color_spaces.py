@@ -5,6 +5,7 @@ from PIL import Image, ImageCms
 
 from frameloom.media.plates import read_plate
 from support.graphs import decode, encode
+from support.images import write_high_depth
 
 # Published matrices to linear Rec. 709.
 FROM_ADOBE_RGB = np.array([[1.39835, -0.39835, 0], [0, 1, 0], [0, -0.04293, 1.04293]])
@@ -13,19 +14,6 @@ FROM_ACES_CG = np.array([[1.70505, -0.62179, -0.08326], [-0.13026, 1.1408, -0.01
 
 def read(path):
     return read_plate(path, 16384).pixels.astype(float)
-
-
-def write_deep(path, pixels, **attributes):
-    spec = oiio.ImageSpec(
-        pixels.shape[1], pixels.shape[0], pixels.shape[2], "float" if pixels.dtype.kind == "f" else "uint16"
-    )
-    for name, (kind, value) in attributes.items():
-        spec.attribute(name, oiio.TypeDesc(kind), value)
-    output = oiio.ImageOutput.create(str(path))
-    assert output.open(str(path), spec)
-    output.write_image(pixels)
-    output.close()
-    return path
 
 
 def test_every_sample_plate_reads_as_its_own_decoder_sees_it(samples):
@@ -54,21 +42,21 @@ def test_an_adobe_rgb_photograph_is_converted(samples):
 def test_a_16_bit_image_is_converted_by_its_profile_without_losing_bits(samples, tmp_path, name):
     profile = np.frombuffer(Image.open(samples / "plates" / "rocket_adobergb.jpg").info["icc_profile"], np.uint8)
     codes = np.random.default_rng(0).integers(0, 65536, (4, 4, 3), np.uint16)
-    path = write_deep(tmp_path / name, codes, ICCProfile=(f"uint8[{len(profile)}]", profile))
+    path = write_high_depth(tmp_path / name, codes, ICCProfile=(f"uint8[{len(profile)}]", profile))
     np.testing.assert_allclose(read(path)[..., :3], (codes / 65535) ** (563 / 256) @ FROM_ADOBE_RGB.T, atol=4e-4)
 
 
 def test_a_16_bit_image_with_an_srgb_profile_is_as_one_without(tmp_path):
     profile = np.frombuffer(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), np.uint8)
     codes = np.random.default_rng(0).integers(0, 65536, (4, 4, 3), np.uint16)
-    path = write_deep(tmp_path / "a.png", codes, ICCProfile=(f"uint8[{len(profile)}]", profile))
+    path = write_high_depth(tmp_path / "a.png", codes, ICCProfile=(f"uint8[{len(profile)}]", profile))
     np.testing.assert_allclose(read(path)[..., :3], decode(codes / 257), atol=4e-4)
 
 
 def test_an_exrs_primaries_are_honoured(tmp_path):
     colors = 4 * np.random.default_rng(0).random((4, 4, 3), np.float32)
     aces_cg = 0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767
-    path = write_deep(tmp_path / "a.exr", colors, chromaticities=("float[8]", aces_cg))
+    path = write_high_depth(tmp_path / "a.exr", colors, chromaticities=("float[8]", aces_cg))
     np.testing.assert_allclose(read(path)[..., :3], colors @ FROM_ACES_CG.T, atol=2e-4)
 
 

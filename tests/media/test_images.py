@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -66,12 +68,27 @@ def test_an_image_past_the_limit_is_refused_by_its_header(tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch, photo):
-    def fill_the_disk(_, path, **__):
-        path.write_bytes(b"half")
+    def fill_the_disk(_):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "a.png").write_bytes(b"old")
-    monkeypatch.setattr(Image.Image, "save", fill_the_disk)
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
     with pytest.raises(FileError, match="No space left"):
         write_image(tmp_path / "a.png", photo)
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.png", b"old")]
+
+
+@pytest.mark.parametrize(("name", "depth"), [("a.jpg", 8), ("a.png", 8), ("a.png", 16), ("a.exr", 8)])
+@pytest.mark.parametrize("lacking", [1, 20, 2000])
+def test_a_disk_that_fills_near_the_end_of_an_image_leaves_the_old_one(tmp_path, name, depth, lacking):
+    resource = pytest.importorskip("resource")
+    path, pixels = tmp_path / name, np.random.default_rng(0).random((48, 48, 4), np.float32)
+    write_image(path, pixels, depth=depth)
+    good, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) - lacking, limits[1]))
+    try:
+        with pytest.raises(FileError, match=f"{name}: cannot write: File too large"):
+            write_image(path, pixels, depth=depth)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [(name, good)]

@@ -4,13 +4,15 @@ import re
 from collections import Counter
 
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
-from qtpy.QtGui import QAction, QHelpEvent
+from qtpy.QtGui import QAction, QColorSpace, QHelpEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QMenu, QToolTip
 
 from frameloom.graph.ports import Socket
+from frameloom.panels import application
 from frameloom.panels.actions import commands_in
 from support.editor import CONTROL, LEFT, NONE, RIGHT
+from support.graphs import frame
 
 Key = Qt.Key
 
@@ -139,3 +141,29 @@ def test_a_port_says_what_it_carries(editor):
     QApplication.sendEvent(editor.canvas.viewport(), QHelpEvent(QEvent.Type.ToolTip, at, at))
     assert "lit.occlusion: colour. Dims indirect light only." in QToolTip.text()
     QToolTip.hideText()
+
+
+def test_no_key_is_one_that_macos_or_a_keyboard_layout_owns(editor):
+    """Qt's Ctrl is Cmd on macOS. Option types characters there, as Ctrl+Alt, which is AltGr, does on Windows."""
+    owned = {"Ctrl+Space", "Ctrl+Shift+Space", "F11", "Ctrl+,", "Ctrl+.", "Ctrl+H", "Ctrl+M", "Ctrl+Tab", "Ctrl+`"}
+    owned |= {"Ctrl+Shift+3", "Ctrl+Shift+4", "Ctrl+Shift+5", "Ctrl+Shift+Q", "Shift+F10"}
+    keys = [key.toString() for action in editor.window.findChildren(QAction) for key in action.shortcuts()]
+    assert len(keys) > 60
+    assert [key for key in keys if key in owned or "Alt" in key] == []
+
+
+def test_a_chord_shows_each_panel_and_each_layout(editor):
+    for letter, name in {"B": "Probe", "R": "Resources", "S": "Scopes", "W": "WGSL", "G": "Graph"}.items():
+        editor.window.docks[name].hide()
+        editor.press(Key.Key_K, CONTROL)
+        editor.press(getattr(Key, f"Key_{letter}"))
+        assert editor.window.docks[name].isVisible(), name
+    editor.press(Key.Key_K, CONTROL)
+    editor.press(Key.Key_A)
+    assert (editor.window.layouts["artist"].isChecked(), editor.preview.showing.view.channel) == (True, "all")
+
+
+def test_the_window_asks_for_srgb(open_editor):
+    application._application()
+    surface = open_editor(frame(), rendering=False).window.windowHandle().requestedFormat()
+    assert surface.colorSpace() == QColorSpace(QColorSpace.NamedColorSpace.SRgb)

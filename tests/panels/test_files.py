@@ -6,7 +6,7 @@ from PIL import Image
 from qtpy.QtCore import Qt
 
 import frameloom
-from frameloom.graph import presets
+from frameloom.graph import presets, saving
 from frameloom.paths import shipped_presets
 from support.editor import CONTROL, answering
 from support.graphs import chain_text, changed, frame
@@ -121,3 +121,62 @@ def test_recent_files_outlast_the_window(open_editor, tmp_path):
     second = open_editor(frame(), rendering=False)
     second.command("recent a&b")
     assert second.session.path == tmp_path / "a&b.toml"
+
+
+def test_a_look_saved_to_my_presets_is_a_copy_free_of_the_job(open_editor, tmp_path):
+    job, look = tmp_path / "job.toml", tmp_path / "home" / "presets" / "Warm dusk.toml"
+    Image.new("RGB", (4, 4)).save(tmp_path / "private.png")
+    saving.save(presets.with_plate(frame(exposure__stops=1), tmp_path / "private.png"), job)
+    editor = open_editor(presets.open_preset(job), job, rendering=False)
+    before = editor.session.document
+    with answering(look):
+        editor.command("my presets")
+    saved = look.read_text()
+    assert (editor.session.path, editor.session.document) == (job, before)
+    assert ("private" in saved, frameloom.load(look).name) == (False, "Warm dusk")
+    assert frameloom.load(look).nodes["exposure"].node.stops == 1
+
+    editor.session.apply(changed(before, exposure__stops=2))
+    assert editor.window.files.save()
+    assert (look.read_text(), frameloom.load(job).nodes["exposure"].node.stops) == (saved, 2)
+
+
+@pytest.mark.parametrize("edit", [b"[[ half typed", "# café".encode("utf-16")])
+def test_saving_asks_before_it_overwrites_a_hand_edit_that_was_not_reloaded(open_editor, tmp_path, edit):
+    path = tmp_path / "look.toml"
+    path.write_text(chain_text("sepia"))
+    editor = open_editor(presets.open_preset(path), path, rendering=False)
+    editor.session.apply(editor.session.document.with_values("sepia", amount=0.5))
+    path.write_bytes(edit)
+    editor.window.files.look_at_disk()
+    with answering("Cancel") as said:
+        assert not editor.window.files.save()
+    assert ("changed by another program" in said[0], path.read_bytes()) == (True, edit)
+    with answering("Yes"):
+        assert editor.window.files.save()
+    assert frameloom.load(path).nodes["sepia"].node.amount == 0.5
+
+    path.write_bytes(edit)
+    with answering("No", tmp_path / "other.toml"):
+        assert editor.window.files.save()
+    assert (editor.session.path.name, path.read_bytes()) == ("other.toml", edit)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"[General]\ndocks=\ngeometry=\n",
+        b"[General]\ndocks=@ByteArray(\\0\\0)\ngeometry=@ByteArray(x)\nrecent=@Size(1 2)\nthumbnails=a, b\n",
+        b"[General]\ndocks=@ByteArray()\n",
+        b"[Gen\xff\0\0\0\nno key",
+    ],
+)
+def test_a_damaged_layout_gives_the_default_one_and_says_so(open_editor, tmp_path, text):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home" / "window.ini").write_bytes(text)
+    window = open_editor(frame(), rendering=False).window
+    assert "default layout" in window.statusBar().currentMessage()
+    assert (window.layouts["engineer"].isChecked(), window.docks["Timings"].isVisible()) == (True, True)
+    assert window.files.recent() == []
+    window.close()
+    assert open_editor(frame(), rendering=False).window.statusBar().currentMessage() == ""

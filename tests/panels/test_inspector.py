@@ -127,9 +127,9 @@ def test_keys_are_set_followed_moved_eased_and_removed(editor):
     QApplication.activePopupWidget().close()
     assert keys() == [[0, 0.3, "hold"], [4, 0.9]]
     editor.activate()
-    editor.press(Qt.Key.Key_Comma, CONTROL)
+    editor.press(Qt.Key.Key_J)
     QTest.mouseClick(caption.key, LEFT)
-    editor.press(Qt.Key.Key_Period, CONTROL)
+    editor.press(Qt.Key.Key_K)
     QTest.mouseClick(caption.key, LEFT)
     assert (keys(), editor.nodes["vignette"].node.strength) == (None, 0.9)
 

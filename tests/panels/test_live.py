@@ -67,11 +67,11 @@ def test_the_editor_outlives_its_render_process(live):
     live.type_into("stops", "-1")
     picture, document, first = live.settle(), live.session.document, live.preview.link.pid
     os.kill(first, signal.SIGTERM)
+    live.qtbot.waitUntil(lambda: "restarted" in live.window.statusBar().currentMessage(), timeout=60_000)
     live.qtbot.waitUntil(lambda: live.preview.pixels is not picture, timeout=60_000)
     assert live.preview.link.pid != first
     assert (live.session.document, live.session.can_undo) == (document, True)
     assert np.array_equal(live.settle(), picture)
-    assert "restarted" in live.window.statusBar().currentMessage()
 
 
 def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(live):

@@ -154,7 +154,7 @@ def test_a_preset_is_compared_side_by_side_and_by_difference_at_one_time_and_see
     assert {"tape", "bw"} <= {row.cells[0] for row in graded.window.compare.changes.rows}
     graded.press(Key.Key_F10)
     assert graded.picture.place_of(1).right() <= graded.picture.place_of(0).left()
-    graded.press(Key.Key_F11)
+    graded.press(Key.Key_F9, SHIFT)
     assert np.array_equal(graded.settle()[..., :3], difference(a, b)[..., :3])
     graded.press(Key.Key_X, CONTROL | SHIFT)
     assert np.array_equal(graded.settle(), b)
@@ -243,7 +243,7 @@ def test_the_history_measures_pauses_zooms_and_tells(graded):
     graded.press(Key.Key_M, CONTROL | SHIFT)
     graded.qtbot.waitUntil(lambda: len(log) > 40, timeout=60_000)
     assert graded.preview.found("thumbnails") is None
-    graded.press(Key.Key_Space, CONTROL | SHIFT)
+    graded.press(Key.Key_P, SHIFT)
     count, picture = len(log), graded.preview.pixels
     graded.qtbot.waitUntil(lambda: graded.preview.pixels is not picture)
     graded.press(Key.Key_M, CONTROL | SHIFT)

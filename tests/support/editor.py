@@ -6,7 +6,7 @@ import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent, QWheelEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from qtpy.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from frameloom.editor.preview import Preview
 from frameloom.editor.session import Session
@@ -173,6 +173,7 @@ def answering(*answers):
             said.append(dialog.text())
             QTest.mouseClick(dialog.button(getattr(QMessageBox.StandardButton, pending.pop(0))), LEFT)
         elif isinstance(dialog, QFileDialog):
+            dialog.findChild(QListView, "listView").clearSelection()
             name = dialog.findChild(QLineEdit, "fileNameEdit")
             name.setText(str(pending.pop(0)))
             dialog.accept()

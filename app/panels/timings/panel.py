@@ -15,7 +15,7 @@ from ...editor.preview import Preview
 from ...editor.session import Session
 from ...editor.timing_log import NodeTime, Percentiles
 from ...export.timings import EarlierRun, read_run, write_csv, write_json, write_trace
-from ...graph.timings import PERCENTILES, Timings
+from ...graph.timings import PERCENTILES, Timings, why_missing
 from .. import theme
 from ..actions import button_for, make_action, make_toggle, menu_button
 from ..dialogs import ask_for_file, reporting
@@ -106,7 +106,7 @@ class TimingPanel(QWidget):
 
     def _build_bar(self) -> QLayout:
         action, preview = partial(make_action, self), self._preview
-        self.pause = make_toggle(self, "&Pause the History", partial(setattr, self._log, "paused"), "Ctrl+Shift+Space")
+        self.pause = make_toggle(self, "&Pause the History", partial(setattr, self._log, "paused"), "Shift+P")
         self.measure = make_toggle(self, "&Measure", lambda on: preview.show(measuring=on), "Ctrl+Shift+M")
         self.unfused = make_toggle(self, "&Unfused", lambda on: preview.show(fuse=not on), "Ctrl+U")
         self.file_actions = [
@@ -167,6 +167,8 @@ class TimingPanel(QWidget):
         if adapter and not adapter.has_timestamps:
             return ["This adapter has no timestamps, so only CPU time is known."]
         remarks = [f"At {width} × {height}."] if self._log else []
+        if missing := why_missing(self._log.whole_frames()[-8:]):
+            remarks.append(f"Some times are missing, as {missing}.")
         remarks += self._log.workload.in_words() if self._log else []
         remarks += [f"{cached} cached, shown hollow."] if cached and self._log else []
         remarks += [f"Over budget: {', '.join(over)[:120]}."] if over else []

@@ -54,8 +54,8 @@ class Viewport(QWidget):
             action("&Play or Pause", self.toggle_playing, "Space"),
             self.loop,
             action("Go to the &Start", lambda: session.seek(0), "Shift+Home"),
-            action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "Ctrl+,"),
-            action("L&ater Key", lambda: self.timeline.go_to_key(1), "Ctrl+."),
+            action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "J"),
+            action("L&ater Key", lambda: self.timeline.go_to_key(1), "K"),
         ]
         column = theme.stack(self, self._build_view_bar(), self.picture, self._build_transport())
         column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)

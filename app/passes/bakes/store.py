@@ -13,8 +13,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...errors import FileError
-from ...paths import BAKES, cache_root, replacing_folder
+from ...errors import FileError, UnsupportedError
+from ...outputs import names_in, write_folder
+from ...paths import BAKES, cache_root
 from .coding import decoded, encoded
 from .model import Bake, Volume
 from .recipe import Recipe, short_hash
@@ -25,7 +26,7 @@ MANIFEST, ARRAYS = "manifest.json", "light.npz"
 
 @dataclass(frozen=True)
 class Found:
-    state: Literal["current", "missing", "stale", "damaged"]
+    state: Literal["current", "missing", "stale", "damaged", "unsupported"]
     folder: Path | None = None  # if current
     cause: str = ""
 
@@ -49,7 +50,7 @@ def find_bake(recipes: tuple[Recipe, ...], source: str, named: Path | None) -> F
     folders += [BAKES / source] if source.isidentifier() else []
     folders += sorted(own.parent.glob(f"{short_hash(source)}-*"))[:1]
     found = [_examine(folder, recipes) for folder in folders]
-    ranks = "current", "damaged", "stale", "missing"
+    ranks = "current", "damaged", "unsupported", "stale", "missing"
     return min(found, key=lambda each: ranks.index(each.state), default=Found("missing"))
 
 
@@ -58,6 +59,8 @@ def _examine(folder: Path, recipes: tuple[Recipe, ...]) -> Found:
         return Found("missing")
     try:
         settings = _read_manifest(folder)["settings"]
+    except UnsupportedError as error:
+        return Found("unsupported", cause=str(error))
     except FileError as error:
         return Found("damaged", cause=str(error))
     changes = [[key for key, value in recipe.settings().items() if settings.get(key) != value] for recipe in recipes]
@@ -77,7 +80,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     except (OSError, ValueError, TypeError, RecursionError) as error:
         raise FileError(f"{folder / MANIFEST} cannot be read: {error}.") from error
     if manifest.get("format") != FORMAT:
-        raise FileError(f"{folder / MANIFEST} is not of format {FORMAT}; a newer Frameloom may have made it.")
+        raise UnsupportedError(f"{folder / MANIFEST} is not of format {FORMAT}; a newer Frameloom may have made it.")
     if manifest.get("checksum") != _digest(manifest):
         raise FileError(f"{folder / MANIFEST} does not match its own checksum.")
     return manifest
@@ -97,17 +100,24 @@ def read_bake(folder: Path) -> Bake:
 
 
 def check_replaceable(folder: Path) -> None:
-    """A bake takes the place of its whole folder, so that must hold nothing else."""
+    """A bake's folder may hold nothing but an earlier bake, whole or damaged."""
     if folder.exists() and not folder.is_dir():
         raise FileError(f"{folder}: a bake is a folder, and this is a file.")
-    others = sorted(path.name for path in folder.glob("[!.]*") if path.name not in (MANIFEST, ARRAYS))
-    others += sorted(path.name for path in folder.glob(".*") if path.name != ".DS_Store")
+    names = names_in(folder)
+    others = sorted(names if ARRAYS not in names and not _has_manifest(folder) else names - {MANIFEST, ARRAYS})
     if others:
         raise FileError(f"{folder}: a bake needs a folder of its own, and this one holds {others[0]}.")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"{folder}: cannot write: {error.strerror}") from error
+
+
+def _has_manifest(folder: Path) -> bool:
+    try:
+        return bool(_read_manifest(folder))
+    except FileError:
+        return False
 
 
 def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str, object]) -> None:
@@ -122,6 +132,5 @@ def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str,
         "cube_probes": bake.cube_probes,
         "files": {ARRAYS: hashlib.sha256(arrays.getvalue()).hexdigest()},
     }
-    with replacing_folder(folder) as scratch:
-        (scratch / ARRAYS).write_bytes(arrays.getvalue())
-        (scratch / MANIFEST).write_bytes(json.dumps({**manifest, "checksum": _digest(manifest)}, indent=1).encode())
+    signed = json.dumps({**manifest, "checksum": _digest(manifest)}, indent=1)
+    write_folder(folder, {ARRAYS: arrays.getvalue(), MANIFEST: signed.encode()}, outdated=())

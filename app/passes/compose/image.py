@@ -13,7 +13,7 @@ from ...graph.params import file, text
 from ...graph.ports import COLOR, Output
 from ...graph.resources import Picture
 from ...media.plates import PLATE_SUFFIXES, read_plate
-from ..pictures import load_picture, picture_of
+from ..pictures import Loaded, fit, load_picture
 
 
 class Pictured:
@@ -27,9 +27,12 @@ class Pictured:
 
     def picture(self, passes: Builder) -> Picture | None:
         settings = replace(passes.settings, plate_frame=None)
-        if self.path:
-            return load_picture(self.path, settings)
-        return _decoded(self.data, settings.max_texture_side, settings.filters_float32) if self.data else None
+        if not (self.path or self.data):
+            return None
+        limits = settings.max_texture_side, settings.filters_float32
+        loaded = load_picture(self.path, settings) if self.path else _decoded(self.data, *limits)
+        loaded.warn_through(passes, Path(self.path).name or "data")
+        return loaded.picture
 
 
 class Image(Pictured, Node, type="image"):
@@ -41,8 +44,9 @@ class Image(Pictured, Node, type="image"):
         picture = self.picture(passes)
         if picture is None:
             return
+        passes = passes.with_alpha(picture.alpha)
         fitted = passes.output(self.color)
-        passes.compute("io/fit", reads=[{"source": picture}], writes={"result": fitted})
+        fit(passes, picture, fitted)
         passes.keep(fitted)
 
 
@@ -52,7 +56,7 @@ def embedded(path: Path) -> str:
 
 
 @lru_cache(maxsize=3)
-def _decoded(data: str, max_side: int, filters_float32: bool) -> Picture:
+def _decoded(data: str, max_side: int, filters_float32: bool) -> Loaded:
     extension, _, encoded = data.partition(":")
     if f".{extension}" not in PLATE_SUFFIXES:
         raise FileError("data: expected an extension and a colon first, as in png:iVBOR…")
@@ -62,4 +66,4 @@ def _decoded(data: str, max_side: int, filters_float32: bool) -> Picture:
             path.write_bytes(base64.b64decode(encoded))
         except ValueError as error:
             raise FileError("data: this is not whole Base64.") from error
-        return picture_of(read_plate(path, max_side), filters_float32)
+        return Loaded.of(read_plate(path, max_side), filters_float32)

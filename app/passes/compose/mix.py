@@ -4,6 +4,7 @@ from ...graph.builder import Builder
 from ...graph.node import PixelNode
 from ...graph.params import choice, param
 from ...graph.ports import COLOR, Input
+from ...media.alpha import Alpha
 
 
 class Mix(PixelNode, type="mix"):
@@ -28,5 +29,6 @@ class Mix(PixelNode, type="mix"):
     def build(self, passes: Builder) -> None:
         other, mask = passes.optional_image(self.other), passes.optional_image(self.mask)
         top = other or passes.image(self.color)
-        arguments = top, mask or top, "true" if other else "false", "true" if mask else "false"
+        flags = other, mask, other and other.alpha is Alpha.EMISSIVE
+        arguments = top, mask or top, *("true" if flag else "false" for flag in flags)
         passes.per_pixel(self.shader_name(), self.color, self.result, arguments, function="mix_over")

@@ -10,6 +10,7 @@ from ...graph.builder import Builder
 from ...graph.node import PixelNode
 from ...graph.params import param
 from ...graph.resources import Picture, Size
+from ...media.alpha import premultiplied
 from ...wgsl.layout import Struct
 from .anchors import Anchored
 from .image import Pictured
@@ -42,6 +43,6 @@ def _resized(source: Picture, size: Size) -> Picture:
     """Premultiplied first, so that the colour of clear texels leaves no fringe."""
     texels = np.nan_to_num(source.levels[0][0].astype(np.float32)).clip(-65504, 65504)
     texels[..., 3] = texels[..., 3].clip(0, 1)
-    texels[..., :3] *= texels[..., 3:]
+    texels = premultiplied(texels, source.alpha)
     planes = [Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in np.moveaxis(texels, 2, 0)]
     return Picture("overlay", "rgba16float", (np.dstack([*map(np.asarray, planes)]).astype(np.float16)[None],))

@@ -12,6 +12,7 @@ from ...graph.builder import Builder
 from ...graph.frame import Frame
 from ...graph.node import Node, PixelNode
 from ...graph.params import Param, file, text
+from ...media.alpha import Alpha
 from ...paths import version_of
 from ...wgsl import user_code
 from .declarations import declared_params
@@ -58,6 +59,7 @@ class Shader(PixelNode, type="shader"):
         node_type = type(self)
         # After the user's code, so that its lines keep their numbers.
         ending = f"\nalias {user_code.scoped_name('Params', scope)} = {node_type.struct.name};\n{_LIBRARY}"
+        passes = passes.with_alpha(max(passes.alpha, Alpha.STRAIGHT)) if code.gathers else passes  # it may set alpha
         passes.per_pixel(
             scope,
             node_type.inputs["color"],

@@ -21,6 +21,6 @@ class Kuwahara(DisplayNode, type="kuwahara"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
-        small = filters.reduced("reduce", passes.image(self.color), _ROWS, "sqrt(saturate(color))")
+        small = filters.reduced_color("reduce", passes.image(self.color), _ROWS, "sqrt(saturate(color.rgb))")
         value = "calmest_mean(small, pixel, u.params.radius, u.params.sharpness)"
         return [filters.computed("dabs", small.size, value, small=small)]

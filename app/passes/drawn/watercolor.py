@@ -23,5 +23,5 @@ class Watercolor(DisplayNode, type="watercolor"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
-        small = filters.reduced("reduce", passes.image(self.color), _ROWS, "sqrt(saturate(color))")
+        small = filters.reduced_color("reduce", passes.image(self.color), _ROWS, "sqrt(saturate(color.rgb))")
         return [filters.computed("washes", small.size, "calmest_mean(small, pixel, u.params.radius, 2.5)", small=small)]

@@ -58,7 +58,10 @@ def draw_scene(
 def _scans(passes: Builder, sheet: Sheet, chosen: str) -> bool:
     sections = sections_of(sheet)
     able = can_scan(sheet, passes.settings) and can_list(sections)
-    if chosen == "compute" and not able and sections[0].packets:
+    if refusal := passes.settings.compute_refusal:
+        if chosen != "hardware":
+            passes.warn(f"{passes.node_id}: the hardware rasteriser stands in for the compute one, as {refusal}")
+    elif chosen == "compute" and not able and sections[0].packets:
         cause = (
             "this is too large for it" if passes.settings.rasterises_in_compute else "the device has no 64-bit atomics"
         )

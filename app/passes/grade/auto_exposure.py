@@ -35,7 +35,7 @@ class AutoExposure(PixelNode, type="auto_exposure"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         source, extracted = passes.image(self.color), "auto_exposure_reading(color.rgb, uv, u.params)"
-        readings = Filters(passes, self.shader_name()).reduced("readings", source, _METER_ROWS, extracted)
+        readings = Filters(passes, self.shader_name()).reduced_color("readings", source, _METER_ROWS, extracted)
         level = passes.texture("level", "rgba32float", (1, 1))
         reads = {"readings": readings, "last": passes.previous(level, settles_in=1)}
         passes.compute("grade/auto_exposure_meter", reads=[reads], writes={"result": level}, label="meter")

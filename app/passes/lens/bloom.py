@@ -26,8 +26,8 @@ class Bloom(PixelNode, type="bloom"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
-        bright = "vec4f(bright_part(color.rgb, u.params.threshold, u.params.knee), 1.0)"
-        levels = [filters.reduced("extract", passes.image(self.color), _FINEST_ROWS, bright)]
+        bright = "bright_part(color.rgb, u.params.threshold, u.params.knee)"
+        levels = [filters.reduced_color("extract", passes.image(self.color), _FINEST_ROWS, bright)]
         for level in range(1, _LEVELS):
             size = filters.at_most(round(_FINEST_ROWS / 2**level))
             levels.append(filters.computed(f"down {level}", size, "bloom_down(finer, pixel)", finer=levels[-1]))

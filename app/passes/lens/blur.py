@@ -11,6 +11,8 @@ from ..filters import Filters
 class Blur(PixelNode, type="blur"):
     """A Gaussian blur."""
 
+    gathers = True
+
     radius: float = param(6.0, range=(0, 128), slider=(0, 40), unit="px", doc="Twice the standard deviation.")
 
     def is_identity(self) -> bool:

@@ -6,6 +6,7 @@ from ...graph.builder import Argument, Builder
 from ...graph.node import PixelNode
 from ...graph.params import param
 from ...graph.ports import DEPTH, Input
+from ...media.alpha import Alpha
 from ..filters import Filters
 
 _ROWS = 540
@@ -13,6 +14,8 @@ _ROWS = 540
 
 class DepthOfField(PixelNode, type="depth_of_field"):
     """Blurs what is nearer or further than the focus into discs. Without depth, the middle is what is in focus."""
+
+    gathers = True
 
     depth = Input(DEPTH, optional=True)
 
@@ -25,13 +28,14 @@ class DepthOfField(PixelNode, type="depth_of_field"):
         return self.aperture == 0
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
-        filters, source, depth = (
-            Filters(passes, self.shader_name()),
-            passes.image(self.color),
-            passes.optional_image(self.depth),
-        )
+        source, depth = passes.image(self.color), passes.optional_image(self.depth)
         arguments = depth or source, "true" if depth else "false"
         with_circle = f"vec4f(color.rgb, depth_of_field_circle(uv, u.params, depth, {arguments[1]}))"
-        small = filters.reduced("circles", source, _ROWS, with_circle, depth=arguments[0])
-        discs = filters.computed("discs", small.size, "depth_of_field_discs(small, pixel, u.params)", small=small)
-        return [discs, *arguments]
+        as_data = Filters(passes.with_alpha(Alpha.OPAQUE), self.shader_name())
+        picture = circles = as_data.reduced("circles", source, _ROWS, with_circle, depth=arguments[0])
+        if passes.alpha is not Alpha.OPAQUE:
+            picture = Filters(passes, self.shader_name()).reduced("reduce", source, _ROWS)
+        writes = {name: passes.texture(name, "rgba16float", circles.size) for name in ("discs", "reaches")}
+        reads = {"circles": circles, "picture": picture}
+        passes.compute("lens/depth_of_field_discs", reads=[reads], writes=writes, label="discs")
+        return [*writes.values(), *arguments]

@@ -24,5 +24,7 @@ class Halation(PixelNode, type="halation"):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
-        bright = filters.reduced("extract", passes.image(self.color), _ROWS, "halation_source(color.rgb, u.params)")
+        bright = filters.reduced_color(
+            "extract", passes.image(self.color), _ROWS, "halation_source(color.rgb, u.params)"
+        )
         return [filters.blurred(bright, "0.5 * u.params.radius")]

@@ -13,6 +13,8 @@ _ROWS = 540
 class TiltShift(PixelNode, type="tilt_shift"):
     """Keeps one level band sharp and blurs ever more above and below it, which makes a scene look like a model."""
 
+    gathers = True
+
     focus: float = param(0.6, range=(0, 1), doc="The band's middle, from the top of the picture to its bottom.")
     band: float = param(0.1, range=(0, 1), slider=(0, 0.5), doc="How far it is sharp to each side.")
     falloff: float = param(0.35, range=(0.01, 1), doc="How much further it takes to reach the full blur.")

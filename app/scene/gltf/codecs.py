@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import require
 from ...media.plates import MAX_PIXELS, check_image_size
 from .items import GltfError, Item
 
@@ -17,6 +18,7 @@ _MESHOPT_BEST_RATIO = 1024  # a block of 256 equal elements takes two bits for e
 
 
 def decode_meshopt(packed: Item, data: memoryview) -> memoryview:
+    require("meshopt", "a model with meshopt compression")
     import meshopt
 
     count, stride = packed.whole("count"), packed.whole("byteStride")
@@ -32,6 +34,7 @@ def decode_meshopt(packed: Item, data: memoryview) -> memoryview:
 
 def decode_draco(packed: Item, data: memoryview) -> tuple[NDArray[np.uint32], dict[str, NDArray[Any]]]:
     """The indices of its triangles, and its attributes by their glTF names."""
+    require("DracoPy", "a model with Draco compression")
     import DracoPy
 
     try:
@@ -47,6 +50,7 @@ def decode_draco(packed: Item, data: memoryview) -> tuple[NDArray[np.uint32], di
 
 
 def decode_ktx2(data: bytes, name: str) -> NDArray[np.uint8]:
+    require("opengl_basisu", f"{name}: a KTX2 texture", "opengl-basisu")
     import opengl_basisu
 
     try:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import re
 import struct
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -52,12 +54,24 @@ class Container:
                 return base64.b64decode(payload) if header.endswith(";base64") else unquote_to_bytes(payload)
             except ValueError as error:
                 raise item.error("its inline data is damaged", "uri") from error
+        return self._file_of(item).read_bytes()
+
+    def files(self) -> list[Path]:
+        """The buffers and images that are stored in files of their own, where those exist."""
+        found = []
+        for item in (*self.root.children("buffers"), *self.root.children("images")):
+            with suppress(GltfError):
+                found.append(self._file_of(item))
+        return found
+
+    def _file_of(self, item: Item) -> Path:
+        uri = item.get("uri", str)
         name = unquote(uri).replace("\\", "/")
         if _REMOTE.match(name):
             raise item.error(f"{uri[:80]} is not a local file, and nothing is fetched from a network", "uri")
-        if "\0" in name or not (self._folder / name).is_file():
+        if "\0" in name or not os.path.isfile(self._folder / name):  # noqa: PTH113 (which raises on an overlong name)
             raise item.error(f"the file {name[:200]} is missing", "uri")
-        return (self._folder / name).read_bytes()
+        return self._folder / name
 
     def view(self, view: Item) -> memoryview:
         for packed in (view.extension(name) for name in MESHOPT_EXTENSIONS):

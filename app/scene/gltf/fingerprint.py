@@ -1,4 +1,4 @@
-"""Tells one glTF from another by its bytes, wherever it is kept."""
+"""The files that make up a glTF, and a hash that tells one glTF from another wherever it is kept."""
 
 from __future__ import annotations
 
@@ -20,3 +20,11 @@ def content_hash(path: Path) -> str:
             with suppress(GltfError):  # one that is not drawn may be missing
                 digest.update(container.fetch(item) if "uri" in item else b"")
     return digest.hexdigest()
+
+
+def files_named_by(path: Path) -> list[Path]:
+    """The files that hold a glTF's buffers and images; none if it cannot be read."""
+    try:
+        return Container(path).files()
+    except (GltfError, OSError):
+        return []

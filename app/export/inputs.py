@@ -1,0 +1,28 @@
+"""The files that a document reads, which no output may destroy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import FileError
+from ..graph.document import Document
+from ..media.footage import open_footage
+from ..paths import version_of
+from ..scene.gltf.fingerprint import files_named_by
+from ..scene.library import SCENE_SUFFIXES
+
+
+def input_files(document: Document) -> Iterator[Path]:
+    """The preset itself and all that it names, with a sequence's frames and a model's buffers and textures."""
+    yield Path(document.origin)
+    for name in {name for entry in document.nodes.values() for name in entry.files}:
+        path = Path(name)
+        yield path
+        if path.suffix.lower() in SCENE_SUFFIXES:
+            yield from files_named_by(path)
+        elif version_of(name) is None:
+            with suppress(FileError):  # the compile reports it, if the picture needs it
+                if sequence := open_footage(name):
+                    yield from map(sequence.file_of, sequence.numbers)

@@ -1,0 +1,79 @@
+"""Draws colour glyphs, such as emoji: embedded PNGs (CBDT and sbix), and layered or painted outlines (COLR)."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from .plates import decode_rgba8
+
+Texels = NDArray[np.uint8]  # rows x columns x 4: coverage, and then straight sRGB that is at least 1
+
+
+def color_glyph(font: Any, glyph: int, em: float, stretch: int) -> tuple[Texels, int, int] | None:
+    """At `em` pixels and `stretch` times as wide, with its left and top from the pen. None if it has no colour.
+
+    `font` is HarfBuzz's.
+    """
+    face = font.face
+    png = font.get_glyph_color_png(glyph).data if face.has_color_png else b""
+    if not (png or face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph)):
+        return None
+    box, across, down = font.get_glyph_extents(glyph), em * stretch / face.upem, em / face.upem
+    if box is None:
+        return None
+    edges = (box.x_bearing * across, (box.x_bearing + box.width) * across, (box.y_bearing + box.height) * down)
+    left, right, bottom, top = (
+        math.floor(edges[0]),
+        math.ceil(edges[1]),
+        math.floor(edges[2]),
+        math.ceil(box.y_bearing * down),
+    )
+    if right <= left or top <= bottom:
+        return None
+    if png:
+        picture = Image.fromarray(decode_rgba8(png, f"glyph {glyph}"))
+        rgba = np.asarray(picture.resize((right - left, top - bottom), Image.Resampling.LANCZOS))
+    else:
+        rgba = _painted(font, glyph, (across, 0, 0, down, 0, 0), (left, bottom, right - left, top - bottom))
+    return np.dstack([rgba[..., 3], np.maximum(rgba[..., :3], 1)]), left, top
+
+
+def distance_field(texels: Texels, spread: int) -> Texels:
+    """Grows a glyph by `spread` on each side: coverage becomes distance, 128 at the edge, and colours spread out."""
+    padded = np.pad(texels, ((2 * spread,) * 2,) * 2 + ((0, 0),))
+    rows, columns = texels.shape[0] + 2 * spread, texels.shape[1] + 2 * spread
+    result = padded[spread:-spread, spread:-spread].copy()
+    cover = result[..., 0] / 255
+    inside, nearest = cover >= 0.5, np.full((rows, columns), float(spread))
+    for y, x in product(range(2 * spread + 1), repeat=2):
+        other = padded[y : y + rows, x : x + columns]
+        # The edge lies within the other texel, by as much as that is partly covered.
+        distance = math.hypot(y - spread, x - spread) - np.abs(other[..., 0] / 255 - 0.5)
+        nearer = ((other[..., 0] >= 128) != inside) & (distance < nearest)
+        nearest[nearer] = distance[nearer]
+        result[nearer & ~inside, 1:] = other[nearer & ~inside, 1:]
+    result[..., 0] = np.clip(128 + 128 * np.where(inside, nearest, -nearest) / spread, 0, 255)
+    return result
+
+
+def _painted(
+    font: Any, glyph: int, transform: tuple[float, ...], extents: tuple[int, int, int, int]
+) -> NDArray[np.uint8]:
+    """Straight RGBA, from the top row down."""
+    import uharfbuzz
+
+    paint = uharfbuzz.RasterPaint()
+    paint.transform, paint.extents = transform, uharfbuzz.RasterExtents(*extents, 0)
+    paint.paint_glyph(font, glyph)
+    drawn = paint.render()
+    if drawn is None:
+        return np.zeros((extents[3], extents[2], 4), np.uint8)
+    return np.asarray(
+        Image.frombytes("RGBA", extents[2:], bytes(drawn.buffer), "raw", "BGRa", drawn.extents.stride, -1)
+    )

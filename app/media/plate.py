@@ -1,0 +1,63 @@
+"""A plate: an image in linear Rec. 709 with straight alpha, to be finished in place of a scene."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import FileError, FrameloomError
+from .alpha import Alpha
+from .color import srgb_to_linear
+
+MAX_PIXELS = 256_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    pixels: NDArray[Any]  # height x width x 4; half floats where they hold the source exactly enough
+    hdr: bool  # False for 8 and 16-bit images, which have been through a tone curve already
+    alpha: Alpha = Alpha.OPAQUE
+    layer: str = ""  # of an EXR: the one that this is
+    layers: tuple[str, ...] = ()  # and all that its file has
+    warnings: tuple[str, ...] = ()  # each says what was left out of "it", the file
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+
+def plate_from_array(array: NDArray[Any]) -> Plate:
+    """Integers are sRGB, 16-bit if of that type and else 8-bit; floats are linear. Grey and RGB get an alpha of 1."""
+    array = array[..., None] if array.ndim == 2 else array
+    if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or not array.size or array.dtype.kind not in "uif":
+        raise FrameloomError(
+            f"a plate is an array of height x width x 1 to 4 numbers, but this is {array.shape} of {array.dtype}."
+        )
+    color, has_alpha = array[..., : 3 if array.shape[2] > 2 else 1], array.shape[2] in (2, 4)
+    white = 1 if array.dtype.kind == "f" else 65535 if array.dtype.kind == "u" and array.dtype.itemsize == 2 else 255
+    alpha = Alpha.STRAIGHT if has_alpha and (array[..., -1] != white).any() else Alpha.OPAQUE
+    if array.dtype.kind == "f":
+        pixels = np.ones((*array.shape[:2], 4), np.float32)
+        pixels[..., :3] = color
+        pixels[..., 3] = array[..., -1] if has_alpha else 1
+        return Plate(np.nan_to_num(pixels, copy=False, posinf=65504, neginf=-65504), hdr=True, alpha=alpha)
+
+    if array.min() < 0 or array.max() > white:
+        raise FrameloomError(f"a plate of {array.dtype} holds values from 0 to 255. For 16 bits, use uint16.")
+    storage = np.float16 if white == 255 else np.float32
+    ramp = np.arange(white + 1) / white
+    pixels = np.ones((*array.shape[:2], 4), storage)
+    pixels[..., :3] = srgb_to_linear(ramp).astype(storage)[color]
+    pixels[..., 3] = ramp.astype(storage)[array[..., -1]] if has_alpha else 1
+    return Plate(pixels, hdr=False, alpha=alpha)
+
+
+def check_image_size(size: tuple[int, int], max_side: int, name: str) -> None:
+    width, height = size
+    if width * height > MAX_PIXELS:
+        raise FileError(f"{name}: {width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+    if max(size) > max_side:
+        raise FileError(f"{name}: {width}x{height} is over this adapter's limit of {max_side} pixels a side.")

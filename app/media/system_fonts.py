@@ -1,0 +1,64 @@
+"""Finds an installed font for characters that a text's own fonts lack."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from platformdirs import site_data_dir, user_data_path
+
+from ..errors import FileError
+from .fonts import FONT_SUFFIXES, Font, font_at
+
+_STYLED = re.compile(r"bold|black|heavy|thin|light|italic|oblique|condensed|mono|(?<!sans)serif", re.IGNORECASE)
+# The families that each system itself falls back on, by the names of their files.
+_USUAL = re.compile(r"noto|seg(oe)?ui|yugoth|msyh|malgun|nirmala|apple|pingfang|hiragino", re.IGNORECASE)
+_ONLY_BOXES = re.compile(r"last ?resort|adobe ?(blank|notdef)", re.IGNORECASE)  # these claim every character
+
+
+def font_folders() -> tuple[Path, ...]:
+    home = Path.home()
+    if sys.platform == "win32":
+        return Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts"), user_data_path() / "Microsoft/Windows/Fonts"
+    if sys.platform == "darwin":
+        return Path("/System/Library/Fonts"), Path("/Library/Fonts"), home / "Library/Fonts"
+    shared = (Path(folder, "fonts") for folder in site_data_dir(multipath=True).split(os.pathsep))
+    return *shared, user_data_path() / "fonts", home / ".fonts"
+
+
+def system_font_for(characters: str, *, in_color: bool) -> Font | None:
+    """One that has all of them: a colour font or not, as asked, if there is a choice; and then a plain upright one."""
+    return _font_for(characters, in_color, font_folders())
+
+
+@lru_cache(maxsize=4096)
+def _font_for(characters: str, in_color: bool, folders: tuple[Path, ...]) -> Font | None:
+    for path, font, _ in sorted(_installed(folders), key=lambda found: found[2] != in_color):
+        if all(font.get_nominal_glyph(ord(character)) for character in characters):
+            with suppress(FileError):  # one that cannot be drawn is passed over
+                return font_at(str(path))
+    return None
+
+
+@lru_cache(maxsize=1)
+def _installed(folders: tuple[Path, ...]) -> list[tuple[Path, Any, bool]]:
+    """Each file with HarfBuzz's font for it, which only maps the file, and whether that has colour glyphs."""
+    import uharfbuzz
+
+    paths = [Path(root, name) for folder in folders for root, _, names in os.walk(folder) for name in names]
+    found = []
+    for path in sorted(
+        paths, key=lambda path: (bool(_STYLED.search(path.stem)), not _USUAL.match(path.stem), path.name, path)
+    ):
+        if path.suffix.lower() in FONT_SUFFIXES and not _ONLY_BOXES.search(path.stem):
+            with suppress(uharfbuzz.HarfBuzzError, UnicodeError):
+                face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path))
+                found.append(
+                    (path, uharfbuzz.Font(face), face.has_color_png or face.has_color_layers or face.has_color_paint)
+                )
+    return found

@@ -1,0 +1,159 @@
+"""Writes files and folders whole or not at all, and never destroys an input."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+from .errors import FileError, warn
+from .interrupts import deferring_interrupts
+
+_SCRATCH = ".frameloom-"
+_FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+_inputs: ContextVar[frozenset[tuple[int, int]]] = ContextVar("inputs", default=frozenset())
+
+
+@contextmanager
+def keeping_originals(inputs: Iterable[Path]) -> Iterator[None]:
+    """Within the block, `replacing` one of these files keeps the original beside it, and warns where."""
+    token = _inputs.set(frozenset(filter(None, map(_identity, inputs))))
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path with the same suffix, which takes the place of `path` only once it is whole."""
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    scratch = target.with_name(f"{_SCRATCH}{uuid4().hex[:12]}{path.suffix}")
+    try:
+        check_writable(path)
+        scratch.touch()
+        yield scratch
+        _sync(scratch)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        if _identity(target) in _inputs.get():
+            original = _free_name_for_original(target)
+            _move_all([(target, original), (scratch, target)])
+            warn(f"{path} was also an input, so its original is kept as {original}")
+        else:
+            scratch.replace(target)
+    except OSError as error:
+        raise FileError(f"{path}: cannot write: {error.strerror or error}") from error
+    finally:
+        with deferring_interrupts(), suppress(OSError):
+            scratch.unlink()
+
+
+def keep_original(path: Path) -> None:
+    """For an output that is written bit by bit: if it is also an input, moves that aside as `replacing` does."""
+    if _identity(path) in _inputs.get():
+        write_file(path, b"")
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def write_folder(path: Path, files: Mapping[str, bytes], outdated: Collection[str]) -> None:
+    """Puts the files in the folder, and removes the `outdated` ones, all or nothing.
+
+    The folder itself stays, as it may be the working folder. Files arrive in the order given, so a manifest goes last.
+    """
+    scratch, is_new = path / f"{_SCRATCH}{uuid4().hex[:12]}", not os.path.lexists(path)
+    try:
+        if not is_new and not path.is_dir():
+            raise FileError(f"{path}: cannot write a folder here, as it is a file.")
+        path.mkdir(exist_ok=True)
+        scratch.mkdir()
+        for name, data in files.items():
+            (scratch / name).write_bytes(data)
+            _sync(scratch / name)
+        leaving = [name for name in dict.fromkeys([*reversed(list(files)), *outdated]) if (path / name).is_file()]
+        moves = [(path / name, scratch / f"old {name}") for name in leaving]
+        _move_all([*moves, *((scratch / name, path / name) for name in files)])
+    except OSError as error:
+        raise FileError(f"{path}: cannot write: {error.strerror or error}") from error
+    finally:
+        with deferring_interrupts(), suppress(OSError):
+            shutil.rmtree(scratch, ignore_errors=True)
+            if is_new:
+                path.rmdir()  # which succeeds only if nothing was written
+
+
+def names_in(folder: Path) -> set[str]:
+    """What a folder holds, but for scratch files and a file manager's. Empty where there is no folder."""
+    try:
+        names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
+    except OSError as error:
+        raise FileError(f"{folder}: cannot read this folder: {error.strerror}.") from error
+    return {name for name in names if name not in _FILE_MANAGERS_OWN and not name.startswith(_SCRATCH)}
+
+
+def check_writable(path: Path) -> None:
+    """Refuses an output that plainly cannot be written, so that no work is spent on it first."""
+    try:
+        if not path.parent.is_dir():
+            cause = f"the folder {path.parent} does not exist"
+        elif path.exists() and not path.is_file():
+            cause = "it is a folder or a device, not a file"
+        elif not os.access(path if path.exists() else path.parent, os.W_OK):
+            cause = "permission denied"
+        else:
+            return
+    except OSError as error:
+        cause = error.strerror or str(error)
+    raise FileError(f"{path}: cannot write: {cause}")
+
+
+def made_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"{path}: cannot make this folder: {error.strerror}") from error
+    return path
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file: through a link, or in another letter case."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    # Some network drives number every file 0.
+    return status.st_dev, status.st_ino or hash(os.path.normcase(os.path.realpath(path)))
+
+
+def _free_name_for_original(path: Path) -> Path:
+    names = (f"{path.stem}.original{f'-{number}' if number > 1 else ''}{path.suffix}" for number in count(1))
+    return next(free for free in map(path.with_name, names) if not os.path.lexists(free))
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
+def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Makes every move, or if one fails takes the others back."""
+    done = []
+    with deferring_interrupts():
+        try:
+            for source, destination in moves:
+                source.replace(destination)
+                done.append((source, destination))
+        except OSError:
+            for source, destination in reversed(done):
+                destination.replace(source)
+            raise
