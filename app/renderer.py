@@ -35,7 +35,8 @@ from .passes.pictures import picture_of
 PathLike = str | os.PathLike[str]
 
 # Seconds that `timings` waits for the times of a frame that the GPU has already finished.
-_PATIENCE_ON_A_GPU, _PATIENCE_ON_THE_CPU = 0.002, 0.1
+# A frame loop on a GPU cannot spare much, and has the times of an earlier frame to go on with.
+_SHORT_PATIENCE, _LONG_PATIENCE = 0.002, 0.1
 
 
 def load(preset: PathLike) -> Document:
@@ -137,8 +138,8 @@ class Renderer:
 
     def timings(self) -> Timings | None:
         """The newest frame that the GPU has finished. None before there is one, or without `timestamp-query`."""
-        adapter = self._engine.adapter
-        timings = self._engine.executor.latest_timings(_PATIENCE_ON_THE_CPU if adapter.is_cpu else _PATIENCE_ON_A_GPU)
+        adapter, latest = self._engine.adapter, self._engine.executor.latest_timings
+        timings = latest(_LONG_PATIENCE if adapter.is_cpu else _SHORT_PATIENCE) or latest(_LONG_PATIENCE)
         if why := (timings and timings.why_missing) if adapter.has_timestamps else NO_TIMESTAMPS:
             self._warn_once(f"GPU times are missing, as {why}.")
         return timings

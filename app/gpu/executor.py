@@ -28,6 +28,7 @@ from .timestamps import Timer
 from .transfer import Presenter, Reader
 
 _TIMINGS_KEPT = 1024
+_PATIENCE_FOR_ROOM = 0.001  # seconds that a frame waits for finished ones to give up their queries
 
 
 class Executor:
@@ -148,7 +149,7 @@ class Executor:
         started: float,
     ) -> None:
         if self._timer and self._timer.why_not(len(running) + 1):
-            self._collect()
+            self._collect(patience=_PATIENCE_FOR_ROOM)
         encoder = self._device.create_command_encoder()
         for index in running:
             for pair in program.swaps[index]:

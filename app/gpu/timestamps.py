@@ -1,7 +1,8 @@
 """Times each pass on the GPU, and reads the times back without ever waiting for a frame.
 
-A frame's timestamps are resolved by a later submit, once that frame has finished. On macOS 26, those resolved in the
-command buffer that wrote them come back as zeros (gfx-rs/wgpu issue 9414).
+A frame's timestamps are resolved once it has finished. On macOS 26, those resolved in the command buffer that wrote
+them come back as zeros (gfx-rs/wgpu issue 9414). A later frame carries that work. It gets a submit of its own only when
+a caller waits for it, because wgpu holds up every submit for as long as its polling thread waits for the GPU.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from time import perf_counter
 
 import wgpu
@@ -50,6 +52,7 @@ class Timer:
         self._resolving: deque[_TimedFrame] = deque()
         self._latest_tick = 0
         self._starts: Sequence[int] = ()  # of the frame last encoded
+        self._carried = 0  # how many earlier frames' timestamps that frame resolves
         self._inside_passes = TIMESTAMPS_INSIDE_PASSES in device.features
         self._fence = _Fence(device) if is_lavapipe(device.adapter) else None
 
@@ -63,6 +66,8 @@ class Timer:
     def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
         first = self._room_for(len(steps))
         assert first is not None
+        self._carried = _count_ready(self._drawing)
+        self._resolve(encoder, self._carried)
         self._starts = range(first, first + 2 * len(steps), 2)
         if self._fence:
             for start, (recording, group) in zip(self._starts, steps, strict=True):
@@ -77,6 +82,7 @@ class Timer:
 
     def submitted(self, number: int, labels: Sequence[PassLabel], started: float) -> None:
         """Call this straight after the submit of the frame that was last encoded."""
+        self._map(self._carried)
         starts, done = self._starts, backend.when_done(self._device.queue)
         queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
         self._drawing.append(_TimedFrame(number, cpu_ms, labels, queries, starts, self._free.pop(), done))
@@ -86,10 +92,14 @@ class Timer:
 
         If the GPU has drawn every frame, their times are waited for, for at most `patience` seconds.
         """
-        self._resolve(_take_ready(self._drawing, wait))
+        if (wait or patience) and self._drawing and _count_ready(self._drawing, wait) == len(self._drawing):
+            encoder = self._device.create_command_encoder()
+            self._resolve(encoder, len(self._drawing))
+            backend.submit(self._device.queue, encoder)
+            self._map(len(self._drawing))
         if patience and self._resolving and not self._drawing:
             backend.has_resolved(self._resolving[-1].awaited, patience)
-        return [self._read(frame) for frame in _take_ready(self._resolving, wait)]
+        return [self._read(self._resolving.popleft()) for _ in range(_count_ready(self._resolving, wait))]
 
     def _room_for(self, passes: int) -> int | None:
         """The first query of a stretch that no frame in flight uses."""
@@ -100,14 +110,13 @@ class Timer:
                 return first
         return None
 
-    def _resolve(self, frames: Sequence[_TimedFrame]) -> None:
-        if not frames:
-            return
-        encoder = self._device.create_command_encoder()
-        for frame in frames:
+    def _resolve(self, encoder: wgpu.GPUCommandEncoder, count: int) -> None:
+        for frame in islice(self._drawing, count):
             copy_timestamps(encoder, self._queries, frame.queries, self._resolved, frame.buffer)
-        backend.submit(self._device.queue, encoder)
-        for frame in frames:
+
+    def _map(self, count: int) -> None:
+        for _ in range(count):
+            frame = self._drawing.popleft()
             frame.awaited = backend.start_mapping(frame.buffer)
             self._resolving.append(frame)
 
@@ -120,13 +129,13 @@ class Timer:
         return timings_from_ticks(frame.number, frame.cpu_ms, frame.labels, ticks, self._period, earlier)
 
 
-def _take_ready(frames: deque[_TimedFrame], wait: bool) -> list[_TimedFrame]:
+def _count_ready(frames: deque[_TimedFrame], wait: bool = False) -> int:
     count = next(
         (n for n, frame in enumerate(frames) if not (wait or backend.has_resolved(frame.awaited))), len(frames)
     )
-    for index in range(count):
-        frames[index].awaited.sync_wait()  # before any is taken, as Ctrl+C may end the wait
-    return [frames.popleft() for _ in range(count)]
+    for frame in islice(frames, count):
+        frame.awaited.sync_wait()  # which also completes a mapping
+    return count
 
 
 class _Fence:

@@ -1,5 +1,6 @@
 """Faults of other drivers and systems, injected into the one that is here."""
 
+import json
 import os
 import re
 import time
@@ -71,6 +72,20 @@ def test_frames_in_flight_never_share_a_query(monkeypatch, photo):
     assert sorted(each.frame for each in frames) == list(range(61))
     assert all(each.gpu_ms or "faster than the GPU" in each.why_missing for each in frames)
     assert sum(bool(each.gpu_ms) for each in frames) > 30
+
+
+def test_timing_a_frame_adds_no_submit(monkeypatch, photo, tmp_path):
+    """A second submit would be held up until the GPU had drawn the first."""
+    renderer, submits = frameloom.Renderer(chain("tape"), plate=photo, statistics=tmp_path / "frames.jsonl"), []
+    renderer.submit(0)
+    monkeypatch.setattr(backend, "submit", lambda *both, submit=backend.submit: submits.append(submit(*both)))
+    for number in range(1, 41):
+        backend.wait_until_idle(open_device())
+        renderer.submit(number / 60)
+    assert len(submits) == 40
+    lines = (tmp_path / "frames.jsonl").read_text().splitlines()
+    assert len(lines) >= 38
+    assert all(json.loads(line)["gpu_ms"] for line in lines)
 
 
 @pytest.mark.parametrize("wait", [lambda renderer: renderer.read(), lambda _: time.sleep(0.5)])
