@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FileError
+from ..errors import FileError, UnsupportedError
 from ..outputs import replacing
 from .plates import Plate, check_image_size, plate_from_array
 
@@ -46,10 +47,19 @@ class VideoReader:
             raise FileError(f"{path}: there is no such file.")
         self._path = path
         with _using_av(path, "read the video, which may be cut off") as av:
-            self._container = av.open(str(path.absolute()), options={"format_whitelist": _CONTAINERS})
+            try:
+                self._container = av.open(str(path.absolute()), options={"format_whitelist": _CONTAINERS})
+            except av.FFmpegError as error:
+                if error.errno != errno.EINVAL:  # which FFmpeg gives for a container that it knows and may not open
+                    raise
+                raise UnsupportedError(
+                    f"{path}: its container is unsupported, whatever its name. Video can be MP4, MOV, MKV, WebM or AVI."
+                ) from error
             if not self._container.streams.video:
                 raise FileError(f"{path}: the file holds no video.")
             self._stream = self._container.streams.video[0]
+            if self._stream.codec_context is None:
+                raise UnsupportedError(f"{path}: this video's codec is unsupported.")
             packets = self._container.demux(self._stream)
             self._stamps = sorted(p.pts for p in packets if p.pts is not None and not p.is_discard)
         if not self._stamps:

@@ -72,6 +72,17 @@ def test_a_cut_off_video_is_a_clear_error(run, shots):
     assert (status, "cut off" in errors) == (2, True)
 
 
+def test_a_sound_video_of_another_codec_or_container_is_unsupported(run, shots):
+    run("render none.toml --plate in.####.png -o clip.mp4")
+    Path("codec.mp4").write_bytes(Path("clip.mp4").read_bytes().replace(b"avc1", b"acme").replace(b"avcC", b"acmC"))
+    with av.open("container.mp4", "w", format="yuv4mpegpipe") as container:
+        stream = container.add_stream("wrapped_avframe", rate=25, width=16, height=16, pix_fmt="yuv420p")
+        container.mux(stream.encode(av.VideoFrame(16, 16, "yuv420p")))
+    for part in ("codec", "container"):
+        status, _, errors = run(f"render none.toml --plate {part}.mp4 -o a.png")
+        assert (status, f"{part} is unsupported" in errors, "cut off" in errors) == (2, True, False)
+
+
 def test_without_av_the_error_says_what_to_install(run, shots, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     assert "frameloom[video]" in run("render none.toml --plate photo.png -o a.mp4 --frames 0-1")[2]
