@@ -1,5 +1,6 @@
 import os
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+os.environ.setdefault("GALLIVM_PERF", "nopt")  # on pictures this small, lavapipe's optimiser costs more than it saves
 
 _CACHE = tempfile.TemporaryDirectory(prefix="frameloom-cache-")  # never the user's own bakes
 os.environ["FRAMELOOM_CACHE"] = _CACHE.name
@@ -30,6 +32,24 @@ def _one_rasteriser():
     path.parent.mkdir(exist_ok=True)
     path.write_text(os.environ.get("TEST_RASTERISER", "hardware"))
     compute_is_faster(name, None)  # so that it is known even in a test that has a cache of its own
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_pipelines():
+    """So that each shader is compiled once, however many renderers the tests make."""
+    from frameloom.gpu import executor
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(executor, "Pipelines", lru_cache(3)(executor.Pipelines))
+        yield
+
+
+@pytest.fixture
+def own_pipelines(monkeypatch):
+    """For a test that watches shaders being compiled."""
+    from frameloom.gpu import executor, pipelines
+
+    monkeypatch.setattr(executor, "Pipelines", pipelines.Pipelines)
 
 
 @pytest.fixture(scope="session")

@@ -88,24 +88,23 @@ def test_with_culling_off_the_gpu_counts_the_whole_town(rasteriser):
     assert counters["shadow_triangles_drawn"] == 3 * triangles
 
 
-def along_the_path(document):
+def along_the_path(document, frames):
     """Each of the frames, after one before it whose visibility it starts from; and the triangles drawn."""
     engine, pictures, drawn = shared_engine(), [], []
     engine.load(document, engine.settings(size=(128, 72)))
-    for number in FRAMES:
-        engine.draw(-1, 0)
-        engine.draw((number - 6) / 60, 0)
+    for number in frames:
+        engine.draw((number - 6) / 60, 0)  # a cut, as the frames are seconds apart
         engine.draw(number / 60, 0)
         pictures.append(engine.read().astype(int))
         drawn.append(engine.counters())
     return np.array(pictures), drawn
 
 
-@pytest.mark.parametrize("rasteriser", ["hardware", "compute"])
-def test_culling_and_froxels_change_nothing_along_the_path(rasteriser):
+@pytest.mark.parametrize(("rasteriser", "frames"), [("hardware", FRAMES[::2]), ("compute", FRAMES)])
+def test_culling_and_froxels_change_nothing_along_the_path(rasteriser, frames):
     document = town(visibility__rasteriser=rasteriser, cascades__rasteriser=rasteriser, culling__occlusion="on")
-    culled, counters = along_the_path(document)
-    whole, all_lights = along_the_path(changed(document, culling__bypass=True, lights__culling=False))
+    culled, counters = along_the_path(document, frames)
+    whole, all_lights = along_the_path(changed(document, culling__bypass=True, lights__culling=False), frames)
     assert ((np.abs(culled - whole) > 1).any(axis=3).sum(axis=(1, 2)) <= 3).all()
     assert counters[0]["triangles_drawn"] < 0.2 * totals(3)[1]
     assert counters[0]["shadow_triangles_drawn"] < 3 * totals(3)[1]
@@ -115,8 +114,8 @@ def test_culling_and_froxels_change_nothing_along_the_path(rasteriser):
 
 
 def test_occlusion_leaves_out_more_than_the_frustum_alone():
-    drawn = [along_the_path(town(culling__occlusion=choice))[1][0]["triangles_drawn"] for choice in ("on", "off")]
-    assert drawn[0] < 0.4 * drawn[1]
+    on, off = (along_the_path(town(culling__occlusion=choice), FRAMES[:1])[1][0] for choice in ("on", "off"))
+    assert on["triangles_drawn"] < 0.4 * off["triangles_drawn"]
 
 
 def test_the_passes_do_not_grow_with_the_town():

@@ -17,12 +17,12 @@ GREY = np.full((8, 8, 3), 0.5, np.float32)
 
 
 @pytest.fixture
-def engine():
+def engine(own_pipelines):
     return Engine(open_device())
 
 
 @pytest.fixture
-def created(monkeypatch):
+def created(monkeypatch, own_pipelines):
     """Every GPU object made from now on, but for the one command encoder of each submit."""
     made = []
     device_type = type(open_device())

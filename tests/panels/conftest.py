@@ -1,7 +1,7 @@
 import pytest
 
 from frameloom.panels import theme
-from support.editor import Editor
+from support.editor import SMALL, Editor
 from support.graphs import frame
 
 
@@ -31,6 +31,6 @@ def editor(open_editor):
 @pytest.fixture
 def live(open_editor, small_scene):
     """With a picture."""
-    editor = open_editor(frame(small_scene))
+    editor = open_editor(frame(small_scene), picture=SMALL)
     editor.settle()
     return editor

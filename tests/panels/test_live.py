@@ -14,13 +14,13 @@ from qtpy.QtTest import QTest
 
 from frameloom.cli.main import main
 from frameloom.panels import theme
-from support.editor import CONTROL, LEFT, answering, drag, scroll
+from support.editor import CONTROL, LEFT, SMALL, answering, drag, scroll
 from support.graphs import frame
 from support.models import Model, surface
 
 
 def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
-    editor = open_editor(frame())
+    editor = open_editor(frame(), picture=SMALL)
     shadowed = editor.settle()
     assert "cascades 1" in editor.window.timings.history.bars
     assert editor.canvas.diagram.nodes["lit"].look.footer.endswith(" ms")
@@ -74,8 +74,9 @@ def test_the_editor_outlives_its_render_process(live):
     assert np.array_equal(live.settle(), picture)
 
 
-def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(live):
-    start, widths = live.preview.pixels, []
+def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open_editor, small_scene):
+    live = open_editor(frame(small_scene))  # large enough to be slow
+    start, widths = live.settle(), []
     QTest.mousePress(live.picture, LEFT, pos=QPoint(20, 20))
     for step in range(1, 30):
         QTest.mouseMove(live.picture, QPoint(20 + step, 20))
@@ -135,7 +136,7 @@ def test_the_same_at_other_display_scales(scale):
 
 def test_a_click_names_the_object_and_its_material(open_editor, tmp_path):
     model = Model().square(surface([1, 0, 0], roughness=0.25, name="<b>Lacquer"), name="Lid", scale=[0.3] * 3)
-    editor = open_editor(frame(model.head_on().write(tmp_path / "a.gltf")))
+    editor = open_editor(frame(model.head_on().write(tmp_path / "a.gltf")), picture=SMALL)
     editor.settle()
     plain, middle = editor.picture.grab().toImage(), editor.picture.rect().center()
     QTest.mouseClick(editor.picture, LEFT, pos=middle)

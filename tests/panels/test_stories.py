@@ -12,7 +12,7 @@ from qtpy.QtWidgets import QApplication
 
 import frameloom
 from frameloom.graph.ports import Socket
-from support.editor import CONTROL, LEFT, NONE, SHIFT, answering, drag
+from support.editor import CONTROL, LEFT, NONE, SHIFT, SMALL, answering, drag
 from support.graphs import difference, frame
 from support.rooms import QUICK_BAKE
 
@@ -78,7 +78,7 @@ def test_an_artist_glitches_a_photograph_and_exports_a_clip(open_editor, small_s
 
 def test_a_lighter_bakes_a_model_and_looks_into_its_frame(open_editor, small_scene, tmp_path, monkeypatch):
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
-    editor = open_editor(frame(**QUICK_BAKE))
+    editor = open_editor(frame(**QUICK_BAKE), picture=SMALL)
     editor.drop(small_scene)
     editor.window.resize(1300, 700)
     editor.preview.show(size=(160, 90))
@@ -114,7 +114,7 @@ def test_a_lighter_bakes_a_model_and_looks_into_its_frame(open_editor, small_sce
 
 
 def test_an_engineer_finds_the_costliest_pass_and_proves_a_saving(open_editor, small_scene, tmp_path):
-    editor = open_editor(frame(small_scene, cascades__size=4096, cascades__count=1))
+    editor = open_editor(frame(small_scene, cascades__size=4096, cascades__count=1), picture=SMALL)
     window, table = editor.window, editor.window.timings.table
     editor.preview.show(size=(64, 36))
     editor.settle()

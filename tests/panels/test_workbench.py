@@ -17,7 +17,7 @@ from frameloom.graph import presets
 from frameloom.offline.tracing import with_reference
 from frameloom.panels import browser
 from frameloom.paths import shipped_presets
-from support.editor import CONTROL, LEFT, SHIFT, answering, drag, move, scroll
+from support.editor import CONTROL, LEFT, SHIFT, SMALL, answering, drag, move, scroll
 from support.graphs import chain, chain_text, decode, difference, frame
 from support.models import Model, surface
 
@@ -202,7 +202,7 @@ def test_a_camera_an_animation_and_an_adapter_are_chosen(open_editor, tmp_path):
     gltf["scenes"][0]["nodes"].append(len(gltf["nodes"]) - 1)
     gltf["animations"] = [{"name": "Wave", "channels": [], "samplers": []}]
     path.write_text(json.dumps(gltf))
-    editor = open_editor(frame(path))
+    editor = open_editor(frame(path), picture=SMALL)
     editor.preview.show(size=(64, 36))
     first = editor.settle()
     editor.command("camera away &")
@@ -304,7 +304,7 @@ def test_scopes_follow_a_playing_picture_around_a_loop(graded):
 
 
 def test_timing_an_edit_to_the_finish_keeps_the_traces_samples(open_editor, small_scene):
-    editor = open_editor(with_reference(frame(small_scene), 16)[0])
+    editor = open_editor(with_reference(frame(small_scene), 16)[0], picture=SMALL)
     editor.preview.show(size=(32, 18))
     editor.settle()
     log, count = editor.preview.stopwatch.log, len(editor.preview.stopwatch.log)

@@ -17,10 +17,12 @@ from frameloom.panels.window import Window
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CONTROL = Qt.KeyboardModifier.ControlModifier
 SHIFT, RIGHT = Qt.KeyboardModifier.ShiftModifier, Qt.MouseButton.RightButton
+SMALL = 128, 72
 
 
 class Editor:
-    def __init__(self, qtbot, home, document, path=None, *, rendering=True):
+    def __init__(self, qtbot, home, document, path=None, *, rendering=True, picture=None):
+        """A `picture` size keeps the viewport small, and so quick to draw."""
         self.qtbot = qtbot
         self.session = Session()
         self.session.adopt(document, path)
@@ -29,6 +31,8 @@ class Editor:
             self.preview.close()
         self.window = Window(self.session, self.preview, home)
         self.canvas, self.picture = self.window.canvas, self.window.viewport.picture
+        if picture:
+            self.picture.setFixedSize(*picture)
         self.window.show()
         self.activate()
 
