@@ -40,10 +40,17 @@ class Form(QDialog):
         self._rows.addRow(buttons)
 
 
-def ask(parent: QWidget, headline: str, details: str, buttons: QMessageBox.StandardButton) -> int:
+def ask(
+    parent: QWidget,
+    headline: str,
+    details: str,
+    buttons: QMessageBox.StandardButton,
+    default: QMessageBox.StandardButton = Button.NoButton,
+) -> int:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Frameloom", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{headline}\n\n{details}")
+    box.setDefaultButton(default)
     answer = box.exec()
     box.deleteLater()
     return answer

@@ -87,7 +87,8 @@ class Files:
         path = self._session.path
         if path and self._session.would_overwrite_changes(path):
             question = f"{path.name} has been changed by another program. Save over those changes?"
-            answer = self._ask(question, "No lets you save under another name.", Button.Yes | Button.No | Button.Cancel)
+            buttons = Button.Yes | Button.No | Button.Cancel
+            answer = self._ask(question, "No lets you save under another name.", buttons, default=Button.No)
             if answer != Button.Yes:
                 return answer == Button.No and self.save_as()
         return self._write(path, None) if path else self.save_as()

@@ -157,7 +157,7 @@ def test_saving_asks_before_it_overwrites_a_hand_edit_that_was_not_reloaded(open
     assert frameloom.load(path).nodes["sepia"].node.amount == 0.5
 
     path.write_bytes(edit)
-    with answering("No", tmp_path / "other.toml"):
+    with answering("Return", tmp_path / "other.toml"):  # a hasty key takes the safe way
         assert editor.window.files.save()
     assert (editor.session.path.name, path.read_bytes()) == ("other.toml", edit)
 

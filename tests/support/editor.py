@@ -168,14 +168,17 @@ def scroll(widget, at, *, angle=(0, 0), pixels=(0, 0), modifiers=NONE):
 
 @contextmanager
 def answering(*answers):
-    """Answers each dialog in turn, with a button's name or a path, and yields the list of what they said."""
+    """Answers each dialog in turn, with a button's name, "Return" or a path, and yields the list of what they said."""
     pending, said = list(answers), []
 
     def answer():
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
             said.append(dialog.text())
-            QTest.mouseClick(dialog.button(getattr(QMessageBox.StandardButton, pending.pop(0))), LEFT)
+            if (name := pending.pop(0)) == "Return":
+                QTest.keyClick(dialog, Qt.Key.Key_Return)
+            else:
+                QTest.mouseClick(dialog.button(getattr(QMessageBox.StandardButton, name)), LEFT)
         elif isinstance(dialog, QFileDialog):
             dialog.findChild(QListView, "listView").clearSelection()
             name = dialog.findChild(QLineEdit, "fileNameEdit")
