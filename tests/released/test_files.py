@@ -12,6 +12,7 @@ from PIL import Image
 import frameloom
 from frameloom.cli.main import main
 from frameloom.editor.session import Session
+from frameloom.gpu.device import adapters, is_lavapipe
 from frameloom.panels import theme
 from support.editor import Editor, answering
 from support.graphs import decode, difference, frame
@@ -45,7 +46,10 @@ def test_the_presets_hold_every_node_type_of_the_release():
 def test_a_preset_keeps_its_picture(name, recwarn):
     recorded = (RELEASE / name).with_suffix(".look.png")
     plate = RELEASE / "files/photo.png" if name == "alone.toml" else None
-    assert_same_picture(frameloom.render(RELEASE / name, plate=plate, size=Image.open(recorded).size), recorded)
+    # Lavapipe drew the records. On another adapter, a hard threshold can tip enough of so few pixels to fail.
+    adapter = "lavapipe" if any(map(is_lavapipe, adapters())) else None
+    pixels = frameloom.render(RELEASE / name, plate=plate, size=Image.open(recorded).size, adapter=adapter)
+    assert_same_picture(pixels, recorded)
     assert [str(each.message) for each in recwarn if "bake" in str(each.message)] == []
 
 
