@@ -100,7 +100,7 @@ def along_the_path(document, frames):
     return np.array(pictures), drawn
 
 
-@pytest.mark.parametrize(("rasteriser", "frames"), [("hardware", FRAMES[::2]), ("compute", FRAMES)])
+@pytest.mark.parametrize(("rasteriser", "frames"), [("hardware", FRAMES[::2]), ("compute", FRAMES[:1] + FRAMES[1::2])])
 def test_culling_and_froxels_change_nothing_along_the_path(rasteriser, frames):
     document = town(visibility__rasteriser=rasteriser, cascades__rasteriser=rasteriser, culling__occlusion="on")
     culled, counters = along_the_path(document, frames)

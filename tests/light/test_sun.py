@@ -99,18 +99,21 @@ def test_a_glint_of_the_sun_stays_within_half_floats(tmp_path):
     assert draw(document, size=(9, 9))[4, 4].min() > 250
 
 
-@pytest.mark.parametrize("hour", [12, 16, 19])
-def test_the_rooms_sunlight_agrees_with_rays(hour):
-    size, sun, triangles = (160, 90), sun_direction(hour, 172, 45, 28), triangles_of(load_scene("room", ""))
-    drawn = shadow_share(frame(daylight__sky=0, daylight__hour=hour, probes__bypass=True), size) > 0.5
+def test_the_rooms_sunlight_agrees_with_rays():
+    size, triangles = (160, 90), triangles_of(load_scene("room", ""))
+    documents = {hour: frame(daylight__sky=0, daylight__hour=hour, probes__bypass=True) for hour in (12, 16, 19)}
+    pictures = {hour: shadow_share(document, size) > 0.5 for hour, document in documents.items()}
     origin, steps = pixel_rays(size)
     depth, met = cast(triangles, origin, steps)
     faces = unit(np.cross(*(triangles[met, corner] - triangles[met, 0] for corner in (1, 2))))
     faces *= -np.sign((faces * steps).sum(axis=2, keepdims=True))
     points = origin + steps * np.where(met < 0, 0, depth)[..., None] + 1e-4 * faces
-    sunlit = (met >= 0) & (faces @ sun > 0) & (cast(triangles, points, sun)[1] < 0)
-    assert (drawn == sunlit)[met >= 0].mean() >= 0.99
-    assert drawn[sunlit].mean() > 0.85
+    for hour, drawn in pictures.items():
+        sun = sun_direction(hour, 172, 45, 28)
+        sunlit = (met >= 0) & (faces @ sun > 0)
+        sunlit[sunlit] = cast(triangles, points[sunlit], sun)[1] < 0
+        assert (drawn == sunlit)[met >= 0].mean() >= 0.99, hour
+        assert drawn[sunlit].mean() > 0.85, hour
 
 
 def test_a_ceiling_far_above_the_view_casts_at_noon(tmp_path):

@@ -43,8 +43,8 @@ def test_a_bake_is_cancelled_and_then_made_and_judged_while_the_editor_carries_o
     assert "By cell" in errands.view.summary.text()
 
 
-def test_a_bake_that_fails_says_why(editor, qtbot):
-    editor.session.apply(editor.session.document.with_values("probes", spacing=0.001))
+def test_a_bake_that_fails_says_why(open_editor, small_scene, qtbot):
+    editor = open_editor(frame(small_scene, probes__spacing=0.001), rendering=False)
     editor.window.errands.bake()
     qtbot.waitUntil(lambda: editor.window.errands.errand is None, timeout=120_000)
     assert "over the limit" in editor.window.statusBar().currentMessage()
