@@ -1,12 +1,19 @@
+import sys
+
 import pytest
 
+from frameloom.editor import edits
 from frameloom.panels import theme
 from support.editor import SMALL, Editor
 from support.graphs import frame
 
 
 @pytest.fixture
-def open_editor(qtbot, qapp, tmp_path):
+def open_editor(qtbot, qapp, tmp_path, monkeypatch):
+    if sys.platform == "linux":  # tests/cli runs the editor with a process that is spawned, as users' are
+        from support import forking
+
+        monkeypatch.setattr("frameloom.editor.link.multiprocessing", forking)
     theme.apply(qapp)
     editors = []
 
@@ -30,7 +37,15 @@ def editor(open_editor):
 
 @pytest.fixture
 def live(open_editor, small_scene):
-    """With a picture."""
+    """With a picture, of a frame without the passes that take longest to compile and settle."""
+    editor = open_editor(edits.dissolved(frame(small_scene), ["taa", "ssr", "occlusion", "cascades"]), picture=SMALL)
+    editor.settle()
+    return editor
+
+
+@pytest.fixture
+def standard(open_editor, small_scene):
+    """With a picture of the whole standard frame."""
     editor = open_editor(frame(small_scene), picture=SMALL)
     editor.settle()
     return editor

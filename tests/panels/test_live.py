@@ -75,7 +75,7 @@ def test_the_editor_outlives_its_render_process(live):
 
 
 def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open_editor, small_scene):
-    live = open_editor(frame(small_scene))  # large enough to be slow
+    live = open_editor(frame(small_scene), picture=(320, 180))  # large enough to be slow
     start, widths = live.settle(), []
     QTest.mousePress(live.picture, LEFT, pos=QPoint(20, 20))
     for step in range(1, 30):
@@ -107,7 +107,9 @@ def test_space_plays_and_a_paused_editor_draws_nothing(live):
     assert live.session.time == time
 
 
-def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(live):
+@pytest.mark.parametrize("fixture", ["live", "standard"])
+def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(request, fixture):
+    live = request.getfixturevalue(fixture)
     dock, start = live.window.docks["Viewport"], live.preview.pixels
     dock.setFloating(True)
     for width, height in ((1, 1), (3, 201), (333, 1), (127, 73)):
@@ -127,7 +129,7 @@ def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(live):
 
 @pytest.mark.parametrize("scale", ["1.5", "2"])
 def test_the_same_at_other_display_scales(scale):
-    test = f"{__file__}::{test_floating_hiding_and_shrinking_the_viewport_raise_no_error.__name__}"
+    test = f"{__file__}::{test_floating_hiding_and_shrinking_the_viewport_raise_no_error.__name__}[live]"
     sharp = f"{Path(__file__).with_name('test_workbench.py')}::test_one_to_one_and_magnified_pixels_are_the_plates_own"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test, sharp]
     result = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": scale}, capture_output=True, text=True)

@@ -44,18 +44,18 @@ def on_pixel(editor, x, y):
     return (place.topLeft() + QPointF(x + 0.5, y + 0.5) * place.width() / editor.preview.pixels.shape[1]).toPoint()
 
 
-def test_thumbnails_runs_histories_and_tints_are_drawn(live):
-    diagram = live.canvas.diagram
+def test_thumbnails_runs_histories_and_tints_are_drawn(standard):
+    diagram = standard.canvas.diagram
     assert {"lit", "tone", "output"} <= {name for name, item in diagram.nodes.items() if item.look.has_thumbnail}
     assert (diagram.runs, diagram.histories) == ((("exposure", "tone", "vignette", "output"),), {"ssr", "taa"})
     before = diagram.nodes["tone"].thumbnail.pixmap().toImage()
-    live.session.apply(live.session.document.with_values("exposure", stops=-2))
-    live.settle()
+    standard.session.apply(standard.session.document.with_values("exposure", stops=-2))
+    standard.settle()
     assert diagram.nodes["tone"].thumbnail.pixmap().toImage() != before
-    live.press(Key.Key_T, CONTROL | SHIFT)
+    standard.press(Key.Key_T, CONTROL | SHIFT)
     assert max(diagram.nodes.values(), key=lambda item: item.look.time.ms if item.look.time else 0).look.heat == 1
-    live.press(Key.Key_T, CONTROL)
-    live.settle()
+    standard.press(Key.Key_T, CONTROL)
+    standard.settle()
     assert not any(item.look.has_thumbnail for item in diagram.nodes.values())
 
 
@@ -160,13 +160,13 @@ def test_a_preset_is_compared_side_by_side_and_by_difference_at_one_time_and_see
     assert np.array_equal(graded.settle(), b)
 
 
-def test_both_sides_of_a_scene_settle_and_orbit_together(live):
-    live.preview.show(size=(96, 54))
-    live.press(Key.Key_P, CONTROL)
-    drag(live.picture, QPoint(20, 20), QPoint(50, 24))
-    assert np.array_equal(live.settle(), live.preview.pictures[1])
-    assert np.array_equal(live.preview.pixels, frameloom.render(live.session.document, size=(96, 54)))
-    assert live.window.compare.changes.rows == []
+def test_both_sides_of_a_scene_settle_and_orbit_together(standard):
+    standard.preview.show(size=(96, 54))
+    standard.press(Key.Key_P, CONTROL)
+    drag(standard.picture, QPoint(20, 20), QPoint(50, 24))
+    assert np.array_equal(standard.settle(), standard.preview.pictures[1])
+    assert np.array_equal(standard.preview.pixels, frameloom.render(standard.session.document, size=(96, 54)))
+    assert standard.window.compare.changes.rows == []
 
 
 def test_the_browser_draws_prices_previews_and_applies(graded, plate, monkeypatch):
