@@ -3,33 +3,36 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections import Counter
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from fractions import Fraction
+from functools import cache, partial
 from itertools import combinations
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import FileError, FrameloomError, GpuError, warn
-from .gpu.device import Device, GpuView, describe
+from .gpu.device import Device, GpuView, describe, open_device
 from .graph.accumulation import Accumulation, Pace, Watch
 from .graph.compiler import compile_graph
 from .graph.document import Document
 from .graph.faults import Fault, PresetError
-from .graph.frame import Frame
+from .graph.frame import FPS, Frame
 from .graph.plan import Plan, Settings, Study
 from .graph.ports import COLOR, Kind, Socket
 from .graph.resolve import Graph, resolve
-from .graph.resources import Size
+from .graph.resources import Size, StreamSource
 from .graph.scaling import Governor, Scaler
 from .graph.schedule import Values
 from .graph.timings import Timings
 from .graph.trials import TRIAL_SIZE, compute_is_faster
-from .media.footage import Footage
+from .media.footage import Timeline
 from .media.plates import MAX_PIXELS
 from .passes.io.input import Input
 from .passes.world.assets import SceneAssets
@@ -39,6 +42,8 @@ from .scene.picking import Picked, picked
 
 if TYPE_CHECKING:
     from .gpu.program import Externals, Program
+
+Value = TypeVar("Value")
 
 DEFAULT_SIZE = (1920, 1080)
 
@@ -59,41 +64,57 @@ def check_size(size: Size, max_side: int) -> Size:
 
 def source_size(document: Document, settings: Settings) -> Size | None:
     """The size of the plate or the texture that feeds the graph, if one does."""
+    return _ask_input(document, lambda node: node.source_size(settings))
+
+
+def rate_of(document: Document, settings: Settings) -> Fraction:
+    """The frames a second that are asked for, or else a video plate's own, or else 60."""
+    return _ask_input(document, lambda node: node.rate(settings)) or settings.fps or Fraction(FPS.default)
+
+
+def timeline_of(document: Document, settings: Settings) -> Timeline | None:
+    """The frames of the plate, if it moves."""
+    footage = _ask_input(document, lambda node: node.footage(settings))
+    return _ask_input(document, lambda node: footage.timeline(node.rate(settings))) if footage else None
+
+
+def _ask_input(document: Document, question: Callable[[Input], Value | None]) -> Value | None:
     for node_id in document.ids_of("input"):
         node = document.nodes[node_id].node
         try:
-            if isinstance(node, Input) and (feeds := node.feeds(settings)):
-                return feeds["color"].size
+            if isinstance(node, Input) and (answer := question(node)):
+                return answer
         except FileError as error:
             raise PresetError([Fault(str(error), node_id)]) from error
     return None
 
 
 def frame_of(document: Document, graph: Graph, plan: Plan, time: float, seed: int, elapsed: float | None) -> Frame:
-    facts = plan.facts
-    return Frame(graph, plan.size, time, seed, plan.hdr_source, elapsed, document.first_frame, facts, dict(facts))
+    facts, first = plan.facts, document.first_frame
+    return Frame(graph, plan.size, time, seed, plan.hdr_source, elapsed, first, facts, dict(facts), plan.clock)
 
 
 class Engine:
-    def __init__(self, device: Device, beside: Engine | None = None) -> None:
+    def __init__(self, device: Device, beside: Engine | None = None, *, timed: bool = True) -> None:
         """It shares the pipelines of an engine that it is `beside`."""
         from .gpu.executor import Executor  # it loads wgpu's native library, which the window's process never needs
 
         self.device = device
         self.adapter = describe(device)
-        self.executor: Executor = Executor(device, beside.executor if beside else None)
+        self.executor: Executor = Executor(device, beside.executor if beside else None, timed=timed)
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._programs: dict[frozenset[str], Program] = {}  # by the nodes that each leaves out
         self._watches: dict[Program, Watch] = {}
         self._accumulation = Accumulation()
         self._droppable: list[str] = []
-        self._footage: Footage | None = None  # the plate, if it moves
-        self._plate_frame: int | None = None
+        self._sources: set[StreamSource] = set()  # of the loaded plans' streams
+        self._stream_time: float | None = None  # that those plans were compiled for
         self._drawn: tuple[Program, Frame] | None = None
         self._values: Values = {}  # of that frame
         self._governor = Governor()
         self._compute_refusal = ""
         self._warned: set[str] = set()
+        weakref.finalize(self, _close_all, self._sources)
 
     def settings(self, **choices: Any) -> Settings:
         """Settings for this adapter."""
@@ -131,10 +152,6 @@ class Engine:
         return self._program().plan
 
     @property
-    def footage(self) -> Footage | None:
-        return self._footage
-
-    @property
     def also(self) -> tuple[Socket, ...]:
         return self._loaded[1].also if self._loaded else ()
 
@@ -161,13 +178,11 @@ class Engine:
         if graph.keyed:
             graph = graph.at(time)
             if not self._suits(graph):
-                self._compile(graph, replace(settings, plate_frame=self._plate_frame, time=time))
+                self._compile(graph, replace(settings, stream_time=self._stream_time, time=time))
             self._loaded = document, settings, graph
-        if self._footage and (number := self._footage.number_at(time, settings.fps)) != self._plate_frame:
-            self._compile(graph, replace(settings, plate_frame=number))
         program = self._program()
-        if program.plan.time not in (None, time):
-            self._compile(graph, replace(settings, plate_frame=self._plate_frame, time=time))
+        if program.plan.time not in (None, time) or not _streams_fit(program, time):
+            self._compile(graph, replace(settings, stream_time=time, time=time))
             program = self._program()
         frame = frame_of(document, graph, program.plan, time, seed, elapsed)
         frame.scale = self._scale_for(frame, program.plan, self._governor if pace is Pace.FLOW else None)
@@ -175,6 +190,7 @@ class Engine:
         try:
             values = self._accumulation.values_for(self._watches[program], frame, pace, everything)
             idle = frame.idle_among(program.plan.passes)
+            self.executor.stream(program, values, time)
             count = self.executor.run(program, values, idle, externals or {}, target, everything, started)
         except BaseException:
             self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
@@ -186,13 +202,11 @@ class Engine:
     def would_draw(self, time: float, seed: int) -> bool:
         """Whether `draw` would run any pass. It changes nothing."""
         assert self._loaded is not None
-        (document, settings, graph), program = self._loaded, self._program()
+        (document, _, graph), program = self._loaded, self._program()
         graph = graph.at(time)
         if self._drawn is None or program is not self._program(graph) or not self._suits(graph):
             return True
         if program.plan.time not in (None, time):
-            return True
-        if self._footage and self._footage.number_at(time, settings.fps) != self._plate_frame:
             return True
         frame = frame_of(document, graph, program.plan, time, seed, self._elapsed(time))
         frame.scale = self._scale_for(frame, program.plan, copy(self._governor))
@@ -236,6 +250,15 @@ class Engine:
         if self._drawn is None:
             raise FrameloomError("there is no frame to read yet: submit one first.")
         return self.executor.read(self._drawn[0])
+
+    def start_reading(self) -> Callable[[], NDArray[Any]]:
+        """As `read`, but it gives a function that waits for the picture, so that the next frame can be drawn first."""
+        assert self._drawn is not None
+        return self.executor.start_reading(self._drawn[0])
+
+    def close_files(self) -> None:
+        """Lets go of the plate, which Windows locks while it is open. Drawing opens it again."""
+        _close_all(self._sources)
 
     def forget_finish(self) -> None:
         """The next frame then runs all that follows the input node, up to date or not."""
@@ -318,9 +341,11 @@ class Engine:
         if all(watch.identity != self._accumulation.identity for watch in self._watches.values()):
             self._accumulation = Accumulation()  # its history has been freed
         self._droppable = droppable
-        inputs = [node for node in graph.nodes.values() if isinstance(node, Input) and not settings.feeds]
-        self._footage, self._plate_frame = inputs[0].footage() if inputs else None, settings.plate_frame
-        self._drawn = None
+        sources = {stream.source for program in self.executor.programs for stream in program.streams}
+        _close_all(self._sources - sources)
+        self._sources.clear()
+        self._sources.update(sources)
+        self._stream_time, self._drawn = settings.stream_time, None
 
     def _build(self, graphs: list[Graph], settings: Settings) -> None:
         """Loads a plan of each graph. If the driver refuses them, it is offered plans for the hardware rasteriser."""
@@ -344,3 +369,29 @@ class Engine:
             if message not in self._warned:
                 self._warned.add(message)
                 warn(message)
+
+
+def worker_engine(adapter: str | None) -> Engine:
+    """A new engine for one part of a job on a cluster. It finds the pipelines that earlier parts compiled."""
+    device = open_device(adapter)
+    return Engine(device, beside=_first_engine(device), timed=False)
+
+
+@cache
+def _first_engine(device: Device) -> Engine:
+    return Engine(device, timed=False)
+
+
+def _streams_fit(program: Program, time: float) -> bool:
+    for stream in program.streams:
+        try:
+            if not stream.source.fits(time):
+                return False
+        except FileError as error:
+            raise PresetError([Fault(str(error), stream.node)]) from error
+    return True
+
+
+def _close_all(sources: Iterable[StreamSource]) -> None:
+    for source in sources:
+        source.close()

@@ -18,6 +18,7 @@ _SCRATCH = ".frameloom-"
 _FILE_MANAGERS_OWN = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 _inputs: ContextVar[frozenset[tuple[int, int]]] = ContextVar("inputs", default=frozenset())
+_scratch_folder: ContextVar[Path | None] = ContextVar("scratch folder", default=None)
 
 
 @contextmanager
@@ -30,11 +31,39 @@ def keeping_originals(inputs: Iterable[Path]) -> Iterator[None]:
         _inputs.reset(token)
 
 
+def is_input(path: Path) -> bool:
+    """Whether this is one of the files that `keeping_originals` was given."""
+    return _identity(path) in _inputs.get()
+
+
+@contextmanager
+def scratch_folder(beside: Path) -> Iterator[Path]:
+    """Yields a new folder beside an output, which is removed afterwards with all that other processes left in it."""
+    folder = made_folder(beside.with_name(f"{_SCRATCH}{uuid4().hex[:12]}"))
+    try:
+        yield folder
+    finally:
+        with deferring_interrupts():
+            with suppress(OSError):  # renamed first, so that whoever still writes there fails rather than refills it
+                folder = folder.rename(folder.with_name(f"{folder.name}-ended"))
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def using_scratch_folder(folder: Path) -> Iterator[None]:
+    """Within the block, `replacing` keeps its unfinished files here."""
+    token = _scratch_folder.set(folder)
+    try:
+        yield
+    finally:
+        _scratch_folder.reset(token)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path with the same suffix, which takes the place of `path` only once it is whole."""
     target = Path(os.path.realpath(path))  # write through a link, not over it
-    scratch = target.with_name(f"{_SCRATCH}{uuid4().hex[:12]}{path.suffix}")
+    scratch = (_scratch_folder.get() or target.parent) / f"{_SCRATCH}{uuid4().hex[:12]}{path.suffix}"
     try:
         check_writable(path)
         scratch.touch()
@@ -42,7 +71,7 @@ def replacing(path: Path) -> Iterator[Path]:
         _sync(scratch)
         if target.exists():
             shutil.copymode(target, scratch)
-        if _identity(target) in _inputs.get():
+        if is_input(target):
             original = _free_name_for_original(target)
             _move_all([(target, original), (scratch, target)])
             warn(f"{path} was also an input, so its original is kept as {original}")
@@ -57,7 +86,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def keep_original(path: Path) -> None:
     """For an output that is written bit by bit: if it is also an input, moves that aside as `replacing` does."""
-    if _identity(path) in _inputs.get():
+    if is_input(path):
         write_file(path, b"")
 
 

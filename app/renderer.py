@@ -200,7 +200,10 @@ def render(
     renderer = Renderer(preset, size, device, scene=scene, plate=plate, seed=seed, adapter=adapter)
     for name, value in (set or {}).items():
         renderer.set(name, value)
-    return renderer._settled(time)
+    try:
+        return renderer._settled(time)
+    finally:
+        renderer._engine.close_files()
 
 
 def _plain(value: object) -> object:

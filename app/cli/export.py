@@ -16,7 +16,7 @@ from ..graph.document import Document
 from ..graph.finish import frame_ids
 from ..graph.params import Param
 from ..graph.plan import Settings
-from ..graph.resources import External, Picture
+from ..graph.resources import External
 from ..media.cube import MAX_3D_SIZE
 from ..outputs import check_writable, names_in, write_file, write_folder
 from ..passes.io.input import Input
@@ -80,12 +80,9 @@ def _as_shaders(document: Document, options: argparse.Namespace) -> dict[str, by
     probe = Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE)
     size = check_size(shared.sized(document, probe, options.size).size, probe.max_texture_side)
     node = document.nodes[presets.input_of(document)].node
-    plate = node.feeds(probe).get("color") if isinstance(node, Input) else None
+    hdr = not isinstance(node, Input) or node.plate_is_hdr(probe)
     formats = {"color": "rgba16float", **({"depth": "r32float", "normal": "rgba16float"} if options.geometry else {})}
-    feeds = {
-        name: External(name, format, size, not isinstance(plate, Picture) or plate.hdr)
-        for name, format in formats.items()
-    }
+    feeds = {name: External(name, format, size, hdr) for name, format in formats.items()}
     output_format = "rgba16float" if options.linear else "rgba8unorm"
     settings = Settings(
         size, output_format, fuse=not options.no_fuse, feeds=feeds, max_texture_side=probe.max_texture_side

@@ -7,15 +7,21 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..cluster import connected
+from ..engine import DEFAULT_SIZE, check_size
 from ..gpu.device import Device, describe, open_device
+from ..graph.document import Document
 from ..graph.ports import Socket
+from ..graph.resources import Picture
 from ..media.writing import check_image_path, write_image
 from ..offline.baking import bake
 from ..offline.judging import Verdict, judge
-from ..offline.tracing import with_reference
+from ..offline.tracing import trace_on_cluster, with_reference
 from ..outputs import check_writable, write_file
 from ..passes.light.reference import Reference
 from . import options as shared
@@ -45,6 +51,8 @@ def add_commands(add: shared.AddCommand) -> None:
     compare.add_argument("--json", metavar="FILE", type=Path, help="every part's and every cell's error")
     for parser in (trace, compare):
         parser.add_argument("--spp", metavar="N", type=shared.number(Reference.params["samples"]), help="paths a pixel")
+    for parser in (trace, baking):
+        shared.add_scheduler(parser)
     for parser, run in ((trace, run_trace), (baking, run_bake), (compare, run_compare)):
         parser.add_argument("preset", metavar="PRESET", nargs="?", default="standard", help=shared.PRESET_HELP)
         shared.add_shared(parser, size=parser is not baking)
@@ -54,25 +62,41 @@ def add_commands(add: shared.AddCommand) -> None:
 def run_trace(options: argparse.Namespace) -> int:
     output: Path = options.output
     check_image_path(output)
-    with shared.opened(options.preset, options) as live:
+    with shared.opened(options.preset, options) as live, connected(options.scheduler, options.adapter) as cluster:
         document, node_id = with_reference(live, options.spp)
         document = document.with_values(node_id, projection="equirectangular") if options.equirectangular else document
         exact = output.suffix.lower() == ".exr"
-        engine, settings = shared.start_engine(document, options, port=Socket(node_id, "mean") if exact else None)
-        with saying_progress():
-            engine.settle(document.time, document.seed)
-        pixels = engine.read()
+        port = Socket(node_id, "mean" if exact else "color")
+        if cluster is None:
+            pixels = _settled(document, options, port=port if exact else None)
+        else:
+            with saying_progress():
+                size = check_size(options.size or DEFAULT_SIZE, shared.DESKTOP_TEXTURE_SIDE)
+                pixels = trace_on_cluster(document, port, size, cluster)
+            if not exact:  # the finish reads across the workers' bands, so it is drawn here
+                pixels = _settled(document, options, given={port: Picture("trace", "rgba16float", (pixels[None],))})
         if exact:
             pixels[..., 3] = 1
         write_image(output, pixels)
-    say(f"wrote {output} ({settings.size[0]}x{settings.size[1]}).")
+    say(f"wrote {output} ({pixels.shape[1]}x{pixels.shape[0]}).")
     return 0
+
+
+def _settled(document: Document, options: argparse.Namespace, **choices: Any) -> NDArray[Any]:
+    engine, _ = shared.start_engine(document, options, **choices)
+    with saying_progress():
+        engine.settle(document.time, document.seed)
+    return engine.read()
 
 
 def run_bake(options: argparse.Namespace) -> int:
     started = monotonic()
-    with shared.opened(options.preset, options) as document, saying_progress():
-        folder = bake(document, _device(options), folder=options.output)
+    with (
+        shared.opened(options.preset, options) as document,
+        connected(options.scheduler, options.adapter) as cluster,
+        saying_progress(),
+    ):
+        folder = bake(document, _device(options), folder=options.output, cluster=cluster)
     say(f"baked into {folder} in {monotonic() - started:.0f} s.")
     return 0
 

@@ -55,7 +55,7 @@ def _size(text: str) -> tuple[int, int]:
 def add_shared(parser: argparse.ArgumentParser, *, size: bool = True) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--scene", metavar="NAME|FILE", help="room, town, or a .gltf or .glb file")
-    source.add_argument("--plate", metavar="FILE", help="an image to finish, in place of a scene")
+    source.add_argument("--plate", metavar="FILE", help="an image, a sequence or a video, in place of a scene")
     if size:
         parser.add_argument("--size", metavar="WxH", type=_size, help="by default the plate's own, or 1920x1080")
     parser.add_argument("--time", metavar="SECONDS", type=number(TIME), help="by default the preset's own")
@@ -68,6 +68,10 @@ def add_shared(parser: argparse.ArgumentParser, *, size: bool = True) -> None:
 
 def add_no_fuse(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-fuse", action="store_true", help="give each per-pixel node a pass of its own")
+
+
+def add_scheduler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="spread the work over this Dask cluster")
 
 
 def apply_options(document: Document, options: argparse.Namespace) -> Document:
@@ -102,9 +106,13 @@ def start_engine(document: Document, options: argparse.Namespace, **choices: Any
     settings = sized(document, engine.settings(**choices), options.size)
     with saying_progress():
         engine.load(document, settings)
+    say_if_on_the_cpu(engine)
+    return engine, settings
+
+
+def say_if_on_the_cpu(engine: Engine) -> None:
     if engine.adapter.is_cpu:
         say(f"rendering on the CPU, with {engine.adapter.name}.")
-    return engine, settings
 
 
 def _value_of(document: Document, name: str, text: str) -> object:

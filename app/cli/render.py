@@ -4,78 +4,130 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..engine import Engine
-from ..errors import FrameloomError
-from ..export.pictures import write_frames
+from ..cluster import Cluster, connected
+from ..engine import Engine, check_size, rate_of, timeline_of
+from ..errors import FrameloomError, warn
+from ..export.farm import write_on_cluster
+from ..export.pictures import QUALITY, Export, draw_frames, write_frames
+from ..gpu.device import open_device
 from ..graph.document import Document
-from ..graph.frame import FPS
+from ..graph.frame import parse_rate
+from ..graph.plan import Settings
 from ..graph.ports import Socket
+from ..media.footage import Timeline
 from ..media.numbering import Numbering
-from ..media.video import VIDEO_OUTPUT_SUFFIXES
-from ..media.writing import check_image_path, wants_floats, write_image
-from ..outputs import check_writable
+from ..media.video.codecs import CODECS, DEFAULT_QUALITY, VIDEO_OUTPUT_SUFFIXES, codec_for
+from ..media.video.delivery import Choices, plan_delivery, sequence_losses
+from ..media.writing import check_image_path
+from ..outputs import check_writable, is_input
 from . import options as shared
-from .console import say, with_progress
+from .console import say, saying_progress, with_progress
+
+
+class _Depth(argparse.Action):
+    """Also notes that a depth was chosen, as a video otherwise takes its source's."""
+
+    def __call__(self, parser: Any, options: argparse.Namespace, depth: Any, flag: str | None = None) -> None:
+        options.depth = options.chosen_depth = depth
 
 
 def add_commands(add: shared.AddCommand) -> None:
     parser = add("render", description="Writes a preset's picture to a file.")
-    parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
-    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help=".png, .jpg, .exr or .mp4")
-    parser.add_argument("--frames", metavar="A-B", type=_frames, help="a sequence; name it as in shot.####.png")
-    parser.add_argument("--fps", metavar="N", type=shared.number(FPS), help="60, or a video plate's own")
-    parser.add_argument("--port", metavar="NODE.OUTPUT", type=Socket.parse, help="write this port's own values")
-    parser.add_argument("--depth", type=int, choices=(8, 16), default=8, help="bits a channel in a .png")
+    flag, kinds = parser.add_argument, ".png, .jpg or .exr; or .mp4, .mov, .mkv, .webm or .gif"
+    flag("preset", metavar="PRESET", help=shared.PRESET_HELP)
+    flag("-o", "--output", metavar="FILE", type=Path, required=True, help=kinds)
+    flag("--frames", metavar="A-B", type=_frames, help="for a video, or a sequence named as in shot.####.png")
+    flag("--fps", metavar="N", type=_rate, help="as 25 or 24000/1001; by default a video plate's own, or 60")
+    flag("--resume", action="store_true", help="leave the frames of a sequence that are already there")
+    flag("--codec", type=str.lower, choices=tuple(CODECS), help="by default h264, but vp9 in a .webm")
+    flag("--quality", metavar="N", type=shared.number(QUALITY), help=f"0 to 100; {DEFAULT_QUALITY} by default")
+    flag("--depth", type=int, choices=(8, 10, 16), default=8, action=_Depth, help="bits a channel in a .png or a video")
+    flag("--no-sound", action="store_true", help="leave a video plate's sound out")
+    flag("--rec709", action="store_true", help="write a video in Rec. 709, rather than in its plate's colour space")
+    flag("--port", metavar="NODE.OUTPUT", type=Socket.parse, help="write this port's own values")
+    shared.add_scheduler(parser)
     shared.add_no_fuse(parser)
     shared.add_shared(parser)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, chosen_depth=None)
 
 
 def run(options: argparse.Namespace) -> int:
     is_video = options.output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES
     _check_options(options, is_video)
-    with shared.opened(options.preset, options) as document:
-        _render(document, options, is_video)
+    with shared.opened(options.preset, options) as document, connected(options.scheduler, options.adapter) as cluster:
+        # A machine that only hands work out needs no adapter.
+        engine = None if cluster else Engine(open_device(options.adapter), timed=False)
+        settings = engine.settings() if engine else Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE)
+        export, frames = _plan(document, options, replace(settings, fps=options.fps), is_video)
+        if frames is None:
+            output = _write_still(document, export, engine or Engine(open_device(options.adapter)), cluster)
+        else:
+            output, frames = export.output, _left_to_do(export, frames, options)
+            if cluster:
+                write_on_cluster(document, export, frames, cluster, partial(with_progress, noun="frame"))
+            elif engine:
+                _write_here(document, export, frames, engine)
+    width, height = export.delivery.size if export.delivery else export.size
+    count = f"{len(frames)} frames of " if frames is not None and len(frames) != 1 else ""
+    say(f"wrote {output} ({count}{width}x{height}).")
     return 0
 
 
-def _render(document: Document, options: argparse.Namespace, is_video: bool) -> None:
-    output: Path = options.output
-    floats = wants_floats(output, options.depth)
-    choices = {
-        "output_format": "rgba32float" if floats else "rgba8unorm",
-        "port": options.port,
-        "fuse": not options.no_fuse,
-    }
-    engine, settings = shared.start_engine(document, options, fps=options.fps or FPS.default, **choices)
-    fps = options.fps or (engine.footage and engine.footage.fps) or FPS.default
-    frames = _frames_to_render(options, engine, fps, is_video)
-
-    def picture_at(time: float) -> NDArray[Any]:
-        engine.settle(time, document.seed)
-        return _port_values(engine, exact=output.suffix.lower() == ".exr") if options.port else engine.read()
-
-    is_color = engine.result_kind().family == "color"
-
-    def save(path: Path, pixels: NDArray[Any]) -> None:
-        write_image(path, pixels, depth=options.depth, is_color=is_color, alpha=engine.plan.result.alpha)
-
-    if frames is None:
-        if (numbering := Numbering.of(output)) and (numbering.digits > 1 or "#" not in output.name):
-            output = numbering.path_of(round(document.time * fps))
-        save(output, picture_at(document.time))
+def _plan(
+    document: Document, options: argparse.Namespace, settings: Settings, is_video: bool
+) -> tuple[Export, Sequence[int] | None]:
+    """The export and its frames, which are None for a still. It warns of what will be lost."""
+    size = check_size(shared.sized(document, settings, options.size).size, settings.max_texture_side)
+    rate, timeline = rate_of(document, settings), timeline_of(document, settings)
+    frames, clip = _frames_to_render(options, timeline, is_video), timeline.clip if timeline else None
+    export = Export(options.output, size, rate, options.depth, port=options.port, fuse=not options.no_fuse)
+    if frames and is_video:
+        rec709 = options.rec709 or options.port is not None
+        choices = Choices(options.codec, options.quality, options.chosen_depth, not options.no_sound, rec709)
+        delivery = plan_delivery(options.output, choices, size, rate, frames, clip)
+        export = replace(export, depth=8, delivery=delivery, has_alpha=bool(timeline and timeline.has_alpha))
+        losses: Sequence[str] = delivery.losses
     else:
-        write_frames(
-            output, with_progress(frames, "frame"), lambda n: picture_at(n / fps), settings.size, fps, save, is_color
-        )
-    count = f"{len(frames)} frames of " if frames and len(frames) > 1 else ""
-    say(f"wrote {output} ({count}{settings.size[0]}x{settings.size[1]}).")
+        is_exr = options.output.suffix.lower() == ".exr"
+        losses = sequence_losses(clip, not options.no_sound, is_exr) if frames else ()
+    for loss in losses:
+        warn(loss)
+    return export, frames
+
+
+def _load(document: Document, export: Export, engine: Engine) -> None:
+    with saying_progress():
+        export.load(document, engine)
+    shared.say_if_on_the_cpu(engine)
+
+
+def _write_still(document: Document, export: Export, engine: Engine, cluster: Cluster | None) -> Path:
+    if cluster:
+        warn("one picture is not spread over the cluster, so it is drawn here.")
+    _load(document, export, engine)
+    output = export.output
+    if (numbering := Numbering.of(output)) and (numbering.digits > 1 or "#" not in output.name):
+        output = numbering.path_of(round(document.time * export.rate))
+    (picture,) = draw_frames(export, engine, document.seed, [document.time])
+    picture.write(output, export.depth)
+    return output
+
+
+def _write_here(document: Document, export: Export, frames: Sequence[int], engine: Engine) -> None:
+    _load(document, export, engine)
+    with (
+        closing(with_progress(frames, "frame")) as numbers,
+        closing(draw_frames(export, engine, document.seed, map(export.time_of, numbers))) as pictures,
+    ):
+        write_frames(export, frames, pictures)
 
 
 def _check_options(options: argparse.Namespace, is_video: bool) -> None:
@@ -84,23 +136,48 @@ def _check_options(options: argparse.Namespace, is_video: bool) -> None:
         raise FrameloomError("give --time or --frames, not both: frame n is at time n / fps.")
     if options.frames and len(options.frames) > 1 and not is_video and not Numbering.of(output, expected=True):
         raise FrameloomError(f"{output}: several frames need a place for their numbers, as in shot.####.png.")
-    if is_video and options.depth > 8:
-        raise FrameloomError(f"{output}: a video is written in 8 bits. For 16, write a sequence of .png.")
+    if options.resume and (is_video or not Numbering.of(output, expected=True)):
+        raise FrameloomError(f"{output}: only a sequence of images, named as in shot.####.png, can be resumed.")
+    if options.codec:
+        codec_for(output, options.codec)
+    if options.quality is not None and not is_video:
+        warn("--quality is for a video, so it is ignored.")
     check_writable(output) if is_video else check_image_path(output, options.depth)
 
 
-def _frames_to_render(options: argparse.Namespace, engine: Engine, fps: float, is_video: bool) -> range | None:
+def _frames_to_render(options: argparse.Namespace, timeline: Timeline | None, is_video: bool) -> range | None:
     """None for a still. Without --frames, a video or a sequence is as long as its plate."""
-    footage, frames = engine.footage, options.frames
-    if footage is None:
-        if is_video and not frames:
-            raise FrameloomError(f"{options.output}: say which frames the video is to hold, as in --frames 0-59.")
-        return frames or None
-    last = max(round(len(footage.numbers) * fps / footage.fps) - 1, 0) if footage.fps else footage.numbers[-1]
-    available = range(footage.numbers[0], last + 1)
-    if frames and not (frames[0] in available and frames[-1] in available):
-        raise FrameloomError(f"--frames {frames[0]}-{frames[-1]}: the plate has the frames {available[0]} to {last}.")
-    return frames or (available if options.time is None and (is_video or Numbering.of(options.output)) else None)
+    frames: range | None = options.frames
+    available = timeline.frames if timeline else None
+    if frames and available and not (frames[0] in available and frames[-1] in available):
+        has = f"the plate has the frames {available[0]} to {available[-1]}"
+        raise FrameloomError(f"--frames {frames[0]}-{frames[-1]}: {has}.")
+    frames = frames or (available if options.time is None and (is_video or Numbering.of(options.output)) else None)
+    if is_video and not frames:
+        raise FrameloomError(f"{options.output}: say which frames the video is to hold, as in --frames 0-59.")
+    return frames
+
+
+def _left_to_do(export: Export, frames: Sequence[int], options: argparse.Namespace) -> Sequence[int]:
+    if export.delivery or not (options.resume or options.scheduler):
+        return frames
+    if any(is_input(export.path_of(number)) for number in frames):
+        raise FrameloomError(
+            f"{export.output}: a sequence that replaces its own input cannot be resumed or spread over a cluster, "
+            "as a frame could be finished twice. Write it under another name."
+        )
+    if not options.resume:
+        return frames
+    missing = [number for number in frames if not export.path_of(number).is_file()]  # a frame is whole, or not there
+    say(f"{len(frames) - len(missing)} of the {len(frames)} frames are already there.")
+    return missing
+
+
+def _rate(text: str) -> Fraction:
+    try:
+        return parse_rate(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _frames(text: str) -> range:
@@ -108,22 +185,3 @@ def _frames(text: str) -> range:
     if not match or int(match[2] or match[1]) < int(match[1]):
         raise argparse.ArgumentTypeError(f"expected a first and a last frame, as in 0-59, found '{text}'.")
     return range(int(match[1]), int(match[2] or match[1]) + 1)
-
-
-def _port_values(engine: Engine, exact: bool) -> NDArray[Any]:
-    """Exactly, or else squeezed into 0 to 1 for a file that holds no more."""
-    stored, kind, lens = engine.read(), engine.result_kind(), engine.lens()
-    values = stored.astype(np.float32) / (np.iinfo(stored.dtype).max if stored.itemsize == 1 else 1)
-    pixels = np.ones((*values.shape[:2], 4), np.float32)
-    pixels[..., : max(values.shape[2], 3)] = values
-    if exact:
-        pixels[..., :3] /= lens.exposure if kind.exposed and lens else 1
-    elif kind.family == "normal":
-        pixels[..., :3] = 0.5 + 0.5 * pixels[..., :3]
-    elif kind.family == "depth":
-        pixels[..., :3] = values.min() / np.maximum(values, 1e-30)
-    elif kind.family == "velocity":
-        pixels[..., :2], pixels[..., 2:] = 0.5 + values[..., :2] / max(2 * np.abs(values[..., :2]).max(), 1), (0.5, 1)
-    elif kind.family == "ids":
-        pixels[..., :3] = (stored * np.uint32(0x9E3779B1)).view(np.uint8)[..., 1:] / 255
-    return pixels

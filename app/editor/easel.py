@@ -7,12 +7,11 @@ from time import perf_counter
 
 import numpy as np
 
-from ..engine import DEFAULT_SIZE, Engine, source_size
+from ..engine import DEFAULT_SIZE, Engine, rate_of, source_size, timeline_of
 from ..errors import FrameloomError
 from ..export.timings import Workload
 from ..graph.accumulation import Pace
 from ..graph.document import Document
-from ..graph.frame import FRAMES_PER_SECOND
 from ..graph.plan import Pass, Plan, Raster
 from ..graph.ports import Socket
 from ..graph.resources import Size
@@ -21,6 +20,7 @@ from ..inspection.loupe import Loupe, Pixels
 from ..inspection.resources import resources_of
 from ..inspection.scopes import scopes_of
 from ..inspection.view import SPOILED_COLOR, Range, View
+from ..media.alpha import Alpha
 from ..passes.world.assets import SceneAssets
 from .messages import Answer, Drawn, Inquiry, Request
 
@@ -90,7 +90,8 @@ class Easel:
 
     def draw(self, request: Request) -> tuple[Drawn, list[Pixels]]:
         engine, other = self._main.engine, request.other.source if request.other else None
-        plate = source_size(request.document, engine.settings())
+        settings = engine.settings()
+        plate = source_size(request.document, settings)
         size, findings = _size_for(request, plate), list[str]()
         also = (*request.view.ports, *([other] if isinstance(other, Socket) else []))
         self._main.load(request.document, request, size, also)
@@ -110,7 +111,7 @@ class Easel:
         if request.other and request.other.gain and len(pictures) == 2:
             pictures = [_difference(*pictures, gain=request.other.gain, findings=findings)]
 
-        plan, camera, lens, footage = engine.plan, engine.camera_id(), engine.lens(), engine.footage
+        plan, camera, lens = engine.plan, engine.camera_id(), engine.lens()
         if plan is not self._described:
             self._described, self._workload, self._counted = plan, Workload.of(engine), None
             self._histories = frozenset(step.nodes[0] for step in plan.passes if plan.histories.keys() & step.reads)
@@ -132,10 +133,10 @@ class Easel:
             options=plan.options,
             histories=self._histories,
             source_size=plate,
-            source_seconds=(footage.numbers[-1] + 1) / (footage.fps or FRAMES_PER_SECOND)
-            if footage
-            else max(durations, default=0) or None,
-            source_fps=footage.fps if footage else None,
+            timeline=timeline_of(request.document, settings),
+            rate=rate_of(request.document, settings),
+            scene_seconds=max(durations, default=0),
+            is_transparent=plan.result.alpha is not Alpha.OPAQUE,
             range=shown_range,
             findings=tuple(findings),
         )

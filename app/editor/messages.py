@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Literal
 
 from ..export.timings import Workload
@@ -15,6 +16,7 @@ from ..graph.ports import Socket
 from ..graph.resources import Size
 from ..graph.timings import Timings
 from ..inspection.view import Range, View
+from ..media.footage import Timeline
 from ..scene.model import Viewpoint
 
 Topic = Literal["pick", "probe", "range", "thumbnails", "scopes", "resources", "sources"]
@@ -76,8 +78,10 @@ class Drawn:
     options: Mapping[Socket, tuple[str, ...]]  # the names that text parameters can take
     histories: frozenset[str]  # the nodes that read their last frame
     source_size: Size | None  # of the plate
-    source_seconds: float | None  # of a plate that moves, or of a scene's animation
-    source_fps: float | None
+    timeline: Timeline | None  # of a plate that moves
+    rate: Fraction  # at which frames are counted
+    scene_seconds: float  # the length of a scene's animation
+    is_transparent: bool
     range: Range  # that the view shows
     findings: tuple[str, ...]  # lines to show over the picture
 

@@ -23,6 +23,7 @@ from .comparison import seen_alike
 from .inquiries import Inquiries
 from .link import Link, Lost
 from .messages import Answer, Drawn, Progress, Ready, Refused, Reply, Request, Side, Topic
+from .playhead import Playhead
 from .session import Change, Session
 from .stopwatch import Stopwatch, scene_side
 from .watch import FileWatch
@@ -61,7 +62,7 @@ class Preview:
         self.adapter_name = adapter
         self.faults: tuple[Fault, ...] = ()  # why the document is not being drawn
         self.progress: Progress | None = None  # of a load
-        self.loop: tuple[float, float] | None = None  # the times that playing stays between
+        self.playhead = Playhead(session)
         self.stopwatch = Stopwatch()
         self.link: Link | None = Link(adapter)
         self.on_change: Callable[[], None] = lambda: None
@@ -79,7 +80,6 @@ class Preview:
         self._reread = False
         self._files = FileWatch()
         self._moved_at = -math.inf
-        self._playing_since: float | None = None
         self._full_frame_seconds = 0.0
         self._losses = 0
         session.subscribe(self._session_changed)
@@ -90,7 +90,7 @@ class Preview:
 
     @property
     def playing(self) -> bool:
-        return self._playing_since is not None
+        return self.playhead.playing
 
     @property
     def busy(self) -> bool:
@@ -133,7 +133,7 @@ class Preview:
         self.on_notice(message)
 
     def play(self, playing: bool) -> None:
-        self._playing_since = monotonic() if playing else None
+        self.playhead.play(playing)
         self.on_work()
         self.on_change()
 
@@ -166,8 +166,7 @@ class Preview:
         if not (self.link and self.link.idle):
             return
         self._reread |= self._files.have_changed(self._document)
-        if self._playing_since is not None:
-            self._advance_time(self._playing_since)
+        self.playhead.advance()
         request = self._next_request()
         hurried = request is not None or self._moving or self._session.dragging
         if self._sent and self.drawn and (inquiry := self._inquiries.due(hurried)) and self._may_ask(inquiry.topic):
@@ -195,12 +194,6 @@ class Preview:
                 self._inquiries.drop(topic)
         self.on_work()
         self.on_change()
-
-    def _advance_time(self, since: float) -> None:
-        self._playing_since = monotonic()
-        time = self._session.time + self._playing_since - since
-        start, end = self.loop or (time, math.inf)
-        self._session.seek(start + (time - start) % (end - start))
 
     def _exact_size(self) -> Size | None:
         """One that also gives the picture its shape: the budget's while measuring, or else the command line's."""
@@ -278,6 +271,8 @@ class Preview:
         if request.retime == "nothing":
             self._inquiries.plan_changed()
         self.drawn, self.pictures, self.divisor, self.faults, self._losses = drawn, pictures, request.divisor, (), 0
+        if not self.showing.audition:
+            self.playhead.follow(drawn.rate, drawn.timeline)
 
     def _recover(self, cause: str) -> None:
         self._losses += 1
@@ -295,6 +290,7 @@ class Preview:
         if change not in ("opened", "document"):
             return
         if change == "opened":
+            self.playhead.clear_points()
             self.showing = replace(
                 self.showing, view=replace(self.showing.view, source=None, range=None), audition=None
             )

@@ -170,8 +170,9 @@ class Session:
             self.selection = selection
             self._notify("selection")
 
-    def seek(self, time: float) -> None:
-        self.time = round(time, 6)
+    def seek(self, time: float, *, exact: bool = False) -> None:
+        """A frame's time must be `exact`, so that the picture is the one that an export of that frame gives."""
+        self.time = time if exact else round(time, 6)
         self._notify("time")
 
     def _show(self, document: Document) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import FileError
 from ..graph.document import Document
-from ..media.footage import open_footage
+from ..media.footage import ImageSequence, source_of
 from ..paths import version_of
 from ..scene.gltf.fingerprint import files_named_by
 from ..scene.library import SCENE_SUFFIXES
@@ -24,5 +24,5 @@ def input_files(document: Document) -> Iterator[Path]:
             yield from files_named_by(path)
         elif version_of(name) is None:
             with suppress(FileError):  # the compile reports it, if the picture needs it
-                if sequence := open_footage(name):
-                    yield from map(sequence.file_of, sequence.numbers)
+                if isinstance(sequence := source_of(name), ImageSequence):
+                    yield from map(sequence.file_of, sequence.present)

@@ -1,67 +1,137 @@
-"""Writes a still, a sequence or a video, as `frameloom render` and the editor both do."""
+"""Writes a still, a sequence or a video, as `frameloom render` and the editor both do.
+
+Frames are decoded ahead of the one being drawn, read back while the next is drawn, and encoded on other threads.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
 from ..engine import Engine
+from ..errors import FrameloomError
 from ..gpu.device import Device
 from ..graph.document import Document
+from ..graph.params import Param
+from ..graph.ports import Socket
 from ..graph.resources import Size
+from ..media.alpha import Alpha
 from ..media.numbering import Numbering
-from ..media.video import VIDEO_OUTPUT_SUFFIXES, writing_video
-from ..media.writing import as_integers, wants_floats, warn_of_lost_alpha, write_image
+from ..media.video.codecs import DEFAULT_QUALITY
+from ..media.video.delivery import Delivery
+from ..media.video.writer import writing_video
+from ..media.writing import as_integers, wants_floats, write_image
 from ..outputs import keeping_originals
 from ..progress import counted
+from ..threads import core_count, in_background
 from .inputs import input_files
+from .ports import port_picture
+
+QUALITY = Param("int", DEFAULT_QUALITY, "A video's quality.", range=(0, 100))
+
+_BYTES_WAITING = 2**29  # of pictures that wait to be written as images
 
 
-def write_frames(
-    output: Path,
-    numbers: Iterable[int],
-    picture_of: Callable[[int], NDArray[Any]],
-    size: Size,
-    fps: float,
-    save: Callable[[Path, NDArray[Any]], None],
-    is_color: bool = True,
-) -> None:
-    """Writes a video, or has `save` write each frame under its numbered name."""
-    if output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES:
-        with writing_video(output, size, fps) as add:
-            for number in numbers:
-                pixels = as_integers(picture_of(number), 8, is_color)
-                warn_of_lost_alpha(pixels, "a video")
-                add(pixels)
-    else:
-        numbering = Numbering.of(output, expected=True)
-        for number in numbers:
-            save(numbering.path_of(number) if numbering else output, picture_of(number))
+@dataclass(frozen=True)
+class Export:
+    """All that decides an export's files, besides the document and which frames are drawn."""
+
+    output: Path
+    size: Size
+    rate: Fraction
+    depth: int = 8  # of an image
+    delivery: Delivery | None = None  # of a video
+    has_alpha: bool = False  # the source has, even if its first frame is opaque
+    port: Socket | None = None
+    fuse: bool = True
+
+    def load(self, document: Document, engine: Engine) -> None:
+        coding = self.delivery.coding if self.delivery else None
+        deep = "rgba16uint" if coding and coding.depth > 8 else "rgba32float" * wants_floats(self.output, self.depth)
+        choices = {"size": self.size, "fps": self.rate, "port": self.port, "fuse": self.fuse, "output_coding": coding}
+        engine.load(document, engine.settings(output_format=deep or "rgba8unorm", **choices))
+
+    def time_of(self, number: int) -> float:
+        return float(number / self.rate)
+
+    def path_of(self, number: int) -> Path:
+        numbering = Numbering.of(self.output, expected=True)
+        return numbering.path_of(number) if numbering else self.output
 
 
-def export_pictures(
-    document: Document, device: Device, output: Path, size: Size, frames: range | None, fps: float
-) -> Path:
+@dataclass(frozen=True)
+class Rendered:
+    pixels: NDArray[Any]  # as `write_image` takes them or, for a video, as `writing_video` does
+    alpha: Alpha
+    is_color: bool
+
+    def write(self, path: Path, depth: int) -> None:
+        write_image(path, self.pixels, depth=depth, is_color=self.is_color, alpha=self.alpha)
+
+
+def draw_frames(export: Export, engine: Engine, seed: int, times: Iterable[float]) -> Generator[Rendered]:
+    """The settled picture at each time. The plate is closed before the last is given, as it may then be replaced."""
+    waiting: list[Callable[[], Rendered]] = []
+    try:
+        for time in times:
+            engine.settle(time, seed)
+            earlier = [finish() for finish in waiting]
+            waiting = []
+            waiting.append(_start_reading(export, engine))
+            yield from earlier
+    except FrameloomError:
+        yield from (finish() for finish in waiting)  # a sequence keeps every frame before the one that failed
+        raise
+    finally:
+        engine.close_files()
+    yield from (finish() for finish in waiting)
+
+
+def write_frames(export: Export, numbers: Iterable[int], pictures: Iterator[Rendered]) -> None:
+    """Writes a video, or each picture under its numbered name."""
+    if (first := next(pictures, None)) is None:
+        return
+    if export.delivery:
+        with writing_video(export.output, export.delivery, export.has_alpha or first.alpha is not Alpha.OPAQUE) as add:
+            for picture in chain([first], pictures):
+                add(picture.pixels)
+        return
+    most = max(min(2 * core_count(), _BYTES_WAITING // first.pixels.nbytes), 1)
+    with in_background(core_count(), most) as start:
+        for number, picture in zip(numbers, chain([first], pictures), strict=True):
+            start(picture.write, export.path_of(number), export.depth)
+
+
+def export_pictures(document: Document, device: Device, export: Export, frames: range | None) -> Path:
     """Without `frames`, a still at the document's time."""
-    engine = Engine(device)
-    output_format = "rgba32float" if wants_floats(output, 8) else "rgba8unorm"
-    engine.load(document, engine.settings(size=size, output_format=output_format, fps=fps))
+    engine = Engine(device, timed=False)
+    export.load(document, engine)
+    times = map(export.time_of, frames) if frames else [document.time]
+    pictures = draw_frames(
+        export, engine, document.seed, counted("Exporting", times, len(frames or [0]), to_the_end=True)
+    )
+    with keeping_originals(input_files(document)), closing(pictures):
+        write_frames(export, frames, pictures) if frames else next(pictures).write(export.output, export.depth)
+    return export.output
 
-    def picture_at(time: float) -> NDArray[Any]:
-        engine.settle(time, document.seed)
-        return engine.read()
 
-    def save(path: Path, pixels: NDArray[Any]) -> None:
-        write_image(path, pixels, alpha=engine.plan.result.alpha)
+def _start_reading(export: Export, engine: Engine) -> Callable[[], Rendered]:
+    read, kind, alpha = engine.start_reading(), engine.result_kind(), engine.plan.result.alpha
+    is_color, lens = kind.family == "color", engine.lens() if export.port else None
 
-    with keeping_originals(input_files(document)):
-        if frames is None:
-            (picture,) = [picture_at(time) for time in counted("Exporting", [document.time], 1, to_the_end=True)]
-            save(output, picture)
-        else:
-            numbers = counted("Exporting", frames, len(frames), to_the_end=True)
-            write_frames(output, numbers, lambda number: picture_at(number / fps), size, fps, save)
-    return output
+    def finish() -> Rendered:
+        pixels = read()
+        if export.port:
+            pixels = port_picture(pixels, kind, lens.exposure if lens else 1, export.output.suffix.lower() == ".exr")
+        if export.port and export.delivery:
+            pixels = export.delivery.coding.codes_of(as_integers(pixels, 16, is_color))
+        return Rendered(pixels, alpha, is_color)
+
+    return finish

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -13,7 +14,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from ..graph.plan import Plan, Study
-from ..graph.resources import Buffer, Texture
+from ..graph.resources import Buffer, Picture, Stream, Texture
 from ..graph.schedule import Values
 from ..graph.timings import NO_TIMESTAMPS, PassLabel, PassTiming, Timings
 from ..interrupts import deferring_interrupts
@@ -32,7 +33,7 @@ _PATIENCE_FOR_ROOM = 0.001  # seconds that a frame waits for finished ones to gi
 
 
 class Executor:
-    def __init__(self, device: wgpu.GPUDevice, beside: Executor | None = None) -> None:
+    def __init__(self, device: wgpu.GPUDevice, beside: Executor | None = None, *, timed: bool = True) -> None:
         self.pool = Pool(device)
         self.programs: list[Program] = []
         self._device = device
@@ -40,7 +41,7 @@ class Executor:
         self._studies: dict[str, tuple[Study, Commands, Reader]] = {}  # by topic
         self._reader, self._probe = Reader(device), Reader(device)
         self._presenter = Presenter(device)
-        self._timer = Timer(device) if TIMESTAMPS in device.features else None
+        self._timer = Timer(device) if timed and TIMESTAMPS in device.features else None
         self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
         self._latest: Timings | None = None
         self._submits = 0
@@ -91,6 +92,17 @@ class Executor:
         pixels = self._reader.read(program.result)
         self._read_through = self._submits
         return pixels
+
+    def start_reading(self, program: Program) -> Callable[[], NDArray[Any]]:
+        """As `read`, but it gives a function that waits for the picture. Call that before reading another."""
+        return self._reader.start(program.result)
+
+    def stream(self, program: Program, values: Values, time: float) -> None:
+        """Uploads the texels that the program's streamed pictures have at this time, unless they hold them."""
+        for stream in program.streams:
+            for picture in (picture for picture in program.streamed if picture.stream is stream):
+                with explaining("hold this frame"):
+                    self.pool.update(picture, values[stream], partial(_texels_of, stream, picture, time))
 
     def examine(self, study: Study, values: Values) -> NDArray[Any]:
         if study.topic not in self._studies or self._studies[study.topic][0] is not study:
@@ -180,3 +192,7 @@ class Executor:
         for timings in self._timer.collect(wait, patience) if self._timer else ():
             self._timings.append(timings)
             self._latest = timings
+
+
+def _texels_of(stream: Stream, picture: Picture, time: float) -> NDArray[Any]:
+    return stream.source.texels_at(time)[picture.plane]

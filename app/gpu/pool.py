@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
 from ..errors import GpuError
 from ..graph.bindings import is_array
@@ -25,6 +26,7 @@ class Pool:
         self._device = device
         self._objects: dict[Owned, Any] = {}
         self._samplers: dict[Sampler, wgpu.GPUSampler] = {}
+        self._streamed: dict[Picture, object] = {}  # the name of the texels that each holds
 
     @property
     def bytes(self) -> int:
@@ -37,6 +39,7 @@ class Pool:
         """Lets go of all else. Dropping a reference is safe while the GPU still uses it; `destroy()` is not."""
         self._objects = {item: made for item, made in self._objects.items() if item in wanted}
         self.contents = {place: stamp for place, stamp in self.contents.items() if place[0] in wanted}
+        self._streamed = {picture: name for picture, name in self._streamed.items() if picture in wanted}
 
     def forget(self, textures: Collection[Stored]) -> None:
         """What they hold then counts as out of date."""
@@ -52,6 +55,13 @@ class Pool:
                 self._objects[image] = self._upload(image) if isinstance(image, Picture) else self._allocate(image)
         texture: wgpu.GPUTexture = self._objects[image]
         return texture
+
+    def update(self, picture: Picture, name: object, texels: Callable[[], NDArray[Any]]) -> None:
+        """Gives a streamed picture these texels, unless it holds those of that name already."""
+        if self._streamed.get(picture) != name:
+            self._streamed.pop(picture, None)
+            self._write(self.texture(picture), texels())
+            self._streamed[picture] = name
 
     def view(self, image: Texture | Picture) -> wgpu.GPUTextureView:
         return self.texture(image).create_view(dimension="2d-array" if is_array(image) else "2d")
@@ -118,15 +128,18 @@ class Pool:
             mip_level_count=len(picture.levels),
             usage=_USAGE.TEXTURE_BINDING | _USAGE.COPY_DST,
         )
-        for mip, level in enumerate(picture.levels):
+        for mip, level in enumerate(() if picture.stream else picture.levels):
             for layer, pixels in enumerate(level):  # one at a time, so that staging memory stays small
-                self._device.queue.write_texture(
-                    {"texture": texture, "mip_level": mip, "origin": (0, 0, layer)},
-                    np.ascontiguousarray(pixels).view(np.uint8),
-                    {"bytes_per_row": pixels[0].nbytes},
-                    (pixels.shape[1], pixels.shape[0], 1),
-                )
+                self._write(texture, pixels, mip, layer)
         return texture
+
+    def _write(self, texture: wgpu.GPUTexture, pixels: NDArray[Any], mip: int = 0, layer: int = 0) -> None:
+        self._device.queue.write_texture(
+            {"texture": texture, "mip_level": mip, "origin": (0, 0, layer)},
+            np.ascontiguousarray(pixels).view(np.uint8),
+            {"bytes_per_row": pixels[0].nbytes},
+            (pixels.shape[1], pixels.shape[0], 1),
+        )
 
 
 def _bytes_of(item: Owned) -> int:

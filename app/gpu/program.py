@@ -70,6 +70,8 @@ class Program(Commands):
         self.swaps = [[(item, plan.swaps[item]) for item in step.writes if item in plan.swaps] for step in plan.passes]
         self.result = pool.texture(plan.result)
         self.result_view = pool.view(plan.result)
+        self.streamed = list(dict.fromkeys(picture for step in plan.passes for picture in step.streamed))
+        self.streams = list(dict.fromkeys(picture.stream for picture in self.streamed if picture.stream))
         self._viewport = plan.size
 
     def set_viewport(self, viewport: Size) -> None:

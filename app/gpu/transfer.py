@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _TEXELS = {
     "rgba8snorm": ("i1", 4),
     "rgba8unorm": ("u1", 4),
     "rgba16float": ("f2", 4),
+    "rgba16uint": ("u2", 4),
     "rgba32float": ("f4", 4),
     "rgba32uint": ("u4", 4),
 }
@@ -40,6 +42,12 @@ class Reader:
 
     def read(self, texture: wgpu.GPUTexture, window: tuple[int, int, int, int] | None = None) -> NDArray[Any]:
         """Waits for the GPU. Gives all, or a `window` of x, y, width and height, in the texture's own number type."""
+        return self.start(texture, window)()
+
+    def start(
+        self, texture: wgpu.GPUTexture, window: tuple[int, int, int, int] | None = None
+    ) -> Callable[[], NDArray[Any]]:
+        """Has the GPU copy the texture as it now is, and gives a function that waits for the pixels."""
         x, y, width, height = window or (0, 0, *texture.size[:2])
         dtype, channels = _TEXELS[texture.format]
         pixels = np.empty((height, width, channels), dtype)
@@ -51,19 +59,35 @@ class Reader:
                 usage = wgpu.BufferUsage.MAP_READ | wgpu.BufferUsage.COPY_DST
                 self._buffer = self._device.create_buffer(size=stride * band, usage=usage)
         buffer, self._buffer = self._buffer, None  # Ctrl+C may leave it mapped, and submitting it then would abort
-        for top in range(0, height, band):
+
+        def copy(top: int) -> Callable[[], None]:
             rows = pixels[top : top + band].view(np.uint8).reshape(-1, row)
             encoder = self._device.create_command_encoder()
             source = {"texture": texture, "origin": (x, y + top, 0)}
             encoder.copy_texture_to_buffer(source, {"buffer": buffer, "bytes_per_row": stride}, (width, len(rows), 1))
             backend.submit(self._device.queue, encoder)
-            backend.start_mapping(buffer).sync_wait()
-            mapped = np.frombuffer(buffer.read_mapped(copy=False), np.uint8)
-            rows[:] = mapped.reshape(band, stride)[: len(rows), :row]
-            del mapped
-            buffer.unmap()
-        self._buffer = buffer
-        return pixels
+            mapping = backend.start_mapping(buffer)
+
+            def take() -> None:
+                mapping.sync_wait()
+                mapped = np.frombuffer(buffer.read_mapped(copy=False), np.uint8)
+                rows[:] = mapped.reshape(band, stride)[: len(rows), :row]
+                del mapped
+                buffer.unmap()
+
+            return take
+
+        *earlier, last = range(0, height, band)
+        for top in earlier:
+            copy(top)()
+        take_last = copy(last)
+
+        def finish() -> NDArray[Any]:
+            take_last()
+            self._buffer = buffer
+            return pixels
+
+        return finish
 
 
 class Presenter:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ..errors import FileError
 from ..media.alpha import Alpha
+from ..media.timecode import Clock
 from ..wgsl.layout import Struct
 from ..wgsl.source import link
 from .bindings import alpha_constant, bind
@@ -60,6 +61,7 @@ class Expansion:
     pickable: list[tuple[Texture, object]] = field(default_factory=list)
     jittered: bool = False
     hdr_source: bool = True
+    clock: Clock | None = None
     warnings: list[str] = field(default_factory=list)
     states: dict[str, str] = field(default_factory=dict)
     options: dict[Socket, tuple[str, ...]] = field(default_factory=dict)
@@ -78,6 +80,7 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
             node.build(Builder(graph, node_id, settings, expansion))
         except FileError as error:
             raise PresetError([Fault(str(error), node_id)]) from error
+        expansion.values.update(settings.given)
     return expansion
 
 
@@ -267,6 +270,10 @@ class Builder:
     def mark_source_as_display(self) -> None:
         """Says that the picture entering the finish has already been through a tone curve."""
         self._expansion.hdr_source = False
+
+    def count_frames_by(self, clock: Clock) -> None:
+        """Gives every node the frame rate and the timecode of the picture's source, as `Frame.clock`."""
+        self._expansion.clock = clock
 
     def compute(
         self,

@@ -65,6 +65,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         swaps,
         tallies,
         expansion.scaling.scaler,
+        expansion.clock,
     )
 
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ..media.timecode import Clock, as_rate
 from ..wgsl.layout import Struct
 from .params import Param
 from .ports import Input, Socket
-from .resources import Block, Live, Size
+from .resources import Block, Live, Size, Stream
 
 if TYPE_CHECKING:
     from .plan import Pass
@@ -21,6 +23,16 @@ Value = TypeVar("Value")
 
 FRAMES_PER_SECOND = 60  # of the frame number that seeds noise, whatever rate a clip is rendered at
 FPS = Param("float", FRAMES_PER_SECOND, "Frames a second.", range=(0.001, 10_000))
+
+
+def parse_rate(text: str) -> Fraction:
+    """Frames a second, written as 25, 29.97 or 24000/1001. Raises ValueError with the cause."""
+    try:
+        count, slash, seconds = text.replace(",", ".").partition("/")
+        fps = float(count) / (float(seconds) if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"expected a number or a fraction, as in 25 or 24000/1001, found '{text}'.") from None
+    return as_rate(FPS.parse_number(fps))
 
 
 @dataclass
@@ -34,6 +46,7 @@ class Frame:
     first_number: int = 0
     facts: Mapping[str, object] = field(default_factory=dict)  # by node
     values: dict[str, object] = field(default_factory=dict)  # by node: its facts, or what it has evaluated to
+    clock: Clock | None = None  # of a plate that moves
     scale: float = 1  # the share of each side that the scene is drawn at, under dynamic resolution
     _node: str = ""  # whose inputs `read` follows
 
@@ -72,6 +85,8 @@ class Frame:
     def pack(self, live: Live) -> bytes:
         self._node = live.node
         values = live.fill(self.graph.nodes.get(live.node), self)
+        if isinstance(live, Stream):
+            return bytes(values)
         return live.struct.pack(values) if isinstance(live, Block) else np.asarray(values, np.float32).tobytes()
 
 

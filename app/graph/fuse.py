@@ -30,6 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
 }}
 """
 _LOAD = "color = textureLoad(source, pixel.texel, 0);"
+_STORED = {"rgba16float": "within_half(color)", "rgba16uint": "vec4u(round(65535.0 * saturate(color)))"}
 
 
 def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: bool) -> list[Pass]:
@@ -109,7 +110,7 @@ def _pass_of(run: list[PixelStep]) -> Pass:
     main = _MAIN.format(
         imports=code.imports,
         calls="\n".join(f"    {call}" for call in (code.load, *code.calls) if call),
-        stored="within_half(color)" if target.format == "rgba16float" else "color",
+        stored=_STORED.get(target.format, "color"),
     )
     source = link("fused run", {**code.modules, "fused run": main})
     shader = bind(source, code.reads, {"result": target}, code.constants)

@@ -13,7 +13,8 @@ KEYFRAMES = "keyframes"
 EASES = ("linear", "smooth", "hold")
 
 _EASE = Param("choice", EASES[0], "How a value gets to the next key.", choices=EASES)
-_SAME_MOMENT = 5e-4  # seconds; the editor keys to the millisecond
+_SAME_MOMENT = 5e-4  # seconds; the editor of release 0.1 keyed to the millisecond
+_ROUNDING = 1e-6  # seconds; a key's time is rounded to this, and must still count as reached on its own frame
 
 
 class Key(NamedTuple):
@@ -48,12 +49,12 @@ class Track:
 
     def value_at(self, time: float) -> Any:
         """Level before the first key and after the last."""
-        after = bisect_right(self.keys, time, key=lambda key: key.time)
+        after = bisect_right(self.keys, time + _ROUNDING, key=lambda key: key.time)
         start = self.keys[max(after - 1, 0)]
         if after in (0, len(self.keys)) or start.ease == "hold":
             return start.value
         end = self.keys[after]
-        along = (time - start.time) / (end.time - start.time)
+        along = max(time - start.time, 0) / (end.time - start.time)
         return _mixed(start.value, end.value, along * along * (3 - 2 * along) if start.ease == "smooth" else along)
 
     def key_at(self, time: float) -> Key | None:
@@ -61,7 +62,7 @@ class Track:
 
     def with_key(self, time: float, value: Any, ease: str | None = None) -> Track:
         """In place of any key at that moment, whose ease it keeps."""
-        old = self.key_at(time) or Key(round(time, 3), value)
+        old = self.key_at(time) or Key(round(time, 6), value)
         keys = (*self.without_key(time).keys, Key(old.time, value, ease or old.ease))
         return Track(tuple(sorted(keys, key=lambda key: key.time)))
 

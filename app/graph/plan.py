@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
+from ..media.coding import Coding
+from ..media.timecode import Clock
 from ..wgsl.source import Source
 from .frame import VIEWPORT
 from .ports import Socket
@@ -27,13 +30,16 @@ class Settings:
 
     size: Size = (1920, 1080)
     output_format: str = "rgba8unorm"  # sRGB-encoded; a float format holds linear values
+    output_coding: Coding | None = None  # if set, the output holds this video signal's code values instead
     port: Socket | None = None  # shown in place of the output
     also: tuple[Socket, ...] = ()  # drawn too, even if the result does not need them, so that they can be inspected
     fuse: bool = True
     share_textures: bool = True
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
-    plate_frame: int | None = None  # of a sequence or a video; None is its first
-    fps: float = 60  # at which a sequence of plates is played
+    given: Mapping[Socket, Image] = field(default_factory=dict)  # ports that have been drawn elsewhere
+    rows: range | None = None  # if set, only these rows of the picture are wanted, so a costly pass may skip the rest
+    stream_time: float | None = None  # streamed pictures are laid out as they are then; for None, as at their start
+    fps: Fraction | None = None  # in place of the input node's
     max_texture_side: int = 8192  # WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
@@ -114,7 +120,12 @@ class Pass:
     @property
     def live(self) -> list[Live]:
         rows = (b.resource for b in self.shader.bindings if isinstance(b.resource, Rows))
-        return [*self.shader.blocks, *rows, *[VIEWPORT][: self.scaled]]
+        streams = dict.fromkeys(picture.stream for picture in self.streamed if picture.stream)
+        return [*self.shader.blocks, *rows, *streams, *[VIEWPORT][: self.scaled]]
+
+    @property
+    def streamed(self) -> list[Picture]:
+        return [b.resource for b in self.shader.bindings if isinstance(b.resource, Picture) and b.resource.stream]
 
     @property
     def reads(self) -> list[Stored]:
@@ -153,6 +164,7 @@ class Plan:
     swaps: Mapping[Stored, Stored]  # each trades memory with its history, in any frame that is about to write it
     tallies: tuple[Tally, ...]
     scaler: str | None  # the node that sets the viewport, if one does
+    clock: Clock | None  # of a plate that moves
 
     def describe(self) -> str:
         lines = ["Passes"]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..media.alpha import Alpha
@@ -25,6 +27,7 @@ TEXEL_BYTES = {
     "rgba8snorm": 4,
     "rgba8unorm": 4,
     "rgba16float": 8,
+    "rgba16uint": 8,
     "rgba32float": 16,
     "rgba32uint": 16,
 }
@@ -96,7 +99,7 @@ class External:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Constant texels, uploaded once. Each mip level is layers x height x width x channels."""
+    """Texels from the CPU, uploaded once unless streamed. A mip level is layers x height x width x channels."""
 
     name: str
     format: str
@@ -105,6 +108,14 @@ class Picture:
     hdr: bool = True  # False for a plate that has been through a tone curve already
     alpha: Alpha = Alpha.OPAQUE
     serial: int = field(default_factory=_serials.__next__)
+    stream: Stream | None = None  # if set, `levels` gives only the shape
+    plane: int = 0  # among that stream's
+
+    @staticmethod
+    def streamed(name: str, format: str, size: Size, stream: Stream, plane: int, **more: Any) -> Picture:
+        channels, bits = re.findall(r"[rgba]+|\d+", format)[:2]
+        shape = np.broadcast_to(np.zeros(1, f"u{int(bits) // 8}"), (1, size[1], size[0], len(channels)))
+        return Picture(name, format, (shape,), stream=stream, plane=plane, **more)
 
     @property
     def size(self) -> Size:
@@ -155,6 +166,26 @@ class Rows(Live):
     """An `array<vec4f>` in a storage buffer, for what is too long to be a uniform."""
 
     count: int
+
+
+class StreamSource(Protocol):
+    """Gives streamed pictures their texels."""
+
+    def fits(self, time: float) -> bool:
+        """Whether the texels at this time suit the pictures. If not, the graph is compiled again for that time."""
+
+    def texels_at(self, time: float) -> Sequence[NDArray[Any]]:
+        """Height x width x channels, for each plane."""
+
+    def close(self) -> None:
+        """Lets go of any file, until texels are next asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Live):
+    """Replaces the texels of pictures as time passes. It is filled with bytes that differ whenever they do."""
+
+    source: StreamSource
 
 
 Image = Texture | External | Picture

@@ -3,68 +3,135 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol
 
 from ..errors import FileError
 from ..paths import version_of
+from ..threads import core_count
 from .numbering import Numbering
-from .plates import PLATE_SUFFIXES, Plate, read_plate
-from .video import VIDEO_SUFFIXES, VideoReader
+from .planes import Layout, Planes
+from .plates import PLATE_SUFFIXES, Plate, is_animated_gif, read_planes, read_plate
+from .read_ahead import ReadAhead
+from .timecode import Clock
+from .video.library import VIDEO_SUFFIXES
+from .video.reader import ClipInfo, VideoReader
 
-FOOTAGE_SUFFIXES = (*PLATE_SUFFIXES, *VIDEO_SUFFIXES)
-
-
-class Footage(Protocol):
-    @property
-    def numbers(self) -> Sequence[int]:
-        """Of the frames that exist, in order."""
-
-    @property
-    def fps(self) -> float | None:
-        """None where it has no rate of its own."""
-
-    def number_at(self, time: float, fps: float) -> int:
-        """Before the first frame and after the last, that frame is held."""
-
-    def file_of(self, number: int) -> Path: ...
-
-    def read(self, number: int, max_side: int, layer: str = "") -> Plate: ...
+FOOTAGE_SUFFIXES = (*PLATE_SUFFIXES, *VIDEO_SUFFIXES, ".gif")
 
 
-def open_footage(path: str) -> Footage | None:
-    """None for a still image."""
-    name = Path(path)
-    if name.suffix.lower() in VIDEO_SUFFIXES:
-        return _video(name, version_of(path))
-    if (numbering := Numbering.of(name, expected=True)) and version_of(path) is None:
-        return _sequence(name, numbering, version_of(str(name.parent)))
-    return None
+@dataclass(frozen=True)
+class Timeline:
+    """A plate's frames as they are counted at some rate."""
+
+    clock: Clock
+    frames: range
+    clip: ClipInfo | None  # None for a sequence of images
+    has_alpha: bool
 
 
 class ImageSequence:
-    fps = None
+    clip = None
 
     def __init__(self, pattern: Path, numbering: Numbering) -> None:
-        self._numbering = numbering
+        self.threads = core_count()
+        self._numbering, self._version = numbering, version_of(str(pattern.parent))
         try:
             names = os.listdir(pattern.parent)  # noqa: PTH208 (a folder may hold a great many)
         except OSError as error:
             raise FileError(f"{pattern}: cannot read its folder: {error.strerror}.") from error
-        self.numbers = sorted(number for number in map(numbering.number_in, names) if number is not None)
-        if not self.numbers:
+        self.present = sorted(number for number in map(numbering.number_in, names) if number is not None)
+        if not self.present:
             raise FileError(f"{pattern}: no file has such a name, as {self.file_of(1).name} would.")
+        self.numbers = range(self.present[0], self.present[-1] + 1)
 
-    def number_at(self, time: float, fps: float) -> int:
-        return min(max(round(time * fps), self.numbers[0]), self.numbers[-1])
+    def with_own_decoder(self) -> ImageSequence:
+        return self
+
+    def is_current(self, time: float, rate: Fraction) -> bool:
+        """False if the frame at this time may have been added since the folder was listed."""
+        return round(time * rate) in self.numbers or version_of(str(self._numbering.folder)) == self._version
+
+    def number_at(self, time: float, rate: Fraction) -> int:
+        return min(max(round(time * rate), self.numbers[0]), self.numbers[-1])
 
     def file_of(self, number: int) -> Path:
         return self._numbering.path_of(number)
 
-    def read(self, number: int, max_side: int, layer: str = "") -> Plate:
-        return read_plate(self.file_of(number), max_side, layer)
+    def read(self, number: int, max_side: int, layer: str = "") -> Planes:
+        return read_planes(self.file_of(number), max_side, layer)
+
+    def still(self, max_side: int, layer: str = "") -> Plate:
+        return read_plate(self.file_of(self.numbers[0]), max_side, layer)
+
+    def close(self) -> None:
+        """Does nothing, as no image stays open."""
+
+
+Source = ImageSequence | VideoReader
+
+
+class Footage:
+    """A sequence or a video, with a cache of its frames. Beyond either end, the frame at that end is held."""
+
+    def __init__(self, source: Source, max_side: int, layer: str) -> None:
+        self.source = source
+        read = partial(source.read, max_side=max_side, layer=layer)
+        self._frames = ReadAhead(read, self.version_of, source.numbers, source.threads, source.close)
+        self._first: tuple[object, Layout] | None = None
+
+    def version_of(self, number: int) -> object:
+        """Differs once the frame's file has changed."""
+        return version_of(str(self.source.file_of(number)))
+
+    def frame(self, number: int) -> Planes:
+        return self._frames.get(number)
+
+    def first_layout(self) -> Layout:
+        number = self.source.numbers[0]
+        if self._first is None or self._first[0] != self.version_of(number):
+            self._first = self.version_of(number), self.frame(number).layout
+            self.close()
+        return self._first[1]
+
+    def timeline(self, rate: Fraction) -> Timeline:
+        """At another rate a video keeps its length in seconds, and a sequence its frames."""
+        source, clip = self.source, self.source.clip
+        has_alpha = self.first_layout().has_alpha_channel
+        if clip is None:
+            return Timeline(Clock(rate), source.numbers, None, has_alpha)
+        count = max(round(len(source.numbers) * rate / clip.clock.rate), 1)
+        return Timeline(clip.clock.at_rate(rate), range(count), clip, has_alpha)
+
+    def close(self) -> None:
+        """Closes the file and empties the cache. The footage can still be read."""
+        self._frames.close()
+
+
+def source_of(path: str) -> Source | None:
+    """None for a still image."""
+    name, version = Path(path), version_of(path)
+    if name.suffix.lower() in VIDEO_SUFFIXES:
+        return _video(name, version)
+    if (numbering := Numbering.of(name, expected=True)) and version is None:
+        return _sequence(name, numbering, version_of(str(name.parent)))
+    if name.suffix.lower() == ".gif" and is_animated_gif(name) and find_spec("av"):
+        return _video(name, version)
+    return None
+
+
+def open_footage(path: str, max_side: int, layer: str = "") -> Footage | None:
+    """None for a still image."""
+    source = source_of(path)
+    return _footage(source, max_side, layer) if source else None
+
+
+@lru_cache(maxsize=2)
+def _footage(source: Source, max_side: int, layer: str) -> Footage:
+    return Footage(source.with_own_decoder(), max_side, layer)
 
 
 @lru_cache(maxsize=2)

@@ -7,7 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -31,29 +31,27 @@ class _Decoder:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
         atexit.register(self._stop)
 
     def decode(self, *arguments: Any) -> dict[str, Any]:
         if not Path(sys.executable or "").name.lower().startswith("python"):
             return oiio_decoder.decode(*arguments)  # a frozen or embedding program has no interpreter to start
-        with self._lock:
-            # In a forked child, `poll` reports the parent's decoder as ended, so that the child starts its own.
-            if self._process is None or self._process.poll() is not None:
-                self._stop()
-                self._process = _start_decoder()
-            requests, answers = self._process.stdin, self._process.stdout
-            assert requests is not None
-            assert answers is not None
-            try:
-                pickle.dump(arguments, requests)
-                requests.flush()
-                return dict(pickle.load(answers))
-            except BaseException as error:
-                self._stop()
-                if isinstance(error, OSError | EOFError | pickle.UnpicklingError):
-                    return {"error": "its decoder crashed"}
-                raise
+        # In a forked child, `poll` reports the parent's decoder as ended, so that the child starts its own.
+        if self._process is None or self._process.poll() is not None:
+            self._stop()
+            self._process = _start_decoder()
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert answers is not None
+        try:
+            pickle.dump(arguments, requests)
+            requests.flush()
+            return dict(pickle.load(answers))
+        except BaseException as error:
+            self._stop()
+            if isinstance(error, OSError | EOFError | pickle.UnpicklingError):
+                return {"error": "its decoder crashed"}
+            raise
 
     def _stop(self) -> None:
         process, self._process = self._process, None
@@ -74,7 +72,7 @@ def _start_decoder() -> subprocess.Popen[bytes]:
     )
 
 
-_decoder = _Decoder()
+_idle_decoders = deque[_Decoder]()  # each thread that decodes at the same time takes one
 
 
 def read_high_depth(path: Path, max_side: int, layer: str = "", *, is_premultiplied: bool) -> Plate:
@@ -84,7 +82,14 @@ def read_high_depth(path: Path, max_side: int, layer: str = "", *, is_premultipl
 
 def _decoded(path: Path, max_side: int, layer: str) -> dict[str, Any]:
     require("OpenImageIO", f"{path}: an image of more than 8 bits")
-    found = _decoder.decode(str(path.absolute()), layer, max_side, MAX_PIXELS)
+    try:
+        decoder = _idle_decoders.pop()
+    except IndexError:
+        decoder = _Decoder()
+    try:
+        found = decoder.decode(str(path.absolute()), layer, max_side, MAX_PIXELS)
+    finally:
+        _idle_decoders.append(decoder)
     if "error" in found:
         raise ValueError(found["error"].replace(str(path.absolute()), path.name))
     if "size" in found:

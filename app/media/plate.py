@@ -20,6 +20,7 @@ class Plate:
     pixels: NDArray[Any]  # height x width x 4; half floats where they hold the source exactly enough
     hdr: bool  # False for 8 and 16-bit images, which have been through a tone curve already
     alpha: Alpha = Alpha.OPAQUE
+    has_alpha_channel: bool = False
     layer: str = ""  # of an EXR: the one that this is
     layers: tuple[str, ...] = ()  # and all that its file has
     warnings: tuple[str, ...] = ()  # each says what was left out of "it", the file
@@ -43,7 +44,7 @@ def plate_from_array(array: NDArray[Any]) -> Plate:
         pixels = np.ones((*array.shape[:2], 4), np.float32)
         pixels[..., :3] = color
         pixels[..., 3] = array[..., -1] if has_alpha else 1
-        return Plate(np.nan_to_num(pixels, copy=False, posinf=65504, neginf=-65504), hdr=True, alpha=alpha)
+        return Plate(np.nan_to_num(pixels, copy=False, posinf=65504, neginf=-65504), True, alpha, has_alpha)
 
     if array.min() < 0 or array.max() > white:
         raise FrameloomError(f"a plate of {array.dtype} holds values from 0 to 255. For 16 bits, use uint16.")
@@ -52,7 +53,7 @@ def plate_from_array(array: NDArray[Any]) -> Plate:
     pixels = np.ones((*array.shape[:2], 4), storage)
     pixels[..., :3] = srgb_to_linear(ramp).astype(storage)[color]
     pixels[..., 3] = ramp.astype(storage)[array[..., -1]] if has_alpha else 1
-    return Plate(pixels, hdr=False, alpha=alpha)
+    return Plate(pixels, False, alpha, has_alpha)
 
 
 def check_image_size(size: tuple[int, int], max_side: int, name: str) -> None:

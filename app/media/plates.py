@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import re
+import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageErr
 
 from ..errors import FileError, FrameloomError, UnsupportedError
 from .high_depth import read_high_depth
+from .planes import Planes, planes_of_plate, planes_of_srgb
 from .plate import MAX_PIXELS, Plate, check_image_size, plate_from_array
 
 __all__ = [
@@ -25,7 +27,9 @@ __all__ = [
     "Plate",
     "check_image_size",
     "decode_rgba8",
+    "is_animated_gif",
     "plate_from_array",
+    "read_planes",
     "read_plate",
 ]
 
@@ -51,6 +55,25 @@ _DECODER_LACKS = re.compile(r"unsupported|not supported|not implemented|not conf
 
 def read_plate(path: Path, max_side: int, layer: str = "") -> Plate:
     """`layer` names one of an EXR's; by default its main picture is read."""
+    image = _read(path, max_side, layer)
+    if isinstance(image, Plate):
+        return image
+    return replace(plate_from_array(image.arrays[0]), warnings=image.layout.warnings)
+
+
+def read_planes(path: Path, max_side: int, layer: str = "") -> Planes:
+    """As `read_plate`, but an 8-bit image stays in its bytes, for the GPU to convert."""
+    image = _read(path, max_side, layer)
+    return planes_of_plate(image) if isinstance(image, Plate) else image
+
+
+def is_animated_gif(path: Path) -> bool:
+    with suppress(Exception), _quiet_pillow(), Image.open(path, formats=["GIF"]) as image:  # reading it names any fault
+        return bool(getattr(image, "is_animated", False))
+    return False
+
+
+def _read(path: Path, max_side: int, layer: str) -> Plate | Planes:
     try:
         if not path.is_file():
             raise FileError(f"{path}: there is no such file.")
@@ -61,12 +84,10 @@ def read_plate(path: Path, max_side: int, layer: str = "") -> Plate:
     kind = _kind_of(header)
     with _decoding(str(path), header, tuple(_SIGNATURES)):
         if kind == "TIFF":
-            plate = _read_tiff(path, max_side)
-        elif kind in ("EXR", "HDR") or (kind == "PNG" and header[_PNG_BIT_DEPTH_OFFSET:] == b"\x10"):
-            plate = read_high_depth(path, max_side, layer, is_premultiplied=kind == "EXR")
-        else:
-            plate = _read_8_bits(path, max_side, kind)
-    return plate
+            return _read_tiff(path, max_side)
+        if kind in ("EXR", "HDR") or (kind == "PNG" and header[_PNG_BIT_DEPTH_OFFSET:] == b"\x10"):
+            return read_high_depth(path, max_side, layer, is_premultiplied=kind == "EXR")
+        return _read_8_bits(path, max_side, kind)
 
 
 def decode_rgba8(data: bytes, name: str) -> NDArray[np.uint8]:
@@ -85,12 +106,40 @@ def _kind_of(header: bytes) -> str | None:
     return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, header, re.DOTALL)), None)
 
 
+class _PillowSettings:
+    """Lifts Pillow's limit on size, for ours, and silences its warnings, for as long as any thread is decoding."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._limit = Image.MAX_IMAGE_PIXELS
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+                # Not by `catch_warnings`, which would undo what other threads do to the filters meanwhile.
+                warnings.filterwarnings("ignore", module=r"PIL\.")
+                self._filters, self._filter = cast(list[object], warnings.filters), warnings.filters[0]
+        try:
+            yield
+        finally:
+            with self._lock, suppress(ValueError):
+                self._users -= 1
+                if self._users == 0:
+                    Image.MAX_IMAGE_PIXELS = self._limit
+                    self._filters.remove(self._filter)
+
+
+_quiet_pillow = _PillowSettings()
+
+
 @contextmanager
 def _decoding(name: str, header: bytes, kinds: tuple[str, ...]) -> Iterator[None]:
-    """Tells a damaged file from one that is not of these `kinds`. Pillow's limit on size is lifted for ours."""
-    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    """Tells a damaged file from one that is not of these `kinds`."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quiet_pillow(), np.errstate(all="ignore"):
             yield
     except (FrameloomError, MemoryError):
         raise
@@ -106,20 +155,18 @@ def _decoding(name: str, header: bytes, kinds: tuple[str, ...]) -> Iterator[None
         if _DECODER_LACKS.search(cause):
             raise UnsupportedError(f"{name}: this form of {kind} is unsupported: {cause.rstrip('.')}.") from error
         raise FileError(f"{name}: this {kind} is damaged or cut off{f' ({cause})' if cause else ''}.") from error
-    finally:
-        Image.MAX_IMAGE_PIXELS = limit
 
 
-def _read_8_bits(path: Path, max_side: int, kind: str | None) -> Plate:
+def _read_8_bits(path: Path, max_side: int, kind: str | None) -> Planes:
     if kind == "JPEG":
         with path.open("rb") as file:
             _check_jpeg_coding(file.read(2**22))
     with Image.open(path) as image:
         check_image_size(image.size, max_side, str(path))
-        plate = plate_from_array(np.asarray(_in_srgb(ImageOps.exif_transpose(image))))
+        rgba = np.asarray(_in_srgb(ImageOps.exif_transpose(image)))
         # A JPEG's further pictures are previews and gain maps, and a PSD's are its layers.
         has_more = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
-    return replace(plate, warnings=("only its first frame or page is used.",)) if has_more else plate
+        return planes_of_srgb(rgba, image.has_transparency_data, ("only its first frame or page is used.",) * has_more)
 
 
 def _check_jpeg_coding(data: bytes) -> None:
@@ -133,7 +180,7 @@ def _check_jpeg_coding(data: bytes) -> None:
         at += 2 + int.from_bytes(segment[2:4])
 
 
-def _read_tiff(path: Path, max_side: int) -> Plate:
+def _read_tiff(path: Path, max_side: int) -> Plate | Planes:
     tags = _first_page_tags(path)
     if path.suffix.lower() in _CAMERA_RAW or ExifTags.Base.DNGVersion in tags:
         raise UnsupportedError(f"{path}: camera raw files are unsupported. Develop it to a TIFF or an EXR first.")

@@ -25,6 +25,8 @@ def check_image_path(path: Path, depth: int = 8) -> None:
     suffix = path.suffix.lower()
     if suffix not in OUTPUT_SUFFIXES:
         raise FileError(f"{path}: cannot write this type of file. {suggest(suffix, OUTPUT_SUFFIXES)}")
+    if depth not in (8, 16):
+        raise FileError(f"{path}: an image has 8 or 16 bits, not {depth}.")
     if depth == 16 and suffix in (".jpg", ".jpeg"):
         raise FileError(f"{path}: a JPEG holds 8 bits. For 16, write a .png.")
     if wants_floats(path, depth):
@@ -42,9 +44,9 @@ def as_integers(pixels: NDArray[Any], depth: int, is_color: bool) -> NDArray[Any
     return quantize(np.dstack([linear_to_srgb(pixels[..., :3]), pixels[..., 3]]) if is_color else pixels, depth)
 
 
-def warn_of_lost_alpha(pixels: NDArray[Any], holder: str) -> None:
+def warn_of_lost_alpha(pixels: NDArray[Any], holder: str, keepers: str) -> None:
     if pixels[..., 3].min() < np.iinfo(pixels.dtype).max:
-        warn(f"the picture's transparency is lost, as {holder} holds no alpha. A .png or an .exr keeps it.")
+        warn(f"the picture's transparency is lost, as {holder} holds no alpha. {keepers} keeps it.")
 
 
 def write_image(
@@ -58,7 +60,7 @@ def write_image(
     else:
         pixels = as_integers(pixels, depth, is_color)
         if is_color and suffix != ".png":
-            warn_of_lost_alpha(pixels, "a JPEG")
+            warn_of_lost_alpha(pixels, "a JPEG", "A .png or an .exr")
         elif is_color and alpha is Alpha.EMISSIVE:
             warn("the picture has light where its alpha is 0, which a PNG does not show. An .exr keeps it.")
     if pixels.dtype != np.uint8:

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine import Engine
+from ..cluster import Cluster
+from ..engine import Engine, worker_engine
 from ..errors import FrameloomError
 from ..gpu.device import Device
 from ..graph.document import Document
 from ..graph.ports import Socket
-from ..graph.resolve import resolve
+from ..graph.resolve import Graph, resolve
 from ..passes.bakes.model import HARMONICS, Bake, Volume, positions_of
 from ..passes.bakes.recipe import Recipe
 from ..passes.bakes.store import cache_folder, check_replaceable, named_folder, write_bake
 from ..passes.light.probes import Probes, source_of
-from ..progress import tell
+from ..progress import counted, tell
 from ..scene.model import Floats
 from .casting import RAYS, SLOTS, Caster
 from .placement import place, volumes_for
@@ -29,14 +33,35 @@ _QUIET = 0.015  # a site whose mean is known to within this share gets no more p
 _STEADY, _SUN, _SKY, _NOISE = range(4)
 
 
-def bake(document: Document, device: Device, node_id: str | None = None, folder: Path | None = None) -> Path:
+@dataclass(frozen=True)
+class _Sites:
+    """Places at which light is gathered. Each one's result depends on no other's."""
+
+    rows: Floats  # a position, and a number that seeds its paths
+    wanted: NDArray[np.bool_]
+    hours: tuple[float, ...]
+    rounds: int
+    cube_side: int  # 0 for probes
+
+    @property
+    def activity(self) -> str:
+        return "Baking reflections" if self.cube_side else "Baking probes"
+
+
+def bake(
+    document: Document,
+    device: Device,
+    node_id: str | None = None,
+    folder: Path | None = None,
+    cluster: Cluster | None = None,
+) -> Path:
     """Into `folder`, or else where the node looks for it. Says which folder that was."""
     refuse_plate(document)
     node_id = node_id or first_of(document, "probes")
     if node_id is None:
         raise FrameloomError("this preset has no probes node, so there is nothing to bake.")
     engine = Engine(device)
-    graph = resolve(document.with_bypass(node_id, False), engine.settings(port=Socket(node_id, "probes")))
+    graph = _graph_of(document, engine, node_id)
     node, source = graph.nodes[node_id], source_of(graph, node_id)
     assert isinstance(node, Probes)
     caster = Caster(engine, graph, node_id)
@@ -46,21 +71,28 @@ def bake(document: Document, device: Device, node_id: str | None = None, folder:
     folder = folder or cache_folder(recipe, source)
     check_replaceable(folder)
     samples = recipe.samples or (_SAMPLES_ON_THE_CPU if engine.adapter.is_cpu else _SAMPLES_ON_A_GPU)
-    baked = _bake(caster, volumes_for(assets.scene, assets.geometry, recipe), recipe, -(-samples // RAYS))
+    gather = partial(_layers_on_cluster, document, node_id, cluster) if cluster else partial(_layers, caster)
+    baked = _bake(caster, gather, volumes_for(assets.scene, assets.geometry, recipe), recipe, -(-samples // RAYS))
     write_bake(folder, baked, recipe, {"adapter": engine.adapter.name, "most_samples": samples})
     return folder
 
 
-def _bake(caster: Caster, volumes: tuple[Volume, ...], recipe: Recipe, rounds: int) -> Bake:
+def _graph_of(document: Document, engine: Engine, node_id: str) -> Graph:
+    return resolve(document.with_bypass(node_id, False), engine.settings(port=Socket(node_id, "probes")))
+
+
+def _bake(
+    caster: Caster, gather: Callable[[_Sites], Floats], volumes: tuple[Volume, ...], recipe: Recipe, rounds: int
+) -> Bake:
     placement, side = place(caster, volumes), recipe.cube_size
     points = positions_of(volumes, placement.moves)
     sites = np.column_stack([points, np.arange(len(points))])
-    probes = _layers(caster, sites, placement.usable, recipe.hours, rounds, 0)[:, :, :HARMONICS]
+    probes = gather(_Sites(sites, placement.usable, recipe.hours, rounds, 0))[:, :, :HARMONICS]
 
     runs = -(-(side**2) // SLOTS)
     centers = np.repeat(points[list(placement.cube_probes)], runs, axis=0)
     sites = np.column_stack([centers, np.tile(np.arange(runs), len(volumes))])
-    texels = _layers(caster, sites, np.ones(len(sites), bool), recipe.hours, rounds, side)
+    texels = gather(_Sites(sites, np.ones(len(sites), bool), recipe.hours, rounds, side))
     texels = texels.reshape(len(texels), len(volumes), -1, 4)[:, :, : side**2]
     cubes, kept = with_rough_levels(texels, side), 1 + 2 * len(recipe.hours)
     return Bake(
@@ -78,10 +110,21 @@ def _bake(caster: Caster, volumes: tuple[Volume, ...], recipe: Recipe, rounds: i
     )
 
 
-def _layers(
-    caster: Caster, sites: Floats, wanted: NDArray[np.bool_], hours: tuple[float, ...], rounds: int, cube_side: int
-) -> Floats:
+def _layers_on_cluster(document: Document, node_id: str, cluster: Cluster, sites: _Sites) -> Floats:
+    spans = [slice(span.start, span.stop) for span in cluster.split(range(len(sites.rows)))]
+    parts = [replace(sites, rows=sites.rows[span], wanted=sites.wanted[span]) for span in spans]
+    gathered = cluster.map(partial(_layers_on_worker, document, node_id, cluster.adapter), parts)
+    return np.concatenate(list(counted(sites.activity, gathered, len(parts))), axis=1)
+
+
+def _layers_on_worker(document: Document, node_id: str, adapter: str | None, sites: _Sites) -> Floats:
+    engine = worker_engine(adapter)
+    return _layers(Caster(engine, _graph_of(document, engine, node_id), node_id), sites)
+
+
+def _layers(caster: Caster, job: _Sites) -> Floats:
     """Layers x sites x slots x 4."""
+    sites, wanted, hours, rounds = job.rows, job.wanted, job.hours, job.rounds
     layers: list[Floats] = []
     for index, hour in enumerate(hours or (None,)):
         sums, taken = np.zeros((len(sites), 4, SLOTS, 4), np.float32), np.zeros(len(sites), np.float32)
@@ -89,9 +132,9 @@ def _layers(
         for number in range(rounds):
             for start in range(0, len(pending), caster.batch):
                 done = (index + (number + start / len(pending)) / rounds) / max(len(hours), 1)
-                tell("Baking reflections" if cube_side else "Baking probes", int(100 * done), 100)
+                tell(job.activity, int(100 * done), 100)
                 batch = pending[start : start + caster.batch]
-                sums[batch] += caster.light(sites[batch], hour, number, cube_side)
+                sums[batch] += caster.light(sites[batch], hour, number, job.cube_side)
             taken[pending] += 1
             mean, square = (sums[pending, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
             pending = pending[(square - mean**2) / (RAYS * (number + 1)) > (_QUIET * mean) ** 2]

@@ -1,12 +1,21 @@
-"""Puts a reference node in a document, in place of its live frame."""
+"""Puts a reference node in a document, in place of its live frame, and traces it on a cluster."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cluster import Cluster
+from ..engine import worker_engine
 from ..errors import FrameloomError
 from ..graph.document import Document, Entry
 from ..graph.ports import Socket
+from ..graph.resources import Size
+from ..progress import counted
 
 _SOURCES = {"scene": "scene", "camera": "camera", "light": "daylight", "lights": "lights", "layers": "materials"}
 
@@ -37,6 +46,20 @@ def with_reference(document: Document, samples: int | None = None) -> tuple[Docu
     if finish := first_of(document, "input") or first_of(document, "output"):
         document = document.with_wire(Socket(node_id, "color"), Socket(finish, "color"))
     return document if samples is None else document.with_values(node_id, samples=samples), node_id
+
+
+def trace_on_cluster(document: Document, port: Socket, size: Size, cluster: Cluster) -> NDArray[Any]:
+    """What a reference node's port holds once it has settled. A pixel's paths do not depend on who traces it."""
+    bands = cluster.split(range(size[1]))
+    traced = cluster.map(partial(_trace_rows, document, port, size, cluster.adapter), bands)
+    return np.concatenate(list(counted("Tracing", traced, len(bands))))
+
+
+def _trace_rows(document: Document, port: Socket, size: Size, adapter: str | None, rows: range) -> NDArray[Any]:
+    engine = worker_engine(adapter)
+    engine.load(document, engine.settings(size=size, port=port, rows=rows))
+    engine.settle(document.time, document.seed)
+    return engine.read()[rows.start : rows.stop].copy()
 
 
 def _shading_values(document: Document) -> dict[str, object]:

@@ -113,7 +113,7 @@ class Browser(QWidget):
             return
         subject = (
             scene_side(session.document),
-            round(session.time, 3) if preview.drawn and (preview.drawn.camera or preview.drawn.source_seconds) else 0,
+            round(session.time, 3) if preview.drawn and (preview.drawn.camera or preview.drawn.timeline) else 0,
             preview.adapter,
         )
         if subject != self._subject:

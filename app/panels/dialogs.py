@@ -30,14 +30,14 @@ class Form(QDialog):
         if about:
             self._rows.addRow(theme.label(about, muted=True, wrap=True))
 
-    def lay_out(self, fields: Iterable[tuple[str, QWidget]]) -> None:
+    def lay_out(self, fields: Iterable[tuple[str, QWidget]], *notes: QWidget) -> None:
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         for name, field in fields:
             self._rows.addRow(theme.label(name[:40]), field)
-        self._rows.addRow(self.refusal)
-        self._rows.addRow(buttons)
+        for widget in (*notes, self.refusal, buttons):
+            self._rows.addRow(widget)
 
 
 def ask(

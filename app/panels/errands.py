@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import QTimer, Signal
@@ -13,8 +12,7 @@ from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 from ..editor.errand import Errand
 from ..editor.preview import Preview
 from ..editor.session import Session
-from ..export.pictures import export_pictures
-from ..graph.resources import Size
+from ..export.pictures import Export, export_pictures
 from ..offline.baking import bake
 from ..offline.judging import Verdict, judge
 from . import theme
@@ -58,8 +56,8 @@ class Errands(QWidget):
         """One of `Node.actions`."""
         {"bake": self.bake}[action](node_id)
 
-    def export(self, path: Path, size: Size, frames: range | None, fps: float) -> None:
-        self._start("export", self._exported, export_pictures, path, size, frames, fps)
+    def export(self, export: Export, frames: range | None) -> None:
+        self._start("export", self._exported, export_pictures, export, frames)
 
     def compare(self) -> None:
         adapter = self._preview.adapter

@@ -1,83 +1,208 @@
-"""The dialog that asks how a still or a clip is to be exported."""
+"""The dialogs that ask how a still or a clip is to be exported."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 
-from qtpy.QtWidgets import QLineEdit, QWidget
+from qtpy.QtGui import QPalette
+from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from ..editor.preview import Preview
 from ..editor.session import Session
 from ..engine import DEFAULT_SIZE, check_size
 from ..errors import FrameloomError
-from ..graph.frame import FPS
+from ..export.pictures import QUALITY, Export
+from ..graph.frame import FPS, parse_rate
 from ..graph.params import TIME
 from ..graph.preset_file import parse_size
 from ..graph.resources import Size
 from ..media.numbering import Numbering
-from ..media.video import VIDEO_OUTPUT_SUFFIXES
+from ..media.timecode import rate_text
+from ..media.video.codecs import CODECS, DEFAULT_QUALITY
+from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import OUTPUT_SUFFIXES, check_image_path
 from ..outputs import check_writable
+from . import theme
 from .dialogs import Form, ask_for_file
 from .number_field import typed_number
 
-Export = Callable[[Path, Size, range | None, float], None]  # the file, its size, its frames and their rate
+Start = Callable[[Export, range | None], None]  # with the frames of a clip
 
-_USUAL_FPS, _USUAL_SECONDS = 30, 4
+_USUAL_FPS, _USUAL_SECONDS = Fraction(30), 4
+_IMAGES = {
+    "Numbered PNG images": (".png",),
+    "Numbered JPEG images": (".jpg", ".jpeg"),
+    "Numbered EXR images": (".exr",),
+}
 
 
-class ExportDialog(Form):
-    def __init__(self, parent: QWidget, session: Session, preview: Preview, export: Export, *, clip: bool) -> None:
-        super().__init__(parent, "Export a Clip" if clip else "Export a Still")
-        self._export, self._clip, self._stem = export, clip, (session.path or Path("untitled")).with_suffix("")
+class _ExportDialog(Form):
+    def __init__(self, parent: QWidget, title: str, session: Session, preview: Preview, start: Start) -> None:
+        super().__init__(parent, title)
+        self._start, self._stem = start, (session.path or Path("untitled")).with_suffix("")
         self._max_side = preview.adapter.max_texture_side if preview.adapter else 8192
-        drawn = preview.drawn
-        last_key = max((track.keys[-1].time for track in session.document.tracks().values()), default=0)
-        seconds = max(last_key, (drawn and drawn.source_seconds) or 0) or _USUAL_SECONDS
-        size = (drawn and drawn.source_size) or preview.showing.size or DEFAULT_SIZE
+        size = (preview.drawn and preview.drawn.source_size) or preview.showing.size or DEFAULT_SIZE
         self.fields = {"Size": QLineEdit(f"{size[0]}x{size[1]}")}
-        if clip:
-            fps = (drawn and drawn.source_fps) or _USUAL_FPS
-            self.fields |= {
-                "From, s": QLineEdit("0"),
-                "To, s": QLineEdit(f"{seconds:.6g}"),
-                "Frames a second": QLineEdit(f"{fps:.8g}"),
-            }
-        self.lay_out(self.fields.items())
 
     def accept(self) -> None:
         try:
-            size = check_size(parse_size(self.fields["Size"].text()), self._max_side)
-            frames, fps = self._frames() if self._clip else (None, FPS.default)
-            path = self._ask_for_file()
+            job = self._ask()
         except (ValueError, FrameloomError) as error:
             self.refusal.setText(str(error))
             return
-        if path:
+        if job:
             super().accept()
-            self._export(path, size, frames, fps)
+            self._start(*job)
 
-    def _frames(self) -> tuple[range, float]:
-        """Frame n is at time n / fps, as in `frameloom render`."""
-        start, end = (TIME.parse_number(typed_number(self.fields[name].text(), "s")) for name in ("From, s", "To, s"))
-        fps = FPS.parse_number(typed_number(self.fields["Frames a second"].text(), "fps"))
-        frames = range(round(start * fps), math.ceil(round(end * fps, 2)))
-        if start < 0 or not frames:
-            raise ValueError("A clip starts at 0 or later, and ends after it starts.")
-        return frames, fps
+    def _ask(self) -> tuple[Export, range | None] | None:
+        """Checks the fields, and then asks for the file. Raises ValueError or FrameloomError with the cause."""
+        raise NotImplementedError
 
-    def _ask_for_file(self) -> Path | None:
-        kinds: dict[str, tuple[str, ...]] = {"Video": VIDEO_OUTPUT_SUFFIXES} if self._clip and find_spec("av") else {}
-        kinds["Numbered images" if self._clip else "Images"] = OUTPUT_SUFFIXES
-        path = ask_for_file(
-            self, self.windowTitle(), f"{self._stem}{next(iter(kinds.values()))[0]}", kinds, saving=True
-        )
-        if path and self._clip and path.suffix.lower() in VIDEO_OUTPUT_SUFFIXES:
-            check_writable(path)
-        elif path:
+    def _size(self) -> Size:
+        return check_size(parse_size(self.fields["Size"].text()), self._max_side)
+
+    def _ask_for_file(self, kind: str, suffixes: tuple[str, ...]) -> Path | None:
+        return ask_for_file(self, self.windowTitle(), f"{self._stem}{suffixes[0]}", {kind: suffixes}, saving=True)
+
+
+class StillDialog(_ExportDialog):
+    def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start) -> None:
+        super().__init__(parent, "Export a Still", session, preview, start)
+        self._rate = preview.playhead.clock.rate
+        self.lay_out(self.fields.items())
+
+    def _ask(self) -> tuple[Export, None] | None:
+        size = self._size()
+        if path := self._ask_for_file("Images", OUTPUT_SUFFIXES):
             check_image_path(path)
-            return path.with_suffix(f".####{path.suffix}") if self._clip and not Numbering.of(path) else path
-        return path
+            return Export(path, size, self._rate), None
+        return None
+
+
+class ClipDialog(_ExportDialog):
+    """It says what the chosen format will lose, before anything is written."""
+
+    def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start) -> None:
+        super().__init__(parent, "Export a Clip", session, preview, start)
+        self._timeline, self._clock = preview.playhead.timeline, preview.playhead.clock
+        self._clip = self._timeline.clip if self._timeline else None
+        self._is_transparent = bool(preview.drawn and preview.drawn.is_transparent)
+        self._has_keys = bool(session.document.tracks())
+        self.format, self.bits = QComboBox(), QComboBox()
+        for name, codec in CODECS.items() if find_spec("av") else ():
+            self.format.addItem(codec.title, name)
+        self.format.addItems(list(_IMAGES))
+        self.sound, self.rec709 = theme.check_box(), theme.check_box()
+        self.sound.setChecked(True)
+        self.rec709.setToolTip(theme.tooltip("Otherwise the clip keeps its own colour space, HDR too."))
+        self.losses = theme.label(wrap=True)
+        theme.tint(self.losses, QPalette.ColorRole.WindowText, theme.DOUBT)
+        self.fields |= {name: QLineEdit(text) for name, text in _timing(session, preview).items()}
+        self.fields["Quality, 0 to 100"] = QLineEdit(str(DEFAULT_QUALITY))
+        of_a_clip = {"Sound": self.sound} if self._clip and self._clip.sound_tracks else {}
+        of_a_clip |= {"Convert to Rec. 709": self.rec709} if self._clip else {}
+        self.setMinimumWidth(440)
+        self.lay_out(
+            [("Format", self.format), *self.fields.items(), ("Bits", self.bits), *of_a_clip.items()], self.losses
+        )
+        self.format.currentIndexChanged.connect(self._format_chosen)
+        changes = [self.bits.currentIndexChanged, self.sound.toggled, self.rec709.toggled]
+        for signal in (*changes, *(field.textChanged for field in self.fields.values())):
+            signal.connect(self._show_losses)
+        self._format_chosen()
+
+    def _ask(self) -> tuple[Export, range] | None:
+        self._plan(Path(f"clip{self._suffixes()[0]}"))
+        if not (path := self._ask_for_file(self.format.currentText(), self._suffixes())):
+            return None
+        if path.suffix.lower() not in self._suffixes():
+            raise ValueError(
+                f"{self.format.currentText()}: the file's name must end in {' or '.join(self._suffixes())}."
+            )
+        if self.format.currentData() is None:
+            check_image_path(path, self.bits.currentData() or 8)
+            path = path if Numbering.of(path) else path.with_suffix(f".####{path.suffix}")
+        check_writable(path)
+        return self._plan(path)[:2]
+
+    def _suffixes(self) -> tuple[str, ...]:
+        return _IMAGES.get(self.format.currentText()) or CODECS[self.format.currentData()].suffixes
+
+    def _format_chosen(self) -> None:
+        codec = CODECS.get(self.format.currentData())
+        depths = codec.depths if codec else {".png": (8, 16), ".jpg": (8,), ".exr": (32,)}[self._suffixes()[0]]
+        self.fields["Quality, 0 to 100"].setEnabled(bool(codec and codec.options))
+        self.rec709.setEnabled(codec is not None)
+        self.bits.clear()
+        self.bits.addItem(str(depths[0]) if len(depths) == 1 else "Automatic")
+        for depth in depths if len(depths) > 1 else ():
+            self.bits.addItem(str(depth), depth)
+        self.bits.setEnabled(len(depths) > 1)
+        self._show_losses()
+
+    def _show_losses(self) -> None:
+        self.refusal.clear()
+        try:
+            losses = self._plan(Path(f"clip{self._suffixes()[0]}"))[2]
+        except (ValueError, FrameloomError):  # half typed, perhaps; OK says what is wrong
+            losses = []
+        self.losses.setText("\n".join(loss[0].upper() + loss[1:] for loss in losses))
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _plan(self, path: Path) -> tuple[Export, range, list[str]]:
+        size, rate = self._size(), parse_rate(self.fields["Frames a second"].text().strip().removesuffix("fps"))
+        frames, name, depth = self._frames(rate), self.format.currentData(), self.bits.currentData()
+        if name is None:
+            export, holds_alpha = Export(path, size, rate, depth or 8), path.suffix.lower() in (".png", ".exr")
+            losses = sequence_losses(self._clip, self.sound.isChecked(), path.suffix.lower() == ".exr")
+        else:
+            field = self.fields["Quality, 0 to 100"]
+            quality = int(QUALITY.parse_number(typed_number(field.text(), ""))) if field.isEnabled() else None
+            choices = Choices(name, quality, depth, self.sound.isChecked(), self.rec709.isChecked())
+            delivery = plan_delivery(path, choices, size, rate, frames, self._clip)
+            export = Export(path, size, rate, 8, delivery, bool(self._timeline and self._timeline.has_alpha))
+            losses, holds_alpha = list(delivery.losses), delivery.can_hold_alpha
+        if self._is_transparent and not holds_alpha:
+            losses.append("the picture's transparency will be lost. ProRes 4444, VP9, FFV1, PNG and EXR keep it.")
+        if self._timeline and not self._clip and self._has_keys and rate != self._clock.rate:
+            losses.append("at this rate the keys fall on other frames, as they are set in seconds.")
+        return export, frames, losses
+
+    def _frames(self, rate: Fraction) -> range:
+        """Frame n is at time n / rate, as in `frameloom render`."""
+        if self._timeline is None:
+            start, end = (
+                TIME.parse_number(typed_number(self.fields[name].text(), "s")) for name in ("From, s", "To, s")
+            )
+            frames = range(round(start * rate), math.ceil(round(end * rate, 2)))
+            if start < 0 or not frames:
+                raise ValueError("A clip starts at 0 or later, and ends after it starts.")
+            return frames
+        texts, whole = (
+            [self.fields[name].text().strip() for name in ("First frame", "Last frame")],
+            self._timeline.frames,
+        )
+        first, last = (int(text) if text.isdecimal() else self._clock.frame_of(text) for text in texts)
+        if not whole[0] <= first <= last <= whole[-1]:
+            raise ValueError(
+                f"The plate has the frames {whole[0]} to {whole[-1]}, and the first comes before the last."
+            )
+        scale = rate / self._clock.rate if self._clip else 1
+        return range(round(first * scale), max(round((last + 1) * scale), round(first * scale) + 1))
+
+
+def _timing(session: Session, preview: Preview) -> dict[str, str]:
+    """The fields that say which frames a clip holds, filled from the in and out points."""
+    playhead, drawn = preview.playhead, preview.drawn
+    (first, last), clock = playhead.ends(), playhead.clock
+    if playhead.timeline:
+        return {"First frame": str(first), "Last frame": str(last), "Frames a second": rate_text(clock.rate)}
+    last_key = max((track.keys[-1].time for track in session.document.tracks().values()), default=0)
+    start, end = clock.time_of(first), max(last_key, (drawn and drawn.scene_seconds) or 0)
+    end = clock.time_of(last + 1) if last is not None else end if end > start else start + _USUAL_SECONDS
+    rate = _USUAL_FPS if clock.rate == FPS.default else clock.rate
+    return {"From, s": f"{start:.6g}", "To, s": f"{end:.6g}", "Frames a second": rate_text(rate)}

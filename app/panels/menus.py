@@ -16,7 +16,7 @@ from ..paths import shipped_presets
 from ..scene.library import BUILT_IN
 from .actions import Choices, commands_in, make_action
 from .chooser import Chooser, Option
-from .exporting import ExportDialog
+from .exporting import ClipDialog, StillDialog
 
 if TYPE_CHECKING:
     from .window import Window
@@ -33,6 +33,7 @@ def build_menus(window: Window) -> None:
         "&Edit": _edit,
         "&Graph": _graph,
         "&View": _view,
+        "&Playback": _playback,
         "&Scene": _scene,
         "&Compare": _compare,
         "&Timings": _timings,
@@ -58,8 +59,9 @@ def open_palette(window: Window) -> None:
 def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
     files = window.files
 
-    def export(clip: bool) -> None:
-        ExportDialog(window, window.session, window.preview, window.errands.export, clip=clip).open()
+    def export(dialog: type[StillDialog | ClipDialog]) -> None:
+        window.preview.play(False)  # it would keep the plate open, and take time from the export
+        dialog(window, window.session, window.preview, window.errands.export).open()
 
     return (
         action("&Open…", files.choose_and_open, "Ctrl+O"),
@@ -73,8 +75,8 @@ def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
         action("Save Finish to &My Presets…", partial(files.save_to_library, window.browser.folder)),
         action("Save &Whole Frame As…", files.save_frame_as),
         None,
-        action("Export a S&till…", partial(export, False), "Ctrl+E"),
-        action("Export a &Clip…", partial(export, True), "Ctrl+Shift+E"),
+        action("Export a S&till…", partial(export, StillDialog), "Ctrl+E"),
+        action("Export a &Clip…", partial(export, ClipDialog), "Ctrl+Shift+E"),
         None,
         action("&Quit", window.close, "Ctrl+Q"),
     )
@@ -111,9 +113,11 @@ def _view(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
         None,
         view.zooms,
         view.sizes,
-        None,
-        *view.time_actions,
     )
+
+
+def _playback(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
+    return window.viewport.transport.menu_entries
 
 
 def _scene(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:

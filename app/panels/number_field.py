@@ -13,7 +13,7 @@ from . import theme
 from .inline_editor import InlineEditor
 
 _WIDEST_BAR = 1e6  # a range wider than this is no real bound, and the value moves by steps instead
-_UNBOUNDED_STEP = 0.01
+_UNBOUNDED_STEP, _UNBOUNDED_WHOLE_STEP = 0.01, 0.25
 _FINE = 0.1
 
 
@@ -77,6 +77,7 @@ class NumberField(QWidget):
         number = (
             f"{self.value:.{5 if self.width() > 70 or abs(self.value) >= 100 else 2 if abs(self.value) < 1 else 3}g}"
         )
+        number = f"{self.value:.0f}" if self._spec.kind == "int" and abs(self.value) < 1e7 else number
         gap = "" if self._unit == "°" else " "
         painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{number}{gap}{self._unit}".strip())
 
@@ -120,7 +121,9 @@ class NumberField(QWidget):
 
     def _step(self) -> float:
         """For one pixel."""
-        return (self._bar[1] - self._bar[0]) / max(self.width(), 1) if self._bar else _UNBOUNDED_STEP
+        if self._bar:
+            return (self._bar[1] - self._bar[0]) / max(self.width(), 1)
+        return _UNBOUNDED_WHOLE_STEP if self._spec.kind == "int" else _UNBOUNDED_STEP
 
     def _rounded(self, value: float, step: float) -> float:
         """To no more digits than the drag can tell apart, so that the file reads well."""

@@ -14,10 +14,11 @@ from ..errors import FileError
 from ..graph.builder import Builder
 from ..graph.frame import Frame
 from ..graph.node import PixelNode
-from ..graph.params import Param, file, param
+from ..graph.params import Param, file, param, switch
 from ..graph.resolve import Graph
 from ..graph.resources import Block, Bundle, Texture
 from ..media.fonts import FONT_SUFFIXES, Font, fonts_from
+from ..media.timecode import Clock
 from ..media.typesetting import Glyph, Span, TextBlock, typeset
 from ..wgsl.layout import Struct
 from .glyphs import Cut, atlas_with
@@ -25,7 +26,7 @@ from .glyphs import Cut, atlas_with
 MOST_GLYPHS = 2000  # which fill WebGPU's 64 KiB of uniforms
 
 _FIELD = re.compile(r"\{(timecode|time|frame|value)\}")
-_FIGURES = "0123456789-.:"
+_FIGURES = "0123456789-.:;"
 _FIELD_ROOM = 24  # glyphs
 _MOST_NAMED = 20  # characters in a warning
 _LETTERED = Struct("Lettered", low="vec2f", high="vec2f", size="vec2f")  # the last is the block's, in texels
@@ -37,7 +38,14 @@ class Lettering(PixelNode):
     text: Any = Param("text", "Frameloom", "In it, {timecode}, {time}, {frame} and {value} stand for those numbers.")
     value: float = param(0.0, range=(-1e12, 1e12), slider=(0, 100), doc="What {value} shows.")
     decimals: int = param(0, range=(0, 9), doc="Of {value} and {time}.")
-    rate: int = param(60, range=(1, 1000), slider=(1, 120), unit="fps", doc="Of {timecode} and {frame}.")
+    rate: int = param(
+        60, range=(1, 1000), slider=(1, 120), unit="fps", doc="The rate at which {timecode} and {frame} count from 0."
+    )
+    follow_plate: bool = switch(
+        True,
+        structural=True,
+        doc="On a sequence or a video, {timecode} and {frame} are the plate's own, unless `rate` is changed from 60.",
+    )
     font: str = file(suffixes=FONT_SUFFIXES, doc="If empty, DejaVu Sans.")
     fallback: str = file(
         suffixes=FONT_SUFFIXES,
@@ -50,7 +58,7 @@ class Lettering(PixelNode):
     def alignment(self) -> float:
         return 0.5
 
-    def block(self, fonts: tuple[Font, ...], time: float) -> TextBlock:
+    def block(self, fonts: tuple[Font, ...], time: float, clock: Clock | None = None) -> TextBlock:
         frames = math.floor(abs(time) * self.rate + 1e-6)
         seconds, sign = frames // self.rate, "-" * (time < 0)
         numbers = {
@@ -59,6 +67,8 @@ class Lettering(PixelNode):
             "frame": f"{sign}{frames}",
             "value": f"{self.value:z.{self.decimals}f}",
         }
+        if clock and self.follow_plate and self.rate == self.params["rate"].default:
+            numbers |= {"timecode": clock.timecode(clock.frame_at(time)), "frame": str(clock.frame_at(time))}
         pieces = enumerate(_FIELD.split(self.text))
         spans = tuple(Span(numbers[piece], is_figure=True) if odd % 2 else Span(piece) for odd, piece in pieces)
         return typeset(spans, fonts, self.alignment())
@@ -78,7 +88,7 @@ class Lettering(PixelNode):
             return needed <= room and wanted <= atlas.cells.keys() and now_missing == missing
 
         def placements(node: Lettering, frame: Frame) -> dict[str, Any]:
-            block = node.block(fonts, frame.time)
+            block = node.block(fonts, frame.time, frame.clock)
             return placed_at(block, *corner(node, frame, block))
 
         @lru_cache(maxsize=1)

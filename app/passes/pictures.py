@@ -13,7 +13,7 @@ from ..graph.builder import Builder
 from ..graph.plan import Settings
 from ..graph.resources import Bundle, External, Image, Picture, Texture
 from ..media.blue_noise import blue_noise_ranks
-from ..media.footage import open_footage
+from ..media.footage import source_of
 from ..media.plates import Plate, read_plate
 from ..paths import version_of
 
@@ -46,19 +46,17 @@ def picture_of(plate: Plate, filters_float32: bool) -> Picture:
 
 
 def load_picture(path: str, settings: Settings, layer: str = "") -> Loaded:
-    """A still, or the settings' frame of a sequence or a video."""
-    footage = open_footage(path)
-    number = (footage.numbers[0] if settings.plate_frame is None else settings.plate_frame) if footage else None
-    version = version_of(str(footage.file_of(number)) if footage and number is not None else path)
-    return _load(path, number, layer, version, settings.max_texture_side, settings.filters_float32)
+    """A still, or the first frame of a sequence or a video."""
+    source = source_of(path)
+    version = version_of(str(source.file_of(source.numbers[0])) if source else path)
+    return _load(path, layer, version, settings.max_texture_side, settings.filters_float32)
 
 
 @lru_cache(maxsize=3)
-def _load(path: str, number: int | None, layer: str, version: object, max_side: int, filters_float32: bool) -> Loaded:
-    footage = open_footage(path)
-    if footage and number is not None:
-        return Loaded.of(footage.read(number, max_side, layer), filters_float32)
-    return Loaded.of(read_plate(Path(path), max_side, layer), filters_float32)
+def _load(path: str, layer: str, version: object, max_side: int, filters_float32: bool) -> Loaded:
+    source = None if path.lower().endswith(".gif") else source_of(path)
+    plate = source.still(max_side, layer) if source else read_plate(Path(path), max_side, layer)
+    return Loaded.of(plate, filters_float32)
 
 
 @cache

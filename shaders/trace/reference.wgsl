@@ -25,14 +25,15 @@ fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(mean_out);
-    if id.x >= size.x || id.y * ROWS >= size.y { return; }
+    let top = u.band.top + id.y * ROWS;
+    if id.x >= size.x || top >= u.band.bottom { return; }
     let turn = u.moment.index % ROWS;
     let sample = u.moment.index / ROWS;
-    let texel = vec2u(id.x, id.y * ROWS + turn);
+    let texel = vec2u(id.x, top + turn);
     seed_path(texel.y * size.x + texel.x, sample, u.params.seed);
     let found = luminance_at(vec2f(texel) + draw_two(), size);
-    for (var row = 0u; row < min(ROWS, size.y - id.y * ROWS); row++) {
-        let place = vec2u(id.x, id.y * ROWS + row);
+    for (var row = 0u; row < min(ROWS, u.band.bottom - top); row++) {
+        let place = vec2u(id.x, top + row);
         var mean = textureLoad(last, place, 0);
         if sample == 0u && row >= turn {
             mean = found;  // for the rows below, until their own turn

@@ -107,11 +107,11 @@ def test_a_damaged_image_gives_a_finite_plate_or_our_own_error(tmp_path, name):
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
 def test_a_decoder_that_crashes_refuses_one_file_and_the_next_is_read(tmp_path):
-    from frameloom.media.high_depth import _decoder
+    from frameloom.media.high_depth import _idle_decoders
 
     path = write_high_depth(tmp_path / "a.exr", filled(*ORANGE))
     read_plate(path, 64)
-    decoder = _decoder._process
+    decoder = _idle_decoders[-1]._process
     decoder.send_signal(signal.SIGSTOP)
     threading.Timer(0.2, decoder.kill).start()
     with pytest.raises(FileError, match=r"a\.exr: this EXR is damaged"):

@@ -106,7 +106,7 @@ def test_keys_are_set_followed_moved_eased_and_removed(editor):
     field, caption, timeline = (
         editor.number("strength"),
         editor.window.inspector.captions["strength"],
-        editor.window.viewport.timeline,
+        editor.window.viewport.transport.timeline,
     )
 
     def keys():

@@ -100,7 +100,7 @@ def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open
 def test_space_plays_and_a_paused_editor_draws_nothing(live):
     live.press(Qt.Key.Key_Space)
     live.qtbot.waitUntil(lambda: live.session.time > 0.2)
-    QTest.mouseClick(live.window.viewport.play, LEFT)
+    QTest.mouseClick(live.window.viewport.transport.play, LEFT)
     picture, time = live.settle(), live.session.time
     live.drag_on_canvas(live.at_node("tone"), live.at_node("tone") + QPoint(0, 60))
     assert live.settle() is picture

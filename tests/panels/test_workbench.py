@@ -288,7 +288,7 @@ def test_timings_are_exported_as_plain_text_and_an_earlier_run_is_compared(grade
 
 def test_scopes_follow_a_playing_picture_around_a_loop(graded):
     graded.session.apply(graded.session.document.with_values("exposure", keyframes={"stops": [[0, -3], [0.5, 2]]}))
-    graded.window.viewport.timeline.span = 0.5
+    graded.window.viewport.transport.timeline.span = 0.5
     graded.press(Key.Key_L, CONTROL)
     graded.press(Key.Key_Space)
     graded.command("show scopes")

@@ -112,7 +112,7 @@ class Editor:
         return table.visualItemRect(item).center()
 
     def scrub_to(self, time):
-        timeline = self.window.viewport.timeline
+        timeline = self.window.viewport.transport.timeline
         QTest.mouseClick(timeline, LEFT, NONE, QPoint(round(timeline.x_of(time)), 4))
 
     def on_screen(self):

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from functools import partial
 
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QLayout, QPushButton, QWidget
+from qtpy.QtWidgets import QLayout, QWidget
 
 from ...editor.preview import Preview
 from ...editor.session import Session
 from ...graph.document import Document
-from ...graph.params import TIME, Param
+from ...graph.params import Param
 from ...graph.ports import Socket
 from ...graph.presets import with_scene_camera
 from ...inspection.view import CHANNELS, OVERLAYS, View
 from .. import theme
-from ..actions import Choices, button_for, make_action, make_toggle
+from ..actions import Choices, button_for, make_action
 from ..number_field import NumberField
 from .picture import ZOOMS, Picture
-from .timeline import Timeline
+from .transport import Transport
 
 _RANGE_END = Param("float", 0.0, "", range=(-1e9, 1e9))
 _SIZES = (960, 540), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)
@@ -41,7 +40,6 @@ class Viewport(QWidget):
         self._session = session
         self._preview = preview
         self.picture = Picture(session, preview)
-        self.timeline = Timeline(session)
         self._build_choices()
         action = partial(make_action, self)
         self.fit_range = action(
@@ -49,19 +47,9 @@ class Viewport(QWidget):
         )
         self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
         self.reset = action("Reset &Camera", lambda: session.apply(with_scene_camera(session.document)), "Ctrl+Home")
-        self.loop = make_toggle(self, "&Loop the Timeline", lambda _: self.refresh(), "Ctrl+L")
-        self.time_actions = [
-            action("&Play or Pause", self.toggle_playing, "Space"),
-            self.loop,
-            action("Go to the &Start", lambda: session.seek(0), "Shift+Home"),
-            action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "J"),
-            action("L&ater Key", lambda: self.timeline.go_to_key(1), "K"),
-        ]
-        column = theme.stack(self, self._build_view_bar(), self.picture, self._build_transport())
+        self.transport = Transport(session, preview, self.reset)
+        column = theme.stack(self, self._build_view_bar(), self.picture, self.transport)
         column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
-
-    def toggle_playing(self) -> None:
-        self._preview.play(not self._preview.playing)
 
     def show_source(self, source: Socket | str | None) -> None:
         self._preview.view(source=source, range=None)
@@ -70,12 +58,7 @@ class Viewport(QWidget):
         preview, drawn, document = self._preview, self._preview.drawn, self._session.document
         view = preview.showing.view
         self.picture.refresh()
-        self.timeline.refresh()
-        preview.loop = (
-            (self.timeline.start, self.timeline.start + self.timeline.span) if self.loop.isChecked() else None
-        )
-        self.play.setText("Pause" if preview.playing else "Play")
-        self.time.show_value(round(self._session.time, 3))
+        self.transport.refresh()
         self.reset.setEnabled(with_scene_camera(document) is not document)
         self.source.show_current(str(view.source or "Output"))
         self.sizes.show_current(f"{drawn.size[0]} × {drawn.size[1]}" if drawn else "Size")
@@ -139,23 +122,6 @@ class Viewport(QWidget):
             *(choices.button() for choices in (self.zooms, self.sizes)),
             margins=(4, 1, 4, 2),
         )
-
-    def _build_transport(self) -> QLayout:
-        self.play = QPushButton("Pause")
-        self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 22)
-        self.play.setToolTip("Space")
-        self.play.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.play.clicked.connect(self.toggle_playing)
-        self.time = NumberField(Param("float", 0.0, TIME.doc, TIME.range, unit="s"))
-        self.time.setFixedWidth(72)
-        self.time.setToolTip(theme.tooltip("The moment shown. It is saved with the preset."))
-        self.time.dragged.connect(self._session.seek)
-        self.time.entered.connect(self._session.seek)
-        self.time.reset.connect(lambda: self._session.seek(0))
-        self.time.refused.connect(self._preview.notify)
-        about = "Back to the scene's own camera. Drag orbits, Shift-drag pans, the wheel zooms, a click picks."
-        buttons = button_for(self.loop, "Loop"), button_for(self.reset, "Reset Camera", about)
-        return theme.line_of(self.play, self.time, self.timeline, *buttons, margins=(4, 3, 4, 1))
 
     def _set_range(self, index: int, value: float) -> None:
         low, high = (value if end == index else field.value for end, field in enumerate(self.range))

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import base64
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +25,7 @@ class Pictured:
         return [] if self.path or self.data else ["no image is chosen, so nothing comes out."]
 
     def picture(self, passes: Builder) -> Picture | None:
-        settings = replace(passes.settings, plate_frame=None)
+        settings = passes.settings
         if not (self.path or self.data):
             return None
         limits = settings.max_texture_side, settings.filters_float32

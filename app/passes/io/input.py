@@ -1,17 +1,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from pathlib import Path
 
 from ...graph import ports
 from ...graph.builder import Builder
+from ...graph.frame import FPS
 from ...graph.node import Node
-from ...graph.params import file, line
+from ...graph.params import file, line, param
 from ...graph.plan import Settings
-from ...graph.resources import Bundle, External, Image, Picture, is_filterable
+from ...graph.resources import Bundle, External, Image, Picture, Size, is_filterable
 from ...media.alpha import Alpha
 from ...media.footage import FOOTAGE_SUFFIXES, Footage, open_footage
-from ..pictures import fit, load_picture
+from ...media.planes import Layout
+from ...media.timecode import as_rate
+from ..pictures import Loaded, fit, load_picture
+from .playback import Playback
+from .signal import decoded
 
 
 class Input(Node, type="input"):
@@ -29,6 +35,14 @@ class Input(Node, type="input"):
         doc="An image, a sequence named as in shot.####.png, or a video, in place of the scene.",
     )
     layer: str = line(doc="The layer or part of an EXR plate to use, such as ViewLayer.AO. If empty, its main picture.")
+    fps: float = param(
+        0.0,
+        range=(0, 10_000),
+        slider=(0, 120),
+        unit="fps",
+        structural=True,
+        doc="The rate at which frames are counted and a sequence is played. At 0 it is a video's own, or else 60.",
+    )
 
     @classmethod
     def can_bypass(cls) -> bool:
@@ -37,19 +51,30 @@ class Input(Node, type="input"):
     def reads_inputs(self, settings: Settings) -> bool:
         return not (settings.feeds or self.plate)
 
-    def feeds(self, settings: Settings) -> Mapping[str, Image]:
-        """What takes the place of the wires, by port; empty if nothing does."""
-        if settings.feeds or not self.plate:
-            return settings.feeds
-        return {"color": load_picture(self.plate, settings, self.layer).picture}
+    def footage(self, settings: Settings) -> Footage | None:
+        """The plate, if it moves and is what feeds the graph."""
+        return open_footage(self.plate, settings.max_texture_side, self.layer) if self._uses_plate(settings) else None
 
-    def footage(self) -> Footage | None:
-        return open_footage(self.plate) if self.plate else None
+    def rate(self, settings: Settings) -> Fraction:
+        """The frames a second that are asked for, or else a video's own."""
+        if settings.fps or self.fps:
+            return settings.fps or as_rate(max(self.fps, 0.001))
+        clip = footage.source.clip if (footage := self.footage(settings)) else None
+        return clip.clock.rate if clip else Fraction(FPS.default)
+
+    def source_size(self, settings: Settings) -> Size | None:
+        """The size of the plate or the texture that takes the place of the wires, if one does."""
+        source = settings.feeds["color"] if settings.feeds else self._first_picture(settings)
+        return source.size if source else None
+
+    def plate_is_hdr(self, settings: Settings) -> bool:
+        """False for a plate that has been through a tone curve already."""
+        source = self._first_picture(settings)
+        return source is None or source.hdr
 
     def build(self, passes: Builder) -> None:
-        settings, feeds = passes.settings, self.feeds(passes.settings)
-        if self.plate and not settings.feeds:
-            self._describe_plate(passes)
+        settings = passes.settings
+        feeds: Mapping[str, Image] = {"color": self._plate(passes)} if self._uses_plate(settings) else settings.feeds
         for name, port in self.outputs.items():
             image = feeds.get(name) or passes.optional(self.inputs[name])
             if image is None or isinstance(image, Bundle):
@@ -65,11 +90,33 @@ class Input(Node, type="input"):
             passes.provide(port, image)
             passes.keep(image)
 
-    def _describe_plate(self, passes: Builder) -> None:
-        loaded, name = load_picture(self.plate, passes.settings, self.layer), Path(self.plate).name
-        loaded.warn_through(passes, name)
-        passes.offer("layer", loaded.layers)
-        if len(loaded.layers) > 1:
-            passes.report(f"Showing {loaded.layer}, one of {len(loaded.layers)} layers.")
-        elif self.layer and not loaded.layers:
+    def _uses_plate(self, settings: Settings) -> bool:
+        return bool(self.plate) and not settings.feeds
+
+    def _first_picture(self, settings: Settings) -> Picture | Layout | None:
+        if footage := self.footage(settings):
+            return footage.first_layout()
+        return load_picture(self.plate, settings, self.layer).picture if self._uses_plate(settings) else None
+
+    def _plate(self, passes: Builder) -> Image:
+        settings = passes.settings
+        if (footage := self.footage(settings)) is None:
+            loaded = load_picture(self.plate, settings, self.layer)
+            self._describe(passes, loaded)
+            return loaded.picture
+        playback = Playback.of(footage, self.rate(settings), settings.stream_time)
+        self._describe(passes, playback.layout)
+        passes.count_frames_by(footage.timeline(playback.rate).clock)
+        if not playback.layout.hdr:
+            passes.mark_source_as_display()
+        return decoded(passes, playback.layout, playback.pictures(passes.node_id))
+
+    def _describe(self, passes: Builder, plate: Loaded | Layout) -> None:
+        name = Path(self.plate).name
+        for warning in plate.warnings:
+            passes.warn(f"{passes.node_id}: {name}: {warning}")
+        passes.offer("layer", plate.layers)
+        if len(plate.layers) > 1:
+            passes.report(f"Showing {plate.layer}, one of {len(plate.layers)} layers.")
+        elif self.layer and not plate.layers:
             passes.warn(f"{passes.node_id}: {name} has no layers, so the one that is named is ignored.")

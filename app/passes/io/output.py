@@ -3,15 +3,20 @@ from __future__ import annotations
 from ...graph.builder import Builder
 from ...graph.node import Node
 from ...graph.ports import COLOR, Input
+from .signal import encoding_arguments
 
 
 class Output(Node, type="output"):
-    """The finished picture. This is the one place where colour is encoded as sRGB."""
+    """The finished picture. This is the one place where colour is encoded, as sRGB or as a video's signal."""
 
     color = Input(COLOR)
 
     def build(self, passes: Builder) -> None:
         image = passes.texture("image", passes.settings.output_format)
-        function = "output_srgb" if image.format == "rgba8unorm" else "output_linear"
-        passes.per_pixel("io/output", self.color, image, function=function)
+        if coding := passes.settings.output_coding:
+            arguments = encoding_arguments(coding, 255 if image.format == "rgba8unorm" else 65535)
+            passes.per_pixel("io/signal", self.color, image, arguments, function="output_signal")
+        else:
+            function = "output_srgb" if image.format == "rgba8unorm" else "output_linear"
+            passes.per_pixel("io/output", self.color, image, function=function)
         passes.provide(None, image)

@@ -7,10 +7,12 @@ from ...graph.frame import Frame
 from ...graph.params import choice, param, switch
 from ...graph.ports import CAMERA, LUMINANCE, Input, Kind, Output
 from ...graph.resources import Bundle
+from ...wgsl.layout import Struct
 from ..trace.world import Tracing
 
 # In one submission: a second at most on a slow adapter, which no watchdog minds.
 _PATHS_ON_A_GPU, _PATHS_ON_THE_CPU = 2**20, 2**16
+_BAND = Struct("Band", top="u32", bottom="u32")  # the rows that are traced
 
 
 class Reference(Tracing, type="reference"):
@@ -35,11 +37,13 @@ class Reference(Tracing, type="reference"):
     derived: ClassVar[dict[str, str]] = {"seed": "u32"}
 
     def build(self, passes: Builder) -> None:
-        width, height = passes.settings.size
+        band = passes.settings.rows or range(passes.settings.size[1])
+        width, height = passes.settings.size[0], len(band)
         rows = min(-(-width * height // (_PATHS_ON_THE_CPU if passes.settings.is_cpu else _PATHS_ON_A_GPU)), height)
         passes.ask_for_frames(self.samples * rows)
         mean = passes.output(self.mean)
-        own = Bundle({"last": passes.previous(mean)}, {"reference/constants": f"const ROWS = {rows}u;"})
+        traced = passes.uniform(_BAND, lambda *_: {"top": band.start, "bottom": band.stop})
+        own = Bundle({"last": passes.previous(mean), "band": traced}, {"reference/constants": f"const ROWS = {rows}u;"})
         reads = self.world(passes, passes.time()), self.camera, own
         threads = width, -(-height // rows)
         passes.compute("trace/reference", reads=reads, writes={"mean_out": mean}, threads=threads)

@@ -1,0 +1,99 @@
+"""Spreads work over a Dask cluster, through the optional package distributed."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from importlib.metadata import version
+from itertools import islice
+from time import sleep
+from typing import Any, TypeVar
+
+from .errors import FrameloomError, redirecting_warnings, warn
+
+Result = TypeVar("Result")
+Whole = TypeVar("Whole", bound=Sequence[Any])
+
+_CONNECT_SECONDS = 10
+_PARTS_A_WORKER = 3  # that are handed out at a time, so that a quick worker does not wait for a slow one
+
+_one_at_a_time = threading.Lock()  # a worker has many threads, but one adapter
+
+
+class Cluster:
+    """`adapter` is the name by which each worker chooses its own."""
+
+    def __init__(self, client: Any, adapter: str | None) -> None:
+        self.adapter = adapter
+        self._client = client
+
+    def split(self, whole: Whole, longest: int | None = None) -> list[Whole]:
+        """Slices of it, enough to keep every worker busy."""
+        length = -(-len(whole) // self._parts_at_a_time()) or 1
+        length = min(length, longest or length)
+        return [whole[start : start + length] for start in range(0, len(whole), length)]  # type: ignore[misc]
+
+    def map(self, work: Callable[[Any], Result], parts: Iterable[object]) -> Generator[Result]:
+        """`work(part)` for each part, in order. Dask does a part again if its worker is lost."""
+        from distributed import KilledWorker
+
+        remaining, started = iter(parts), deque[Any]()
+        while True:
+            try:
+                for part in islice(remaining, max(self._parts_at_a_time() - len(started), 0)):
+                    started.append(self._client.submit(_on_worker, version("frameloom"), work, part, pure=False))
+                if not started:
+                    return
+                result, warnings, failure = started.popleft().result()
+            except KilledWorker as error:
+                raise FrameloomError("a part of the work ended several workers in turn. Their logs say why.") from error
+            except (CancelledError, OSError) as error:
+                raise FrameloomError(f"the cluster's scheduler was lost: {error}") from error
+            except ImportError as error:
+                raise FrameloomError(f"a worker lacks a package that it needs: {error}.") from error
+            for warning in warnings:
+                warn(warning)
+            if failure:
+                raise FrameloomError(f"on a worker: {failure}")
+            yield result
+
+    def _parts_at_a_time(self) -> int:
+        while not (workers := self._client.nthreads()):
+            warn("the cluster has no workers, so the work waits for one. `dask worker ADDRESS` starts one.")
+            sleep(0.2)
+        return _PARTS_A_WORKER * len(workers)
+
+
+@contextmanager
+def connected(address: str | None, adapter: str | None) -> Iterator[Cluster | None]:
+    """Yields the cluster whose scheduler has this address, or None for no address."""
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FrameloomError(
+            "--scheduler needs the package distributed. Install it with: pip install 'frameloom[cluster]'"
+        ) from error
+    try:
+        client = Client(address.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise FrameloomError(f"no Dask scheduler answers at '{address}', as one might at tcp://host:8786.") from error
+    with client:
+        yield Cluster(client, adapter)
+
+
+def _on_worker(release: str, work: Callable[[Any], Any], part: object) -> tuple[Any, list[str], str]:
+    """The result, the warnings and any refusal, which the command then says as its own."""
+    if version("frameloom") != release:
+        return None, [], f"it has Frameloom {version('frameloom')}, but this is {release}."
+    warnings: list[str] = []
+    with _one_at_a_time, redirecting_warnings(warnings.append):
+        try:
+            return work(part), warnings, ""
+        except FrameloomError as error:
+            return None, warnings, str(error)

@@ -1,0 +1,76 @@
+"""Renders a range of frames on a cluster's workers, which share the storage that the files are on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+
+from ..cluster import Cluster
+from ..engine import worker_engine
+from ..errors import FileError
+from ..graph.document import Document
+from ..media.alpha import Alpha
+from ..outputs import scratch_folder, using_scratch_folder
+from .pictures import Export, Rendered, draw_frames, write_frames
+
+_LONGEST_PART = 48  # frames; few enough to redo, and enough to be worth a seek in a video
+
+
+def write_on_cluster(
+    document: Document,
+    export: Export,
+    numbers: Sequence[int],
+    cluster: Cluster,
+    counting: Callable[[Sequence[int]], Iterable[int]],
+) -> None:
+    """Workers write a sequence's files themselves. A video is encoded here, to be the same as that of one run."""
+    export, parts = replace(export, output=export.output.absolute()), cluster.split(numbers, _LONGEST_PART)
+    with scratch_folder(export.output) as folder:
+        results = cluster.map(partial(_render_part, document, export, cluster.adapter, folder), parts)
+        with closing(_collected(parts, results)) as arriving:
+            counted = (picture for _, picture in zip(counting(numbers), arriving, strict=True))
+            write_frames(export, numbers, filter(None, counted))
+
+
+def _collected(parts: Sequence[Sequence[int]], results: Iterable[Path | None]) -> Generator[Rendered | None]:
+    """Each frame's picture as its part is finished, or None for one that its worker has written."""
+    for part, path in zip(parts, results, strict=True):
+        if path is None:
+            yield from [None] * len(part)
+            continue
+        try:
+            with path.open("rb") as file:
+                yield from (Rendered(np.load(file), Alpha(int(np.load(file))), is_color=True) for _ in part)
+            path.unlink()
+        except (OSError, EOFError, ValueError) as error:
+            raise FileError(f"{path}: cannot read the frames that a worker left here: {error}") from error
+
+
+def _render_part(
+    document: Document, export: Export, adapter: str | None, folder: Path, numbers: Sequence[int]
+) -> Path | None:
+    """Runs on a worker. For a video it gives the file in which it has left the pictures."""
+    if not folder.is_dir():
+        raise FileError(f"{folder.parent} is not the folder that the command sees. It must be on shared storage.")
+    engine = worker_engine(adapter)
+    export.load(document, engine)
+    with closing(draw_frames(export, engine, document.seed, map(export.time_of, numbers))) as pictures:
+        if export.delivery is None:
+            with using_scratch_folder(folder):
+                write_frames(export, numbers, pictures)
+            return None
+        path = folder / uuid4().hex  # a worker that was taken for lost may still be writing its own
+        try:
+            with path.open("wb") as file:
+                for picture in pictures:
+                    np.save(file, picture.pixels)
+                    np.save(file, picture.alpha.value)
+        except OSError as error:
+            raise FileError(f"{export.output}: cannot write: {error.strerror or error}") from error
+        return path

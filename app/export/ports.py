@@ -1,0 +1,28 @@
+"""Turns the values that a port holds into a picture that a file can hold."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..graph.ports import Kind
+
+
+def port_picture(stored: NDArray[Any], kind: Kind, exposure: float, exact: bool) -> NDArray[np.float32]:
+    """RGBA floats: the port's values exactly, or else squeezed into 0 to 1 for a file that holds no more."""
+    values = stored.astype(np.float32) / (np.iinfo(stored.dtype).max if stored.itemsize == 1 else 1)
+    pixels = np.ones((*values.shape[:2], 4), np.float32)
+    pixels[..., : max(values.shape[2], 3)] = values
+    if exact:
+        pixels[..., :3] /= exposure if kind.exposed else 1
+    elif kind.family == "normal":
+        pixels[..., :3] = 0.5 + 0.5 * pixels[..., :3]
+    elif kind.family == "depth":
+        pixels[..., :3] = values.min() / np.maximum(values, 1e-30)
+    elif kind.family == "velocity":
+        pixels[..., :2], pixels[..., 2:] = 0.5 + values[..., :2] / max(2 * np.abs(values[..., :2]).max(), 1), (0.5, 1)
+    elif kind.family == "ids":
+        pixels[..., :3] = (stored * np.uint32(0x9E3779B1)).view(np.uint8)[..., 1:] / 255
+    return pixels

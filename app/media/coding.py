@@ -1,0 +1,81 @@
+"""How a video signal stands for colour, by the code points of ITU-T H.273. shaders/lib/signal.wgsl has the curves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .primaries import from_chromaticities
+
+RGB, BT709, UNSPECIFIED, BT601, BT2020, SRGB, PQ, HLG = 0, 1, 2, 6, 9, 13, 16, 18
+
+_D65, _ILLUMINANT_C = (0.3127, 0.329), (0.31, 0.316)
+_SMPTE_C, _P3 = (0.63, 0.34, 0.31, 0.595, 0.155, 0.07), (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)
+_PRIMARIES = {
+    BT709: (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, *_D65),
+    4: (0.67, 0.33, 0.21, 0.71, 0.14, 0.08, *_ILLUMINANT_C),
+    5: (0.64, 0.33, 0.29, 0.6, 0.15, 0.06, *_D65),
+    BT601: (*_SMPTE_C, *_D65),
+    7: (*_SMPTE_C, *_D65),
+    8: (0.681, 0.319, 0.243, 0.692, 0.145, 0.049, *_ILLUMINANT_C),
+    BT2020: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046, *_D65),
+    11: (*_P3, 0.314, 0.351),
+    12: (*_P3, *_D65),
+    22: (0.63, 0.34, 0.295, 0.605, 0.155, 0.077, *_D65),
+}
+_RED_AND_BLUE_WEIGHTS = {
+    BT709: (0.2126, 0.0722),
+    4: (0.3, 0.11),
+    5: (0.299, 0.114),
+    BT601: (0.299, 0.114),
+    7: (0.212, 0.087),
+    BT2020: (0.2627, 0.0593),
+}
+_TRANSFERS = (BT709, 4, 5, BT601, 7, 8, 11, 12, SRGB, 14, 15, PQ, HLG)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The default is an 8-bit sRGB image. A signal's components are Y', Cb and Cr or, in RGB, G', B' and R'."""
+
+    primaries: int = BT709
+    transfer: int = SRGB
+    matrix: int = RGB
+    full_range: bool = True
+    depth: int = 8
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.transfer in (PQ, HLG)
+
+    def known(self) -> tuple[Coding, list[str]]:
+        """This coding with Rec. 709's in place of each tag that cannot be converted, and the names of those tags."""
+        tables = {"primaries": _PRIMARIES, "transfer": _TRANSFERS, "matrix": (RGB, *_RED_AND_BLUE_WEIGHTS)}
+        unknown = [name for name, table in tables.items() if getattr(self, name) not in table]
+        stand_ins: dict[str, Any] = dict.fromkeys(unknown, BT709)
+        return replace(self, **stand_ins), unknown
+
+    def to_rec709(self) -> NDArray[Any]:
+        """The matrix from linear light in these primaries."""
+        return from_chromaticities(_PRIMARIES[self.primaries])
+
+    def from_rgb(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The matrix and the offset that give code values from R'G'B' between 0 and 1 (H.273, section 8.3)."""
+        step, largest = 2 ** (self.depth - 8), 2**self.depth - 1
+        luma, chroma, black = (largest, largest, 0) if self.full_range else (219 * step, 224 * step, 16 * step)
+        if self.matrix == RGB:
+            return luma * np.eye(3)[[1, 2, 0]], np.full(3, black)
+        red, blue = _RED_AND_BLUE_WEIGHTS[self.matrix]
+        weights = np.array([red, 1 - red - blue, blue])
+        cb, cr = ((np.eye(3)[channel] - weights) / (2 - 2 * weights[channel]) for channel in (2, 0))
+        return np.array([luma * weights, chroma * cb, chroma * cr]), np.array([black, 128 * step, 128 * step])
+
+    def codes_of(self, rgba: NDArray[np.uint16]) -> NDArray[Any]:
+        """The code values of 16-bit R'G'B' that is in this coding's colour space, with its alpha after them."""
+        matrix, offset = self.from_rgb()
+        codes = np.minimum(np.rint(rgba[..., :3] @ (matrix.T / 65535).astype(np.float32) + offset), 2**self.depth - 1)
+        kind = np.uint8 if self.depth == 8 else np.uint16
+        return np.dstack([codes.astype(kind), (rgba[..., 3] >> (8 if self.depth == 8 else 0)).astype(kind)])

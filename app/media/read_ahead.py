@@ -1,0 +1,99 @@
+"""Decodes the frames that come next on other threads, and keeps the last few, in bounded memory."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from time import monotonic
+
+from .planes import Planes
+
+_BYTES_AHEAD, _BYTES_BEHIND = 2**29, 2**27
+_FEWEST_AHEAD, _MOST_BEHIND = 12, 24  # frames, memory allowing
+_LONGEST_STEP = 30  # frames; playback that cannot keep up skips some, and a longer step is a seek
+_IDLE_SECONDS = 1.0
+
+
+class ReadAhead:
+    """A cache of frames by number. `close_file` is called whenever reading pauses, as Windows locks an open file."""
+
+    def __init__(
+        self,
+        read: Callable[[int], Planes],
+        version_of: Callable[[int], object],
+        numbers: range,
+        threads: int,
+        close_file: Callable[[], None],
+    ) -> None:
+        self._read, self._version_of, self._close_file = read, version_of, close_file
+        self._numbers, self._threads = numbers, threads
+        self._pool = ThreadPoolExecutor(threads, "decoder")
+        self._frames: dict[int, tuple[object, Future[Planes]]] = {}
+        self._running: set[Future[Planes]] = set()  # those too that are no longer wanted
+        self._last: int | None = None
+        self._frame_bytes = _BYTES_AHEAD
+        self._used_at = 0.0
+        self._timer: threading.Timer | None = None
+        self._lock = threading.Lock()
+
+    def get(self, number: int) -> Planes:
+        """Waits for the frame. Reading ahead starts only once frames are asked for in order."""
+        with self._lock:
+            step = 0 if self._last is None else number - self._last
+            if step or self._last is None:
+                self._plan(number, step)
+            self._last, future = number, self._start(number)
+            self._used_at = monotonic()
+            self._watch()
+        try:
+            planes = future.result()
+        except Exception:
+            with self._lock:
+                self._frames.pop(number, None)  # the file may be mended
+            raise
+        self._frame_bytes = planes.bytes
+        return planes
+
+    def close(self) -> None:
+        """Lets go of the file and the frames. A later `get` starts afresh."""
+        with self._lock:
+            for future in self._running:
+                future.cancel()
+            wait(self._running)
+            self._frames, self._running, self._last = {}, set(), None
+            self._close_file()
+
+    def _plan(self, number: int, step: int) -> None:
+        ahead = max(min(_BYTES_AHEAD // self._frame_bytes, max(2 * self._threads, _FEWEST_AHEAD)), 1)
+        behind = min(_BYTES_BEHIND // self._frame_bytes, _MOST_BEHIND)
+        self._frames = {n: held for n, held in self._frames.items() if -behind <= n - number <= ahead}
+        wanted = range(number, number + 1 + (ahead if 0 < step <= _LONGEST_STEP else 0))
+        if step == -1 and number not in self._frames and self._threads == 1:
+            wanted = range(number - behind, number + 1)  # a video reaches a frame through those before it anyway
+        awaited = {self._frames[n][1] for n in wanted if n in self._frames}
+        self._running = {each for each in self._running if not (each.done() or (each not in awaited and each.cancel()))}
+        for each in wanted:
+            if each in self._numbers and (each not in self._frames or self._frames[each][1].cancelled()):
+                self._start(each)
+
+    def _start(self, number: int) -> Future[Planes]:
+        version, held = self._version_of(number), self._frames.get(number)
+        if held is None or held[0] != version or held[1].cancelled():
+            held = self._frames[number] = version, self._pool.submit(self._read, number)
+            self._running.add(held[1])
+        return held[1]
+
+    def _watch(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(_IDLE_SECONDS / 2, self._close_if_idle)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _close_if_idle(self) -> None:
+        with self._lock:
+            self._timer = None
+            if monotonic() - self._used_at < _IDLE_SECONDS or not all(future.done() for future in self._running):
+                self._watch()
+            else:
+                self._close_file()

@@ -1,0 +1,1 @@
+"""Video files, read and written by FFmpeg through the optional package av."""

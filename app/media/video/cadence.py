@@ -1,0 +1,69 @@
+"""Puts a clip's frames on a steady rate, whether their timestamps are exact, jitter or vary."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..timecode import NTSC_RATES
+
+_STANDARD_RATES = (*map(Fraction, (10, 12, 15, 20, 24, 25, 30, 48, 50, 60, 90, 100, 120, 240)), *NTSC_RATES)
+_NEARLY = 0.01  # how far off a standard rate a clip may run
+_LEEWAY = 0.75  # frames that a picture may be shown early or late, before one is repeated or left out
+_FEW = 0.005  # the share of frames that may be left out before a higher rate is chosen
+_FASTEST_CHOSEN = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Cadence:
+    rate: Fraction
+    starts: NDArray[Any]  # for each stored frame, the first frame at that rate that shows it or a later one
+
+    @property
+    def left_out(self) -> int:
+        return int(np.count_nonzero(np.diff(self.starts) == 0))
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether every stored frame is shown exactly once."""
+        return bool((np.diff(self.starts) == 1).all())
+
+
+def cadence_of(times: NDArray[Any], declared: Fraction | None, tick: float) -> Cadence:
+    """`times` are seconds from the first frame, in order, and have been rounded to a `tick`."""
+    steps = np.diff(times)
+    if not len(steps) or (declared and np.abs(times - np.arange(len(times)) / float(declared)).max() <= tick * 1.01):
+        exact = Cadence(declared or Fraction(25), np.arange(len(times)))
+        if not len(steps) or tick * exact.rate < 0.5 or _at_rate(times, exact.rate).is_steady:
+            return exact
+    rates = _rates_near(_usual_rate(steps, np.quantile(steps, 0.1, method="lower")), declared)
+    rates.append(Fraction(len(steps) / times[-1]).limit_denominator(1001) or rates[0])
+    tried = [_at_rate(times, rate) for rate in dict.fromkeys(rates)]
+    cadence = next((each for each in tried if each.is_steady), tried[0])
+    if cadence.left_out > _FEW * len(times):
+        fastest = _rates_near(min(_usual_rate(steps, steps.min()), _FASTEST_CHOSEN), declared)[0]
+        return _at_rate(times, max(fastest, cadence.rate))
+    return cadence
+
+
+def _usual_rate(steps: NDArray[Any], near: float) -> float:
+    return float(1 / steps[(steps > 0.6 * near) & (steps < 1.6 * near)].mean())
+
+
+def _rates_near(measured: float, declared: Fraction | None) -> list[Fraction]:
+    """The standard rates that a measured one may stand for, the likeliest first; or else that rate itself."""
+    near = [rate for rate in _STANDARD_RATES if abs(rate - measured) < _NEARLY * measured]
+    near.sort(key=lambda rate: (rate != declared, abs(rate - measured)))
+    return near or [max(Fraction(measured).limit_denominator(1001), Fraction(1, 1000))]
+
+
+def _at_rate(times: NDArray[Any], rate: Fraction) -> Cadence:
+    starts, last = [], -1
+    for place in (times * float(rate)).tolist():
+        last = last + 1 if abs(last + 1 - place) <= _LEEWAY else max(round(place), last)
+        starts.append(last)
+    return Cadence(rate, np.array(starts))

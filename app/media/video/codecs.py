@@ -1,0 +1,65 @@
+"""The codecs that a clip can be written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import FileError
+
+DEFAULT_QUALITY = 70  # from 0 to 100; this is CRF 16 in H.264, and the HQ profile in ProRes
+
+
+@dataclass(frozen=True)
+class Codec:
+    title: str
+    encoder: str
+    suffixes: tuple[str, ...]  # the first is the usual one
+    chroma_step: tuple[int, int]  # pixels that share a chroma sample, across and down
+    depths: tuple[int, ...]
+    has_alpha: bool
+    sound: str | None  # the encoder of the sound that goes with it
+    options: Callable[[int], dict[str, str]] | None  # for a quality; None if it is lossless
+
+
+def _h264(quality: int) -> dict[str, str]:
+    return {"crf": str((102 - quality) / 2)}
+
+
+def _h265(quality: int) -> dict[str, str]:
+    return {"crf": str(min((106 - quality) / 2, 51)), "x265-params": "log-level=none"}
+
+
+def _prores(quality: int) -> dict[str, str]:
+    """Proxy, LT, 422 or HQ."""
+    return {"profile": str(sum(quality >= least for least in (25, 40, DEFAULT_QUALITY)))}
+
+
+def _prores_4444(quality: int) -> dict[str, str]:
+    """4444, or its XQ."""
+    return {"profile": "5" if quality >= 90 else "4"}
+
+
+def _vp9(quality: int) -> dict[str, str]:
+    return {"crf": str(round(0.63 * (100 - quality))), "b": "0", "row-mt": "1", "cpu-used": "3"}
+
+
+CODECS = {
+    "h264": Codec("H.264", "libx264", (".mp4", ".mov", ".mkv", ".m4v"), (2, 2), (8, 10), False, "aac", _h264),
+    "h265": Codec("H.265", "libx265", (".mp4", ".mov", ".mkv"), (2, 2), (8, 10), False, "aac", _h265),
+    "prores": Codec("ProRes 422", "prores_aw", (".mov", ".mkv"), (2, 1), (10,), False, "pcm_s24le", _prores),
+    "prores4444": Codec("ProRes 4444", "prores_aw", (".mov", ".mkv"), (1, 1), (10,), True, "pcm_s24le", _prores_4444),
+    "vp9": Codec("VP9", "libvpx-vp9", (".webm", ".mkv", ".mp4"), (2, 2), (8, 10), True, "libopus", _vp9),
+    "ffv1": Codec("FFV1", "ffv1", (".mkv",), (1, 1), (8, 10, 16), True, "flac", None),
+    "gif": Codec("GIF", "gif", (".gif",), (1, 1), (8,), True, None, lambda _: {}),  # its quality is in the palette
+}
+VIDEO_OUTPUT_SUFFIXES = tuple(dict.fromkeys(suffix for codec in CODECS.values() for suffix in codec.suffixes))
+
+
+def codec_for(path: Path, name: str | None) -> str:
+    """The codec of this name, if the file can hold it, or else the file's usual one."""
+    suffix = path.suffix.lower()
+    if name and suffix not in CODECS[name].suffixes:
+        raise FileError(f"{path}: {CODECS[name].title} is written as {' or '.join(CODECS[name].suffixes)}.")
+    return name or next(each for each, codec in CODECS.items() if suffix in codec.suffixes)

@@ -1,0 +1,181 @@
+"""Decides how a clip is written, from the user's choices and its source, and names what is lost on the way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from ...errors import FileError
+from ..coding import BT601, BT709, BT2020, HLG, PQ, RGB, Coding
+from ..timecode import rate_text
+from .codecs import CODECS, DEFAULT_QUALITY, Codec, codec_for
+from .library import using_av
+from .reader import ClipInfo
+from .sound import can_encode
+
+_SMALLEST_H265 = 64, 16  # x265 corrupts its heap on a narrower picture, and refuses a lower one
+_FASTEST_GIF = 50  # frames a second; browsers slow a shorter delay down to a tenth of a second
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None leaves a choice to the file's name and the source."""
+
+    codec: str | None = None
+    quality: int | None = None
+    depth: int | None = None
+    sound: bool = True
+    rec709: bool = False  # in place of the source's colour space
+
+
+@dataclass(frozen=True)
+class Delivery:
+    codec_name: str
+    quality: int
+    coding: Coding
+    size: tuple[int, int]  # as it is stored
+    pixel_aspect: Fraction
+    can_hold_alpha: bool
+    rate: Fraction
+    frames: range
+    timecode: str  # of its first frame; empty if the source has none
+    source: ClipInfo | None
+    sound_tracks: tuple[int, ...]  # the source's streams that are carried over
+    losses: tuple[str, ...]  # a sentence for each, but for transparency, which only the pictures can tell
+
+    @property
+    def codec(self) -> Codec:
+        return CODECS[self.codec_name]
+
+    @property
+    def encoder(self) -> str:
+        """FFmpeg's other ProRes encoder is four times slower, but takes an odd width."""
+        return "prores_ks" if self.codec_name == "prores4444" and self.size[0] % 2 else self.codec.encoder
+
+    def pixel_format(self, alpha: bool, *, subsampled: bool = True) -> str:
+        return _pixel_format(self.codec, self.coding, alpha, subsampled=subsampled)
+
+
+def plan_delivery(
+    path: Path, choices: Choices, size: tuple[int, int], rate: Fraction, frames: range, source: ClipInfo | None
+) -> Delivery:
+    """Raises FileError if the choices do not go together. `size` is in square pixels."""
+    name = codec_for(path, choices.codec)
+    codec = CODECS[name]
+    coding = _coding_for(name, source.coding if source and not choices.rec709 else None, is_video=source is not None)
+    with using_av(path, "write the video") as av:
+        if codec.encoder not in av.codecs_available:
+            raise FileError(f"{path}: this build of the package av cannot write {codec.title}.")
+        formats = {each.name for each in av.Codec(codec.encoder, "w").video_formats}
+    is_built = {depth: _pixel_format(codec, replace(coding, depth=depth), False) in formats for depth in codec.depths}
+    depths = [depth for depth in codec.depths if depth == codec.depths[0] or is_built[depth]]
+    coding = replace(coding, depth=_depth_for(path, name, depths, choices.depth, source))
+    # Only the bitstream can hold an aspect in Matroska, as av cannot set the container's.
+    holds_aspect = name in ("h264", "h265") or path.suffix.lower() in (".mp4", ".mov")
+    squeezed = source if source and source.size == size and holds_aspect else None
+    width, height = unpadded = squeezed.stored_size if squeezed else size
+    if name == "h265" and (width < _SMALLEST_H265[0] or height < _SMALLEST_H265[1]):
+        least = "x".join(map(str, _SMALLEST_H265))
+        raise FileError(f"{path}: H.265 is written at {least} or larger, not at {width}x{height}.")
+    across, down = (1, 1) if name == "vp9" else codec.chroma_step
+    tracks = source.sound_tracks if source and choices.sound else ()
+    delivery = Delivery(
+        name,
+        DEFAULT_QUALITY if choices.quality is None else choices.quality,
+        coding,
+        (width + -width % across, height + -height % down),
+        squeezed.pixel_aspect if squeezed else Fraction(1),
+        codec.has_alpha and not (name == "vp9" and (path.suffix.lower() == ".mp4" or coding.depth > 8)),
+        rate,
+        frames,
+        source.clock.at_rate(rate).timecode(frames[0]) if source and source.has_timecode and name != "gif" else "",
+        source,
+        tuple(stream for stream, channels in tracks if codec.sound and can_encode(codec.sound, channels)),
+        (),
+    )
+    return replace(delivery, losses=(*_changes(delivery, choices, unpadded), *_losses(delivery, choices, depths)))
+
+
+def sequence_losses(source: ClipInfo | None, sound: bool, holds_light: bool) -> list[str]:
+    """What numbered images leave out of a video."""
+    if source is None:
+        return []
+    lost = [*["sound"] * (sound and bool(source.sound_tracks)), *["timecode"] * source.has_timecode]
+    losses = (
+        [f"images do not hold the clip's {_listed([*lost, *source.other_tracks])}."]
+        if lost or source.other_tracks
+        else []
+    )
+    return losses + ["the clip is HDR, and only an .exr holds light above white."] * (
+        source.coding.is_hdr and not holds_light
+    )
+
+
+def _coding_for(name: str, source: Coding | None, is_video: bool) -> Coding:
+    if name == "gif":
+        return Coding()
+    coding = source or (Coding(BT709, BT709, BT709, full_range=False) if is_video else Coding())
+    if coding.matrix == RGB and name != "ffv1":
+        coding = replace(coding, matrix=BT2020 if coding.primaries == BT2020 else BT709, full_range=False)
+    if not name.startswith("prores"):
+        return replace(coding, full_range=True) if coding.matrix == RGB else coding
+    # A ProRes frame's header can name only these (SMPTE RDD 36).
+    return Coding(
+        coding.primaries if coding.primaries in (5, BT601, BT2020, 11, 12) else BT709,
+        coding.transfer if coding.transfer in (PQ, HLG) else BT709,
+        {5: BT601, BT601: BT601, BT2020: BT2020}.get(coding.matrix, BT709),
+        full_range=False,
+    )
+
+
+def _depth_for(path: Path, name: str, depths: list[int], chosen: int | None, source: ClipInfo | None) -> int:
+    if chosen is not None and chosen not in depths:
+        by = "this build of the package av writes it in" if chosen in CODECS[name].depths else "it is written in"
+        bits = " or ".join(map(str, depths))
+        raise FileError(f"{path}: {CODECS[name].title} cannot have {chosen} bits: {by} {bits}.")
+    wanted = source.coding.depth if source and name != "h264" else 8  # few players open H.264 of 10 bits
+    return chosen or next((depth for depth in depths if depth >= wanted), depths[-1])
+
+
+def _pixel_format(codec: Codec, coding: Coding, alpha: bool, *, subsampled: bool = True) -> str:
+    bits = "" if coding.depth == 8 else f"{coding.depth}le"
+    if coding.matrix == RGB:
+        return f"gbr{'a' * alpha}p{bits}" if bits or not subsampled else "bgra" if alpha else "bgr0"
+    chroma = {(2, 2): "420", (2, 1): "422", (1, 1): "444"}[codec.chroma_step if subsampled else (1, 1)]
+    return f"yuv{'a' * alpha}{chroma}p{bits}"
+
+
+def _changes(delivery: Delivery, choices: Choices, unpadded: tuple[int, int]) -> list[str]:
+    title, (width, height) = delivery.codec.title, delivery.size
+    changes = {
+        f"{title} needs even sides, so the picture's edge is extended to {width}x{height}.": unpadded != delivery.size,
+        f"{title} is lossless, so the quality is ignored.": choices.quality is not None and not delivery.codec.options,
+        f"browsers slow down a GIF of over {_FASTEST_GIF} frames a second, and this one has "
+        f"{rate_text(delivery.rate)}.": delivery.codec_name == "gif" and delivery.rate > _FASTEST_GIF,
+    }
+    return [change for change, applies in changes.items() if applies]
+
+
+def _losses(delivery: Delivery, choices: Choices, depths: list[int]) -> list[str]:
+    source, coding, title = delivery.source, delivery.coding, delivery.codec.title
+    if source is None:
+        return []
+    lost = list(source.other_tracks)
+    lost += ["timecode"] * (source.has_timecode and not delivery.timecode)
+    if choices.sound and len(delivery.sound_tracks) < len(source.sound_tracks):
+        lost.insert(0, "sound of over eight channels" if delivery.codec.sound else "sound")
+    losses = [f"this {title} file will not hold the clip's {_listed(lost)}."] if lost else []
+    if choices.depth is None and coding.depth < min(source.coding.depth, 10):
+        way = "Choose a depth of 10, or H.265," if 10 in depths else "Choose H.265 or ProRes"
+        losses.append(f"the clip has {source.coding.depth} bits, and is written in 8. {way} to keep them.")
+    if source.pixel_aspect != delivery.pixel_aspect and delivery.size == source.size:
+        losses.append(f"this {title} file holds no pixel aspect, so the picture is stretched to square pixels.")
+    space, source_space = ((each.primaries, each.is_hdr) for each in (coding, source.coding))
+    if space != source_space and not choices.rec709:
+        losses.append(f"{title} cannot name the clip's colour space, so its colours are converted to Rec. 709.")
+    return losses
+
+
+def _listed(names: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,197 @@
+"""A video file as footage: its frames at a steady rate, and what else it holds."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import FileError, UnsupportedError
+from ...paths import version_of
+from ..alpha import Alpha
+from ..coding import Coding
+from ..planes import Layout, Planes, alpha_of, formats_of
+from ..plate import MAX_PIXELS, Plate, check_image_size, plate_from_array
+from ..timecode import Clock, rate_text
+from .cadence import Cadence, cadence_of
+from .decoder import MOST_REORDERED, Decoder
+from .frames import PROGRESSIVE, arrays_of, coding_of, has_alpha, orientation_of
+from .index import MISSING, Index
+from .library import opened_clip, picture_streams
+
+_MOST_SQUEEZE = 8  # a pixel aspect beyond this, either way, is taken for a mistake
+
+
+@dataclass(frozen=True)
+class ClipInfo:
+    """What an export carries over from a video."""
+
+    path: Path
+    clock: Clock
+    has_timecode: bool
+    coding: Coding
+    size: tuple[int, int]  # upright, in square pixels
+    stored_size: tuple[int, int]  # upright, in its own pixels
+    pixel_aspect: Fraction
+    first_time: Fraction  # of its first frame, on the timeline that it shares with its sound
+    sound_tracks: tuple[tuple[int, int], ...]  # each one's stream, and its channels
+    other_tracks: tuple[str, ...]  # what cannot be carried over, such as "subtitles"
+
+
+class VideoReader:
+    """`numbers` counts frames at the clip's steady rate, so that a clip whose rate varies has more than it stores."""
+
+    threads = 1  # the codec has its own
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._version = path, version_of(str(path))
+        with opened_clip(path) as container:
+            stream = _picture_stream(container, path)
+            codec, tags = stream.codec_context, _tags_of(container, stream)
+            index = Index.of(container, stream)
+            has_side_alpha = tags.get("alpha_mode") == "1"
+            self._decoder = Decoder(path, index, codec.name, has_side_alpha, codec.field_order > PROGRESSIVE)
+            first = self._decoder.first_frame
+            self._cadence, self.numbers, first_time = _timing_of(index, self._decoder.shown, stream)
+            self._centred_chroma = codec.name in ("mjpeg", "mpeg1video")
+            self._orientation = orientation_of(first)
+            aspect = stream.sample_aspect_ratio or 1
+            aspect = Fraction(aspect if 1 / _MOST_SQUEEZE <= aspect <= _MOST_SQUEEZE else 1)
+            self._pixel_aspect = 1 / aspect if self._orientation.swapped else aspect
+            self._coding, unknown = coding_of(first).known()
+            clock = Clock.starting_at(tags.get("timecode", ""), self._cadence.rate)
+            self._warnings = self._remarks(index, unknown, "" if clock else tags.get("timecode", ""))
+            self._has_alpha = has_side_alpha or (
+                has_alpha(first) and codec.name != "gif"
+            )  # which always decodes with it
+            layout = self._planes_of(first, ()).layout
+            self.clip = ClipInfo(
+                path.absolute(),
+                clock or Clock(self._cadence.rate),
+                clock is not None,
+                self._coding,
+                layout.size,
+                layout.upright_size,
+                self._pixel_aspect,
+                first_time,
+                tuple((each.index, each.channels) for each in container.streams.audio if each.codec_context),
+                _other_tracks(container, first),
+            )
+
+    def with_own_decoder(self) -> VideoReader:
+        """A reader of the same clip that can be used at the same time as this one's other copies."""
+        other = copy(self)
+        other._decoder = copy(self._decoder)
+        return other
+
+    def is_current(self, time: float, rate: Fraction) -> bool:
+        return version_of(str(self._path)) == self._version
+
+    def number_at(self, time: float, rate: Fraction) -> int:
+        return min(max(self.clip.clock.frame_at(time), 0), self.numbers[-1])
+
+    def file_of(self, number: int) -> Path:
+        return self._path
+
+    def read(self, number: int, max_side: int, layer: str = "") -> Planes:
+        check_image_size(self.clip.size, max_side, str(self._path))
+        wanted = int(np.searchsorted(self._cadence.starts, number, "right")) - 1
+        found, frame = self._decoder.read(wanted)
+        is_damaged = found != wanted or frame.is_corrupt
+        damage = "some of its frames are damaged. Where one cannot be decoded, the frame before it is shown."
+        return self._planes_of(frame, (damage,) * is_damaged)
+
+    def still(self, max_side: int, layer: str = "") -> Plate:
+        """The first frame, converted on the CPU, for the nodes that take one picture."""
+        check_image_size(self.clip.size, max_side, str(self._path))
+        frame, turned = self._decoder.first_frame, self._orientation
+        matrix = "ITU709" if self._coding.matrix == 1 else None
+        pixels = frame.to_ndarray(format="rgba64le" if self._coding.depth > 8 else "rgba", src_colorspace=matrix)
+        pixels = pixels[:: -1 if turned.mirrors_y else 1, :: -1 if turned.mirrors_x else 1]
+        return plate_from_array(pixels.swapaxes(0, 1) if turned.swapped else pixels)
+
+    def close(self) -> None:
+        self._decoder.close()
+
+    def _planes_of(self, frame: Any, warnings: tuple[str, ...]) -> Planes:
+        arrays, coding = arrays_of(frame, self._coding)
+        alpha = alpha_of(arrays[0]) if arrays[0].shape[2] == 4 else Alpha(len(arrays) == 4)
+        layout = Layout(
+            formats_of(arrays),
+            coding,
+            alpha,
+            self._has_alpha or alpha is not Alpha.OPAQUE,
+            coding.is_hdr,
+            self._orientation,
+            self._pixel_aspect,
+            self._centred_chroma,
+            warnings=self._warnings + warnings,
+        )
+        return Planes(layout, arrays)
+
+    def _remarks(self, index: Index, unknown_tags: list[str], bad_timecode: str) -> tuple[str, ...]:
+        cadence, rate = self._cadence, rate_text(self._cadence.rate)
+        left_out = f", and {cadence.left_out:,} that come too soon are left out" * bool(cadence.left_out)
+        remarks = {
+            f"it is cut off, so only its first {len(self.numbers):,} frames are there.": index.is_cut_off,
+            f"its frame rate varies, so it is played at a steady {rate} frames a second. "
+            f"Frames are held for as long as they last{left_out}.": not cadence.is_steady,
+            "it is interlaced, so each pair of fields is deinterlaced into one frame.": self._decoder.is_interlaced,
+            f"its colour {' and '.join(unknown_tags)} cannot be converted, so Rec. 709's stands in.": unknown_tags,
+            f"its timecode, {bad_timecode[:20]}, is not one at {rate} frames a second, so it is ignored.": bad_timecode,
+        }
+        return tuple(remark for remark, applies in remarks.items() if applies)
+
+
+def _picture_stream(container: Any, path: Path) -> Any:
+    streams = picture_streams(container)
+    if not streams:
+        raise FileError(f"{path}: the file holds no video.")
+    if streams[0].codec_context is None:
+        raise UnsupportedError(f"{path}: this video's codec is unsupported.")
+    check_image_size((streams[0].width, streams[0].height), MAX_PIXELS, str(path))
+    return streams[0]
+
+
+def _tags_of(container: Any, stream: Any) -> dict[str, str]:
+    """A timecode may be on the picture, on a track of its own or on the whole file."""
+    owners = container, *container.streams.data, stream
+    return {name.lower(): value for owner in owners for name, value in owner.metadata.items()}
+
+
+def _timing_of(index: Index, shown: NDArray[Any], stream: Any) -> tuple[Cadence, range, Fraction]:
+    """The cadence of the `shown` packets, the frames that they fill, and the time of the first."""
+    declared = stream.guessed_rate or stream.average_rate
+    has_pts = index.has_display_times or (index.packets["dts"][shown] == MISSING).any()
+    stamps = index.packets["pts" if has_pts else "dts"][shown]
+    is_usable = not index.is_spliced and (stamps != MISSING).all() and (np.diff(stamps) > 0).all()
+    if is_usable:
+        cadence = cadence_of((stamps - stamps[0]) * float(index.time_base), declared, float(index.time_base))
+    else:
+        cadence = Cadence(declared or Fraction(25), np.arange(len(shown)))
+    gaps = np.flatnonzero(np.diff(cadence.starts) > 1)
+    if index.is_cut_off and len(gaps) and gaps[0] >= len(shown) - MOST_REORDERED:  # B-frames went with the cut
+        cadence = Cadence(cadence.rate, cadence.starts[: gaps[0] + 1])
+    first = stamps[0] if index.has_display_times else stream.start_time or 0
+    # A packet's duration is that of its frame only where frames are stored in the order shown.
+    duration = int(index.packets["duration"][shown[-1]]) if (np.diff(shown) == 1).all() else 0
+    held = round(duration * index.time_base * cadence.rate) or min(np.diff(cadence.starts[-4:]), default=1)
+    return cadence, range(cadence.starts[-1] + max(held, 1)), int(first) * index.time_base
+
+
+def _other_tracks(container: Any, frame: Any) -> tuple[str, ...]:
+    streams, side_data = container.streams, {kind.name for kind in frame.side_data}
+    found = {
+        "subtitles": streams.subtitles or "A53_CC" in side_data,
+        "HDR metadata": side_data & {"MASTERING_DISPLAY_METADATA", "DYNAMIC_HDR_PLUS", "DOVI_METADATA"},
+        "chapters": container.chapters(),
+        "further video tracks": picture_streams(container)[1:],
+        "sound in an unsupported codec": [each for each in streams.audio if not each.codec_context],
+        "data tracks": [each for each in streams.data if "timecode" not in each.metadata],
+    }
+    return tuple(name for name, present in found.items() if present)

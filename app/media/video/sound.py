@@ -1,0 +1,125 @@
+"""Carries a clip's sound into an export, cut to the sample."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from ...errors import warn
+from .library import opened_clip, packets_of
+from .reader import ClipInfo
+
+_LEAD_IN = 1  # seconds decoded ahead of the cut, as a packet needs those before it
+_SPLICE = 10  # seconds; timestamps that jump further forward than this, or one back, have started again
+_BITS_A_CHANNEL = 128_000  # a second, in AAC and Opus
+_LAYOUTS = "mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"  # by their channels
+
+
+def can_encode(encoder: str, channels: int) -> bool:
+    return channels <= len(_LAYOUTS) or encoder.startswith("pcm")
+
+
+class SoundTrack:
+    """One of the source's tracks, as a stream of `output`. `start` and `length` are seconds of the source's picture."""
+
+    def __init__(self, output: Any, encoder: str, source: ClipInfo, index: int, start: Fraction, length: Fraction):
+        import av
+
+        self._output, self._source, self._index = output, source, index
+        with opened_clip(source.path) as container:
+            heard = container.streams[index]
+            rate, layout, language = heard.rate, heard.layout, heard.metadata.get("language")
+        rates = av.Codec(encoder, "w").audio_rates or [rate]
+        self._stream = output.add_stream(encoder, rate if rate in rates else 48_000)
+        channels = layout.nb_channels
+        self._stream.layout = _LAYOUTS[channels - 1] if channels <= len(_LAYOUTS) else layout
+        if encoder == "flac":
+            self._stream.format = "s32"  # of which it keeps 24 bits
+        elif not encoder.startswith("pcm"):
+            self._stream.bit_rate = _BITS_A_CHANNEL * channels
+        self._stream.metadata.update({"language": language} if language else {})
+        self._frames = self._cut(source.first_time + start, round(length * self._stream.rate))
+        self._written = 0  # samples
+
+    def write_until(self, seconds: Fraction | None) -> None:
+        """Writes the sound up to this time in the export or, for None, all the rest."""
+        while (seconds is None or self._written < seconds * self._stream.rate) and (frame := next(self._frames, None)):
+            frame.pts, frame.time_base = self._written, Fraction(1, self._stream.rate)
+            self._written += frame.samples
+            self._output.mux(self._stream.encode(frame))
+        if seconds is None:
+            self._output.mux(self._stream.encode(None))
+
+    def close(self) -> None:
+        self._frames.close()
+
+    def _cut(self, start: Fraction, samples: int) -> Generator[Any]:
+        import av
+
+        with closing(self._decoded(start)) as decoded:
+            if (first := next(decoded, None)) is None:
+                return
+            graph, stream = av.filter.Graph(), self._stream
+            shape = {"sample_rate": first.rate, "format": first.format.name, "layout": first.layout.name}
+            graph.link_nodes(
+                graph.add_abuffer(**shape, time_base=first.time_base),
+                # This drops what comes before time 0, and fills with silence up to the sound and in its gaps.
+                graph.add("aresample", f"{stream.rate}:first_pts=0:min_comp=0.00001:min_hard_comp=0.02"),
+                graph.add("aformat", f"sample_fmts={stream.format.name}:channel_layouts={stream.layout.name}"),
+                graph.add("atrim", f"end_sample={samples}"),
+                graph.add("abuffersink"),
+            ).configure()
+            for frame in chain([first], _like(first, decoded), [None]):
+                with suppress(av.EOFError):
+                    graph.push(frame)
+                try:
+                    while True:
+                        yield graph.pull()
+                except av.BlockingIOError:
+                    continue
+                except av.EOFError:
+                    return
+
+    def _decoded(self, start: Fraction) -> Generator[Any]:
+        """The track's frames from a little before `start`, timed in samples from it."""
+        with opened_clip(self._source.path) as container:
+            import av
+
+            stream, can_splice = container.streams[self._index], container.format.name in ("mpegts", "mpeg")
+            shift, expected = -start, None
+            for packet in packets_of(container, stream):
+                if packet.pts is not None:
+                    stamp = packet.pts * stream.time_base
+                    if can_splice and expected is not None and not -1 < stamp - expected < _SPLICE:
+                        shift += expected - stamp
+                    expected = stamp + (packet.duration or 0) * stream.time_base
+                if expected is not None and expected + shift < -_LEAD_IN:
+                    continue
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    warn(f"{self._source.path.name}: some of its sound is damaged, and is left silent.")
+                    continue
+                for frame in frames:
+                    if frame.pts is not None:
+                        frame.pts = round((frame.pts * stream.time_base + shift) * frame.rate)
+                    frame.time_base = Fraction(1, frame.rate)
+                    yield frame
+
+
+def _like(first: Any, frames: Iterator[Any]) -> Iterator[Any]:
+    """Converts any frames whose channels or rate differ from the first's, as in a broadcast that turns to 5.1."""
+    import av
+
+    def shape_of(frame: Any) -> tuple[str, str, int]:
+        return frame.format.name, frame.layout.name, frame.rate
+
+    resamplers: dict[tuple[str, str, int], Any] = {}
+    for frame in frames:
+        shape = shape_of(frame)
+        if shape not in resamplers:
+            resamplers[shape] = av.AudioResampler(*shape_of(first))
+        yield from resamplers[shape].resample(frame)

@@ -1,0 +1,175 @@
+"""Writes a clip, whole or not at all. Subsampling and encoding each have a thread."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...outputs import replacing
+from ...threads import in_background
+from ..writing import warn_of_lost_alpha
+from .delivery import Delivery
+from .frames import FULL_RANGE, LIMITED_RANGE, PROGRESSIVE, view_of
+from .library import using_av
+from .sound import SoundTrack
+
+_FRAMES_WAITING = 4  # at each stage
+_FINEST_TICKS = 24_000  # a second
+
+
+@contextmanager
+def writing_video(path: Path, delivery: Delivery, has_alpha: bool) -> Iterator[Callable[[NDArray[Any]], None]]:
+    """Yields a function that adds a frame: the delivery's code values, and alpha over the whole range of their type."""
+    alpha = has_alpha and delivery.can_hold_alpha
+    with using_av(path, "write the video") as av, replacing(path) as scratch, ExitStack() as stack:
+        options = _container_options(path.suffix.lower(), delivery.rate)
+        container = stack.enter_context(av.open(str(scratch), "w", container_options=options))
+        stack.enter_context(_emptied_on_failure(scratch))
+        encoder, packer = _Encoder(container, delivery, alpha, stack), _Packer(delivery, alpha)
+        with in_background(1, _FRAMES_WAITING) as encode, in_background(1, _FRAMES_WAITING) as pack:
+
+            def add(codes: NDArray[Any] | None) -> None:
+                encode(encoder.write, pack(packer.frames_for, codes))
+
+            yield add
+            add(None)
+        encoder.finish()
+
+
+def _container_options(suffix: str, rate: Fraction) -> dict[str, str]:
+    if suffix not in (".mp4", ".m4v", ".mov"):
+        return {}
+    ticks = rate.numerator * -(-_FINEST_TICKS // rate.numerator)  # in milliseconds, a track's length would be rounded
+    index_first = {} if suffix == ".mov" else {"movflags": "+faststart"}  # so that it plays while it downloads
+    return {"movie_timescale": str(ticks), **index_first}
+
+
+@contextmanager
+def _emptied_on_failure(scratch: Path) -> Iterator[None]:
+    """Closing an MP4 moves all of it to make room for its index, which nobody should wait for after Ctrl+C."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            os.truncate(scratch, 0)
+        raise
+
+
+class _Packer:
+    """Turns interleaved code values into the encoder's frames."""
+
+    def __init__(self, delivery: Delivery, alpha: bool) -> None:
+        self._delivery, self._alpha = delivery, alpha
+        self._format = delivery.pixel_format(alpha, subsampled=False)
+        self._graph: Any = None
+        self._count = 0
+
+    def frames_for(self, codes: NDArray[Any] | None) -> list[Any]:
+        """The frames that are ready, which after None are all that were left."""
+        import av
+
+        frame = None if codes is None else self._planar(codes)
+        self._graph = self._graph or self._graph_for(frame)
+        self._graph.vpush(frame)
+        ready = []
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                ready.append(self._graph.vpull())
+        return ready
+
+    def _planar(self, codes: NDArray[Any]) -> Any:
+        import av
+
+        delivery, (height, width) = self._delivery, codes.shape[:2]
+        if not self._alpha:
+            warn_of_lost_alpha(codes, f"this {delivery.codec.title} file", "ProRes 4444, VP9 or FFV1")
+        if delivery.pixel_aspect == 1 and (width, height) != delivery.size:
+            codes = np.pad(codes, ((0, delivery.size[1] - height), (0, delivery.size[0] - width), (0, 0)), "edge")
+        frame, depth = av.VideoFrame(codes.shape[1], codes.shape[0], self._format), delivery.coding.depth
+        for channel, plane in enumerate(frame.planes):
+            values = codes[..., channel : channel + 1]
+            view_of(plane, depth)[:] = values >> (8 * codes.itemsize - depth) if channel == 3 else values
+        frame.pts, frame.time_base, self._count = self._count, 1 / delivery.rate, self._count + 1
+        return frame
+
+    def _graph_for(self, frame: Any) -> Any:
+        import av
+
+        delivery, graph = self._delivery, av.filter.Graph()
+        source = graph.add_buffer(
+            width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
+        )
+        sink = graph.add("buffersink")
+        if delivery.codec_name == "gif":  # each frame has its own palette, so that none has to be kept
+            colors = min(max(round(2 ** (1 + delivery.quality / 10)), 4), 256)
+            split, use = graph.add("split"), graph.add("paletteuse", "new=1")
+            palette = graph.add("palettegen", f"stats_mode=single:max_colors={colors}")
+            graph.link_nodes(source, split, use, sink)
+            split.link_to(palette, 1)
+            palette.link_to(use, 0, 1)
+        else:
+            width, height = delivery.size
+            scale = graph.add("scale", f"{width}:{height}:flags=bicubic+accurate_rnd:out_chroma_loc=left")
+            aspect = graph.add("setsar", f"{delivery.pixel_aspect}:max=65535")
+            graph.link_nodes(source, scale, graph.add("format", delivery.pixel_format(self._alpha)), aspect, sink)
+        graph.configure()
+        return graph
+
+
+class _Encoder:
+    def __init__(self, container: Any, delivery: Delivery, alpha: bool, stack: ExitStack) -> None:
+        codec, coding, rate = delivery.codec, delivery.coding, delivery.rate
+        self._container, self._rate = container, rate
+        self._tags = {
+            "colorspace": coding.matrix,
+            "color_range": FULL_RANGE if coding.full_range else LIMITED_RANGE,
+            "color_primaries": coding.primaries,
+            "color_trc": coding.transfer,
+        }
+        options = codec.options(delivery.quality) if codec.options else {"level": "3"}  # FFV1 in slices, with checksums
+        self._stream = stream = container.add_stream(delivery.encoder, rate, options, **self._tags)
+        stream.width, stream.height = delivery.size
+        stream.pix_fmt = "pal8" if delivery.codec_name == "gif" else delivery.pixel_format(alpha)
+        stream.codec_context.sample_aspect_ratio = delivery.pixel_aspect
+        stream.codec_context.field_order = PROGRESSIVE
+        stream.thread_type = "AUTO"
+        if delivery.codec_name == "h265" and "matroska" not in container.format.name:
+            stream.codec_tag = "hvc1"  # the only one that Apple's players open
+        stream.metadata.update({"timecode": delivery.timecode} if delivery.timecode else {})
+        self._sound: list[SoundTrack] = []
+        for index in delivery.sound_tracks:
+            assert delivery.source
+            assert codec.sound
+            span = delivery.frames[0] / rate, len(delivery.frames) / rate
+            track = SoundTrack(container, codec.sound, delivery.source, index, *span)
+            self._sound.append(stack.enter_context(closing(track)))
+        container.start_encoding()
+        self._count = 0
+
+    def write(self, frames: Future[list[Any]]) -> None:
+        for frame in frames.result():
+            for name, tag in self._tags.items():
+                setattr(frame, name, tag)
+            frame.pts, frame.duration, frame.time_base = self._count, 1, 1 / self._rate
+            self._count += 1
+            self._mux(frame)
+            for track in self._sound:
+                track.write_until(Fraction(self._count) / self._rate)
+
+    def finish(self) -> None:
+        self._mux(None)
+        for track in self._sound:
+            track.write_until(None)
+
+    def _mux(self, frame: Any) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = 1  # some encoders give none, and the last frame would then last no time
+            self._container.mux(packet)

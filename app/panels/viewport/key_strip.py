@@ -1,0 +1,130 @@
+"""What the ruler, the rows of keys and the curves have in common: scrubbing, and moving, easing and removing keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from qtpy.QtWidgets import QMenu, QWidget
+
+from ...editor.session import Session
+from ...graph.document import Document
+from ...graph.keyframes import EASES, Key, Track
+from ...graph.ports import Socket
+
+PLAYHEAD = "#6aa5f5"
+
+_REACH = 8
+
+
+@dataclass(frozen=True)
+class Handle:
+    """The keys that some parameters have at one time, and where they are drawn."""
+
+    params: tuple[Socket, ...]
+    time: float
+    at: QPointF
+    channel: int = 0  # of a colour or a vector
+
+
+class KeyStrip(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._scrubbing = False
+        self._held: Handle | None = None
+        self._chosen: tuple[Socket, ...] | None = None  # whose key Delete removes; None is all that are shown
+        self._pressed = QPointF()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def x_of(self, time: float) -> float:
+        raise NotImplementedError
+
+    def time_at(self, x: float) -> float:
+        raise NotImplementedError
+
+    def handles(self) -> list[Handle]:
+        raise NotImplementedError
+
+    def dragged_value(self, handle: Handle, key: Key, y: float) -> Any:
+        return key.value
+
+    def tracks(self, document: Document | None = None) -> dict[Socket, Track]:
+        """Those of the selected nodes or, if they have none, all."""
+        tracks = (document or self._session.document).tracks()
+        return {where: track for where, track in tracks.items() if where.node in self._session.selection} or tracks
+
+    def paint_playhead(self, painter: QPainter) -> None:
+        painter.fillRect(QRectF(round(self.x_of(self._session.time)) - 1, 0, 2, self.height()), QColor(PLAYHEAD))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = point = event.position()
+        near = [each for each in self.handles() if max(map(abs, (each.at - point).toTuple())) <= _REACH]
+        handle = min(near, key=lambda each: (each.at - point).manhattanLength(), default=None)
+        if event.button() == Qt.MouseButton.RightButton and handle:
+            self._open_menu(handle, event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._held, self._scrubbing, self._chosen = handle, handle is None, handle.params if handle else None
+            self._session.seek(handle.time if handle else self.time_at(point.x()), exact=True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, held = event.position(), self._held
+        if held and (self._session.dragging or (point - self._pressed).manhattanLength() > 2):
+            moved = point - self._pressed  # a drag along one axis leaves the other exactly as it was
+            time = self.time_at(point.x()) if abs(moved.x()) > 2 else held.time
+
+            def move(track: Track, key: Key) -> Track:
+                value = self.dragged_value(held, key, held.at.y() + moved.y()) if abs(moved.y()) > 2 else key.value
+                return track.without_key(held.time).with_key(time, value, key.ease)
+
+            self._session.preview(self._edited(held.params, held.time, move))
+            self._session.seek(time, exact=True)
+        elif self._scrubbing:
+            self._session.seek(self.time_at(point.x()), exact=True)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held, self._scrubbing = None, False
+        if self._session.dragging:
+            self._session.commit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._held:
+            self._held = None
+            self._session.cancel()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._remove(self._chosen or tuple(self.tracks()), self._session.time)
+        else:
+            event.ignore()
+
+    def _edited(self, params: tuple[Socket, ...], time: float, edit: Callable[[Track, Key], Track]) -> Document:
+        document = self._session.committed
+        for where, track in document.tracks().items():
+            if where in params and (key := track.key_at(time)):
+                edited = edit(track, key)
+                document = document.with_track(*where, edited)
+                document = document if edited.keys else document.with_values(where.node, **{where.port: key.value})
+        return document
+
+    def _remove(self, params: tuple[Socket, ...], time: float) -> None:
+        self._session.apply(self._edited(params, time, lambda track, _: track.without_key(time)))
+
+    def _ease(self, handle: Handle, ease: str) -> None:
+        self._session.apply(
+            self._edited(handle.params, handle.time, lambda track, key: track.with_key(key.time, key.value, ease))
+        )
+
+    def _open_menu(self, handle: Handle, event: QMouseEvent) -> None:
+        menu, tracks = QMenu(self), self.tracks()
+        eases = {key.ease for where in handle.params if (key := tracks[where].key_at(handle.time))}
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for ease in EASES:
+            action = menu.addAction(f"{ease.capitalize()} to the Next Key", partial(self._ease, handle, ease))
+            action.setCheckable(True)
+            action.setChecked(ease in eases)
+        menu.addSeparator()
+        menu.addAction("Remove the Key", partial(self._remove, handle.params, handle.time))
+        menu.popup(event.globalPosition().toPoint())

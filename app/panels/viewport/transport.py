@@ -1,0 +1,142 @@
+"""The bar under the picture: playing, the frame and its timecode, the ruler, and the keys below it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QAction, QKeyEvent
+from qtpy.QtWidgets import QPushButton, QWidget
+
+from ...editor.preview import Preview
+from ...editor.session import Session
+from ...graph.params import TIME, Param
+from .. import theme
+from ..actions import button_for, make_action, make_toggle
+from ..inline_editor import InlineEditor
+from ..number_field import NumberField
+from .key_rows import KeyRows
+from .timeline import Timeline
+
+_FRAME = Param("int", 0, "The frame shown.", range=(-(10**9), 10**9))
+_LONG_STEP = 10  # frames
+
+
+class Transport(QWidget):
+    """`reset_camera` gets a button, where there is a camera."""
+
+    def __init__(self, session: Session, preview: Preview, reset_camera: QAction) -> None:
+        super().__init__()
+        self._session, self._preview, self._playhead = session, preview, preview.playhead
+        self.timeline = Timeline(session, self._playhead)
+        self.keys = KeyRows(session, self.timeline)
+        self._build_actions()
+        self._build_fields()
+        about = "Back to the scene's own camera. Drag orbits, Shift-drag pans, the wheel zooms, a click picks."
+        self._reset, self._curves = button_for(reset_camera, "Reset Camera", about), button_for(self.curves, "Curves")
+        buttons = button_for(self.mark_in, "In"), button_for(self.mark_out, "Out"), button_for(self.loop, "Loop")
+        fields = self.play, self.frame, self.time, self.timecode
+        theme.stack(
+            self,
+            theme.line_of(*fields, self.timeline, *buttons, self._curves, self._reset, margins=(4, 3, 4, 1)),
+            self.keys,
+        ).setSpacing(0)
+
+    def toggle_playing(self) -> None:
+        self._preview.play(not self._preview.playing)
+
+    def step_by_key(self, event: QKeyEvent) -> bool:
+        """Steps if this is a left or right arrow. They are no shortcuts, as a field or a list may want them first."""
+        direction = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()), 0)
+        if direction:
+            self._playhead.step(
+                direction * (_LONG_STEP if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+            )
+        return bool(direction)
+
+    def refresh(self) -> None:
+        playhead, drawn = self._playhead, self._preview.drawn
+        self.timeline.refresh()
+        self.play.setText("Pause" if playhead.playing else "Play")
+        self.frame.show_value(playhead.frame)
+        self.time.show_value(round(self._session.time, 3))
+        if not self.timecode.isModified():
+            self.timecode.setText(playhead.clock.timecode(playhead.frame))
+        self.time.setVisible(playhead.timeline is None)
+        self.timecode.setVisible(playhead.timeline is not None)
+        self._reset.setVisible(not (drawn and drawn.source_size))
+        self._curves.setVisible(bool(self._session.document.tracks()))
+
+    def _build_actions(self) -> None:
+        playhead, action = self._playhead, partial(make_action, self.timeline)
+
+        def marking(change: Callable[[], None]) -> Callable[[], None]:
+            def run() -> None:
+                change()
+                self.refresh()
+
+            return run
+
+        self.loop = make_toggle(self, "&Loop the Timeline", partial(setattr, playhead, "looping"), "Ctrl+L")
+        self.curves = make_toggle(self, "Show Keys as C&urves", self.keys.show_curves, "Ctrl+Shift+U")
+        self.mark_in = action("Set the I&n Point", marking(playhead.mark_in), "I")
+        self.mark_out = action("Set the Out Poin&t", marking(playhead.mark_out), "O")
+        self.menu_entries = [
+            action("&Play or Pause", self.toggle_playing, "Space"),
+            self.loop,
+            None,
+            action("Pre&vious Frame\tLeft", partial(playhead.step, -1)),
+            action("Next &Frame\tRight", partial(playhead.step, 1)),
+            action("Go to the &Start", lambda: playhead.go_to(playhead.ends()[0]), "Shift+Home"),
+            action("Go to the En&d", self._go_to_the_end, "Shift+End"),
+            None,
+            self.mark_in,
+            self.mark_out,
+            action("&Clear the In and Out Points", marking(playhead.clear_points), "Alt+X"),
+            None,
+            action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "J"),
+            action("L&ater Key", lambda: self.timeline.go_to_key(1), "K"),
+            self.curves,
+        ]
+
+    def _build_fields(self) -> None:
+        session, playhead = self._session, self._playhead
+        self.play = QPushButton("Pause")
+        self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 22)
+        self.play.setToolTip("Space")
+        self.play.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.play.clicked.connect(self.toggle_playing)
+        self.frame, self.time = NumberField(_FRAME), NumberField(Param("float", 0.0, TIME.doc, TIME.range, unit="s"))
+        for field, width, about, seek in (
+            (self.frame, 56, _FRAME.doc, playhead.go_to),
+            (self.time, 72, "The moment shown. It is saved with the preset.", session.seek),
+        ):
+            field.setFixedWidth(width)
+            field.setToolTip(theme.tooltip(about))
+            field.dragged.connect(seek)
+            field.entered.connect(seek)
+            field.reset.connect(partial(playhead.go_to, 0))
+            field.refused.connect(self._preview.notify)
+        self.timecode = InlineEditor()
+        self.timecode.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.timecode.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00:00:00") + 16)
+        self.timecode.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.timecode.setToolTip(theme.tooltip("The frame's timecode. Type one to go there."))
+        self.timecode.editingFinished.connect(self._go_to_typed)
+
+    def _go_to_typed(self) -> None:
+        typed, changed = self.timecode.text(), self.timecode.isModified()
+        self.timecode.setModified(False)
+        if self.timecode.hasFocus():
+            self.timeline.setFocus()
+        try:
+            if changed:
+                self._playhead.go_to(self._playhead.clock.frame_of(typed))
+        except ValueError as error:
+            self._preview.notify(str(error))
+        self.refresh()
+
+    def _go_to_the_end(self) -> None:
+        last, timeline = self._playhead.ends()[1], self.timeline
+        self._session.seek(timeline.start + timeline.span) if last is None else self._playhead.go_to(last)

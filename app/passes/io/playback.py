@@ -1,0 +1,54 @@
+"""Plays footage into a graph, as textures that are updated rather than compiled in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ...graph.resources import Picture, Stream
+from ...media.footage import Footage
+from ...media.planes import Layout
+
+
+@dataclass(frozen=True)
+class Playback:
+    """The `StreamSource` of a plate that moves. Two of the same footage are equal, as they share its file."""
+
+    footage: Footage
+    rate: Fraction = field(compare=False)
+    layout: Layout = field(compare=False)  # of the frames that the plan was compiled for
+
+    @staticmethod
+    def of(footage: Footage, rate: Fraction, time: float | None) -> Playback:
+        """For frames like the one at this time, or else like the first."""
+        if time is None:
+            return Playback(footage, rate, footage.first_layout())
+        return Playback(footage, rate, footage.frame(footage.source.number_at(time, rate)).layout)
+
+    def pictures(self, node_id: str) -> list[Picture]:
+        stream, layout = Stream("footage", node_id, lambda _, frame: self._name_at(frame.time), self), self.layout
+        return [
+            Picture.streamed(f"plate {index}", *plane, stream, index, hdr=layout.hdr, alpha=layout.alpha)
+            for index, plane in enumerate(layout.planes)
+        ]
+
+    def fits(self, time: float) -> bool:
+        source = self.footage.source
+        return source.is_current(time, self.rate) and self.footage.frame(self._number_at(time)).layout == self.layout
+
+    def texels_at(self, time: float) -> Sequence[NDArray[Any]]:
+        return self.footage.frame(self._number_at(time)).arrays
+
+    def close(self) -> None:
+        self.footage.close()
+
+    def _number_at(self, time: float) -> int:
+        return self.footage.source.number_at(time, self.rate)
+
+    def _name_at(self, time: float) -> bytes:
+        number = self._number_at(time)
+        return repr((number, self.footage.version_of(number))).encode()

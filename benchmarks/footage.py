@@ -1,0 +1,135 @@
+"""Exports of a 1080p clip, each beside its baseline in the same run. Every time includes starting the program.
+
+python benchmarks/footage.py CLIP [--frames 900] [film] [prores] [png] [lut] [memory]
+
+CLIP is any video. It is scaled to 1080p and played forward and back for as many frames as are needed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from itertools import cycle, islice
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import av
+import numpy as np
+
+H264 = "libx264", "yuv420p", {"crf": "16"}
+PRORES = "prores_aw", "yuv422p10le", {"profile": "3"}
+
+LUT_PRESET = """
+format = 1
+nodes.input = { type = "input" }
+nodes.tone = { type = "tone", hdr_only = true, inputs = { color = "input.color" } }
+nodes.lut = { type = "lut", path = "look.cube", inputs = { color = "tone.color" } }
+nodes.output = { type = "output", inputs = { color = "lut.color" } }
+"""
+
+
+def encode(path: str, frames: Iterable[Any], encoder: str, pixels: str, options: dict[str, str]) -> None:
+    with av.open(path, "w") as container:
+        stream = container.add_stream(encoder, 30, options, width=1920, height=1080, pix_fmt=pixels, thread_type="AUTO")
+        for number, frame in enumerate(frames):
+            frame.pts, frame.time_base, frame.pict_type = number, 1 / stream.average_rate, 0
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+
+
+def decode(path: str) -> Iterable[Any]:
+    with av.open(path) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        yield from container.decode(video=0)
+
+
+def make_clip(source: str, path: str, count: int) -> None:
+    frames = [frame.reformat(1920, 1080, "yuv420p") for frame in islice(decode(source), 120)]
+    encode(path, islice(cycle(frames + frames[-2:0:-1]), count), "libx264", "yuv420p", {"crf": "18", "preset": "fast"})
+
+
+def run(*command: str) -> tuple[float, float]:
+    """The seconds that it took, and its peak memory in MB."""
+    started = perf_counter()
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"this failed: {' '.join(command)}")
+    return perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def render(line: str) -> tuple[float, float]:
+    return run(sys.executable, "-m", "frameloom", "render", *line.split())
+
+
+def transcode(source: str, output: str, codec: str) -> float:
+    script = f"import sys; sys.path[:0] = [{str(Path(__file__).parent)!r}]; from footage import *"
+    return run(sys.executable, "-c", f"{script}; encode({output!r}, decode({source!r}), *{codec})")[0]
+
+
+def report(name: str, frames: int, ours: float, baselines: dict[str, float]) -> None:
+    print(f"{name}: {ours:.1f} s, {frames / ours:.0f} frames a second", flush=True)
+    for baseline, seconds in baselines.items():
+        print(f"  {ours / seconds:.2f} times the {seconds:.1f} s of {baseline}", flush=True)
+
+
+def film(frames: int) -> None:
+    ours = render("film --plate clip.mp4 -o film.mp4")[0]
+    # Grain is itself work for the encoder, which the second baseline shares.
+    baselines = {"the source": "clip.mp4", "the finished clip": "film.mp4"}
+    times = {f"decoding and encoding {name}": transcode(path, "a.mp4", "H264") for name, path in baselines.items()}
+    report("film, to H.264", frames, ours, times)
+
+
+def prores(frames: int) -> None:
+    ours = render("film --plate clip.mp4 -o film.mov --codec prores")[0]
+    report("film, to ProRes", frames, ours, {"decoding and encoding": transcode("clip.mp4", "a.mov", "PRORES")})
+
+
+def png(frames: int) -> None:
+    frames = min(frames, 300)
+    render(f"bw --set bw.bypass=true --plate clip.mp4 -o in.####.png --frames 0-{frames - 1}")
+    report("tape_forward, from PNGs to PNGs", frames, render("tape_forward --plate in.####.png -o out.####.png")[0], {})
+    report("tape_forward, from PNGs to H.264", frames, render("tape_forward --plate in.####.png -o out.mp4")[0], {})
+
+
+def lut(frames: int) -> None:
+    blue, green, red = np.meshgrid(*[np.linspace(0, 1, 33)] * 3, indexing="ij")
+    table = np.stack([red**0.9, 0.9 * green + 0.1 * red, blue**1.2], axis=-1).reshape(-1, 3)
+    np.savetxt("look.cube", table, "%.6f", header="LUT_3D_SIZE 33", comments="")
+    Path("lut.toml").write_text(LUT_PRESET)
+    ours = render("lut.toml --plate clip.mp4 -o lut.mp4")[0]
+    theirs = run("ffmpeg", *"-y -i clip.mp4 -vf lut3d=look.cube -pix_fmt yuv420p -crf 16 a.mp4".split())[0]
+    report("a LUT, to H.264", frames, ours, {"ffmpeg's lut3d": theirs})
+
+
+def memory(frames: int) -> None:
+    make_clip("clip.mp4", "long.mp4", 3000)
+    for count in (300, 3000):
+        megabytes = render(f"film --plate long.mp4 -o film.mp4 --frames 0-{count - 1}")[1]
+        print(f"film, to H.264, {count} frames: {megabytes:.0f} MB at most", flush=True)
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (film, prores, png, lut, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=os.path.abspath)
+    parser.add_argument("jobs", nargs="*", help=", ".join(jobs))
+    parser.add_argument("--frames", type=int, default=900)
+    options = parser.parse_intermixed_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        make_clip(options.clip, "clip.mp4", options.frames)
+        render("film --plate clip.mp4 -o film.mp4 --frames 0-1")  # so that the driver has the shaders in its cache
+        for name in options.jobs or jobs:
+            jobs[name](options.frames)
+
+
+if __name__ == "__main__":
+    main()
