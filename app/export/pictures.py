@@ -56,7 +56,7 @@ class Export:
         coding = self.delivery.coding if self.delivery else None
         deep = "rgba16uint" if coding and coding.depth > 8 else "rgba32float" * wants_floats(self.output, self.depth)
         choices = {"size": self.size, "fps": self.rate, "port": self.port, "fuse": self.fuse, "output_coding": coding}
-        engine.load(document, engine.settings(output_format=deep or "rgba8unorm", **choices))
+        engine.load(document, engine.settings(output_format=deep or "rgba8unorm", is_edited=False, **choices))
 
     def time_of(self, number: int) -> float:
         return float(number / self.rate)

@@ -315,7 +315,7 @@ class Builder:
     def per_pixel(
         self,
         shader: str,
-        source: Input,
+        source: Input | Image,
         target: Output | Texture,
         arguments: Iterable[Argument] = (),
         *,
@@ -329,7 +329,7 @@ class Builder:
             node_type=self._type,
             shader=shader,
             function=function or self._type.type_name,
-            source=self.image(source),
+            source=self.image(source) if isinstance(source, Input) else source,
             target=self.output(target) if isinstance(target, Output) else target,
             params=self.params(),
             gathers=gathers,

@@ -27,7 +27,7 @@ class Orientation:
 class Layout:
     """All that a compile needs to know of a frame. Frames of one layout share their textures and shaders."""
 
-    planes: tuple[tuple[str, tuple[int, int]], ...]  # each one's texture format and size; any alpha is the last
+    planes: tuple[tuple[str, tuple[int, int]], ...]  # the format and size of RGBA, or of luma, chroma and alpha
     coding: Coding | None  # None for one plane of linear Rec. 709, which needs no decoding
     alpha: Alpha
     has_alpha_channel: bool  # which in this frame may be opaque
@@ -62,8 +62,8 @@ class Planes:
 
 
 def formats_of(arrays: tuple[NDArray[Any], ...]) -> tuple[tuple[str, tuple[int, int]], ...]:
-    """Each plane's texture format and size. WebGPU has no normalized 16-bit format without a feature."""
-    kinds = {"|u1": "8unorm", "<u2": "16uint", "<f2": "16float", "<f4": "32float"}
+    """Each plane's texture format and size."""
+    kinds = {"|u1": "8unorm", "<f2": "16float", "<f4": "32float"}
     return tuple(("rgba"[: a.shape[2]] + kinds[a.dtype.str], (a.shape[1], a.shape[0])) for a in arrays)
 
 

@@ -50,7 +50,11 @@ def orientation_of(frame: Any) -> Orientation:
 
 
 def arrays_of(frame: Any, coding: Coding) -> tuple[tuple[NDArray[Any], ...], Coding]:
-    """The frame's planes, and their coding. Only a format that is neither planar nor RGBA is converted here."""
+    """The frame's planes, and their coding. Only a format that is neither planar nor RGBA is converted here.
+
+    The planes are in bytes, as WebGPU has no normalized 16-bit format without a feature. The two of chroma are
+    interleaved, which halves a shader's reads.
+    """
     if not _PLANAR.fullmatch(frame.format.name) or frame.planes[0].line_size < 0:
         alpha, is_deep = "a" * has_alpha(frame), depth_of(frame) > 8
         if coding.matrix == RGB:
@@ -59,7 +63,9 @@ def arrays_of(frame: Any, coding: Coding) -> tuple[tuple[NDArray[Any], ...], Cod
             frame = frame.reformat(format=f"yuv{alpha}444p{'16le' * is_deep}")
     coding = replace(coding, depth=depth_of(frame))
     channels = 4 if frame.format.name == "rgba" else 1
-    return tuple(np.ascontiguousarray(view_of(plane, coding.depth, channels)) for plane in frame.planes), coding
+    planes = [view_of(plane, coding.depth, channels) for plane in frame.planes]
+    planes[1:3] = [np.stack([plane[..., 0] for plane in planes[1:3]], axis=-1)] if len(planes) > 1 else []
+    return tuple(np.ascontiguousarray(plane).view(np.uint8) for plane in planes), coding
 
 
 def view_of(plane: Any, depth: int, channels: int = 1) -> NDArray[Any]:

@@ -120,7 +120,7 @@ class VideoReader:
 
     def _planes_of(self, frame: Any, warnings: tuple[str, ...]) -> Planes:
         arrays, coding = arrays_of(frame, self._coding)
-        alpha = alpha_of(arrays[0]) if arrays[0].shape[2] == 4 else Alpha(len(arrays) == 4)
+        alpha = alpha_of(arrays[0]) if arrays[0].shape[2] == 4 else Alpha(len(arrays) == 3)
         layout = Layout(
             formats_of(arrays),
             coding,

@@ -88,7 +88,8 @@ class Input(Node, type="input"):
                 source, image = image, fitting.output(port)
                 fit(fitting, source, image, f"{name} fit")
             passes.provide(port, image)
-            passes.keep(image)
+            if settings.is_edited or not self._uses_plate(settings):  # or else decoding fuses with what follows
+                passes.keep(image)
 
     def _uses_plate(self, settings: Settings) -> bool:
         return bool(self.plate) and not settings.feeds
