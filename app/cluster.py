@@ -80,6 +80,8 @@ def connected(address: str | None, adapter: str | None) -> Iterator[Cluster | No
             "--scheduler needs the package distributed. Install it with: pip install 'frameloom[cluster]'"
         ) from error
     try:
+        if not address.strip():
+            raise ValueError  # Dask would start a cluster of its own
         client = Client(address.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise FrameloomError(f"no Dask scheduler answers at '{address}', as one might at tcp://host:8786.") from error

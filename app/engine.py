@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -114,7 +113,6 @@ class Engine:
         self._governor = Governor()
         self._compute_refusal = ""
         self._warned: set[str] = set()
-        weakref.finalize(self, _close_all, self._sources)
 
     def settings(self, **choices: Any) -> Settings:
         """Settings for this adapter."""
@@ -343,9 +341,7 @@ class Engine:
         self._droppable = droppable
         sources = {stream.source for program in self.executor.programs for stream in program.streams}
         _close_all(self._sources - sources)
-        self._sources.clear()
-        self._sources.update(sources)
-        self._stream_time, self._drawn = settings.stream_time, None
+        self._sources, self._stream_time, self._drawn = sources, settings.stream_time, None
 
     def _build(self, graphs: list[Graph], settings: Settings) -> None:
         """Loads a plan of each graph. If the driver refuses them, it is offered plans for the hardware rasteriser."""

@@ -1,6 +1,6 @@
-"""Exports of a 1080p clip, each beside its baseline in the same run. Every time includes starting the program.
+"""Exports of a 1080p clip, each beside its baseline in the same run. Our times include starting the program.
 
-python benchmarks/footage.py CLIP [--frames 900] [film] [prores] [png] [lut] [memory]
+python benchmarks/footage.py CLIP [--frames 600] [film] [prores] [png] [lut] [memory]
 
 CLIP is any video. It is scaled to 1080p and played forward and back for as many frames as are needed.
 """
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from time import perf_counter
@@ -20,6 +21,7 @@ from typing import Any
 
 import av
 import numpy as np
+from PIL import Image
 
 H264 = "libx264", "yuv420p", {"crf": "16"}
 PRORES = "prores_aw", "yuv422p10le", {"profile": "3"}
@@ -68,9 +70,12 @@ def render(line: str) -> tuple[float, float]:
     return run(sys.executable, "-m", "frameloom", "render", *line.split())
 
 
-def transcode(source: str, output: str, codec: str) -> float:
-    script = f"import sys; sys.path[:0] = [{str(Path(__file__).parent)!r}]; from footage import *"
-    return run(sys.executable, "-c", f"{script}; encode({output!r}, decode({source!r}), *{codec})")[0]
+def codec_alone(pictures: str, output: str, codec: tuple[str, str, dict[str, str]]) -> float:
+    """The seconds to decode the clip and encode as many frames, which are those of `pictures`, decoded beforehand."""
+    held = [frame.reformat(format=codec[1]) for frame in islice(decode(pictures), 240)]
+    started = perf_counter()
+    encode(output, (frame for _, frame in zip(decode("clip.mp4"), cycle(held), strict=False)), *codec)
+    return perf_counter() - started
 
 
 def report(name: str, frames: int, ours: float, baselines: dict[str, float]) -> None:
@@ -81,22 +86,30 @@ def report(name: str, frames: int, ours: float, baselines: dict[str, float]) -> 
 
 def film(frames: int) -> None:
     ours = render("film --plate clip.mp4 -o film.mp4")[0]
-    # Grain is itself work for the encoder, which the second baseline shares.
-    baselines = {"the source": "clip.mp4", "the finished clip": "film.mp4"}
-    times = {f"decoding and encoding {name}": transcode(path, "a.mp4", "H264") for name, path in baselines.items()}
-    report("film, to H.264", frames, ours, times)
+    baselines = {
+        "the codec alone, on the finished pictures": codec_alone("film.mp4", "a.mp4", H264),
+        "the codec alone, on the source's, which have no grain": codec_alone("clip.mp4", "a.mp4", H264),
+    }
+    report("film, to H.264", frames, ours, baselines)
 
 
 def prores(frames: int) -> None:
     ours = render("film --plate clip.mp4 -o film.mov --codec prores")[0]
-    report("film, to ProRes", frames, ours, {"decoding and encoding": transcode("clip.mp4", "a.mov", "PRORES")})
+    report("film, to ProRes", frames, ours, {"the codec alone": codec_alone("film.mov", "a.mov", PRORES)})
 
 
 def png(frames: int) -> None:
-    frames = min(frames, 300)
-    render(f"bw --set bw.bypass=true --plate clip.mp4 -o in.####.png --frames 0-{frames - 1}")
-    report("tape_forward, from PNGs to PNGs", frames, render("tape_forward --plate in.####.png -o out.####.png")[0], {})
-    report("tape_forward, from PNGs to H.264", frames, render("tape_forward --plate in.####.png -o out.mp4")[0], {})
+    render("bw --set bw.bypass=true --plate clip.mp4 -o in.####.png")
+    ours = render("tape_forward --plate in.####.png -o out.####.png")[0]
+    pictures, started = [Image.open(path).copy() for path in islice(Path().glob("out.*.png"), 8)], perf_counter()
+
+    def recode(path: Path, picture: Image.Image) -> None:
+        Image.open(path).load()
+        picture.copy().save(path, compress_level=1)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(recode, list(Path().glob("in.*.png")), cycle(pictures)))
+    report("tape_forward, PNG to PNG", frames, ours, {"Pillow alone, on every core": perf_counter() - started})
 
 
 def lut(frames: int) -> None:
@@ -121,7 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clip", type=os.path.abspath)
     parser.add_argument("jobs", nargs="*", help=", ".join(jobs))
-    parser.add_argument("--frames", type=int, default=900)
+    parser.add_argument("--frames", type=int, default=600)
     options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

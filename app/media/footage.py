@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from ..errors import FileError
 from ..paths import version_of
@@ -78,24 +80,19 @@ class Footage:
     """A sequence or a video, with a cache of its frames. Beyond either end, the frame at that end is held."""
 
     def __init__(self, source: Source, max_side: int, layer: str) -> None:
-        self.source = source
-        read = partial(source.read, max_side=max_side, layer=layer)
-        self._frames = ReadAhead(read, self.version_of, source.numbers, source.threads, source.close)
-        self._first: tuple[object, Layout] | None = None
+        self.source, self._limits, own = source, (max_side, layer), source.with_own_decoder()
+        read = partial(own.read, max_side=max_side, layer=layer)
+        self._frames = ReadAhead(read, partial(_version_of, source), source.numbers, source.threads, own.close)
 
     def version_of(self, number: int) -> object:
         """Differs once the frame's file has changed."""
-        return version_of(str(self.source.file_of(number)))
+        return _version_of(self.source, number)
 
     def frame(self, number: int) -> Planes:
         return self._frames.get(number)
 
     def first_layout(self) -> Layout:
-        number = self.source.numbers[0]
-        if self._first is None or self._first[0] != self.version_of(number):
-            self._first = self.version_of(number), self.frame(number).layout
-            self.close()
-        return self._first[1]
+        return _first_layout(self.source, self.version_of(self.source.numbers[0]), *self._limits)
 
     def timeline(self, rate: Fraction) -> Timeline:
         """At another rate a video keeps its length in seconds, and a sequence its frames."""
@@ -126,12 +123,23 @@ def source_of(path: str) -> Source | None:
 def open_footage(path: str, max_side: int, layer: str = "") -> Footage | None:
     """None for a still image."""
     source = source_of(path)
-    return _footage(source, max_side, layer) if source else None
+    if source is None:
+        return None
+    key = source, max_side, layer
+    return _in_use.get(key) or _in_use.setdefault(key, Footage(*key))
 
 
-@lru_cache(maxsize=2)
-def _footage(source: Source, max_side: int, layer: str) -> Footage:
-    return Footage(source.with_own_decoder(), max_side, layer)
+_in_use: WeakValueDictionary[tuple[Source, int, str], Footage] = WeakValueDictionary()  # so that plans share a cache
+
+
+def _version_of(source: Source, number: int) -> object:
+    return version_of(str(source.file_of(number)))
+
+
+@lru_cache(maxsize=4)
+def _first_layout(source: Source, version: object, max_side: int, layer: str) -> Layout:
+    with closing(source.with_own_decoder()) as own:
+        return own.read(source.numbers[0], max_side, layer).layout
 
 
 @lru_cache(maxsize=2)

@@ -163,10 +163,11 @@ def _read_8_bits(path: Path, max_side: int, kind: str | None) -> Planes:
             _check_jpeg_coding(file.read(2**22))
     with Image.open(path) as image:
         check_image_size(image.size, max_side, str(path))
-        rgba = np.asarray(_in_srgb(ImageOps.exif_transpose(image)))
+        ImageOps.exif_transpose(image, in_place=True)
+        rgba, has_alpha = np.asarray(_in_srgb(image)), image.has_transparency_data
         # A JPEG's further pictures are previews and gain maps, and a PSD's are its layers.
         has_more = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
-        return planes_of_srgb(rgba, image.has_transparency_data, ("only its first frame or page is used.",) * has_more)
+        return planes_of_srgb(rgba, has_alpha, ("only its first frame or page is used.",) * has_more)
 
 
 def _check_jpeg_coding(data: bytes) -> None:
@@ -203,7 +204,7 @@ def _first_page_tags(path: Path) -> Mapping[int, Any]:
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
-    rgba = image.convert("RGBA")
+    rgba = image if image.mode == "RGBA" else image.convert("RGBA")
     if not (embedded := image.info.get("icc_profile")):
         return rgba
     from PIL import ImageCms

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import struct
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,8 @@ from .color import linear_to_srgb, quantize
 
 OUTPUT_SUFFIXES = (".png", ".jpg", ".jpeg", ".exr")
 
-_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
+_PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"\0\0\0\0IEND\xaeB`\x82"
+_PNG_RGBA, _PNG_SUB_FILTER = 6, 1
 _MORE_THAN_A_BLOCK = 2**16
 
 
@@ -67,12 +70,26 @@ def write_image(
         with replacing(path) as scratch:
             _write_high_depth(scratch, pixels)
         return
+    write_file(path, _png_of(pixels) if suffix == ".png" else _jpeg_of(pixels))
+
+
+def _png_of(rgba: NDArray[np.uint8]) -> bytes:
+    """By the Sub filter and run lengths. Pillow tries every filter on every row, and takes twice as long at best."""
+    height, width = rgba.shape[:2]
+    rows, filtered = rgba.reshape(height, -1), np.empty((height, 1 + 4 * width), np.uint8)
+    filtered[:, 0], filtered[:, 1:5] = _PNG_SUB_FILTER, rows[:, :4]
+    np.subtract(rows[:, 4:], rows[:, :-4], out=filtered[:, 5:])
+    deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, _PNG_RGBA, 0, 0, 0)
+    chunks = header, b"IDAT" + deflate.compress(filtered.data) + deflate.flush()
+    framed = (part for each in chunks for part in ((len(each) - 4).to_bytes(4), each, zlib.crc32(each).to_bytes(4)))
+    return b"".join([_PNG_START, *framed, _PNG_END])
+
+
+def _jpeg_of(rgba: NDArray[np.uint8]) -> bytes:
     encoded = io.BytesIO()  # Pillow does not notice when a file takes only part of a write
-    if suffix == ".png":
-        Image.fromarray(pixels).save(encoded, "PNG", compress_level=3)
-    else:
-        Image.fromarray(pixels).convert("RGB").save(encoded, "JPEG", quality=95, subsampling=0)
-    write_file(path, encoded.getvalue())
+    Image.fromarray(rgba).convert("RGB").save(encoded, "JPEG", quality=95, subsampling=0)
+    return encoded.getvalue()
 
 
 def _write_high_depth(path: Path, pixels: NDArray[Any]) -> None:

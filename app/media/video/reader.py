@@ -178,8 +178,9 @@ def _timing_of(index: Index, shown: NDArray[Any], stream: Any) -> tuple[Cadence,
     if index.is_cut_off and len(gaps) and gaps[0] >= len(shown) - MOST_REORDERED:  # B-frames went with the cut
         cadence = Cadence(cadence.rate, cadence.starts[: gaps[0] + 1])
     first = stamps[0] if index.has_display_times else stream.start_time or 0
-    # A packet's duration is that of its frame only where frames are stored in the order shown.
-    duration = int(index.packets["duration"][shown[-1]]) if (np.diff(shown) == 1).all() else 0
+    # A packet's duration is its frame's only where frames are stored in the order shown. Matroska's is nominal.
+    has_duration = (np.diff(shown) == 1).all() and "matroska" not in stream.container.format.name
+    duration = int(index.packets["duration"][shown[-1]]) if has_duration else 0
     held = round(duration * index.time_base * cadence.rate) or min(np.diff(cadence.starts[-4:]), default=1)
     return cadence, range(cadence.starts[-1] + max(held, 1)), int(first) * index.time_base
 

@@ -1,4 +1,4 @@
-"""Writes a clip, whole or not at all. Subsampling and encoding each have a thread."""
+"""Writes a clip, whole or not at all. Splitting frames into planes, subsampling and encoding overlap."""
 
 from __future__ import annotations
 
@@ -34,13 +34,17 @@ def writing_video(path: Path, delivery: Delivery, has_alpha: bool) -> Iterator[C
         container = stack.enter_context(av.open(str(scratch), "w", container_options=options))
         stack.enter_context(_emptied_on_failure(scratch))
         encoder, packer = _Encoder(container, delivery, alpha, stack), _Packer(delivery, alpha)
-        with in_background(1, _FRAMES_WAITING) as encode, in_background(1, _FRAMES_WAITING) as pack:
+        with (
+            in_background(1, _FRAMES_WAITING) as encode,
+            in_background(1, _FRAMES_WAITING) as subsample,
+            in_background(_FRAMES_WAITING, _FRAMES_WAITING) as split,
+        ):
 
-            def add(codes: NDArray[Any] | None) -> None:
-                encode(encoder.write, pack(packer.frames_for, codes))
+            def add(codes: NDArray[Any]) -> None:
+                encode(encoder.write, subsample(packer.subsampled, split(packer.planar, codes)))
 
             yield add
-            add(None)
+            encode(encoder.write, subsample(packer.subsampled, None))
         encoder.finish()
 
 
@@ -72,11 +76,13 @@ class _Packer:
         self._graph: Any = None
         self._count = 0
 
-    def frames_for(self, codes: NDArray[Any] | None) -> list[Any]:
+    def subsampled(self, planar: Future[Any] | None) -> list[Any]:
         """The frames that are ready, which after None are all that were left."""
         import av
 
-        frame = None if codes is None else self._planar(codes)
+        frame = planar.result() if planar else None
+        if frame is not None:
+            frame.pts, frame.time_base, self._count = self._count, 1 / self._delivery.rate, self._count + 1
         self._graph = self._graph or self._graph_for(frame)
         self._graph.vpush(frame)
         ready = []
@@ -85,7 +91,7 @@ class _Packer:
                 ready.append(self._graph.vpull())
         return ready
 
-    def _planar(self, codes: NDArray[Any]) -> Any:
+    def planar(self, codes: NDArray[Any]) -> Any:
         import av
 
         delivery, (height, width) = self._delivery, codes.shape[:2]
@@ -97,7 +103,6 @@ class _Packer:
         for channel, plane in enumerate(frame.planes):
             values = codes[..., channel : channel + 1]
             view_of(plane, depth)[:] = values >> (8 * codes.itemsize - depth) if channel == 3 else values
-        frame.pts, frame.time_base, self._count = self._count, 1 / delivery.rate, self._count + 1
         return frame
 
     def _graph_for(self, frame: Any) -> Any:
@@ -135,6 +140,8 @@ class _Encoder:
             "color_trc": coding.transfer,
         }
         options = codec.options(delivery.quality) if codec.options else {"level": "3"}  # FFV1 in slices, with checksums
+        if len(delivery.frames) < 3:
+            options["bf"] = "0"  # x265 would otherwise give these frames decoding times from memory that it never set
         self._stream = stream = container.add_stream(delivery.encoder, rate, options, **self._tags)
         stream.width, stream.height = delivery.size
         stream.pix_fmt = "pal8" if delivery.codec_name == "gif" else delivery.pixel_format(alpha)
