@@ -26,10 +26,10 @@ from .recovery import Recovery
 
 _PRESETS = {"Presets": (".toml",)}
 _OPENABLE = {
-    "Presets, models and images": (".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES),
+    "Presets, models, images and clips": (".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES),
     **_PRESETS,
     "Models": SCENE_SUFFIXES,
-    "Images": FOOTAGE_SUFFIXES,
+    "Images and clips": FOOTAGE_SUFFIXES,
 }
 _RECENT_FILES = 12
 

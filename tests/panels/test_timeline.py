@@ -95,7 +95,7 @@ def test_each_parameter_has_a_row_and_a_curve_whose_keys_move_alone(editor):
     QTest.mouseDClick(rows, LEFT, NONE, QPoint(round(rows.x_of(1)), at("strength", 0).y()))
     assert keyframes() == {"strength": [[0, 0.2], [1, pytest.approx(0.4)], [2, 0.6]], "radius": [[5, 0.5]]}
 
-    editor.press(Key.Key_U, CONTROL | SHIFT)
+    editor.press(Key.Key_C)
     editor.qtbot.wait(5)
     heights = [at("strength", time).y() for time in (0, 1, 2)]
     assert np.diff(heights) == pytest.approx([-rows.height() / 3] * 2, abs=1)

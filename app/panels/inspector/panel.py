@@ -35,7 +35,7 @@ _LONGEST_BESIDE = 12  # characters; a longer name goes above its field, or it wo
 _EMPTY = (
     "Click a node in the graph to see its parameters.\n\n"
     "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe.\n\n"
-    "Drop a preset, a glTF model or an image anywhere on the window to open it."
+    "Drop a preset, a glTF model, an image or a clip anywhere on the window to open it."
 )
 
 

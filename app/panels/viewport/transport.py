@@ -7,7 +7,7 @@ from functools import partial
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QAction, QKeyEvent
-from qtpy.QtWidgets import QPushButton, QWidget
+from qtpy.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ...editor.preview import Preview
 from ...editor.session import Session
@@ -31,6 +31,7 @@ class Transport(QWidget):
         self._session, self._preview, self._playhead = session, preview, preview.playhead
         self.timeline = Timeline(session, self._playhead)
         self.keys = KeyRows(session, self.timeline)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # so that it never widens the dock
         self._build_actions()
         self._build_fields()
         about = "Back to the scene's own camera. Drag orbits, Shift-drag pans, the wheel zooms, a click picks."
@@ -79,7 +80,7 @@ class Transport(QWidget):
             return run
 
         self.loop = make_toggle(self, "&Loop the Timeline", partial(setattr, playhead, "looping"), "Ctrl+L")
-        self.curves = make_toggle(self, "Show Keys as C&urves", self.keys.show_curves, "Ctrl+Shift+U")
+        self.curves = make_toggle(self, "Show Keys as C&urves", self.keys.show_curves, "C")
         self.mark_in = action("Set the I&n Point", marking(playhead.mark_in), "I")
         self.mark_out = action("Set the Out Poin&t", marking(playhead.mark_out), "O")
         self.menu_entries = [
@@ -93,7 +94,7 @@ class Transport(QWidget):
             None,
             self.mark_in,
             self.mark_out,
-            action("&Clear the In and Out Points", marking(playhead.clear_points), "Alt+X"),
+            action("&Clear the In and Out Points", marking(playhead.clear_points), "Shift+X"),
             None,
             action("&Earlier Key", lambda: self.timeline.go_to_key(-1), "J"),
             action("L&ater Key", lambda: self.timeline.go_to_key(1), "K"),
