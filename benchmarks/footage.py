@@ -25,6 +25,7 @@ from PIL import Image
 
 H264 = "libx264", "yuv420p", {"crf": "16"}
 PRORES = "prores_aw", "yuv422p10le", {"profile": "3"}
+HELD = 240  # frames that a baseline keeps in memory, and encodes in turn
 
 LUT_PRESET = """
 format = 1
@@ -72,7 +73,7 @@ def render(line: str) -> tuple[float, float]:
 
 def codec_alone(pictures: str, output: str, codec: tuple[str, str, dict[str, str]]) -> float:
     """The seconds to decode the clip and encode as many frames, which are those of `pictures`, decoded beforehand."""
-    held = [frame.reformat(format=codec[1]) for frame in islice(decode(pictures), 240)]
+    held = [frame.reformat(format=codec[1]) for frame in islice(decode(pictures), HELD)]
     started = perf_counter()
     encode(output, (frame for _, frame in zip(decode("clip.mp4"), cycle(held), strict=False)), *codec)
     return perf_counter() - started
@@ -86,8 +87,9 @@ def report(name: str, frames: int, ours: float, baselines: dict[str, float]) -> 
 
 def film(frames: int) -> None:
     ours = render("film --plate clip.mp4 -o film.mp4")[0]
+    render(f"film --plate clip.mp4 -o exact.mkv --codec ffv1 --frames 0-{min(frames, HELD) - 1}")
     baselines = {
-        "the codec alone, on the finished pictures": codec_alone("film.mp4", "a.mp4", H264),
+        "the codec alone, on the finished pictures": codec_alone("exact.mkv", "a.mp4", H264),
         "the codec alone, on the source's, which have no grain": codec_alone("clip.mp4", "a.mp4", H264),
     }
     report("film, to H.264", frames, ours, baselines)
@@ -95,7 +97,8 @@ def film(frames: int) -> None:
 
 def prores(frames: int) -> None:
     ours = render("film --plate clip.mp4 -o film.mov --codec prores")[0]
-    report("film, to ProRes", frames, ours, {"the codec alone": codec_alone("film.mov", "a.mov", PRORES)})
+    render(f"film --plate clip.mp4 -o exact.mkv --codec ffv1 --depth 10 --frames 0-{min(frames, HELD) - 1}")
+    report("film, to ProRes", frames, ours, {"the codec alone": codec_alone("exact.mkv", "a.mov", PRORES)})
 
 
 def png(frames: int) -> None:
@@ -125,8 +128,8 @@ def lut(frames: int) -> None:
 def memory(frames: int) -> None:
     make_clip("clip.mp4", "long.mp4", 3000)
     for count in (300, 3000):
-        megabytes = render(f"film --plate long.mp4 -o film.mp4 --frames 0-{count - 1}")[1]
-        print(f"film, to H.264, {count} frames: {megabytes:.0f} MB at most", flush=True)
+        megabytes = render(f"bw --plate long.mp4 -o bw.mp4 --frames 0-{count - 1}")[1]
+        print(f"bw, to H.264, {count} frames: {megabytes:.0f} MB at most", flush=True)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ TOTAL = "in all"
 _SHARED = {
     "scene": ("source", "animation"),
     "camera": ("view", "name", "position", "target", "fov"),
-    "input": ("plate",),
+    "input": ("plate", "fps"),
 }
 _FEWEST_PAIRS = 3
 _CHANCE = 0.01  # of calling a difference real where there is none

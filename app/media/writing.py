@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import deflate
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -74,14 +75,13 @@ def write_image(
 
 
 def _png_of(rgba: NDArray[np.uint8]) -> bytes:
-    """By the Sub filter and run lengths. Pillow tries every filter on every row, and takes twice as long at best."""
+    """By the Sub filter and libdeflate. Pillow tries every filter on every row, and takes five times as long."""
     height, width = rgba.shape[:2]
     rows, filtered = rgba.reshape(height, -1), np.empty((height, 1 + 4 * width), np.uint8)
     filtered[:, 0], filtered[:, 1:5] = _PNG_SUB_FILTER, rows[:, :4]
     np.subtract(rows[:, 4:], rows[:, :-4], out=filtered[:, 5:])
-    deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
     header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, _PNG_RGBA, 0, 0, 0)
-    chunks = header, b"IDAT" + deflate.compress(filtered.data) + deflate.flush()
+    chunks = header, b"IDAT" + deflate.zlib_compress(filtered.data, 1)
     framed = (part for each in chunks for part in ((len(each) - 4).to_bytes(4), each, zlib.crc32(each).to_bytes(4)))
     return b"".join([_PNG_START, *framed, _PNG_END])
 

@@ -93,7 +93,7 @@ class Decoder:
             if self._held and self._held[0] <= number:
                 return
             if key == 0:
-                raise FileError(f"{self._path}: frame {number} cannot be decoded. The file may have been changed.")
+                raise FileError(f"{self._path}: frame {number} cannot be decoded. The file is damaged, or has changed.")
             key, stride = max(key - stride, 0), 2 * stride
 
     def _numbered_from(self, key: int) -> Generator[Numbered]:

@@ -169,9 +169,9 @@ def _timing_of(index: Index, shown: NDArray[Any], stream: Any) -> tuple[Cadence,
     declared = stream.guessed_rate or stream.average_rate
     has_pts = index.has_display_times or (index.packets["dts"][shown] == MISSING).any()
     stamps = index.packets["pts" if has_pts else "dts"][shown]
-    is_usable = not index.is_spliced and (stamps != MISSING).all() and (np.diff(stamps) > 0).all()
-    if is_usable:
-        cadence = cadence_of((stamps - stamps[0]) * float(index.time_base), declared, float(index.time_base))
+    times = (stamps - stamps[0]) * float(index.time_base)
+    if not index.is_spliced and (stamps != MISSING).all() and (np.diff(times) > 0).all():
+        cadence = cadence_of(times, declared, float(index.time_base))
     else:
         cadence = Cadence(declared or Fraction(25), np.arange(len(shown)))
     gaps = np.flatnonzero(np.diff(cadence.starts) > 1)

@@ -100,7 +100,7 @@ class SoundTrack:
                     continue
                 try:
                     frames = packet.decode()
-                except av.InvalidDataError:
+                except av.FFmpegError:  # some decoders give a damaged packet whatever code
                     warn(f"{self._source.path.name}: some of its sound is damaged, and is left silent.")
                     continue
                 for frame in frames:
