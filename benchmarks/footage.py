@@ -27,6 +27,13 @@ H264 = "libx264", "yuv420p", {"crf": "16"}
 PRORES = "prores_aw", "yuv422p10le", {"profile": "3"}
 HELD = 240  # frames that a baseline keeps in memory, and encodes in turn
 
+# A child's peak memory starts from its parent's, so a command is run from this small process.
+MEASURER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 LUT_PRESET = """
 format = 1
 nodes.input = { type = "input" }
@@ -59,12 +66,10 @@ def make_clip(source: str, path: str, count: int) -> None:
 def run(*command: str) -> tuple[float, float]:
     """The seconds that it took, and its peak memory in MB."""
     started = perf_counter()
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"this failed: {' '.join(command)}")
-    return perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    done = subprocess.run([sys.executable, "-c", MEASURER, *command], capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"this failed: {' '.join(command)}\n{done.stderr}")
+    return perf_counter() - started, int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def render(line: str) -> tuple[float, float]:

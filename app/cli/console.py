@@ -26,9 +26,9 @@ def with_progress(numbers: Sequence[int], noun: str) -> Generator[int]:
     try:
         for done, number in enumerate(numbers):
             if live:
-                print(f"\r{noun} {done + 1} of {len(numbers)}", end="", file=sys.stderr, flush=True)
+                print(f"\r{done} of {len(numbers)} {noun}s done", end="", file=sys.stderr, flush=True)
             elif monotonic() - shown > _SECONDS_BETWEEN_LOG_LINES:
-                say(f"{noun} {done + 1} of {len(numbers)}")
+                say(f"{done} of {len(numbers)} {noun}s done")
                 shown = monotonic()
             yield number
     finally:

@@ -24,6 +24,7 @@ from ..graph.plan import Settings
 from ..graph.ports import Socket
 from ..media.footage import Timeline
 from ..media.numbering import Numbering
+from ..media.timecode import rate_text
 from ..media.video.codecs import CODECS, DEFAULT_QUALITY, VIDEO_OUTPUT_SUFFIXES, codec_for
 from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import check_image_path
@@ -71,6 +72,8 @@ def run(options: argparse.Namespace) -> int:
             output = _write_still(document, export, engine or Engine(open_device(options.adapter)), cluster)
         else:
             output, frames = export.output, _left_to_do(export, frames, options)
+            if not frames:
+                return 0
             if cluster:
                 write_on_cluster(document, export, frames, cluster, partial(with_progress, noun="frame"))
             elif engine:
@@ -98,9 +101,19 @@ def _plan(
     else:
         is_exr = options.output.suffix.lower() == ".exr"
         losses = sequence_losses(clip, not options.no_sound, is_exr) if frames else ()
+    if timeline and not clip and options.fps:
+        _warn_of_stranded_keys(document, timeline.frames, rate_of(document, replace(settings, fps=None)), rate)
     for loss in losses:
         warn(loss)
     return export, frames
+
+
+def _warn_of_stranded_keys(document: Document, frames: range, own_rate: Fraction, rate: Fraction) -> None:
+    if any(round(time * own_rate) in frames and round(time * rate) not in frames for time in document.key_times()):
+        warn(
+            f"keys are set in seconds, and at --fps {rate_text(rate)} some fall outside the sequence. "
+            "Setting the input node's fps in the editor keeps them on their frames."
+        )
 
 
 def _load(document: Document, export: Export, engine: Engine) -> None:
@@ -168,9 +181,14 @@ def _left_to_do(export: Export, frames: Sequence[int], options: argparse.Namespa
         )
     if not options.resume:
         return frames
-    missing = [number for number in frames if not export.path_of(number).is_file()]  # a frame is whole, or not there
+    missing = [number for number in frames if not _is_written(export.path_of(number))]
     say(f"{len(frames) - len(missing)} of the {len(frames)} frames are already there.")
     return missing
+
+
+def _is_written(frame: Path) -> bool:
+    """Our frames are whole or not there, but a power cut or a render farm's placeholder leaves an empty file."""
+    return frame.is_file() and frame.stat().st_size > 0
 
 
 def _rate(text: str) -> Fraction:

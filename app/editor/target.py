@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..graph.document import Document
 from ..graph.keyframes import Track
 from ..graph.node import Node
 from ..graph.params import Param
@@ -53,8 +54,8 @@ class Target:
         if self.node_id in self.session.document.nodes:
             if self.row is not None:
                 value = (*self._whole[: self.row], value, *self._whole[self.row + 1 :])
-            document = self.session.committed
-            self.session.preview(document.with_values_at(self.node_id, self.session.time, **{self.name: value}))
+            document = self.session.committed.with_values_at(self.node_id, self.session.time, **{self.name: value})
+            self.session.preview(self._keeping_keys_on_their_frames(document))
 
     def set(self, value: Any) -> None:
         self.preview(value)
@@ -63,7 +64,8 @@ class Target:
     def reset(self) -> None:
         if self.is_changed:
             document = self.session.document.with_track(self.node_id, self.name, Track())
-            self.session.apply(document.with_values(self.node_id, **{self.name: self._node.params[self.name].default}))
+            document = document.with_values(self.node_id, **{self.name: self._node.params[self.name].default})
+            self.session.apply(self._keeping_keys_on_their_frames(document))
 
     def toggle_key(self) -> None:
         """Adds a key at the session's time, or removes the one there."""
@@ -74,3 +76,12 @@ class Target:
         """Without keys, the parameter stays at its present value."""
         document = self.session.document.with_track(self.node_id, self.name, track)
         self.session.apply(document if track.keys else document.with_values(self.node_id, **{self.name: self._whole}))
+
+    def _keeping_keys_on_their_frames(self, edited: Document) -> Document:
+        """Keys are set in seconds, so they move when the edit plays a sequence at another rate."""
+        nodes = (document.nodes[self.node_id].node for document in (self.session.committed, edited))
+        before, after = (node.sequence_rate() if node else None for node in nodes)
+        if before and after and before != after:
+            for where, track in edited.tracks().items():
+                edited = edited.with_track(*where, track.retimed(before, after))
+        return edited

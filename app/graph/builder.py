@@ -271,6 +271,11 @@ class Builder:
         """Says that the picture entering the finish has already been through a tone curve."""
         self._expansion.hdr_source = False
 
+    @property
+    def clock(self) -> Clock | None:
+        """What an earlier node has given to `count_frames_by`."""
+        return self._expansion.clock
+
     def count_frames_by(self, clock: Clock) -> None:
         """Gives every node the frame rate and the timecode of the picture's source, as `Frame.clock`."""
         self._expansion.clock = clock

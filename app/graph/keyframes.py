@@ -66,6 +66,16 @@ class Track:
         keys = (*self.without_key(time).keys, Key(old.time, value, ease or old.ease))
         return Track(tuple(sorted(keys, key=lambda key: key.time)))
 
+    def retimed(self, old_rate: float, new_rate: float) -> Track:
+        """With each key on the frame that it was on, once frames are played at the new rate."""
+
+        def moved(time: float) -> float:
+            frame = round(time * old_rate)
+            is_on_it = abs(time - frame / old_rate) < _ROUNDING  # an error that must not grow with the time
+            return round(frame / new_rate, 6) if is_on_it else round(time * old_rate / new_rate, 9)
+
+        return Track(tuple(key._replace(time=moved(key.time)) for key in self.keys))
+
     def without_key(self, time: float) -> Track:
         old = self.key_at(time)
         return Track(tuple(key for key in self.keys if key is not old))

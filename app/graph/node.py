@@ -138,6 +138,10 @@ class Node:
         """False if the wires into this node are to be ignored."""
         return True
 
+    def sequence_rate(self) -> float | None:
+        """The frames a second at which it plays numbered images, if it does. The editor keeps keys on those frames."""
+        return None
+
     def doubts(self) -> list[str]:
         """Warnings about values that are valid but unlikely to be meant."""
         return []

@@ -41,11 +41,7 @@ class ImageSequence:
     def __init__(self, pattern: Path, numbering: Numbering) -> None:
         self.threads = core_count()
         self._numbering, self._version = numbering, version_of(str(pattern.parent))
-        try:
-            names = os.listdir(pattern.parent)  # noqa: PTH208 (a folder may hold a great many)
-        except OSError as error:
-            raise FileError(f"{pattern}: cannot read its folder: {error.strerror}.") from error
-        self.present = sorted(number for number in map(numbering.number_in, names) if number is not None)
+        self.present = numbering.numbers_in(_names_beside(pattern))
         if not self.present:
             raise FileError(f"{pattern}: no file has such a name, as {self.file_of(1).name} would.")
         self.numbers = range(self.present[0], self.present[-1] + 1)
@@ -120,6 +116,21 @@ def source_of(path: str) -> Source | None:
     return None
 
 
+def names_sequence(path: str) -> bool:
+    name = Path(path)
+    return (
+        name.suffix.lower() not in VIDEO_SUFFIXES and bool(Numbering.of(name, expected=True)) and not version_of(path)
+    )
+
+
+def sequence_around(frame: Path) -> Path:
+    """The name, as in shot.####.png, of the sequence that this image is a frame of. Raises FileError if of none."""
+    is_image = frame.suffix.lower() in PLATE_SUFFIXES
+    if numbering := Numbering.around(frame, _names_beside(frame)) if is_image else None:
+        return numbering.pattern
+    raise FileError(f"{frame.name} is not one of several numbered images, such as shot.0001.png and shot.0002.png.")
+
+
 def open_footage(path: str, max_side: int, layer: str = "") -> Footage | None:
     """None for a still image."""
     source = source_of(path)
@@ -130,6 +141,13 @@ def open_footage(path: str, max_side: int, layer: str = "") -> Footage | None:
 
 
 _in_use: WeakValueDictionary[tuple[Source, int, str], Footage] = WeakValueDictionary()  # so that plans share a cache
+
+
+def _names_beside(path: Path) -> list[str]:
+    try:
+        return os.listdir(path.parent)  # noqa: PTH208 (a folder may hold a great many)
+    except OSError as error:
+        raise FileError(f"{path}: cannot read its folder: {error.strerror}.") from error
 
 
 def _version_of(source: Source, number: int) -> object:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 # A lone # or %d that runs on into a word or a number is text, as in "look #3", "C# notes" and "100%done".
 _PLAIN_PLACE = re.compile(r"#{2,}|%0[1-9]d|(?:#|%d)(?![^\W_]| )")
 _LONE_HASH = re.compile(r"#(?![0-9])")
+_MOST_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,35 @@ class Numbering:
         digits = len(place[0]) if place[0].startswith("#") else int(place[0][1:-1] or 1)
         return Numbering(path.parent, path.name[: place.start()], digits, path.name[place.end() :])
 
+    @staticmethod
+    def around(frame: Path, names: Collection[str]) -> Numbering | None:
+        """That of the longest sequence that this file and other `names` of its folder make, if they make one."""
+        candidates = [
+            Numbering(frame.parent, frame.name[: number.start()], digits, frame.name[number.end() :])
+            for number in reversed([*re.finditer("[0-9]+", frame.stem)])
+            for digits in range(min(len(number[0]), _MOST_DIGITS), 0, -1)
+        ]
+        lengths = {
+            each: len(each.numbers_in(names))
+            for each in candidates
+            if each.number_in(frame.name) is not None and Numbering.of(each.pattern, expected=True) == each
+        }
+        return max((each for each in lengths if lengths[each] > 1), key=lengths.__getitem__, default=None)
+
+    @property
+    def pattern(self) -> Path:
+        place = f"%0{self.digits}d" if self.digits == 1 or self.before.endswith("#") else "#" * self.digits
+        return self.folder / f"{self.before}{place}{self.after}"
+
     def path_of(self, number: int) -> Path:
         return self.folder / f"{self.before}{number:0{self.digits}}{self.after}"
 
     def number_in(self, name: str) -> int | None:
         """The number of the frame that has this file name, if one does."""
         digits = name.removeprefix(self.before).removesuffix(self.after)
-        is_number = digits.isascii() and digits.isdigit() and len(digits) <= 9
-        return int(digits) if is_number and self.path_of(int(digits)).name == name else None
+        is_number = digits.isascii() and digits.isdigit() and len(digits) <= _MOST_DIGITS
+        return int(digits) if is_number and f"{self.before}{int(digits):0{self.digits}}{self.after}" == name else None
+
+    def numbers_in(self, names: Iterable[str]) -> list[int]:
+        """The frames that these file names are, in order."""
+        return sorted(number for number in map(self.number_in, names) if number is not None)

@@ -11,6 +11,8 @@ from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
 from ..errors import FrameloomError
+from ..media.footage import sequence_around
+from ..media.plates import PLATE_SUFFIXES
 from . import theme
 
 Button = QMessageBox.StandardButton
@@ -38,6 +40,11 @@ class Form(QDialog):
             self._rows.addRow(theme.label(name[:40]), field)
         for widget in (*notes, self.refusal, buttons):
             self._rows.addRow(widget)
+
+    def refuse(self, cause: str) -> None:
+        """Shows the cause, or none if it is empty, and makes room for it."""
+        self.refusal.setText(cause)
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
 
 def ask(
@@ -78,3 +85,11 @@ def ask_for_file(
     chosen = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return Path(chosen[0]) if chosen else None
+
+
+def ask_for_sequence(parent: QWidget, start: str) -> Path | None:
+    """Asks for one frame, and gives the name of its sequence, as in shot.####.png."""
+    with reporting(parent, "There is no sequence to open."):
+        frame = ask_for_file(parent, "Choose Any Frame of the Sequence", start, {"Images": PLATE_SUFFIXES})
+        return frame and sequence_around(frame)
+    return None

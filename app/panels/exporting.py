@@ -8,6 +8,7 @@ from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 
+from qtpy.QtCore import QSettings
 from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
 
@@ -43,7 +44,7 @@ _IMAGES = {
 class _ExportDialog(Form):
     def __init__(self, parent: QWidget, title: str, session: Session, preview: Preview, start: Start) -> None:
         super().__init__(parent, title)
-        self._start, self._stem = start, (session.path or Path("untitled")).with_suffix("")
+        self._start, self._stem = start, _proposed_stem(session)
         self._max_side = preview.adapter.max_texture_side if preview.adapter else 8192
         size = (preview.drawn and preview.drawn.source_size) or preview.showing.size or DEFAULT_SIZE
         self.fields = {"Size": QLineEdit(f"{size[0]}x{size[1]}")}
@@ -52,7 +53,7 @@ class _ExportDialog(Form):
         try:
             job = self._ask()
         except (ValueError, FrameloomError) as error:
-            self.refusal.setText(str(error))
+            self.refuse(str(error))
             return
         if job:
             super().accept()
@@ -84,10 +85,11 @@ class StillDialog(_ExportDialog):
 
 
 class ClipDialog(_ExportDialog):
-    """It says what the chosen format will lose, before anything is written."""
+    """It says what the chosen format will lose, before anything is written. `settings` keeps the last format."""
 
-    def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start) -> None:
+    def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start, settings: QSettings) -> None:
         super().__init__(parent, "Export a Clip", session, preview, start)
+        self._settings = settings
         self._timeline, self._clock = preview.playhead.timeline, preview.playhead.clock
         self._clip = self._timeline.clip if self._timeline else None
         self._is_transparent = bool(preview.drawn and preview.drawn.is_transparent)
@@ -96,21 +98,24 @@ class ClipDialog(_ExportDialog):
         for name, codec in CODECS.items() if find_spec("av") else ():
             self.format.addItem(codec.title, name)
         self.format.addItems(list(_IMAGES))
+        self.format.setCurrentText(str(settings.value("export/format", "")))
         self.sound, self.rec709 = theme.check_box(), theme.check_box()
         self.sound.setChecked(True)
         self.rec709.setToolTip(theme.tooltip("Otherwise the clip keeps its own colour space, HDR too."))
         self.losses = theme.label(wrap=True)
         theme.tint(self.losses, QPalette.ColorRole.WindowText, theme.DOUBT)
         self.fields |= {name: QLineEdit(text) for name, text in _timing(session, preview).items()}
-        self.fields["Quality, 0 to 100"] = QLineEdit(str(DEFAULT_QUALITY))
+        self.quality = QLineEdit(str(settings.value("export/quality", DEFAULT_QUALITY)))
+        self.setting, quality = theme.label(muted=True), QWidget()
+        self.setting.setMinimumWidth(self.fontMetrics().horizontalAdvance("4444 XQ") + 8)
+        quality.setLayout(theme.line_of(self.quality, self.setting, margins=(0, 0, 0, 0)))
         of_a_clip = {"Sound": self.sound} if self._clip and self._clip.sound_tracks else {}
         of_a_clip |= {"Convert to Rec. 709": self.rec709} if self._clip else {}
         self.setMinimumWidth(440)
-        self.lay_out(
-            [("Format", self.format), *self.fields.items(), ("Bits", self.bits), *of_a_clip.items()], self.losses
-        )
+        of_the_format = {"Quality, 0 to 100": quality, "Bits": self.bits}
+        self.lay_out(({"Format": self.format} | self.fields | of_the_format | of_a_clip).items(), self.losses)
         self.format.currentIndexChanged.connect(self._format_chosen)
-        changes = [self.bits.currentIndexChanged, self.sound.toggled, self.rec709.toggled]
+        changes = [self.bits.currentIndexChanged, self.sound.toggled, self.rec709.toggled, self.quality.textChanged]
         for signal in (*changes, *(field.textChanged for field in self.fields.values())):
             signal.connect(self._show_losses)
         self._format_chosen()
@@ -127,6 +132,8 @@ class ClipDialog(_ExportDialog):
             check_image_path(path, self.bits.currentData() or 8)
             path = path if Numbering.of(path) else path.with_suffix(f".####{path.suffix}")
         check_writable(path)
+        self._settings.setValue("export/format", self.format.currentText())
+        self._settings.setValue("export/quality", DEFAULT_QUALITY if (quality := self._quality()) is None else quality)
         return self._plan(path)[:2]
 
     def _suffixes(self) -> tuple[str, ...]:
@@ -135,7 +142,8 @@ class ClipDialog(_ExportDialog):
     def _format_chosen(self) -> None:
         codec = CODECS.get(self.format.currentData())
         depths = codec.depths if codec else {".png": (8, 16), ".jpg": (8,), ".exr": (32,)}[self._suffixes()[0]]
-        self.fields["Quality, 0 to 100"].setEnabled(bool(codec and codec.options))
+        self.quality.setEnabled(bool(codec and codec.options))
+        self.sound.setEnabled(bool(codec and codec.sound))
         self.rec709.setEnabled(codec is not None)
         self.bits.clear()
         self.bits.addItem(str(depths[0]) if len(depths) == 1 else "Automatic")
@@ -145,31 +153,35 @@ class ClipDialog(_ExportDialog):
         self._show_losses()
 
     def _show_losses(self) -> None:
-        self.refusal.clear()
+        self.setting.clear()
         try:
-            losses = self._plan(Path(f"clip{self._suffixes()[0]}"))[2]
-        except (ValueError, FrameloomError):  # half typed, perhaps; OK says what is wrong
-            losses = []
+            if (quality := self._quality()) is not None:
+                self.setting.setText(CODECS[self.format.currentData()].setting_for(quality))
+            losses, cause = self._plan(Path(f"clip{self._suffixes()[0]}"))[2], ""
+        except (ValueError, FrameloomError) as error:
+            losses, cause = [], str(error)
         self.losses.setText("\n".join(loss[0].upper() + loss[1:] for loss in losses))
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self.refuse(cause)
+
+    def _quality(self) -> int | None:
+        return int(QUALITY.parse_number(typed_number(self.quality.text(), ""))) if self.quality.isEnabled() else None
 
     def _plan(self, path: Path) -> tuple[Export, range, list[str]]:
         size, rate = self._size(), parse_rate(self.fields["Frames a second"].text().strip().removesuffix("fps"))
         frames, name, depth = self._frames(rate), self.format.currentData(), self.bits.currentData()
+        sound = self.sound.isChecked() or not self.sound.isEnabled()  # so that a format without sound says so
         if name is None:
             export, holds_alpha = Export(path, size, rate, depth or 8), path.suffix.lower() in (".png", ".exr")
-            losses = sequence_losses(self._clip, self.sound.isChecked(), path.suffix.lower() == ".exr")
+            losses = sequence_losses(self._clip, sound, path.suffix.lower() == ".exr")
         else:
-            field = self.fields["Quality, 0 to 100"]
-            quality = int(QUALITY.parse_number(typed_number(field.text(), ""))) if field.isEnabled() else None
-            choices = Choices(name, quality, depth, self.sound.isChecked(), self.rec709.isChecked())
+            choices = Choices(name, self._quality(), depth, sound, self.rec709.isChecked())
             delivery = plan_delivery(path, choices, size, rate, frames, self._clip)
             export = Export(path, size, rate, 8, delivery, bool(self._timeline and self._timeline.has_alpha))
             losses, holds_alpha = list(delivery.losses), delivery.can_hold_alpha
         if self._is_transparent and not holds_alpha:
             losses.append("the picture's transparency will be lost. ProRes 4444, VP9, FFV1, PNG and EXR keep it.")
         if self._timeline and not self._clip and self._has_keys and rate != self._clock.rate:
-            losses.append("at this rate the keys fall on other frames, as they are set in seconds.")
+            losses.append("at this rate the keys fall on other frames. Set the input node's fps, which moves them too.")
         return export, frames, losses
 
     def _frames(self, rate: Fraction) -> range:
@@ -187,12 +199,24 @@ class ClipDialog(_ExportDialog):
             self._timeline.frames,
         )
         first, last = (int(text) if text.isdecimal() else self._clock.frame_of(text) for text in texts)
-        if not whole[0] <= first <= last <= whole[-1]:
-            raise ValueError(
-                f"The plate has the frames {whole[0]} to {whole[-1]}, and the first comes before the last."
-            )
+        if first not in whole or last not in whole:
+            raise ValueError(f"The plate has the frames {whole[0]} to {whole[-1]}.")
+        if last < first:
+            raise ValueError("The last frame is before the first.")
         scale = rate / self._clock.rate if self._clip else 1
         return range(round(first * scale), max(round((last + 1) * scale), round(first * scale) + 1))
+
+
+def _proposed_stem(session: Session) -> Path:
+    """The preset's name or, before it is saved, one beside the plate that cannot be taken for it."""
+    document = session.document
+    plates = [document.nodes[node_id].values.get("plate") for node_id in document.ids_of("input")]
+    if session.path or not (plates and isinstance(plates[0], str) and plates[0]):
+        return (session.path or Path("untitled")).with_suffix("")
+    plate = Path(plates[0])
+    numbering = Numbering.of(plate)
+    name = numbering.before.rstrip("._- ") if numbering else plate.stem
+    return plate.with_name(f"{name or 'sequence'}_finished")
 
 
 def _timing(session: Session, preview: Preview) -> dict[str, str]:

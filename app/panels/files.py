@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,16 +13,17 @@ from qtpy.QtWidgets import QApplication, QWidget
 from ..editor.autosave import read_copy
 from ..editor.library import as_look
 from ..editor.session import Session, kind_of_file
-from ..errors import FrameloomError
+from ..errors import FileError, FrameloomError
 from ..graph import saving
 from ..graph.document import Document, free_name
 from ..graph.finish import as_finish, as_frame
 from ..graph.presets import open_preset
-from ..media.footage import FOOTAGE_SUFFIXES
+from ..media.footage import FOOTAGE_SUFFIXES, sequence_around
+from ..media.numbering import Numbering
 from ..outputs import made_folder
 from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
-from .dialogs import Button, ask, ask_for_file, reporting
+from .dialogs import Button, ask, ask_for_file, ask_for_sequence, reporting
 from .recovery import Recovery
 
 _PRESETS = {"Presets": (".toml",)}
@@ -69,18 +71,21 @@ class Files:
         if path := ask_for_file(self._window, "Open", folder, _OPENABLE):
             self.open(path)
 
+    def choose_and_open_sequence(self) -> None:
+        if pattern := ask_for_sequence(self._window, str(self._session.path.parent) if self._session.path else ""):
+            self.open(pattern)
+
     def open(self, *paths: Path) -> None:
-        """A preset replaces the document; a model or an image goes into it."""
+        """A preset replaces the document; a model or an image goes into it, and frames go in as their sequence."""
+        plates = [path for path in paths if kind_of_file(path) == "plate"]
         with self._reporting("The file cannot be opened."):
             for path in paths:
-                if kind_of_file(path) != "preset":
-                    self._session.show_file(path)
-                    self._remember(path)
-                    continue
-                open_preset(path)  # so that nobody is asked to give up work for a file that will not open
-                if self.may_discard():
-                    self._session.open(path)
-                    self._remember(path)
+                if (kind := kind_of_file(path)) == "preset":
+                    self._open_preset(path)
+                elif kind != "plate":
+                    self._show(path)
+                elif path == plates[-1]:
+                    self._show_plates(plates)
 
     def save(self) -> bool:
         _finish_typing()
@@ -148,6 +153,32 @@ class Files:
                     return
                 if answer == Button.Discard:
                     copy.unlink(missing_ok=True)
+
+    def _open_preset(self, path: Path) -> None:
+        open_preset(path)  # so that nobody is asked to give up work for a file that will not open
+        if self.may_discard():
+            self._session.open(path)
+            self._remember(path)
+
+    def _show(self, path: Path) -> None:
+        self._session.show_file(path)
+        self._remember(path)
+
+    def _show_plates(self, plates: list[Path]) -> None:
+        last, numbering = plates[-1], None
+        with suppress(FileError):
+            numbering = Numbering.of(sequence_around(last), expected=True)
+        numbers = numbering.numbers_in({plate.name for plate in plates}) if numbering else []
+        if numbering and len(numbers) == len(plates) > 1 and numbers[-1] - numbers[0] < len(numbers):
+            self._show(numbering.pattern)
+            return
+        self._show(last)
+        if len(plates) > 1:
+            self._notify(f"Only {last.name} was opened, as a graph has one plate.")
+        elif numbering:
+            self._notify(
+                f"{last.name} is open as a still. File > Open a Sequence plays it with its numbered neighbours."
+            )
 
     def _the_finish(self) -> Document | None:
         _finish_typing()

@@ -59,12 +59,13 @@ def open_palette(window: Window) -> None:
 def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
     files = window.files
 
-    def export(dialog: type[StillDialog | ClipDialog]) -> None:
+    def export(dialog: Callable[..., StillDialog | ClipDialog], *more: object) -> None:
         window.preview.play(False)  # it would keep the plate open, and take time from the export
-        dialog(window, window.session, window.preview, window.errands.export).open()
+        dialog(window, window.session, window.preview, window.errands.export, *more).open()
 
     return (
         action("&Open…", files.choose_and_open, "Ctrl+O"),
+        action("Open a Seq&uence…", files.choose_and_open_sequence),
         Choices(window, "Open R&ecent", lambda: {str(path): path for path in files.recent()}, files.open),
         Choices(window, "Open Shi&pped Preset", shipped_presets, files.open),
         action("&Reload Files", window.preview.reread_files, "F5"),
@@ -76,7 +77,7 @@ def _file(window: Window, action: Callable[..., QAction]) -> Iterable[Entry]:
         action("Save &Whole Frame As…", files.save_frame_as),
         None,
         action("Export a S&till…", partial(export, StillDialog), "Ctrl+E"),
-        action("Export a &Clip…", partial(export, ClipDialog), "Ctrl+Shift+E"),
+        action("Export a &Clip…", partial(export, ClipDialog, window.settings), "Ctrl+Shift+E"),
         None,
         action("&Quit", window.close, "Ctrl+Q"),
     )

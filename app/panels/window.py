@@ -49,8 +49,8 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session
         self.preview = preview
-        self._settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
-        self.files = Files(session, self, self.notify, self._settings)
+        self.settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
+        self.files = Files(session, self, self.notify, self.settings)
         self.recovery = Recovery(session, home / "unsaved", self)
         self.errands = Errands(session, preview)
         self.viewport = Viewport(session, preview)
@@ -140,11 +140,11 @@ class Window(QMainWindow):
         if not self._ticker.isActive():
             return
         if self.files.may_discard():
-            self._settings.setValue("geometry", self.saveGeometry())
-            self._settings.setValue("docks", self._docks_before or self.saveState())
-            self._settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
-            self._settings.setValue("thumbnails", self.thumbnails.isChecked())
-            self._settings.sync()
+            self.settings.setValue("geometry", self.saveGeometry())
+            self.settings.setValue("docks", self._docks_before or self.saveState())
+            self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
+            self.settings.setValue("thumbnails", self.thumbnails.isChecked())
+            self.settings.sync()
             self.shut_down()
         else:
             event.ignore()
@@ -228,7 +228,7 @@ class Window(QMainWindow):
         self.browser.applied.connect(self.canvas.refit)
 
     def _restore(self) -> None:
-        screen, settings = self.screen().availableSize(), self._settings
+        screen, settings = self.screen().availableSize(), self.settings
         self.resize(min(DEFAULT_SIZE[0], screen.width()), min(DEFAULT_SIZE[1], screen.height() - 40))
         name = str(settings.value("layout"))
         self.use_layout(name if name in LAYOUTS else FIRST_LAYOUT)

@@ -78,6 +78,8 @@ class Lettering(PixelNode):
         fonts, node_id = fonts_from(self.font, self.fallback), passes.node_id
         glyphs, count, missing = self._needs(fonts)
         _report_fonts(passes, {font for font, _ in glyphs} - set(fonts), missing)
+        if passes.clock and passes.rely_on(lambda graph: _overrides_plate(graph, node_id)):
+            passes.report("As its rate is not 60, it counts from 0 at that rate, and does not follow the plate.")
         atlas = atlas_with(glyphs, fonts, cut, passes.settings.max_texture_side)
         room = min(max(2 ** count.bit_length(), 32), MOST_GLYPHS)
 
@@ -130,6 +132,13 @@ class Lettering(PixelNode):
         figures = typeset((Span(_FIGURES, is_figure=True),), fonts).glyphs if re.search(r"[\d{]", self.text) else ()
         count = min(len(block.glyphs) + _FIELD_ROOM * fields, MOST_GLYPHS)
         return {each.glyph for each in (*block.glyphs, *figures)}, count, block.missing
+
+
+def _overrides_plate(graph: Graph, node_id: str) -> bool:
+    node = graph.nodes[node_id]
+    assert isinstance(node, Lettering)
+    counts = bool({"timecode", "frame"} & {*_FIELD.findall(node.text)})
+    return counts and node.follow_plate and node.rate != node.params["rate"].default
 
 
 def _report_fonts(passes: Builder, of_the_system: set[Font], missing: str) -> None:

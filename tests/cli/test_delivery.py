@@ -178,10 +178,20 @@ def test_a_sequence_is_resumed_but_never_over_its_own_input(render, phone):
     render(f"--plate {phone} -o a.##.png --frames 0-5")
     whole = Path("a.03.png").read_bytes()
     Path("a.03.png").unlink()
+    Path("a.04.png").write_bytes(b"")
     Path("a.01.png").write_bytes(b"left as it is")
-    assert "5 of the 6 frames are already there" in render(f"--plate {phone} -o a.##.png --frames 0-5 --resume")[2]
+    assert "4 of the 6 frames are already there" in render(f"--plate {phone} -o a.##.png --frames 0-5 --resume")[2]
     assert (Path("a.03.png").read_bytes(), Path("a.01.png").read_bytes()) == (whole, b"left as it is")
+    assert "wrote" not in render(f"--plate {phone} -o a.##.png --frames 0-5 --resume")[2]
     assert "finished twice" in render("--plate a.##.png -o a.##.png --resume")[2]
+
+
+def test_a_rate_that_drops_frames_or_strands_keys_is_warned_of(run, render, phone):
+    assert "leaves out frames" in render(f"--plate {phone} -o a.####.png --frames 30-32 --set input.fps=24")[2]
+    assert "warning" not in render(f"--plate {phone} -o b.png --set input.fps=29.97")[2]
+    Path("keyed.toml").write_text(chain_text("exposure") + "[nodes.exposure.keyframes]\nstops = [[0.5, 1]]\n")
+    said = [run(f"render keyed.toml --plate a.####.png -o b.####.png --fps {rate}")[2] for rate in (60, 24)]
+    assert ["fall outside the sequence" in each for each in said] == [False, True]
 
 
 def test_a_clip_is_closed_before_it_is_replaced(render, phone, monkeypatch):

@@ -1,8 +1,11 @@
 """The timeline on a clip, the rows and curves of keys, and the export dialog."""
 
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
+from PIL import Image
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
@@ -64,8 +67,10 @@ def test_an_artist_steps_through_a_clip_keys_one_frame_and_exports_a_part(open_e
     dialog.format.setCurrentText("GIF")
     assert "will not hold the clip's sound or timecode" in dialog.losses.text()
     dialog.format.setCurrentText("ProRes 422")
-    editor.fill(dialog.fields["Last frame"], "40")
-    assert "0 to 39" in dialog.refusal.text()
+    assert dialog.setting.text() == "HQ"
+    for typed, cause in (("40", "0 to 39"), ("26", "before the first")):
+        dialog.fields["Last frame"].setText(typed)
+        assert cause in dialog.refusal.text()
     with answering(tmp_path / "out.mov"):
         editor.fill(dialog.fields["Last frame"], "01:00:01;02")
     editor.wait_for_errand()
@@ -74,6 +79,47 @@ def test_an_artist_steps_through_a_clip_keys_one_frame_and_exports_a_part(open_e
     assert heard_in(tmp_path / "out.mov") == pytest.approx((4 / NTSC, 6 / NTSC), abs=1e-4)
     with av.open(str(tmp_path / "out.mov")) as container:
         assert container.streams.video[0].metadata["timecode"] == "01:00:00;27"
+    editor.activate()
+    editor.press(Key.Key_E, CONTROL | SHIFT)
+    assert QApplication.activeModalWidget().format.currentText() == "ProRes 422"
+    QApplication.activeModalWidget().reject()
+
+
+def test_a_sequence_is_opened_by_its_frames_and_keeps_its_keys_at_another_rate(open_editor, tmp_path):
+    frames = [tmp_path / f"shot.{number}.png" for number in range(1001, 1006)]
+    for index, path in enumerate(frames):
+        Image.new("RGB", (16, 8), (50 + 10 * index, 0, 0)).save(path)
+    editor = open_editor(with_plate(chain("exposure"), frames[0]))
+    session, playhead, status = editor.session, editor.preview.playhead, editor.window.statusBar().currentMessage
+
+    def plate():
+        return Path(editor.nodes["input"].values["plate"]).name
+
+    def reds():
+        return [playhead.go_to(number) or int(editor.settle()[0, 0, 0]) for number in range(1001, 1006)]
+
+    editor.drop(*frames[1:])
+    assert plate() == "shot.####.png"
+    editor.drop(frames[0], frames[2])
+    assert (plate(), "Only shot.1003.png" in status()) == ("shot.1003.png", True)
+    editor.drop(frames[1])
+    assert (plate(), "Open a Sequence" in status()) == ("shot.1002.png", True)
+    with answering(tmp_path / "alone.png", "Ok") as said:
+        Image.new("RGB", (16, 8)).save(tmp_path / "alone.png")
+        editor.window.files.choose_and_open_sequence()
+    assert "not one of several numbered images" in said[0]
+    with answering(frames[3]):
+        editor.window.files.choose_and_open_sequence()
+    editor.settle()
+
+    keys = [[0, 0, "hold"], [round(1003 / 60, 6), -16, "hold"], [round(1004 / 60, 6), 0]]
+    session.apply(session.document.with_values("exposure", keyframes={"stops": keys}))
+    session.select(["input"])
+    for rate in ("12", "23.976", "0"):
+        editor.type_into("fps", rate)
+        editor.settle()
+        assert reds() == pytest.approx([50, 60, 0, 80, 90], abs=1)
+    assert editor.nodes["exposure"].values["keyframes"] == {"stops": keys}
 
 
 def test_each_parameter_has_a_row_and_a_curve_whose_keys_move_alone(editor):

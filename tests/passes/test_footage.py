@@ -14,7 +14,7 @@ from frameloom import engine
 from frameloom.graph.presets import with_plate
 from frameloom.media import read_ahead
 from support.clips import NTSC, SIZE, flat, number_in, numbered, write_clip
-from support.graphs import chain, changed, draw
+from support.graphs import chain, changed, draw, plan_of
 from support.graphs import decode as decode_bytes
 
 # ITU-R BT.2087, and the inverse of its matrix from Rec. 709.
@@ -182,3 +182,5 @@ def test_text_shows_the_clips_own_timecode_unless_it_is_given_a_rate(tmp_path):
     assert np.abs(shown("{timecode}") - right("01:00:00;29")).max() <= 1
     assert np.abs(shown("{timecode}", text__rate=24) - right("00:00:00:23")).max() <= 1
     assert np.abs(shown("{frame}", text__follow_plate=False) - right("58")).max() <= 1
+    states = [plan_of(changed(document, text__text="{frame}", text__rate=rate)).states for rate in (60, 24)]
+    assert ["does not follow the plate" in each.get("text", "") for each in states] == [False, True]

@@ -214,7 +214,7 @@ def write_settings():
     window.use_layout("artist")
     window.docks["Scopes"].close()
     window.thumbnails.setChecked(False)
-    window._settings.setValue("recent", ["looks/a, b.toml", "looks/café.toml"])
+    window.settings.setValue("recent", ["looks/a, b.toml", "looks/café.toml"])
     application.processEvents()
     window.close()
     Path("settings/unsaved").mkdir()

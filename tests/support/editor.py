@@ -133,9 +133,9 @@ class Editor:
         QTest.keyClicks(field.editor, text)
         QTest.keyClick(field.editor, Qt.Key.Key_Return)
 
-    def drop(self, path):
+    def drop(self, *paths):
         data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         details = Qt.DropAction.CopyAction, data, LEFT, NONE
         QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(400, 200), *details))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(400, 200), *details))

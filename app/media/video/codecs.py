@@ -10,6 +10,8 @@ from ...errors import FileError
 
 DEFAULT_QUALITY = 70  # from 0 to 100; this is CRF 16 in H.264, and the HQ profile in ProRes
 
+_PRORES_PROFILES = "Proxy", "LT", "422", "HQ", "4444", "4444 XQ"
+
 
 @dataclass(frozen=True)
 class Codec:
@@ -21,6 +23,13 @@ class Codec:
     has_alpha: bool
     sound: str | None  # the encoder of the sound that goes with it
     options: Callable[[int], dict[str, str]] | None  # for a quality; None if it is lossless
+
+    def setting_for(self, quality: int) -> str:
+        """What a quality comes to in the codec's own terms, such as CRF 16 or HQ."""
+        options = self.options(quality) if self.options else {}
+        if "profile" in options:
+            return _PRORES_PROFILES[int(options["profile"])]
+        return f"CRF {float(options['crf']):g}" if "crf" in options else ""
 
 
 def _h264(quality: int) -> dict[str, str]:

@@ -13,9 +13,10 @@ from qtpy.QtWidgets import QColorDialog, QComboBox, QHBoxLayout, QLineEdit, QMen
 
 from ...editor.target import Target
 from ...media.color import linear_to_srgb, srgb_to_linear
+from ...media.footage import FOOTAGE_SUFFIXES
 from .. import theme
 from ..actions import literal
-from ..dialogs import ask_for_file
+from ..dialogs import ask_for_file, ask_for_sequence
 from ..number_field import NumberField
 
 
@@ -148,6 +149,8 @@ class File(Field):
         self.button.setMinimumWidth(60)
         menu = QMenu(self)
         menu.addAction("Choose a File…", self._browse)
+        if self.target.spec.suffixes == FOOTAGE_SUFFIXES:
+            menu.addAction("Choose a Sequence…", self._browse_for_sequence)
         for name in self.target.spec.choices or ("",):
             menu.addAction(name or "None", partial(self.target.set, name))
         self.button.setMenu(menu)
@@ -163,3 +166,7 @@ class File(Field):
             self, "Choose a File", value if spec.is_file(value) else "", {"Supported files": spec.suffixes}
         ):
             self.target.set(str(path))
+
+    def _browse_for_sequence(self) -> None:
+        if pattern := ask_for_sequence(self, str(Path(self.target.value).parent)):
+            self.target.set(str(pattern))

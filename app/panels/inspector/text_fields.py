@@ -7,9 +7,10 @@ from typing import Any
 
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
-from qtpy.QtWidgets import QPlainTextEdit
+from qtpy.QtWidgets import QPlainTextEdit, QVBoxLayout
 
 from ...graph.patching import one_line_each
+from .. import theme
 from .fields import Field
 
 _SHORT = 60  # characters
@@ -44,7 +45,13 @@ class Code(Field):
         self.editor.setTabStopDistance(4 * self.editor.fontMetrics().horizontalAdvance(" "))
         self.editor.setAcceptDrops(False)
         self.editor.finished.connect(self.finish)
-        self.row.addWidget(self.editor)
+        self.hint = theme.label("Ctrl+Enter applies it.", muted=True)
+        self.hint.hide()
+        self.editor.modificationChanged.connect(self.hint.setVisible)
+        column = QVBoxLayout()
+        column.addWidget(self.editor)
+        column.addWidget(self.hint)
+        self.row.addLayout(column)
 
     def show_value(self, value: Any) -> None:
         if value == self._shown:

@@ -42,7 +42,7 @@ class BudgetDialog(Form):
             size = parse_size(self.at_size.text()) if self.at_size.text().strip() else None
             budget = Budget(size, _milliseconds(self.frame), {name: ms for name, ms in typed.items() if ms})
         except ValueError as error:
-            self.refusal.setText(str(error))
+            self.refuse(str(error))
             return
         self._session.apply(replace(self._session.document, budget=budget if budget.frame_ms or budget.nodes else None))
         super().accept()

@@ -120,6 +120,8 @@ class KeyRows(KeyStrip):
             painter.fillRect(round(self.x_of(time)), 0, 1, self.height(), QColor(theme.PANEL))
         for row in range(1 if self.curves else len(rows)):
             painter.fillRect(0, _ROW * row, self.width(), 1, QColor(theme.RAISED))
+        if self.curves:
+            self._paint_scale(painter, rows, lanes)
         self.paint_playhead(painter)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for where, track in rows.items() if self.curves else ():
@@ -127,7 +129,8 @@ class KeyRows(KeyStrip):
         painter.setPen(QPen(QColor(theme.BACKDROP), 1))
         for handle in self.handles():
             painter.setBrush(self._color_of(handle.params[0]))
-            painter.drawPolygon(theme.diamond(handle.at, 5))
+            key = rows[handle.params[0]].key_at(handle.time)
+            _paint_key(painter, handle.at, key.ease if key else "linear")
 
     @property
     def _left(self) -> int:
@@ -149,8 +152,10 @@ class KeyRows(KeyStrip):
         """The values that a curve's height spans. They are those from before any drag, so that it does not run away."""
         track = self._session.committed.tracks().get(where) or self.tracks()[where]
         values = [part for key in track.keys for part in _parts(key.value)]
-        reach = max(values) - min(values) or abs(values[0]) or 1
-        return min(values) - _MARGIN * reach, max(values) + _MARGIN * reach
+        low, high = min(values), max(values)
+        if low == high:
+            low, high = low - (abs(low) or 1) / 2, high + (abs(low) or 1) / 2
+        return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
 
     def _paint_name(self, painter: QPainter, row: int, where: Socket, track: Track) -> None:
         area, middle = QRectF(8, _ROW * row, self._left - 16, _ROW), Qt.AlignmentFlag.AlignVCenter
@@ -160,6 +165,21 @@ class KeyRows(KeyStrip):
         painter.drawText(area, middle, painter.fontMetrics().elidedText(str(where), Qt.TextElideMode.ElideMiddle, room))
         painter.setPen(QColor(theme.MUTED))
         painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, value)
+
+    def _paint_scale(self, painter: QPainter, rows: dict[Socket, Track], lanes: QRectF) -> None:
+        """Each curve's highest and lowest value, in its colour, above and below the lines that they lie on."""
+        edge = self.height() * _MARGIN / (1 + 2 * _MARGIN)
+        for y in (edge, self.height() - edge):
+            painter.fillRect(QRectF(lanes.left(), round(y), lanes.width(), 1), QColor(theme.RAISED))
+        x = lanes.left() + 20
+        for where in rows:
+            low, high = self._range_of(where)
+            inset = (high - low) * edge / self.height()
+            labels = {edge - 5: f"{round(high - inset, 9):z.3g}", self.height() - 4: f"{round(low + inset, 9):z.3g}"}
+            painter.setPen(self._color_of(where))
+            for y, label in labels.items():
+                painter.drawText(QPointF(x, y), label)
+            x += max(map(painter.fontMetrics().horizontalAdvance, labels.values())) + 10
 
     def _paint_curves(self, painter: QPainter, where: Socket, track: Track) -> None:
         start, span, count = self._timeline.start, self._timeline.span, max(self._timeline.width() // 4, 2)
@@ -173,6 +193,15 @@ class KeyRows(KeyStrip):
         for style, curve in zip(styles, zip(*values, strict=True), strict=False):
             painter.setPen(QPen(self._color_of(where), 1, style))
             painter.drawPolyline([QPointF(x, scale * (high - value)) for x, value in zip(xs, curve, strict=True)])
+
+
+def _paint_key(painter: QPainter, at: QPointF, ease: str) -> None:
+    if ease == "hold":
+        painter.drawRect(QRectF(at.x() - 4, at.y() - 4, 8, 8))
+    elif ease == "smooth":
+        painter.drawEllipse(at, 4.5, 4.5)
+    else:
+        painter.drawPolygon(theme.diamond(at, 5))
 
 
 def _parts(value: Any) -> tuple[float, ...]:

@@ -12,9 +12,9 @@ from ...graph.params import file, line, param
 from ...graph.plan import Settings
 from ...graph.resources import Bundle, External, Image, Picture, Size, is_filterable
 from ...media.alpha import Alpha
-from ...media.footage import FOOTAGE_SUFFIXES, Footage, open_footage
+from ...media.footage import FOOTAGE_SUFFIXES, Footage, names_sequence, open_footage
 from ...media.planes import Layout
-from ...media.timecode import as_rate
+from ...media.timecode import as_rate, rate_text
 from ..pictures import Loaded, fit, load_picture
 from .playback import Playback
 from .signal import decoded
@@ -57,10 +57,13 @@ class Input(Node, type="input"):
 
     def rate(self, settings: Settings) -> Fraction:
         """The frames a second that are asked for, or else a video's own."""
-        if settings.fps or self.fps:
-            return settings.fps or as_rate(max(self.fps, 0.001))
+        if rate := settings.fps or self._own_rate():
+            return rate
         clip = footage.source.clip if (footage := self.footage(settings)) else None
         return clip.clock.rate if clip else Fraction(FPS.default)
+
+    def sequence_rate(self) -> float | None:
+        return float(self._own_rate() or FPS.default) if names_sequence(self.plate) else None
 
     def source_size(self, settings: Settings) -> Size | None:
         """The size of the plate or the texture that takes the place of the wires, if one does."""
@@ -91,6 +94,9 @@ class Input(Node, type="input"):
             if settings.is_edited or not self._uses_plate(settings):  # or else decoding fuses with what follows
                 passes.keep(image)
 
+    def _own_rate(self) -> Fraction | None:
+        return as_rate(max(self.fps, 0.001)) if self.fps else None
+
     def _uses_plate(self, settings: Settings) -> bool:
         return bool(self.plate) and not settings.feeds
 
@@ -106,11 +112,21 @@ class Input(Node, type="input"):
             self._describe(passes, loaded)
             return loaded.picture
         playback = Playback.of(footage, self.rate(settings), settings.stream_time)
+        self._describe_rate(passes, footage, playback.rate)
         self._describe(passes, playback.layout)
         passes.count_frames_by(footage.timeline(playback.rate).clock)
         if not playback.layout.hdr:
             passes.mark_source_as_display()
         return decoded(passes, playback.layout, playback.pictures(passes.node_id))
+
+    def _describe_rate(self, passes: Builder, footage: Footage, rate: Fraction) -> None:
+        frames, clip = footage.timeline(rate).frames, footage.source.clip
+        passes.report(f"Frames {frames[0]} to {frames[-1]}, at {rate_text(rate)} a second.")
+        if clip and clip.clock.rate != rate == self._own_rate():
+            passes.warn(
+                f"{passes.node_id}: its fps repeats or leaves out frames of {Path(self.plate).name}, which has "
+                f"{rate_text(clip.clock.rate)} a second. An fps of 0 plays each frame once."
+            )
 
     def _describe(self, passes: Builder, plate: Loaded | Layout) -> None:
         name = Path(self.plate).name
