@@ -41,6 +41,7 @@ class PixelStep:
     gathers: bool
     arguments: tuple[Argument, ...]
     modules: Mapping[str, str]  # generated WGSL
+    constants: Mapping[str, int] = field(default_factory=dict)  # members of `params` that are compiled in
 
     @property
     def reads(self) -> list[Image]:

@@ -10,7 +10,9 @@ from ..wgsl.source import link
 from .bindings import bind
 from .builder import Expansion, PixelStep, expand
 from .faults import Fault, PresetError
+from .frame import Frame
 from .fuse import fuse
+from .node import Node
 from .plan import Pass, Plan, Settings
 from .resolve import Graph
 from .resources import Buffer, Bundle, Image, Stored, Texture
@@ -30,6 +32,8 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     tallies = tuple(tally for tally in expansion.tallies if written.issuperset(tally.study.passes[0].reads))
     kept = {result, *unread, *expansion.kept, *histories, *(expansion.histories[history][1] for history in histories)}
     kept.update(item for tally in tallies for item in tally.study.passes[0].reads)
+    if settings.is_cpu and not settings.is_edited:
+        steps = _with_constant_switches(steps, Frame(graph, settings.size, 0, 0, expansion.hdr_source), expansion)
     passes = fuse(steps, kept, settings.fuse)
     swaps: dict[Stored, Stored] = {}
     for history in histories:
@@ -101,6 +105,27 @@ def _drop_unread(expansion: Expansion, results: list[Texture]) -> tuple[list[Pas
         if sources <= needed:
             return steps[::-1], histories
         needed |= sources
+
+
+def _with_constant_switches(
+    steps: list[Pass | PixelStep], frame: Frame, expansion: Expansion
+) -> list[Pass | PixelStep]:
+    """Compiles in the switches and choices of nodes without keys, as a CPU adapter runs both sides of a branch."""
+    ids = {step.node_id for step in steps if isinstance(step, PixelStep)}
+
+    def switches_in(graph: Graph) -> dict[str, dict[str, int]]:
+        return {name: _switches_of(node, frame) for name in ids if not (node := graph.nodes[name]).keyframes}
+
+    found = switches_in(frame.graph)
+    expansion.premises.append(lambda graph: switches_in(graph) == found)
+    return [
+        replace(step, constants=found.get(step.node_id, {})) if isinstance(step, PixelStep) else step for step in steps
+    ]
+
+
+def _switches_of(node: Node, frame: Frame) -> dict[str, int]:
+    values = {name: spec.uniform(getattr(node, name)) for name, spec in node.params.items() if spec.wgsl_type == "u32"}
+    return {name: int(value) for name, value in {"enabled": node.applies(frame), **values}.items()}
 
 
 def latest_versions(items: Collection[Stored]) -> tuple[Stored, ...]:

@@ -88,12 +88,15 @@ def code_of(run: Sequence[PixelStep]) -> RunCode:
         # Numbered, so that users' node ids stay out of the shader and equal chains share a pipeline.
         params = f"step_{index}"
         reads[params] = step.params
-        arguments = ", ".join(["pixel", f"u.{params}", *(name_of(argument) for argument in step.arguments)])
+        members = {name: f"u.{params}.{name}" for name in step.params.struct.fields}
+        members |= {name: f"{value}u" for name, value in step.constants.items()}
+        values = f"{step.params.struct.name}({', '.join(members.values())})" if step.constants else f"u.{params}"
+        arguments = ", ".join(["pixel", values, *(name_of(argument) for argument in step.arguments)])
         if step.gathers:
             call = f"{{ color = {step.function}(source, {arguments}); }} else {{ {_LOAD} }}"
         else:
             call = f"{{ color = vec4f({step.function}(color.rgb, {arguments}), color.a); }}"
-        calls.append(f"if u.{params}.enabled != 0u {call}")
+        calls.append(f"if {members['enabled']} != 0u {call}")
     return RunCode(
         imports="\n".join(f"#import {shader}" for shader in dict.fromkeys(step.shader for step in run)),
         load="" if run[0].gathers else _LOAD,

@@ -35,7 +35,7 @@ class Settings:
     also: tuple[Socket, ...] = ()  # drawn too, even if the result does not need them, so that they can be inspected
     fuse: bool = True
     share_textures: bool = True
-    is_edited: bool = True  # if False, no texture is kept merely to spare work after an edit
+    is_edited: bool = True  # if False, nothing is spent on making edits quick
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
     given: Mapping[Socket, Image] = field(default_factory=dict)  # ports that have been drawn elsewhere
     rows: range | None = None  # if set, only these rows of the picture are wanted, so a costly pass may skip the rest

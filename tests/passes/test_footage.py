@@ -14,7 +14,7 @@ from frameloom import engine
 from frameloom.graph.presets import with_plate
 from frameloom.media import read_ahead
 from support.clips import NTSC, SIZE, flat, number_in, numbered, write_clip
-from support.graphs import chain, changed, draw, plan_of
+from support.graphs import chain, changed, draw, feed, plan_of, plate_feed
 from support.graphs import decode as decode_bytes
 
 # ITU-R BT.2087, and the inverse of its matrix from Rec. 709.
@@ -132,6 +132,27 @@ def test_playing_compiles_once_and_draws_only_new_frames(tmp_path, monkeypatch):
         seen.append(number_in(renderer.read()))
         assert not renderer.needs_frame((number + 0.5) / 30)
     assert (seen, len(compiles)) == ([*range(12), 3], 1)
+
+
+def test_an_export_whose_switches_are_compiled_in_follows_edits_and_keys():
+    keyed = {"type": "exposure", "keyframes": {"stops": [[0, 0], [1, -1]]}}  # off at first
+    code = "fn shade(c: vec3f, pixel: Pixel, params: Params) -> vec3f { return select(c, c.bgr, params.on != 0u); }"
+    first = chain(keyed, {"type": "shader", "code": code, "parameters": {"on": False}}, "tone")
+    documents = first, changed(first, tone__curve="agx"), changed(first, shader__on=True)
+    feeds = feed("color", np.full((4, 4, 4), (0.5, 0.2, 0.1, 1)))
+    edited, exported = (
+        [draw(each, feeds=feeds, time=time, is_edited=is_edited).tobytes() for each in documents for time in (0, 1)]
+        for is_edited in (True, False)
+    )
+    assert exported == edited
+    assert len(set(edited)) == 6
+
+
+@pytest.mark.parametrize(("is_cpu", "is_edited"), [(True, False), (True, True), (False, False)])
+def test_only_an_export_on_a_cpu_adapter_has_a_shader_for_each_choice(is_cpu, is_edited):
+    documents = [chain({"type": "tone", "curve": curve}) for curve in ("agx", "neutral")]
+    plans = [plan_of(each, feeds=plate_feed(), is_cpu=is_cpu, is_edited=is_edited) for each in documents]
+    assert len({plan.passes[0].shader.source.text for plan in plans}) == (2 if is_cpu and not is_edited else 1)
 
 
 def test_a_clip_is_closed_whenever_it_is_not_in_use(tmp_path, monkeypatch):
