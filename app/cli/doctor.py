@@ -28,7 +28,7 @@ from ..passes.pictures import picture_of
 from ..paths import PRESETS
 from . import options as shared
 
-_EXTRAS = ("av", "meshoptimizer")
+_EXTRAS = ("av", "distributed", "meshoptimizer")
 _VARIABLES = re.compile(r"FRAMELOOM_|WGPU_|VK_|QT_")
 _QT_CHECK = "from qtpy import QtCore, QtWidgets; print(QtCore.qVersion())"
 _SECONDS_FOR_QT = 60
