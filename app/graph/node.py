@@ -138,10 +138,6 @@ class Node:
         """False if the wires into this node are to be ignored."""
         return True
 
-    def sequence_rate(self) -> float | None:
-        """The frames a second at which it plays numbered images, if it does. The editor keeps keys on those frames."""
-        return None
-
     def doubts(self) -> list[str]:
         """Warnings about values that are valid but unlikely to be meant."""
         return []
@@ -199,3 +195,11 @@ class DisplayNode(PixelNode):
 
     color = Input(DISPLAY_COLOR)
     result = Output(DISPLAY_COLOR, like=color, name="color")
+
+
+class SequencePlayer(Node):
+    """A node that can play numbered images. The editor keeps keys on those frames when their rate changes."""
+
+    def sequence_rate(self) -> float | None:
+        """The frames a second, or None while the node plays no sequence."""
+        raise NotImplementedError

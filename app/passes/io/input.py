@@ -7,7 +7,7 @@ from pathlib import Path
 from ...graph import ports
 from ...graph.builder import Builder
 from ...graph.frame import FPS
-from ...graph.node import Node
+from ...graph.node import SequencePlayer
 from ...graph.params import file, line, param
 from ...graph.plan import Settings
 from ...graph.resources import Bundle, External, Image, Picture, Size, is_filterable
@@ -20,7 +20,7 @@ from .playback import Playback
 from .signal import decoded
 
 
-class Input(Node, type="input"):
+class Input(SequencePlayer, type="input"):
     """Where a finish starts. Its picture comes from the frame, from a plate, or from a product's own textures."""
 
     color = ports.Input(ports.COLOR, optional=True)
