@@ -97,7 +97,6 @@ def test_the_part_of_a_lost_worker_is_done_again(run, job):
     assert files("spread.*") == files("whole.*")
 
 
-@pytest.mark.shader_bound
 def test_a_trace_and_a_bake_are_those_of_one_machine(run, address):
     room = add_box(Model(), (-1, 0, -1), (1, 2, 4), matt(0.5, (100,) * 3), inward=True).write(
         Path("room.gltf").absolute()

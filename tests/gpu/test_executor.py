@@ -139,7 +139,6 @@ def test_memory_levels_off_over_resizes_and_preset_switches(engine, photo):
     assert counts[1][1] == counts[0][1]
 
 
-@pytest.mark.shader_bound
 def test_timings_match_the_clock_and_land_in_the_right_row(engine, test_nodes):
     heavy = [{"type": "heavy", "id": name} for name in "abc"]
     side = 128 if engine.adapter.is_cpu else 1024

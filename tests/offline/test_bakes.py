@@ -22,8 +22,6 @@ from support.graphs import changed, draw, encode, frame, plan_of
 from support.models import Model
 from support.rooms import QUICK_BAKE, add_box, matt
 
-pytestmark = pytest.mark.shader_bound
-
 
 def write_room(path, glow=100):
     return add_box(Model(), (-1, 0, -1), (1, 2, 4), matt(0.5, (glow,) * 3), inward=True).write(path)

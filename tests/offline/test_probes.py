@@ -9,8 +9,6 @@ from support.graphs import changed, draw, frame, luminance, seen_from, shared_en
 from support.models import Model, surface
 from support.rooms import DARK, add_box, baked, errors_from_mitsuba, matt, traced
 
-pytestmark = pytest.mark.shader_bound
-
 MIRROR = surface(metallic=1, roughness=0)
 
 

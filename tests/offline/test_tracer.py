@@ -10,8 +10,6 @@ from support.graphs import changed, frame, luminance, names, plan_of, seen_from
 from support.models import FACING_UP, Model, surface
 from support.rooms import DARK, add_box, errors_from_mitsuba, matt, surroundings, traced
 
-pytestmark = pytest.mark.shader_bound
-
 
 def test_a_glowing_closed_room_sums_its_bounces_as_a_geometric_series(tmp_path):
     scene = add_box(Model(), (-1, -1, -1), (1, 2, 3), matt(0.6, (10, 20, 30)), inward=True).write(tmp_path / "a.gltf")

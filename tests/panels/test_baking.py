@@ -11,8 +11,6 @@ from support.graphs import frame
 from support.models import Model
 from support.rooms import QUICK_BAKE, add_box, matt
 
-pytestmark = pytest.mark.shader_bound
-
 
 @pytest.fixture
 def editor(open_editor, tmp_path, monkeypatch):

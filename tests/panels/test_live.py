@@ -19,7 +19,6 @@ from support.graphs import frame
 from support.models import Model, surface
 
 
-@pytest.mark.shader_bound
 def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor, tmp_path):
     editor = open_editor(frame(), picture=SMALL)
     shadowed = editor.settle()

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import av
 import numpy as np
-import pytest
 from PIL import Image
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
@@ -79,7 +78,6 @@ def test_an_artist_glitches_a_photograph_and_exports_a_clip(open_editor, small_s
     assert difference(frames[7], last).mean() < 4
 
 
-@pytest.mark.shader_bound
 def test_a_lighter_bakes_a_model_and_looks_into_its_frame(open_editor, small_scene, tmp_path, monkeypatch):
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
     editor = open_editor(frame(**QUICK_BAKE, cascades__size=512), picture=SMALL)

@@ -137,7 +137,6 @@ def test_still_liquid_is_a_slab_and_rippling_liquid_is_not(tmp_path):
     assert np.abs(first - later).mean() > 0.01 * level[0]
 
 
-@pytest.mark.shader_bound
 @pytest.mark.parametrize("name", ["AttenuationTest", "SunglassesKhronos"])
 def test_the_khronos_models_are_near_our_trace_of_them(samples, name):
     document = frame(samples / "gltf" / f"{name}.glb", daylight__hour=12, cascades__size=512, glass_shadows__size=512)

@@ -7,8 +7,6 @@ from support.models import FACING_UP, LAMBERT, Model, surface
 from support.rays import cast, floor_points, triangles_of
 from support.shading import appendix_b, dot, unit
 
-pytestmark = pytest.mark.shader_bound
-
 NIGHT, SIZE = {"daylight__bypass": True, "camera__ev100": 3}, (64, 48)
 DOWNWARD = FACING_UP  # a light shines along its -Z
 

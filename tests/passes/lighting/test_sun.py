@@ -80,7 +80,6 @@ def test_a_cutout_casts_the_shadow_of_what_is_left_of_it(tmp_path):
     assert shadowed * (points[0, 1, 0] - points[0, 0, 0]) ** 2 == pytest.approx(0.5, rel=0.07)
 
 
-@pytest.mark.shader_bound
 def test_the_room_has_sun_and_shade_and_moves():
     document = frame()
     lit = shadow_share(changed(document, daylight__sky=0), (96, 54))
@@ -100,7 +99,6 @@ def test_a_glint_of_the_sun_stays_within_half_floats(tmp_path):
     assert draw(document, size=(9, 9))[4, 4].min() > 250
 
 
-@pytest.mark.shader_bound
 def test_the_rooms_sunlight_agrees_with_rays():
     size, triangles = (160, 90), triangles_of(load_scene("room", ""))
     documents = {hour: frame(daylight__sky=0, daylight__hour=hour, probes__bypass=True) for hour in (12, 16, 19)}

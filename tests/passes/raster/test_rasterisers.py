@@ -12,8 +12,6 @@ from support.everything import rich_model
 from support.graphs import changed, draw, frame, plan_of, shared_engine
 from support.models import Model
 
-pytestmark = pytest.mark.shader_bound
-
 SIZE = (160, 90)
 
 

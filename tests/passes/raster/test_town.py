@@ -12,8 +12,6 @@ from frameloom.scene.samples.town.blocks import Choice, hashed
 from frameloom.scene.samples.town.meshes import WIRE_RADIUS, WIRE_SAG
 from support.graphs import changed, draw, frame, names, plan_of, shared_engine
 
-pytestmark = pytest.mark.shader_bound
-
 FRAMES = 59, 300, 500, 600, 700, 1059, 1400, 1800
 PLANT = (0.30, 120), (0.52, 112), (0.76, 108), (0.82, 168), (0.89, 108), (0.95, 96)  # until, and triangles
 

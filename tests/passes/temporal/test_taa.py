@@ -22,7 +22,6 @@ def sliding_card(path, front=(1, 1, 1), back=None):
     return model.head_on().write(path)
 
 
-@pytest.mark.shader_bound
 def test_settled_it_is_nearer_sixteen_samples_a_pixel_than_one_sample_is():
     plain = frame(taa__bypass=True)
     fine = draw(plain, size=(384, 216), linear=True).reshape(54, 4, 96, 4, 4).mean(axis=(1, 3))
