@@ -89,7 +89,7 @@ else:
         copy_timestamps,
         has_resolved,
         own_shader_module,
-        parse_pointer_types,
+        parse_common_types,
         replay_joined,
         start_mapping,
         timestamp_period,
@@ -98,7 +98,7 @@ else:
         write_bytes,
     )
 
-    parse_pointer_types()
+    parse_common_types()
 
 
 def submit(queue: wgpu.GPUQueue, encoder: wgpu.GPUCommandEncoder) -> None:

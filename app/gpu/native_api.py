@@ -37,6 +37,12 @@ C_NAMES = """
     WGPUSType_ShaderSourceWGSL WGPUStoreOp_Store
 """.split()
 
+# The C types that wgpu-py names besides pointers to its own, spelled as it spells them.
+_OTHER_TYPES = [
+    *("char []", "intptr_t", "uint8_t []", "uint8_t *", "uintptr_t", "WGPUAdapter[]", "WGPUBindGroupEntry[]"),
+    *("WGPUBindGroupLayout[]", "WGPUBindGroupLayoutEntry[]", "WGPUColorTargetState[]", "WGPUCommandBuffer[]"),
+    *("WGPUChainedStruct * ", "WGPUFeatureName[]"),
+]
 _BOUNDS_CHECKS = 1  # WGPUShaderRuntimeChecks_BoundsChecks
 _UNTIMED_PASS = ffi.new("WGPUComputePassDescriptor *")
 
@@ -50,8 +56,8 @@ def check_private_parts() -> None:
         raise LookupError("map_async has no mode READ_NOSYNC")
 
 
-def parse_pointer_types() -> None:
-    """Fills cffi's cache of parsed C types with a pointer to each of wgpu's types, all in one parse.
+def parse_common_types() -> None:
+    """Fills cffi's cache of parsed C types with those that a first frame uses, all in one parse.
 
     cffi otherwise parses each type at its first use, and reads every typedef of webgpu.h again each time, which adds
     about a second to a program's first frame. Does nothing if cffi keeps its cache in another form.
@@ -59,9 +65,11 @@ def parse_pointer_types() -> None:
     known = "WGPUComputePassDescriptor *"
     entry, parsed = (ffi.typeof(known), False), getattr(ffi, "_parsed_types", {})
     if parsed.get(known) == entry:
-        names = [f"{name} *" for name in ffi.list_types()[0] if not name.startswith("WGPUProc")]
-        for name, pointer in zip(names, ffi.typeof(f"void(*)({', '.join(names)})").args, strict=True):
-            parsed.setdefault(name, (pointer, False))
+        names = [f"{name} *" for name in ffi.list_types()[0] if not name.startswith("WGPUProc")] + _OTHER_TYPES
+        # Each is parsed as the target of a pointer, since C turns an array into a pointer when it is a parameter.
+        pointers = (name.replace("[]", "(*)[]") if "[]" in name else f"{name} *" for name in names)
+        for name, pointer in zip(names, ffi.typeof(f"void(*)({', '.join(pointers)})").args, strict=True):
+            parsed.setdefault(name, (pointer.item, False))
 
 
 def start_mapping(buffer: wgpu.GPUBuffer) -> Pending:

@@ -1,8 +1,7 @@
 // Applies morph targets and then linear blend skinning, with a thread for each deformed vertex. The three layers of
 // `result` get the vertex's position, normal and tangent.
-// Python generates `DEFORMED_VERTICES` (their number), `FIRST_WEIGHT` (the first row of morph weights in `pose`),
-// `WORKGROUP`, `size_of_result` and the bindings. app/passes/scene/deform.py packs `deform_starts`, `joints` and
-// `morphs`.
+// `u.deformed` has the `count` of those vertices, and `first_weight`, the first row of morph weights in `pose`.
+// app/passes/scene/deform.py packs `deform_starts`, `joints` and `morphs`.
 #import scene/tables
 #import lib/vectors
 #import scene/pose
@@ -11,7 +10,7 @@
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let width = size_of_result().x;
     let index = id.y * width + id.x;
-    if id.x >= width || index >= DEFORMED_VERTICES { return; }
+    if id.x >= width || index >= u.deformed.count { return; }
     let tangent = vertex_tangent(vertices[index]);
     var shape = mat3x3f(positions[index].point, vertices[index].normal.xyz, tangent.xyz);
     let start = deform_starts[index];  // the vertex's first row of `joints` in x, and of `morphs` in y
@@ -19,7 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     for (var row = start.y; row < end.y; row++) {
         let slot = morphs[row].weight;
-        let weight = pose[FIRST_WEIGHT + slot / 4u][slot % 4u];
+        let weight = pose[u.deformed.first_weight + slot / 4u][slot % 4u];
         if weight == 0.0 { continue; }
         let by = morphs[row].offsets;
         shape += weight * mat3x3f(by[0], by[1], by[2], by[3], by[4], by[5], by[6], by[7], by[8]);

@@ -25,6 +25,7 @@ from ...scene.geometry import VERTEX
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.material import Material
 from ...scene.model import Floats, Pose
+from ...wgsl.layout import Struct
 from ...wgsl.storage import StorageStruct
 from ..lighting.dfg_lut import dfg_lut
 from ..raster.gbuffer import extensions_of, layer_symbols, unit_scales
@@ -32,6 +33,7 @@ from ..raster.gbuffer import extensions_of, layer_symbols, unit_scales
 # One triangle, as three of the `Corner` that shaders/gi/tracer/rays.wgsl declares.
 _FACE = np.dtype([("corners", [("point", "f4", 3), ("vertex", "u4")], 3)])
 _CDF_ENTRY = StorageStruct("CdfEntry", until="f32", face="u32")  # `until` is the cumulative probability
+_EMITTERS = Struct("Emitters", count="u32", power="f32")  # uniforms, so that scenes share a compiled shader
 _SEE_THROUGH, _ONE_SIDED = 1 << 31, 1 << 30  # flags in the vertex index of a face's first corner
 _ENVIRONMENT_ROWS = 128  # the most rows in the mip level by which an environment map is importance sampled
 
@@ -57,6 +59,7 @@ class Tracing(SceneNode):
             pose_key = passes.specialise_on(lambda node, frame: _PoseKey.of(frame.state(node.scene, Pose)))
         wear = scene.only("wear", "interfaces/wear") if animated else scene.only()
         panorama = passes.info(self.light, LightInfo).panorama
+        tables, emitters = _tables(assets if animated else assets.as_loaded, pose_key, panorama, bool(wear.members))
         unlit = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}
         return (
             self.light,
@@ -65,8 +68,8 @@ class Tracing(SceneNode):
             if passes.optional(self.layers)
             else {"scales": unit_scales(passes)},
             wear,
-            {"dfg_lut": dfg_lut()},
-            _tables(assets if animated else assets.as_loaded, pose_key, panorama, bool(wear.members)),
+            {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
+            tables,
         )
 
 
@@ -92,8 +95,13 @@ def _bvh_of(assets: SceneAssets, pose_key: _PoseKey | None) -> tuple[Flattened, 
 
 
 @lru_cache(maxsize=1)
-def _tables(assets: SceneAssets, pose_key: _PoseKey | None, environment: StaticTexture | None, aged: bool) -> Symbols:
-    """The buffers and constants that shaders/gi/tracer reads. If `aged`, they include rest positions, for wear."""
+def _tables(
+    assets: SceneAssets, pose_key: _PoseKey | None, environment: StaticTexture | None, aged: bool
+) -> tuple[Symbols, dict[str, float]]:
+    """The buffers and constants that shaders/gi/tracer reads, and the fields of `_EMITTERS`.
+
+    If `aged`, the buffers include rest positions, for wear.
+    """
     materials = assets.geometry.materials or (Material(),)
     flat, nodes, order = _bvh_of(assets, pose_key)
     corners, owners = flat.corners[order], flat.materials[order]
@@ -124,15 +132,15 @@ def _tables(assets: SceneAssets, pose_key: _PoseKey | None, environment: StaticT
     counts = constants(
         FIRST_REST=len(flat.rests) * aged,
         MAX_DEPTH=MAX_DEPTH,
-        EMITTERS=len(emitters),
-        EMITTED=f"{min(max(powers.sum(), 1e-30), 1e38):e}",
+        HAS_EMITTERS=len(emitters) > 0,
         LAMPS=len(flat.lights),
         SKY_ROWS=len(sky_powers),
         HAS_SEE_THROUGH=any(_flags_of(material) & _SEE_THROUGH for material in materials),
         HAS_GLASS=any(material.transmission > 0 for material in materials),
     )
     layers = layer_symbols(extensions_of(materials))
-    return {**assets.material_symbols, **{buffer.name: buffer for buffer in buffers}, **counts, **layers}
+    symbols = {**assets.material_symbols, **{buffer.name: buffer for buffer in buffers}, **counts, **layers}
+    return symbols, {"count": len(emitters), "power": min(max(powers.sum(), 1e-30), 1e38)}
 
 
 def _flags_of(material: Material) -> int:

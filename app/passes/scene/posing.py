@@ -14,8 +14,9 @@ from ...graph.nodes.frame import Frame, PerFrame
 from ...graph.nodes.node import SceneNode
 from ...graph.nodes.ports import Input, Output
 from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Module, Symbol, constants
+from ...graph.nodes.symbols import Module, Symbol
 from ...scene.model import Floats, Pose, Scene, joined_poses
+from ...wgsl.layout import Struct
 from .assets import repacked
 
 # A function of a node and a time, which returns the transforms and morph weights that the node has added to the pose.
@@ -25,6 +26,8 @@ Edit = Callable[[Scene], tuple[Scene, Motion | None]]
 
 _IDENTITY_ROWS = np.eye(4)[:3]
 _SHAPE_WIDTH = 2048  # the greatest width of the texture that holds the deformed vertices
+# These are uniforms rather than constants, so that a change in them compiles no shader again.
+_DEFORMED = Struct("Deformed", count="u32", first_weight="u32")
 
 
 class SceneEdit(SceneNode):
@@ -72,7 +75,8 @@ def provide_scene(
     )
     members: dict[str, Symbol] = {"lamps": assets.lamps, "pose": pose, "last_pose": pose.lagged()}
     if deformed := sum(len(mesh.positions) for mesh in assets.geometry.deformed):
-        counts = constants(DEFORMED_VERTICES=deformed, FIRST_WEIGHT=3 * (len(start.transforms) + 1))
+        numbers = {"count": deformed, "first_weight": 3 * (len(start.transforms) + 1)}
+        counts = {"deformed": passes.uniform(_DEFORMED, lambda *_: numbers, steady=True)}
         extent = Fixed(min(deformed, _SHAPE_WIDTH), -(-deformed // _SHAPE_WIDTH))
         for prefix in ("", "last_"):
             shape = passes.texture(f"{prefix}shape", "rgba32float", extent, layers=3)

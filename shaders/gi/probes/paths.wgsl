@@ -22,7 +22,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         path.steady += path.emitted;
     } else {
         if escaped { path.sky = sky_luminance(direction, SKY_SPREAD); }
-        if EMITTERS > 0u {
+        if HAS_EMITTERS {
             // As at a bounce, MIS weighs a sample of an emitter against the ray that may hit one.
             sampled = sample_emitter(site.xyz);
             sampled.illuminance *= shadow_transmittance(sampled, site.xyz) * mis_weight(sampled.pdf, 1.0 / (4.0 * PI));

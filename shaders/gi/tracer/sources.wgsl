@@ -1,8 +1,8 @@
 // Light sampling for the path tracer's next-event estimation (NEE): chooses a direction toward each kind of light.
 //
-// Python provides `lamps`, `cdf`, `u.lamp_scale` and `u.scales`. `cdf` has a row for each of the EMITTERS emissive
-// triangles, then one for each texel of an environment map SKY_ROWS high; SKY_ROWS is 0 for the physical sky. Python
-// defines those two, LAMPS, the number of punctual lights, and EMITTED, the emitters' total power.
+// Python provides `lamps`, `cdf`, `u.lamp_scale`, `u.scales`, and `u.emitters`, with the `count` and the total `power`
+// of the emissive triangles. `cdf` has a row for each of those, then one for each texel of an environment map SKY_ROWS
+// high; SKY_ROWS is 0 for the physical sky. Python defines that, HAS_EMITTERS, and LAMPS, the number of punctual lights.
 #import interfaces/panorama
 #import lighting/punctual
 #import interfaces/light
@@ -14,7 +14,7 @@ const SUN = 0u;
 const ENVIRONMENT = 1u;
 const PUNCTUAL = ENVIRONMENT + min(SKY_ROWS, 1u);
 const EMITTER = PUNCTUAL + min(LAMPS, 1u);
-const SOURCES = EMITTER + min(EMITTERS, 1u);
+const SOURCES = EMITTER + u32(HAS_EMITTERS);
 const LAMP_CANDIDATES = 8u;
 
 // One sample of a light, as seen from a point.
@@ -54,14 +54,15 @@ fn sky_pdf(direction: vec3f) -> f32 {
     let at = vec2f(0.5 - atan2(turned.x, turned.z) / (2.0 * PI), acos(clamp(turned.y, -1.0, 1.0)) / PI);
     let cell = vec2u(clamp(at * size, vec2f(0.0), size - 1.0));
     let index = cell.y * 2u * SKY_ROWS + cell.x;
-    let share = cdf[EMITTERS + index].until - select(0.0, cdf[EMITTERS + max(index, 1u) - 1u].until, index > 0u);
+    let first = u.emitters.count;
+    let share = cdf[first + index].until - select(0.0, cdf[first + max(index, 1u) - 1u].until, index > 0u);
     return share * size.x * size.y / (2.0 * PI * PI * max(length(turned.xz), 1e-4));
 }
 
 // Importance samples the environment map.
 fn sample_sky() -> LightSample {
     let columns = max(2u * SKY_ROWS, 1u);
-    let index = sample_cdf(EMITTERS, columns * SKY_ROWS);
+    let index = sample_cdf(u.emitters.count, columns * SKY_ROWS);
     let angles = 2.0 * PI * (vec2f(vec2u(index % columns, index / columns)) + random_vec2()) / f32(columns);
     let level = sin(angles.y) * vec2f(sin(angles.x), -cos(angles.x));
     let l = out_of_panorama(vec3f(level.x, cos(angles.y), level.y));
@@ -98,12 +99,12 @@ fn emission_of(here: SurfacePoint) -> vec3f {
 
 // The PDF, per steradian, with which `sample_emitter` chooses a point that is `metres` away in the direction `l`.
 fn emitter_pdf(here: SurfacePoint, l: vec3f, metres: f32) -> f32 {
-    return largest_of(materials[here.material].emissive) / EMITTED * metres * metres / max(abs(dot(here.face, l)), 1e-6);
+    return largest_of(materials[here.material].emissive) / u.emitters.power * metres * metres / max(abs(dot(here.face, l)), 1e-6);
 }
 
 // Chooses an emissive triangle in proportion to its power, and a uniform point on it.
 fn sample_emitter(position: vec3f) -> LightSample {
-    let face = cdf[sample_cdf(0u, EMITTERS)].face;
+    let face = cdf[sample_cdf(0u, u.emitters.count)].face;
     var weights = random_vec2();
     if weights.x + weights.y > 1.0 { weights = 1.0 - weights; }
     let triangle = triangle_of(face);
@@ -120,7 +121,7 @@ fn sample_light(source: u32, position: vec3f) -> LightSample {
     if source == SUN { return sample_sun(); }
     if SKY_ROWS > 0u && source == ENVIRONMENT { return sample_sky(); }
     if LAMPS > 0u && source == PUNCTUAL { return sample_lamp(position); }
-    if EMITTERS > 0u && source == EMITTER { return sample_emitter(position); }
+    if HAS_EMITTERS && source == EMITTER { return sample_emitter(position); }
     return LightSample();
 }
 
