@@ -1,6 +1,5 @@
 import os
 import tempfile
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def qapp_args():
+    """Gives the offscreen platform a screen at each of several display scales."""
+    screens = os.path.relpath(Path(__file__).parent / "support" / "screens.json")  # Qt would split a path at "C:"
+    is_offscreen = os.environ["QT_QPA_PLATFORM"] == "offscreen"
+    return ["pytest", *(["-platform", f"offscreen:configfile={screens}"] if is_offscreen else [])]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _one_rasteriser():
     """So that no result hangs on a measurement. tests/passes/raster uses both."""
@@ -34,13 +41,10 @@ def _one_rasteriser():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _shared_pipelines():
-    """So that each shader is compiled once, however many renderers the tests make."""
-    from frameloom.gpu import executor
+def _shared_caches():
+    from support.sharing import share_pipelines_and_scenes
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(executor, "Pipelines", lru_cache(3)(executor.Pipelines))
-        yield
+    share_pipelines_and_scenes()
 
 
 @pytest.fixture

@@ -9,17 +9,25 @@ from support.graphs import frame
 
 
 @pytest.fixture
-def open_editor(qtbot, qapp, tmp_path, monkeypatch):
-    if sys.platform == "linux":  # tests/cli spawns a render process, and test_baking.py a job, as users' editors do
-        from support import forking
+def display_scale():
+    """The scale of the screen on which editors open. A test parametrises it to try others."""
+    return 1
 
-        monkeypatch.setattr("frameloom.editor.preview.link.multiprocessing", forking)
+
+@pytest.fixture
+def open_editor(qtbot, qapp, tmp_path, monkeypatch, display_scale):
+    if sys.platform == "linux":  # tests/cli spawns a render process, and test_baking.py a job, as users' editors do
+        from support import forking, render_hosts
+
+        monkeypatch.setattr("frameloom.editor.preview.link.multiprocessing", render_hosts)
         monkeypatch.setattr("frameloom.editor.preview.background_job.multiprocessing", forking)
     theme.apply(qapp)
-    editors = []
+    editors, screens = [], [screen for screen in qapp.screens() if screen.devicePixelRatio() == display_scale]
+    if not screens and qapp.platformName() != "offscreen":
+        pytest.skip(f"no screen has a scale of {display_scale}")
 
     def open_editor(document, path=None, **options):
-        editors.append(Editor(qtbot, tmp_path / "home", document, path, **options))
+        editors.append(Editor(qtbot, tmp_path / "home", document, path, screen=screens[0], **options))
         return editors[-1]
 
     yield open_editor

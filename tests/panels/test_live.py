@@ -2,9 +2,6 @@
 
 import os
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -107,8 +104,8 @@ def test_space_plays_and_a_paused_editor_draws_nothing(live):
     assert live.session.time == time
 
 
-@pytest.mark.parametrize("fixture", ["live", "standard"])
-def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(request, fixture):
+@pytest.mark.parametrize(("fixture", "display_scale"), [("live", 1), ("live", 1.5), ("live", 2), ("standard", 1)])
+def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(request, fixture, display_scale):
     live = request.getfixturevalue(fixture)
     dock, start = live.window.docks["Viewport"], live.preview.pixels
     dock.setFloating(True)
@@ -117,7 +114,7 @@ def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(request, fixt
         live.qtbot.wait(10)
         ratio = live.picture.devicePixelRatioF()
         shown_height, shown_width, _ = live.settle().shape
-        assert live.preview.faults == ()
+        assert (ratio, live.preview.faults) == (display_scale, ())
         assert shown_width == int(width * ratio) or shown_height == int(height * ratio)
     dock.hide()
     live.picture.setFixedSize(*(side / ratio for side in start.shape[1::-1]))
@@ -125,15 +122,6 @@ def test_floating_hiding_and_shrinking_the_viewport_raise_no_error(request, fixt
     dock.show()
     live.qtbot.wait(10)
     assert abs(live.settle().mean() - start.mean()) < 1
-
-
-@pytest.mark.parametrize("scale", ["1.5", "2"])
-def test_the_same_at_other_display_scales(scale):
-    test = f"{__file__}::{test_floating_hiding_and_shrinking_the_viewport_raise_no_error.__name__}[live]"
-    sharp = f"{Path(__file__).with_name('test_workbench.py')}::test_one_to_one_and_magnified_pixels_are_the_plates_own"
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test, sharp]
-    result = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout
 
 
 def test_a_click_names_the_object_and_its_material(open_editor, tmp_path):

@@ -63,11 +63,13 @@ def test_thumbnails_runs_histories_and_tints_are_drawn(standard):
     assert not any(item.look.has_thumbnail for item in diagram.nodes.values())
 
 
-def test_one_to_one_and_magnified_pixels_are_the_plates_own(open_editor, tmp_path):
+@pytest.mark.parametrize("display_scale", [1, 1.5, 2])
+def test_one_to_one_and_magnified_pixels_are_the_plates_own(open_editor, tmp_path, display_scale):
     large = np.random.default_rng(5).integers(0, 256, (900, 1400, 3), np.uint8)
-    Image.fromarray(large).save(tmp_path / "large.png")
+    Image.fromarray(large).save(tmp_path / "large.png", compress_level=0)
     editor = open_editor(presets.with_plate(chain(), tmp_path / "large.png"))
     assert editor.settle().shape[1] < 1400
+    assert editor.picture.devicePixelRatioF() == display_scale
 
     def is_exact(zoom):
         editor.settle()

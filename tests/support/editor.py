@@ -21,7 +21,7 @@ SMALL = 128, 72
 
 
 class Editor:
-    def __init__(self, qtbot, home, document, path=None, *, rendering=True, picture=None):
+    def __init__(self, qtbot, home, document, path=None, *, rendering=True, picture=None, screen=None):
         """A `picture` size keeps the viewport small, and so quick to draw."""
         self.qtbot = qtbot
         self.session = Session()
@@ -33,6 +33,9 @@ class Editor:
         self.canvas, self.picture = self.window.canvas, self.window.viewport.picture
         if picture:
             self.picture.setFixedSize(*picture)
+        if screen:
+            self.window.setScreen(screen)
+            self.window.move(screen.geometry().topLeft())
         self.window.show()
         self.activate()
 

@@ -1,0 +1,15 @@
+"""Widens Frameloom's caches to a whole test process, so that what many tests use is made once."""
+
+from functools import cache, lru_cache
+
+from frameloom.gpu import executor
+from frameloom.passes.scene import scene
+from frameloom.passes.scene.assets import load_assets
+from frameloom.scene.library import BUILT_IN
+
+
+def share_pipelines_and_scenes():
+    """Makes all the renderers on a device share their pipelines, and keeps each built-in scene once it is packed."""
+    executor.Pipelines = lru_cache(3)(executor.Pipelines)
+    kept = cache(load_assets.__wrapped__)
+    scene.load_assets = lambda source, *options: (kept if source in BUILT_IN else load_assets)(source, *options)
