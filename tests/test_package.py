@@ -43,10 +43,10 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     subprocess.run([*pip, "--target", site, source], check=True)
     shutil.rmtree(source)
     script = (
-        "import frameloom, frameloom.paths as p; print(p.SHADERS, frameloom.render('tape_rewind', size=(8, 4)).shape)"
+        "import frameloom, frameloom.paths as p; print(p.SHADERS, frameloom.render('tape_rewind', size=(64, 36)).shape)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=site, text=True)
-    assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (4, 8, 4)"
+    assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (36, 64, 4)"
     assert {path.name for path in (site / "frameloom/bakes/room").iterdir()} == {"manifest.json", "light.npz"}
     assert {path.name for path in (site / "frameloom/fonts").iterdir()} == {"DejaVuSans.ttf", "LICENSE.txt"}
 

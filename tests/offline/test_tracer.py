@@ -37,7 +37,7 @@ def test_glossy_surfaces_in_a_furnace_reflect_what_the_live_frame_integrates(tmp
 
 
 def test_the_cornell_room_agrees_with_mitsuba(samples):
-    median, p90 = errors_from_mitsuba(samples, traced(frame(samples / "cornell/cornell.gltf", **DARK), 64, (160, 100)))
+    median, p90 = errors_from_mitsuba(samples, traced(frame(samples / "cornell/cornell.gltf", **DARK), 20, (160, 100)))
     assert median < 0.02
     assert p90 < 0.05
 

@@ -76,7 +76,7 @@ ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamp
 ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
-SIZE = 32, 32
+SIZE = 32, 28
 SMALL_MAPS = {"cascades__size": 256, "glass_shadows__size": 64, "lights__shadow_size": 128}
 
 # The parameters whose edits compile the graph again, but for files, text and tables, which have no ends to try.

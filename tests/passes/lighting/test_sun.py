@@ -108,10 +108,11 @@ def test_the_rooms_sunlight_agrees_with_rays():
     faces = unit(np.cross(*(triangles[met, corner] - triangles[met, 0] for corner in (1, 2))))
     faces *= -np.sign((faces * steps).sum(axis=2, keepdims=True))
     points = origin + steps * np.where(met < 0, 0, depth)[..., None] + 1e-4 * faces
-    for hour, drawn in pictures.items():
-        sun = sun_direction(hour, 172, 45, 28)
-        sunlit = (met >= 0) & (faces @ sun > 0)
-        sunlit[sunlit] = cast(triangles, points[sunlit], sun)[1] < 0
+    suns = np.array([sun_direction(hour, 172, 45, 28) for hour in pictures])
+    reached = (met >= 0) & (np.einsum("yxc,hc->hyx", faces, suns) > 0)
+    hours, *pixels = np.nonzero(reached)
+    reached[reached.copy()] = cast(triangles, points[*pixels], suns[hours])[1] < 0
+    for (hour, drawn), sunlit in zip(pictures.items(), reached, strict=True):
         assert (drawn == sunlit)[met >= 0].mean() >= 0.99, hour
         assert drawn[sunlit].mean() > 0.85, hour
 
