@@ -22,6 +22,7 @@ MOST_A_SECOND = 3  # the flashes that WCAG allows in any one second
 _SECONDS, _AROUND_A_KEY = 4, 1.5  # seconds played after the preset's time, and on each side of a keyframe
 _PATCHES, _PATCH_SIZE = 6, (16, 9)  # a 6x6 grid: a 36th of a screen is about the least area that WCAG counts
 _MIN_CHANGE, _DARKER_BELOW = 0.1, 0.8  # a flash's least change of relative luminance, and its darker state's limit
+_LINEAR = srgb_to_linear(np.arange(256) / 255)  # for each 8-bit value
 
 
 def is_animated(document: Document) -> bool:
@@ -41,7 +42,7 @@ def worst_flashing(document: Document, engine: Engine) -> tuple[float, float]:
 
     def patches_at(time: float) -> NDArray[np.float64]:
         engine.draw(time, document.seed)
-        light = srgb_to_linear(engine.read()[..., :3] / 255) @ LUMINANCE_WEIGHTS
+        light = _LINEAR[engine.read()[..., :3]] @ LUMINANCE_WEIGHTS
         return np.ravel(light.reshape(_PATCHES, _PATCH_SIZE[1], _PATCHES, _PATCH_SIZE[0]).mean(axis=(1, 3)))
 
     seconds = []

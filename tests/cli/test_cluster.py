@@ -16,7 +16,7 @@ from frameloom.graph.formats import saving
 from support.clips import frames_of, write_clip
 from support.graphs import chain_text, frame
 from support.models import Model
-from support.rooms import QUICK_BAKE, add_box, matt
+from support.rooms import ROUGH_BAKE, add_box, matt
 
 
 def start_cluster(workers):
@@ -101,7 +101,7 @@ def test_a_trace_and_a_bake_are_those_of_one_machine(run, address):
     room = add_box(Model(), (-1, 0, -1), (1, 2, 4), matt(0.5, (100,) * 3), inward=True).write(
         Path("room.gltf").absolute()
     )
-    saving.save(frame(room, camera__view="free", camera__ev100=8, **QUICK_BAKE), Path("room.toml").absolute())
+    saving.save(frame(room, camera__view="free", camera__ev100=8, **ROUGH_BAKE), Path("room.toml").absolute())
     for name, more in (("here", ""), ("there", f"--scheduler {address}")):
         for line in (f"trace room.toml --size 16x12 --spp 2 -o {name}.{kind}" for kind in ("exr", "png")):
             assert run(f"{line} {more}")[0] == 0

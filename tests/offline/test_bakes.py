@@ -20,7 +20,7 @@ from frameloom.scene.flatten import flatten
 from frameloom.scene.library import load_scene
 from support.graphs import changed, draw, encode, frame, plan_of
 from support.models import Model
-from support.rooms import QUICK_BAKE, add_box, matt
+from support.rooms import QUICK_BAKE, ROUGH_BAKE, add_box, matt
 
 
 def write_room(path, glow=100):
@@ -30,7 +30,7 @@ def write_room(path, glow=100):
 @pytest.fixture
 def room(tmp_path, monkeypatch):
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
-    return frame(write_room(tmp_path / "room.gltf"), camera__view="free", camera__ev100=8, **QUICK_BAKE)
+    return frame(write_room(tmp_path / "room.gltf"), camera__view="free", camera__ev100=8, **ROUGH_BAKE)
 
 
 def state_of(document):

@@ -21,10 +21,13 @@ def test_the_cornell_room_agrees_with_mitsuba(samples):
 
 @pytest.fixture(scope="module")
 def sealed(tmp_path_factory):
-    """Walls of 12 cm on sunlit ground, so that bright probes stand just outside each. It has a glossy top in it."""
+    """Walls of 12 cm on sunlit ground, so that bright probes stand just outside each. It has a glossy top in it.
+
+    The inside is dark grey, as paths end sooner there.
+    """
     model = Model().floor(matt(0.6), half_side=40)
     add_box(model, (-1.42, 0, -1.12), (1.32, 2.12, 1.52), matt(0.8))
-    add_box(model, (-1.3, 0.12, -1), (1.2, 2, 1.4), matt(0.8), inward=True)
+    add_box(model, (-1.3, 0.12, -1), (1.2, 2, 1.4), matt(0.2), inward=True)
     add_box(model, (-0.4, 0.7, -0.4), (0.4, 0.75, 0.4), surface(metallic=1, roughness=0.1))
     scene = model.write(tmp_path_factory.mktemp("sealed") / "a.gltf")
     return baked(frame(scene, daylight__hour=12), probes__spacing=0.37)
@@ -33,14 +36,14 @@ def sealed(tmp_path_factory):
 @pytest.mark.parametrize("target", [(1.2, 2, 1.4), (-1.3, 0, 1.4), (-1.3, 2, -1), (1.2, 0, -1), (0, 0.75, 0)])
 def test_a_sealed_room_stays_dark_at_noon_and_its_glossy_top_reflects_no_sky(sealed, target):
     inside = changed(sealed, **seen_from([0, 1.3, 0.5], target, fov=110))
-    assert luminance(inside, (96, 96)).max() < 1
-    assert luminance(changed(inside, probes__bypass=True), (96, 96)).min() > 100
+    assert luminance(inside, (96, 96)).max() < 0.25
+    assert luminance(changed(inside, probes__bypass=True), (96, 96)).min() > 25
 
 
 def test_it_stays_dark_with_probes_five_walls_apart(sealed):
     coarse = baked(sealed, probes__spacing=0.6)
     for corner in ((1.2, 2, 1.4), (-1.3, 0, 1.4), (-1.3, 2, -1), (1.2, 0, -1)):
-        assert luminance(changed(coarse, **seen_from([0, 1.3, 0.5], corner, fov=110)), (96, 96)).max() < 1
+        assert luminance(changed(coarse, **seen_from([0, 1.3, 0.5], corner, fov=110)), (96, 96)).max() < 0.25
 
 
 def test_the_outside_of_that_room_is_lit_as_its_trace_is(sealed):

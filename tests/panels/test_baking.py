@@ -9,7 +9,7 @@ from qtpy.QtTest import QTest
 from support.editor import LEFT, SMALL
 from support.graphs import frame
 from support.models import Model
-from support.rooms import QUICK_BAKE, add_box, matt
+from support.rooms import ROUGH_BAKE, add_box, matt
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def editor(open_editor, tmp_path, monkeypatch):
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("frameloom.panels.background_jobs._COMPARISON_ON_CPU", ((64, 40), 16))
     scene = add_box(Model(), (-1, 0, -1), (1, 2, 4), matt(0.5, (100,) * 3), inward=True).write(tmp_path / "a.gltf")
-    editor = open_editor(frame(scene, camera__view="free", camera__ev100=8, **QUICK_BAKE), picture=SMALL)
+    editor = open_editor(frame(scene, camera__view="free", camera__ev100=8, **ROUGH_BAKE), picture=SMALL)
     editor.session.select(["probes"])
     return editor
 

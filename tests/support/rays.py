@@ -43,10 +43,11 @@ def cast(triangles, origins, steps):
 
     def entering(rays, low, high):
         """Returns the indices of the pairs of a ray and an AABB in which the ray enters the box ahead of its hit."""
-        start, slope = starts[:, rays, None], slopes[:, rays, None]
-        ends = (low[:, None] - start) * slope, (high[:, None] - start) * slope
-        entry, leaving = np.minimum(*ends).max(axis=0), np.maximum(*ends).min(axis=0)
-        return np.nonzero(np.maximum(entry, 0) <= np.minimum(leaving, nearest[rays, None]))
+        entry, leaving = 0, nearest[rays, None]
+        for start, slope, *planes in zip(starts[:, rays, None], slopes[:, rays, None], low, high, strict=True):
+            ends = [(plane - start) * slope for plane in planes]
+            entry, leaving = np.maximum(entry, np.minimum(*ends)), np.minimum(leaving, np.maximum(*ends))
+        return np.nonzero(entry <= leaving)
 
     pending = [(np.arange(len(triangles)), np.arange(len(steps)))]
     while pending:

@@ -12,6 +12,7 @@ from support.graphs import changed, draw
 from support.models import SQUARE, surface
 
 QUICK_BAKE = {"probes__samples": 1024, "probes__cube_size": 33, "probes__hours": "12", "probes__spacing": 1.0}
+ROUGH_BAKE = QUICK_BAKE | {"probes__spacing": 2.0}  # for a test of what happens to a bake, rather than of its light
 DARK = {"daylight__sun": 0, "daylight__sky": 0}
 
 

@@ -28,10 +28,14 @@ def blotches(toward):
     return 0.2 + 3 * np.exp(3 * (toward @ unit(np.array([[1, 0.3, 0], [0, 1, -0.4], [-0.5, 0, 1.0]])).T - 1))
 
 
-@pytest.fixture
-def environment(tmp_path):
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environments")
+
     def saved(pixels):
-        write_image(path := tmp_path / "around.exr", np.float32(np.dstack([pixels, np.ones(pixels.shape[:2])])))
+        """The same pixels get the same file, which the engine then need not filter again."""
+        if not (path := folder / f"{hash(pixels.tobytes())}.exr").exists():
+            write_image(path, np.float32(np.dstack([pixels, np.ones(pixels.shape[:2])])))
         return {**ALONE, "daylight__environment": str(path)}
 
     return saved
