@@ -213,3 +213,12 @@ def test_times_are_scaled_by_the_measured_period_or_reported_missing(monkeypatch
     with pytest.warns(UserWarning, match="timestamp period"):
         timings = last_timings(None)
     assert (timings.gpu_ms, [step.ms for step in timings.passes]) == (None, [None] * len(timings.passes))
+
+
+def test_the_c_types_that_are_parsed_together_are_those_that_cffi_parses_singly():
+    from frameloom.gpu import native_api  # here, as a process without the private parts imports this module
+
+    ffi = native_api.ffi
+    for name in (*native_api._OTHER_TYPES, "WGPUBufferDescriptor *"):
+        assert name in ffi._parsed_types
+        assert ffi.typeof(name) is ffi.typeof(f" {name}"), name  # another spelling, which is in no cache

@@ -1,5 +1,6 @@
 """With the real render process."""
 
+import multiprocessing
 import os
 import signal
 
@@ -69,6 +70,16 @@ def test_the_editor_outlives_its_render_process(live):
     assert live.preview.link.pid != first
     assert (live.session.document, live.session.can_undo) == (document, True)
     assert np.array_equal(live.settle(), picture)
+
+
+def test_closing_the_window_ends_the_render_process(open_editor, monkeypatch):
+    monkeypatch.setattr("frameloom.editor.preview.link.multiprocessing", multiprocessing)  # one that is not reused
+    editor = open_editor(frame())
+    process = editor.preview.link._process
+    assert process.is_alive()
+    editor.window.close()
+    process.join(30)
+    assert not process.is_alive()
 
 
 def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open_editor, small_scene):

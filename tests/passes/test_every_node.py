@@ -277,7 +277,7 @@ def test_a_bake_of_the_fewest_and_furthest_probes_is_finite(scene, tmp_path):
 
 @pytest.mark.parametrize("type_name", FINISH_TYPES)
 def test_a_finish_node_is_finite_with_everything_at_one_end_on_hostile_light(type_name):
-    plate = np.random.default_rng(0).choice(np.float32([0, -1, 1e-30, 1, 65504, 1e30, np.inf, np.nan]), (18, 32, 3))
+    plate = np.random.default_rng(0).choice(np.float32([0, -1, 1e-30, 1, 65504, 1e30, np.inf, np.nan]), (18, 30, 3))
     for end in (0, -1, None):
         values = {} if end is None else {name: extremes(spec)[end] for name, spec in sliders_of(type_name).items()}
         document = finish_with(type_name, CONTEXT.get(type_name, {}) | values)

@@ -15,9 +15,9 @@ from frameloom.passes.lighting.atmosphere import air_tables
 from frameloom.passes.lighting.dfg_lut import dfg_lut
 from support.lavapipe import compile_quickly
 
-# cffi takes 25 ms to parse each C type at its first use. These are the callbacks and the arrays that wgpu-py names.
-for callback, array in set(re.findall(r'"(void\(WGPU.*\))"|"(WGPU\w+\[\])"', inspect.getsource(_api))):
-    _api.ffi._typeof(callback or array, consider_function_as_funcptr=True)
+# cffi takes 25 ms to parse each C type at its first use. These are the callbacks that wgpu-py names.
+for callback in set(re.findall(r'"(void\(WGPU.*\))"', inspect.getsource(_api))):
+    _api.ffi._typeof(callback, consider_function_as_funcptr=True)
 compile_quickly()
 air_tables()
 dfg_lut()

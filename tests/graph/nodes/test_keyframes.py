@@ -75,7 +75,7 @@ def test_a_key_that_leaves_a_bake_behind_makes_it_stale():
         frame(cascades__bypass=True).with_values("daylight", keyframes={"heading": [[0, 28], [1, 60]]}),
         shared_engine(),
     )
-    engine.load(document, engine.settings(size=(8, 8)))
+    engine.load(document, engine.settings(size=(16, 9)))
     for time, state in ((1, "stale"), (0, "current")):
         engine.draw(time, 0)
         assert state in engine.plan.hints.reports["probes"]
