@@ -42,6 +42,7 @@ def _one_rasteriser():
 
 @pytest.fixture(scope="session", autouse=True)
 def _shared_caches():
+    """So that each shader is compiled once and each built-in scene packed once, however many tests draw them."""
     from support.sharing import share_pipelines_and_scenes
 
     share_pipelines_and_scenes()

@@ -37,12 +37,11 @@ C_NAMES = """
     WGPUSType_ShaderSourceWGSL WGPUStoreOp_Store
 """.split()
 
-# The C types that wgpu-py names besides pointers to its own, spelled as it spells them.
-_OTHER_TYPES = [
-    *("char []", "intptr_t", "uint8_t []", "uint8_t *", "uintptr_t", "WGPUAdapter[]", "WGPUBindGroupEntry[]"),
-    *("WGPUBindGroupLayout[]", "WGPUBindGroupLayoutEntry[]", "WGPUColorTargetState[]", "WGPUCommandBuffer[]"),
-    *("WGPUChainedStruct * ", "WGPUFeatureName[]"),
-]
+# The C types that wgpu-py uses besides pointers to wgpu's types. cffi caches by spelling, so every space matters.
+_OTHER_TYPES = (
+    "char [],intptr_t,uint8_t [],uint8_t *,uintptr_t,WGPUAdapter[],WGPUBindGroupEntry[],WGPUBindGroupLayout[],"
+    "WGPUBindGroupLayoutEntry[],WGPUChainedStruct * ,WGPUColorTargetState[],WGPUCommandBuffer[],WGPUFeatureName[]"
+).split(",")
 _BOUNDS_CHECKS = 1  # WGPUShaderRuntimeChecks_BoundsChecks
 _UNTIMED_PASS = ffi.new("WGPUComputePassDescriptor *")
 

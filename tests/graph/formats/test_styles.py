@@ -35,7 +35,7 @@ def test_fused_and_unfused_agree_within_one_step(room, name):
 
 @pytest.mark.parametrize("name", FINISHES)
 def test_a_finish_carries_alpha_and_works_at_one_pixel(name):
-    plate = np.full((8, 4, 4), 120, np.uint8)  # lavapipe compiles again unless both sizes have sides of a power of two
+    plate = np.full((8, 4, 4), 120, np.uint8)  # powers of two, like 1x1, so that lavapipe compiles once for both
     assert (draw(presets.load(name), plate)[..., 3] == 120).all()
     assert draw(presets.load(name), plate[:1, :1]).shape == (1, 1, 4)
 
