@@ -1,24 +1,29 @@
 """Frameloom: a GPU render graph that loads from TOML presets.
 
-`load` reads a preset, `render` returns one image of it, and a `Renderer` draws it frame after frame. Only the names in
-`__all__` are public.
+`load` reads a `Preset`, whose methods edit and save it. `render` returns one image of it, `measure` times it, and a
+`Renderer` draws it frame after frame. Only the names in `__all__`, and those in `frameloom.sdk`, are public.
 """
 
 from . import passes as _passes  # noqa: F401 (importing it registers the built-in node types)
 from .errors import FrameloomError, FrameloomWarning
 from .gpu.timings import PassTiming, Timings
-from .graph.document.model import Document as Preset
 from .graph.faults import PresetError
-from .renderer import Renderer, load, render
+from .preset import NodeType, Parameter, Preset, load, loads, node_types
+from .renderer import Renderer, measure, render
 
 __all__ = [
     "FrameloomError",
     "FrameloomWarning",
+    "NodeType",
+    "Parameter",
     "PassTiming",
     "Preset",
     "PresetError",
     "Renderer",
     "Timings",
     "load",
+    "loads",
+    "measure",
+    "node_types",
     "render",
 ]

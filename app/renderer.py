@@ -1,4 +1,4 @@
-"""The public Python API, which renders presets without the editor: `load`, `render` and `Renderer`."""
+"""The public Python API, which renders presets without the editor: `render`, `measure` and `Renderer`."""
 
 from __future__ import annotations
 
@@ -30,32 +30,16 @@ from .graph.nodes.settings import Settings
 from .graph.nodes.textures import plate_texture
 from .media.plate import plate_from_array
 from .outputs import keeping_originals
+from .preset import PathLike, to_builtin
+from .profiling import measure as measuring
 from .profiling.reports import Workload
 from .runtime.engine import DEFAULT_SIZE, Engine, check_size
 from .runtime.queries import gpu_counters
 from .runtime.source import source_size
 
-PathLike = str | os.PathLike[str]
-
 # How many seconds `timings` waits for the timestamps of a frame that the GPU has already finished.
 # A frame loop on a real GPU gets the short wait: it has little time to spare, and can use an earlier frame's timings.
 _SHORT_WAIT, _LONG_WAIT = 0.002, 0.1
-
-
-def load(preset: PathLike) -> Document:
-    """Reads and validates a preset, given the path of a TOML file or the name of a shipped preset.
-
-    Returns a `Preset` to pass to `render` or `Renderer`. Raises `PresetError`, whose `faults` lists every problem, if
-    the preset cannot be used. Anything that is valid but looks like a mistake is issued as a `FrameloomWarning`.
-
-    Example:
-        preset = frameloom.load("film")
-        pixels = frameloom.render(preset, size=(640, 360))
-    """
-    document = presets.load(preset)
-    for warning in find_warnings(document):
-        warn(f"{document.origin}: {warning}")
-    return document
 
 
 class Renderer:
@@ -122,14 +106,15 @@ class Renderer:
     def set(self, name: str, value: object) -> None:
         """Sets the parameter called "node.param" to `value`, replacing any keyframes that it has.
 
-        "node.bypass" takes a bool, and a relative path starts at the working directory. Most values only update a
-        uniform buffer. A structural one, such as a file, shader code or a shadow map's size, makes the next `submit`
-        compile again. Raises `PresetError`, and changes nothing, if the name or the value is invalid.
+        "controls.name" sets a control, "node.bypass" takes a bool, and a relative path starts at the working directory.
+        Most values only update a uniform buffer. A structural one, such as a file, shader code or a shadow map's size,
+        makes the next `submit` compile again. Raises `PresetError`, and changes nothing, if the name or the value is
+        invalid.
 
         Example:
             renderer.set("tape.strength", 0.8)
         """
-        self._document = presets.with_setting(self._document, name, _to_builtin(value))
+        self._document = presets.with_setting(self._document, name, to_builtin(value))
         if name.endswith(".plate"):
             self._plate, self._settings = {}, None
 
@@ -206,7 +191,7 @@ class Renderer:
         timings = latest(_LONG_WAIT if adapter.is_cpu else _SHORT_WAIT) or latest(_LONG_WAIT)
         if why := (timings and timings.why_missing) if adapter.has_timestamps else NO_TIMESTAMPS:
             self._warn_once(f"GPU times are missing, as {why}.")
-        return timings
+        return timings and replace(timings, groups=self._document.contents)
 
     def read(self) -> NDArray[Any]:
         """Waits for the last frame and returns it as an RGBA array of height x width x 4.
@@ -221,6 +206,11 @@ class Renderer:
         self._load({}, "rgba8unorm")
         self._engine.settle(self._time(time), self._seed)
         return self.read()
+
+    def _measured(self, count: int | None) -> dict[str, Any]:
+        self._load({}, "rgba8unorm")
+        assert self._settings is not None
+        return measuring.benchmark(self._engine, self._document, self._settings, count).summary
 
     def _time(self, time: float | None) -> float:
         return self._document.time if time is None else float(_parse_argument("time", TIME, time))
@@ -237,7 +227,7 @@ class Renderer:
         if self._engine.plan is not self._checked_plan:
             self._checked_plan = self._engine.plan
             for warning in find_warnings(self._document):
-                self._warn_once(f"{self._document.origin}: {warning}")
+                self._warn_once(f"{self._document.origin}: {warning}" if self._document.origin else str(warning))
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -285,15 +275,35 @@ def render(
         renderer._engine.close_files()
 
 
-def _to_builtin(value: object) -> object:
-    """Converts NumPy scalars and arrays to Python numbers and lists, also inside a list or a tuple."""
-    if isinstance(value, list | tuple):
-        return [_to_builtin(member) for member in value]
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+def measure(
+    preset: Document | PathLike,
+    size: tuple[int, int] | None = None,
+    *,
+    frames: int | None = None,
+    scene: PathLike | None = None,
+    plate: PathLike | NDArray[Any] | None = None,
+    set: Mapping[str, object] | None = None,
+    adapter: str | None = None,
+    device: Device | None = None,
+) -> dict[str, Any]:
+    """Times every pass of a preset as `frameloom bench` does, and returns the summary that its `--json` writes.
+
+    `frames` is how many are timed: by default 300, or 8 on a CPU adapter. The other arguments are those of `render`.
+
+    Example:
+        frameloom.measure("standard", size=(1920, 1080))["gpu_ms"]["p50"]
+    """
+    renderer = Renderer(preset, size, device, scene=scene, plate=plate, adapter=adapter)
+    for name, value in (set or {}).items():
+        renderer.set(name, value)
+    try:
+        return renderer._measured(None if frames is None else _parse_argument("frames", measuring.FRAMES, frames))
+    finally:
+        renderer._engine.close_files()
 
 
 def _parse_argument(name: str, spec: Param, value: object) -> Any:
     try:
-        return spec.parse(_to_builtin(value))
+        return spec.parse(to_builtin(value))
     except ValueError as error:
         raise FrameloomError(f"{name}: {error}") from error

@@ -17,8 +17,9 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 import frameloom
-from frameloom.editor.layout.placement import pinned
+from frameloom.editor.layout.scope import Scope
 from frameloom.editor.preview.preview import Preview
+from frameloom.editor.session.edits import added
 from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.session import Session
 from frameloom.editor.session.splicing import inserted
@@ -48,8 +49,8 @@ class Invert(PixelNode, type="invert", category=Categories.GRADE):
 
 def ending_in(document: Document, type_name: str, **values: object) -> Document:
     """Returns the document with a new node of this type inserted just before its output."""
-    document = pinned(document).with_node(type_name, type_name).with_values(type_name, **values)
-    return inserted(document.with_positions({type_name: (0, 0)}), type_name, Socket("output", "color"))
+    scope = Scope(added(Scope(document), type_name, (0, 0))[0].with_values(type_name, **values))
+    return scope.written(inserted(scope.view, type_name, Socket("output", "color")))
 
 
 def save(window: Window, name: str, part: QRect | None = None) -> None:

@@ -114,7 +114,7 @@ def _images() -> Iterator[str]:
     yield "## Images\n\nThese are in `frameloom.graph.nodes.ports`. Kinds of one family can be wired together.\n"
     yield "| Kind | Family | Format written | Holds |\n|---|---|---|---|"
     for name, kind in vars(ports).items():
-        if isinstance(kind, ports.Kind):
+        if isinstance(kind, ports.Kind) and kind.format:
             yield f"| `{name}` | {kind.family} | `{kind.format}` | {kind.doc} |"
     yield ""
 

@@ -6,24 +6,20 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..errors import warn
-from ..gpu.timings import PERCENTILES, why_missing
+from ..gpu.timings import PERCENTILES
 from ..graph.document.model import Document
-from ..graph.nodes.params import Param
 from ..outputs import check_writable
-from ..profiling.measure import default_frames, measure
-from ..profiling.reports import TOTALS, Workload, summarize, write_csv, write_json, write_trace
+from ..profiling.measure import FRAMES, benchmark
+from ..profiling.reports import TOTALS, write_csv, write_json, write_trace
 from . import options as shared
 from .console import with_progress
-
-_FRAMES = Param("int", 300, "Frames to measure.", range=(1, 1_000_000))
 
 
 def add_commands(add: shared.AddCommand) -> None:
     parser = add("bench", description="Times every pass of a preset, with the camera and the sun moving.")
     parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
     parser.add_argument(
-        "--frames", metavar="N", type=shared.number(_FRAMES), help="frames to time (default: 300, or 8 on the CPU)"
+        "--frames", metavar="N", type=shared.number(FRAMES), help="frames to time (default: 300, or 8 on the CPU)"
     )
     parser.add_argument("--json", metavar="FILE", type=Path, help="write the summary as JSON")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="write a CSV table with a row for each pass")
@@ -43,12 +39,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _bench(document: Document, options: argparse.Namespace) -> None:
     engine, settings = shared.start_engine(document, options, fuse=not options.no_fuse)
-    counted: list[dict[str, float]] = []
-    frames = measure(engine, document, settings, options.frames or default_frames(engine), counted, with_progress)
-    if why := why_missing(frames):
-        warn(f"GPU times are missing, as {why}.")
-    workload = Workload.of(engine).having_drawn(counted)
-    summary = summarize(workload, frames)
+    frames, workload, summary = benchmark(engine, document, settings, options.frames, with_progress)
     if options.json:
         write_json(options.json, summary)
     if options.csv:
@@ -59,7 +50,9 @@ def _bench(document: Document, options: argparse.Namespace) -> None:
 
 
 def _as_table(summary: dict[str, Any]) -> str:
-    rows = [(step["name"], step) for step in summary["passes"]] + [(name, summary[key]) for name, key in TOTALS.items()]
+    rows = [(step["name"], step) for step in summary["passes"]]
+    rows += [(f"group {name}", times) for name, times in summary["groups"].items()]
+    rows += [(name, summary[key]) for name, key in TOTALS.items()]
     width = min(max(len(name) for name, _ in rows), 60)
     width_px, height_px = summary["size"]
     lines = [f"{summary['adapter']}; {width_px}x{height_px}, {summary['frames']} frames, {summary['memory_mb']:.0f} MB"]

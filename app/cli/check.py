@@ -122,4 +122,4 @@ def _within_budget(
 
 def _running(node_id: str, frames: list[Timings]) -> list[Timings]:
     """Returns the timings of the frames in which the node ran a pass."""
-    return [frame for frame in frames if any(node_id in step.nodes for step in frame.passes)]
+    return [frame for frame in frames if frame.passes_of(node_id)]

@@ -17,7 +17,6 @@ from ..graph.document.validate import find_warnings
 from ..graph.formats import presets
 from ..graph.formats.preset_file import SEED, parse_size
 from ..graph.nodes.params import TIME, Param
-from ..graph.nodes.ports import Socket
 from ..graph.nodes.settings import Settings
 from ..outputs import keeping_originals
 from ..runtime.engine import DEFAULT_SIZE, Engine
@@ -136,8 +135,8 @@ def _value_of(document: Document, name: str, text: str) -> object:
         (value,) = tomllib.loads(f"value = {text}").values()
     except (ValueError, RecursionError):
         value = text
-    node_id, key = Socket.parse(name)
-    node_type = document.nodes[node_id].node_type if node_id in document.nodes else None
+    node_id, key = presets.parameter_named(document, name)
+    node_type = document.nodes[node_id].node_type
     spec = node_type.params.get(key) if node_type else None
     if spec and spec.kind == "path" and len(text) > 1 and text[0] == text[-1] == '"' and "\\\\" not in text:
         return text[1:-1]  # TOML would take a Windows path's backslashes for escapes

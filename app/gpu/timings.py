@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import quantiles
 
 PassLabel = tuple[str, tuple[str, ...]]  # a pass's name, and the ids of the nodes that it runs
@@ -35,6 +35,7 @@ class Timings:
     cpu_ms: float  # the CPU time spent in `submit`
     passes: tuple[PassTiming, ...]
     why_missing: str = ""  # the reason that any time is None; empty if all were measured
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)  # the nodes in each
 
     @property
     def outside_ms(self) -> float | None:
@@ -45,12 +46,17 @@ class Timings:
         return max(self.gpu_ms - sum(measured), 0.0)
 
     def node_ms(self, node_id: str) -> float | None:
-        """Returns the total GPU time of a node's passes, or None if none ran or one was not measured.
+        """Returns the total GPU time of a node's or a group's passes, or None if none ran or one was not measured.
 
-        A fused pass counts in full towards each of its nodes.
+        A fused pass counts in full towards each of its nodes, and once towards a group.
         """
-        times = [step.ms for step in self.passes if node_id in step.nodes]
+        times = [step.ms for step in self.passes_of(node_id)]
         return sum(filter(None, times)) if times and None not in times else None
+
+    def passes_of(self, node_id: str) -> list[PassTiming]:
+        """Returns the passes that ran a node, or any node inside a group."""
+        nodes = self.groups.get(node_id, (node_id,))
+        return [step for step in self.passes if any(name in nodes for name in step.nodes)]
 
 
 def timings_from_ticks(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from qtpy.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from qtpy.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap, QResizeEvent
-from qtpy.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from qtpy.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, QTimer, Signal
+from qtpy.QtGui import QColor, QDrag, QIcon, QPainter, QPalette, QPixmap, QResizeEvent
+from qtpy.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from ..editor.preview.background_job import BackgroundJob
 from ..editor.preview.preview import Preview
@@ -21,14 +22,37 @@ from ..graph.formats.presets import open_preset
 from ..paths import shipped_presets, version_of
 from . import theme
 
+PRESET_MIME_TYPE = "application/x-frameloom-preset"  # of a dragged preset's path
+
 _POLL_MS, _HOVER_MS = 250, 160
 _NARROWEST_CELL, _MARGIN = 112, 10
 _MAX_USER_PRESETS = 200
-_HINT = "Point to preview, click to apply."
+_HINT = "Point to preview, click to apply, or drag onto a wire to add."
+
+
+def mime_data_of(path: Path) -> QMimeData:
+    """What a drag of the preset at `path` carries."""
+    data = QMimeData()
+    data.setData(PRESET_MIME_TYPE, os.fsencode(path))
+    return data
+
+
+def _path_of(item: QListWidgetItem) -> Path:
+    return Path(item.data(Qt.ItemDataRole.UserRole)[1])
 
 
 class _Grid(QListWidget):
-    """An icon grid whose cells are resized to fill its width."""
+    """An icon grid whose cells are resized to fill its width, and whose presets can be dragged out."""
+
+    drag_started = Signal()
+
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        if item := self.currentItem():
+            self.drag_started.emit()
+            drag = QDrag(self)
+            drag.setMimeData(mime_data_of(_path_of(item)))
+            drag.setPixmap(item.icon().pixmap(self.iconSize() / 2))
+            drag.exec(Qt.DropAction.CopyAction)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
@@ -42,10 +66,12 @@ class _Grid(QListWidget):
 class Browser(QWidget):
     """The Presets panel. Pointing at a preset previews it in the viewport, and clicking applies it.
 
-    The user's presets are those in `folder` and the `recent` files.
+    Dragged onto a wire of the canvas, a preset is added as a group. The user's presets are those in `folder` and the
+    `recent` files.
     """
 
     applied = Signal()
+    group_wanted = Signal(object)  # the path of a preset to add at the end of the finish, as a group
 
     def __init__(self, session: Session, preview: Preview, folder: Path, recent: Callable[[], list[Path]]) -> None:
         super().__init__()
@@ -62,6 +88,8 @@ class Browser(QWidget):
         self.grid = _Grid()
         self.grid.setViewMode(QListWidget.ViewMode.IconMode)
         self.grid.setMovement(QListWidget.Movement.Static)
+        self.grid.setDragDropMode(QListWidget.DragDropMode.DragOnly)
+        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.grid.setFrameShape(QFrame.Shape.NoFrame)
         self.grid.setMouseTracking(True)
@@ -77,6 +105,8 @@ class Browser(QWidget):
         self.grid.viewportEntered.connect(self._point)
         self.grid.itemClicked.connect(self._apply)
         self.grid.itemActivated.connect(self._apply)
+        self.grid.drag_started.connect(self._point)
+        self.grid.customContextMenuRequested.connect(self._open_menu)
         self.grid.installEventFilter(self)
         theme.stack(self, theme.line_of(self.query, margins=(4, 1, 4, 2)), self.grid, self.caption)
         self.setMinimumWidth(150)
@@ -202,7 +232,7 @@ class Browser(QWidget):
 
     def _point(self, item: QListWidgetItem | None = None) -> None:
         """Notes the preset under the pointer, or none, and debounces its preview."""
-        self._hovered = Path(item.data(Qt.ItemDataRole.UserRole)[1]) if item else None
+        self._hovered = _path_of(item) if item else None
         self._hover.start()
 
     def _preview_hovered(self) -> None:
@@ -218,6 +248,14 @@ class Browser(QWidget):
             self._preview.notify(f"Applied {name}. Undo returns.")
         self._preview.show(override=None)
         self.applied.emit()
+
+    def _open_menu(self, at: QPoint) -> None:
+        if item := self.grid.itemAt(at):
+            self._point()
+            menu, path = QMenu(self), _path_of(item)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Add After the Finish, as a Group", lambda: self.group_wanted.emit(path))
+            menu.popup(self.grid.viewport().mapToGlobal(at))
 
     def _tried(self, path: Path) -> Document | None:
         """Returns the open document with a preset applied, or reports the error and returns None."""

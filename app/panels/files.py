@@ -58,6 +58,8 @@ class Files:
         session = self._session
         if session.dragging or QApplication.activeModalWidget() or QApplication.activePopupWidget():
             return
+        if reloaded := session.reload_links():
+            self._notify(f"Reloaded {', '.join(reloaded)}, whose source has changed on disk.")
         try:
             document = session.changed_on_disk()
         except FrameloomError as error:
@@ -135,6 +137,11 @@ class Files:
                 self._notify(f"Saved a copy of the finish as {path}")
                 if path.parent != folder:
                     self._remember(path)  # recent files are listed in the preset browser too
+
+    def note_group_saved(self, path: Path) -> None:
+        """Lists a group's new file among the recent ones, which the preset browser shows."""
+        self._remember(path)
+        self._notify(f"Saved the group as {path}. It is among the presets now, to drag onto a wire.")
 
     def may_discard(self) -> bool:
         """Offers to save any unsaved work, and returns whether the document may now be replaced."""

@@ -103,6 +103,8 @@ def graph_menu(canvas: Canvas, toggles: Iterable[QAction]) -> Iterable[Entry]:
         commands.add,
         *commands.node_actions,
         None,
+        *commands.groups.actions,
+        None,
         *commands.graph_actions,
         None,
         *canvas.view_actions,

@@ -127,7 +127,8 @@ class SourcePanel(QWidget):
             self.passes.setCurrentText(shown) if shown in sources else self.show_selection()
 
     def show_selection(self) -> None:
-        selected, passes = self._session.selection[-1:], self._preview.stopwatch.log.workload.passes
+        selected = self._session.document.with_members(self._session.selection[-1:])
+        passes = self._preview.stopwatch.log.workload.passes
         names = [name for name, nodes in passes if not set(nodes).isdisjoint(selected)]
         if names and self.passes.currentText() not in names:
             self.passes.setCurrentText(names[-1])

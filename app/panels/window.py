@@ -55,7 +55,7 @@ class Window(QMainWindow):
         self.jobs = BackgroundJobs(session, preview)
         self.viewport = Viewport(session, preview)
         self.canvas = Canvas(session)
-        self.inspector = Inspector(session)
+        self.inspector = Inspector(session, self.canvas.commands.groups.buttons_for)
         self.timings = TimingPanel(session, preview)
         self.browser = Browser(session, preview, data_folder / "presets", self.files.recent)
         self.compare = Compare(session, preview, self.viewport.picture, self.browser)
@@ -126,7 +126,7 @@ class Window(QMainWindow):
         document = self._shown = self.session.document
         self._shown_faults = self.preview.faults
         self._notes = list(dict.fromkeys([*find_faults(document), *self.preview.faults])), find_warnings(document)
-        self.canvas.diagram.show_document(document, *self._notes)
+        self.canvas.show_document(*self._notes)
         self._show_selection()
         self._show_remarks()
 
@@ -250,6 +250,8 @@ class Window(QMainWindow):
         self.compare.started.connect(partial(self.show_panel, "Compare"))
         self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
         self.browser.applied.connect(self.canvas.refit)
+        self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
+        self.canvas.file_saved.connect(self.files.note_group_saved)
 
     def _restore(self) -> None:
         """Restores the saved geometry and docks, or uses the default layout if they cannot be read."""
@@ -302,7 +304,9 @@ class Window(QMainWindow):
         else:
             self.show_document()
             self._timings_soon()
-        if change == "opened":
+        if change == "scope":
+            self.show_costs()
+        if change in ("opened", "scope"):
             self.canvas.fit_finish() if self.layouts["artist"].isChecked() else self.canvas.fit_all()
         if change not in ("time", "selection"):
             self.undo.setEnabled(session.can_undo)

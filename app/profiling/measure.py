@@ -1,17 +1,24 @@
-"""Times every pass over a run of animated frames, for the `bench` and `check` commands."""
+"""Times every pass over a run of animated frames, for `bench`, `check` and `frameloom.measure`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from time import perf_counter
+from typing import Any, NamedTuple
 
-from ..gpu.timings import Timings
+from ..errors import warn
+from ..gpu.timings import Timings, percentiles, why_missing
 from ..graph.document.model import Document
 from ..graph.nodes.frame import FRAMES_PER_SECOND
+from ..graph.nodes.params import Param
 from ..graph.nodes.settings import Settings
 from ..graph.nodes.traits import Role
 from ..runtime.engine import Engine
 from ..runtime.queries import gpu_counters
+from .reports import Workload, summarize
+
+FRAMES = Param("int", 300, "Frames to measure.", range=(1, 1_000_000))
 
 _SUN_HOURS_A_SECOND = 0.02
 
@@ -19,6 +26,32 @@ _SUN_HOURS_A_SECOND = 0.02
 def default_frames(engine: Engine) -> int:
     """Returns how many frames to measure by default, which is few on a CPU adapter."""
     return 8 if engine.adapter.is_cpu else 300
+
+
+class Benchmark(NamedTuple):
+    """The result of timing a document: each frame's times, what was drawn, and the summary of both."""
+
+    frames: list[Timings]
+    workload: Workload
+    summary: dict[str, Any]
+
+
+def benchmark(
+    engine: Engine,
+    document: Document,
+    settings: Settings,
+    count: int | None = None,
+    progress: Callable[[Sequence[int]], Iterable[int]] = iter,
+) -> Benchmark:
+    """Measures `count` frames with their counters, and sums them up by pass and by group."""
+    counted: list[dict[str, float]] = []
+    frames = measure(engine, document, settings, count or default_frames(engine), counted, progress)
+    if why := why_missing(frames):
+        warn(f"GPU times are missing, as {why}.")
+    workload = Workload.of(engine).having_drawn(counted)
+    groups = {name: percentiles(frame.node_ms(name) for frame in frames) for name in document.groups}
+    timed = {name: times for name, times in groups.items() if times["p50"] is not None}
+    return Benchmark(frames, workload, {**summarize(workload, frames), "groups": timed})
 
 
 def measure(
@@ -41,7 +74,7 @@ def measure(
         engine.load(_with_sun_moved(document, seconds), settings)
         timings = engine.draw_and_wait(document.time + seconds, document.seed, everything=True, started=started)
         if timings and number >= 0:
-            measured.append(timings)
+            measured.append(replace(timings, groups=document.contents))
             if counted is not None:
                 counted.append(gpu_counters(engine))
     return measured

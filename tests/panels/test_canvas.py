@@ -37,14 +37,14 @@ def test_a_loose_node_dropped_on_a_wire_joins_it_in_one_step(editor):
 
 
 def test_a_wire_is_picked_up_and_moved_to_another_input(editor):
-    editor.drag_on_canvas(editor.at_port("lit.emissive", True), editor.at_port("lit.albedo", True))
-    assert editor.nodes["lit"].inputs["albedo"] == Socket("materials", "emissive")
-    assert "emissive" not in editor.nodes["lit"].inputs
+    editor.drag_on_canvas(editor.at_port("taa.reactive", True), editor.at_port("taa.color", True))
+    assert editor.nodes["taa"].inputs["color"] == Socket("glass", "reactive")
+    assert "reactive" not in editor.nodes["taa"].inputs
 
 
 @pytest.mark.parametrize(
     ("source", "sink", "cause"),
-    [("visibility.depth", "tone.color", "carries depth"), ("vignette.color", "exposure.color", "cycle")],
+    [("geometry.depth", "tone.color", "carries depth"), ("vignette.color", "exposure.color", "cycle")],
 )
 def test_a_refused_wire_says_why_and_changes_nothing(editor, source, sink, cause):
     editor.wire(source, sink)
@@ -60,7 +60,7 @@ def test_box_select_move_delete_and_undo(editor):
     moved = {name for name, position in editor.session.document.positions.items() if position != start.positions[name]}
     assert moved == {"exposure", "tone"}
     editor.press(Key.Key_Delete)
-    assert editor.canvas.diagram.nodes.keys() == start.nodes.keys() - moved
+    assert editor.canvas.diagram.nodes.keys() == start.nodes.keys() - start.parents.keys() - moved
     assert editor.canvas.diagram.nodes["vignette"].look.mark == theme.FAULT
     editor.press(Key.Key_Z, CONTROL)
     editor.press(Key.Key_Z, CONTROL)
@@ -80,24 +80,25 @@ def test_escape_ends_a_move_with_no_step(editor):
 
 def test_m_bypasses_or_says_why_not(editor):
     editor.click_node("tone")
-    editor.click_node("scene", Qt.KeyboardModifier.ShiftModifier)
+    editor.click_node("input", Qt.KeyboardModifier.ShiftModifier)
     editor.press(Key.Key_M)
-    assert (editor.nodes["tone"].bypass, editor.nodes["scene"].bypass) == (True, False)
-    assert "scene cannot be bypassed" in editor.canvas.message
+    assert (editor.nodes["tone"].bypass, editor.nodes["input"].bypass) == (True, False)
+    assert "input cannot be bypassed" in editor.canvas.message
 
 
 def test_delete_collect_undo_and_redo_200_times(editor):
     start = editor.nodes
-    editor.click_node("lit")
+    editor.click_node("lighting")
     editor.press(Key.Key_Delete)
     for step in range(200):
         gc.collect(0 if step % 50 else 2)
         editor.press(Key.Key_Y if step % 2 else Key.Key_Z, CONTROL)
         QApplication.processEvents()
     editor.press(Key.Key_Z, CONTROL)
-    wires = sum(len(entry.inputs) for entry in editor.nodes.values())
+    shown = editor.session.scope.view.nodes
+    wires = sum(len(entry.inputs) for entry in shown.values())
     assert editor.nodes == start
-    assert len([item for item in editor.canvas.diagram.items() if not item.parentItem()]) == len(start) + wires
+    assert len([item for item in editor.canvas.diagram.items() if not item.parentItem()]) == len(shown) + wires
 
 
 def test_a_touchpad_pans_zooms_and_frames_without_a_middle_button(editor):

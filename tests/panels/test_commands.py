@@ -31,7 +31,7 @@ def test_a_wire_dropped_on_nothing_offers_what_fits_and_wires_it(editor):
     editor.drag_on_canvas(editor.at_port("lit.shadow", is_input=True), QPoint(3, 3))
     kind = NODE_TYPES["lit"].inputs["shadow"].kind
     shadows = [name for name, node in NODE_TYPES.items() if any(p.kind is kind for p in node.outputs.values())]
-    assert sorted(editor.choose("")) == sorted(shadows)
+    assert sorted(editor.choose("")) == sorted([*shadows, "reroute"])
     assert editor.nodes["lit"].inputs["shadow"] == Socket("cascades_2", "shadow")
 
 

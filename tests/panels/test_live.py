@@ -21,9 +21,10 @@ def test_cut_the_shadows_add_a_tape_save_and_render_the_same_picture(open_editor
     editor = open_editor(frame(), picture=SMALL)
     shadowed = editor.settle()
     assert "cascades 1" in editor.window.timings.history.bars
-    assert editor.canvas.diagram.nodes["lit"].look.footer.endswith(" ms")
+    assert editor.canvas.diagram.nodes["lighting"].look.footer.endswith(" ms")
 
     editor.cut("lit.shadow")
+    editor.session.enter(None)
     assert editor.settle().mean() > shadowed.mean() + 10
     assert not [name for name in editor.window.timings.history.bars if "cascades" in name]
     assert editor.canvas.diagram.nodes["cascades"].look.footer == "unused"
@@ -54,7 +55,7 @@ def test_a_faulty_node_is_marked_while_the_last_good_picture_stays(live, tmp_pat
     (tmp_path / "cut.glb").write_bytes(b"glTF")
     live.drop(tmp_path / "cut.glb")
     assert np.array_equal(live.settle(), good)
-    assert "cut off" in live.canvas.diagram.nodes["scene"].toolTip()
+    assert "cut off" in live.canvas.diagram.nodes["world"].toolTip()
     live.press(Qt.Key.Key_Z, CONTROL)
     live.settle()
     assert live.preview.faults == ()

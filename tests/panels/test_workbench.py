@@ -46,7 +46,7 @@ def on_pixel(editor, x, y):
 
 def test_thumbnails_runs_histories_and_tints_are_drawn(standard):
     diagram = standard.canvas.diagram
-    assert {"lit", "tone", "output"} <= {name for name, item in diagram.nodes.items() if item.look.has_thumbnail}
+    assert {"lighting", "tone", "output"} <= {name for name, item in diagram.nodes.items() if item.look.has_thumbnail}
     plan = plan_of(standard.session.document)
     assert diagram.runs == (plan.passes[-1].nodes,)
     assert {"exposure", "tone", "vignette", "output"} <= set(diagram.runs[0])
@@ -269,7 +269,7 @@ def test_the_history_measures_pauses_zooms_and_tells(graded):
 
 
 def test_timings_are_exported_as_plain_text_and_an_earlier_run_is_compared(graded, tmp_path, plate):
-    graded.session.apply(edits.renamed(graded.session.document, "exposure", "=1+1")[0])
+    graded.session.apply(edits.renamed(graded.session.scope, "exposure", "=1+1")[0])
     graded.settle()
     panel = graded.window.timings
     graded.session.select(["bw"])

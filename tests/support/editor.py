@@ -61,10 +61,17 @@ class Editor:
         self.window.show_costs()
         return self.preview.pixels
 
+    def open_level_of(self, node_id):
+        """Enters or leaves groups until the canvas shows this node."""
+        if node_id in self.nodes:
+            self.session.enter(self.session.document.parents.get(node_id))
+
     def at_node(self, node_id):
+        self.open_level_of(node_id)
         return self.canvas.mapFromScene(self.canvas.diagram.nodes[node_id].pos() + QPointF(60, 12))
 
     def at_port(self, name, is_input):
+        self.open_level_of(Socket.parse(name).node)
         return self.canvas.mapFromScene(self.canvas.diagram.point_of(End(Socket.parse(name), is_input)))
 
     def click_node(self, node_id, modifiers=NONE):

@@ -1,5 +1,6 @@
 """Small documents, and ways to compile and draw them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,11 @@ def changed(document, **settings):
 def frame(scene=None, **settings):
     document = presets.load("standard")
     return changed(presets.with_scene(document, scene) if scene else document, **settings)
+
+
+def flat(document):
+    """Without its groups and controls, and to be laid out afresh."""
+    return replace(document.without_nodes(document.groups), positions={})
 
 
 def plan_of(document, **choices):

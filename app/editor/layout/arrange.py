@@ -6,10 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from statistics import mean
 
-from ...errors import FrameloomError
 from ...graph.document.model import Document, Position
-from ...graph.document.validate import in_order, why_cyclic
-from .placement import pinned, shapes_of
+from .placement import in_flow_order, positions_of, shapes_of
 
 _PITCH, _GAP = 170, 34  # column spacing and vertical gap, with room for wires to pass
 _SWEEPS = 4  # round trips of the barycentre heuristic, which moves each node level with its neighbours
@@ -17,10 +15,10 @@ _SWEEPS = 4  # round trips of the barycentre heuristic, which moves each node le
 
 def arranged(document: Document, node_ids: Collection[str]) -> Document:
     """Returns the document with the given nodes laid out in columns. The group's top left corner stays in place."""
-    if cause := why_cyclic(document):
-        raise FrameloomError(f"The graph cannot be laid out while {cause}")
-    document, order = pinned(document), in_order(document, set(node_ids))
-    sources = {name: {wire.node for wire in document.nodes[name].inputs.values()} & set(order) for name in order}
+    document, order = document.with_positions(positions_of(document)), in_flow_order(document, node_ids)
+    ranks = {name: rank for rank, name in enumerate(order)}
+    wired = {name: {wire.node for wire in document.nodes[name].inputs.values()} for name in order}
+    sources = {name: {each for each in wired[name] if ranks.get(each, len(order)) < ranks[name]} for name in order}
     readers: dict[str, set[str]] = {name: set() for name in order}
     for name in order:
         for source in sources[name]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...gpu.timings import Timings, percentiles
-from ...graph.document.model import Budget
+from ...graph.document.model import Document
 from ...graph.nodes.sizes import Size
 from ...profiling.reports import TOTALS, Workload, summarize
 
@@ -115,17 +115,18 @@ class TimingLog:
         whole = self.whole_frames()
         return {name: percentiles(getattr(timings, key) for timings in whole) for name, key in TOTALS.items()}
 
-    def by_node(self, by_pass: dict[str, Percentiles], budget: Budget | None = None) -> dict[str, NodeTime]:
-        """Sums the passes' times for each node, and checks the sum of their p95 times against the node's budget."""
-        passes: dict[str, list[tuple[str, int]]] = {}  # by node: each pass's name and its number of nodes
+    def by_node(self, by_pass: dict[str, Percentiles], document: Document) -> dict[str, NodeTime]:
+        """Sums the passes' times for each node and group, and checks the sum of their p95 times against its budget."""
+        passes: dict[str, list[tuple[str, bool]]] = {}  # by node: each pass's name, and whether it runs others too
         for name, nodes in self.workload.passes:
-            for node_id in nodes if by_pass[name]["p50"] is not None else ():
-                passes.setdefault(node_id, []).append((name, len(nodes)))
-        cached, allowed = self.cached(), budget.nodes if budget else {}
+            holders = Counter(holder for node_id in nodes for holder in (node_id, *document.around(node_id)))
+            for node_id, count in holders.items() if by_pass[name]["p50"] is not None else ():
+                passes.setdefault(node_id, []).append((name, count < len(nodes)))
+        cached, allowed = self.cached(), document.budget.nodes if document.budget else {}
         return {
             node_id: NodeTime(
                 sum(by_pass[name]["p50"] or 0 for name, _ in own),
-                shared=any(count > 1 for _, count in own),
+                shared=any(is_shared for _, is_shared in own),
                 cached=all(name in cached for name, _ in own),
                 over_budget=sum(by_pass[name]["p95"] or 0 for name, _ in own) > allowed.get(node_id, np.inf),
             )

@@ -13,7 +13,7 @@ from PIL import Image
 from ...errors import FrameloomError
 from ...gpu.device import Device
 from ...graph.document.model import Document, Entry
-from ...graph.formats.finish import as_finish, split, standard, with_finish
+from ...graph.formats.finish import as_finish, frame_ids, split, standard, with_finish
 from ...graph.formats.presets import open_preset
 from ...graph.nodes.sizes import Size
 from ...graph.nodes.traits import Role
@@ -21,6 +21,9 @@ from ...profiling.comparison import seen_alike
 from ...runtime.engine import DEFAULT_SIZE, Engine
 from ...runtime.source import source_size
 from ...runtime.temporal import AccumulationMode
+from ..layout.backdrops import around, bounds_of, nodes_on
+from ..layout.placement import positions_of, shapes_of
+from ..layout.scope import Scope
 
 THUMBNAIL_SIZE = 256, 144
 
@@ -46,9 +49,42 @@ def tried_on(document: Document, preset: Document) -> Document:
     graph, but takes on the document's scene or plate, viewpoint and seed.
     """
     if (finish := _finish_of(preset)) and len(document.ids_of(Role.INPUT)) == 1:
-        return with_finish(document, finish)
+        return _with_finish_placed(document, finish)
     whole = seen_alike(preset, document)
     return replace(whole, name=document.name, time=document.time, look=document.look, origin=document.origin)
+
+
+def _with_finish_placed(document: Document, finish: Document) -> Document:
+    """Replaces the document's finish, with the new one's nodes laid out as in its file, but on no other node.
+
+    A backdrop that held the whole of the old finish holds the new one, and one that held only a part of it goes.
+    """
+    before, (input_id,) = Scope(document), document.ids_of(Role.INPUT)
+    kept = frame_ids(document) | {input_id}
+    joined = with_finish(document, finish)
+    stored = {name: at for name, at in document.positions.items() if name in kept}
+    inner = {name: at for name, at in finish.positions.items() if name in finish.parents and name not in kept}
+    joined = replace(joined, positions={**stored, **inner})
+    if not (finish.positions or document.backdrops):
+        return joined
+    own = Scope(finish).view.positions
+    (x, y), (x0, y0) = (
+        before.view.positions[before.holder_of(input_id) or ""],
+        own.get(finish.ids_of(Role.INPUT)[0], (0, 0)),
+    )
+    wishes = {name: (px - x0 + x, py - y0 + y) for name, (px, py) in own.items() if name not in kept}
+    after = Scope(joined)
+    fixed = {name: at for name, at in before.view.positions.items() if name in kept and name in after.view.nodes}
+    view = replace(after.view, positions=positions_of(replace(after.view, positions=fixed), wishes))
+
+    old, new = before.view.nodes.keys() - kept, view.nodes.keys() - kept
+    essential, backdrops = old - set(document.ids_of(Role.OUTPUT)), {}
+    for label, rect in document.backdrops.items():
+        held = nodes_on(before.view, rect, shapes_of(before.view))
+        now = (held & fixed.keys()) | (new if held & old and held >= essential else set())
+        if held.isdisjoint(old) or now:
+            backdrops[label] = rect if held.isdisjoint(old) else around(bounds_of(view, now, shapes_of(view)))
+    return replace(joined, backdrops=backdrops).with_positions(view.positions)
 
 
 def as_look(framed: Document, name: str) -> Document:
@@ -58,7 +94,8 @@ def as_look(framed: Document, name: str) -> Document:
     finish = parts[0]
     (input_id,) = finish.ids_of(Role.INPUT)
     nodes = {**finish.nodes, input_id: Entry(finish.nodes[input_id].type)}
-    return Document(nodes, name, seed=finish.seed, first_frame=finish.first_frame)
+    inner = {node_id: at for node_id, at in finish.positions.items() if node_id in finish.parents}
+    return Document(nodes, name, positions=inner, seed=finish.seed, first_frame=finish.first_frame)
 
 
 def _finish_of(preset: Document) -> Document | None:

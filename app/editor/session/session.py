@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +13,14 @@ from ...graph.document.model import Document
 from ...graph.faults import PresetError
 from ...graph.formats import presets, saving
 from ...graph.formats.finish import as_frame, split
+from ...graph.formats.loading import Sources, is_outdated, relinked
 from ...graph.formats.preset_file import read_text
 from ...media.footage import FOOTAGE_SUFFIXES
 from ...paths import PRESETS, version_of
 from ...scene.library import SCENE_SUFFIXES
+from ..layout.scope import Scope
 
-Change = Literal["opened", "document", "selection", "time", "file"]
+Change = Literal["opened", "document", "scope", "selection", "time", "file"]
 
 UNDO_STEPS = 500
 
@@ -43,6 +46,7 @@ class Session:
         self.path: Path | None = None  # None if never saved, or for a shipped preset, which is never overwritten
         self.time = 0.0  # in seconds; saved with the document, but outside the undo history
         self.selection: tuple[str, ...] = ()
+        self._scope = Scope(self.document)
         self._history = [self.document]
         self._step = 0
         self._saved: Document | None = self.document
@@ -59,6 +63,11 @@ class Session:
     def committed(self) -> Document:
         """The document as it was before the drag in progress."""
         return self._history[self._step]
+
+    @property
+    def scope(self) -> Scope:
+        """The level of the document that is open on the canvas: the top, or the inside of a group."""
+        return self._scope
 
     @property
     def dragging(self) -> bool:
@@ -86,7 +95,7 @@ class Session:
         self.document, self._history, self._step = document, [document], 0
         self.path = None if path is None or path.parent == PRESETS else path.absolute()
         self.time, self.selection, self._text = document.time, (), document.text
-        self.text_on_disk = document.text
+        self.text_on_disk, self._scope = document.text, Scope(document)
         self._saved = None if unsaved else document
         self._version = self.path and version_of(str(self.path))
         self._notify("opened")
@@ -121,6 +130,22 @@ class Session:
         self.apply(document)
         self._notify("file")
 
+    def reload_links(self) -> list[str]:
+        """Reads again the linked groups whose files have changed on disk, and returns their ids."""
+        groups = self.document.groups
+        outdated = [name for name, group in groups.items() if group.link and is_outdated(group.link)]
+        if outdated := [name for name in outdated if not self.document.link_around(name)]:
+            self.rewrite_history(partial(relinked, sources=Sources()))
+        return outdated
+
+    def rewrite_history(self, change: Callable[[Document], Document]) -> None:
+        """Passes the document, every undo step and the saved state through `change`. It counts as no edit."""
+        documents = [self.document, *self._history, *filter(None, [self._saved])]
+        changed = {key: change(document) for key, document in {id(each): each for each in documents}.items()}
+        self._history = [changed[id(document)] for document in self._history]
+        self._saved = self._saved and changed[id(self._saved)]
+        self._show(changed[id(self.document)])
+
     def show_file(self, path: Path) -> None:
         """Makes a model file the document's scene, or an image or a clip its plate."""
         if kind_of_file(path) not in ("scene", "plate"):
@@ -151,12 +176,12 @@ class Session:
 
     def apply(self, document: Document) -> None:
         """Makes `document` current, as one undo step."""
-        self.document = document
+        self.document = relinked(document)
         self.commit()
 
     def preview(self, document: Document) -> None:
         """Shows `document` as part of a drag, without adding an undo step."""
-        self._show(document)
+        self._show(relinked(document))
 
     def commit(self) -> None:
         """Ends a drag, and adds an undo step if the document has changed."""
@@ -178,8 +203,21 @@ class Session:
         self._step += self.can_redo and not self.dragging
         self._show(self.committed)
 
+    def enter(self, group_id: str | None) -> None:
+        """Opens a group on the canvas, or the top level. On the way out, the group that was left is selected."""
+        left = self._scope.group_id
+        if group_id != left:
+            self._scope = Scope(self.document, group_id)
+            self.selection = self._scope.holders_of([left] if left else [])
+            self._notify("scope")
+
     def select(self, node_ids: Iterable[str]) -> None:
-        selection = tuple(node_id for node_id in dict.fromkeys(node_ids) if node_id in self.document.nodes)
+        """Selects nodes. If none of them lies in the open group, the group of the last is opened."""
+        document = self.document
+        selection = tuple(node_id for node_id in dict.fromkeys(node_ids) if node_id in document.nodes)
+        levels = [document.parents.get(node_id) for node_id in selection if node_id != document.controls_id]
+        if levels and self._scope.group_id not in levels:
+            self.enter(levels[-1])
         if selection != self.selection:
             self.selection = selection
             self._notify("selection")
@@ -193,8 +231,14 @@ class Session:
         self._notify("time")
 
     def _show(self, document: Document) -> None:
+        before = self._scope
+        levels = [before.group_id, *before.document.around(before.group_id)] if before.group_id else []
+        if document is not before.document:
+            self._scope = Scope(document, next((name for name in levels if name in document.groups), None))
         self.document = document
         self.selection = tuple(node_id for node_id in self.selection if node_id in document.nodes)
+        if self._scope.group_id != before.group_id:
+            self._notify("scope")
         self._notify("document")
 
     def _notify(self, change: Change) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...graph.document.model import Document
-from ...graph.nodes.ports import Input, Kind, Socket
+from ...graph.nodes.ports import ANY, Input, Kind, Socket
 from ...graph.nodes.traits import Role
+from ...graph.nodes.wiring import Reroute
 from ..layout.placement import with_room_made
 
 
@@ -18,7 +20,10 @@ def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:
     """
     source = document.nodes[sink.node].inputs[sink.port]
     kind = _carried(document, source)
-    return _spliced(document, node_id, source, [sink] if kind and kind.format else _readers(document, source))
+    if isinstance(document.nodes[node_id].node, Reroute):  # it only bends this one wire, and stays where it was put
+        spliced = _spliced(document, node_id, source, [sink])
+        return spliced and replace(spliced, positions=document.positions)
+    return _spliced(document, node_id, source, [sink] if kind and kind.format else document.readers_of(source))
 
 
 def following(document: Document, node_id: str, before: str) -> Document | None:
@@ -28,7 +33,7 @@ def following(document: Document, node_id: str, before: str) -> Document | None:
     """
     node_type = document.nodes[before].node_type
     for source in (Socket(before, port) for port in (node_type.outputs if node_type else ())):
-        if (sinks := _readers(document, source)) and (result := _spliced(document, node_id, source, sinks)):
+        if (sinks := document.readers_of(source)) and (result := _spliced(document, node_id, source, sinks)):
             return result
     return None
 
@@ -44,7 +49,11 @@ def fed(document: Document, source: Socket, sink: Socket) -> Document:
     for name, port in node_type.inputs.items() if node_type else ():
         if name == sink.port:
             continue
-        if input_nodes and name in ("depth", "normal"):
+        if (
+            input_nodes
+            and name in ("depth", "normal")
+            and document.kind_at(Socket(sink.node, name), is_input=True) is not ANY
+        ):
             document = document.with_wire(Socket(min(input_nodes), name), Socket(sink.node, name))
         elif not port.optional and (found := _nearest(document, source.node, port)):
             document = document.with_wire(found, Socket(sink.node, name))
@@ -83,12 +92,3 @@ def _carried(document: Document, source: Socket) -> Kind | None:
     """Returns the kind of an output port, or None if there is no such port."""
     node_type = document.nodes[source.node].node_type if source.node in document.nodes else None
     return node_type.outputs[source.port].kind if node_type and source.port in node_type.outputs else None
-
-
-def _readers(document: Document, source: Socket) -> list[Socket]:
-    return [
-        Socket(node_id, port)
-        for node_id, entry in document.nodes.items()
-        for port, wire in entry.inputs.items()
-        if wire == source
-    ]

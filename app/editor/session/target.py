@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...graph.document.controls import drivers_of, is_following
 from ...graph.document.model import Document
 from ...graph.nodes.keyframes import Track
 from ...graph.nodes.node import InputNode, Node
 from ...graph.nodes.params import Param
+from ...graph.nodes.ports import Socket
 from .session import Session
 
 
@@ -39,6 +41,16 @@ class Target:
     def is_changed(self) -> bool:
         """Whether the parameter has keyframes or differs from its default."""
         return bool(self.track.keys) or self._whole != self._node.params[self.name].default
+
+    @property
+    def driver(self) -> str:
+        """A sentence on the control that drives the parameter, or nothing if none does."""
+        document = self.session.document
+        for drive in drivers_of(document, Socket(self.node_id, self.name))[-1:]:
+            if is_following(document, drive):
+                return f"{drive.control} drives this. A value set here holds until that control next changes."
+            return f"This has been set apart from {drive.control}, until that control next changes."
+        return ""
 
     @property
     def _node(self) -> Node:

@@ -6,8 +6,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..document.drawn import as_drawn
+from ..document.hierarchy import behind_port
 from ..document.model import Document, Entry
-from ..document.validate import find_faults, in_order, missing_output
+from ..document.order import in_order
+from ..document.validate import find_faults, missing_output
 from ..faults import Fault, PresetError
 from ..nodes.node import Node
 from ..nodes.ports import Socket
@@ -59,28 +62,29 @@ def resolve(document: Document, settings: Settings) -> Graph:
 
     Raises PresetError for blocking faults in those nodes or in the file as a whole. Faults in other nodes are ignored.
     """
-    if settings.port and (cause := missing_output(document, settings.port)):
+    shown = settings.port and behind_port(document, settings.port)
+    if shown and (cause := missing_output(document, shown)):
         raise PresetError([Fault(cause)], document.origin)
-    roots = [settings.port.node] if settings.port else document.ids_of(Role.OUTPUT)
+    roots = [shown.node] if shown else document.ids_of(Role.OUTPUT)
     also = tuple(None if missing_output(document, port) else port for port in settings.also)
-    reachable = document.upstream([*roots, *(port.node for port in also if port)])
-    if faults := [f for f in find_faults(document) if f.blocks and (f.node is None or f.node in reachable)]:
+    ends, drawn = [*roots, *(port.node for port in also if port)], as_drawn(document)
+    reachable = drawn.upstream(ends)
+    needed = reachable.union(*map(document.around, reachable))
+    if faults := [f for f in find_faults(document) if f.blocks and (f.node is None or f.node in needed)]:
         raise PresetError(faults, document.origin)
 
     nodes: dict[str, Node] = {}
     wires: dict[Socket, Socket] = {}
     dropped = set()
-    for node_id in in_order(document, reachable):
-        entry = document.nodes[node_id]
+    for node_id in in_order(drawn, reachable):
+        entry = drawn.nodes[node_id]
         nodes[node_id] = _node_of(entry)
-        if entry.bypass and entry.stand_in is None:
+        if entry.traits.is_wiring or (entry.bypass and entry.stand_in is None):
             dropped.add(node_id)
         if nodes[node_id].reads_inputs(settings):
             wires.update({Socket(node_id, port): source for port, source in entry.inputs.items()})
-    depends_on = frozenset((*reachable, *(port.node for port in settings.also)))
-    return (
-        Graph(nodes, wires, settings.port or Socket(roots[0], ""), also, depends_on).without(dropped).at(document.time)
-    )
+    depends_on = frozenset((*document.upstream(ends), *document.groups, *(port.node for port in settings.also)))
+    return Graph(nodes, wires, shown or Socket(roots[0], ""), also, depends_on).without(dropped).at(document.time)
 
 
 def _node_of(entry: Entry) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ..nodes.traits import Role
+from .drawn import tone_mapped_twice
 from .model import Document, Entry
 
 
@@ -17,6 +18,8 @@ def same_structure(before: Document, after: Document, within: Collection[str] | 
     for node_id, old, new in _changed(before, after):
         matters = within is None or node_id in within or _is_input_or_output(old) or _is_input_or_output(new)
         if matters and not (old and new and _structure(old) == _structure(new)):
+            return False
+        if matters and _needs_hdr(old) != _needs_hdr(new) and tone_mapped_twice(before) != tone_mapped_twice(after):
             return False
     return before.file_faults == after.file_faults
 
@@ -42,10 +45,14 @@ def _is_input_or_output(entry: Entry | None) -> bool:
     return entry is not None and entry.traits.role in (Role.INPUT, Role.OUTPUT)
 
 
+def _needs_hdr(entry: Entry | None) -> bool:
+    return bool(entry and entry.node and entry.node.needs_hdr_source())
+
+
 def _structure(entry: Entry) -> tuple[object, ...]:
     node, is_dropped = entry.stand_in or entry.node, entry.bypass and not entry.stand_in
     values = node and [node.value_of(name) for name, spec in node.params.items() if spec.structural]
-    return entry.type, entry.node_type, entry.inputs, is_dropped, entry.faults, values
+    return entry.type, entry.node_type, entry.inputs, is_dropped, entry.faults, values, entry.group
 
 
 def _annotations(entry: Entry) -> object:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -13,12 +13,13 @@ from ...errors import suggest
 from ..faults import Fault
 from ..nodes.keyframes import KEYFRAMES, Track
 from ..nodes.node import NODE_TYPES, Node
-from ..nodes.params import quoted
-from ..nodes.ports import Socket
+from ..nodes.params import Param, quoted
+from ..nodes.ports import ANY, Kind, Socket
 from ..nodes.traits import Role, Traits
+from ..nodes.wiring import SOURCE, GroupNode
+from .group import SEPARATOR, Control, Group, Rect
 
 Position = tuple[float, float]
-Rect = tuple[float, float, float, float]  # left, top, width and height
 
 MAX_NODES = 2000
 
@@ -31,10 +32,11 @@ class Entry:
     values: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, Socket] = field(default_factory=dict)
     bypass: bool = False
+    group: Group | None = None  # set if the node is a group, whose values are then those of its controls
 
     def __getstate__(self) -> dict[str, Any]:
         """Leaves the cached node out of a pickle, as a specialised node type exists only in its own process."""
-        return {name: vars(self)[name] for name in ("type", "values", "inputs", "bypass")}
+        return {name: vars(self)[name] for name in ("type", "values", "inputs", "bypass", "group")}
 
     @property
     def node_type(self) -> builtins.type[Node] | None:
@@ -67,14 +69,49 @@ class Entry:
         params = self.node.params if self.node else {}
         return tuple(value for key, value in self.values.items() if key in params and params[key].is_file(value))
 
+    def setting_of(self, name: str) -> tuple[Any, Track]:
+        """A parameter's plain value and its keyframes. The node's type must have that parameter."""
+        assert self.node is not None
+        return self.node.value_of(name), self.node.keyframes.get(name, Track())
+
+    def with_track(self, name: str, track: Track) -> Entry:
+        """Returns the entry with a parameter's keyframes replaced, or removed if the track is empty."""
+        old = self.values[KEYFRAMES] if isinstance(self.values.get(KEYFRAMES), dict) else {}
+        if not track.keys and name not in old:
+            return self
+        table = {**old, name: track.written()} if track.keys else _omit(old, [name])
+        return replace(self, values={**self.values, KEYFRAMES: table} if table else _omit(self.values, [KEYFRAMES]))
+
+    def with_group(self, group: Group) -> Entry:
+        """Returns a group's entry with that `group`, and without the values and keys of controls that it has lost."""
+        lost = (self.group.controls.keys() if self.group else set[str]()) - group.controls.keys()
+        entry = self
+        for name in lost:
+            entry = entry.with_track(name, Track())
+        return self if group == self.group else replace(entry, values=_omit(entry.values, lost), group=group)
+
+    def renamed(self, name_of: Callable[[str], str]) -> Entry:
+        """Returns the entry with every node id that it mentions passed through `name_of`."""
+        inputs = {port: Socket(name_of(node), name) for port, (node, name) in self.inputs.items()}
+        group = self.group and self.group.renamed(name_of)
+        return self if (inputs, group) == (self.inputs, self.group) else replace(self, inputs=inputs, group=group)
+
+    def _unspecialised_type(self) -> builtins.type[Node] | None:
+        if self.group is None:
+            return NODE_TYPES.get(self.type.lower())
+        specs = {name: control.spec for name, control in self.group.controls.items()}
+        return GroupNode.having(specs, is_linked=self.group.link is not None)
+
     @cached_property
     def _parsed(self) -> tuple[Node | None, tuple[Fault, ...]]:
-        node_type = NODE_TYPES.get(self.type.lower())
+        node_type = self._unspecialised_type()
         if node_type is None:
             cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
             return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}", key="type"),)
         values: dict[str, Any] = {}
         faults: list[Fault] = []
+        if self.group and (link := self.group.link) and link.fault:  # its controls are unknown, not faulty
+            return node_type(source=link.source), (Fault(link.fault, key=SOURCE),)
         try:
             node_type = node_type.specialised(self.values)
         except ValueError as error:
@@ -93,8 +130,15 @@ class Entry:
                 faults.append(Fault('expected wires, as in { color = "tone.color" }.', key=key))
             else:
                 advice = suggest(key, [*node_type.params, "inputs", "bypass", KEYFRAMES])
-                faults.append(Fault(f"{node_type.type_name} has no such parameter. {advice}", key=key, blocks=False))
+                faults.append(Fault(f"{lacks_parameter(node_type)} {advice}", key=key, blocks=False))
         return node_type(**values), tuple(faults)
+
+
+def lacks_parameter(node_type: type[Node]) -> str:
+    """The sentence for a key that is none of a node type's parameters."""
+    if issubclass(node_type, GroupNode):
+        return "there is no such control."
+    return f"{node_type.type_name} has no such parameter."
 
 
 def _tracks_of(node_type: type[Node], table: object, faults: list[Fault]) -> dict[str, Track]:
@@ -106,7 +150,7 @@ def _tracks_of(node_type: type[Node], table: object, faults: list[Fault]) -> dic
     for name, written in table.items():
         try:
             if name not in node_type.params:
-                raise ValueError(f"{node_type.type_name} has no such parameter. {suggest(name, node_type.params)}")
+                raise ValueError(f"{lacks_parameter(node_type)} {suggest(name, node_type.params)}")
             tracks[name] = Track.parse(node_type.params[name], written)
         except ValueError as error:
             faults.append(Fault(str(error), key=f"{KEYFRAMES}.{name}"))
@@ -134,16 +178,10 @@ class Look:
 class Document:
     """A render graph in memory: its nodes, their values and wires, and its time and seed.
 
-    `frameloom.load` returns one, as a `frameloom.Preset`, to pass to `frameloom.render` or `frameloom.Renderer`. To
-    change a parameter, use `Renderer.set`: a preset's own attributes and methods are not part of the public API. A
-    preset is immutable, so several renderers can share one.
-
-    Example:
-        preset = frameloom.load("film")
-        pixels = frameloom.render(preset, size=(640, 360))
+    Setting a control also sets the parameters that it drives, so each node's entry holds the values that are drawn.
     """
 
-    nodes: Mapping[str, Entry] = field(default_factory=dict)  # by id
+    nodes: Mapping[str, Entry] = field(default_factory=dict)  # by id, with the groups and every node inside them
     name: str = ""
     time: float = 0.0  # the time that is rendered by default, in seconds
     seed: int = 0
@@ -170,6 +208,74 @@ class Document:
             found.setdefault(entry.traits.role, []).append(node_id)
         return found
 
+    @cached_property
+    def groups(self) -> Mapping[str, Group]:
+        """Every group by its id, including the one that holds the preset's own controls."""
+        return {node_id: entry.group for node_id, entry in self.nodes.items() if entry.group}
+
+    @cached_property
+    def parents(self) -> Mapping[str, str]:
+        """The id of the group that each node is directly inside. A node at the top level is left out."""
+        return {member: group_id for group_id, group in self.groups.items() for member in group.members}
+
+    @cached_property
+    def contents(self) -> Mapping[str, tuple[str, ...]]:
+        """The ids of all the nodes inside each group, however deep."""
+        return {group_id: tuple(self.with_members(group.members)) for group_id, group in self.groups.items()}
+
+    @property
+    def controls_id(self) -> str | None:
+        """The id of the entry whose parameters are the preset's own controls, if it has one."""
+        return next((group_id for group_id, group in self.groups.items() if group.is_preset), None)
+
+    def around(self, node_id: str) -> list[str]:
+        """The ids of the groups that a node is inside, the innermost first."""
+        found = []
+        while node_id in self.parents:
+            found.append(node_id := self.parents[node_id])
+        return found
+
+    def with_members(self, node_ids: Iterable[str]) -> list[str]:
+        """Returns these ids, and those of all the nodes inside any groups among them, outer ones first."""
+        found = list(node_ids)
+        for node_id in found:
+            found += self.groups[node_id].members if node_id in self.groups else ()
+        return list(dict.fromkeys(found))
+
+    def link_around(self, node_id: str) -> str | None:
+        """The id of the outermost linked group that a node is inside, or None if the node is this preset's own."""
+        return next((group_id for group_id in reversed(self.around(node_id)) if self.groups[group_id].link), None)
+
+    def label_of(self, node_id: str) -> str:
+        """A node's id without the ids of the groups that it starts with: `tape` for `look/tape`."""
+        prefixes = (group_id + SEPARATOR for group_id in self.around(node_id))
+        return next((node_id.removeprefix(prefix) for prefix in prefixes if node_id.startswith(prefix)), node_id)
+
+    def find(self, name: str) -> str:
+        """The id of the node that `name` is the id or the path of, as `geometry/motion` is of `motion`; else `name`."""
+        return name if name in self.nodes or SEPARATOR not in name else self._by_path.get(name, name)
+
+    @cached_property
+    def _by_path(self) -> dict[str, str]:
+        return {SEPARATOR.join(map(self.label_of, [*self.around(name)[::-1], name])): name for name in self.parents}
+
+    def kind_at(self, socket: Socket | None, *, is_input: bool) -> Kind:
+        """The kind of a port. A reroute point has that of what feeds it, and a port that does not exist takes any."""
+        for _ in self.nodes:  # reroute points may form a cycle
+            entry = self.nodes.get(socket.node) if socket else None
+            if socket is None or entry is None or entry.node_type is None:
+                break
+            port = (entry.node_type.inputs if is_input else entry.node_type.outputs).get(socket.port)
+            if port is None or port.kind is not ANY or entry.group:
+                return port.kind if port else ANY
+            socket, is_input = next(iter(entry.inputs.values()), None), False
+        return ANY
+
+    def readers_of(self, source: Socket) -> list[Socket]:
+        """The inputs that an output is wired to."""
+        entries = self.nodes.items()
+        return [Socket(name, port) for name, entry in entries for port, wire in entry.inputs.items() if wire == source]
+
     def upstream(self, node_ids: Iterable[str]) -> set[str]:
         """Returns the ids of these nodes and of every node that feeds them, directly or not."""
         found: set[str] = set()
@@ -194,7 +300,7 @@ class Document:
 
     def key_times(self, node_ids: Collection[str] | None = None) -> list[float]:
         """Returns the sorted times of these nodes' keys; by default, those of the nodes that feed the output."""
-        wanted = self._nodes_feeding_output() if node_ids is None else node_ids
+        wanted = self._nodes_feeding_output() if node_ids is None else self.with_members(node_ids)
         tracks = (track for param, track in self.tracks().items() if param.node in wanted)
         return sorted({key.time for track in tracks for key in track.keys})
 
@@ -208,7 +314,8 @@ class Document:
     def _nodes_feeding_output(self) -> dict[str, Node]:
         """Returns the output node and the nodes upstream of it, by id, leaving out any that are bypassed."""
         entries = {node_id: self.nodes[node_id] for node_id in self.upstream(self.ids_of(Role.OUTPUT))}
-        return {node_id: entry.node for node_id, entry in entries.items() if entry.node and not entry.bypass}
+        idle = set(self.with_members(node_id for node_id, entry in self.nodes.items() if entry.bypass))
+        return {node_id: entry.node for node_id, entry in entries.items() if entry.node and node_id not in idle}
 
     def with_entry(self, node_id: str, entry: Entry) -> Document:
         """Returns a copy in which this node is added or replaced."""
@@ -218,12 +325,14 @@ class Document:
         """Returns a copy with these parameters of a node set. The values are not validated."""
         entry = self.nodes[node_id]
         written = {key: as_written(value) for key, value in values.items()}
-        return self.with_entry(node_id, replace(entry, values={**entry.values, **written}))
+        document = self.with_entry(node_id, replace(entry, values={**entry.values, **written}))
+        return document._driving(node_id, values)
 
     def without_value(self, node_id: str, key: str) -> Document:
         """Returns a copy in which a parameter has its default value and no keyframes."""
-        entry = self.with_track(node_id, key, Track()).nodes[node_id]
-        return self.with_entry(node_id, replace(entry, values=_omit(entry.values, [key])))
+        document = self.with_track(node_id, key, Track())
+        entry = document.nodes[node_id]
+        return document.with_entry(node_id, replace(entry, values=_omit(entry.values, [key])))._driving(node_id, [key])
 
     def with_values_at(self, node_id: str, time: float, /, **values: Any) -> Document:
         """Returns a copy with these parameters set. A parameter that has keyframes gets a key at `time` instead."""
@@ -236,13 +345,33 @@ class Document:
 
     def with_track(self, node_id: str, name: str, track: Track) -> Document:
         """Returns a copy with a parameter's keyframes replaced. An empty track leaves it with its plain value."""
-        entry = self.nodes[node_id]
-        old = entry.values[KEYFRAMES] if isinstance(entry.values.get(KEYFRAMES), dict) else {}
-        if not track.keys and name not in old:
-            return self
-        table = {**old, name: track.written()} if track.keys else _omit(old, [name])
-        values = {**entry.values, KEYFRAMES: table} if table else _omit(entry.values, [KEYFRAMES])
-        return self.with_entry(node_id, replace(entry, values=values))
+        document, entry = self, self.nodes[node_id].with_track(name, track)
+        for target, control, spec in self.driven_by(node_id, name):
+            document = document.with_track(*target, control.track_for(target, spec, track))
+        return document if entry is self.nodes[node_id] else document.with_entry(node_id, entry)
+
+    def driven_by(self, node_id: str, name: str) -> Iterator[tuple[Socket, Control, Param]]:
+        """If a parameter is a control, yields each parameter that it can drive, the control, and the former's spec."""
+        group = self.nodes[node_id].group
+        control = group.controls.get(name) if group else None
+        for target in control.drives if control else ():
+            node_type = self.nodes[target.node].node_type if target.node in self.nodes else None
+            if control and node_type and (spec := node_type.params.get(target.port)):
+                try:
+                    control.value_for(target, spec, control.spec.default)
+                except ValueError:
+                    continue  # validation reports the drive
+                yield target, control, spec
+
+    def _driving(self, node_id: str, names: Iterable[str]) -> Document:
+        """Returns a copy in which the parameters that these controls drive have the controls' values."""
+        document, entry = self, self.nodes[node_id]
+        for name in names if entry.group else ():
+            for target, control, spec in self.driven_by(node_id, name):
+                assert entry.node is not None
+                value = control.value_for(target, spec, entry.node.value_of(name))
+                document = document.with_values(target.node, **{target.port: value})
+        return document
 
     def with_node(self, node_id: str, type_name: str) -> Document:
         """Returns a copy with a new node. Its defaults are written out, so that the file shows what can be set."""
@@ -250,30 +379,51 @@ class Document:
         return self.with_entry(node_id, Entry(type_name, {name: as_written(value) for name, value in defaults.items()}))
 
     def without_nodes(self, node_ids: Collection[str]) -> Document:
-        """Returns a copy without these nodes, or their wires, positions and budgets."""
+        """Returns a copy without these nodes, or their wires, positions and budgets.
+
+        A group's members stay unless they are listed too, and take its place. A group that is left empty goes.
+        """
+
+        def members_left(members: Iterable[str]) -> Iterator[str]:
+            for member in members:
+                if member not in node_ids:
+                    yield member
+                elif member in self.groups:
+                    yield from members_left(self.groups[member].members)
 
         def unwired(entry: Entry) -> Entry:
+            if group := entry.group:
+                entry = entry.with_group(replace(group.without(node_ids), members=tuple(members_left(group.members))))
             cut = [port for port, source in entry.inputs.items() if source.node in node_ids]
             return replace(entry, inputs=_omit(entry.inputs, cut)) if cut else entry
 
+        node_ids = set(node_ids)
         nodes = {node_id: unwired(entry) for node_id, entry in _omit(self.nodes, node_ids).items()}
         budget = self.budget and replace(self.budget, nodes=_omit(self.budget.nodes, node_ids))
         budget = budget if budget and (budget.frame_ms or budget.nodes) else None
-        return replace(self, nodes=nodes, positions=_omit(self.positions, node_ids), budget=budget)
+        document = replace(self, nodes=nodes, positions=_omit(self.positions, node_ids), budget=budget)
+        emptied = [name for name, group in document.groups.items() if group.is_empty and not self.groups[name].is_empty]
+        return document.without_nodes(emptied) if emptied else document
 
     def renamed(self, names: Mapping[str, str]) -> Document:
-        """Returns a copy with node ids replaced everywhere. `names` maps old ids to new ones, which must be free."""
+        """Returns a copy with node ids replaced everywhere. `names` maps old ids to new ones, which must be free.
+
+        A member whose id starts with its group's, as `look/tape` does, follows that group.
+        """
+        followers = {
+            member: names[group_id] + member.removeprefix(group_id)
+            for group_id in sorted(names.keys() & self.groups.keys(), key=len)
+            for member in self.with_members([group_id])
+            if member.startswith(group_id + SEPARATOR)
+        }
+        names = {**followers, **names}
 
         def rekeyed(mapping: Mapping[str, Any]) -> dict[str, Any]:
             return {names.get(node_id, node_id): value for node_id, value in mapping.items()}
 
-        def rewired(entry: Entry) -> Entry:
-            inputs = {port: Socket(names.get(node, node), name) for port, (node, name) in entry.inputs.items()}
-            return entry if inputs == entry.inputs else replace(entry, inputs=inputs)
-
         return replace(
             self,
-            nodes=rekeyed({node_id: rewired(entry) for node_id, entry in self.nodes.items()}),
+            nodes=rekeyed({name: entry.renamed(lambda old: names.get(old, old)) for name, entry in self.nodes.items()}),
             positions=rekeyed(self.positions),
             borrowed=rekeyed(self.borrowed),
             budget=self.budget and replace(self.budget, nodes=rekeyed(self.budget.nodes)),

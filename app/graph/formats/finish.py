@@ -13,17 +13,20 @@ from functools import cache
 
 from ...errors import suggest
 from ...paths import PRESETS
+from ..document.controls import with_controls_of
+from ..document.hierarchy import inlined
 from ..document.model import Document, Entry, free_name
 from ..faults import Fault
-from ..nodes.ports import Socket
 from ..nodes.traits import Role
+from .group_tables import with_local_groups
 from .preset_file import document_of, parse_table, read_text
 
 
 @cache
 def standard() -> Document:
     """Returns the shipped preset `standard`, whose scene passes feed every bare finish."""
-    return document_of(parse_table(read_text(PRESETS / "standard.toml"), "standard"), PRESETS, "standard")
+    table = parse_table(read_text(PRESETS / "standard.toml"), "standard")
+    return inlined(with_local_groups(document_of(table, PRESETS, "standard"), table))
 
 
 @cache
@@ -45,18 +48,15 @@ def in_frame(finish: Document, changes: Mapping[str, Entry]) -> Document:
     `changes` overrides the values and the bypass of those passes, by their ids in `standard`. A pass whose id the
     finish already uses is renamed.
     """
-    frame, wires = frame_nodes(), standard().nodes[standard().ids_of(Role.INPUT)[0]].inputs
+    frame, fed = frame_nodes(), standard().nodes[standard().ids_of(Role.INPUT)[0]]
     names = {name: finish.free_id(f"frame_{name}") if name in finish.nodes else name for name in frame}
-
-    def renamed(inputs: Mapping[str, Socket]) -> dict[str, Socket]:
-        return {port: Socket(names[source.node], source.port) for port, source in inputs.items()}
-
     nodes = {}
     for name, entry in frame.items():
-        change = changes.get(name, entry)
-        nodes[names[name]] = Entry(entry.type, {**entry.values, **change.values}, renamed(entry.inputs), change.bypass)
+        if change := changes.get(name):
+            entry = replace(entry, values={**entry.values, **change.values}, bypass=change.bypass)
+        nodes[names[name]] = entry.renamed(names.__getitem__)
     (input_id,) = finish.ids_of(Role.INPUT)
-    nodes |= {**finish.nodes, input_id: replace(finish.nodes[input_id], inputs=renamed(wires))}
+    nodes |= {**finish.nodes, input_id: replace(finish.nodes[input_id], inputs=fed.renamed(names.__getitem__).inputs)}
     unknown = [
         Fault(f"the frame has no such node. {suggest(name, frame)}", key=f"frame.{name}", blocks=False)
         for name in changes
@@ -93,7 +93,8 @@ def as_finish(document: Document) -> Document | None:
     fitting = {name: entry for name, entry in changes.items() if name in frame and entry.type == frame[name].type}
     if not is_bare_finish(finish):
         return None
-    framed = replace(in_frame(finish, fitting), budget=document.budget)
+    fitting = {name: replace(entry, values={}) if entry.group else entry for name, entry in fitting.items()}
+    framed = with_controls_of(replace(in_frame(finish, fitting), budget=document.budget), document)
     return replace(framed, budget=framed.without_nodes(document.nodes.keys() - framed.nodes.keys()).budget)
 
 
@@ -102,7 +103,13 @@ def frame_ids(document: Document) -> set[str]:
     inputs = set(document.ids_of(Role.INPUT))
     of_scene = {node_id for node_id, entry in document.nodes.items() if entry.traits.needs_scene}
     aside = {node_id for node_id in of_scene if inputs.isdisjoint(document.upstream([node_id]))}
-    return (document.upstream(inputs) - inputs) | aside
+    found = (document.upstream(inputs) - inputs) | aside
+    for group_id in sorted(document.groups, key=lambda name: -len(document.around(name))):
+        members = document.groups[group_id].members
+        is_of_scene = members and all(name in found or document.nodes[name].traits.is_wiring for name in members)
+        if group_id in found or (is_of_scene and not found.isdisjoint(members)):
+            found.update(document.with_members([group_id]))
+    return found
 
 
 def with_finish(document: Document, finish: Document) -> Document:
@@ -111,8 +118,10 @@ def with_finish(document: Document, finish: Document) -> Document:
     kept = document.without_nodes(document.nodes.keys() - frame_ids(document) - {input_id})
     taken = {*kept.nodes, *finish.nodes}
     names = {node_id: free_name(node_id, taken) for node_id in finish.nodes.keys() & kept.nodes.keys()}
+    names = {node_id: name for node_id, name in names.items() if not finish.link_around(node_id)}  # those follow
     nodes = {**finish.renamed({**names, their_input: input_id}).nodes, input_id: kept.nodes[input_id]}
-    return replace(kept, nodes={**kept.nodes, **nodes}, seed=finish.seed, first_frame=finish.first_frame)
+    joined = replace(kept, nodes={**kept.nodes, **nodes}, seed=finish.seed, first_frame=finish.first_frame)
+    return with_controls_of(joined, document.without_nodes(document.nodes.keys() - {*kept.nodes, document.controls_id}))
 
 
 def as_frame(document: Document) -> Document:
@@ -129,5 +138,10 @@ def _parts(document: Document, frame_ids: Mapping[str, str]) -> tuple[Document, 
     return finish, {name: document.nodes[node_id] for node_id, name in frame_ids.items()}
 
 
-def _wiring(document: Document) -> dict[str, tuple[str, Mapping[str, Socket]]]:
-    return {node_id: (entry.type, entry.inputs) for node_id, entry in document.nodes.items()}
+def _wiring(document: Document) -> dict[str, object]:
+    """All that a [frame] table cannot set: each node's type and wires, and each group's members and controls."""
+    return {
+        node_id: (entry.type, entry.inputs, group and (set(group.members), group.controls, group.backdrops))
+        for node_id, entry in document.nodes.items()
+        if not ((group := entry.group) and group.is_preset)
+    }

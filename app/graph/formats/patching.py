@@ -63,7 +63,8 @@ def _item(key: str, value: Any, inline: bool) -> Any:
         return tomlkit.string(value, multiline=True)
     if not isinstance(value, dict):
         return value
-    if inline or key in ("inputs", "parameters", "keyframes"):
+    is_flat = all(isinstance(member, str) for member in value.values())
+    if inline or key in ("inputs", "outputs", "parameters", "keyframes", "drives") or (key == "ports" and is_flat):
         return _inline(value)
     table: Table = tomlkit.table(is_super_table=bool(value) and all(isinstance(v, dict) for v in value.values()))
     for name, member in value.items():

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from ...errors import suggest
-from ..document.model import MAX_NODES, Budget, Document, Entry, Look, Position, Rect
+from ..document.group import Rect
+from ..document.model import MAX_NODES, Budget, Document, Entry, Look, Position
 from ..faults import Fault, PresetError
 from ..nodes.params import BACKSLASH_HINT, TIME, Param, quoted
 from ..nodes.ports import Socket
@@ -25,7 +26,20 @@ SEED = Param("int", 0, "The seed of all noise.", range=(0, 2**32 - 1))
 BUDGET_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
 LOOK_TOLERANCE = Param("float", 0.75, "The mean difference allowed, in 8-bit steps.", range=(0, 255))
 _PATH = Param("path", "", "A file.")
-GRAPH_KEYS = ("format", "name", "time", "seed", "first_frame", "nodes", "frame", "budget", "look", "editor")
+GRAPH_KEYS = (
+    "format",
+    "name",
+    "time",
+    "seed",
+    "first_frame",
+    "nodes",
+    "controls",
+    "ports",
+    "frame",
+    "budget",
+    "look",
+    "editor",
+)
 
 
 def read_text(path: Path) -> str:
@@ -64,7 +78,7 @@ def parse_table(text: str, origin: str) -> dict[str, Any]:
 
 
 def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document:
-    """Builds a document from a parsed preset in the long form. Relative paths start at `folder`.
+    """Builds a document from a parsed preset in the long form, as yet without groups and controls; see loading.py.
 
     Raises PresetError only if the editor would have no graph to show: the node tables are malformed or too many.
     """
@@ -88,7 +102,7 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
         look=_look(table["look"], folder, faults) if "look" in table else None,
         budget=_budget(table["budget"], faults) if "budget" in table else None,
         positions=_positions(table.get("editor")),
-        backdrops=_backdrops(table.get("editor")),
+        backdrops=backdrops_in(table.get("editor")),
         file_faults=tuple(faults),
         origin=origin,
     )
@@ -117,17 +131,35 @@ def entry_of(written: Mapping[str, Any], folder: Path) -> Entry:
     if isinstance(wires, dict) and all(isinstance(source, str) for source in wires.values()):
         inputs = {port: Socket.parse(source) for port, source in values.pop("inputs").items()}
     entry = Entry(type_name, values, inputs, bypass)
-    params = entry.node_type.params if entry.node_type else {}
-    files = {
-        key: absolute(value, folder) for key, value in values.items() if key in params and params[key].is_file(value)
+    return replace(entry, values=with_absolute_paths(values, entry, folder))
+
+
+def with_absolute_paths(values: Mapping[str, Any], entry: Entry | None, folder: Path) -> dict[str, Any]:
+    """Returns values for the node of `entry`, with those that are files' paths resolved against `folder`."""
+    params = entry.node_type.params if entry and entry.node_type else {}
+    return {
+        key: absolute(value, folder) if key in params and params[key].is_file(value) else value
+        for key, value in values.items()
     }
-    return replace(entry, values={**values, **files})
 
 
 def absolute(path: str, folder: Path) -> str:
     """Resolves a path in a preset against the preset's folder."""
     # Backslashes count as separators, so that a preset written on Windows opens elsewhere too.
     return os.path.normpath(folder.absolute() / path.replace("\\", "/"))
+
+
+def relative(path: str, old: object, folder: Path | None) -> str:
+    """Returns `path` relative to `folder`, if one is given, keeping the `old` spelling if that names the same file."""
+    if folder is None:
+        return path
+    if isinstance(old, str) and absolute(old, folder) == path:
+        return old
+    try:
+        text = Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # the path is on another Windows drive
+        return Path(path).as_posix()
+    return text if "." in text else f"./{text}"  # so it cannot be mistaken for a built-in name
 
 
 def parse_size(text: object) -> Size:
@@ -186,7 +218,8 @@ def _positions(editor: object) -> dict[str, Position]:
     return {node_id: (x, y) for node_id, (x, y) in _places(editor, "positions", 2).items()}
 
 
-def _backdrops(editor: object) -> dict[str, Rect]:
+def backdrops_in(editor: object) -> dict[str, Rect]:
+    """Returns the valid rectangles under the key `backdrops` of a table, by label."""
     return {label: (x, y, w, h) for label, (x, y, w, h) in _places(editor, "backdrops", 4).items() if min(w, h) > 0}
 
 

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from ...errors import suggest
 from ...paths import shipped_presets
-from ..document.model import Document
+from ..document.group import CONTROLS
+from ..document.grouping import refusal_of_link
+from ..document.model import Document, lacks_parameter
 from ..document.validate import find_faults, why_no_bypass
 from ..faults import Fault, PresetError
 from ..nodes.keyframes import Track
 from ..nodes.params import quoted
 from ..nodes.ports import Socket
 from ..nodes.traits import Role
-from .finish import frame_nodes, in_frame, is_bare_finish
-from .finish_table.expand import Expanded, as_graph, is_table_file
-from .preset_file import absolute, document_of, entry_of, parse_table, read_text, tables_under
+from ..nodes.wiring import SOURCE
+from .loading import from_text, relinked
+from .preset_file import absolute, read_text
 
 
 def locate(preset: str | os.PathLike[str]) -> Path:
@@ -44,26 +46,7 @@ def parse_preset(text: str, folder: Path, origin: str) -> Document:
 
     Relative paths start at `folder`, and `origin` names the preset in messages.
     """
-    table = parse_table(text, origin)
-    table, expanded = as_graph(table) if is_table_file(table) else (table, Expanded())
-    document = document_of(table, folder, origin)
-    faults = (*expanded.faults, *document.file_faults)
-    document = replace(document, text=text, file_faults=faults, remarks=tuple(expanded.remarks))
-    if is_bare_finish(document):
-        types = {name: {"type": entry.type} for name, entry in frame_nodes().items()}
-        written = tables_under("frame", table, origin)
-        changes = {name: entry_of({**values, **types.get(name, {})}, folder) for name, values in written.items()}
-        fixed = [
-            Fault("a finish sets the frame's values, not its types or wires.", key=f"frame.{name}.{key}", blocks=False)
-            for name, values in written.items()
-            for key in ("type", "inputs")
-            if key in values
-        ]
-        return in_frame(replace(document, file_faults=(*document.file_faults, *fixed)), changes)
-    if "frame" in table:
-        fault = Fault("only a finish, whose input node is unwired, has this table.", key="frame", blocks=False)
-        return replace(document, file_faults=(*document.file_faults, fault))
-    return document
+    return from_text(text, folder, origin)
 
 
 def load(preset: str | os.PathLike[str]) -> Document:
@@ -83,26 +66,48 @@ def with_setting(document: Document, name: str, value: object) -> Document:
 
     A relative path starts at the working directory. Raises PresetError if the name or the value is invalid.
     """
-    node_id, key = Socket.parse(name)
-    entry = document.nodes.get(node_id)
-    if entry is None or entry.node_type is None:
-        raise PresetError([Fault(f"there is no node {quoted(node_id)}. {suggest(node_id, document.nodes)}", key=name)])
+    node_id, key = parameter_named(document, name)
+    entry = document.nodes[node_id]
+    assert entry.node_type is not None
     if key == "bypass":
         if not isinstance(value, bool):
             raise PresetError([Fault(f"expected true or false, found {quoted(value)}.", key=name)])
         if value and (cause := why_no_bypass(entry)):
             raise PresetError([Fault(cause, key=name)])
         return document.with_bypass(node_id, value)
-    spec = entry.node_type.params.get(key)
-    if spec is None:
-        advice = suggest(key, [*entry.node_type.params, "bypass"])
-        raise PresetError([Fault(f"{entry.node_type.type_name} has no such parameter. {advice}", key=name)])
+    spec, is_source = entry.node_type.params[key], entry.traits.is_wiring and key == SOURCE
+    if is_source and (group_id := document.link_around(node_id)):
+        raise PresetError([Fault(refusal_of_link(group_id), key=name)])
     try:
         parsed = spec.parse(os.fspath(value) if isinstance(value, os.PathLike) else value)
     except ValueError as error:
         raise PresetError([Fault(str(error), key=name)]) from error
     document = document.with_track(node_id, key, Track())
-    return document.with_values(node_id, **{key: absolute(parsed, Path.cwd()) if spec.is_file(parsed) else parsed})
+    document = document.with_values(node_id, **{key: absolute(parsed, Path.cwd()) if spec.is_file(parsed) else parsed})
+    if is_source:
+        document = relinked(document)
+        for fault in document.nodes[node_id].faults[:1]:
+            raise PresetError([replace(fault, node=node_id)])
+    return document
+
+
+def parameter_named(document: Document, name: str) -> Socket:
+    """Finds the node and the key that "node.param", "node.bypass" or "controls.name" means. Raises PresetError."""
+    written, key = Socket.parse(name)
+    node_id, root_id = document.find(written), document.controls_id
+    node_type = document.nodes[node_id].node_type if node_id in document.nodes else None
+    keys = [*node_type.params, *["bypass"][: node_id != root_id]] if node_type else []
+    if key in keys:
+        return Socket(node_id, key)
+    if written == CONTROLS and root_id and key in document.groups[root_id].controls:  # a node has taken that id
+        return Socket(root_id, key)
+    if node_type:
+        cause = f"{lacks_parameter(node_type)} {suggest(key, keys)}"
+    elif written == CONTROLS:
+        cause = "this preset publishes no controls."
+    else:
+        cause = f"there is no node {quoted(node_id)}. {suggest(node_id, document.nodes)}"
+    raise PresetError([Fault(cause, key=name)])
 
 
 def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +11,18 @@ import tomlkit
 
 from ...errors import FileError
 from ...outputs import write_file
-from ..document.model import Budget, Document, Entry
+from ..document.grouping import made_local
+from ..document.model import Budget, Document
+from ..nodes.traits import Role
 from .finish import frame_nodes, split
 from .finish_table.contract import NotATableError, contract
 from .finish_table.expand import as_graph, foreign_keys, is_table_file
 from .finish_table.vocabulary import GROUPS
+from .links import rewired_links
+from .loading import from_table
+from .node_tables import NodeTables, with_table
 from .patching import patch
-from .preset_file import BOM, FORMAT, absolute, document_of, parse_table, read_text
+from .preset_file import BOM, FORMAT, parse_table, read_text, relative
 
 
 def save(document: Document, path: Path) -> Document:
@@ -71,6 +75,8 @@ def why_not_a_table(document: Document, folder: Path) -> str | None:
         return "a table holds only a finish, and not the frame around it"
     if document.backdrops:
         return "a table has no backdrops"
+    if document.controls_id:
+        return "a table cannot record its controls"
     try:
         contract(_table_of(document, as_graph(old)[0], folder), old)
     except NotATableError as error:
@@ -80,22 +86,30 @@ def why_not_a_table(document: Document, folder: Path) -> str | None:
 
 def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Returns the data to save: the `old` table, with every key that the document models brought up to date."""
-    before = document_of(old, folder, document.origin)
+    document, before = _with_rewired_links_cut(document), from_table(old, folder, document.origin)
     table: dict[str, Any] = dict(old) if old else {"format": FORMAT}
     for key in ("name", "time", "seed", "first_frame"):
         if getattr(document, key) != getattr(before, key):
             table[key] = getattr(document, key)
     if document.budget != before.budget:
-        table = _with(table, "budget", _budget_table(document.budget) if document.budget else {})
+        table = with_table(table, "budget", _budget_table(document.budget) if document.budget else {})
     if document.look and document.look != before.look:
-        table["look"] = {"image": _relative(document.look.image, None, folder), "tolerance": document.look.tolerance}
+        table["look"] = {"image": relative(document.look.image, None, folder), "tolerance": document.look.tolerance}
 
-    parts = split(document)
-    nodes = (parts[0] if parts else document).nodes
-    old_nodes = old.get("nodes", {})
-    table["nodes"] = {name: _node_table(entry, old_nodes.get(name, {}), folder) for name, entry in nodes.items()}
-    if parts:
-        frame = _frame_table(parts[1], old.get("frame", {}), folder)
+    tables, is_finish = NodeTables(document, before, folder), split(document) is not None
+    written = [
+        name for name in document.nodes if tables.is_written(name) and not (is_finish and name in document.borrowed)
+    ]
+    own = tables.ports_and_controls(document.controls_id, before.controls_id, old)
+    table = {key: value for key, value in (table | own).items() if key in own or key not in ("ports", "controls")}
+    table["nodes"] = {name: tables.node(name, old.get("nodes", {}).get(name, {})) for name in written}
+    if is_finish:
+        (input_id,) = document.ids_of(Role.INPUT)
+        was_empty = old.get("nodes", {}).get(input_id, {}).get("inputs") == {}
+        table["nodes"][input_id] = with_table(table["nodes"][input_id], "inputs", {}) | (
+            {"inputs": {}} if was_empty else {}
+        )
+        frame = _frame_table(document, tables, old.get("frame", {}))
         table |= {"frame": frame} if frame or "frame" in old else {}
     elif not any(fault.key == "frame" for fault in document.file_faults):
         table.pop("frame", None)
@@ -103,13 +117,10 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
     for key in ("positions", "backdrops"):
         if (places := getattr(document, key)) != getattr(before, key):
             editor = table["editor"] if isinstance(table.get("editor"), dict) else {}
-            table = _with(table, "editor", _with(editor, key, {name: list(place) for name, place in places.items()}))
+            table = with_table(
+                table, "editor", with_table(editor, key, {name: list(place) for name, place in places.items()})
+            )
     return table
-
-
-def _with(table: Mapping[str, Any], key: str, members: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns a copy of `table` with `key` set to `members`, or without `key` if `members` is empty."""
-    return {name: value for name, value in {**table, key: members}.items() if members or name != key}
 
 
 def _budget_table(budget: Budget) -> dict[str, Any]:
@@ -120,8 +131,9 @@ def _budget_table(budget: Budget) -> dict[str, Any]:
 
 def nodes_as_text(document: Document) -> str:
     """Returns TOML for the clipboard, which holds only the document's nodes and positions, with absolute paths."""
+    tables = NodeTables(_with_rewired_links_cut(document), Document(), None)
     table = {
-        "nodes": {node_id: _node_table(entry, entry.values, Path()) for node_id, entry in document.nodes.items()},
+        "nodes": {node_id: tables.node(node_id, {}) for node_id in document.nodes if tables.is_written(node_id)},
         "editor": {"positions": {node_id: list(position) for node_id, position in document.positions.items()}},
     }
     toml = tomlkit.document()
@@ -129,38 +141,25 @@ def nodes_as_text(document: Document) -> str:
     return toml.as_string()
 
 
-def _node_table(entry: Entry, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    table: dict[str, Any] = {"type": entry.type} if entry.type else {}
-    if entry.inputs or old.get("inputs") == {}:
-        table["inputs"] = {port: str(source) for port, source in entry.inputs.items()}
-    if entry.bypass or "bypass" in old:
-        table["bypass"] = entry.bypass
-    params = entry.node_type.params if entry.node_type else {}
-    for key, value in entry.values.items():
-        table[key] = _relative(value, old.get(key), folder) if key in params and params[key].is_file(value) else value
-    return table
+def _with_rewired_links_cut(document: Document) -> Document:
+    """Makes local each linked group whose nodes have been rewired, which a link could not record."""
+    while rewired := rewired_links(document):
+        document = made_local(document, rewired[0])
+    return document
 
 
-def _frame_table(changes: Mapping[str, Entry], old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _frame_table(document: Document, tables: NodeTables, old: Mapping[str, Any]) -> dict[str, Any]:
     """Returns a finish's [frame] table: the values in which its scene passes differ from the standard ones."""
-    table = {name: values for name, values in old.items() if name not in changes}
-    for name, entry in changes.items():
+    table = {name: values for name, values in old.items() if name not in document.borrowed.values()}
+    for node_id, name in document.borrowed.items():
         shipped, written = frame_nodes()[name].values, old.get(name, {})
-        values = {key: value for key, value in entry.values.items() if key in written or value != shipped.get(key)}
-        node = _node_table(replace(entry, values=values, inputs={}), written, folder)
-        del node["type"]
+        node = {
+            key: value
+            for key, value in tables.node(node_id, written).items()
+            if key == "bypass"
+            or (key in document.nodes[node_id].values and (key in written or value != shipped.get(key)))
+        }
         node |= {key: written[key] for key in ("type", "inputs") if key in written}  # invalid here, but kept
         if node or name in old:
             table[name] = node
     return table
-
-
-def _relative(path: str, old: object, folder: Path) -> str:
-    """Returns `path` relative to `folder`, keeping the `old` spelling if that names the same file."""
-    if isinstance(old, str) and absolute(old, folder) == path:
-        return old
-    try:
-        relative = Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # the path is on another Windows drive
-        return Path(path).as_posix()
-    return relative if "." in relative else f"./{relative}"  # so it cannot be mistaken for a built-in name

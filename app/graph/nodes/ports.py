@@ -21,9 +21,10 @@ class Kind:
 
     def fits(self, other: Kind) -> bool:
         """Whether ports of these two kinds can be wired together."""
-        return self.family == other.family
+        return self.family == other.family or ANY in (self, other)
 
 
+ANY = Kind("anything", "any", "#8a909a", doc="Whatever is wired to it, as for a reroute point.")
 TRIANGLE_IDS = Kind(
     "triangle ids", "ids", "#ef86b8", "r32uint", "A visibility buffer: the number of the triangle seen; 0 for none."
 )
@@ -77,11 +78,18 @@ class Port:
 
 
 class Input(Port):
-    """An input port. One that is not `optional` must be wired for the node to be drawn."""
+    """An input port. One that is not `optional` must be wired for the node to be drawn.
 
-    def __init__(self, kind: Kind, doc: str = "", *, optional: bool = False, name: str = "") -> None:
+    If it lies `within` another input, such as a G-buffer, then while it is unwired it gets that input's member of its
+    own name.
+    """
+
+    def __init__(
+        self, kind: Kind, doc: str = "", *, optional: bool = False, within: Input | None = None, name: str = ""
+    ) -> None:
         super().__init__(kind, doc, name)
         self.optional = optional
+        self.within = within
 
 
 class Output(Port):

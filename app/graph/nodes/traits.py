@@ -29,6 +29,7 @@ class Categories:
     SCREEN = Category("screen", "#2d626e")
     STYLIZE = Category("drawn", "#55497f")
     COMPOSE = Category("compose", "#566333")
+    WIRING = Category("wiring", "#3f4a73")
     OTHER = Category("other", "#4d525c")
 
 
@@ -55,6 +56,7 @@ class Traits:
     needs_scene: bool = False  # it works on a 3D scene, so applying another finish leaves it in place
     follows_viewport: bool = False  # its shaders keep to the viewport, so dynamic resolution may shrink it
     draws_geometry: bool = False  # its passes read triangles, which makes a frame that runs them costly
+    is_wiring: bool = False  # it only organises the graph, as a group does, and is gone before the compile
 
 
 class TraitKeywords(TypedDict, total=False):
@@ -65,3 +67,4 @@ class TraitKeywords(TypedDict, total=False):
     needs_scene: bool
     follows_viewport: bool
     draws_geometry: bool
+    is_wiring: bool

@@ -10,7 +10,7 @@ from qtpy.QtGui import QColor, QFontMetrics, QPainterPath, QPainterPathStroker, 
 from qtpy.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem, QGraphicsSimpleTextItem
 
 from ...editor.layout.placement import BACKDROP_HEADER
-from ...graph.document.model import Rect
+from ...graph.document.group import Rect
 from ...graph.nodes.ports import COLOR
 from .. import theme
 

@@ -15,9 +15,11 @@ from qtpy.QtCore import QPointF, QRectF, QTimer
 from qtpy.QtGui import QPainterPath, QPainterPathStroker
 from qtpy.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from ...editor.layout.placement import BACKDROP_HEADER, positions_of, shapes_of
+from ...editor.layout.placement import BACKDROP_HEADER, shapes_of
 from ...editor.layout.routing import Box, Router
+from ...editor.layout.scope import Scope
 from ...editor.preview.timing_log import NodeTime
+from ...graph.document.drawn import tone_mapped_twice
 from ...graph.document.model import Document
 from ...graph.faults import Fault
 from ...graph.nodes.ports import Socket
@@ -27,6 +29,7 @@ from .decorations import GRIP, backdrop_item, history_item, run_item
 from .items import NodeItem, NodeLook, WireItem, port_color, port_of
 
 _BATCH, _BETWEEN_BATCHES_MS = 32, 40
+_SKIPPED = "This node is skipped, as its colour has been tone mapped already by a node from another preset."
 
 
 class End(NamedTuple):
@@ -46,53 +49,68 @@ class Diagram(QGraphicsScene):
         self.wires: dict[Socket, WireItem] = {}  # by the input that each ends at
         self.runs: tuple[tuple[str, ...], ...] = ()  # the node ids in each fused pass
         self.histories: Collection[str] = ()  # the nodes that read their own result from the previous frame
-        self._document = Document()
+        self._scope = Scope(Document())
+        self._document = Document()  # the scope's view
         self._decorations: dict[tuple[object, ...], QGraphicsItem] = {}  # by everything that affects an item's looks
         self._thumbnails: object = None
+        self._illustrated: set[str] = set()  # the nodes that have been given their thumbnails
         self._waiting: dict[str, tuple[NodeTime | None, float]] = {}  # by node: time and heat yet to be shown
         self._more_times = QTimer(self, singleShot=True, interval=_BETWEEN_BATCHES_MS)
         self._more_times.timeout.connect(self._show_some_times)
 
-    def show_document(self, document: Document, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
-        self._document, positions, shapes = document, positions_of(document), shapes_of(document)
-        live = _needed(document)
+    def show_scope(self, scope: Scope, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
+        """Shows one level of a document. A closed group shows the problems of all the nodes inside it."""
+        self._scope, self._document = scope, scope.view
+        document, shapes, states = scope.document, shapes_of(scope.view), _states(scope.document)
         notes: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for color, found in ((theme.FAULT, faults), (theme.WARNING, warnings)):
             for fault in found:
-                notes[fault.node].append((color, fault.brief))
+                holder = scope.holder_of(fault.node)
+                notes[holder].append((color, fault.brief if holder == fault.node else f"{fault.node}: {fault.brief}"))
+        keyed = scope.holders_of(where.node for where in document.tracks())
 
-        for node_id in self.nodes.keys() - document.nodes.keys():
+        for node_id in self.nodes.keys() - scope.view.nodes.keys():
             self.removeItem(self.nodes.pop(node_id))
-        for node_id, entry in document.nodes.items():
+        for node_id, entry in scope.view.nodes.items():
             if node_id not in self.nodes:
                 self.nodes[node_id] = NodeItem(node_id, NodeLook(node_id, entry.node_type, shapes[node_id]))
                 self.addItem(self.nodes[node_id])
-            description = entry.node_type.description() if entry.node_type else ""
+            state = states.get(node_id, "")
+            description = _SKIPPED if state == "skipped" else entry.node_type.description() if entry.node_type else ""
             self._restyle(
                 node_id,
+                title=scope.title_of(node_id),
                 node_type=entry.node_type,
                 shape=shapes[node_id],
-                state="bypassed" if entry.bypass else "" if node_id in live else "unused",
+                state=state,
                 mark=notes[node_id][0][0] if notes[node_id] else None,
                 tooltip="\n".join(text for _, text in notes[node_id][:8]) or description,
-                keyed=bool(entry.node and entry.node.keyframes),
+                keyed=node_id in keyed,
+                is_group=node_id in document.groups,
             )
-            self.nodes[node_id].setPos(*positions[node_id])
+            self.nodes[node_id].setPos(*scope.view.positions[node_id])
         self._route_wires()
 
     def show_selection(self, selection: Collection[str], viewed: object) -> None:
         """Highlights the selected nodes, their wires, and the port that the viewport shows."""
         selected = set(selection)
+        holder = self._scope.holder_of(viewed.node) if isinstance(viewed, Socket) else None
+        outputs = self.nodes[holder].look.shape.outputs if holder else ()
+        port = next((name for name in outputs if self._scope.real_source(Socket(holder or "", name)) == viewed), None)
         for node_id in self.nodes:
-            port = viewed.port if isinstance(viewed, Socket) and viewed.node == node_id else None
-            self._restyle(node_id, selected=node_id in selected, viewed=port)
+            self._restyle(node_id, selected=node_id in selected, viewed=port if node_id == holder else None)
+        self.show_drop_target(None)
+
+    def show_drop_target(self, target: Socket | None) -> None:
+        """Highlights the wire into `target`, where a dragged preset would go, or else the selected nodes' wires."""
         for sink, wire in self.wires.items():
             source = self._document.nodes[sink.node].inputs[sink.port]
-            wire.show_wire(wire.points, wire.pen().color(), strong=source.node in selected or sink.node in selected)
+            is_selected = self.nodes[source.node].look.selected or self.nodes[sink.node].look.selected
+            wire.show_wire(wire.points, wire.pen().color(), strong=sink == target if target else is_selected)
 
     def show_times(self, times: Mapping[str, NodeTime], tinted: bool) -> None:
         """Shows the nodes' GPU times and, if `tinted`, colours each node by its cost."""
-        costliest = max((time.ms for time in times.values()), default=0)
+        costliest = max((time.ms for node_id, time in times.items() if node_id in self.nodes), default=0)
         for node_id, item in self.nodes.items():
             time = times.get(node_id)
             heat = round(time.ms / costliest, 2) if tinted and time and costliest else 0
@@ -108,11 +126,11 @@ class Diagram(QGraphicsScene):
 
     def show_thumbnails(self, thumbnails: Mapping[str, NDArray[np.uint8]] | None) -> bool:
         """Shows the nodes' thumbnails, and returns whether that changed any node's size."""
-        if thumbnails is self._thumbnails:
+        if thumbnails is self._thumbnails and self.nodes.keys() <= self._illustrated:
             return False
-        self._thumbnails, resized = thumbnails, False
+        self._thumbnails, self._illustrated, resized = thumbnails, set(self.nodes), False
         for node_id, item in self.nodes.items():
-            pixels = thumbnails.get(node_id) if thumbnails else None
+            pixels = thumbnails.get(self._pictured_by(node_id)) if thumbnails else None
             resized |= item.look.has_thumbnail != (pixels is not None)
             item.show_thumbnail(pixels)
         if resized:
@@ -122,9 +140,8 @@ class Diagram(QGraphicsScene):
     def about(self, end: End) -> str:
         """Returns the tooltip text for a port."""
         port = port_of(self.nodes[end.socket.node].look.node_type, end.socket.port, is_input=end.is_input)
-        return (
-            f"{end.socket}: {port.kind.name}. {port.doc}".strip() if port else f"{end.socket}: there is no such port."
-        )
+        name = Socket(self._scope.title_of(end.socket.node), end.socket.port)
+        return f"{name}: {port.kind.name}. {port.doc}".strip() if port else f"{name}: there is no such port."
 
     def body_of(self, node_id: str) -> QRectF:
         return self.nodes[node_id].body().translated(self.nodes[node_id].pos())
@@ -171,11 +188,12 @@ class Diagram(QGraphicsScene):
         return min((end for end in ends if distances[end] <= 1.3 * reach), key=distances.__getitem__, default=None)
 
     def wires_near(self, point: QPointF, reach: float) -> list[Socket]:
-        """Returns the wires within `reach` of `point`, each as the input that it ends at."""
-        area = _around(point, reach)
-        return [
+        """Returns the wires within `reach` of `point`, the nearer first, each as the input that it ends at."""
+        area, closer = _around(point, reach), [_around(point, reach / 2**step) for step in (1, 2, 3)]
+        near = (
             sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(area) and wire.crosses(area)
-        ]
+        )
+        return sorted(near, key=lambda sink: -sum(map(self.wires[sink].crosses, closer)))
 
     def wires_across(self, stroke: QPainterPath) -> list[Socket]:
         """Returns the wires that `stroke` crosses, each as the input that it ends at."""
@@ -184,6 +202,13 @@ class Diagram(QGraphicsScene):
         return [
             sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(bounds) and wire.crosses(area)
         ]
+
+    def _pictured_by(self, node_id: str) -> str:
+        """The node whose thumbnail a node shows: for a closed group, the one behind its first image output."""
+        look = self.nodes[node_id].look
+        outputs = look.node_type.outputs.values() if look.is_group and look.node_type else ()
+        sources = (self._scope.real_source(Socket(node_id, port.name)) for port in outputs if port.kind.format)
+        return next((source.node for source in sources if source), node_id)
 
     def _show_some_times(self) -> None:
         """Shows one batch of the waiting times, as repainting hundreds of nodes at once would stall the window."""
@@ -234,10 +259,10 @@ class Diagram(QGraphicsScene):
 
         for label, place in self._document.backdrops.items():
             show(("backdrop", label, place), partial(backdrop_item, label, place))
-        for node_id in self.nodes.keys() & self.histories:
+        for node_id in self._scope.holders_of(self.histories):
             body = self.body_of(node_id)
             show(("history", node_id, body.getRect()), partial(history_item, body))
-        for run in (run for run in self.runs if all(node_id in self.nodes for node_id in run)):
+        for run in (run for run in map(self._scope.holders_of, self.runs) if len(run) > 1):
             bodies = [self.body_of(node_id) for node_id in run]
             inputs = [(node_id, *wire) for node_id in run for wire in self._document.nodes[node_id].inputs.items()]
             links = [self.wires[Socket(node_id, port)] for node_id, port, source in inputs if source.node in run]
@@ -251,9 +276,14 @@ def _around(point: QPointF, reach: float) -> QRectF:
     return QRectF(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)
 
 
-def _needed(document: Document) -> set[str]:
-    """Returns the nodes that contribute to the output. With a plate, those upstream of the input node do not."""
+def _states(document: Document) -> dict[str, str]:
+    """Says of each node that adds nothing to the picture why that is. With a plate, the scene stage is unused."""
+    wired = document
     for node_id in document.ids_of(Role.INPUT):
         for port in document.nodes[node_id].inputs if document.nodes[node_id].values.get("plate") else ():
-            document = document.without_wire(Socket(node_id, port))
-    return document.upstream(document.ids_of(Role.OUTPUT))
+            wired = wired.without_wire(Socket(node_id, port))
+    bypassed = [node_id for node_id, entry in document.nodes.items() if entry.bypass]
+    live = wired.upstream(document.ids_of(Role.OUTPUT)) - set(document.with_members(bypassed))
+    live = live.union(*map(document.around, live))
+    unused = dict.fromkeys(document.nodes.keys() - live, "unused")
+    return dict.fromkeys(tone_mapped_twice(document), "skipped") | unused | dict.fromkeys(bypassed, "bypassed")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainterPath, QPen
 
-from ...editor.layout.placement import BACKDROP_HEADER, pinned
+from ...editor.layout.placement import BACKDROP_HEADER
 from ...editor.session.edits import with_backdrop_at
-from ...graph.document.validate import why_refused
 from ...graph.nodes.ports import Socket
 from .. import theme
 from .commands import Commands
@@ -27,6 +26,7 @@ class Drag:
         self.session = canvas.session
         self.diagram = canvas.diagram
         self.start = start
+        self.scope = self.session.scope  # as it was before the gesture
 
     def move(self, point: QPointF) -> None:
         raise NotImplementedError
@@ -72,18 +72,18 @@ class Move(Drag):
     def __init__(self, canvas: GraphView, start: QPointF, commands: Commands) -> None:
         super().__init__(canvas, start)
         self._commands = commands
-        self._before = pinned(self.session.committed)
+        self._before = self.scope.view
 
     def move(self, point: QPointF) -> None:
         dx, dy = round(point.x() - self.start.x()), round(point.y() - self.start.y())
-        positions = {node_id: self._before.positions[node_id] for node_id in self.session.selection}
-        self.session.preview(
-            self._before.with_positions({name: (x + dx, y + dy) for name, (x, y) in positions.items()})
-        )
+        positions = {node_id: self._before.positions[node_id] for node_id in self.canvas.selection}
+        moved = self._before.with_positions({name: (x + dx, y + dy) for name, (x, y) in positions.items()})
+        self.session.preview(self.scope.written(moved, dragged=True))
 
     def drop(self, point: QPointF) -> None:
-        document, selection = self.session.document, self.session.selection
-        self.session.apply(self._commands.spliced(document, selection[0]) if len(selection) == 1 else document)
+        scope, selection = self.session.scope, self.canvas.selection
+        view = self._commands.editing.spliced(scope.view, selection[0]) if len(selection) == 1 else scope.view
+        self.session.commit() if view is scope.view or scope.link else self._commands.write(view)
 
 
 class Backdrop(Drag):
@@ -91,7 +91,7 @@ class Backdrop(Drag):
 
     def __init__(self, canvas: GraphView, start: QPointF, label: str, resizes: bool) -> None:
         super().__init__(canvas, start)
-        self._before, self._label, self._resizes = pinned(self.session.committed), label, resizes
+        self._before, self._label, self._resizes = self.scope.view, label, resizes
         rect = QRectF(*self._before.backdrops[label])
         self._nodes = [name for name in self.diagram.nodes if rect.contains(self.diagram.body_of(name).center())]
         self._labels = [name for name, place in self._before.backdrops.items() if rect.contains(QRectF(*place))]
@@ -108,7 +108,8 @@ class Backdrop(Drag):
             for label in self._labels:
                 x, y, width, height = document.backdrops[label]
                 document = with_backdrop_at(document, label, (x + dx, y + dy, width, height))
-        self.session.preview(document)
+        with self.canvas.explaining():
+            self.session.preview(self.scope.written(document))
 
     def drop(self, point: QPointF) -> None:
         self.session.commit()
@@ -146,7 +147,7 @@ class Wire(Drag):
     def __init__(self, canvas: GraphView, start: QPointF, commands: Commands, pressed: End) -> None:
         super().__init__(canvas, start)
         self._commands = commands
-        self._before = pinned(self.session.committed)
+        self._before = self.scope.view
         self._held = pressed
         self._pressed = pressed
         source = self._before.nodes[pressed.socket.node].inputs.get(pressed.socket.port) if pressed.is_input else None
@@ -182,8 +183,8 @@ class Wire(Drag):
             self._commands.search(point, self._held)
             return
         document = self._before.with_wire(*self._source_and_sink(other)) if other else self._before
-        if document.nodes != self.session.committed.nodes:
-            self.session.apply(document)
+        if document.nodes != self.scope.view.nodes:
+            self._commands.write(document)
 
     def end(self) -> None:
         self.diagram.removeItem(self._wire)
@@ -212,4 +213,4 @@ class Wire(Drag):
         """Returns why the held wire cannot be connected to `other`, or None if it can."""
         if other.is_input == self._held.is_input:
             return f"A wire joins an output to an input, and these are both {'in' if other.is_input else 'out'}puts."
-        return why_refused(self._before, *self._source_and_sink(other))
+        return self.scope.why_refused(self._before, *self._source_and_sink(other))

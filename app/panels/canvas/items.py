@@ -42,7 +42,7 @@ class NodeLook:
     node_type: type[Node] | None
     shape: Shape
     selected: bool = False
-    state: str = ""  # "bypassed", "unused" or empty
+    state: str = ""  # "bypassed", "unused", "skipped" or empty
     mark: str | None = None  # the colour that flags an error or a warning, if the node has one
     tooltip: str = ""
     keyed: bool = False  # the node has keyframes
@@ -50,6 +50,7 @@ class NodeLook:
     time: NodeTime | None = None
     heat: float = 0  # the node's cost as a fraction of the costliest node's, or 0 if tinting is off
     has_thumbnail: bool = False
+    is_group: bool = False  # a closed group, which is drawn as a stack of cards
 
     @property
     def footer(self) -> str:
@@ -111,13 +112,20 @@ class NodeItem(QGraphicsRectItem):
 
     def body(self) -> QRectF:
         """Returns the node's rectangle in its own coordinates."""
-        return QRectF(0, 0, WIDTH, self.look.shape.height + THUMBNAIL_ROW * self.look.has_thumbnail)
+        return QRectF(0, 0, self.look.shape.width, self.look.shape.height + THUMBNAIL_ROW * self.look.has_thumbnail)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look, body = self.look, self.body()
         zoom = painter.worldTransform().m11()
         outline = QPainterPath()
         outline.addRoundedRect(body, 6, 6)
+        if look.shape.is_point:
+            self._paint_point(painter, outline)
+            return
+        for offset in (6, 3) if look.is_group else ():
+            painter.setPen(QPen(QColor(theme.MUTED if offset == 3 else theme.LINE), 1))
+            painter.setBrush(QColor(theme.PANEL))
+            painter.drawRoundedRect(body.adjusted(offset, -offset, -offset, -offset), 6, 6)
         title_color = look.node_type.traits.category.color if look.node_type else theme.LINE
         painter.fillPath(outline, QColor(theme.PANEL if look.state else theme.RAISED))
         painter.save()
@@ -136,6 +144,13 @@ class NodeItem(QGraphicsRectItem):
             return
         (self._write_in_full if zoom >= _OVERVIEW_ZOOM else self._write_large)(painter, ink, time_ink)
         self._paint_ports(painter, ink if zoom >= _OVERVIEW_ZOOM else None)
+
+    def _paint_point(self, painter: QPainter, outline: QPainterPath) -> None:
+        look = self.look
+        edge = look.mark or (theme.ACCENT if look.selected else None)
+        painter.fillPath(outline, port_color(look.node_type, look.shape.outputs[0], is_input=False).darker(220))
+        painter.strokePath(outline, QPen(QColor(edge or theme.LINE), 2 if edge else 1))
+        self._paint_ports(painter, None)
 
     def _write_in_full(self, painter: QPainter, ink: str, time_ink: str) -> None:
         look = self.look
@@ -176,7 +191,7 @@ class NodeItem(QGraphicsRectItem):
                 painter.drawEllipse(QPointF(x, y), _PORT_RADIUS + is_viewed, _PORT_RADIUS + is_viewed)
 
     def _restyle(self) -> None:
-        self.setRect(self.body().adjusted(-7, -3, 7, 3))
+        self.setRect(self.body().adjusted(-7, -8 if self.look.is_group else -3, 7, 3))
         self.thumbnail.setVisible(self.look.has_thumbnail)
         self.thumbnail.setPos(WIDTH // 2, self.look.shape.height - FOOTER + THUMBNAIL_ROW // 2)
         self.setZValue(2 if self.look.selected else 1)

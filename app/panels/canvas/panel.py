@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
+
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import (
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
     QEnterEvent,
     QKeyEvent,
     QMouseEvent,
@@ -11,9 +18,12 @@ from qtpy.QtGui import (
 from qtpy.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
 from ...editor.session.session import Session
+from ...graph.nodes.ports import COLOR, Socket
+from ..browser import PRESET_MIME_TYPE
 from .commands import Commands
 from .diagram import End
 from .drags import Backdrop, BoxSelect, Drag, Knife, Move, Pan, Wire
+from .editing import WIRE_REACH
 from .view import GraphView
 
 _Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
@@ -64,8 +74,14 @@ class Canvas(GraphView):
         point = self.to_diagram(event.position())
         if event.button() != _Button.LeftButton or event.modifiers() != _Modifier.NoModifier:
             self.mousePressEvent(event)
-        elif (node_id := self.diagram.node_at(point)) is not None:
-            self.commands.rename(node_id)
+        elif (node_id := self.diagram.node_at(point)) in self.session.document.groups:
+            self.session.enter(node_id)
+        elif node_id in self.session.document.nodes:
+            self.commands.rename(node_id or "")
+        elif node_id is not None:  # the open group's inputs or outputs
+            self.commands.groups.go_up()
+        elif wires := self.diagram.wires_near(point, self.reach / 3):
+            self.commands.add_reroute(wires[0], point)
         elif backdrop := self.diagram.backdrop_at(point):
             self.commands.relabel(backdrop[0])
         else:
@@ -90,15 +106,36 @@ class Canvas(GraphView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._end_drag()
+            self._end_drag() if self._drag else self.commands.groups.go_up()
         else:
             event.ignore()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accepts a preset from the browser. Files are left to the window, which opens them."""
+        event.setAccepted(event.mimeData().hasFormat(PRESET_MIME_TYPE))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        self.diagram.show_drop_target(self._colour_wire_near(event.position()))
+        event.acceptProposedAction()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.diagram.show_drop_target(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.diagram.show_drop_target(None)
+        path = Path(os.fsdecode(bytes(event.mimeData().data(PRESET_MIME_TYPE).data())))
+        self.commands.groups.add_preset(path, self.to_diagram(event.position()))
+        event.acceptProposedAction()
+
+    def _colour_wire_near(self, position: QPointF) -> Socket | None:
+        view, wires = self.session.scope.view, self.diagram.wires_near(self.to_diagram(position), WIRE_REACH)
+        return next((sink for sink in wires if view.kind_at(sink, is_input=True).fits(COLOR)), None)
 
     def _view(self, end: End | None, node_id: str | None) -> None:
         """Shows a port or a node in the viewport. An input shows its source, and empty space the final output."""
         port = end.socket if end else None
         if end and end.is_input:
-            port = self.session.document.nodes[end.socket.node].inputs.get(end.socket.port)
+            port = self.session.scope.view.nodes[end.socket.node].inputs.get(end.socket.port)
         if port and port.node in self.diagram.nodes:
             self.commands.view(*port)
         elif node_id is not None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
@@ -22,16 +23,21 @@ from qtpy.QtGui import (
 from qtpy.QtWidgets import QFrame, QGraphicsView, QToolTip
 
 from ...editor.session.session import Session
+from ...errors import FrameloomError
+from ...graph.faults import Fault
 from ...graph.formats.finish import frame_ids
 from .. import theme
 from ..actions import make_action
 from .diagram import Diagram
+from .path_bar import PathBar
 
 _ZOOM_RANGE = 0.03, 3.0
 _MAX_FIT_ZOOM = 1.2
-_HINT_HEIGHT = 18
+_HINT_HEIGHT, _PATH_HEIGHT = 18, 26
 _HINTS = (
     "Tab: add a node",
+    "Double-click: enter a group",
+    "Ctrl+G: group",
     "Ctrl+Shift+click: view",
     "Right-drag: pan",
     "Ctrl+right-drag: cut",
@@ -44,6 +50,7 @@ class GraphView(QGraphicsView):
     """Shows a `Diagram` and navigates it. `Canvas` adds editing, through commands and drags that act on this view."""
 
     view_wanted = Signal(object)  # the port to show in the viewport, or None for the final output
+    file_saved = Signal(object)  # the path of a preset that a group has been saved as
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -69,7 +76,7 @@ class GraphView(QGraphicsView):
         self._hint.setFont(theme.font(11))
         self._refusal.hide()
         theme.tint(self._refusal, QPalette.ColorRole.WindowText, theme.FAULT)
-        self.setAcceptDrops(False)  # dropped files are left to the window
+        self.path_bar = PathBar(session, self)
         self._center = QPointF()
         self._followed: Callable[[], Collection[str]] | None = None  # the nodes kept in view, until the user pans
         self._message_timer = QTimer(self, singleShot=True, interval=6000)
@@ -78,7 +85,7 @@ class GraphView(QGraphicsView):
         here = partial(make_action, self, local=True)
         self.view_actions: list[QAction] = [
             here("Sho&w All Nodes", self.fit_all, "Home"),
-            here("Show &Selected Nodes", lambda: self.fit(session.selection or self.diagram.nodes), "F"),
+            here("Show &Selected Nodes", lambda: self.fit(self.selection or self.diagram.nodes), "F"),
             here("Show the Finis&h", self.fit_finish, "End"),
             here("Zoom &In", lambda: self.zoom_by(1.25, self._center), "+", "="),
             here("Zoom O&ut", lambda: self.zoom_by(0.8, self._center), "-"),
@@ -87,6 +94,11 @@ class GraphView(QGraphicsView):
     @property
     def zoom(self) -> float:
         return self.transform().m11()
+
+    @property
+    def selection(self) -> tuple[str, ...]:
+        """The selected nodes that lie at the open level of the graph."""
+        return tuple(node_id for node_id in self.session.selection if node_id in self.diagram.nodes)
 
     @property
     def reach(self) -> float:
@@ -100,6 +112,22 @@ class GraphView(QGraphicsView):
         self._refusal.setText(message[:600])
         self._refusal.setVisible(bool(message))
         self._place_labels()
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Catches a FrameloomError, and shows its message on the canvas."""
+        try:
+            yield
+        except FrameloomError as error:
+            self.explain(str(error))
+
+    def show_document(self, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
+        """Shows the open level of the session's document, with its problems, and the path to that level."""
+        self.diagram.show_scope(self.session.scope, faults, warnings)
+        self.path_bar.refresh()
+        height = 0 if self.path_bar.isHidden() else _PATH_HEIGHT
+        if height != self.viewportMargins().top():
+            self.setViewportMargins(0, height, 0, _HINT_HEIGHT)
 
     def fit_all(self) -> None:
         """Fits all nodes in view, and keeps them so until the user pans or zooms."""
@@ -123,8 +151,8 @@ class GraphView(QGraphicsView):
 
     def reveal_selection(self) -> None:
         """Centres the view on the selected nodes, unless they are already fully visible."""
-        bounds = self.diagram.bounds(self.session.selection)
-        if self.session.selection and not self.mapToScene(self.viewport().rect()).boundingRect().contains(bounds):
+        bounds = self.diagram.bounds(self.selection)
+        if self.selection and not self.mapToScene(self.viewport().rect()).boundingRect().contains(bounds):
             self._look_at(bounds.center(), self.zoom)
 
     def pointer(self) -> QPointF:
@@ -178,6 +206,7 @@ class GraphView(QGraphicsView):
         hints, room = list(_HINTS), self.width() - 16
         while hints and self._hint.fontMetrics().horizontalAdvance("     ".join(hints)) > room:
             hints.pop()
+        self.path_bar.setGeometry(0, 0, self.width(), _PATH_HEIGHT)
         self._hint.setText("     ".join(hints))
         self._hint.setGeometry(0, self.height() - _HINT_HEIGHT, self.width(), _HINT_HEIGHT)
         height = max(self._refusal.heightForWidth(self.width()) + 4, _HINT_HEIGHT)

@@ -54,11 +54,15 @@ class _ResetButton(_Mark):
 
 
 class Caption(QWidget):
-    """A parameter's name between its keyframe and reset buttons. The name is highlighted once it leaves its default."""
+    """A parameter's name between its keyframe and reset buttons.
+
+    The name is highlighted once the value leaves its default, and is in italics if a control drives it.
+    """
 
     def __init__(self, target: Target) -> None:
         super().__init__()
         self.changed = False
+        self._driver = ""
         self.key = _KeyButton("Add or remove a key at this time. Once it has one, a new value is a key too.")
         self.reset = _ResetButton("Back to the default, without keys (Backspace)")
         self._target, self._name = target, theme.label(target.name)
@@ -76,6 +80,11 @@ class Caption(QWidget):
         if state != (self.key.keyed, self.key.on_key):
             self.key.keyed, self.key.on_key = state
             self.key.update()
+        if (driver := target.driver) != self._driver:
+            self._driver, font = driver, self._name.font()
+            font.setItalic(bool(driver))
+            self._name.setFont(font)
+            self._name.setToolTip(theme.tooltip(driver))
         if target.is_changed != self.changed:
             self.changed = not self.changed
             self.reset.setVisible(self.changed)

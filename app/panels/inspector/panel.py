@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
-from qtpy.QtCore import QEvent, QObject, Qt, Signal
-from qtpy.QtGui import QPalette, QResizeEvent
+from qtpy.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from qtpy.QtGui import QAction, QPalette, QResizeEvent
 from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from ...editor.session.session import Session
 from ...editor.session.target import Target
-from ...graph.document.model import Entry
+from ...graph.document.model import Document, Entry
 from ...graph.faults import Fault
 from ...graph.nodes.ports import Socket
+from ...graph.nodes.wiring import SOURCE
 from .. import theme
 from ..actions import literal
 from .caption import Caption
 from .fields import Choice, Color, Field, File, Line, Numbers, Switch
 from .list_fields import Rows
+from .publishing import open_menu
 from .text_fields import Code, Declarations
 
 _FIELDS: dict[str, type[Field]] = {
@@ -32,21 +35,28 @@ _FIELDS: dict[str, type[Field]] = {
     "table": Declarations,
 }
 _LONGEST_BESIDE = 12  # in characters; a longer name goes above its field, so as not to narrow all the fields
+_MOST_MEMBERS_LISTED = 24
 _EMPTY = (
     "Click a node in the graph to see its parameters.\n\n"
-    "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe.\n\n"
+    "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe, "
+    "and a right click publishes it as a control.\n\n"
     "Drop a preset, a glTF model, an image or a clip anywhere on the window to open it."
 )
 
 
 class Inspector(QScrollArea):
-    """Shows the last selected node's description, errors, actions and parameters."""
+    """Shows the last selected node's description, errors, actions and parameters.
+
+    With nothing selected, it shows the controls of the open group, or of the preset.
+    """
 
     refused = Signal(str)  # why a typed value was refused
     action_wanted = Signal(str, str)  # the name of one of a node's actions, and the node's id
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, group_actions: Callable[[str], Sequence[QAction]]) -> None:
+        """`group_actions` gives the actions to offer as buttons while a group, given by its id, is selected."""
         super().__init__()
+        self._group_actions = group_actions
         self.fields: dict[str, Field] = {}
         self.captions: dict[str, Caption] = {}
         self.bypass: QCheckBox | None = None
@@ -54,6 +64,7 @@ class Inspector(QScrollArea):
         self._built_for: tuple[object, ...] | None = None
         self._notes = theme.label()
         self.state = theme.label()
+        self.members = theme.label()  # links to the nodes inside a group
         self.buttons: dict[str, QPushButton] = {}  # by action
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -62,13 +73,13 @@ class Inspector(QScrollArea):
 
     def refresh(self, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
         """Rebuilds the form if it does not match the selected node, and shows that node's values and problems."""
-        selection = self._session.selection
-        node_id = selection[-1] if selection else None
-        entry = None if node_id is None else self._session.document.nodes[node_id]
+        session = self._session
+        node_id = session.selection[-1] if session.selection else session.scope.group_id or session.document.controls_id
+        entry = None if node_id is None else session.document.nodes[node_id]
         stray_keys = _faulty_keys(entry) if entry and entry.node else []
         wanted = (
             node_id,
-            entry and (entry.type, entry.node_type),
+            entry and (entry.type, entry.node_type, bool(session.selection)),
             stray_keys,
             entry and entry.bypass and not _can_bypass(entry),
         )
@@ -124,10 +135,12 @@ class Inspector(QScrollArea):
             form.addRow(_paragraph(_EMPTY, muted=True))
             form.addRow(self._notes)
         else:
-            title = _paragraph(node_id if node_id == entry.type else f"{node_id} ({entry.type})")
+            is_preset = node_id == self._session.document.controls_id
+            name = node_id if node_id == entry.type else f"{node_id} ({entry.type})"
+            title = _paragraph("Controls" if is_preset else name)
             title.setFont(theme.font(15, bold=True))
             form.addRow(title)
-            form.addRow(_paragraph(entry.node_type.description() if entry.node_type else "", muted=True))
+            form.addRow(_paragraph(_description_of(self._session.document, node_id), muted=True))
             form.addRow(self._notes)
             form.addRow(self.state)
             for action in entry.node.actions if entry.node else ():
@@ -135,6 +148,8 @@ class Inspector(QScrollArea):
                 self.buttons[action].clicked.connect(partial(self._start, action, node_id))
                 form.addRow(self.buttons[action])
             self._add_fields(form, node_id, entry)
+            if entry.group and self._session.selection:
+                self._add_group_buttons(form, node_id)
             for key in stray_keys[:8]:
                 button = QPushButton(literal(f"Remove the faulty '{key[:24]}'"))
                 button.clicked.connect(partial(self._remove_value, node_id, key))
@@ -148,6 +163,7 @@ class Inspector(QScrollArea):
         self.setWidget(page)
 
     def _add_fields(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
+        document = self._session.document
         for name, spec in entry.node_type.params.items() if entry.node_type else ():
             target = Target(self._session, node_id, name, spec, self.refused.emit)
             self.fields[name] = (Line if spec.is_line else _FIELDS.get(spec.kind, Numbers))(target)
@@ -156,18 +172,40 @@ class Inspector(QScrollArea):
             limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
             for widget in (caption, self.fields[name]):
                 widget.setToolTip(theme.tooltip(spec.doc + limits))
+                widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+                widget.customContextMenuRequested.connect(partial(self._open_menu, widget, target))
+            self.fields[name].setDisabled(bool(entry.group and name == SOURCE and document.link_around(node_id)))
             is_tall = spec.kind in ("colors", "points", "text", "table") and not spec.is_line
             if is_tall or (len(name) > _LONGEST_BESIDE and spec.kind != "bool"):
                 form.addRow(caption)
                 form.addRow(self.fields[name])
             else:
                 form.addRow(caption, self.fields[name])
-        if entry.bypass or _can_bypass(entry):
+        if node_id != document.controls_id and (entry.bypass or _can_bypass(entry)):
             self.bypass = theme.check_box()
             self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))
             label = theme.label("bypass")
             label.setContentsMargins(16, 0, 0, 0)
             form.addRow(label, self.bypass)
+
+    def _add_group_buttons(self, form: QFormLayout, group_id: str) -> None:
+        """Adds links to the nodes inside a group, and buttons for what can be done with it."""
+        document = self._session.document
+        members = document.groups[group_id].members[:_MOST_MEMBERS_LISTED]
+        links = [f'<a href="{n}">{html.escape(document.label_of(name))}</a>' for n, name in enumerate(members)]
+        self.members = _paragraph("")
+        self.members.setTextFormat(Qt.TextFormat.RichText)
+        self.members.setText(f"Inside: {', '.join(links)}" if links else "")
+        self.members.linkActivated.connect(lambda index: self._session.select([members[int(index)]]))
+        theme.tint(self.members, QPalette.ColorRole.Link, theme.ACCENT)
+        form.addRow(self.members)
+        for command in self._group_actions(group_id):
+            button = self.buttons[command.iconText().rstrip("…")] = QPushButton(command.text().replace("&", ""))
+            button.clicked.connect(command.trigger)
+            form.addRow(button)
+
+    def _open_menu(self, widget: QWidget, target: Target, at: QPoint) -> None:
+        open_menu(self, target, widget.mapToGlobal(at))
 
     def _start(self, action: str, node_id: str, *_: object) -> None:
         self.action_wanted.emit(action, node_id)
@@ -178,6 +216,16 @@ class Inspector(QScrollArea):
 
     def _remove_value(self, node_id: str, key: str, *_: object) -> None:
         self._session.apply(self._session.document.without_value(node_id, key))
+
+
+def _description_of(document: Document, node_id: str) -> str:
+    entry, group = document.nodes[node_id], document.groups.get(node_id)
+    if group is None:
+        return entry.node_type.description() if entry.node_type else ""
+    if group.is_preset:
+        return "The preset's own controls. Click a node for its parameters, and right-click one to publish it here."
+    advice = "" if group.link or group.controls else " Inside it, right-click a parameter to publish it here."
+    return f"A group of {len(group.members)} nodes{', linked to its source' if group.link else ''}.{advice}"
 
 
 def _faulty_keys(entry: Entry) -> list[str]:

@@ -29,7 +29,10 @@ class BudgetDialog(Form):
         super().__init__(parent, "Budget", _ABOUT)
         self._session = session
         budget = self._before = session.document.budget or Budget(size if all(size) else None, None)
-        costliest = sorted(times.keys() & session.document.nodes.keys(), key=lambda node_id: -times[node_id].ms)[:4]
+        costliest = sorted(
+            times.keys() & session.document.nodes.keys() - session.document.groups.keys(),
+            key=lambda node_id: -times[node_id].ms,
+        )[:4]
         offered = list(dict.fromkeys([*session.selection, *budget.nodes, *costliest]))[:_MAX_NODES_OFFERED]
         self.frame = _field(budget.frame_ms, frame_ms)
         self.at_size = QLineEdit("x".join(map(str, budget.size or ())), placeholderText="1920x1080")

@@ -67,17 +67,18 @@ class TimingPanel(QWidget):
     def refresh(self) -> None:
         """Updates the panel from the timing log. `node_times` is updated even while the panel is hidden."""
         log, budget, by_pass = self._log, self._session.document.budget, self._log.by_pass()
-        self.node_times = log.by_node(by_pass, budget)
+        self.node_times = log.by_node(by_pass, self._session.document)
         if not self.isVisible():
             return
         self._colors = dict(zip(by_pass, cycle(theme.PASS_COLORS), strict=False))
         cached, totals = log.cached(), log.totals()
         over = {node_id for node_id, time in self.node_times.items() if time.over_budget}
+        culprits = set(self._session.document.with_members(over))
         allowed = budget.frame_ms if budget else None
         frame_is_over = bool(allowed and (totals[_FRAME]["p95"] or 0) > allowed)
         self.table.show_rows(
             [
-                self._row(name, by_pass[name], order, nodes, cached=name in cached, over=not over.isdisjoint(nodes))
+                self._row(name, by_pass[name], order, nodes, cached=name in cached, over=not culprits.isdisjoint(nodes))
                 for order, (name, nodes) in enumerate(log.workload.passes)
             ]
         )
@@ -95,7 +96,7 @@ class TimingPanel(QWidget):
             self._show_frame("")
 
     def show_selection(self, *, scroll: bool = True) -> None:
-        selected = set(self._session.selection)
+        selected = set(self._session.document.with_members(self._session.selection))
         for item, row in zip(self.table.items(), self.table.rows, strict=True):
             item.setSelected(isinstance(row.key, tuple) and not selected.isdisjoint(row.key))
         if scroll and self.table.selectedItems():

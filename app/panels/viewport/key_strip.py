@@ -58,9 +58,12 @@ class KeyStrip(QWidget):
         return key.value
 
     def tracks(self, document: Document | None = None) -> dict[Socket, Track]:
-        """Returns the tracks to show: those of the selected nodes or, if they have none, all tracks."""
-        tracks = (document or self._session.document).tracks()
-        return {where: track for where, track in tracks.items() if where.node in self._session.selection} or tracks
+        """Returns the tracks to show: those of the selected nodes and groups or, if they have none, all tracks."""
+        tracks, selected = (
+            (document or self._session.document).tracks(),
+            self._session.document.with_members(self._session.selection),
+        )
+        return {where: track for where, track in tracks.items() if where.node in selected} or tracks
 
     def paint_playhead(self, painter: QPainter) -> None:
         painter.fillRect(QRectF(round(self.x_of(self._session.time)) - 1, 0, 2, self.height()), QColor(PLAYHEAD))

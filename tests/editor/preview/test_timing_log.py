@@ -2,7 +2,7 @@ import numpy as np
 
 from frameloom.editor.preview.timing_log import NodeTime, TimingLog
 from frameloom.gpu.timings import PassTiming, Timings
-from frameloom.graph.document.model import Budget
+from frameloom.graph.document.model import Budget, Document
 from frameloom.profiling.reports import Workload
 
 PASSES = ("lit", ("lit",)), ("tone + output", ("tone", "output"))
@@ -22,7 +22,7 @@ def test_a_cached_pass_counts_for_nothing_and_an_unmeasured_one_is_a_gap():
     for frame in (timings(lit=4, tone=1), timings(tone=1), timings(tone=1), timings(lit=None, tone=1)):
         log.add(workload(), frame)
     np.testing.assert_array_equal(log.heights(), [[4, 0, 0, np.nan], [1, 1, 1, 1], [1, 1, 1, np.nan]])
-    assert log.by_node(log.by_pass()) == {
+    assert log.by_node(log.by_pass(), Document()) == {
         "lit": NodeTime(4, False),
         "tone": NodeTime(1, True),
         "output": NodeTime(1, True),
@@ -43,6 +43,6 @@ def test_an_edit_replaces_the_times_of_the_passes_that_ran_since_and_budgets_fla
         log.add(workload(), timings(lit=4, tone=1))
     log.note_edit()
     log.add(workload(), timings(tone=3))
-    times = log.by_node(log.by_pass(), Budget(None, None, {"lit": 5, "tone": 2}))
+    times = log.by_node(log.by_pass(), Document(budget=Budget(None, None, {"lit": 5, "tone": 2})))
     assert (times["lit"], times["tone"]) == (NodeTime(4, False, cached=True), NodeTime(3, True, over_budget=True))
     assert log.totals()["GPU frame"]["p50"] == 6

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from frameloom.editor.layout.arrange import arranged
-from frameloom.editor.layout.placement import WIDTH, positions_of, shapes_of
+from frameloom.editor.layout.placement import WIDTH, shapes_of
+from frameloom.editor.layout.scope import Scope
 from frameloom.editor.render_process.deltas import DeltaCodec
 from frameloom.editor.session import edits
 from frameloom.editor.session.library import tried_on
@@ -30,7 +31,9 @@ def test_dissolving_rejoins_across_several_nodes():
 def test_copied_nodes_paste_with_their_values_wires_and_files(tmp_path):
     lut = {"type": "lut", "path": "my look.cube"}
     document = parse(chain_text({"type": "tape", "keyframes": {"echo": [[0, 1]]}}, lut), tmp_path)
-    result, new = edits.pasted(document, edits.copied(document, ["tape", "lut"]), (7, 9), Path("/elsewhere"))
+    result, new = edits.pasted(
+        Scope(document), edits.copied(Scope(document), ["tape", "lut"]), (7, 9), Path("/elsewhere")
+    )
     assert new == ["tape_2", "lut_2"]
     assert [result.nodes[name].values for name in new] == [document.nodes[name].values for name in ("tape", "lut")]
     assert [result.nodes[name].inputs for name in new] == [{}, {"color": Socket("tape_2", "color")}]
@@ -38,7 +41,7 @@ def test_copied_nodes_paste_with_their_values_wires_and_files(tmp_path):
 
 
 def test_a_whole_preset_pastes_onto_the_input_that_is_there():
-    result, new = edits.pasted(frame(), "\ufeff" + shipped_presets()["tape_rewind"].read_text(), (0, 0), Path())
+    result, new = edits.pasted(Scope(frame()), "\ufeff" + shipped_presets()["tape_rewind"].read_text(), (0, 0), Path())
     assert new == ["tone_2", "tape"]
     assert result.nodes["tone_2"].inputs["color"] == Socket("input", "color")
     assert find_faults(result) == []
@@ -56,13 +59,13 @@ def test_a_whole_preset_pastes_onto_the_input_that_is_there():
 )
 def test_what_cannot_be_pasted_says_why(text, cause):
     with pytest.raises(FrameloomError, match=cause):
-        edits.pasted(frame(), text, (0, 0), Path())
+        edits.pasted(Scope(frame()), text, (0, 0), Path())
 
 
 def test_a_name_stays_text_in_the_file_and_out_of_the_shader(tmp_path):
     typed = '<b>"x".y */ fn main() {} ü'
     document = replace(parse(chain_text("bw", "tape")), budget=Budget(None, None, {"bw": 2.0}))
-    document, name = edits.renamed(document, "bw", f"  {typed} ")
+    document, name = edits.renamed(Scope(document), "bw", f"  {typed} ")
     document, label = edits.with_backdrop(document, (0, 0, 9, 9))
     reopened = presets.checked(parse(dumps(edits.relabelled(document, label, typed), tmp_path)))
     assert reopened.nodes["tape"].inputs["color"] == Socket(typed, "color")
@@ -70,7 +73,7 @@ def test_a_name_stays_text_in_the_file_and_out_of_the_shader(tmp_path):
     assert not any("<b>" in step.shader.source.text for step in plan_of(reopened, feeds=plate_feed()).passes)
     for bad in ("tape", " ", "a\0", "x" * 81):
         with pytest.raises(FrameloomError):
-            edits.renamed(document, name, bad)
+            edits.renamed(Scope(document), name, bad)
 
 
 def test_a_budget_is_saved_into_a_table_and_out_of_it(tmp_path):
@@ -82,7 +85,7 @@ def test_a_budget_is_saved_into_a_table_and_out_of_it(tmp_path):
 
 @pytest.mark.parametrize("name", ["standard", "cel", "film"])
 def test_an_arranged_graph_runs_left_to_right_without_overlaps(name):
-    document = presets.load(name)
+    document = Scope(presets.load(name)).view
     document = arranged(document.with_positions(dict.fromkeys(document.nodes, (5, 5))), document.nodes)
     at, shapes = document.positions, shapes_of(document)
     assert all(
@@ -111,7 +114,7 @@ def test_a_shipped_frame_tried_on_another_replaces_it(name):
 
 def test_a_finish_without_positions_lies_in_one_row():
     for document in (presets.load("film"), tried_on(frame(), presets.load("film"))):
-        assert len({positions_of(document)[name][1] for name in ("input", "halation", "output")}) == 1
+        assert len({Scope(document).view.positions[name][1] for name in ("input", "halation", "output")}) == 1
 
 
 def test_a_whole_frame_keeps_the_scene_and_a_clashing_name_gives_way(small_scene):

@@ -3,8 +3,9 @@ import random
 import pytest
 
 import frameloom
-from frameloom.editor.layout.placement import WIDTH, pinned, positions_of, shapes_of
+from frameloom.editor.layout.placement import WIDTH, positions_of
 from frameloom.editor.layout.routing import Box, Router
+from frameloom.editor.layout.scope import Scope
 from frameloom.editor.session.autosave import read_copy, write_copy
 from frameloom.editor.session.session import UNDO_STEPS, Session
 from frameloom.graph.document.validate import why_refused
@@ -14,6 +15,7 @@ from frameloom.graph.nodes.node import NODE_TYPES
 from frameloom.graph.nodes.ports import Socket
 from frameloom.paths import shipped_presets
 from support.graphs import chain, changed, parse
+from support.layouts import levels_of, piled
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def random_edit(document, chance):
         case 4:
             return document.with_bypass(node_id, not entry.bypass)
         case 5:
-            return pinned(document).with_positions({node_id: (chance.randrange(999), chance.randrange(999))})
+            return Scope(document).pinned().with_positions({node_id: (chance.randrange(999), chance.randrange(999))})
     type_name = chance.choice(list(NODE_TYPES))
     return document.with_node(document.free_id(type_name), type_name)
 
@@ -107,14 +109,10 @@ def test_a_copy_of_unsaved_work_keeps_comments_and_paths(session, tmp_path, smal
 @pytest.mark.parametrize("name", [*shipped_presets(), None])
 def test_graphs_open_with_no_overlap_and_every_wire_running_forward(name):
     document = presets.load(name) if name else parse(shipped_presets()["standard"].read_text().split("[editor")[0])
-    positions, shapes = positions_of(document), shapes_of(document)
-    boxes = {node: Box(x, y, x + WIDTH, y + shapes[node].height) for node, (x, y) in positions.items()}
-    for node_id, box in boxes.items():
-        others = [other for other in boxes.values() if other is not box]
-        assert not any(
-            b.left < box.right and box.left < b.right and b.top < box.bottom and box.top < b.bottom for b in others
-        )
-        assert all(boxes[source.node].right < box.left for source in document.nodes[node_id].inputs.values())
+    for view in levels_of(document):
+        assert piled(view) == []
+        wires = [(source.node, node_id) for node_id, entry in view.nodes.items() for source in entry.inputs.values()]
+        assert [(a, b) for a, b in wires if view.positions[a][0] + WIDTH >= view.positions[b][0]] == []
 
 
 def test_the_largest_preset_is_laid_out():

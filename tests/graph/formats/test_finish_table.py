@@ -48,7 +48,8 @@ def order_of(text):
 
 @pytest.mark.parametrize("name", shipped_finishes())
 def test_a_style_expands_to_its_shipped_preset(name):
-    assert load(f'style = "{name.upper()}"').nodes == presets.load(name).nodes
+    preset = presets.load(name)
+    assert load(f'style = "{name.upper()}"').nodes == preset.without_nodes([preset.controls_id]).nodes
 
 
 def test_the_order_of_keys_and_the_tables_home_never_matter():

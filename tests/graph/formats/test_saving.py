@@ -81,13 +81,13 @@ def test_a_finish_keeps_its_scene_camera_and_time_without_becoming_a_frame(tmp_p
     )
     save(document, tmp_path / "a.toml")
     assert list(tomllib.loads((tmp_path / "a.toml").read_text())["nodes"]) == ["output", "tape", "input"]
-    assert frameloom.load(tmp_path / "a.toml") == document
+    assert presets.load(tmp_path / "a.toml") == document
 
 
 def test_a_finish_whose_frame_was_rewired_is_saved_whole(tmp_path):
     document = changed(parse(HANDWRITTEN + "[frame.daylight]\nhour = 9\n").without_wire(Socket("lit", "shadow")))
     save(document, tmp_path / "a.toml")
-    assert frameloom.load(tmp_path / "a.toml") == as_frame(document)
+    assert presets.load(tmp_path / "a.toml") == as_frame(document)
 
 
 def test_a_frame_can_be_saved_as_its_finish_alone(tmp_path):
@@ -110,6 +110,8 @@ def test_every_node_type_survives_add_save_load_save(tmp_path, folder):
         node_id = type_name if type_name in document.nodes else f"new {type_name}"
         before = document.nodes.get(node_id)
         document = document.with_node(node_id, type_name)
+        if type_name == "group":
+            document = presets.with_setting(document, f"{node_id}.source", "film")
         if before:
             document = document.with_entry(
                 node_id, replace(before, values={**document.nodes[node_id].values, **before.values})
@@ -120,7 +122,7 @@ def test_every_node_type_survives_add_save_load_save(tmp_path, folder):
             for port in node_type.inputs.keys() & BESIDES_COLOR.keys():
                 document = document.with_wire(Socket(BESIDES_COLOR[port], port), Socket(node_id, port))
     save(document, home / "looks" / "a.toml")
-    loaded = frameloom.load(home / "looks" / "a.toml")
+    loaded = presets.load(home / "looks" / "a.toml")
     save(loaded, home / "looks" / "b.toml")
     assert (home / "looks" / "a.toml").read_bytes() == (home / "looks" / "b.toml").read_bytes()
     assert loaded == document

@@ -44,12 +44,18 @@ def table_key_of(file: Mapping[str, Any]) -> str | None:
 def table_in(file: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the finish table of a parsed preset, without the file's other keys."""
     table_key = table_key_of(file)
-    return dict(file[table_key]) if table_key else {key: value for key, value in file.items() if key not in _FILE_KEYS}
+    return dict(file[table_key]) if table_key else {key: value for key, value in file.items() if key not in _own(file)}
 
 
 def foreign_keys(file: Mapping[str, Any]) -> list[str]:
     """Returns the top-level keys that belong to an application that keeps its finish table in the same file."""
-    return [key for key in file if key not in (*_FILE_KEYS, table_key_of(file))] if table_key_of(file) else []
+    return [key for key in file if key not in (*_own(file), table_key_of(file))] if table_key_of(file) else []
+
+
+def _own(file: Mapping[str, Any]) -> tuple[str, ...]:
+    """The top-level keys that are Frameloom's. An application's own [controls] table drives nothing, and is not."""
+    tables = file["controls"].values() if isinstance(file.get("controls"), dict) else ()
+    return (*_FILE_KEYS, "controls") if any(isinstance(t, dict) and "drives" in t for t in tables) else _FILE_KEYS
 
 
 def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
@@ -70,6 +76,7 @@ def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
         wires |= {port: f"input.{port}" for port in ("depth", "normal") if nodes and port in NODE_TYPES[name].inputs}
         nodes[name] = {"type": name, "inputs": wires, **values}
     graph = {key: file[key] for key in ("name", "budget", "look") if key in file and (not table_key or key != "name")}
+    graph |= {"controls": file["controls"]} if "controls" in _own(file) else {}
     graph |= {graph_key: table[key] for key, graph_key in (("seed", "seed"), ("frame", "first_frame")) if key in table}
     return {**graph, **extras, "nodes": nodes}, expanded
 

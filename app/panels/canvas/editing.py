@@ -1,0 +1,79 @@
+"""What the canvas's commands share: acting on the selection, applying an edit, and asking for a name in place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtGui import QAction
+
+from ...editor.layout.placement import HEADER, shapes_of
+from ...editor.session.splicing import inserted
+from ...graph.document.model import Document
+from ..actions import make_action
+from ..inline_editor import InlineEditor
+from .view import GraphView
+
+WIRE_REACH = 30  # a node that is dropped this near a wire is spliced into it
+
+
+class Editing:
+    """Helpers for commands that edit the level of the graph that a canvas shows."""
+
+    def __init__(self, canvas: GraphView) -> None:
+        self.canvas, self._session = canvas, canvas.session
+        self.name_editor = InlineEditor(canvas)
+        self.name_editor.hide()
+        self.name_editor.editingFinished.connect(self._finish_naming)
+        self._named: Callable[[str], None] | None = None
+
+    def on_selected(self, text: str, run: Callable[[tuple[str, ...]], None], *keys: str) -> QAction:
+        """Creates an action that calls `run` with the selected node ids, and does nothing during a drag."""
+
+        def if_possible() -> None:
+            if not self.canvas.selection:
+                self.canvas.explain("Select a node first.")
+            elif not self.canvas.is_dragging:
+                with self.canvas.explaining():
+                    run(self.canvas.selection)
+
+        return make_action(self.canvas, text, if_possible, *keys, local=True)
+
+    def apply(self, document: Document, selection: Sequence[str]) -> None:
+        """Makes a document current, with these nodes selected."""
+        self._session.apply(document)
+        self._session.select(selection)
+        self.canvas.refit()
+
+    def spliced(self, view: Document, node_id: str) -> Document:
+        """Splices an unwired node of a view into a wire that it lies on and fits. Otherwise the view is unchanged."""
+        (x, y), shape = view.positions[node_id], shapes_of(view)[node_id]
+        point = QPointF(x + shape.width / 2, y + min(HEADER + 10, shape.height / 2))
+        for sink in self.canvas.diagram.wires_near(point, WIRE_REACH):
+            if result := inserted(view, node_id, sink):
+                return result
+        return view
+
+    def ask_name(self, name: str, place: QRectF, named: Callable[[str], None]) -> None:
+        """Opens an inline editor over a place in the diagram, and passes what is typed there to `named`."""
+        canvas = self.canvas
+        editor, corner = self.name_editor, canvas.mapFromScene(place.topLeft()) + canvas.viewport().pos()
+        editor.resize(max(round(place.width() * canvas.zoom), 160), editor.sizeHint().height())
+        editor.move(
+            max(min(corner.x(), canvas.width() - editor.width()), 0),
+            max(min(corner.y(), canvas.height() - editor.height()), 0),
+        )
+        self._named = named
+        editor.setText(name)
+        editor.selectAll()
+        editor.show()
+        editor.setFocus()
+
+    def _finish_naming(self) -> None:
+        named, self._named = self._named, None
+        if named:
+            self.name_editor.hide()
+            self.canvas.setFocus()
+            if self.name_editor.isModified():
+                with self.canvas.explaining():
+                    named(self.name_editor.text())
