@@ -1,11 +1,11 @@
-"""The locations of the package's data and of the user's cache."""
+"""The locations of the package's data and of the user's cache and plug-ins."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 
 
 def _data_folder(name: str) -> Path:
@@ -25,6 +25,11 @@ WHOLE_FRAMES = ("standard", "showcase", "minimal")  # presets with their own sce
 def cache_root() -> Path:
     """Returns the cache folder: $FRAMELOOM_CACHE if it is set, or else the platform's cache folder for the user."""
     return Path(os.environ.get("FRAMELOOM_CACHE") or user_cache_path("frameloom", appauthor=False))
+
+
+def user_plugin_folder() -> Path:
+    """Returns the user's own plug-in folder, within the platform's data folder. It need not exist."""
+    return user_data_path("frameloom", appauthor=False) / "plugins"
 
 
 def shipped_finishes() -> dict[str, Path]:

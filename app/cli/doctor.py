@@ -1,4 +1,4 @@
-"""`frameloom doctor`, which prints versions, adapters and the results of a self-test, for a bug report."""
+"""`frameloom doctor`, which prints versions, plug-ins, adapters and the results of a self-test, for a bug report."""
 
 from __future__ import annotations
 
@@ -20,11 +20,13 @@ from ..gpu.device import adapter_report, open_device
 from ..gpu.timings import NO_TIMESTAMPS
 from ..graph.document.model import Document
 from ..graph.formats import presets
+from ..graph.nodes.node import PLUGINS
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.textures import plate_texture
 from ..media.color import linear_to_srgb, srgb_to_linear
 from ..media.plate import plate_from_array
-from ..paths import PRESETS
+from ..paths import PRESETS, user_plugin_folder
+from ..plugins.discovery import SKIP_VARIABLE, skipped
 from ..runtime.autotune import cached_choice
 from ..runtime.engine import Engine
 from . import options as shared
@@ -56,6 +58,7 @@ def run(options: argparse.Namespace) -> int:
     print(f"{platform.python_implementation()} {platform.python_version()} on {platform.platform()}")
     print(f"Variables set: {', '.join(sorted(filter(_VARIABLES.match, os.environ))) or 'none'}")
     _print_section("Packages", [*_package_versions(), backend.SUMMARY, f"Qt {_qt_state()}"])
+    _print_section("Plug-ins", _plugin_states())
     _print_section("Adapters", adapter_report() or ["none"])
     try:
         engine = Engine(open_device(options.adapter))
@@ -92,6 +95,17 @@ def _package_versions() -> list[str]:
         except metadata.PackageNotFoundError:
             lines.append(f"{name} is not installed")
     return lines
+
+
+def _plugin_states() -> list[str]:
+    lines = [
+        f"{plugin.name} ({plugin.provider}): {', '.join(outcome.types) or 'no class with a `type`, so no node types'}"
+        for plugin, outcome in PLUGINS.outcomes.items()
+        if not outcome.failure
+    ]
+    lines += [f"FAILED: {failure}" for failure in PLUGINS.failures]
+    left_out = [f"Left out by {SKIP_VARIABLE}: {', '.join(skipped())}"] if skipped() else []
+    return [*(lines or ["none"]), *left_out, f"Your plug-in folder: {user_plugin_folder()}"]
 
 
 def _qt_state() -> str:

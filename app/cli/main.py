@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from ..errors import FrameloomError, redirecting_warnings, suggest
+from ..graph.nodes.node import PLUGINS
 from ..interrupts import raising_on_interrupts
 from . import bench, check, doctor, editor, export, listings, offline, render
 from .console import say
@@ -31,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
         with raising_on_interrupts(), redirecting_warnings(lambda message: say(f"warning: {message}")):
+            PLUGINS.refresh()
+            PLUGINS.warn_of_failures()
             status: int = options.run(options)
             sys.stdout.flush()
     except FrameloomError as error:

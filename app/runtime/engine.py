@@ -18,10 +18,11 @@ from ..gpu.device import Device, GpuView, describe, open_device
 from ..gpu.timings import Timings
 from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import DebugPasses, FrameBytes, Plan
+from ..graph.compiler.plugin_faults import PLUGIN_ERRORS, blame_any_plugin
 from ..graph.compiler.resolve import Graph, resolve
 from ..graph.document.changes import same_structure
 from ..graph.document.model import Document
-from ..graph.nodes.node import Scaler
+from ..graph.nodes.node import PLUGINS, Scaler
 from ..graph.nodes.ports import COLOR, Kind, Socket
 from ..graph.nodes.settings import Settings
 from ..graph.nodes.sizes import Size
@@ -103,6 +104,13 @@ class Engine:
         The document is compiled unless only its values have changed. `reread` compiles it anyway, for when a file that
         it names has changed.
         """
+        try:
+            self._load(document, settings, reread)
+        except PLUGIN_ERRORS as error:
+            blame_any_plugin(error, {node_id: entry.node for node_id, entry in document.nodes.items()})
+            raise
+
+    def _load(self, document: Document, settings: Settings, reread: bool) -> None:
         loaded = self._loaded if self._loaded and self._loaded[1] == settings and not reread else None
         if loaded and loaded[0] is document:
             return
@@ -150,7 +158,23 @@ class Engine:
 
         The result is also presented on `target`, if given. CPU time counts from `started`, a `perf_counter` reading.
         """
-        started = perf_counter() if started is None else started
+        assert self._loaded is not None
+        try:
+            return self._draw(time, seed, externals, target, everything, mode, started or perf_counter())
+        except PLUGIN_ERRORS as error:
+            blame_any_plugin(error, self._loaded[2].nodes)
+            raise
+
+    def _draw(
+        self,
+        time: float,
+        seed: int,
+        externals: Externals | None,
+        target: GpuView | None,
+        everything: bool,
+        mode: AccumulationMode,
+        started: float,
+    ) -> int:
         assert self._loaded is not None
         document, settings, graph = self._loaded
         elapsed = self._elapsed(time)
@@ -303,6 +327,7 @@ class Engine:
 
 def worker_engine(adapter: str | None) -> Engine:
     """Returns a new engine for one part of a cluster job. It reuses the pipelines that earlier parts compiled."""
+    PLUGINS.refresh()  # a worker outlives the job, and so the version of a plug-in that it started with
     device = open_device(adapter)
     return Engine(device, beside=_first_engine(device), timed=False)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import FileError, GpuError
 from ..graph.compiler.plan import FrameBytes, Plan
+from ..graph.compiler.plugin_faults import PluginShaderError
 from ..graph.compiler.resolve import Graph
 from ..graph.compiler.stages import compile_graph
 from ..graph.faults import Fault, PresetError
@@ -104,7 +105,10 @@ class Variants:
         """
         droppable = graph.droppable()
         left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
-        self._build([graph.without(names) for names in left_out], settings, autotune)
+        try:
+            self._build([graph.without(names) for names in left_out], settings, autotune)
+        except PluginShaderError as error:
+            raise PresetError([error.as_fault(graph.nodes)]) from error
         self._plans = dict(zip(left_out, map(LoadedPlan.of, self._executor.programs), strict=True))
         sources = {stream.source for program in self._executor.programs for stream in program.streams}
         for source in self._sources - sources:

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from ...errors import FileError
+from ...errors import FileError, FrameloomError
 from ...media.alpha import Alpha
+from ...plugins.origins import origin_of
 from ...wgsl.source import LinkError
 from ..faults import Fault, PresetError
 from ..nodes.builder import Builder, NodeContext
 from ..nodes.contract import PortValue
 from ..nodes.declarations import Declarations, PassDeclaration, PixelStep
+from ..nodes.frame import Frame
 from ..nodes.node import Node, PixelNode
 from ..nodes.ports import COLOR, Socket
 from ..nodes.resources import Image, UniformBlock
 from ..nodes.settings import Settings
 from ..nodes.symbols import Module
-from .bindings import check_replacement, make_shader
+from .bindings import make_shader
 from .evaluation import GraphFrame
 from .plan import CounterPass, DebugPasses, Pass
+from .plugin_faults import PLUGIN_ERRORS, blame_plugin
+from .plugin_shaders import check_module, find_own_shaders, with_files_named
 from .resolve import Graph
 from .scaling import Scaling, find_scaling
 
@@ -35,7 +40,7 @@ class Expansion:
 
 
 def expand(graph: Graph, settings: Settings) -> Expansion:
-    """Builds the nodes in order. Raises PresetError, which names the node, for a bad file or a broken contract."""
+    """Builds the nodes in order. Raises PresetError, which names the node, for a bad file, contract or plug-in."""
     scaling = find_scaling(graph)
     declared = Declarations(warnings=list(scaling.warnings))
     arrivals: dict[str, dict[str, Image | PortValue]] = {}
@@ -46,10 +51,14 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
         arrivals[node_id] = {port: declared.values[out] for port, out in sources.items() if out in declared.values}
         try:
             node.build(Builder(_context_of(node_id, node, expansion), settings, declared))
+            find_own_shaders(node_id, node, declared)
             _check_outputs(node_id, node, declared)
             _link_steps(node_id, node, expansion)
         except (FileError, LinkError) as error:
-            raise PresetError([Fault(str(error), node_id)]) from error
+            raise PresetError([Fault(with_files_named(str(error)), node_id)]) from error
+        except PLUGIN_ERRORS as error:
+            blame_plugin(error, node_id, node)
+            raise
         declared.values.update(settings.given)
     return expansion
 
@@ -58,16 +67,29 @@ def _context_of(node_id: str, node: Node, expansion: Expansion) -> NodeContext:
     node_type, inputs = type(node), expansion.frame.arrivals[node_id]
     color = next((inputs.get(name) for name, port in node.inputs.items() if port.kind.fits(COLOR)), None)
     steady = node_type.uniforms is Node.uniforms and not node.animated
+    fill = _checked_uniforms if origin_of(node_type) and (node.derived or not steady) else node_type.uniforms
     return NodeContext(
         node_id,
         node.type_name,
         inputs,
-        params=UniformBlock(node.struct.name, node_id, node_type.uniforms, node.struct, steady=steady),
+        params=UniformBlock(node.struct.name, node_id, fill, node.struct, steady=steady),
         constants=node.wgsl_constants(),
         alpha=color.alpha if isinstance(color, Image) else Alpha.OPAQUE,
         scaled=node_id in expansion.scaling.nodes,
         frame=expansion.frame.seen_by(node_id),
     )
+
+
+def _checked_uniforms(node: Node, frame: Frame) -> dict[str, Any]:
+    """The values of a plug-in's own `uniforms`, which must give every member of the node's struct."""
+    values: object = node.uniforms(frame)
+    given = values if isinstance(values, dict) else {}
+    if missing := next((name for name in node.struct.fields if name not in given), None):
+        raise FrameloomError(
+            f"{type(node).__name__}.uniforms gives no `{missing}`. It should return "
+            "`super().uniforms(frame) | {…}`, with a value for each name in `derived`."
+        )
+    return given
 
 
 def _check_outputs(node_id: str, node: Node, declared: Declarations) -> None:
@@ -78,7 +100,7 @@ def _check_outputs(node_id: str, node: Node, declared: Declarations) -> None:
             try:
                 value.contract.check(value)
                 for interface, module in value.modules().items():
-                    check_replacement(interface, module)
+                    check_module(interface, module)
             except LinkError as error:
                 raise LinkError(f"its {name} output breaks its contract: {error}") from error
 
@@ -100,7 +122,7 @@ def _linked(step: PassDeclaration, node_id: str, idles: bool) -> Pass:
     symbols = {name: offer.symbol for name, offer in step.reads.items()}
     for name, symbol in symbols.items():
         if isinstance(symbol, Module) and name != step.shader:
-            check_replacement(name, symbol)
+            check_module(name, symbol)
     origins = {name: offer.origin for name, offer in step.reads.items()}
     shader = make_shader(step.shader, symbols, step.writes, origins)
     return Pass(step.name, (node_id,), shader, step.work, idles, scaled=step.scaled)

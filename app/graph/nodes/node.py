@@ -9,13 +9,16 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, ClassVar, Self, Unpack
 
+from ...errors import FrameloomError
 from ...media.footage import Timeline
 from ...paths import SHADERS
+from ...plugins.origins import origin_of, record_origin
 from ...wgsl.layout import Struct
 from .builder import Builder
 from .declarations import Argument
 from .frame import Frame
 from .keyframes import Track
+from .mistakes import mistakes_in
 from .params import Param
 from .ports import COLOR, DEPTH, DISPLAY_COLOR, NORMAL, Input, Output
 from .registry import Registry
@@ -26,6 +29,7 @@ from .traits import CATEGORY_ORDER, Role, TraitKeywords, Traits
 
 REGISTRY: Registry[type[Node]] = Registry()  # filled as each node type is defined
 NODE_TYPES = REGISTRY.node_types
+PLUGINS = REGISTRY.plugins
 for _folder in filter(lambda path: path.is_dir(), SHADERS.iterdir()):
     REGISTRY.add_shader_root(_folder.name, _folder)
 
@@ -72,6 +76,9 @@ class Node:
     def __init_subclass__(cls, type: str = "", **traits: Unpack[TraitKeywords]) -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
+        record_origin(cls)
+        if origin_of(cls) and (mistake := next(mistakes_in(cls, type, cls.params), None)):
+            raise FrameloomError(f"{cls.__name__}: {mistake}")
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
         cls.struct = cls._struct_of(f"{cls.__name__}Params", cls.params)
@@ -132,7 +139,12 @@ class Node:
 
     @classmethod
     def shader_name(cls) -> str:
-        """The WGSL module that is named after the type, in the shader folder that mirrors the type's own package."""
+        """The WGSL module that is named after the type.
+
+        A plug-in's lies beside its Python module, and a built-in type's in the shader folder that mirrors its package.
+        """
+        if origin := origin_of(cls):
+            return f"{REGISTRY.plugin_root(origin.folder)}/{cls.type_name}"
         package = cls.__module__.removeprefix(_BUILT_IN_PACKAGE).rpartition(".")[0]
         return f"{package.replace('.', '/')}/{cls.type_name}"
 
@@ -152,7 +164,7 @@ class Node:
         Only structural parameters may be read directly, as others change without a compile. `Builder.specialise_on`
         gives access to the rest.
         """
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs a method build(self, passes) that declares its passes.")
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         """The values of `struct` in one frame."""
@@ -205,6 +217,9 @@ class Node:
 
         Raises FileError where a file cannot be read, and ValueError with the cause where it cannot be embedded.
         """
+        for name, spec in self.params.items() if origin_of(type(self)) else ():
+            if spec.is_file(self._values[name]):
+                raise ValueError(f"names the file {self._values[name]}, which its plug-in cannot embed in a preset.")
         return {}
 
     @classmethod
