@@ -1,14 +1,11 @@
 import numpy as np
 import pytest
-import tomlkit
 
 from frameloom.errors import FrameloomError
 from frameloom.gpu.device import open_device
 from frameloom.graph.compiler.resolve import resolve
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.node import NODE_TYPES, PixelNode
-from frameloom.graph.nodes.params import MAX_ROWS
-from frameloom.graph.nodes.resources import StaticTexture
 from frameloom.media.cube import format_cube
 from frameloom.media.writing import write_image
 from frameloom.offline.baking import bake
@@ -19,7 +16,9 @@ from frameloom.passes.post.compose.mask import Mask
 from frameloom.runtime.engine import Engine
 from frameloom.runtime.queries import camera_state
 from frameloom.runtime.temporal import Accumulation, AccumulationMode
-from support.graphs import chain, changed, draw, parse, plan_of, played, shared_engine
+from frameloom.sdk.testing.checks import differ, extremes, has_ends, sweep_hostile_light, sweep_parameter
+from frameloom.sdk.testing.drawing import draw_on_card, finish_of
+from support.graphs import chain, changed, draw, played, shared_engine
 from support.models import FACING_UP, Model
 from support.rooms import QUICK_BAKE
 from support.volumes import spliced
@@ -84,7 +83,7 @@ STRUCTURAL = {
     f"{type_name}.{name}": spec
     for type_name, node in NODE_TYPES.items()
     for name, spec in node.params.items()
-    if spec.structural and spec.kind not in ("path", "text", "table")
+    if spec.structural and has_ends(spec)
 }
 OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key != "probes.show"]
 # The ends that take a CPU too long to draw, each with the value that is drawn in its place.
@@ -106,29 +105,12 @@ ALIKE_AT_BOTH_ENDS |= {"blend.layers", "glass.layers", "input.fps", "label.follo
 ALIKE_AT_BOTH_ENDS |= {"scene.simplify"}
 
 
-def extremes(spec):
-    match spec.kind:
-        case "vector" | "color":
-            return [[end] * 3 for end in spec.range]
-        case "colors":
-            return [[[end] * 3] * count for end, count in ((0, spec.fewest), (1, MAX_ROWS))]
-        case "text":
-            return ["", "{timecode} {value}"]
-        case "points":
-            return [[[0, 0], [0, 0]], [[step / MAX_ROWS, step % 2] for step in range(MAX_ROWS)]]
-    return list(spec.range or spec.choices or (False, True))
-
-
 def sliders_of(type_name):
     return {name: spec for name, spec in NODE_TYPES[type_name].params.items() if not spec.structural}
 
 
 def finish_with(type_name, values):
-    node_type = NODE_TYPES[type_name]
-    inputs = {port: f"input.{port}" for port in ("color", "depth", "normal") if port in node_type.inputs}
-    source = f"{type_name}.{next(iter(node_type.outputs))}"
-    nodes = {"input": {"type": "input"}, type_name: {"type": type_name, "inputs": inputs, **values}}
-    return parse(tomlkit.dumps({"nodes": {**nodes, "output": {"type": "output", "inputs": {"color": source}}}}))
+    return finish_of(NODE_TYPES[type_name], values)
 
 
 @pytest.fixture(scope="module")
@@ -147,20 +129,6 @@ def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scene")
     write_image(folder / "sky.exr", np.random.default_rng(0).random((4, 8, 4), np.float32))
     return model.lamp({"type": "point", "intensity": 5000}, translation=[0, 1, 0]).write(folder / "maps.gltf")
-
-
-@pytest.fixture(scope="module")
-def feeds():
-    """Tall, so that sizes in pixels of 1080 are resolved: blocks of colour, at several depths and slants."""
-    random = np.random.default_rng(0)
-    blocks = {
-        "color": 1.3 * random.random((36, 4, 4)) ** 2,
-        "depth": random.uniform(0.3, 4, (36, 4, 4)).round(),
-        "normal": random.uniform(-0.5, 0.5, (36, 4, 4)),
-    }
-    images = {name: np.float16(block.repeat(30, axis=0).repeat(12, axis=1)) for name, block in blocks.items()}
-    images["color"] += np.float16(0.05 * random.random((1080, 48, 1)))
-    return {name: StaticTexture(name, "rgba16float", (image[None],)) for name, image in images.items()}
 
 
 def document_for(scene, type_name, name):
@@ -194,57 +162,47 @@ def second_frame(document):
     return engine.read().copy()
 
 
-def picture_with(document, key, value, feeds):
-    """Draws the document with one parameter set, and checks that every pixel is finite."""
-    tuned = presets.with_setting(document, key, value)
+def in_motion(document):
+    return played([changed(document, camera__position=[x, 1.5, 3]) for x in (0, 0.02, 0.04)], SIZE)[-1]
+
+
+def settled(document):
+    return draw(document, size=SIZE, time=0.4, linear=True)
+
+
+def drawing_for(key):
+    """Returns the quickest way to draw a document in which the parameter shows."""
+    type_name = key.partition(".")[0]
     if key in ONLY_IN_MOTION:
-        picture = played([changed(tuned, camera__position=[x, 1.5, 3]) for x in (0, 0.02, 0.04)], SIZE)[-1]
-    elif key.partition(".")[0] in FINISH_TYPES:
-        picture = draw(tuned, feeds=feeds, time=0.4, linear=True)
-    elif key.partition(".")[0] in ACCUMULATING:
-        picture = draw(tuned, size=SIZE, time=0.4, linear=True)
-    else:
-        picture = second_frame(tuned)
-    assert np.isfinite(picture).all(), (key, value)
-    return picture
+        return in_motion
+    return draw_on_card if type_name in FINISH_TYPES else settled if type_name in ACCUMULATING else second_frame
 
 
-def differ(pictures):
-    return any(not np.array_equal(picture, pictures[0]) for picture in pictures)
+def findings_of(document, key, **options):
+    return sweep_parameter(document, key, drawing_for(key), may_be_alike=key in ALIKE_AT_BOTH_ENDS, **options)
 
 
-def test_the_sweeps_pictures_depend_on_no_earlier_one(scene, feeds):
+def test_the_sweeps_pictures_depend_on_no_earlier_one(scene):
     """Otherwise a parameter that does nothing would seem to do something."""
     document = document_for(scene, "glass", "layers")
-    first, other, *again = (picture_with(document, "daylight.hour", hour, feeds) for hour in (9, 15, 9, 9))
+    first, other, *again = (second_frame(changed(document, daylight__hour=hour)) for hour in (9, 15, 9, 9))
     assert differ([first, other])
     assert not differ([first, *again])
 
 
 @pytest.mark.parametrize("type_name", [name for name in NODE_TYPES if sliders_of(name)])
-def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, feeds, type_name):
-    for name, spec in sliders_of(type_name).items():
-        key, document = f"{type_name}.{name}", document_for(scene, type_name, name)
-        low_end = [np.interp(0.05, [0, 1], spec.slider).item()] if spec.slider and spec.kind == "float" else []
-        values = [*extremes(spec), spec.default, *low_end]
-        distinct = [value for index, value in enumerate(values) if value not in values[:index]]
-        pictures = [picture_with(document, key, value, feeds) for value in distinct]
-        assert key in ALIKE_AT_BOTH_ENDS or differ(pictures), key
+def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, type_name):
+    for name in sliders_of(type_name):
+        assert findings_of(document_for(scene, type_name, name), f"{type_name}.{name}") == []
 
 
 @pytest.mark.parametrize("key", [key for key in STRUCTURAL if key not in OF_THE_BAKE])
-def test_every_structural_parameter_does_something_and_is_finite_at_both_ends(scene, feeds, key):
+def test_every_structural_parameter_does_something_and_is_finite_at_both_ends(scene, key):
     """An end in TOO_COSTLY is validated and compiled to a plan, but its shaders are neither built nor run."""
     type_name, name = key.split(".")
-    document, values = document_for(scene, type_name, name), extremes(STRUCTURAL[key])
-    if key in TOO_COSTLY:
-        end, affordable = TOO_COSTLY[key]
-        assert plan_of(presets.with_setting(document, key, end)).passes
-        values[values.index(end)] = affordable
-    if name == "center":  # which is out of sight at both ends
-        values.append(list(document.nodes[type_name].node.center))
-    pictures = [picture_with(document, key, value, feeds) for value in values]
-    assert key in ALIKE_AT_BOTH_ENDS or differ(pictures), key
+    document = document_for(scene, type_name, name)
+    also = [list(document.nodes[type_name].node.center)] if name == "center" else []  # out of sight at both ends
+    assert findings_of(document, key, instead=TOO_COSTLY.get(key), also=also) == []
 
 
 @pytest.mark.parametrize("key", OF_THE_BAKE)
@@ -275,14 +233,9 @@ def test_a_bake_of_the_fewest_and_furthest_probes_is_finite(scene, tmp_path):
     assert "current" in shared_engine().plan.hints.reports["probes"]
 
 
-@pytest.mark.parametrize("type_name", FINISH_TYPES)
+@pytest.mark.parametrize("type_name", [name for name in FINISH_TYPES if name != "depth_mask"])  # empty on a plate
 def test_a_finish_node_is_finite_with_everything_at_one_end_on_hostile_light(type_name):
-    plate = np.random.default_rng(0).choice(np.float32([0, -1, 1e-30, 1, 65504, 1e30, np.inf, np.nan]), (18, 30, 3))
-    for end in (0, -1, None):
-        values = {} if end is None else {name: extremes(spec)[end] for name, spec in sliders_of(type_name).items()}
-        document = finish_with(type_name, CONTEXT.get(type_name, {}) | values)
-        if type_name != "depth_mask":  # which gives nothing on a plate
-            assert np.isfinite(draw(document, plate, linear=True)).all(), end
+    assert sweep_hostile_light(finish_with(type_name, CONTEXT.get(type_name, {})), type_name) == []
 
 
 def test_a_camera_on_its_own_target_or_looking_straight_down_is_finite(scene):

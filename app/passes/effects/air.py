@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.lighting import SHADING
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.node import PixelNode, SceneNode
-from ...graph.nodes.ports import LUMINANCE, Input, Output
-from ...graph.nodes.resources import Image, UniformBlock
-from ...graph.nodes.sizes import Screen
-from ...graph.nodes.symbols import constants
+from ...graph.nodes.resources import UniformBlock
+from ...sdk import (
+    LUMINANCE,
+    SCENE,
+    SHADING,
+    Builder,
+    Image,
+    Input,
+    Output,
+    PixelNode,
+    SceneAssets,
+    SceneNode,
+    Screen,
+    constants,
+)
 from ..lighting.lit import lighting_of
 from ..scene.boxes import Boxed, box_block
 

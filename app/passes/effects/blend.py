@@ -1,16 +1,23 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.contracts.lighting import SHADING
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import LUMINANCE, MASK, Input, Output
-from ...graph.nodes.resources import Texture
-from ...graph.nodes.symbols import Function
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.work import Raster
 from ...scene.geometry import BatchKey
+from ...sdk import (
+    LUMINANCE,
+    MASK,
+    SCENE,
+    SHADING,
+    Builder,
+    Categories,
+    Function,
+    Input,
+    Output,
+    SceneAssets,
+    SceneNode,
+    Texture,
+    param,
+)
 from ..lighting.lit import lighting_of, optional_maps
 from ..raster.gbuffer import fill_gbuffer, unit_scales
 from ..raster.hardware import blended_draws

@@ -1,19 +1,29 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder, Readable
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.lighting import SHADING
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import COLOR, LUMINANCE, MASK, Input, Output
-from ...graph.nodes.resources import Texture
-from ...graph.nodes.sizes import Screen
-from ...graph.nodes.symbols import Function, Module, Symbol
-from ...graph.nodes.traits import Categories
-from ...graph.nodes.work import Groups
+from ...graph.nodes.symbols import Symbol
+from ...sdk import (
+    COLOR,
+    LUMINANCE,
+    MASK,
+    SCENE,
+    SHADING,
+    Builder,
+    Categories,
+    Function,
+    Groups,
+    Input,
+    Module,
+    Output,
+    SceneAssets,
+    SceneNode,
+    Screen,
+    Texture,
+    param,
+)
+from ...sdk.shadows import rasteriser_choice
 from ..lighting.lit import lighting_of
-from ..raster.drawing import rasteriser_choice
 from ..raster.gbuffer import layer_symbols
 from .glass_layers import draw_glass_layer
 

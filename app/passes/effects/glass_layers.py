@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder, Readable
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.resources import Texture
 from ...graph.nodes.sizes import FULL_SCREEN, Extent
+from ...sdk import Builder, Texture
 from ..raster.drawing import draw_scene
 from ..raster.gbuffer import unit_scales
 from ..raster.target import camera_target

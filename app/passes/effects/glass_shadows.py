@@ -1,21 +1,32 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.lighting import LIGHT, SHADOW, LightState
-from ...graph.nodes.contracts.scene import SCENE, VIEW, CameraState, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import Input, Output
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Function, Module, Symbol, Symbols, constants
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.contracts.scene import VIEW
+from ...graph.nodes.symbols import Symbol, Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...scene.model import Viewpoint
-from ...scene.transforms import view_basis
+from ...sdk import (
+    LIGHT,
+    SCENE,
+    SHADOW,
+    Builder,
+    CameraState,
+    Categories,
+    Fixed,
+    Frame,
+    Function,
+    Input,
+    LightState,
+    Module,
+    Output,
+    SceneAssets,
+    SceneNode,
+    constants,
+    param,
+    view_basis,
+)
+from ...sdk.shadows import rasteriser_choice
 from ...wgsl.source import read_module
-from ..raster.drawing import rasteriser_choice
 from ..scene.views import raster_views_block
 from .glass_layers import draw_glass_layer
 

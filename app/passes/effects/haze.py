@@ -1,8 +1,7 @@
 from __future__ import annotations
 
-from ...graph.nodes.params import color, param
-from ...graph.nodes.traits import Categories
 from ...scene.model import Vec3
+from ...sdk import Categories, color, param
 from ..scene.boxes import place
 from .air import Air
 

@@ -5,20 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import FileError
-from ...graph.nodes import params
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import CAMERA, SCENE, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.params import choice, param
-from ...graph.nodes.ports import COLOR, DEPTH, Input
+from ... import sdk
 from ...graph.nodes.resources import UniformBlock
-from ...graph.nodes.sizes import Fixed, Size
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.sizes import Size
 from ...media.fonts import FIELD_SPREAD, fonts_from
 from ...scene.model import Vec3
 from ...scene.transforms import rotation
-from ...wgsl.layout import Struct
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    DEPTH,
+    SCENE,
+    Builder,
+    Categories,
+    FileError,
+    Fixed,
+    Frame,
+    Input,
+    SceneAssets,
+    Struct,
+    choice,
+    param,
+)
 from ..post.glyphs import GlyphStyle
 from ..post.lettering import Lettering
 from ..scene.boxes import Boxed
@@ -49,7 +57,7 @@ class Label(Boxed, Lettering, type="label", category=Categories.EFFECTS, needs_s
     tilt: float = param(
         0.0, range=(-90, 90), unit="°", doc="The angle by which the label leans back. At 90, it faces up."
     )
-    tint: Vec3 = params.color("#1c1a24", doc="The colour of the text.")
+    tint: Vec3 = sdk.color("#1c1a24", doc="The colour of the text.")
     mode: str = choice(
         "ink",
         "glow",

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
-from ...graph.nodes.params import param
-from ...graph.nodes.traits import Categories
+from ...sdk import Categories, param
 from .particles import Particles
 
 

@@ -4,15 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import SHADING
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import LUMINANCE, Input, Output
 from ...graph.nodes.sizes import FULL_SCREEN
-from ...graph.nodes.work import Groups
+from ...sdk import LUMINANCE, SCENE, SHADING, Builder, Frame, Groups, Input, Output, SceneAssets, SceneNode, param
 from ..lighting.lit import lighting_of
 from ..scene.boxes import Boxed, box_block, place
 

@@ -2,9 +2,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.params import param
-from ...graph.nodes.traits import Categories
+from ...sdk import Categories, Frame, param
 from .air import Air
 
 _RISE = 0.22  # the plume's speed, in heights of its box a second

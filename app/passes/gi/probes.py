@@ -7,18 +7,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...errors import FileError
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import PROBES, LampsState, LayersState, LightState, ProbesInfo
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.params import file, line, param, quoted, switch, vector
-from ...graph.nodes.ports import Output
-from ...graph.nodes.symbols import Function, Module, Symbols
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.contracts.lighting import LampsState, LayersState
+from ...graph.nodes.params import quoted
+from ...graph.nodes.symbols import Symbols
 from ...paths import version_of
 from ...scene.model import Interior, Vec3
-from ...wgsl.layout import Struct
+from ...sdk import (
+    PROBES,
+    Builder,
+    Categories,
+    FileError,
+    Frame,
+    Function,
+    LightState,
+    Module,
+    Output,
+    ProbesInfo,
+    SceneAssets,
+    Struct,
+    file,
+    line,
+    param,
+    switch,
+    vector,
+)
 from .bakes.recipe import Recipe, file_hash, scene_hash
 from .bakes.store import ARRAYS, MANIFEST, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables

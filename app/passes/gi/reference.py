@@ -2,15 +2,22 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import CAMERA
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.params import choice, param, switch
-from ...graph.nodes.ports import LUMINANCE, Input, Kind, Output
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import constants
-from ...graph.nodes.traits import Categories
-from ...wgsl.layout import Struct
+from ...graph.nodes.ports import Kind
+from ...sdk import (
+    CAMERA,
+    LUMINANCE,
+    Builder,
+    Categories,
+    Fixed,
+    Frame,
+    Input,
+    Output,
+    Struct,
+    choice,
+    constants,
+    param,
+    switch,
+)
 from .tracer import Tracing
 
 # The most paths in one submission. They take at most a second on a slow adapter, so no GPU watchdog fires.

@@ -1,12 +1,6 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import SHADING
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import LUMINANCE, VELOCITY, Input, Output
-from ...graph.nodes.sizes import Screen
-from ...graph.nodes.traits import Categories
+from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Output, SceneNode, Screen, param
 
 _COARSEST_CELL = 64  # pixels; as in shaders/gi/ssr/pyramid.wgsl
 

@@ -12,20 +12,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.contracts.lighting import LAMP_SCALE, LAYERS, LIGHT, LIGHTS, LightInfo
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.ports import Input
-from ...graph.nodes.resources import StaticBuffer, StaticTexture
-from ...graph.nodes.symbols import Symbols, constants
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.contracts.lighting import LAMP_SCALE
+from ...graph.nodes.resources import StaticBuffer
+from ...graph.nodes.symbols import Symbols
 from ...scene.bvh import MAX_DEPTH, NODE, build_bvh
 from ...scene.flatten import Flattened, flatten
 from ...scene.geometry import VERTEX
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.material import Material
 from ...scene.model import Floats, Pose
-from ...wgsl.layout import Struct
+from ...sdk import (
+    LAYERS,
+    LIGHT,
+    LIGHTS,
+    SCENE,
+    Builder,
+    Input,
+    LightInfo,
+    SceneAssets,
+    SceneNode,
+    StaticTexture,
+    Struct,
+    constants,
+)
 from ...wgsl.storage import StorageStruct
 from ..lighting.dfg_lut import dfg_lut
 from ..raster.gbuffer import extensions_of, layer_symbols, unit_scales

@@ -5,20 +5,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.frame import FPS
 from ...graph.nodes.node import InputNode
-from ...graph.nodes.params import file, line, param
-from ...graph.nodes.resources import External, Image, StaticTexture, is_filterable
+from ...graph.nodes.resources import External, is_filterable
 from ...graph.nodes.settings import Settings
 from ...graph.nodes.sizes import FULL_SCREEN, Size
 from ...graph.nodes.textures import LoadedTexture, fit, load_texture
-from ...graph.nodes.traits import Categories
 from ...media.alpha import Alpha
 from ...media.footage import FOOTAGE_SUFFIXES, Footage, Timeline, names_sequence, open_footage
 from ...media.planes import Layout
 from ...media.timecode import as_rate, rate_text
+from ...sdk import Builder, Categories, Image, StaticTexture, file, line, param
 from .playback import Playback
 from .signal import decoded
 

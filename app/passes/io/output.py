@@ -1,9 +1,7 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.node import Node
-from ...graph.nodes.ports import COLOR, Input
-from ...graph.nodes.traits import Categories, Role
+from ...graph.nodes.traits import Role
+from ...sdk import COLOR, Builder, Categories, Input, Node
 from .signal import encoding_arguments
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ...graph.nodes.resources import StaticTexture, Stream
+from ...graph.nodes.resources import Stream
 from ...media.footage import Footage
 from ...media.planes import Layout
+from ...sdk import StaticTexture
 
 
 @dataclass(frozen=True)

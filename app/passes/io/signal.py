@@ -8,12 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.declarations import Argument
-from ...graph.nodes.resources import Image, StaticTexture
-from ...graph.nodes.sizes import Fixed
 from ...media.coding import Coding
 from ...media.planes import Layout
+from ...sdk import Argument, Builder, Fixed, Image, StaticTexture
 
 
 def decoded(passes: Builder, layout: Layout, planes: Sequence[StaticTexture]) -> Image:

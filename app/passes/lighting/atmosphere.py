@@ -12,9 +12,9 @@ from functools import cache
 
 import numpy as np
 
-from ...graph.nodes.resources import StaticTexture
-from ...graph.nodes.symbols import Symbols, constants
+from ...graph.nodes.symbols import Symbols
 from ...scene.model import Floats
+from ...sdk import StaticTexture, constants
 
 SOLAR_ILLUMINANCE = 128_000  # lux, above the atmosphere
 EARTH, TOP, VIEWER = 6360.0, 100.0, 0.1  # the Earth's radius; the heights of the atmosphere's top and of the viewer

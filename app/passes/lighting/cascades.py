@@ -8,25 +8,34 @@ from typing import Any
 
 import numpy as np
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import LIGHT, SHADOW, LightState
-from ...graph.nodes.contracts.scene import CAMERA, CULLING, SCENE, CameraState, RasterView, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param, switch
-from ...graph.nodes.ports import COLOR, Input, Output
-from ...graph.nodes.resources import Sampler
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Module, Symbol
-from ...graph.nodes.traits import Categories
-from ...graph.nodes.work import Groups
+from ...graph.nodes.symbols import Symbol
 from ...scene.model import Floats
-from ...scene.transforms import view_basis
-from ...wgsl.layout import Struct
-from ..raster.drawing import draw_scene, rasteriser_choice
-from ..raster.hardware import HardwareRasteriser
-from ..raster.target import shadow_map_target
-from ..scene.views import RasterViews
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    CULLING,
+    LIGHT,
+    SCENE,
+    SHADOW,
+    Builder,
+    CameraState,
+    Categories,
+    Fixed,
+    Frame,
+    Input,
+    LightState,
+    Module,
+    Output,
+    RasterView,
+    Sampler,
+    SceneAssets,
+    SceneNode,
+    Struct,
+    param,
+    switch,
+    view_basis,
+)
+from ...sdk.shadows import draw_shadow_maps, rasteriser_choice
 
 _MOST_CASCADES = 4
 _VIEWED_SIDE = 512  # the most texels along the side of each map in the `maps` output
@@ -120,23 +129,15 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
     rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
-        views: list[RasterViews] = [partial(Cascades.raster_views, layer=layer) for layer in range(self.count)]
-        target = shadow_map_target(passes, passes.value(self.scene), self.size, views)
-        rasteriser = draw_scene(passes, target, self.culling, self.rasteriser)
+        views = [partial(Cascades.raster_view, layer=layer) for layer in range(self.count)]
+        maps = draw_shadow_maps(passes, self.scene, self.size, views, culling=self.culling, rasteriser=self.rasteriser)
         members: dict[str, Symbol] = {
             "shadow_sampler": Sampler(compare="greater-equal"),
             "shadow": passes.uniform(SHADOW_MAPS, Cascades.lookup_uniforms),
             "cascades": passes.params(),
             "interfaces/shadow_debug": Module.at("lighting/cascade_colors"),
         }
-        if isinstance(rasteriser, HardwareRasteriser):
-            maps = rasteriser.z
-        else:
-            maps = passes.texture("depths", "r32float", target.extent, layers=self.count)
-            reads, groups = [target.reads, rasteriser.result_symbols()], Groups.over(target.size, self.count)
-            passes.compute(
-                "raster/compute_raster/maps", reads=reads, writes={"result": maps}, label="maps", threads=groups
-            )
+        if not maps.format.startswith("depth"):
             members["lighting/compare_depth"] = Module.at("lighting/compare_float")
         passes.provide_value(self.shadow, {"shadow_maps": maps, **members}, shader=self.shader_name())
         side = min(self.size, _VIEWED_SIDE)
@@ -160,13 +161,13 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         squares = [_snapped(*sphere, rows, self.size) for sphere in spheres]
         return CascadeFit(basis, squares, _dot(rows[2], whole[0]) - reach, 2 * reach)
 
-    def raster_views(self, frame: Frame, layer: int) -> list[RasterView]:
+    def raster_view(self, frame: Frame, layer: int) -> RasterView:
         """The orthographic view from the sun that one cascade's shadow map is drawn with."""
         fit = frame.once(Cascades.fit)
         x, y, half_side = fit.squares[layer]
         rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
         scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
-        return [RasterView(np.array([*scaled, [0, 0, 0, 1]]))]
+        return RasterView(np.array([*scaled, [0, 0, 0, 1]]))
 
     def lookup_uniforms(self, frame: Frame) -> dict[str, Any]:
         """The values of `SHADOW_MAPS`, with which shaders find a point in the shadow maps."""

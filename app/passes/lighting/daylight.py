@@ -4,18 +4,30 @@ import math
 from functools import cached_property, partial
 from typing import Any, Self
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import LIGHT, SUN, LightInfo, LightState, Site
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import file, param
-from ...graph.nodes.ports import COLOR, Output
-from ...graph.nodes.resources import Sampler, StaticTexture
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Module, Symbols, constants
-from ...graph.nodes.traits import Categories, Role
+from ...graph.nodes.contracts.lighting import Site
+from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.traits import Role
 from ...paths import version_of
-from ...wgsl.layout import Struct
+from ...sdk import (
+    COLOR,
+    LIGHT,
+    SUN,
+    Builder,
+    Categories,
+    Fixed,
+    Frame,
+    LightInfo,
+    LightState,
+    Module,
+    Output,
+    Sampler,
+    SceneNode,
+    StaticTexture,
+    Struct,
+    constants,
+    file,
+    param,
+)
 from . import atmosphere
 from .environment import SUFFIXES, load_environment
 from .sun import sun_direction

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from ...graph.nodes.resources import StaticTexture
 from ...scene.model import Floats
+from ...sdk import StaticTexture
 
 _SIDE = 32
 _LEAST_ROUGHNESS, _LEAST_SHEEN_ROUGHNESS = 0.04, 0.07  # as in lib/brdf.wgsl and lib/sheen.wgsl

@@ -9,10 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ...errors import FileError
-from ...graph.nodes.resources import StaticTexture
 from ...media.plate import MAX_PIXELS
 from ...media.plates import read_plate
+from ...sdk import FileError, StaticTexture
 
 SUFFIXES = (".hdr", ".exr")
 _FEWEST_ROWS, _MOST_ROWS = 64, 2048  # lighting/harmonics sums over 64 rows

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...scene.bounds import Sphere
 from ...scene.model import Floats, Light, Pose, Vec3
-from ...scene.transforms import transformed, view_basis
+from ...scene.transforms import transformed
+from ...sdk import view_basis
 
 _WIDEST_SPOT = math.radians(55)  # the widest outer angle that one map covers; a wider spot light gets six
 _MARGIN = 1.04  # widens each view, to keep the filter's taps inside the map

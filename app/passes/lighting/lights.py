@@ -6,21 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import FileError
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import LIGHTS, LampsState
-from ...graph.nodes.contracts.scene import CAMERA, SCENE, RasterView, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param, switch
-from ...graph.nodes.ports import COLOR, Input, Output
-from ...graph.nodes.resources import Sampler
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Module, Symbols, constants
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.contracts.lighting import LampsState
+from ...graph.nodes.symbols import Symbols
 from ...scene.lights import brightest_first
 from ...scene.model import Floats, Light, Pose
-from ...wgsl.layout import Struct
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    LIGHTS,
+    SCENE,
+    Builder,
+    Categories,
+    FileError,
+    Fixed,
+    Frame,
+    Input,
+    Module,
+    Output,
+    RasterView,
+    Sampler,
+    SceneAssets,
+    SceneNode,
+    Struct,
+    constants,
+    param,
+    switch,
+)
 from ..raster.hardware import draw_shadow_map
 from .lamp_views import face_count, lamp_views
 

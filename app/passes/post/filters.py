@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.resources import Image, Texture
-from ...graph.nodes.sizes import Extent, Rows
-from ...graph.nodes.symbols import Module
+from ...graph.nodes.sizes import Extent
+from ...sdk import Builder, Image, Module, Rows, Texture
 
 
 class Filters:

@@ -15,10 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import FileError
-from ...graph.nodes.resources import StaticTexture
 from ...media.fonts import Bitmap, Font
 from ...media.typesetting import Glyph
+from ...sdk import FileError, StaticTexture
 
 _MAX_KEPT_GLYPHS = 512  # past this many glyphs, an atlas starts again with only those that are needed
 _MAX_TEXELS = 2**25

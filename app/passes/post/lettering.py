@@ -10,17 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import FileError
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import PixelNode
-from ...graph.nodes.params import Param, file, param, switch
-from ...graph.nodes.resources import Texture, UniformBlock
+from ...graph.nodes.params import Param
+from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.symbols import Symbols
 from ...media.fonts import FONT_SUFFIXES, Font, fonts_from
 from ...media.timecode import Clock
 from ...media.typesetting import Glyph, Span, TextBlock, typeset
-from ...wgsl.layout import Struct
+from ...sdk import Builder, FileError, Frame, PixelNode, Struct, Texture, file, param, switch
 from .glyphs import GlyphStyle, atlas_with
 
 MAX_GLYPHS = 2000  # this many fill WebGPU's 64 KiB uniform buffer

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.params import MAX_ROWS
-from ...graph.nodes.resources import Texture
-from ...graph.nodes.sizes import Fixed
 from ...media.color import linear_to_srgb
 from ...scene.model import Floats, Vec3
-from ...wgsl.layout import Struct
+from ...sdk import Builder, Fixed, Struct, Texture
 
 
 def lookup(passes: Builder, length: int, rows_of: Callable[[Any], Floats]) -> Texture:

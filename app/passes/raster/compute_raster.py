@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...graph.nodes.builder import Builder, Readable
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.resources import Stored
 from ...graph.nodes.settings import Settings
-from ...graph.nodes.symbols import Module, Symbols, constants
-from ...graph.nodes.work import Groups
+from ...graph.nodes.symbols import Symbols
 from ...scene.meshlets import PACKET_TRIANGLES
+from ...sdk import Builder, Groups, Module, constants
 from .draw_lists import DrawList, Section, packet_capacity
 from .target import RasterTarget
 

@@ -2,16 +2,26 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.contracts.scene import CAMERA, CULLING, SCENE, CullingPolicy, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import choice, param, switch
-from ...graph.nodes.ports import Input, Output
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.contracts.scene import CullingPolicy
 from ...graph.nodes.resources import Resource
-from ...graph.nodes.symbols import Module
-from ...graph.nodes.traits import Categories
-from ...wgsl.layout import Struct
+from ...sdk import (
+    CAMERA,
+    CULLING,
+    SCENE,
+    Builder,
+    Categories,
+    Frame,
+    Input,
+    Module,
+    Output,
+    SceneAssets,
+    SceneNode,
+    Struct,
+    choice,
+    param,
+    switch,
+)
 from .draw_lists import flat_extent
 
 _OCCLUDES_FROM = 500_000  # triangles; with fewer, occlusion culling costs more than it saves

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.resources import Buffer, StaticBuffer, Stored, Texture
-from ...graph.nodes.sizes import FULL_SCREEN, Fixed, Screen
-from ...graph.nodes.symbols import Function, Symbols
-from ...graph.nodes.work import Groups
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.resources import Buffer, StaticBuffer, Stored
+from ...graph.nodes.sizes import FULL_SCREEN
+from ...graph.nodes.symbols import Symbols
+from ...sdk import Builder, Fixed, Function, Groups, Screen, Texture
 from ...wgsl.storage import StorageStruct
 from .target import RasterTarget
 

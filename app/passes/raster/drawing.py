@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contracts.scene import CullingPolicy
-from ...graph.nodes.params import choice
-from ...graph.nodes.ports import Input
+from ...sdk import Builder, Input, choice
 from .compute_raster import ComputeRasteriser, can_rasterise_in_compute, sections_of
 from .draw_lists import DrawListBuilder, fits_draw_list
 from .hardware import HardwareRasteriser

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.contracts.lighting import LAYERS, MATERIAL_SCALES
-from ...graph.nodes.ports import COARSE_NORMAL, COLOR, NORMAL, SURFACE
-from ...graph.nodes.resources import Texture, UniformBlock
-from ...graph.nodes.symbols import Module, Symbols
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.contracts.lighting import MATERIAL_SCALES
+from ...graph.nodes.resources import UniformBlock
+from ...graph.nodes.symbols import Symbols
 from ...scene.material import Material
+from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Module, Texture
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
 _EXTENSIONS = ("specular", "clearcoat", "sheen", "iridescence")

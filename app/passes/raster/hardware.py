@@ -5,15 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.resources import StaticBuffer, Texture
-from ...graph.nodes.symbols import Function, Module, Symbols
+from ...graph.nodes.resources import StaticBuffer
+from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...graph.nodes.work import Draw, Raster
 from ...scene.geometry import Batch
 from ...scene.meshlets import CLUSTER_TRIANGLES
+from ...sdk import Builder, Function, Module, SceneAssets, Texture
 from ..scene.views import RasterViews, raster_views_block
 from .draw_lists import DrawList, Section
 from .target import RasterTarget

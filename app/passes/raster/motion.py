@@ -1,10 +1,6 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import CAMERA, SCENE
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.ports import DEPTH, TRIANGLE_IDS, VELOCITY, Input, Output
-from ...graph.nodes.traits import Categories
+from ...sdk import CAMERA, DEPTH, SCENE, TRIANGLE_IDS, VELOCITY, Builder, Categories, Input, Output, SceneNode
 
 
 class Motion(SceneNode, type="motion", category=Categories.RASTER, draws_geometry=True):

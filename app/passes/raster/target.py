@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from ...graph.nodes.builder import Builder, Readable
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.sizes import FULL_SCREEN, Extent, Fixed, Size
-from ...graph.nodes.symbols import Symbols, constants
+from ...graph.nodes.sizes import FULL_SCREEN, Extent, Size
+from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...scene.geometry import Batch
+from ...sdk import Builder, Fixed, SceneAssets, constants
 from ..scene.views import RasterViews, raster_views_block
 
 # What a raster target holds.

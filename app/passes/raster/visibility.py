@@ -1,10 +1,6 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import CAMERA, CULLING, SCENE
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.ports import DEPTH, TRIANGLE_IDS, Input, Output
-from ...graph.nodes.traits import Categories
+from ...sdk import CAMERA, CULLING, DEPTH, SCENE, TRIANGLE_IDS, Builder, Categories, Input, Output, SceneNode
 from .drawing import draw_scene, rasteriser_choice
 from .hardware import HardwareRasteriser
 from .target import camera_target

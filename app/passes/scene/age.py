@@ -2,12 +2,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.params import line, param
-from ...graph.nodes.symbols import Module, Symbols
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.symbols import Symbols
 from ...scene.model import Scene
 from ...scene.naming import is_among
+from ...sdk import Builder, Categories, Module, line, param
 from .posing import SceneEdit
 
 

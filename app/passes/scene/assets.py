@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from ...graph.nodes.contracts.scene import Packing, SceneAssets
+from ...graph.nodes.contracts.scene import Packing
 from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Symbols
 from ...scene.geometry import INSTANCE, POSITION, VERTEX, Geometry, pack_geometry, with_materials
@@ -13,6 +13,7 @@ from ...scene.library import BUILT_IN, load_scene
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.meshlets import CLUSTER, DETAIL, MESHLET
 from ...scene.model import Scene
+from ...sdk import SceneAssets
 from .deform import deform_tables
 from .material_tables import material_symbols
 

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.params import line, quoted, vector
+from ...graph.nodes.params import quoted
 from ...graph.nodes.resources import UniformBlock
 from ...scene.model import Box, Vec3
 from ...scene.naming import box_named
-from ...wgsl.layout import Struct
+from ...sdk import Builder, SceneAssets, Struct, line, vector
 
 _BOX = Struct("Box", low="vec3f", high="vec3f")
 

@@ -5,17 +5,31 @@ from typing import Self
 
 import numpy as np
 
-from ...errors import FileError, suggest
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import CAMERA, EXPOSURE, SCENE, VIEW, CameraState, SceneAssets
-from ...graph.nodes.frame import Frame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import choice, line, param, quoted, vector
-from ...graph.nodes.ports import Input, Output
-from ...graph.nodes.traits import Categories, Role
+from ...errors import suggest
+from ...graph.nodes.contracts.scene import EXPOSURE, VIEW
+from ...graph.nodes.params import quoted
+from ...graph.nodes.traits import Role
 from ...scene.bounds import Sphere
 from ...scene.model import Vec3, Viewpoint
-from ...scene.transforms import unit, view_basis
+from ...scene.transforms import unit
+from ...sdk import (
+    CAMERA,
+    SCENE,
+    Builder,
+    CameraState,
+    Categories,
+    FileError,
+    Frame,
+    Input,
+    Output,
+    SceneAssets,
+    SceneNode,
+    choice,
+    line,
+    param,
+    vector,
+    view_basis,
+)
 from .views import raster_views_block
 
 _FRAMING_DIRECTION = unit([-0.3, 0.22, 1])  # toward the viewer; a glTF model faces +Z

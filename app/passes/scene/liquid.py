@@ -2,13 +2,10 @@ from __future__ import annotations
 
 import math
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.params import color, param
-from ...graph.nodes.traits import Categories
 from ...scene.material import Material
 from ...scene.model import Pose, Scene, Vec3
 from ...scene.rigs.pool import ripple_weights, with_pool
+from ...sdk import Builder, Categories, SceneAssets, color, param
 from .boxes import Boxed
 from .posing import Motion, SceneEdit
 

@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from ...graph.nodes.contracts.scene import Packing
-from ...graph.nodes.resources import Sampler, StaticBuffer, StaticTexture
-from ...graph.nodes.symbols import Constant, Function, Module, Symbol
+from ...graph.nodes.resources import StaticBuffer
+from ...graph.nodes.symbols import Constant, Symbol
 from ...scene.material import Material, TextureMap, material_rows
 from ...scene.model import Scene
 from ...scene.texture_arrays import Use, pack_images
+from ...sdk import Function, Module, Sampler, StaticTexture
 from ...wgsl.storage import StorageStruct
 
 # One texture of one material. `to_u` and `to_v` are the rows of its UV transform. `lookup` selects its array and

@@ -7,16 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.scene import SCENE, SceneAssets
-from ...graph.nodes.frame import Frame, PerFrame
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.ports import Input, Output
-from ...graph.nodes.sizes import Fixed
-from ...graph.nodes.symbols import Module, Symbol
+from ...graph.nodes.frame import PerFrame
+from ...graph.nodes.symbols import Symbol
 from ...scene.model import Floats, Pose, Scene, joined_poses
-from ...wgsl.layout import Struct
+from ...sdk import SCENE, Builder, Fixed, Frame, Input, Module, Output, SceneAssets, SceneNode, Struct
 from .assets import repacked
 
 # A function of a node and a time, which returns the transforms and morph weights that the node has added to the pose.

@@ -3,13 +3,10 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.params import choice, line, param
-from ...graph.nodes.traits import Categories
 from ...scene.model import Pose, Scene
 from ...scene.naming import parts_named
 from ...scene.rigs.scroll import Scroll, can_roll, with_scroll
+from ...sdk import Builder, Categories, SceneAssets, choice, line, param
 from .posing import Motion, SceneEdit
 
 

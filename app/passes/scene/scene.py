@@ -1,14 +1,11 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import SCENE, Packing
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import file, line, param, switch
-from ...graph.nodes.ports import Output
-from ...graph.nodes.traits import Categories, Role
+from ...graph.nodes.contracts.scene import Packing
+from ...graph.nodes.traits import Role
 from ...paths import version_of
 from ...scene.library import BUILT_IN, SCENE_SUFFIXES
 from ...scene.samples.town import BLOCKS
+from ...sdk import SCENE, Builder, Categories, Output, SceneNode, file, line, param, switch
 from .assets import load_assets
 from .posing import provide_scene
 

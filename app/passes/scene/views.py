@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import RasterView, raster_views_struct
-from ...graph.nodes.frame import Frame, PerFrame
+from ...graph.nodes.contracts.scene import raster_views_struct
+from ...graph.nodes.frame import PerFrame
 from ...graph.nodes.resources import UniformBlock
+from ...sdk import Builder, Frame, RasterView
 
 RasterViews = PerFrame[Sequence[RasterView]]
 

@@ -2,13 +2,10 @@ from __future__ import annotations
 
 import math
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.scene import SceneAssets
-from ...graph.nodes.params import line, param
-from ...graph.nodes.traits import Categories
 from ...scene.model import Pose, Scene
 from ...scene.naming import parts_named
 from ...scene.rigs.sway import sway_weights, with_sway
+from ...sdk import Builder, Categories, SceneAssets, line, param
 from .posing import Motion, SceneEdit
 
 _MAX_VERTICES = 2**18

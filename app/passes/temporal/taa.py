@@ -1,11 +1,7 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder, Readable
-from ...graph.nodes.contracts.scene import CAMERA
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import COLOR, DEPTH, LUMINANCE, VELOCITY, Input, Output
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.builder import Readable
+from ...sdk import CAMERA, COLOR, DEPTH, LUMINANCE, VELOCITY, Builder, Categories, Input, Output, SceneNode, param
 
 
 class Taa(SceneNode, type="taa", category=Categories.RESOLVE):

@@ -1,10 +1,7 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
 from ...graph.nodes.node import Scaler
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import DEPTH, LUMINANCE, NORMAL, Input, Output
-from ...graph.nodes.traits import Categories
+from ...sdk import DEPTH, LUMINANCE, NORMAL, Builder, Categories, Input, Output, param
 
 
 class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):

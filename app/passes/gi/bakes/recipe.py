@@ -9,10 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ....graph.nodes.contracts.scene import SceneAssets
 from ....paths import version_of
 from ....scene.gltf import content_hash
 from ....scene.model import Vec3
+from ....sdk import SceneAssets
 
 
 @dataclass(frozen=True)

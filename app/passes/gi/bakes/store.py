@@ -13,9 +13,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ....errors import FileError, UnsupportedError
+from ....errors import UnsupportedError
 from ....outputs import names_in, write_folder
 from ....paths import BAKES, cache_root
+from ....sdk import FileError
 from .coding import decoded, encoded
 from .model import Bake, Volume
 from .recipe import Recipe, short_hash

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....graph.nodes.resources import StaticBuffer
-from ....graph.nodes.sizes import Fixed
-from ....graph.nodes.symbols import Symbols, constants
+from ....graph.nodes.symbols import Symbols
+from ....sdk import Fixed, constants
 from ....wgsl.storage import StorageStruct
 from .model import Bake
 from .store import read_bake

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ....graph.nodes.params import choice, param
 from ....graph.nodes.sizes import Size
+from ....sdk import choice, param
 
 _ANCHORS = {
     f"{row}_{column}".removeprefix("middle_").removesuffix("_center"): (across / 2, down / 2)

@@ -8,15 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ....errors import FileError
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.node import Node
-from ....graph.nodes.params import file, text
-from ....graph.nodes.ports import COLOR, Output
-from ....graph.nodes.resources import StaticTexture
 from ....graph.nodes.textures import LoadedTexture, fit, load_texture
-from ....graph.nodes.traits import Categories
 from ....media.plates import PLATE_SUFFIXES, read_plate
+from ....sdk import COLOR, Builder, Categories, FileError, Node, Output, StaticTexture, file, text
 
 
 class ImageSource:

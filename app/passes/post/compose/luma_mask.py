@@ -1,9 +1,6 @@
 from __future__ import annotations
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.params import param
-from ....graph.nodes.ports import COLOR, Input
-from ....graph.nodes.traits import Categories
+from ....sdk import COLOR, Builder, Categories, Input, param
 from .mask import Mask
 
 

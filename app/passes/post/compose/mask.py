@@ -2,12 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.node import Node
-from ....graph.nodes.params import switch
-from ....graph.nodes.ports import COLOR, Output
-from ....graph.nodes.resources import Image
 from ....graph.nodes.sizes import FULL_SCREEN
+from ....sdk import COLOR, Builder, Image, Node, Output, switch
 from ..filters import Filters
 
 

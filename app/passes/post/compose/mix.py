@@ -1,11 +1,7 @@
 from __future__ import annotations
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import choice, param
-from ....graph.nodes.ports import COLOR, Input
-from ....graph.nodes.traits import Categories
 from ....media.alpha import Alpha
+from ....sdk import COLOR, Builder, Categories, Input, PixelNode, choice, param
 
 
 class Mix(PixelNode, type="mix", category=Categories.COMPOSE):

@@ -5,15 +5,9 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from ....errors import FileError
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import param
-from ....graph.nodes.resources import StaticTexture
 from ....graph.nodes.sizes import Size
-from ....graph.nodes.traits import Categories
 from ....media.alpha import premultiplied
-from ....wgsl.layout import Struct
+from ....sdk import Builder, Categories, FileError, PixelNode, StaticTexture, Struct, param
 from .anchors import Anchored
 from .image import ImageSource
 

@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.params import param
-from ....graph.nodes.traits import Categories
+from ....sdk import Builder, Categories, param
 from .mask import Mask
 
 

@@ -2,14 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes import params
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.frame import Frame
-from ....graph.nodes.params import param
-from ....graph.nodes.traits import Categories
+from .... import sdk
 from ....media.typesetting import TextBlock
 from ....scene.model import Vec3
+from ....sdk import Argument, Builder, Categories, Frame, param
 from ..glyphs import GlyphStyle
 from ..lettering import Lettering
 from .anchors import Anchored
@@ -31,7 +27,7 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
         structural=True,
         doc="The font size (the em), in pixels at 1080p.",
     )
-    tint: Vec3 = params.color("#ffffff", doc="The colour of the text.")
+    tint: Vec3 = sdk.color("#ffffff", doc="The colour of the text.")
     shadow: float = param(
         0.6, range=(0, 1), doc="The opacity of the drop shadow, which makes the text stand out on a bright picture."
     )

@@ -4,14 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.frame import Frame
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import param
-from ....graph.nodes.ports import SCENE_COLOR, Input, Output
-from ....graph.nodes.sizes import Fixed
-from ....graph.nodes.traits import Categories
+from ....sdk import SCENE_COLOR, Argument, Builder, Categories, Fixed, Frame, Input, Output, PixelNode, param
 from ..filters import Filters
 
 _METER_ROWS = 36

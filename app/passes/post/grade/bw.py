@@ -1,9 +1,7 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import param, vector
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Categories, PixelNode, param, vector
 
 
 class Bw(PixelNode, type="bw", category=Categories.GRADE):

@@ -5,13 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ....graph.nodes.builder import Builder
 from ....graph.nodes.curves import Points, evaluate
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
 from ....graph.nodes.params import curve
-from ....graph.nodes.traits import Categories
 from ....scene.model import Floats
+from ....sdk import Argument, Builder, Categories, DisplayNode
 from ..lookups import lookup
 
 SAMPLES = 257

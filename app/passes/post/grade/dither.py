@@ -2,12 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import param
 from ....graph.nodes.textures import blue_noise
-from ....graph.nodes.traits import Categories
+from ....sdk import Argument, Builder, Categories, DisplayNode, param
 
 
 class Dither(DisplayNode, type="dither", category=Categories.GRADE):

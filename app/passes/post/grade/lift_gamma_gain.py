@@ -1,9 +1,7 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import vector
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Categories, PixelNode, vector
 
 
 class LiftGammaGain(PixelNode, type="lift_gamma_gain", category=Categories.GRADE):

@@ -7,15 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import choice, file, param, switch, text
-from ....graph.nodes.ports import Input
-from ....graph.nodes.resources import StaticTexture
-from ....graph.nodes.traits import Categories
 from ....media.cube import Lookup, parse_cube, read_cube_text
 from ....paths import version_of
+from ....sdk import Argument, Builder, Categories, Input, PixelNode, StaticTexture, choice, file, param, switch, text
 
 _ROW = 2048  # entries in each row of a table's texture; must equal the shader's LUT_ROW
 

@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import param
-from ....graph.nodes.traits import Categories
+from ....sdk import Categories, DisplayNode, param
 
 
 class Posterize(DisplayNode, type="posterize", category=Categories.GRADE):

@@ -1,9 +1,6 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import choice, param, switch
-from ....graph.nodes.ports import DISPLAY_COLOR, SCENE_COLOR, Input, Output
-from ....graph.nodes.traits import Categories
+from ....sdk import DISPLAY_COLOR, SCENE_COLOR, Categories, Input, Output, PixelNode, choice, param, switch
 
 
 class Tone(PixelNode, type="tone", category=Categories.GRADE):

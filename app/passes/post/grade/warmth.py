@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import choice, param
-from ....graph.nodes.traits import Categories
+from ....sdk import Categories, PixelNode, choice, param
 
 
 class Warmth(PixelNode, type="warmth", category=Categories.GRADE):

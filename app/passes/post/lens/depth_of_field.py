@@ -2,13 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import param
-from ....graph.nodes.ports import DEPTH, Input
-from ....graph.nodes.traits import Categories
 from ....media.alpha import Alpha
+from ....sdk import DEPTH, Argument, Builder, Categories, Input, PixelNode, param
 from ..filters import Filters
 
 _ROWS = 540

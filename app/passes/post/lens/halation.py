@@ -2,12 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import PixelNode
-from ....graph.nodes.params import color, param
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Argument, Builder, Categories, PixelNode, color, param
 from ..filters import Filters
 
 _ROWS = 270

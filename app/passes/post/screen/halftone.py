@@ -1,9 +1,7 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import choice, color, param
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Categories, DisplayNode, choice, color, param
 
 
 class Halftone(DisplayNode, type="halftone", category=Categories.SCREEN):

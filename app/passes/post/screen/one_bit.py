@@ -2,13 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import choice, color, param
 from ....graph.nodes.textures import blue_noise
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Argument, Builder, Categories, DisplayNode, choice, color, param
 
 
 class OneBit(DisplayNode, type="one_bit", category=Categories.SCREEN):

@@ -2,13 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import colors, param
+from ....graph.nodes.params import colors
 from ....graph.nodes.sizes import FULL_SCREEN
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Argument, Builder, Categories, DisplayNode, param
 from ..filters import Filters
 from ..lookups import palette_lookup
 

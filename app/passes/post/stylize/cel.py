@@ -2,11 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import param
-from ....graph.nodes.traits import Categories
+from ....sdk import Argument, Builder, Categories, DisplayNode, param
 from .flatten import flattened
 
 

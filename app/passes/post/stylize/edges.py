@@ -2,10 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.ports import DEPTH, NORMAL, Input
+from ....sdk import DEPTH, NORMAL, Argument, Builder, DisplayNode, Input
 
 
 class EdgeNode(DisplayNode):

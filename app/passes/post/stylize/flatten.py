@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.ports import Input
-from ....graph.nodes.resources import Texture
+from ....sdk import Builder, Input, Texture
 from ..filters import Filters
 
 _ROWS = 540

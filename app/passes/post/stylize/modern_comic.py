@@ -2,10 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....graph.nodes.builder import Builder
-from ....graph.nodes.declarations import Argument
-from ....graph.nodes.params import param
-from ....graph.nodes.traits import Categories
+from ....sdk import Argument, Builder, Categories, param
 from .edges import EdgeNode
 from .flatten import flattened
 

@@ -1,10 +1,8 @@
 from __future__ import annotations
 
-from ....graph.nodes.params import color as color_param
-from ....graph.nodes.params import param
-from ....graph.nodes.ports import COLOR, Input, Output
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import COLOR, Categories, Input, Output, param
+from ....sdk import color as color_param
 from .edges import EdgeNode
 
 

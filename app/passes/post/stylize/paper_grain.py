@@ -1,9 +1,7 @@
 from __future__ import annotations
 
-from ....graph.nodes.node import DisplayNode
-from ....graph.nodes.params import color, param
-from ....graph.nodes.traits import Categories
 from ....scene.model import Vec3
+from ....sdk import Categories, DisplayNode, color, param
 
 
 class PaperGrain(DisplayNode, type="paper_grain", category=Categories.STYLIZE):
