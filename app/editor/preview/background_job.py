@@ -12,6 +12,7 @@ from typing import Any
 from ...errors import FrameloomError, redirecting_warnings
 from ...gpu.device import open_device
 from ...graph.document.model import Document
+from ...graph.nodes.node import PLUGINS
 from ...progress import listening
 from ..render_process.messages import Progress
 
@@ -73,6 +74,8 @@ def _run(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwind, and so clean up, when the editor exits
     if hasattr(os, "nice"):
         os.nice(19)  # lowest priority, so that the window and the render process come first
+
+    PLUGINS.refresh()  # quietly, as the window already shows any failure
 
     def send(message: object) -> None:
         try:

@@ -8,7 +8,7 @@ from time import monotonic
 from ...graph.document.model import Document
 from ...paths import version_of
 
-_POLL_SECONDS = 0.2
+POLL_SECONDS = 0.2
 
 
 class FileWatcher:
@@ -24,7 +24,7 @@ class FileWatcher:
     def have_changed(self, document: Document) -> bool:
         """Returns whether any file has changed since the last poll. Polls are throttled, so calling often is cheap."""
         paths = {path for entry in document.nodes.values() for path in entry.files}
-        if paths == self._versions.keys() and monotonic() - self._polled_at < _POLL_SECONDS:
+        if paths == self._versions.keys() and monotonic() - self._polled_at < POLL_SECONDS:
             return False
         before, self._versions, self._polled_at = (
             self._versions,

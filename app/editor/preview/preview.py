@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ...gpu.device import AdapterInfo
 from ...graph.document.model import Document
 from ...graph.faults import Fault
+from ...graph.nodes.node import PLUGINS
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.sizes import Size
 from ...graph.nodes.traits import Role
@@ -36,6 +37,7 @@ from ..session.playhead import Playhead
 from ..session.session import Change, Session
 from .file_watcher import FileWatcher
 from .link import Link, ProcessLost
+from .plugin_watcher import PluginWatcher
 from .query_scheduler import QueryScheduler
 from .stopwatch import Stopwatch, scene_side
 
@@ -94,6 +96,8 @@ class Preview:
         self._sent: Request | None = None  # the last request sent
         self._reread = False
         self._files = FileWatcher()
+        self._plugins = PluginWatcher(session)
+        self._plugins_changed = False
         self._moved_at = -math.inf
         self._full_frame_seconds = 0.0
         self._crashes = 0  # consecutive losses of the render process
@@ -126,6 +130,11 @@ class Preview:
     def other(self) -> ComparisonSide | None:
         """The comparison side as it is rendered: with the open document's scene or plate, viewpoint and seed."""
         return self._other
+
+    @property
+    def plugin_failures(self) -> list[str]:
+        """A message for each plug-in that cannot be imported as it now is."""
+        return PLUGINS.failures
 
     def show(self, **changes: Any) -> None:
         """Replaces the named fields of `showing`."""
@@ -188,6 +197,8 @@ class Preview:
         if self.link and (message := self.link.receive()):
             self._handle(message, self.link)
             self.on_change()
+        if (self.link is None or self.link.idle) and self._plugins.reload_if_changed():
+            self._reload_plugins()
         if not (self.link and self.link.idle):
             return
         self._reread |= self._files.have_changed(self._document)
@@ -205,8 +216,16 @@ class Preview:
         elif request:
             mode = AccumulationMode.HOLD if request.mode is AccumulationMode.REFINE else request.mode
             self._sent, self._asked = request, replace(request, retime="nothing", reread=False, mode=mode)
-            self._reread = False
-            self.link.send(request)
+            self.link.send(replace(request, reload_plugins=self._plugins_changed))
+            self._reread = self._plugins_changed = False
+
+    def _reload_plugins(self) -> None:
+        """Has the render process follow the window in reloading, or replaces it if a plug-in had ended it for good."""
+        self._reread = self._plugins_changed = True
+        if self.link is None and self._crashes:
+            self.restart()
+        self.on_work()
+        self.on_change()
 
     @property
     def _moving(self) -> bool:
@@ -273,6 +292,8 @@ class Preview:
 
     def _handle(self, message: Reply | ProcessLost, link: Link) -> None:
         self.progress = message if isinstance(message, Progress) else None
+        if isinstance(message, RenderedFrame | RenderFailure):
+            self._plugins.shader_files = message.plugin_files
         match message:
             case Ready():
                 self.adapter, self.adapters = message.adapter, message.adapters

@@ -42,6 +42,7 @@ class Request:
     divisor: int = 1  # the resolution is divided by this
     retime: Retime = "nothing"  # passes to run even if they are up to date, so as to time them
     reread: bool = False  # check the scene's and the plate's files for changes
+    reload_plugins: bool = False  # a plug-in's Python or WGSL has changed
     mode: AccumulationMode = AccumulationMode.HOLD
     view: View = field(default_factory=View)
     other: ComparisonSide | None = None
@@ -90,6 +91,7 @@ class RenderedFrame:
     is_transparent: bool
     range: Range  # the values that the view shows as black and as white
     findings: tuple[str, ...]  # lines of text to show over the picture
+    plugin_files: Mapping[str, object] = field(default_factory=dict)  # the plug-ins' WGSL files, with the versions read
 
     @property
     def size(self) -> Size:
@@ -118,6 +120,7 @@ class RenderFailure:
     """The reply when a document cannot be rendered. Sent in place of `Ready`, it means that no adapter opened."""
 
     faults: tuple[Fault, ...]
+    plugin_files: Mapping[str, object] = field(default_factory=dict)  # as in `RenderedFrame`
 
 
 Reply = Ready | RenderedFrame | Answer | Progress | RenderFailure

@@ -17,9 +17,11 @@ from numpy.typing import NDArray
 from ...errors import FrameloomError, FrameloomWarning, redirecting_warnings
 from ...gpu.device import adapter_names, open_device
 from ...graph.faults import Fault, PresetError
+from ...graph.nodes.node import PLUGINS
 from ...graph.nodes.sizes import Size
 from ...progress import listening
 from ...runtime.engine import Engine
+from ...wgsl.source import plugin_files_read
 from .deltas import Delta, DeltaCodec
 from .messages import Progress, Query, Ready, RenderedFrame, RenderFailure, Request
 from .server import RenderServer
@@ -33,6 +35,7 @@ def serve(connection: Any, adapter: str | None) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # the CPU adapter takes every core, and the window must come first
     warnings.simplefilter("ignore", FrameloomWarning)  # each reply carries its plan's warnings instead
+    PLUGINS.refresh()
     adapter_warnings: list[str] = []
     with suppress(EOFError, OSError):
         try:
@@ -65,10 +68,22 @@ class _Worker:
         self.server = server
         self._deltas = DeltaCodec()
         self._memory: SharedMemory | None = None
+        self._has_old_plugins = False  # the loaded plan is of plug-ins that have changed since
 
     def draw(self, request: Request, delta: Delta, memory_name: str) -> RenderedFrame | RenderFailure:
+        if request.reload_plugins:
+            PLUGINS.refresh()
+            plugin_files_read.clear()
+            self._has_old_plugins = True
+        # Until a compile succeeds, even an edit of a value tries one, so that a broken plug-in's error stays on show.
+        request = replace(request, document=self._deltas.decode(delta), reread=request.reread or self._has_old_plugins)
+        reply = self._draw(request, memory_name)
+        self._has_old_plugins &= isinstance(reply, RenderFailure)
+        return replace(reply, plugin_files=dict(plugin_files_read)) if plugin_files_read else reply
+
+    def _draw(self, request: Request, memory_name: str) -> RenderedFrame | RenderFailure:
         try:
-            rendered, pictures = self.server.draw(replace(request, document=self._deltas.decode(delta)))
+            rendered, pictures = self.server.draw(request)
         except PresetError as error:
             return RenderFailure(error.faults)
         except FrameloomError as error:
