@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..graph.compiler.resolve import resolve
 from ..graph.document.model import Document
+from ..graph.nodes.node import REGISTRY, Node, PixelNode
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.textures import plate_texture
 from ..graph.nodes.traits import Role
 from ..media.color import linear_to_log, linear_to_srgb, log_to_linear, srgb_to_linear
 from ..media.cube import format_cube
 from ..media.plate import Plate
+from ..plugins.origins import origin_of
 from ..runtime.engine import Engine
+from ..wgsl.source import LinkError, read_module, without_comments
 
 _SPACES = {"srgb": (srgb_to_linear, linear_to_srgb), "log": (log_to_linear, linear_to_log)}
 
@@ -51,9 +55,11 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
         if node.needs_hdr_source() and space == "srgb":
             left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; --space log includes it"
         elif sources & absent or not (
-            node.is_color_only() or node.traits.role in (Role.INPUT, Role.OUTPUT) or node.is_identity()
+            _is_color_only(node) or node.traits.role in (Role.INPUT, Role.OUTPUT) or node.is_identity()
         ):
             left_out[node_id] = "it depends on more than a pixel's colour"
+            if origin_of(type(node)) and not sources & absent:
+                left_out[node_id] += ", unless its plug-in says otherwise with `color_only = True`"
             absent |= set() if all(port.like for port in node.outputs.values()) else {node_id}
     for node_id in left_out:
         document = document.with_bypass(node_id, True)
@@ -67,3 +73,25 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     return ExportedCube(
         format_cube(lattice.reshape(size, size, size, 3), document.name or "Frameloom", comments), left_out
     )
+
+
+def _is_color_only(node: Node) -> bool:
+    """Whether a node declares that it depends on a pixel's colour alone, or is a plug-in's that plainly does.
+
+    That is a PixelNode with nothing but parameters and a function, which never uses the `Pixel` that it is given.
+    """
+    if node.is_color_only() or not (isinstance(node, PixelNode) and origin_of(type(node))):
+        return node.is_color_only()
+    hooks = ("build", "prepare", "uniforms", "is_color_only")
+    if (
+        node.gathers
+        or node.animated
+        or any(getattr(type(node), name) is not getattr(PixelNode, name) for name in hooks)
+    ):
+        return False
+    try:
+        code = without_comments(read_module(node.shader_name(), REGISTRY.shader_roots))
+    except LinkError:
+        return True  # so that the compile reports it
+    pixel = re.search(rf"\bfn\s+{node.type_name}\s*\([^,]*,\s*(\w+)", code)
+    return pixel is None or len(re.findall(rf"\b{pixel[1]}\b", code)) == 1

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..errors import warn
+from ..errors import UnsupportedError, warn
 from ..graph.compiler.bindings import Binding
 from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import Pass, Plan
@@ -25,9 +25,10 @@ from ..graph.nodes.resources import (
     StaticBuffer,
     StaticTexture,
     Texture,
+    is_array,
 )
 from ..graph.nodes.settings import Settings
-from ..graph.nodes.work import WORKGROUP, Threads
+from ..graph.nodes.work import Groups, Raster
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
@@ -62,7 +63,8 @@ class _Folder:
 def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
     """Compiles a finish, and returns the contents of each file of its export, by name.
 
-    `settings` must feed the input node with textures, so that no scene passes are compiled.
+    `settings` must feed the input node with textures, so that no scene passes are compiled. Raises UnsupportedError
+    for a pass that the manifest cannot describe, as a plug-in's may be.
     """
     graph = resolve(document, settings)
     plan = compile_graph(graph, settings)
@@ -98,9 +100,13 @@ def exported_files(folder: Path) -> set[str]:
 
 def _pass(folder: _Folder, step: Pass, stem: str, frame: GraphFrame) -> dict[str, Any]:
     """Adds a pass's shader and uniform data to the folder, and returns the pass's entry in the manifest."""
-    assert isinstance(step.work, Threads)
+    if isinstance(step.work, Raster):
+        raise _refusal(step, "is a render pass")
+    groups = step.work if isinstance(step.work, Groups) else Groups.over(step.work.size, each=step.shader.workgroup)
     folder.files[f"{stem}.wgsl"] = step.shader.source.text.encode()
-    bindings = [{"binding": slot, **_binding(folder, binding)} for slot, binding in enumerate(step.shader.bindings, 1)]
+    bindings = [
+        {"binding": slot, **_binding(folder, step, binding)} for slot, binding in enumerate(step.shader.bindings, 1)
+    ]
     if step.shader.blocks:
         data, fields = b"", []
         for block in step.shader.blocks:
@@ -117,17 +123,31 @@ def _pass(folder: _Folder, step: Pass, stem: str, frame: GraphFrame) -> dict[str
         "nodes": step.nodes,
         "shader": f"{stem}.wgsl",
         "entry_point": "main",
-        "workgroups": [*(-(-side // WORKGROUP) for side in step.work.size), 1],
+        "workgroups": [groups.x, groups.y, groups.z],
         "bindings": bindings,
     }
 
 
-def _binding(folder: _Folder, binding: Binding) -> dict[str, Any]:
+def _binding(folder: _Folder, step: Pass, binding: Binding) -> dict[str, Any]:
     resource = binding.resource
-    assert not isinstance(resource, StaticBuffer | DynamicBuffer | Buffer)
+    if isinstance(resource, StaticBuffer | DynamicBuffer | Buffer):
+        raise _refusal(step, f"binds the storage buffer `{binding.name}`")
     if isinstance(resource, Sampler):
+        if resource.compare:
+            raise _refusal(step, f"binds the comparison sampler `{binding.name}`")
         return {"type": "sampler", "filter": resource.magnify, "address_mode": resource.wrap[0]}
+    levels = len(resource.levels) if isinstance(resource, StaticTexture) else getattr(resource, "mip_levels", 1)
+    if is_array(resource) or levels > 1:
+        raise _refusal(step, f"binds `{binding.name}`, a texture with {'mip levels' if levels > 1 else 'layers'}")
     if binding.written:
         return {"type": "storage_texture", "texture": folder.texture_name(resource)}
     sample_type = "unfilterable-float" if resource.format.endswith("32float") else "float"
+    sample_type = "uint" if resource.format.endswith("uint") else sample_type
     return {"type": "texture", "texture": folder.texture_name(resource), "sample_type": sample_type}
+
+
+def _refusal(step: Pass, cause: str) -> UnsupportedError:
+    return UnsupportedError(
+        f"the pass '{step.name}' {cause}, which a WGSL export cannot describe. To export the rest, bypass it: "
+        f"--set {step.nodes[0]}.bypass=true"
+    )
