@@ -1,16 +1,25 @@
 import os
 import tempfile
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
+from frameloom.paths import user_plugin_folder
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
 
 _CACHE = tempfile.TemporaryDirectory(prefix="frameloom-cache-")  # never the user's own bakes
 os.environ["FRAMELOOM_CACHE"] = _CACHE.name
+
+# Never the developer's own plug-ins, here or in any process that a test starts.
+os.environ.pop("FRAMELOOM_PLUGINS", None)
+os.environ["FRAMELOOM_SKIP_PLUGINS"] = os.pathsep.join(
+    [str(user_plugin_folder()), *entry_points(group="frameloom.nodes").names]
+)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -72,6 +81,17 @@ def test_nodes(monkeypatch):
 
     for name, node_type in TEST_TYPES.items():
         monkeypatch.setitem(NODE_TYPES, name, node_type)
+
+
+@pytest.fixture
+def plugins(tmp_path):
+    """An empty folder that FRAMELOOM_PLUGINS lists. Whatever is loaded from it is unloaded afterwards."""
+    from support.plugins import PluginFolder
+
+    with pytest.MonkeyPatch.context() as patch:
+        folder = PluginFolder(tmp_path / "my plug-ins", patch)
+        yield folder
+    folder.load()
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..errors import FrameloomError
 from ..paths import SHADERS, version_of
+from .brackets import unmatched_bracket
 
 PLUGIN_MARK = "@"  # starts the name of a plug-in's shader root, and so that of each of its modules
 
@@ -17,6 +18,7 @@ PLUGIN_MARK = "@"  # starts the name of a plug-in's shader root, and so that of 
 plugin_files_read: dict[str, object] = {}
 
 _IMPORT = re.compile(r"^#import (\S+)$", re.MULTILINE)
+_UNTIDY_IMPORT = re.compile(r'^[ \t]*#import[ \t]+"?([^\s";]+)"?;?[ \t]*(?://.*)?$', re.MULTILINE)
 _COMMENT = re.compile(r"//.*")
 
 
@@ -96,13 +98,16 @@ def _read_from_plugin(path: Path) -> str:
     """Reads a plug-in's file. It is never cached, as its author may be editing it."""
     plugin_files_read[str(path)] = version_of(str(path))
     try:
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise LinkError(f"the WGSL file {path} is missing.") from None
     except UnicodeDecodeError:
         raise LinkError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise LinkError(f"{path}: cannot read: {error.strerror}.") from None
+    if unmatched := unmatched_bracket(text):
+        raise LinkError(f"{path}, line {unmatched[0]}: {unmatched[1]}")
+    return _UNTIDY_IMPORT.sub(r"#import \1", text)
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ from ...gpu.device import adapter_names, open_device
 from ...graph.faults import Fault, PresetError
 from ...graph.nodes.node import PLUGINS
 from ...graph.nodes.sizes import Size
+from ...plugins.origins import cause_of, origin_of
 from ...progress import listening
 from ...runtime.engine import Engine
 from ...wgsl.source import plugin_files_read
@@ -88,6 +90,14 @@ class _Worker:
             return RenderFailure(error.faults)
         except FrameloomError as error:
             return RenderFailure((Fault(str(error)),))
+        except Exception as error:
+            # What a plug-in declared may fail far from its own code. Without one it is a bug, and ends the process.
+            nodes = request.document.nodes
+            suspects = [name for name, entry in nodes.items() if entry.node_type and origin_of(entry.node_type)]
+            if not suspects:
+                raise
+            traceback.print_exc()
+            return RenderFailure((Fault(f"{cause_of(error)}. A plug-in may be at fault: {', '.join(suspects)}."),))
         if self._memory is None or self._memory.name != memory_name:
             self._memory = SharedMemory(memory_name)
         for shared, picture in zip(pictures_in(self._memory, rendered.pictures), pictures, strict=True):

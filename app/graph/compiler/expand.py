@@ -23,6 +23,7 @@ from .bindings import make_shader
 from .evaluation import GraphFrame
 from .plan import CounterPass, DebugPasses, Pass
 from .plugin_faults import PLUGIN_ERRORS, blame_plugin
+from .plugin_resources import check_resources
 from .plugin_shaders import check_module, find_own_shaders, with_files_named
 from .resolve import Graph
 from .scaling import Scaling, find_scaling
@@ -53,7 +54,10 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
             node.build(Builder(_context_of(node_id, node, expansion), settings, declared))
             find_own_shaders(node_id, node, declared)
             _check_outputs(node_id, node, declared)
+            first = len(expansion.steps)
             _link_steps(node_id, node, expansion)
+            if origin_of(type(node)):
+                check_resources(node_id, expansion.steps[first:])
         except (FileError, LinkError) as error:
             raise PresetError([Fault(with_files_named(str(error)), node_id)]) from error
         except PLUGIN_ERRORS as error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import traceback
 from collections.abc import Mapping, Sequence
 
@@ -38,16 +37,15 @@ def blame_any_plugin(error: BaseException, nodes: Mapping[str, Node | None]) -> 
 class PluginShaderError(FrameloomError):
     """The driver refused a shader that has a plug-in's code.
 
-    `nodes` are those of its pass, `report` is the driver's text, and `places` are the modules and lines that it
-    quotes, the faulty one last.
+    `nodes` are those of its pass, and `places` are the modules and lines that the driver marked, the likeliest last.
     """
 
-    def __init__(self, nodes: Sequence[str], source: Source, places: Sequence[tuple[str, int]], report: str) -> None:
+    def __init__(self, nodes: Sequence[str], source: Source, places: Sequence[tuple[str, int]], cause: str) -> None:
         own = [place for place in places if place[0].startswith(PLUGIN_MARK)]
         self._nodes = nodes
         self._module = own[-1][0] if own else next(name for name, _ in source.modules if name.startswith(PLUGIN_MARK))
         where = f", line {own[-1][1]}" if own else "".join(f" (in {name}, line {line})" for name, line in places[-1:])
-        super().__init__(f"{file_of(self._module, REGISTRY.shader_roots)}{where}: {_cause_in(report)}")
+        super().__init__(f"{file_of(self._module, REGISTRY.shader_roots)}{where}: {cause}")
 
     def as_fault(self, nodes: Mapping[str, Node]) -> Fault:
         """The fault on the node whose file it is. For a provider's WGSL, that is not the node whose pass it is."""
@@ -55,10 +53,3 @@ class PluginShaderError(FrameloomError):
         owners = [node_id for node_id, node in nodes.items() if root in shader_roots_of(node)]
         owners.sort(key=lambda node_id: (nodes[node_id].shader_name() != self._module, node_id not in self._nodes))
         return Fault(str(self), next(iter(owners), None))
-
-
-def _cause_in(report: str) -> str:
-    """The headline of naga's report, with its last note, which has the detail of a validation error."""
-    headline = re.search(r"error: *(.+)", report.split("Caused by")[-1])
-    notes = [line.strip(" =") for line in report.splitlines() if line.lstrip().startswith("= ")]
-    return ": ".join([headline[1], *notes[-1:]])[:400] if headline else " ".join(report.split())[:300]

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from ...errors import suggest
 from ...plugins.origins import origins_of
 from ...wgsl.declarations import declarations_in
 from ...wgsl.source import PLUGIN_MARK, LinkError, Source, file_of, link, qualified, with_qualified_imports
@@ -15,7 +14,7 @@ from ..nodes.contract import PortValue
 from ..nodes.declarations import Declarations, PassDeclaration, PixelStep
 from ..nodes.node import REGISTRY, Node
 from ..nodes.ports import Socket
-from ..nodes.resources import TEXEL_BYTES, Texture, UniformBlock
+from ..nodes.resources import UniformBlock
 from ..nodes.symbols import Module
 from ..nodes.work import Raster, Threads
 from .bindings import check_replacement
@@ -35,7 +34,7 @@ def shader_roots_of(node: Node) -> list[str]:
 def find_own_shaders(node_id: str, node: Node, declared: Declarations) -> None:
     """Qualifies the names of a plug-in's files in its node's steps and outputs, so that two plug-ins' never clash.
 
-    Raises LinkError if a file lacks the function that its step calls, or if a texture has no valid format.
+    Raises LinkError if a file lacks the function that its step calls.
     """
     if not (own := shader_roots_of(node)):
         return
@@ -53,9 +52,6 @@ def find_own_shaders(node_id: str, node: Node, declared: Declarations) -> None:
             name = qualified(step.shader, own, REGISTRY.shader_roots, step.reads)
             declared.steps[index] = step = replace(step, shader=name, reads={**step.reads, **reads})
             _check_entry_point(step)
-        for target in step.writes if isinstance(step, PixelStep) else step.writes.values():
-            if isinstance(target, Texture) and target.format not in TEXEL_BYTES:
-                raise LinkError(f"'{target.format}' is not a texture format. {suggest(target.format, TEXEL_BYTES)}")
     for port in (Socket(node_id, name) for name in node.outputs):
         value = declared.values.get(port)
         if isinstance(value, PortValue) and value.provider == node_id:
@@ -85,7 +81,7 @@ def check_module(name: str, module: Module) -> None:
     """Raises LinkError unless a module declares all that the file which it replaces does."""
     if f"#import {PLUGIN_MARK}" not in module.text:
         check_replacement(name, module)
-    elif not _has_syntax_error(_linked(name, {name: module})):
+    else:
         check_replacement.__wrapped__(name, module)  # its cache cannot tell when a plug-in's file has been edited
 
 
@@ -118,8 +114,6 @@ def _check_function(step: PixelStep) -> None:
         (types,), (plain,) = found.shape, declarations_in(f"{start}) {{}}")[step.function].shape
         if types.startswith(plain[:-1] + ("," if step.arguments else ")")) and types.endswith(f"->{result}"):
             return
-    if _has_syntax_error(source):
-        return
     wanted, path = f"{start}{', …' if step.arguments else ''}) -> {result}", file_of(step.shader, REGISTRY.shader_roots)
     raise LinkError(f"{path} must have `{wanted}`{f', but has `{found.written}`' if found else ''}.")
 
@@ -129,8 +123,6 @@ def _check_entry_point(step: PassDeclaration) -> None:
     if not step.shader.startswith(PLUGIN_MARK) or isinstance(step.work, Raster):
         return
     source = _linked(step.shader, {key: offer.symbol for key, offer in step.reads.items()})
-    if _has_syntax_error(source):
-        return
     path, size = file_of(step.shader, REGISTRY.shader_roots), _WORKGROUP_SIZE.search(source.code)
     if not (size and any("main" in declarations_in(text) for _, text in source.modules)):
         raise LinkError(f"{path} must have `@compute @workgroup_size(WORKGROUP, WORKGROUP) fn main(…)`.")
@@ -139,8 +131,3 @@ def _check_entry_point(step: PassDeclaration) -> None:
             f"{path}: the workgroups of `{size[0]}` cannot be counted. Write its size as `WORKGROUP, WORKGROUP` or as "
             "two numbers, or give the pass `threads=Groups(…)`."
         )
-
-
-def _has_syntax_error(source: Source) -> bool:
-    """Whether brackets are unbalanced. That hides declarations, and the driver's error has the line."""
-    return any(source.code.count(opening) != source.code.count(closing) for opening, closing in ("{}", "()"))
