@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import importlib
 import os
 import sys
@@ -27,6 +28,7 @@ from .discovery import (
 from .origins import cause_of, origin_of, place_of
 
 _FAILURES_SHOWN = 3
+_SLIP_SIMILARITY = 0.9  # about one letter left out of a long name
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,16 @@ class PluginLoader:
         """The plug-in that provides a node type, if one does."""
         return next((plugin for plugin, outcome in self.outcomes.items() if type_name in outcome.types), None)
 
-    def advice_on_unknown_type(self) -> str:
-        """Sentences for the error about an unknown node type, on the plug-in that may be missing."""
+    def advice_on_unknown_type(self, name: str) -> str:
+        """What to add to the error about an unknown node type, on the plug-in that may be missing.
+
+        That is nothing for a plain slip of the keys, unless a plug-in has failed. A name such as `bloom2` is no slip.
+        """
+        nearest = difflib.get_close_matches(name[:100].lower(), self._types, n=1, cutoff=_SLIP_SIMILARITY)
+        if not name or (nearest and nearest[0] not in name.lower() and not self.failures):
+            return ""
         failures = "".join(f" Note that {failure.rstrip('.')}." for failure in self.failures[:_FAILURES_SHOWN])
-        return f"A plug-in may provide it.{failures} Plug-ins are looked for in {where_plugins_are_found()}."
+        return f" A plug-in may provide it.{failures} Plug-ins are looked for in {where_plugins_are_found()}."
 
     def _change_to(self, packages: list[PluginPackage]) -> None:
         # A package with a failure is tried again, since what it clashed with or imported may be what has changed.

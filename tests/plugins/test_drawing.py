@@ -10,7 +10,7 @@ from frameloom.cli.main import main
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.ports import Socket
 from frameloom.runtime.engine import worker_engine
-from support.graphs import chain, chain_text, draw, encode, names, plan_of, plate_feed
+from support.graphs import chain, chain_text, changed, draw, encode, luminance, names, plan_of, plate_feed, seen_from
 from support.plugins import HEADER, compute_shader, pass_class, pixel_class, pixel_function
 from support.replay import replay
 
@@ -185,6 +185,34 @@ def test_an_edit_of_a_providers_wgsl_is_checked_again_and_blamed_on_it_and_not_o
         with pytest.raises(frameloom.PresetError) as raised:
             draw(document)
         assert (raised.value.faults[0].node, f"{path}{message}" in str(raised.value)) == ("dim", True), raised.value
+
+
+def test_providers_whose_classes_have_one_name_can_feed_one_shader(plugins, small_scene):
+    shadow = (
+        "fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 { return u.dim.dim; }"
+        "fn sun_reaching(position: vec3f) -> f32 { return 1.0; }"
+    )
+    probes = (
+        "struct Ambient { diffuse: vec3f }"
+        "fn ambient_at(at: vec3f, n: vec3f, v: vec3f, l: vec3f) -> Ambient { return Ambient(vec3f(u.fill.fill)); }"
+        "fn ambient_reflection(ambient: Ambient, lobe: vec3f, roughness: f32) -> vec3f { return vec3f(0.0); }"
+    )
+    wiring = ("dim", "shadow", shadow, None), ("fill", "probes", probes, "ProbesInfo()")
+    for name, port, wgsl, info in wiring:
+        plugins.write(f"{name}.wgsl", wgsl)
+        plugins.write(
+            f"{name}.py",
+            f"{HEADER}class Mine(SceneNode, type='{name}'):\n    {port} = Output({port.upper()})\n"
+            f"    {name} = param(0.0, range=(0, 1), doc='How much.')\n    def build(self, p):\n"
+            f"        p.provide_value(self.{port}, {{'{name}': p.params()}}, shader='{name}', info={info})",
+        )
+    assert plugins.load() == []
+    document = changed(presets.with_scene(presets.load("minimal"), small_scene), **seen_from([0, 6, 0]))
+    for name, port, *_ in wiring:
+        document = document.with_node(name, name).with_wire(Socket(name, port), Socket("lit", port))
+    dark, half, full = (luminance(document.with_values("dim", dim=share))[-1, 32] for share in (0, 0.5, 1))
+    assert (dark.max(), full.min() > 100) == (0, True)
+    np.testing.assert_allclose(half, full / 2, rtol=2e-3)
 
 
 def test_a_clusters_worker_takes_up_a_plugin_that_was_added_after_it_started(plugins):

@@ -11,6 +11,7 @@ import pytest
 import frameloom
 from frameloom.cli.doctor import _plugin_states
 from frameloom.cli.main import main
+from frameloom.graph.document.model import Entry
 from frameloom.graph.formats import presets, saving
 from frameloom.graph.nodes.node import NODE_TYPES, PLUGINS
 from frameloom.paths import user_plugin_folder
@@ -163,6 +164,11 @@ def test_commands_report_failures_and_run_and_doctor_lists_every_plugin(plugins,
     assert listed[:2] == [f"good ({good}): good", f"untyped ({helper}): no class with a `type`, so no node types"]
     assert listed[2:] == [f"FAILED: {failure}" for failure in failures]
     assert folder == f"Your plug-in folder: {user_plugin_folder()}"
+
+
+@pytest.mark.parametrize(("name", "advised"), [("vignete", False), ("vignette2", True), ("my_bloom", True)])
+def test_only_a_plain_slip_in_a_type_name_gets_no_word_of_plugins(name, advised):
+    assert ("A plug-in may provide it" in Entry(name).faults[0].message) is advised
 
 
 def test_a_preset_that_needs_a_missing_plugin_says_so_keeps_its_text_and_loads_no_code(plugins, tmp_path):

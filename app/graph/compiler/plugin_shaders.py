@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ...plugins.origins import origins_of
 from ...wgsl.declarations import declarations_in
+from ...wgsl.layout import Struct
 from ...wgsl.source import PLUGIN_MARK, LinkError, Source, file_of, link, qualified, with_qualified_imports
 from ..nodes.contract import PortValue
 from ..nodes.declarations import Declarations, PassDeclaration, PixelStep
@@ -40,23 +41,25 @@ def find_own_shaders(node_id: str, node: Node, declared: Declarations) -> None:
         return
     for index, step in enumerate(declared.steps):
         if isinstance(step, PixelStep):
-            name = qualified(step.shader, own, REGISTRY.shader_roots, step.symbols)
+            name = qualified(step.shader, own, REGISTRY.shader_roots, _texts_in(step.symbols))
             declared.steps[index] = step = replace(step, shader=name)
             _check_function(step)
         else:
+            given = _texts_in({key: offer.symbol for key, offer in step.reads.items()})
             reads = {
-                key: offer._replace(symbol=_qualified(offer.symbol, own, step.reads))
+                key: offer._replace(symbol=_qualified(offer.symbol, own, given))
                 for key, offer in step.reads.items()
                 if offer.origin == node_id
             }
-            name = qualified(step.shader, own, REGISTRY.shader_roots, step.reads)
+            name = qualified(step.shader, own, REGISTRY.shader_roots, given)
             declared.steps[index] = step = replace(step, shader=name, reads={**step.reads, **reads})
             _check_entry_point(step)
     for port in (Socket(node_id, name) for name in node.outputs):
         value = declared.values.get(port)
         if isinstance(value, PortValue) and value.provider == node_id:
-            members = {key: _qualified(member, own, value.members) for key, member in value.members.items()}
-            declared.values[port] = replace(value, members=members)
+            given = _texts_in(value.members)
+            members = {key: _qualified(member, own, given) for key, member in value.members.items()}
+            declared.values[port] = _with_own_struct_name(replace(value, members=members), node)
 
 
 def names_clash(run: Sequence[PixelStep]) -> bool:
@@ -91,15 +94,37 @@ def with_files_named(message: str) -> str:
     return _PLUGIN_MODULE.sub(lambda name: str(file_of(name[0], roots)) if name[1] in roots else name[0], message)
 
 
+def _with_own_struct_name(value: PortValue, node: Node) -> PortValue:
+    """Renames the struct of a provider's parameters if another class has its name, as both may feed one shader.
+
+    It stays as it is if the provider's own WGSL spells it out.
+    """
+    name = node.struct.name
+    if sum(each.struct.name == name for each in REGISTRY.node_types.values()) < 2:
+        return value
+    if any(re.search(rf"\b{name}\b", _linked(module, value.members).code) for module in value.modules()):
+        return value
+    struct = Struct(f"{node.type_name}_params", **node.struct.fields)
+    renamed = {
+        key: replace(member, struct=struct)
+        for key, member in value.members.items()
+        if isinstance(member, UniformBlock) and member.struct is node.struct
+    }
+    return replace(value, members={**value.members, **renamed})
+
+
 def _qualified(symbol: Item, own: Sequence[str], given: Collection[str]) -> Item:
     if isinstance(symbol, Module):
         return replace(symbol, text=with_qualified_imports(symbol.text, own, REGISTRY.shader_roots, given))
     return symbol
 
 
+def _texts_in(symbols: Mapping[str, object]) -> dict[str, str]:
+    return {key: symbol.text for key, symbol in symbols.items() if isinstance(symbol, Module)}
+
+
 def _linked(name: str, symbols: Mapping[str, object]) -> Source:
-    given = {key: symbol.text for key, symbol in symbols.items() if isinstance(symbol, Module)}
-    return link(name, given, REGISTRY.shader_roots)
+    return link(name, _texts_in(symbols), REGISTRY.shader_roots)
 
 
 def _check_function(step: PixelStep) -> None:
