@@ -5,7 +5,7 @@ python docs/make_pictures.py
 
 from __future__ import annotations
 
-import re
+import os
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,10 +24,7 @@ from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.session import Session
 from frameloom.editor.session.splicing import inserted
 from frameloom.graph.document.model import Budget, Document
-from frameloom.graph.nodes.node import PixelNode
-from frameloom.graph.nodes.params import param
 from frameloom.graph.nodes.ports import Socket
-from frameloom.graph.nodes.traits import Categories
 from frameloom.panels import theme
 from frameloom.panels.window import DEFAULT_SIZE, Window
 
@@ -35,16 +32,7 @@ DOCS = Path(__file__).resolve().parent
 IMAGES = DOCS / "images"
 RAMP = {"strength": [[0, 0, "smooth"], [0.3, 1, "smooth"], [0.6, 0]]}
 
-
-class Invert(PixelNode, type="invert", category=Categories.GRADE):
-    """Turns the picture toward its negative."""
-
-    amount: float = param(1.0, range=(0, 1), doc="How far the picture is inverted; 1 is the full negative.")
-
-    def build(self, passes):
-        """Declares the pass with the WGSL in docs/writing-a-node.md, since this example has no shader file."""
-        code = re.search(r"```wgsl\n(.*?)```", (DOCS / "writing-a-node.md").read_text(encoding="utf-8"), re.S)[1]
-        passes.per_pixel("invert", self.color, self.result, code=code)
+os.environ["FRAMELOOM_PLUGINS"] = str(DOCS.parent / "examples" / "plugins")  # for the picture in plugins.md
 
 
 def ending_in(document: Document, type_name: str, **values: object) -> Document:

@@ -33,11 +33,7 @@ A wire carries either one image or the value of a **contract**. A contract decla
 ## Writing a provider
 
 ```python
-from frameloom.graph.nodes.contracts.lighting import SHADOW
-from frameloom.graph.nodes.node import SceneNode
-from frameloom.graph.nodes.params import param
-from frameloom.graph.nodes.ports import Output
-from frameloom.graph.nodes.symbols import Module
+from frameloom.sdk import SHADOW, Module, Output, SceneNode, param
 
 OVERCAST = """
 fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 { return sun_reaching(position); }
@@ -70,8 +66,7 @@ Defining the class registers the type, and `inputs = { shadow = "overcast.shadow
 `Constant` or a `Function` from `symbols` is declared in any shader that names it.
 
 A member that is a `Module`, under an optional interface's whole name (`"interfaces/shadow_debug"`), implements it.
-Any module may `#import` others.
-`REGISTRY.add_shader_root(name, folder)`, from `frameloom.graph.nodes.node`, makes a folder importable as `name/…`.
+Any module may `#import` others, and a [plug-in](plugins.md)'s files are found beside its Python.
 
 A provider's members and top-level WGSL names share one shader with those of the consumer and of its other inputs. A
 clash, a missing member and a missing or mistyped function are each a compile error that names both sides.

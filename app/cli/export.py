@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
-from ..errors import FileError, FrameloomError, warn
+from ..errors import FileError, FrameloomError, UnsupportedError, warn
 from ..export.cube import export_cube
 from ..export.preset import export_preset
 from ..export.shaders import export_shaders, exported_files
@@ -82,7 +83,8 @@ def _as_cube(document: Document, options: argparse.Namespace) -> str:
 
 
 def _as_preset(document: Document, options: argparse.Namespace) -> str:
-    _as_shaders(document, options)  # compiled only to detect a broken LUT or shader
+    with suppress(UnsupportedError):  # a preset can hold the passes that a WGSL export cannot
+        _as_shaders(document, options)  # compiled only to detect a broken LUT or shader
     return export_preset(document)
 
 

@@ -12,6 +12,7 @@ from ..graph.formats.finish import as_finish, split
 from ..graph.formats.links import own_links
 from ..graph.formats.preset_file import MAX_BYTES
 from ..graph.formats.saving import dumps
+from .plugins import note_on_plugins
 
 
 def export_preset(document: Document) -> str:
@@ -29,6 +30,7 @@ def export_preset(document: Document) -> str:
     positions = {node_id: position for node_id, position in finish.positions.items() if node_id in finish.nodes}
     nodes = {node_id: _self_contained(finish, node_id) for node_id in finish.nodes}
     text = dumps(replace(finish, nodes=nodes, positions=positions, look=None, text="", origin=""), Path())
+    text = note_on_plugins(finish) + text
     if len(text.encode()) > MAX_BYTES:
         raise FrameloomError(
             f"with its files inside it, this preset would be over the limit of {MAX_BYTES // 10**6} MB."

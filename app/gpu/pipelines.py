@@ -20,6 +20,7 @@ from ..graph.nodes.work import Draw, Raster
 from ..wgsl.user_code import without_scopes
 from .backend import own_shader_module
 from .device import is_lavapipe
+from .plugin_modules import plugin_shader_module
 
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
 
@@ -108,6 +109,8 @@ class Pipelines:
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
         code = source.text.replace("var<uniform> u:", "var<storage> u:", self._binds_uniforms_as_storage(step))
+        if source.has_plugin_code and (compiled := plugin_shader_module(self._device, step, code)):
+            return compiled
         try:
             if step.shader.authors:
                 return self._device.create_shader_module(label=step.name, code=code)

@@ -350,5 +350,6 @@ class Window(QMainWindow):
         last_frame, (faults, warnings) = self.preview.last_frame, self._notes
         self.inspector.show_reports(*((last_frame.states, last_frame.options) if last_frame else ({}, {})))
         remarks = [*map(str, faults[:8]), *map(str, warnings[:8]), *(last_frame.warnings if last_frame else ())]
+        remarks[:0] = self.preview.plugin_failures
         self.remarks.setText("    ".join(remarks).replace("\n", " ")[:400])
         self.remarks.setToolTip(theme.tooltip("\n".join(remarks)))

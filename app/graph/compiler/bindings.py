@@ -55,8 +55,8 @@ class Shader:
     @property
     def workgroup(self) -> Size:
         """The workgroup size. Heavy shaders ask for 8x16, so that more workgroups fit a core's registers."""
-        found = re.search(r"@workgroup_size\((\d+), (\d+)\)", self.source.code)
-        return (int(found[1]), int(found[2])) if found else (WORKGROUP, WORKGROUP)
+        found = re.search(r"@workgroup_size\s*\(\s*(\d+)u?\s*(?:,\s*(\d+))?", self.source.code)
+        return (int(found[1]), int(found[2] or 1)) if found else (WORKGROUP, WORKGROUP)
 
 
 def make_shader(

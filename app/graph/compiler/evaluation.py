@@ -15,6 +15,7 @@ from ..nodes.frame import Frame, PerFrame
 from ..nodes.node import Node
 from ..nodes.ports import Input
 from ..nodes.resources import FrameData, Image, Stream, UniformBlock
+from .plugin_faults import PLUGIN_ERRORS, blame_plugin
 
 Value = TypeVar("Value")
 Arrivals = Mapping[str, Mapping[str, Image | PortValue]]  # what arrives on each input, by node and by port
@@ -59,6 +60,13 @@ class GraphFrame(Frame):
 
     def pack(self, data: FrameData) -> bytes:
         """The bytes that a uniform block, a dynamic buffer or a stream has in this frame."""
+        try:
+            return self._pack(data)
+        except PLUGIN_ERRORS as error:
+            blame_plugin(error, data.node, self.nodes.get(data.node))
+            raise
+
+    def _pack(self, data: FrameData) -> bytes:
         self._node_id = data.node
         values = data.fill(self.nodes.get(data.node), self)
         if isinstance(data, UniformBlock):
@@ -85,6 +93,9 @@ class GraphFrame(Frame):
             caller, self._node_id = self._node_id, node_id
             try:
                 self._results[key] = compute(self.nodes[node_id], self)
+            except PLUGIN_ERRORS as error:
+                blame_plugin(error, node_id, self.nodes[node_id])
+                raise
             finally:
                 self._node_id = caller
         result: Value = self._results[key]

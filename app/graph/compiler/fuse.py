@@ -14,6 +14,7 @@ from ..nodes.symbols import Module, Symbol, Symbols, constants
 from ..nodes.work import Threads
 from .bindings import make_shader
 from .plan import Pass
+from .plugin_shaders import names_clash
 
 _LONGEST_RUN = 32  # steps; a driver's compile time grows faster than the shader's length
 _MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
@@ -66,6 +67,7 @@ def _fits(run: list[PixelStep]) -> bool:
         len(run) <= _LONGEST_RUN
         and sum(isinstance(argument, Image) for argument in arguments) < _MOST_TEXTURES
         and sum(block.struct.size for block in blocks) <= _MOST_UNIFORM_BYTES
+        and not names_clash(run)
     )
 
 

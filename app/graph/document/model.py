@@ -12,7 +12,7 @@ from typing import Any
 from ...errors import suggest
 from ..faults import Fault
 from ..nodes.keyframes import KEYFRAMES, Track
-from ..nodes.node import NODE_TYPES, Node
+from ..nodes.node import NODE_TYPES, PLUGINS, Node
 from ..nodes.params import Param, quoted
 from ..nodes.ports import ANY, Kind, Socket
 from ..nodes.traits import Role, Traits
@@ -107,11 +107,13 @@ class Entry:
         node_type = self._unspecialised_type()
         if node_type is None:
             cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
-            return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}", key="type"),)
+            advice = PLUGINS.advice_on_unknown_type(self.type)
+            return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}{advice}", key="type"),)
         values: dict[str, Any] = {}
         faults: list[Fault] = []
         if self.group and (link := self.group.link) and link.fault:  # its controls are unknown, not faulty
-            return node_type(source=link.source), (Fault(link.fault, key=SOURCE),)
+            unread = Entry(self.type, _omit(self.values, self.values.keys() - {SOURCE}))
+            return unread.node, unread.faults or (Fault(link.fault, key=SOURCE),)
         try:
             node_type = node_type.specialised(self.values)
         except ValueError as error:

@@ -2,17 +2,35 @@
 
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder, Readable
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.lighting import GLOSS, LAYERS, LIGHT, LIGHTS, PROBES, SHADING, SHADOW
-from ...graph.nodes.contracts.scene import CAMERA
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import switch
-from ...graph.nodes.ports import COLOR, DEPTH, LUMINANCE, MASK, NORMAL, SURFACE, Input, Output
-from ...graph.nodes.resources import Image, Texture
-from ...graph.nodes.symbols import Function, Symbols
-from ...graph.nodes.traits import Categories
-from ...graph.nodes.work import Groups
+from ...graph.nodes.contracts.lighting import GLOSS
+from ...graph.nodes.symbols import Symbols
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    DEPTH,
+    LAYERS,
+    LIGHT,
+    LIGHTS,
+    LUMINANCE,
+    MASK,
+    NORMAL,
+    PROBES,
+    SHADING,
+    SHADOW,
+    SURFACE,
+    Builder,
+    Categories,
+    Function,
+    Groups,
+    Image,
+    Input,
+    Output,
+    SceneNode,
+    Texture,
+    switch,
+)
 from .dfg_lut import dfg_lut
 
 _COUNTED = Groups(10, 6)  # lights are counted at this many workgroups of 16x16 pixels, spread over the picture

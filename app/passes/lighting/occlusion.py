@@ -1,14 +1,21 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import PROBES, ProbesInfo
-from ...graph.nodes.contracts.scene import CAMERA
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import DEPTH, MASK, NORMAL, Input, Output
-from ...graph.nodes.sizes import Screen
-from ...graph.nodes.symbols import constants
-from ...graph.nodes.traits import Categories
+from ...sdk import (
+    CAMERA,
+    DEPTH,
+    MASK,
+    NORMAL,
+    PROBES,
+    Builder,
+    Categories,
+    Input,
+    Output,
+    ProbesInfo,
+    SceneNode,
+    Screen,
+    constants,
+    param,
+)
 
 
 class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING):

@@ -1,12 +1,23 @@
 from __future__ import annotations
 
-from ...graph.nodes.builder import Builder
-from ...graph.nodes.contracts.lighting import LAYERS, LayersState
-from ...graph.nodes.contracts.scene import CAMERA, SCENE, SceneAssets
-from ...graph.nodes.node import SceneNode
-from ...graph.nodes.params import param
-from ...graph.nodes.ports import COARSE_NORMAL, COLOR, NORMAL, SURFACE, TRIANGLE_IDS, Input, Output
-from ...graph.nodes.traits import Categories
+from ...graph.nodes.contracts.lighting import LayersState
+from ...sdk import (
+    CAMERA,
+    COARSE_NORMAL,
+    COLOR,
+    LAYERS,
+    NORMAL,
+    SCENE,
+    SURFACE,
+    TRIANGLE_IDS,
+    Builder,
+    Categories,
+    Input,
+    Output,
+    SceneAssets,
+    SceneNode,
+    param,
+)
 from .gbuffer import fill_gbuffer
 
 
