@@ -14,6 +14,7 @@ The manual's page sdk.md describes every name. Only those in `__all__` are publi
 from ..errors import FileError
 from ..graph.nodes.builder import Builder
 from ..graph.nodes.contracts.lighting import (
+    GBUFFER,
     LAYERS,
     LIGHT,
     LIGHTS,
@@ -60,6 +61,7 @@ __all__ = [
     "CULLING",
     "DEPTH",
     "DISPLAY_COLOR",
+    "GBUFFER",
     "LAYERS",
     "LIGHT",
     "LIGHTS",

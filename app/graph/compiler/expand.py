@@ -48,8 +48,7 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
     frame = GraphFrame(settings.size, settings.time, nodes=graph.nodes, arrivals=arrivals)
     expansion = Expansion(scaling, frame, declared)
     for node_id, node in graph.nodes.items():
-        sources = {port: graph.wires.get(Socket(node_id, port)) for port in node.inputs}
-        arrivals[node_id] = {port: declared.values[out] for port, out in sources.items() if out in declared.values}
+        arrivals[node_id] = _arrivals_at(node_id, graph, declared)
         try:
             node.build(Builder(_context_of(node_id, node, expansion), settings, declared))
             find_own_shaders(node_id, node, declared)
@@ -65,6 +64,18 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
             raise
         declared.values.update(settings.given)
     return expansion
+
+
+def _arrivals_at(node_id: str, graph: Graph, declared: Declarations) -> dict[str, Image | PortValue]:
+    """What arrives on each of a node's inputs: by its own wire, or else as a member of the input that it is within."""
+    inputs = graph.nodes[node_id].inputs
+    sources = {port: graph.wires.get(Socket(node_id, port)) for port in inputs}
+    found = {port: declared.values[out] for port, out in sources.items() if out in declared.values}
+    for name, port in inputs.items():
+        whole = found.get(port.within.name) if port.within and name not in found else None
+        if isinstance(whole, PortValue) and isinstance(member := whole.members.get(name), Image | PortValue):
+            found[name] = member
+    return found
 
 
 def _context_of(node_id: str, node: Node, expansion: Expansion) -> NodeContext:

@@ -10,6 +10,7 @@ from ...sdk import (
     CAMERA,
     COLOR,
     DEPTH,
+    GBUFFER,
     LAYERS,
     LIGHT,
     LIGHTS,
@@ -73,14 +74,20 @@ class Lit(SceneNode, type="lit", category=Categories.LIGHTING):
     lights = Input(LIGHTS, "The scene's punctual lights. Without them, those lights are off.", optional=True)
     probes = Input(PROBES, "The indirect light. Without it, the whole sky reaches every surface.", optional=True)
     occlusion = Input(COLOR, "Ambient occlusion, which dims indirect light only.", optional=True)
-    depth = Input(DEPTH)
-    albedo = Input(COLOR)
-    normal = Input(NORMAL)
-    face_normal = Input(NORMAL)
-    surface = Input(SURFACE)
-    emissive = Input(COLOR, "The light that each surface emits, in cd/m².", optional=True)
+    gbuffer = Input(
+        GBUFFER, "The G-buffer. A wire into one of the inputs below replaces that part of it.", optional=True
+    )
+    depth = Input(DEPTH, within=gbuffer)
+    albedo = Input(COLOR, within=gbuffer)
+    normal = Input(NORMAL, within=gbuffer)
+    face_normal = Input(NORMAL, within=gbuffer)
+    surface = Input(SURFACE, within=gbuffer)
+    emissive = Input(COLOR, "The light that each surface emits, in cd/m².", optional=True, within=gbuffer)
     layers = Input(
-        LAYERS, "The G-buffer's extension layers. Without them, only glTF's core material is lit.", optional=True
+        LAYERS,
+        "The G-buffer's extension layers. Without them, only glTF's core material is lit.",
+        optional=True,
+        within=gbuffer,
     )
     color = Output(LUMINANCE, "The lit picture: luminance times the camera's exposure.")
     shading = Output(
@@ -96,7 +103,8 @@ class Lit(SceneNode, type="lit", category=Categories.LIGHTING):
 
     def build(self, passes: Builder) -> None:
         maps = optional_maps(passes.optional_image(self.emissive), passes.optional_image(self.occlusion))
-        reads: Readable = *self.inputs.values(), maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
+        inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
+        reads: Readable = inputs, maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
         gloss = passes.texture("gloss", str(GLOSS.format))
         passes.compute(
             "lighting/lit", reads=[reads], writes={"color_out": passes.output(self.color), "gloss_out": gloss}

@@ -3,6 +3,7 @@ from __future__ import annotations
 from ...sdk import (
     CAMERA,
     DEPTH,
+    GBUFFER,
     MASK,
     NORMAL,
     PROBES,
@@ -26,8 +27,9 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING):
     """
 
     camera = Input(CAMERA)
-    depth = Input(DEPTH)
-    normal = Input(NORMAL)
+    gbuffer = Input(GBUFFER, "The G-buffer, for its depth and normals.", optional=True)
+    depth = Input(DEPTH, within=gbuffer)
+    normal = Input(NORMAL, within=gbuffer)
     probes = Input(
         PROBES,
         "The indirect light. If it has a current bake, only occlusion finer than the probes' spacing is found.",

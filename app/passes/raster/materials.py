@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import LayersState
 from ...sdk import (
     CAMERA,
     COARSE_NORMAL,
     COLOR,
+    DEPTH,
+    GBUFFER,
     LAYERS,
     NORMAL,
     SCENE,
@@ -30,6 +33,8 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
     scene = Input(SCENE)
     camera = Input(CAMERA)
     ids = Input(TRIANGLE_IDS, "The visibility buffer, drawn from the same scene.")
+    depth = Input(DEPTH, "The depth that was drawn with the ids, to pass on as part of `gbuffer`.", optional=True)
+    gbuffer = Output(GBUFFER, "The depth and all the outputs below, on one wire.")
     albedo = Output(COLOR, "The base colour.")
     normal = Output(NORMAL, "The shading normal in view space, with the normal map applied.")
     face_normal = Output(COARSE_NORMAL, "The triangle's geometric normal in view space, which shadows need.")
@@ -53,9 +58,11 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
         passes.expect_same_scene(self.ids, self.scene)
         scales = {"scales": passes.params()}
         materials = passes.info(self.scene, SceneAssets).geometry.materials
-        gbuffer = fill_gbuffer(passes, [*self.inputs.values(), scales], materials)
+        gbuffer = fill_gbuffer(passes, [self.scene, self.camera, self.ids, scales], materials)
         for name, texture in gbuffer.textures.items():
             passes.provide(self.outputs[name], texture)
-        passes.provide_value(
-            self.layers, {**gbuffer.layers, **scales}, state=lambda node, _: LayersState(node.emission)
-        )
+        members = {**gbuffer.layers, **scales}
+        layers = PortValue(LAYERS, passes.node_id, members, state=lambda node, _: LayersState(node.emission))
+        passes.provide(self.layers, layers)
+        depth = {"depth": image} if (image := passes.optional_image(self.depth)) else {}
+        passes.provide_value(self.gbuffer, {**gbuffer.textures, **depth, "layers": layers})

@@ -170,6 +170,8 @@ def test_another_source_keeps_the_wires_and_drops_the_old_controls():
     assert document.nodes["output"].inputs["color"] == Socket("look/bw", "color")
     with pytest.raises(frameloom.PresetError, match=r"no such file or shipped preset\. Did you mean 'film'"):
         changed(document, look__source="flim")
+    mended = changed(parse(chain_text(group("lok.toml", wear=1))), look__source="look.toml")
+    assert (find_faults(mended), mended.nodes["look/sepia"].node.amount) == ([], 1)
 
 
 def test_a_rewired_link_is_saved_with_its_own_nodes():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ....scene.model import Floats
 from ....wgsl.layout import Struct
 from ..contract import Contract, Member
-from ..ports import DEPTH, NORMAL, Kind
+from ..ports import COLOR, DEPTH, NORMAL, SURFACE, Kind
 from ..resources import StaticTexture
 from .scene import CAMERA
 
@@ -118,6 +118,22 @@ LAYERS = Contract(
     members={"scales": Member(MATERIAL_SCALES, "The scales that the G-buffer was made with, for the path tracer.")},
     interface="interfaces/layers",
     state=LayersState,
+)
+GBUFFER = Contract(
+    "G-buffer",
+    "gbuffer",
+    "#d98f5f",
+    doc="The whole G-buffer on one wire. A node that takes it also has an input for each member that it reads, and a "
+    "wire into that input replaces the member.",
+    members={
+        "depth": Member(DEPTH, "The depth of the opaque surfaces.", optional=True),
+        "albedo": Member(COLOR, "The base colour."),
+        "normal": Member(NORMAL, "The shading normal in view space."),
+        "face_normal": Member(NORMAL, "The geometric normal in view space."),
+        "surface": Member(SURFACE, "The material's ambient occlusion, roughness and metallic."),
+        "emissive": Member(COLOR, "The emitted light, in cd/m².", optional=True),
+        "layers": Member(LAYERS, "The layers of glTF's material extensions.", optional=True),
+    },
 )
 SHADING = Contract(
     "shading",
