@@ -14,13 +14,12 @@ import wgpu
 from ..errors import GpuError
 from ..graph.compiler.bindings import Binding
 from ..graph.compiler.plan import Pass
-from ..graph.faults import Fault, PresetError
 from ..graph.nodes.resources import Buffer, DynamicBuffer, Sampler, StaticBuffer, Texture, is_array, is_filterable
 from ..graph.nodes.work import Draw, Raster
-from ..wgsl.user_code import without_scopes
 from .backend import own_shader_module
 from .device import is_lavapipe
 from .plugin_modules import plugin_shader_module
+from .user_shaders import COVERING_TRIANGLE, user_shader_module
 
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
 
@@ -32,6 +31,7 @@ class CompiledShader:
     module: wgpu.GPUShaderModule
     group_layout: wgpu.GPUBindGroupLayout
     layout: wgpu.GPUPipelineLayout
+    vertex_module: wgpu.GPUShaderModule | None  # for GLSL, in which a module has only one stage
     pipelines: dict[object, Future[Any]] = field(default_factory=dict)
 
 
@@ -72,7 +72,8 @@ class Pipelines:
         if key not in self._compiled:
             group_layout = self._device.create_bind_group_layout(entries=entries)
             layout = self._device.create_pipeline_layout(bind_group_layouts=[group_layout])
-            self._compiled[key] = CompiledShader(self._module(step), group_layout, layout)
+            vertex = own_shader_module(self._device, "cover", COVERING_TRIANGLE) if step.shader.is_glsl else None
+            self._compiled[key] = CompiledShader(self._module(step), group_layout, layout, vertex)
             if len(self._compiled) > _SHADERS_CACHED:
                 self._compiled.popitem(last=False)
         self._compiled.move_to_end(key)
@@ -81,11 +82,12 @@ class Pipelines:
     def _raster(self, compiled: CompiledShader, raster: Raster, draw: Draw) -> Future[Any]:
         targets = [{"format": raster.color.format}] if raster.color else []
         fragment = {"module": compiled.module, "entry_point": draw.fragment, "targets": targets}
+        vertex_module = compiled.vertex_module or compiled.module
         return self._once(
             compiled,
             (draw.vertex, draw.fragment, draw.cull, raster.depth.format, raster.depth.samples, repr(targets)),
             self._device.create_render_pipeline,
-            vertex={"module": compiled.module, "entry_point": draw.vertex},
+            vertex={"module": vertex_module, "entry_point": draw.vertex},
             primitive={"cull_mode": draw.cull},
             depth_stencil={"format": raster.depth.format, "depth_write_enabled": True, "depth_compare": "greater"},
             multisample={"count": raster.depth.samples},
@@ -111,17 +113,18 @@ class Pipelines:
         code = source.text.replace("var<uniform> u:", "var<storage> u:", self._binds_uniforms_as_storage(step))
         if source.has_plugin_code and (compiled := plugin_shader_module(self._device, step, code)):
             return compiled
+        if step.shader.authors:
+            return user_shader_module(self._device, step, code)
         try:
-            if step.shader.authors:
-                return self._device.create_shader_module(label=step.name, code=code)
             return own_shader_module(self._device, step.name, code)
         except wgpu.GPUError as error:
             # Only the error's text gives line numbers. It quotes the enclosing lines first and the faulty one last.
             cause = re.search(r"error: *(.+)", str(error).split("Caused by")[-1])
             message = cause[1] if cause else " ".join(str(error).split())[:300]
             lines = [int(line) for line in re.findall(r"^ *(\d+) │", str(error), re.MULTILINE)]
-            places = [source.locate(line) for line in lines]
-            raise _compile_error(step, places, message, str(error)) from error
+            module, line = source.locate(lines[-1]) if lines else ("a generated shader", 0)
+            place = module if " " in module else f"{module}.wgsl"  # a file, unless a node supplied the text
+            raise GpuError(f"the adapter cannot compile {step.name}: {place}, line {line}: {message}") from error
 
     def _layout_entries(self, step: Pass) -> list[Any]:
         stage = wgpu.ShaderStage
@@ -149,16 +152,3 @@ class Pipelines:
             filters = is_filterable(resource.format, self._filters_float32) and not multisampled
             sample_type = "float" if filters else "unfilterable-float"
         return {"texture": {"sample_type": sample_type, "view_dimension": dimension, "multisampled": multisampled}}
-
-
-def _compile_error(step: Pass, places: list[tuple[str, int]], message: str, report: str) -> Exception:
-    """Makes the error for a shader that failed to compile: a PresetError if it has a user's code, else a GpuError."""
-    authors = step.shader.authors
-    if not authors:
-        module, line = places[-1] if places else ("a generated shader", 0)
-        place = module if " " in module else f"{module}.wgsl"  # a file, unless a node supplied the text
-        return GpuError(f"the adapter cannot compile {step.name}: {place}, line {line}: {message}")
-    module, line = next((place for place in reversed(places) if place[0] in authors), (next(iter(authors)), 0))
-    details = [text.strip(" =") for text in report.splitlines() if text.lstrip().startswith("= ")]
-    cause = without_scopes(" ".join([message, *details[-1:]]))[:400]
-    return PresetError([Fault(f"line {line}: {cause}" if line else cause, authors[module], "code")])

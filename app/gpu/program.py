@@ -174,7 +174,8 @@ class Command:
         if not self._step.scaled:
             return
         if isinstance(self._recording, RasterRecording):
-            self._recording.viewport = viewport
+            assert isinstance(self._step.work, Raster)
+            self._recording.viewport = self._step.work.depth.extent.at(viewport)
         else:
             groups = self._all_groups
             x, y = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from ..graph.compiler.bindings import make_shader
+from ..graph.compiler.bindings import make_shader, size_in_use
 from ..graph.compiler.fuse import code_of
 from ..graph.compiler.plan import Pass, Plan
 from ..graph.compiler.resolve import Graph
@@ -26,7 +26,7 @@ _RUN = """\
 {imports}
 
 fn tapped(texel: vec2u) -> vec4f {{
-    let pixel = pixel_at(texel, vec2u(u.tap.size));
+    let pixel = pixel_at({texel}, {size});
     var color: vec4f;
     {load}
 {calls}
@@ -69,7 +69,12 @@ class Tap:
         if self.run and (unclamped or not self.is_stored):
             code = code_of(self.run)
             calls = "\n".join(f"    if u.tap.steps > {index}u {{ {call} }}" for index, call in enumerate(code.calls))
-            symbols, tapped = code.symbols, _RUN.format(imports=code.imports, load=code.load, calls=calls)
+            texel, size = "texel", "vec2u(u.tap.size)"
+            if (target := self.run[-1].target).viewport_divisor:  # stretch the viewport over the whole picture
+                used = size_in_use("", target)
+                texel, size = f"texel * ({used}) / {size}", used
+            symbols = code.symbols
+            tapped = _RUN.format(imports=code.imports, texel=texel, size=size, load=code.load, calls=calls)
         joined = Module(f"#import {kernel}\n{tapped}")
         shader = make_shader("tap reader", {**symbols, "tap": block, "tap reader": joined}, {"result": result})
         return Pass(kernel, (), shader, Threads(threads, Fixed(*threads)))

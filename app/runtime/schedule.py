@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..graph.compiler.aliasing import Place
 from ..graph.compiler.plan import FrameBytes, Pass, Plan
 from ..graph.nodes.resources import DynamicBuffer, External, StaticBuffer, StaticTexture, Stored
+from ..graph.nodes.uniforms import FEEDBACK_SOURCE
 from ..graph.nodes.work import Raster
 
 
@@ -45,7 +46,7 @@ class Schedule:
         wanted = plan.result, *plan.wanted, *plan.histories, *plan.swaps
         self._wanted = [write for texture in wanted for write in writes_to.get(texture, ())]
         self._identities = [identity_of(step) for step in plan.passes]
-        self._frame_data = [step.frame_data for step in plan.passes]
+        self._frame_data = [[item for item in step.frame_data if item is not FEEDBACK_SOURCE] for step in plan.passes]
         self._external = [any(isinstance(b.resource, External) for b in step.shader.bindings) for step in plan.passes]
         self._settling = [max((plan.histories.get(read, 0) for read in step.reads), default=0) for step in plan.passes]
         self._repeats: dict[int, tuple[int, int]] = {}  # by reader of history: its stamp, and frames unchanged

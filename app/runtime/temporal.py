@@ -2,10 +2,15 @@
 
 A cut discards the history. A picture that stays still after a cut is the plain mean of its samples, and so depends on
 nothing before the cut. A picture that changes blends into its history, and takes longer to settle.
+
+Feedback, in which a node reads its own last result, has a clock of its own. It steps when the time advances and never
+otherwise, so neither further samples nor edits at one time feed a picture into itself.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from ..graph.compiler.evaluation import GraphFrame
@@ -13,7 +18,8 @@ from ..graph.compiler.plan import FrameBytes, Pass, Plan
 from ..graph.nodes.frame import FRAMES_PER_SECOND
 from ..graph.nodes.node import Node
 from ..graph.nodes.resources import FrameData, Stored
-from ..graph.nodes.uniforms import CUT, JITTER, SAMPLE, SAMPLES, TemporalSample, is_temporal
+from ..graph.nodes.sizes import Size
+from ..graph.nodes.uniforms import CUT, FEEDBACK, FEEDBACK_SOURCE, JITTER, SAMPLE, SAMPLES, TemporalSample, is_temporal
 from .schedule import identity_of
 
 _FADE_FRAMES = 32  # at a feedback of 0.9, these leave 3% of the history
@@ -30,6 +36,22 @@ class AccumulationMode(Enum):
     HOLD = auto()  # a change is a cut, and an unchanged frame adds no sample
 
 
+@dataclass(frozen=True)
+class FeedbackClock:
+    """A frame's place in a feedback loop. Its members are the fields of `FEEDBACK` and `FEEDBACK_SOURCE`."""
+
+    step: int = 0  # the times that were drawn since the last cut, before this one
+    elapsed: float = 0  # seconds since the last of them
+    repeats: bool = False  # the last frame had this same time
+    last_viewport: Size = (1, 1)
+
+    def after(self, elapsed: float, last_viewport: Size) -> FeedbackClock:
+        """The clock of a frame that follows this one by `elapsed` seconds, without a cut."""
+        if elapsed == 0:
+            return replace(self, repeats=True, last_viewport=last_viewport)
+        return FeedbackClock(self.step % _INDICES + 1, elapsed, False, last_viewport)
+
+
 class HistoryDependencies:
     """The part of a plan that temporal passes depend on. An edit anywhere else leaves their history alone."""
 
@@ -42,6 +64,7 @@ class HistoryDependencies:
                 needed.update(step.reads)
         data = dict.fromkeys(item for step in passes for item in step.frame_data)
         self.lagged: dict[FrameData, FrameData] = {item: item.earlier for item in data if item.earlier}
+        data.pop(FEEDBACK_SOURCE, None)
         self.inputs = [item for item in (*data, *self.lagged.values()) if not is_temporal(item)]
         every = [*self.inputs, *(item for step in plan.passes for item in step.frame_data)]
         computed = [item for item in dict.fromkeys(every) if not is_temporal(item)]
@@ -50,6 +73,7 @@ class HistoryDependencies:
         self._packed: dict[FrameData, bytes] = {}
         self._packed_from: dict[FrameData, object] = {}  # the node that each steady block was packed from
         self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
+        self.has_feedback = FEEDBACK in computed
         self.samples = plan.frames or (SAMPLES if SAMPLE in data else 1)
         self.jittered = plan.jittered and SAMPLE in data
         self.identity = hash((plan.size, self.jittered, self.samples, *map(identity_of, passes)))
@@ -77,6 +101,8 @@ class Accumulation:
         self._state: list[bytes] | None = None
         self._current: dict[Key, bytes] = {}
         self._earlier: dict[Key, bytes] = {}
+        self._feedback = FeedbackClock()
+        self._continues_feedback = False
 
     @property
     def settled(self) -> bool:
@@ -88,6 +114,10 @@ class Accumulation:
         """The number of further frames that the picture needs to settle."""
         return self._to_come
 
+    def continue_feedback(self) -> None:
+        """Lets feedback outlast a cut at the next frame, if its time is later, as the frames of a clip need."""
+        self._continues_feedback = True
+
     def values_for(
         self, history: HistoryDependencies, frame: GraphFrame, mode: AccumulationMode, everything: bool
     ) -> FrameBytes:
@@ -97,11 +127,15 @@ class Accumulation:
         reads its own history cannot repeat a sample.
         """
         values = history.packed(frame)
+        if history.has_feedback:
+            self._feedback = self._feedback_at(frame)
+            values |= {block: block.struct.pack(vars(self._feedback)) for block in (FEEDBACK, FEEDBACK_SOURCE)}
+        self._continues_feedback = False
         state = [values[item] for item in history.inputs]
         if self._state is None or history.identity != self.identity:
             self._cut(history, frame)
         elif state != self._state:
-            if mode is AccumulationMode.FLOW and not self._jumps(history, frame):
+            if mode is AccumulationMode.FLOW and frame.elapsed is not None and not self._jumps(history.nodes, frame):
                 self._to_come = _FADE_FRAMES if history.samples > 1 else 0
                 self._step(still=False)
             else:
@@ -117,12 +151,20 @@ class Accumulation:
         values |= {block: block.struct.pack(timing) for block in (JITTER, SAMPLE, CUT)}
         return values | {item: self._earlier[_key(item)] for item in history.lagged}
 
-    def _jumps(self, history: HistoryDependencies, frame: GraphFrame) -> bool:
-        """Whether the time or a node has changed so much since the last frame that this one is a cut."""
+    def _feedback_at(self, frame: GraphFrame) -> FeedbackClock:
+        last, elapsed = self._last, frame.elapsed
+        if last and self._continues_feedback and frame.time > last.time:
+            elapsed = frame.time - last.time
+        if last is None or elapsed is None or self._jumps(frame.nodes, frame):
+            return FeedbackClock()
+        return self._feedback.after(elapsed, last.viewport)
+
+    def _jumps(self, node_ids: Iterable[str], frame: GraphFrame) -> bool:
+        """Whether one of these nodes has changed so much since the last frame that this one is a cut."""
         last, nodes = self._last, frame.nodes
-        if last is None or frame.elapsed is None:
+        if last is None:
             return True
-        for name in history.nodes:
+        for name in node_ids:
             node, before = nodes[name], last.nodes.get(name)
             can_jump = type(node).jumps is not Node.jumps and type(before) is type(node)
             if before and can_jump and node.jumps(before, last.seen_by(name), frame.seen_by(name)):

@@ -25,6 +25,16 @@ _TYPES = {
 # Only these need no padding between elements in the uniform address space.
 _ARRAY = re.compile(r"array<(vec4f|mat4x4f), (\d+)>")
 _SCALARS = frozenset(("f32", "i32", "u32"))
+GLSL_TYPES = {
+    "f32": "float",
+    "i32": "int",
+    "u32": "uint",
+    "vec2f": "vec2",
+    "vec2u": "uvec2",
+    "vec3f": "vec3",
+    "vec4f": "vec4",
+    "mat4x4f": "mat4",
+}
 
 
 class Struct:
@@ -64,3 +74,17 @@ class Struct:
             else:
                 scalars += value
         return self._layout.pack(*scalars)
+
+
+def glsl_uniforms(structs: Mapping[str, Struct]) -> str:
+    """Declares structs that follow each other in binding 0 as one GLSL block, with the members `PREFIX_FIELD`.
+
+    For these types, std140 places members as WGSL does, so only the padding that ends each struct is written out.
+    """
+    members = []
+    for prefix, each in structs.items():
+        members += [f"{GLSL_TYPES[type_name]} {prefix}_{name};" for name, type_name in each.fields.items()]
+        name, type_name = [*each.fields.items()][-1]
+        end = each.offsets[name] + 4 * _TYPES[type_name][1]
+        members += [f"uint padding_{prefix}_{offset};" for offset in range(end, each.size, 4)]
+    return f"layout(std140, binding = 0) uniform Uniforms {{ {' '.join(members)} }};"

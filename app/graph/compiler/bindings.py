@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ...wgsl.declarations import check_implements, owners_of_names
+from ...wgsl.diagnostics import Authorship
+from ...wgsl.layout import glsl_uniforms
 from ...wgsl.source import LinkError, Source, link, read_module, without_comments
 from ...wgsl.storage import StorageStruct
 from ..nodes.node import REGISTRY
@@ -23,7 +25,7 @@ from ..nodes.resources import (
     is_array,
 )
 from ..nodes.sizes import Size
-from ..nodes.symbols import Constant, Function, Module, Symbol, Symbols
+from ..nodes.symbols import Constant, Function, GlslModule, Module, Symbol, Symbols
 from ..nodes.uniforms import ALWAYS_OFFERED
 from ..nodes.work import WORKGROUP
 
@@ -50,7 +52,8 @@ class Shader:
     source: Source
     blocks: tuple[UniformBlock, ...]
     bindings: tuple[Binding, ...]
-    authors: Mapping[str, str] = field(default_factory=dict)  # for each module of a user's own code, its node
+    authors: Mapping[str, Authorship] = field(default_factory=dict)  # by the name of each module of a user's own code
+    is_glsl: bool = False  # the source is instead a fragment shader in GLSL
 
     @property
     def workgroup(self) -> Size:
@@ -68,6 +71,8 @@ def make_shader(
     lets shaders that differ in nothing else share a pipeline.
     """
     offered, written = {**ALWAYS_OFFERED, **reads}, writes or {}
+    if isinstance(entry := offered.get(name), GlslModule):
+        return _glsl_shader(name, entry, offered)
     modules = {key: symbol.text for key, symbol in offered.items() if isinstance(symbol, Module)}
     source = link(name, modules, REGISTRY.shader_roots)
     supplied = {key: f"{key} (from {origins[key]})" for key in modules if origins and key in origins}
@@ -97,7 +102,33 @@ def make_shader(
         members = ", ".join(f"@align(16) {key}: {block.struct.name}" for key, block in blocks.items())
         header += [f"struct Uniforms {{ {members} }}", "@group(0) @binding(0) var<uniform> u: Uniforms;"]
     header += [f"@group(0) @binding({slot}) {_declare(binding)};" for slot, binding in enumerate(bindings, 1)]
-    return Shader(source.with_header("\n".join(dict.fromkeys(header))), tuple(blocks.values()), tuple(bindings))
+    authors = {
+        supplied.get(key, key): item.author for key, item in offered.items() if isinstance(item, Module) and item.author
+    }
+    source = source.with_header("\n".join(dict.fromkeys(header)))
+    return Shader(source, tuple(blocks.values()), tuple(bindings), authors)
+
+
+def _glsl_shader(name: str, module: GlslModule, offered: Symbols) -> Shader:
+    """Declares the textures, samplers and uniforms that GLSL names. A block's field is `u_BLOCK_FIELD` there."""
+    words = frozenset(_WORD.findall(module.text))
+    blocks = {
+        key: block
+        for key, block in offered.items()
+        if isinstance(block, UniformBlock) and any(f"u_{key}_{each}" in words for each in block.struct.fields)
+    }
+    bindings = [
+        Binding(key, item) for key, item in offered.items() if isinstance(item, Image | Sampler) and key in words
+    ]
+    header = ["#version 450"]
+    if blocks:
+        header.append(glsl_uniforms({f"u_{key}": block.struct for key, block in blocks.items()}))
+    for slot, binding in enumerate(bindings, 1):
+        kind = "sampler" if isinstance(binding.resource, Sampler) else "texture2D"
+        header.append(f"layout(binding = {slot}) uniform {kind} {binding.name};")
+    source = Source((("generated bindings", "\n".join(header)), (name, module.text)))
+    authors = {name: module.author} if module.author else {}
+    return Shader(source, tuple(blocks.values()), tuple(bindings), authors, is_glsl=True)
 
 
 @lru_cache(maxsize=256)
@@ -138,15 +169,16 @@ def _generated(wanted: str, name: str, symbol: Symbol) -> str:
         case StaticBuffer(element=StorageStruct() as row):
             return Constant(row.flags[wanted]).wgsl(wanted) if wanted in row.flags else row.wgsl()
     assert isinstance(symbol, Image)
-    return f"fn {wanted}() -> vec2u {{ return {_size_in_use(name, symbol)}; }}"
+    return f"fn {wanted}() -> vec2u {{ return {size_in_use(name, symbol)}; }}"
 
 
-def _size_in_use(name: str, image: Image) -> str:
+def size_in_use(name: str, image: Image) -> str:
     """A WGSL expression for the size of the part of an image that dynamic resolution uses, which is usually all."""
     if not (isinstance(image, Texture) and (divisor := image.viewport_divisor)):
         return f"textureDimensions({name})"
     size = f"u.{'last_' if image.is_history else ''}viewport.size"
-    return size if divisor == 1 else f"({size} + {divisor - 1}u) / {divisor}u"
+    multiple = size if divisor.denominator == 1 else f"{size} * {divisor.denominator}u"
+    return size if divisor == 1 else f"({multiple} + {divisor.numerator - 1}u) / {divisor.numerator}u"
 
 
 def _declare(binding: Binding) -> str:

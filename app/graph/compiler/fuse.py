@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...wgsl.source import LinkError
 from ..faults import Fault, PresetError
@@ -61,7 +61,7 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: b
 
 def _fits(run: list[PixelStep]) -> bool:
     """Whether a run of steps is within the limits of one shader."""
-    arguments = {argument for step in run for argument in step.arguments}
+    arguments = {argument for step in run for argument in (*step.arguments, *step.further_images)}
     blocks = [*(step.params for step in run), *(each for each in arguments if isinstance(each, UniformBlock))]
     return (
         len(run) <= _LONGEST_RUN
@@ -128,7 +128,6 @@ def _pass_of(run: list[PixelStep]) -> Pass:
     except LinkError as error:
         at_fault = next((step for step in reversed(run) if step.shader in str(error)), run[0])
         raise PresetError([Fault(str(error), at_fault.node_id)]) from error
-    authors = {step.shader: step.node_id for step in run if step.shader in step.symbols}
     nodes, threads = tuple(dict.fromkeys(step.node_id for step in run)), Threads(target.size, target.extent)
     scaled = target.viewport_divisor > 0
-    return Pass(" + ".join(nodes), nodes, replace(shader, authors=authors), threads, run=tuple(run), scaled=scaled)
+    return Pass(" + ".join(nodes), nodes, shader, threads, run=tuple(run), scaled=scaled)

@@ -39,12 +39,15 @@ def find_scaling(graph: Graph) -> Scaling:
         if node_id in before and not node.traits.follows_viewport
     ]
     # Any other node that follows the viewport is scaled too, as when the editor views one of its ports.
-    scaled = set(before)
+    scaled, enlarged = set(before), {scaler}
     for node_id, node in graph.nodes.items():
         sources = [graph.wires.get(Socket(node_id, port)) for port in node.inputs]
         taken = [source for source in sources if source and source.node in scaled and _is_screen(graph, source)]
+        if any(source and source.node in enlarged for source in sources):
+            enlarged.add(node_id)
         if taken and node_id != scaler and node_id not in before:
-            if node.traits.follows_viewport and (node.is_identity() or not isinstance(node, Scaler)):
+            follows = node.traits.follows_viewport and node_id not in enlarged
+            if follows and (node.is_identity() or not isinstance(node, Scaler)):
                 scaled.add(node_id)
             else:
                 causes.append(f"'{node_id}' reads {taken[0]}, which it does not enlarge")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
 from ...media.alpha import Alpha
@@ -29,7 +30,7 @@ from .resources import Buffer, DynamicBuffer, Image, Stored, Texture, UniformBlo
 from .settings import Settings
 from .sizes import FULL_SCREEN, Extent, Screen, Size
 from .symbols import Constant, Function, Module, Symbol, Symbols
-from .uniforms import ALWAYS_OFFERED, VIEWPORT
+from .uniforms import ALWAYS_OFFERED, FEEDBACK, FEEDBACK_SOURCE, VIEWPORT
 from .work import Groups, Raster, Threads, Work
 
 Value = TypeVar("Value")
@@ -77,6 +78,11 @@ class Builder:
         part = copy(self)
         part._prefix = f"{self._prefix}{name} "
         return part
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether dynamic resolution shrinks the node's passes, so that they use only a part of each image."""
+        return self._context.scaled
 
     # Inputs
 
@@ -198,9 +204,27 @@ class Builder:
         finite result of one compute pass that runs whenever the reader does.
         """
         current = self.output(of) if isinstance(of, Output) else of
-        history = replace(current, name=f"{current.name} (previous)", is_history=True)
+        history = replace(current, name=f"{current.name} (previous)", is_history=True, render_target=False)
         self._declared.histories[history] = History(self.node_id, current, settles_in, swapped)
         return history
+
+    def feedback(self, of: Texture) -> Texture:
+        """Returns a texture that holds what `of` held at the last earlier time that was drawn, and black after a cut.
+
+        Unlike `previous`, it stays the same however often one time is drawn, and it always fills the present viewport.
+        """
+        held = replace(of, name=f"{of.name} feedback", render_target=False)
+        swapped = self.settings.is_edited  # an exported manifest can describe a copy, but not a swap
+        divisor = Fraction(of.viewport_divisor)
+        reads: Symbols = {
+            "last_result": self.previous(of, swapped=swapped and not of.render_target),
+            "last_held": self.previous(held, swapped=swapped),
+            "feedback": FEEDBACK,
+            "feedback_source": FEEDBACK_SOURCE,
+            "DIVISOR": Constant(f"vec2u({divisor.numerator}, {divisor.denominator})"),
+        }
+        self.compute("temporal/feedback", reads=[reads], writes={"result": held}, label="feedback")
+        return held
 
     def keep(self, resource: Image | Buffer) -> None:
         """Exempts a resource from aliasing, so that edits downstream never have to draw it again."""
@@ -276,9 +300,12 @@ class Builder:
         *,
         gathers: bool = False,
         function: str = "",
-        code: str = "",
+        symbols: Symbols | None = None,
     ) -> None:
-        """Adds a step that can fuse with its neighbours; see PixelNode. `code` is a user's WGSL for `shader`."""
+        """Adds a step that can fuse with its neighbours; see PixelNode.
+
+        `symbols` may supply the module `shader` as text, and what it reads by name. A fused run shares those names.
+        """
         step = PixelStep(
             node_id=self.node_id,
             shader=shader,
@@ -288,7 +315,7 @@ class Builder:
             params=self.params(),
             gathers=gathers,
             arguments=tuple(arguments),
-            symbols={**self._context.constants, **({shader: Module(code)} if code else {})},
+            symbols={**self._context.constants, **(symbols or {})},
         )
         self._declared.steps.append(step)
 

@@ -50,12 +50,17 @@ class PixelStep:
     params: UniformBlock
     gathers: bool  # the function reads other pixels than its own
     arguments: tuple[Argument, ...]
-    symbols: Symbols  # the constants for the node's choices, and any module of a user's own code
+    symbols: Symbols  # the constants for the node's choices, and any module of a user's own code with all that it reads
     specialised: Mapping[str, int] = field(default_factory=dict)  # members of `params` that are compiled in
 
     @property
     def reads(self) -> list[Image]:
-        return [self.source, *(argument for argument in self.arguments if isinstance(argument, Image))]
+        return [self.source, *self.further_images]
+
+    @property
+    def further_images(self) -> list[Image]:
+        """The images that the step reads besides its source."""
+        return [each for each in (*self.arguments, *self.symbols.values()) if isinstance(each, Image)]
 
     @property
     def writes(self) -> list[Texture]:

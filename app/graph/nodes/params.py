@@ -13,9 +13,19 @@ import numpy as np
 from ...errors import suggest
 from ...media.color import srgb_to_linear
 
-ParamKind = Literal["float", "int", "bool", "choice", "color", "vector", "colors", "points", "path", "text", "table"]
+ParamKind = Literal[
+    "float", "int", "bool", "choice", "color", "vec2", "vector", "colors", "points", "path", "text", "table"
+]
 
-_WGSL_TYPES = {"float": "f32", "int": "i32", "bool": "u32", "choice": "u32", "color": "vec3f", "vector": "vec3f"}
+_WGSL_TYPES = {
+    "float": "f32",
+    "int": "i32",
+    "bool": "u32",
+    "choice": "u32",
+    "color": "vec3f",
+    "vec2": "vec2f",
+    "vector": "vec3f",
+}
 
 MAX_ROWS = 32  # the most entries in a list of colours or points
 BACKSLASH_HINT = "In double quotes a backslash starts an escape. Put a Windows path in single quotes, or use / instead."
@@ -36,11 +46,14 @@ class Param:
     fewest: int = 0  # the fewest entries in a list of colours or points
     structural: bool = False  # an edit compiles the graph again, instead of only changing a uniform
     is_line: bool = False  # the text is a single line, such as a name
+    is_code: bool = False  # the text is a shader's source, which the editor opens in its Code panel
+    file_param: str = ""  # for code: the path parameter whose file, if it names one, is used in place of the text
+    example: str = ""  # for a table: a line that the editor shows while the table is empty
 
     @property
     def is_keyable(self) -> bool:
         """Whether the parameter can have keyframes."""
-        return self.kind in ("float", "int", "color", "vector") and not self.structural
+        return self.kind in ("float", "int", "color", "vec2", "vector") and not self.structural
 
     @property
     def wgsl_type(self) -> str | None:
@@ -72,7 +85,7 @@ class Param:
                 return name if self.is_file(name) else name.lower()
             case "color", str(code) if re.fullmatch(r"#[0-9a-fA-F]{6}", code.strip()):
                 return linear_color(code)
-            case "color" | "vector", [_, _, _] as numbers:
+            case ("color" | "vector", [_, _, _] as numbers) | ("vec2", [_, _] as numbers):
                 return tuple(self.parse_number(number) for number in numbers)
             case "colors" | "points", [*rows]:
                 return self._parse_rows(rows)
@@ -110,6 +123,7 @@ class Param:
             "points": "a list of points, as in [[0, 0], [1, 1]]",
             "text": "text in quotes",
             "table": "a table",
+            "vec2": "two numbers, as in [0.5, 0.25]",
             "vector": "three numbers, as in [0, 1.5, 0]",
             "path": "a path in quotes",
         }[self.kind]
@@ -177,6 +191,16 @@ def curve(*, doc: str) -> Any:
 def text(default: str = "", *, doc: str) -> Any:
     """Declares text that may have several lines. It is always structural."""
     return Param("text", default, doc, structural=True)
+
+
+def source_code(default: str, *, file_param: str = "", doc: str) -> Any:
+    """Declares WGSL or GLSL that users edit. `file_param` names a path parameter whose file can take its place."""
+    return Param("text", default, doc, structural=True, is_code=True, file_param=file_param)
+
+
+def table(*, example: str, doc: str) -> Any:
+    """Declares a TOML table, which is empty by default. It is always structural."""
+    return Param("table", {}, doc, structural=True, example=example)
 
 
 def line(default: str = "", *, doc: str) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import count
 from typing import Any, Literal, Protocol, Self
 
@@ -81,7 +82,9 @@ class Texture(Written):
     rule: Extent | None = field(default=None, compare=False)  # the symbolic size; None is a fixed size
     blank: bool = field(default=False, compare=False)  # known to be black, so that a reader may leave it out
     # If above 0, dynamic resolution uses only the top left: the viewport's size over this number.
-    viewport_divisor: int = field(default=0, compare=False)
+    viewport_divisor: int | Fraction = field(default=0, compare=False)
+    # The smaller texture that this one only enlarges, for a reader that works at that size itself.
+    enlarges: Texture | None = field(default=None, compare=False)
     is_history: bool = field(default=False, compare=False)
     alpha: Alpha = field(default=Alpha.OPAQUE, compare=False)
 

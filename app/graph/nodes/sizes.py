@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 Size = tuple[int, int]  # a width and a height, in pixels
 
@@ -22,10 +23,10 @@ class Fixed:
 class Screen:
     """A size in proportion to the output's: a `block` of texels for every square of `divisor` pixels, rounded up.
 
-    `Screen()` is the output's own size, and `Screen(2)` is half resolution.
+    `Screen()` is the output's own size, `Screen(2)` is half resolution, and `Screen(Fraction(4, 3))` is 75%.
     """
 
-    divisor: int = 1
+    divisor: int | Fraction = 1
     block: Size = (1, 1)
 
     def at(self, output: Size) -> Size:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...wgsl.diagnostics import Authorship
 from .resources import Resource
 
 
@@ -43,11 +44,17 @@ class Module:
     """The text of a WGSL module. Offered under the name of a file, it replaces that file and must declare as much."""
 
     text: str
+    author: Authorship | None = None  # set if the text is a user's own code, so that its errors are explained to them
 
     @staticmethod
     def at(name: str) -> Module:
         """The module in the file of this name, for standing in for another."""
         return Module(f"#import {name}")
+
+
+@dataclass(frozen=True)
+class GlslModule(Module):
+    """A whole fragment shader in GLSL, less its bindings. It is drawn as one triangle that covers the target."""
 
 
 Symbol = Resource | Constant | Function | Module

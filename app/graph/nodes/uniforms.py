@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...wgsl.layout import Struct
+from .frame import FRAMES_PER_SECOND
 from .resources import FrameData, Sampler, UniformBlock
 from .sizes import Size
 from .symbols import Symbols
@@ -47,6 +48,21 @@ NO_JITTER = UniformBlock("NoJitter", "", _at_rest, JITTER.struct, steady=True)
 
 HISTORY = UniformBlock(
     "History", "", lambda _, frame: {"valid": frame.elapsed is not None}, Struct("History", valid="u32")
+)
+# For a node whose own last result is an input. `step` counts the times drawn since a cut, and `elapsed` is the seconds
+# since the one before. The runtime fills both blocks; these values are for exports, whose textures start black.
+FEEDBACK = UniformBlock(
+    "Feedback",
+    "",
+    lambda *_: {"step": 1, "elapsed": 1 / FRAMES_PER_SECOND},
+    Struct("Feedback", step="u32", elapsed="f32"),
+)
+# Where that result is to be found. This never changes what is found, so it does not make a pass out of date.
+FEEDBACK_SOURCE = UniformBlock(
+    "FeedbackSource",
+    "",
+    lambda _, frame: {"repeats": False, "last_viewport": frame.viewport},
+    Struct("FeedbackSource", repeats="u32", last_viewport="vec2u"),
 )
 VIEWPORT = UniformBlock("Viewport", "", lambda _, frame: {"size": frame.viewport}, Struct("Viewport", size="vec2u"))
 

@@ -61,7 +61,7 @@ def test_a_file_with_a_bom_and_crlf_is_the_same_code(tmp_path):
     [
         (TINT.replace("helper(color)", "hepler(color)"), "line 7: .*hepler"),
         (TINT.replace("params.gain", "params.gian"), "line 7: .*gian"),
-        (TINT.replace("0.5;", "0.5"), "line 3: "),
+        (TINT.replace("0.5;", "0.5"), "line 2: a `;` is missing"),
         (function("let a = 1;\nreturn 1.0;"), "line 3: "),
         (TINT.replace("fn shade", "fn shape"), "needs `fn shade"),
         ("fn shade(color: vec3f) -> vec3f { return color; }", "shade"),
