@@ -44,7 +44,7 @@ class Numbers(Field):
     """Edits one number, or the components of a point or a vector."""
 
     def build(self) -> None:
-        target, count = self.target, {"float": 1, "int": 1, "points": 2}.get(self.target.spec.kind, 3)
+        target, count = self.target, {"float": 1, "int": 1, "vec2": 2, "points": 2}.get(self.target.spec.kind, 3)
         self.numbers = [NumberField(target.spec, show_unit=count == 1) for _ in range(count)]
         for index, number in enumerate(self.numbers):
             number.dragged.connect(partial(self._change, target.preview, index))

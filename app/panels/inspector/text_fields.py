@@ -1,4 +1,4 @@
-"""The widgets for a shader's code and for the declarations of its parameters."""
+"""The widgets for text of several lines, such as a shader's code, and for tables of declarations."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
-from qtpy.QtWidgets import QPlainTextEdit, QVBoxLayout
+from qtpy.QtWidgets import QPlainTextEdit, QPushButton, QVBoxLayout
 
 from ...graph.formats.patching import one_line_each
 from .. import theme
@@ -39,6 +39,8 @@ class _Editor(QPlainTextEdit):
 class Code(Field):
     """Edits multi-line text, such as WGSL. The text is applied on Ctrl+Enter or on loss of focus."""
 
+    panel_wanted = Signal()  # the user asks to edit the text in the Code panel
+
     def build(self) -> None:
         self._shown: object = None
         self.editor = _Editor()
@@ -51,6 +53,10 @@ class Code(Field):
         self.hint.hide()
         self.editor.modificationChanged.connect(self.hint.setVisible)
         column = QVBoxLayout()
+        if self.target.spec.is_code:
+            self.open_panel = QPushButton("Edit in the Code Panel")
+            self.open_panel.clicked.connect(self.panel_wanted)
+            column.addWidget(self.open_panel)
         column.addWidget(self.editor)
         column.addWidget(self.hint)
         self.row.addLayout(column)
@@ -86,10 +92,10 @@ class Code(Field):
 
 
 class Declarations(Code):
-    """Edits a shader's parameter declarations as TOML, one to a line."""
+    """Edits a table, such as a shader's parameters or ports, as TOML with one entry to a line."""
 
     def text_of(self, value: Any) -> str:
-        self.editor.setPlaceholderText("amount = { default = 0.5, min = 0, max = 1 }")
+        self.editor.setPlaceholderText(self.target.spec.example)
         return one_line_each(value)
 
     def value_of(self, text: str) -> Any:
