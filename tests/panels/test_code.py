@@ -181,3 +181,14 @@ def test_each_new_kind_of_parameter_has_its_widget(open_editor):
     QTest.keyClick(fields["ports"].editor, Key.Key_Return, CONTROL)
     editor.wire("input.depth", "shader.far")
     assert str(editor.nodes["shader"].inputs["far"]) == "input.depth"
+
+
+def test_a_node_inside_a_group_is_edited_under_its_whole_id(open_editor, tmp_path):
+    (tmp_path / "look.toml").write_text(chain_text({"type": "shader", "code": CODE}))
+    text = chain_text("shader", {"type": "group", "id": "look", "source": "look.toml"})
+    editor, panel = open_code(open_editor, parse(text, tmp_path))
+    editor.session.select(["look/shader"])
+    type_after(panel, "return color", ".bgr")
+    panel.apply()
+    assert "color.bgr" in editor.nodes["look/shader"].node.code
+    assert (panel.title.text(), panel.message.text()) == ("look/shader: code", "")

@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from .....errors import suggest
-from .....graph.nodes.contracts.scene import CAMERA
 from .....graph.nodes.params import Param, ParamKind, quoted
-from .....graph.nodes.ports import COLOR, DEPTH, MASK, NORMAL, VELOCITY, Input
+from .....sdk import CAMERA, COLOR, DEPTH, MASK, NORMAL, VELOCITY, Input
 
 MAX_PARAMETERS = 64
 MAX_PORTS = 12  # with the colour input and the history, they stay within WebGPU's 16 textures

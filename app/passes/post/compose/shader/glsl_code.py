@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
-from .....graph.nodes.ports import COLOR, Input
-from .....graph.nodes.resources import Image, Texture, is_filterable
+from .....graph.nodes.resources import is_filterable
 from .....graph.nodes.symbols import GlslModule, Symbol
 from .....graph.nodes.uniforms import FEEDBACK
 from .....graph.nodes.work import Draw, Raster
 from .....media.alpha import Alpha
+from .....sdk import COLOR, Image, Input, Texture
 from .....wgsl import glsl, shadertoy
 from .....wgsl.diagnostics import Authorship
 from .....wgsl.shadertoy import Channel, Setting

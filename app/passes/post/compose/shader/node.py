@@ -9,16 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from .....errors import FileError
-from .....graph.nodes.builder import Builder
-from .....graph.nodes.frame import Frame
 from .....graph.nodes.keyframes import KEYFRAMES
-from .....graph.nodes.node import Node, PixelNode
-from .....graph.nodes.params import file, param, source_code, switch, table
-from .....graph.nodes.ports import COLOR, Input, Output
+from .....graph.nodes.params import source_code, table
 from .....graph.nodes.symbols import Symbols
-from .....graph.nodes.traits import Categories
 from .....paths import version_of
+from .....sdk import COLOR, Builder, Categories, FileError, Frame, Input, Node, Output, PixelNode, file, param, switch
 from .....wgsl import glsl, user_code
 from .declarations import choice_constants, declared_params, declared_ports
 from .glsl_code import build_glsl

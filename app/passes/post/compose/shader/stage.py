@@ -9,12 +9,27 @@ from functools import cache
 
 import numpy as np
 
-from .....graph.nodes.builder import Builder
-from .....graph.nodes.contracts.scene import CAMERA
-from .....graph.nodes.ports import COLOR, DEPTH, MASK, NORMAL, VELOCITY, Input, Kind, Output
-from .....graph.nodes.resources import Image, StaticTexture, Texture, is_filterable
-from .....graph.nodes.sizes import FULL_SCREEN, Screen
-from .....graph.nodes.symbols import Constant, Function, Module, Symbols
+from .....graph.nodes.ports import Kind
+from .....graph.nodes.resources import is_filterable
+from .....graph.nodes.sizes import FULL_SCREEN
+from .....graph.nodes.symbols import Constant, Symbols
+from .....sdk import (
+    CAMERA,
+    COLOR,
+    DEPTH,
+    MASK,
+    NORMAL,
+    VELOCITY,
+    Builder,
+    Function,
+    Image,
+    Input,
+    Module,
+    Output,
+    Screen,
+    StaticTexture,
+    Texture,
+)
 from .....wgsl.diagnostics import Authorship
 
 READING = "post/compose/shader/reading"

@@ -6,12 +6,11 @@ import hashlib
 from collections.abc import Mapping
 from functools import lru_cache
 
-from .....graph.nodes.ports import COLOR
-from .....graph.nodes.resources import Image
 from .....graph.nodes.sizes import FULL_SCREEN
-from .....graph.nodes.symbols import Module, Symbol
+from .....graph.nodes.symbols import Symbol
 from .....graph.nodes.uniforms import FEEDBACK
 from .....media.alpha import Alpha
+from .....sdk import COLOR, Image, Module
 from .....wgsl import user_code
 from .....wgsl.diagnostics import Authorship
 from .....wgsl.user_code import ENTRY, Offered, UserCode, scoped_name
