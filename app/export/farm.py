@@ -12,7 +12,7 @@ from uuid import uuid4
 import numpy as np
 
 from ..cluster import Cluster
-from ..errors import FileError
+from ..errors import FileError, warn
 from ..graph.document.model import Document
 from ..media.alpha import Alpha
 from ..outputs import scratch_folder, using_scratch_folder
@@ -35,6 +35,10 @@ def write_on_cluster(
     to one rendered on a single machine. `counting` wraps the frame numbers to report progress.
     """
     export, parts = replace(export, output=export.output.absolute()), cluster.split(numbers, _MAX_PART_FRAMES)
+    looped = [name for name, entry in document.nodes.items() if entry.node and entry.node.traits.has_feedback]
+    if looped and len(parts) > 1:
+        warn(f"each frame of {looped[0]} needs the one before it, so one worker draws them all.")
+        parts = [numbers]
     with scratch_folder(export.output) as folder:
         results = cluster.map(partial(_render_part, document, export, cluster.adapter, folder), parts)
         with closing(_collected(parts, results)) as arriving:

@@ -89,8 +89,8 @@ def draw_frames(export: Export, engine: Engine, seed: int, times: Iterable[float
     """
     waiting: list[Callable[[], Rendered]] = []
     try:
-        for time in times:
-            engine.settle(time, seed)
+        for index, time in enumerate(times):
+            engine.settle(time, seed, follows=index > 0)
             earlier = [finish() for finish in waiting]
             waiting = []
             waiting.append(_start_reading(export, engine))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,6 +16,7 @@ from ..graph.compiler.plan import Pass, Plan
 from ..graph.compiler.resolve import resolve
 from ..graph.compiler.stages import compile_graph
 from ..graph.document.model import Document
+from ..graph.faults import Fault, PresetError
 from ..graph.nodes.resources import (
     Buffer,
     DynamicBuffer,
@@ -66,8 +67,13 @@ def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
     `settings` must feed the input node with textures, so that no scene passes are compiled. Raises UnsupportedError
     for a pass that the manifest cannot describe, as a plug-in's may be.
     """
+    settings = replace(settings, is_edited=False)
     graph = resolve(document, settings)
     plan = compile_graph(graph, settings)
+    for step in plan.passes:
+        if step.shader.is_glsl:
+            cause = "this shader is GLSL, which an export of WGSL cannot hold. Rewrite it in WGSL, or bypass the node."
+            raise PresetError([Fault(cause, step.nodes[0], "code")], document.origin)
     for warning in plan.hints.warnings:
         warn(warning)
     frame = plan.frame(graph.nodes, document.time, seed=document.seed, first_number=document.first_frame)

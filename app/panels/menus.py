@@ -30,7 +30,7 @@ from .viewport.panel import Viewport
 Entry = QAction | QMenu | None  # None is a separator
 
 _PALETTE_WIDTH = 520
-_PANEL_KEYS = {"Probe": "B"}  # the key after Ctrl+K that shows a panel, where it is not the panel's initial
+_PANEL_KEYS = {"Probe": "B", "Code": "D"}  # the key after Ctrl+K that shows a panel, where it is not its initial
 
 
 def add_menus(bar: QMenuBar, menus: Mapping[str, Iterable[Entry]]) -> None:

@@ -22,6 +22,7 @@ from .actions import button_for, make_action, make_toggle
 from .background_jobs import BackgroundJobs
 from .browser import Browser
 from .canvas.panel import Canvas
+from .code.panel import CodePanel
 from .compare import Compare
 from .files import Files
 from .inspector.panel import Inspector
@@ -63,6 +64,7 @@ class Window(QMainWindow):
         self.scopes = ScopesPanel(preview)
         self.resources = ResourcesPanel(preview)
         self.source = SourcePanel(session, preview)
+        self.code = CodePanel(session)
         self.docks: dict[str, QDockWidget] = {}
         self.remarks = theme.label(muted=True)
         self._adapter = theme.label(muted=True)
@@ -146,7 +148,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._ticker.isActive():
             return
-        if self.files.may_discard():
+        if self.code.may_close() and self.files.may_discard():
             self.settings.setValue("geometry", self.saveGeometry())
             self.settings.setValue("docks", self._docks_before or self.saveState())
             self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
@@ -206,6 +208,7 @@ class Window(QMainWindow):
             "Timings": (self.timings, self._timings_shown),
             "Resources": (self.resources, lambda on: want("resources", wanted=on)),
             "WGSL": (self.source, lambda on: want("sources", wanted=on)),
+            "Code": (self.code, None),
         }
         for name, (panel, on_shown) in panels.items():
             self.docks[name] = QDockWidget(name, self)
@@ -247,6 +250,8 @@ class Window(QMainWindow):
         for signal in (self.canvas.view_wanted, self.probe.view_wanted, self.resources.view_wanted):
             signal.connect(self.viewport.show_source)
         self.inspector.action_wanted.connect(self.jobs.run_action)
+        self.inspector.code_panel_wanted.connect(partial(self.show_panel, "Code"))
+        self.inspector.code_panel_wanted.connect(self.code.editor.setFocus)
         self.compare.started.connect(partial(self.show_panel, "Compare"))
         self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
         self.browser.applied.connect(self.canvas.refit)
@@ -341,6 +346,7 @@ class Window(QMainWindow):
         self.canvas.viewed = self.preview.showing.view.source
         self.canvas.diagram.show_selection(self.session.selection, self.canvas.viewed)
         self.inspector.refresh(*self._notes)
+        self.code.show_faults(self._notes[0])
         self.timings.show_selection()
         self.source.show_selection()
         self._show_remarks()

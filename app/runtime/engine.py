@@ -232,9 +232,14 @@ class Engine:
         self.executor.wait()
         return next((timings for timings in self.executor.take_timings() if timings.frame == number), None)
 
-    def settle(self, time: float, seed: int) -> None:
-        """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame."""
+    def settle(self, time: float, seed: int, *, follows: bool = False) -> None:
+        """Draws from a cut until temporal passes have converged, so the image depends on no earlier frame.
+
+        If this frame `follows` the last one in a clip, a node that reads its own last result still finds it.
+        """
         self.last_frame = None
+        if follows:
+            self._accumulation.continue_feedback()
         while not self.settled:
             self.draw(time, seed, mode=AccumulationMode.REFINE)
             if frames := self.plan.frames:

@@ -73,6 +73,7 @@ ALIKE_AT_BOTH_ENDS = {"auto_exposure.adaptation", "tone.hdr_only", "noir.keep"}
 ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamps.py counts its lists
 # tests/geometry and test_pacing.py count what these change.
 ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
+ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read; see test_shader_history.py
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28

@@ -9,7 +9,7 @@ import wgpu
 TEXEL_BYTES = {"rgba8unorm": 4, "r32float": 4, "rgba16float": 8, "rgba32float": 16}
 
 
-def replay(folder, inputs, frame=None, seed=None):
+def replay(folder, inputs, frame=None, seed=None, frames=1):
     manifest = json.loads((folder / "manifest.json").read_text())
     device = wgpu.gpu.request_adapter_sync().request_device_sync()
     usage = wgpu.TextureUsage
@@ -27,7 +27,7 @@ def replay(folder, inputs, frame=None, seed=None):
             device.queue.write_texture({"texture": texture}, data, layout, texture.size)
 
     encoder = device.create_command_encoder()
-    for step in manifest["passes"]:
+    for step in manifest["passes"] * frames:
         bound = [
             bind(device, folder, textures, binding, {"frame": frame, "seed": seed}) for binding in step["bindings"]
         ]

@@ -57,6 +57,7 @@ class Traits:
     follows_viewport: bool = False  # its shaders keep to the viewport, so dynamic resolution may shrink it
     draws_geometry: bool = False  # its passes read triangles, which makes a frame that runs them costly
     is_wiring: bool = False  # it only organises the graph, as a group does, and is gone before the compile
+    has_feedback: bool = False  # it reads its own last result, so a clip's frames must be drawn in order
 
 
 class TraitKeywords(TypedDict, total=False):
@@ -68,3 +69,4 @@ class TraitKeywords(TypedDict, total=False):
     follows_viewport: bool
     draws_geometry: bool
     is_wiring: bool
+    has_feedback: bool

@@ -52,6 +52,7 @@ class Inspector(QScrollArea):
 
     refused = Signal(str)  # why a typed value was refused
     action_wanted = Signal(str, str)  # the name of one of a node's actions, and the node's id
+    code_panel_wanted = Signal()
 
     def __init__(self, session: Session, group_actions: Callable[[str], Sequence[QAction]]) -> None:
         """`group_actions` gives the actions to offer as buttons while a group, given by its id, is selected."""
@@ -167,6 +168,8 @@ class Inspector(QScrollArea):
         for name, spec in entry.node_type.params.items() if entry.node_type else ():
             target = Target(self._session, node_id, name, spec, self.refused.emit)
             self.fields[name] = (Line if spec.is_line else _FIELDS.get(spec.kind, Numbers))(target)
+            if isinstance(field := self.fields[name], Code):
+                field.panel_wanted.connect(self.code_panel_wanted)
             caption = self.captions[name] = Caption(target)
             limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
             limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
