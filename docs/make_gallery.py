@@ -32,12 +32,13 @@ def main() -> None:
         picture = Image.fromarray(engine.read()).convert("RGB")
         picture.resize(SHOWN, Image.Resampling.LANCZOS).save(DOCS / "images" / "gallery" / f"{name}.jpg", quality=80)
         about = preset.text.splitlines()[0].removeprefix("# ")
-        nodes = [node for node in preset.nodes if node not in (*preset.borrowed, "input", "output")]
+        nodes = [node for node in preset.types if node not in (*preset.borrowed, "input", "output")]
+        controls = [f"`{control}`" for control in preset.controls]
         lines += [
             "",
             f"## `{name}`",
             "",
-            f"{about} Nodes: {', '.join(nodes)}.",
+            f"{about} Nodes: {', '.join(nodes)}. Controls: {', '.join(controls)}.",
             "",
             f"![{name}](images/gallery/{name}.jpg)",
         ]

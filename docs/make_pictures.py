@@ -20,6 +20,7 @@ import frameloom
 from frameloom.editor.layout.scope import Scope
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.edits import added
+from frameloom.editor.session.groups import with_preset_appended
 from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.session import Session
 from frameloom.editor.session.splicing import inserted
@@ -27,6 +28,7 @@ from frameloom.graph.document.model import Budget, Document
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
 from frameloom.panels.window import DEFAULT_SIZE, Window
+from frameloom.paths import shipped_presets
 
 DOCS = Path(__file__).resolve().parent
 IMAGES = DOCS / "images"
@@ -82,6 +84,11 @@ def main() -> None:
         window.canvas.fit_finish()
         save(window, "wipe")
         window.compare.stop.trigger()
+
+        session.apply(with_preset_appended(room, shipped_presets()["crt"], None)[0])
+        session.enter("crt")
+        save(window, "group", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
+        session.enter(None)
 
         session.apply(ending_in(room, "invert", amount=0.9))
         session.select(["invert"])

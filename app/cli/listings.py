@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
 from textwrap import wrap
@@ -158,7 +159,7 @@ def _markdown_of(node_type: type[Node]) -> list[str]:
 
 def _text_of(node_type: type[Node]) -> list[str]:
     """Describes a node type for a terminal."""
-    ports = {"Inputs": node_type.inputs, "Outputs": node_type.outputs}
+    ports: dict[str, Mapping[str, Port]] = {"Inputs": node_type.inputs, "Outputs": node_type.outputs}
     sections = {title: [(f"{n} ({_carried_by(p)})", p.doc) for n, p in side.items()] for title, side in ports.items()}
     sections["Parameters"] = [
         (

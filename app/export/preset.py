@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import FrameloomError
+from ..graph.document.entry import Entry
 from ..graph.document.grouping import made_local
-from ..graph.document.model import Document, Entry
+from ..graph.document.model import Document
 from ..graph.formats.finish import as_finish, split
 from ..graph.formats.links import own_links
 from ..graph.formats.preset_file import MAX_BYTES

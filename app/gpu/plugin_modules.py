@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 import wgpu
 
 from ..graph.compiler.plan import Pass
 from ..graph.compiler.plugin_faults import PluginShaderError
+from ..wgsl.diagnostics import Authorship, Finding, explain, marks_in
 
-# A line that naga quotes, with carets under part of it. It also quotes the lines around, but without them.
-_MARKED = re.compile(r"^ *(\d+) (│.*)\n *(│[ │]*)(\^+)", re.MULTILINE)
-_QUOTED = re.compile(r"^ *(\d+) │", re.MULTILINE)
-_HANDLE = re.compile(r" (?:Some\()?\[\d+\]\)?")  # naga's own number for an expression or a type
+_PLUGIN = Authorship("", lines=range(0), names=(), params=())  # a plug-in may use any name in its shader
 
 
 def plugin_shader_module(device: wgpu.GPUDevice, step: Pass, code: str) -> wgpu.GPUShaderModule | None:
@@ -23,21 +19,10 @@ def plugin_shader_module(device: wgpu.GPUDevice, step: Pass, code: str) -> wgpu.
     try:
         return device.create_shader_module(label=step.name, code=code)
     except wgpu.GPUError as error:
-        report, source = str(error).split("Caused by")[-1], step.shader.source
-        marks = _MARKED.findall(report)
-        lines = [mark[0] for mark in marks] or _QUOTED.findall(report)[:1]
-        places = [source.locate(int(line)) for line in lines]
+        source, marks = step.shader.source, marks_in(str(error), code)
+        places = [source.locate(mark.line) for mark in marks]
         if places and places[-1][0] in step.shader.authors:
             return None
-        cause = _cause_in(report)
-        for _, quoted, indent, carets in marks[-1:]:
-            faulty = quoted[len(indent) :][: len(carets)]
-            cause = cause if faulty in cause else f"in `{faulty}`: {cause}"
+        line, cause = explain(Finding(str(error), marks[-1] if marks else None, code, code, _PLUGIN, is_glsl=False))
+        places[-1:] = [source.locate(line)] if line else []
         raise PluginShaderError(step.nodes, source, places, cause) from error
-
-
-def _cause_in(report: str) -> str:
-    """The headline of naga's report, with its last note, which has the detail of a validation error."""
-    headline = re.search(r"error: *(.+)", report)
-    notes = re.findall(r"^ *= (.+)", report, re.MULTILINE)
-    return _HANDLE.sub("", ": ".join([headline[1], *notes[-1:]]) if headline else " ".join(report.split()))[:400]

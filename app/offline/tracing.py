@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from ..cluster import Cluster
 from ..errors import FrameloomError
-from ..graph.document.model import Document, Entry
+from ..graph.document.entry import Entry
+from ..graph.document.model import Document
 from ..graph.nodes.contracts.lighting import SHADING
 from ..graph.nodes.node import Node
 from ..graph.nodes.ports import Kind, Socket

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..gpu.timings import Timings
-from ..graph.document.model import Document, Entry
+from ..graph.document.entry import Entry
+from ..graph.document.model import Document
 from ..graph.nodes.keyframes import Track
 from ..graph.nodes.traits import Role
 

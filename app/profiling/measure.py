@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ..errors import warn
-from ..gpu.timings import Timings, percentiles, why_missing
+from ..gpu.timings import Timings, why_missing
 from ..graph.document.model import Document
 from ..graph.nodes.frame import FRAMES_PER_SECOND
 from ..graph.nodes.params import Param
@@ -49,9 +49,7 @@ def benchmark(
     if why := why_missing(frames):
         warn(f"GPU times are missing, as {why}.")
     workload = Workload.of(engine).having_drawn(counted)
-    groups = {name: percentiles(frame.node_ms(name) for frame in frames) for name in document.groups}
-    timed = {name: times for name, times in groups.items() if times["p50"] is not None}
-    return Benchmark(frames, workload, {**summarize(workload, frames), "groups": timed})
+    return Benchmark(frames, workload, summarize(workload, frames))
 
 
 def measure(

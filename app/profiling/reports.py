@@ -87,7 +87,9 @@ class EarlierRun:
 
 
 def summarize(workload: Workload, frames: Sequence[Timings]) -> dict[str, Any]:
-    """Returns a run's summary, ready for JSON: the workload, and percentiles of each pass's time and the totals."""
+    """Returns a run's summary, ready for JSON: the workload, and percentiles for each pass, group and total."""
+    group_ids = frames[-1].groups if frames else ()
+    groups = {name: percentiles(frame.node_ms(name) for frame in frames) for name in group_ids}
     by_name = [{step.name: step.ms for step in frame.passes} for frame in frames]
     return {
         "adapter": workload.adapter,
@@ -101,6 +103,7 @@ def summarize(workload: Workload, frames: Sequence[Timings]) -> dict[str, Any]:
             {"name": name, "nodes": list(nodes), **percentiles(times.get(name) for times in by_name)}
             for name, nodes in workload.passes
         ],
+        "groups": {name: times for name, times in groups.items() if times["p50"] is not None},
     }
 
 

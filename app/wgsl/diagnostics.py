@@ -1,4 +1,4 @@
-"""Rewrites the reports of naga, wgpu's shader compiler, as messages for the author of a shader node.
+"""Rewrites the reports of naga, wgpu's shader compiler, as messages for the author of a shader node or a plug-in.
 
 naga gives only text, which names its own handles and types. Each report that is known here becomes a sentence in the
 words of the user's code, and any other is passed on with those internals taken out.
@@ -292,7 +292,7 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], Finding], str]], ...] = (
     (r'expected `;`, found "(.*)"', lambda found, _: f"a `;` is missing before `{found[1]}`."),
     (
         r"operations forbidden at this stage",
-        lambda _, at: f"{at.quote} works only in a fragment shader, and a WGSL node is a compute shader.",
+        lambda _, at: f"{at.quote} works only in a fragment shader, and this pass is a compute shader.",
     ),
     (
         r"name `(\w+)` is a reserved keyword",

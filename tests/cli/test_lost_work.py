@@ -140,11 +140,11 @@ def test_ctrl_c_within_a_finaliser_still_stops_a_command(run, monkeypatch):
         def __del__(self):
             signal.raise_signal(signal.SIGINT)
 
-    def settle_slowly(*arguments, settle=Engine.settle):
+    def settle_slowly(*arguments, settle=Engine.settle, **options):
         Doomed()
         for _ in range(200):
             time.sleep(0.01)
-        settle(*arguments)
+        settle(*arguments, **options)
 
     monkeypatch.setattr(Engine, "settle", settle_slowly)
     assert (run("render bw --plate photo.png -o a.png")[0], Path("a.png").exists()) == (130, False)

@@ -51,7 +51,7 @@ def test_the_standard_frame_opens_on_few_nodes_with_their_ports_legible(open_edi
     editor.qtbot.wait(20)
     shown = editor.canvas.diagram.nodes
     assert {"cascades", "probes", "ssr", "taa", "input", "tone", "output"} <= shown.keys()
-    assert len(shown) <= 14
+    assert len(shown) <= 13
     assert max(len(item.look.shape.inputs) for item in shown.values()) <= 8
     assert editor.canvas.zoom >= 0.62
 

@@ -44,7 +44,7 @@ def test_edits_of_wgsl_and_python_show_and_broken_ones_keep_the_picture(open_edi
     pid, good = preview.link.pid, preview.pixels
 
     plugins.write("look.wgsl", pixel_function("look", "colour"))
-    wait_for(editor, lambda: f"nodes.look: {wgsl}, line 2: no definition" in remarks.text())
+    wait_for(editor, lambda: f"nodes.look: {wgsl}, line 2: unknown name" in remarks.text())
     session.apply(session.document.with_values("look", amount=0.5))
     assert (editor.settle() is good, len(preview.faults)) == (True, 1)
     plugins.write("look.wgsl", "#import gain\n" + pixel_function("look", "GAIN * color * params.amount"))

@@ -99,9 +99,9 @@ UNIFORMS = "derived = {'extra': 'vec2f'}\ndef uniforms(self, frame):\n    return
         ),
         ("", "fn look(color: vec3f) -> vec3f { return color; }", "but has `fn look(color: vec3f) -> vec3f`."),
         ("gathers = True", pixel_function("look"), "{wgsl} must have `fn look(source: texture_2d<f32>, pixel: Pixel,"),
-        ("", pixel_function("look", "colour"), "{wgsl}, line 2: no definition in scope for identifier: `colour`"),
+        ("", pixel_function("look", "colour"), "{wgsl}, line 2: unknown name `colour`. Did you mean `color`?"),
         ("", pixel_function("look", "(color"), "{wgsl}, line 2: this `(` is never closed."),
-        ("", pixel_function("look", "color.rg"), "{wgsl}, line 2: in `color.rg`: Function 'look' is invalid"),
+        ("", pixel_function("look", "color.rg"), "{wgsl}, line 2: `color.rg` has the wrong type: `look` must return"),
         ("", "/* ( /* { */ */ // [\n" + pixel_function("look") + "}", "{wgsl}, line 5: this `}}` closes nothing."),
         ("", "#import absent\n" + pixel_function("look"), "absent.wgsl is missing."),
         ("def prepare(self, passes):\n    return [][0]", "", "{python}, line 6: IndexError: list index out of range"),
@@ -179,7 +179,7 @@ def test_an_edit_of_a_providers_wgsl_is_checked_again_and_blamed_on_it_and_not_o
     assert plan_of(document).passes
     for wgsl, message in (
         (good.replace("sun_reaching", "b"), " lacks `fn sun_reaching"),
-        (good.replace("0.5", "half"), ", line 1: no definition"),
+        (good.replace("0.5", "half"), ", line 1: unknown name"),
     ):
         path.write_text(wgsl)
         with pytest.raises(frameloom.PresetError) as raised:

@@ -11,7 +11,7 @@ import pytest
 import frameloom
 from frameloom.cli.doctor import _plugin_states
 from frameloom.cli.main import main
-from frameloom.graph.document.model import Entry
+from frameloom.graph.document.entry import Entry
 from frameloom.graph.formats import presets, saving
 from frameloom.graph.nodes.node import NODE_TYPES, PLUGINS
 from frameloom.paths import user_plugin_folder

@@ -111,6 +111,9 @@ class Editor:
 
     def fill(self, field, text):
         """Replaces a line of text, and presses Return."""
+        field.activateWindow()  # shortcuts go by the focus, whichever widget is sent the key
+        field.setFocus()
+        QApplication.processEvents()
         QTest.keyClick(field, Qt.Key.Key_A, CONTROL)
         QTest.keyClicks(field, text)
         QTest.keyClick(field, Qt.Key.Key_Return)

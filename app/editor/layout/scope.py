@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from ...errors import FrameloomError
+from ...graph.document.entry import Entry
 from ...graph.document.group import SEPARATOR, Group
 from ...graph.document.grouping import linked_positions, refusal_of_link, with_members_added
 from ...graph.document.hierarchy import inlined, through_ports
-from ...graph.document.model import Document, Entry, Position, free_name
+from ...graph.document.model import Document, Position, free_name
 from ...graph.document.validate import why_cyclic, why_mismatched
 from ...graph.nodes.node import Node
 from ...graph.nodes.ports import ANY, Input, Kind, Output, Socket

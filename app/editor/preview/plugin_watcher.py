@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
-from ...graph.document.model import Document, Entry
+from ...graph.document.entry import Entry
+from ...graph.document.model import Document
 from ...graph.formats.preset_file import absolute
 from ...graph.nodes.node import PLUGINS
 from ...paths import version_of

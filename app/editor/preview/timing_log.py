@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -133,9 +133,10 @@ class TimingLog:
             for node_id, own in passes.items()
         }
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, document: Document) -> dict[str, Any]:
         """Returns the timing table's contents in the format of `frameloom bench --json`."""
-        summary, by_pass = summarize(self.workload, self.whole_frames()), self.by_pass()
+        frames = [replace(frame, groups=document.contents) for frame in self.whole_frames()]
+        summary, by_pass = summarize(self.workload, frames), self.by_pass()
         return {**summary, "passes": [{**step, **by_pass[step["name"]]} for step in summary["passes"]]}
 
     def _comparable(self) -> list[_LoggedFrame]:

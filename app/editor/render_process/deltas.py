@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...graph.document.model import Document, Entry
+from ...graph.document.entry import Entry
+from ...graph.document.model import Document
 
 # The document without its nodes, and the nodes by id, with None for each that is unchanged.
 Delta = tuple[Document, dict[str, Entry | None]]

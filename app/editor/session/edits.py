@@ -12,9 +12,10 @@ from pathlib import Path
 
 from ...errors import FrameloomError
 from ...graph.document.controls import with_controls_of
+from ...graph.document.entry import Entry
 from ...graph.document.group import Rect
 from ...graph.document.grouping import check_own, check_room, refusal_of_link, with_members_added, with_ports_declared
-from ...graph.document.model import Document, Entry, Position, free_name
+from ...graph.document.model import Document, Position, free_name
 from ...graph.document.validate import why_cyclic
 from ...graph.faults import PresetError
 from ...graph.formats.loading import Sources, from_table, relinked

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ...errors import FrameloomError
 from ...graph.document import grouping
+from ...graph.document.entry import Entry
 from ...graph.document.group import SEPARATOR
 from ...graph.document.hierarchy import through_ports
-from ...graph.document.model import Document, Entry, Position
+from ...graph.document.model import Document, Position
 from ...graph.formats import saving
 from ...graph.formats.links import with_links
 from ...graph.formats.loading import Sources, relinked

@@ -12,7 +12,8 @@ from PIL import Image
 
 from ...errors import FrameloomError
 from ...gpu.device import Device
-from ...graph.document.model import Document, Entry
+from ...graph.document.entry import Entry
+from ...graph.document.model import Document
 from ...graph.formats.finish import as_finish, frame_ids, split, standard, with_finish
 from ...graph.formats.presets import open_preset
 from ...graph.nodes.sizes import Size

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..document.drawn import as_drawn
+from ..document.entry import Entry
 from ..document.hierarchy import behind_port
-from ..document.model import Document, Entry
+from ..document.model import Document
 from ..document.order import in_order
 from ..document.validate import find_faults, missing_output
 from ..faults import Fault, PresetError

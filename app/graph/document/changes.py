@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from ..nodes.traits import Role
 from .drawn import tone_mapped_twice
-from .model import Document, Entry
+from .entry import Entry
+from .model import Document
 
 
 def same_structure(before: Document, after: Document, within: Collection[str] | None = None) -> bool:

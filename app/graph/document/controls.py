@@ -13,8 +13,9 @@ from ..nodes.keyframes import KEYFRAMES, Track
 from ..nodes.params import Param, quoted
 from ..nodes.ports import Socket
 from ..nodes.wiring import SOURCE, GroupNode
+from .entry import Entry, as_written, lacks_parameter
 from .group import CONTROLS, Control, Ends, Group
-from .model import Document, Entry, as_written, free_name, lacks_parameter
+from .model import Document, free_name
 
 MAX_CONTROLS = 64
 BOUND = Param("float", 0.0, "An end of a control's range.", range=(-1e9, 1e9))

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from ..nodes.node import Node
 from ..nodes.ports import Socket
+from .entry import Entry
 from .hierarchy import inlined, through_ports
-from .model import Document, Entry
+from .model import Document
 from .order import find_cycle, in_order
 
 

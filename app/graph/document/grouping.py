@@ -12,9 +12,10 @@ from ..nodes.ports import COLOR, Socket
 from ..nodes.wiring import SOURCE, GroupNode
 from .controls import with_controls_handed_up
 from .drawn import tone_mapped_twice
+from .entry import Entry
 from .group import CONTROLS, MAX_DEPTH, SEPARATOR, Group
 from .hierarchy import inlined, through_ports
-from .model import MAX_NODES, Document, Entry, Position, free_name
+from .model import MAX_NODES, Document, Position, free_name
 
 
 def check_room(document: Document, count: int) -> None:

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..nodes.ports import Socket
+from .entry import Entry
 from .group import Group
-from .model import Document, Entry, free_name
+from .model import Document, free_name
 
 
 def inlined(document: Document) -> Document:

@@ -2,161 +2,24 @@
 
 from __future__ import annotations
 
-import builtins
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
 
-from ...errors import suggest
 from ..faults import Fault
 from ..nodes.keyframes import KEYFRAMES, Track
-from ..nodes.node import NODE_TYPES, PLUGINS, Node
-from ..nodes.params import Param, quoted
+from ..nodes.node import NODE_TYPES, Node
+from ..nodes.params import Param
 from ..nodes.ports import ANY, Kind, Socket
-from ..nodes.traits import Role, Traits
-from ..nodes.wiring import SOURCE, GroupNode
+from ..nodes.traits import Role
+from .entry import Entry, as_written, omit
 from .group import SEPARATOR, Control, Group, Rect
 
 Position = tuple[float, float]
 
 MAX_NODES = 2000
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One node as the document records it. Paths among its values are absolute."""
-
-    type: str
-    values: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Socket] = field(default_factory=dict)
-    bypass: bool = False
-    group: Group | None = None  # set if the node is a group, whose values are then those of its controls
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Leaves the cached node out of a pickle, as a specialised node type exists only in its own process."""
-        return {name: vars(self)[name] for name in ("type", "values", "inputs", "bypass", "group")}
-
-    @property
-    def node_type(self) -> builtins.type[Node] | None:
-        return None if self.node is None else type(self.node)
-
-    @property
-    def traits(self) -> Traits:
-        """The traits of the node's type; the defaults if that type is unknown."""
-        return NODE_TYPES.get(self.type.lower(), Node).traits
-
-    @property
-    def node(self) -> Node | None:
-        """The node with every valid value applied, or None if its type is unknown."""
-        return self._parsed[0]
-
-    @property
-    def stand_in(self) -> Node | None:
-        """The neutral node that is drawn in place of a bypassed one, if its type has such a node."""
-        neutral = self.node.bypassed() if self.bypass and self.node else None
-        return neutral and neutral.replace(keyframes={})
-
-    @property
-    def faults(self) -> tuple[Fault, ...]:
-        """The faults in the node's type and values. `validate.find_faults` adds those in its wires."""
-        return self._parsed[1]
-
-    @cached_property
-    def files(self) -> tuple[str, ...]:
-        """The paths of the files that the node's values name."""
-        params = self.node.params if self.node else {}
-        return tuple(value for key, value in self.values.items() if key in params and params[key].is_file(value))
-
-    def setting_of(self, name: str) -> tuple[Any, Track]:
-        """A parameter's plain value and its keyframes. The node's type must have that parameter."""
-        assert self.node is not None
-        return self.node.value_of(name), self.node.keyframes.get(name, Track())
-
-    def with_track(self, name: str, track: Track) -> Entry:
-        """Returns the entry with a parameter's keyframes replaced, or removed if the track is empty."""
-        old = self.values[KEYFRAMES] if isinstance(self.values.get(KEYFRAMES), dict) else {}
-        if not track.keys and name not in old:
-            return self
-        table = {**old, name: track.written()} if track.keys else _omit(old, [name])
-        return replace(self, values={**self.values, KEYFRAMES: table} if table else _omit(self.values, [KEYFRAMES]))
-
-    def with_group(self, group: Group) -> Entry:
-        """Returns a group's entry with that `group`, and without the values and keys of controls that it has lost."""
-        lost = (self.group.controls.keys() if self.group else set[str]()) - group.controls.keys()
-        entry = self
-        for name in lost:
-            entry = entry.with_track(name, Track())
-        return self if group == self.group else replace(entry, values=_omit(entry.values, lost), group=group)
-
-    def renamed(self, name_of: Callable[[str], str]) -> Entry:
-        """Returns the entry with every node id that it mentions passed through `name_of`."""
-        inputs = {port: Socket(name_of(node), name) for port, (node, name) in self.inputs.items()}
-        group = self.group and self.group.renamed(name_of)
-        return self if (inputs, group) == (self.inputs, self.group) else replace(self, inputs=inputs, group=group)
-
-    def _unspecialised_type(self) -> builtins.type[Node] | None:
-        if self.group is None:
-            return NODE_TYPES.get(self.type.lower())
-        specs = {name: control.spec for name, control in self.group.controls.items()}
-        return GroupNode.having(specs, is_linked=self.group.link is not None)
-
-    @cached_property
-    def _parsed(self) -> tuple[Node | None, tuple[Fault, ...]]:
-        node_type = self._unspecialised_type()
-        if node_type is None:
-            cause = f"unknown node type {quoted(self.type)}." if self.type else "the node needs a type, in quotes."
-            advice = PLUGINS.advice_on_unknown_type(self.type)
-            return None, (Fault(f"{cause} {suggest(self.type, NODE_TYPES)}{advice}", key="type"),)
-        values: dict[str, Any] = {}
-        faults: list[Fault] = []
-        if self.group and (link := self.group.link) and link.fault:  # its controls are unknown, not faulty
-            unread = Entry(self.type, _omit(self.values, self.values.keys() - {SOURCE}))
-            return unread.node, unread.faults or (Fault(link.fault, key=SOURCE),)
-        try:
-            node_type = node_type.specialised(self.values)
-        except ValueError as error:
-            faults.append(Fault(error.args[1], key=error.args[0]))
-        for key, written in self.values.items():
-            if key in node_type.params:
-                try:
-                    values[key] = node_type.params[key].parse(written)
-                except ValueError as error:
-                    faults.append(Fault(str(error), key=key))
-            elif key == KEYFRAMES:
-                values[key] = _tracks_of(node_type, written, faults)
-            elif key == "bypass":
-                faults.append(Fault(f"expected true or false, found {quoted(written)}.", key=key))
-            elif key == "inputs":
-                faults.append(Fault('expected wires, as in { color = "tone.color" }.', key=key))
-            else:
-                advice = suggest(key, [*node_type.params, "inputs", "bypass", KEYFRAMES])
-                faults.append(Fault(f"{lacks_parameter(node_type)} {advice}", key=key, blocks=False))
-        return node_type(**values), tuple(faults)
-
-
-def lacks_parameter(node_type: type[Node]) -> str:
-    """The sentence for a key that is none of a node type's parameters."""
-    if issubclass(node_type, GroupNode):
-        return "there is no such control."
-    return f"{node_type.type_name} has no such parameter."
-
-
-def _tracks_of(node_type: type[Node], table: object, faults: list[Fault]) -> dict[str, Track]:
-    """Parses a node's `keyframes` table into a track for each parameter, adding any problems to `faults`."""
-    if not isinstance(table, dict):
-        faults.append(Fault("expected keys for each parameter, as in { strength = [[0, 0], [1, 1]] }.", key=KEYFRAMES))
-        return {}
-    tracks = {}
-    for name, written in table.items():
-        try:
-            if name not in node_type.params:
-                raise ValueError(f"{lacks_parameter(node_type)} {suggest(name, node_type.params)}")
-            tracks[name] = Track.parse(node_type.params[name], written)
-        except ValueError as error:
-            faults.append(Fault(str(error), key=f"{KEYFRAMES}.{name}"))
-    return tracks
 
 
 @dataclass(frozen=True)
@@ -334,13 +197,13 @@ class Document:
         """Returns a copy in which a parameter has its default value and no keyframes."""
         document = self.with_track(node_id, key, Track())
         entry = document.nodes[node_id]
-        return document.with_entry(node_id, replace(entry, values=_omit(entry.values, [key])))._driving(node_id, [key])
+        return document.with_entry(node_id, replace(entry, values=omit(entry.values, [key])))._driving(node_id, [key])
 
     def with_values_at(self, node_id: str, time: float, /, **values: Any) -> Document:
         """Returns a copy with these parameters set. A parameter that has keyframes gets a key at `time` instead."""
         node = self.nodes[node_id].node
         tracks = node.keyframes if node else {}
-        document = self.with_values(node_id, **_omit(values, tracks))
+        document = self.with_values(node_id, **omit(values, tracks))
         for name in values.keys() & tracks.keys():
             document = document.with_track(node_id, name, tracks[name].with_key(time, values[name]))
         return document
@@ -397,13 +260,13 @@ class Document:
             if group := entry.group:
                 entry = entry.with_group(replace(group.without(node_ids), members=tuple(members_left(group.members))))
             cut = [port for port, source in entry.inputs.items() if source.node in node_ids]
-            return replace(entry, inputs=_omit(entry.inputs, cut)) if cut else entry
+            return replace(entry, inputs=omit(entry.inputs, cut)) if cut else entry
 
         node_ids = set(node_ids)
-        nodes = {node_id: unwired(entry) for node_id, entry in _omit(self.nodes, node_ids).items()}
-        budget = self.budget and replace(self.budget, nodes=_omit(self.budget.nodes, node_ids))
+        nodes = {node_id: unwired(entry) for node_id, entry in omit(self.nodes, node_ids).items()}
+        budget = self.budget and replace(self.budget, nodes=omit(self.budget.nodes, node_ids))
         budget = budget if budget and (budget.frame_ms or budget.nodes) else None
-        document = replace(self, nodes=nodes, positions=_omit(self.positions, node_ids), budget=budget)
+        document = replace(self, nodes=nodes, positions=omit(self.positions, node_ids), budget=budget)
         emptied = [name for name, group in document.groups.items() if group.is_empty and not self.groups[name].is_empty]
         return document.without_nodes(emptied) if emptied else document
 
@@ -435,16 +298,16 @@ class Document:
         """Returns a copy with the output `source` wired to the input `sink`, replacing any wire into `sink`."""
         entry = self.nodes[sink.node]
         inputs = {**entry.inputs, sink.port: source}
-        return self.with_entry(sink.node, replace(entry, inputs=inputs, values=_omit(entry.values, ["inputs"])))
+        return self.with_entry(sink.node, replace(entry, inputs=inputs, values=omit(entry.values, ["inputs"])))
 
     def without_wire(self, sink: Socket) -> Document:
         """Returns a copy without the wire into the input `sink`."""
         entry = self.nodes[sink.node]
-        return self.with_entry(sink.node, replace(entry, inputs=_omit(entry.inputs, [sink.port])))
+        return self.with_entry(sink.node, replace(entry, inputs=omit(entry.inputs, [sink.port])))
 
     def with_bypass(self, node_id: str, bypass: bool) -> Document:
         entry = self.nodes[node_id]
-        return self.with_entry(node_id, replace(entry, bypass=bypass, values=_omit(entry.values, ["bypass"])))
+        return self.with_entry(node_id, replace(entry, bypass=bypass, values=omit(entry.values, ["bypass"])))
 
     def with_positions(self, positions: Mapping[str, Position]) -> Document:
         """Returns a copy with these nodes moved on the editor's canvas."""
@@ -455,12 +318,3 @@ def free_name(stem: str, taken: Collection[str]) -> str:
     """Returns the first of `stem`, `stem_2`, `stem_3` and so on that is not taken."""
     candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return next(name for name in candidates if name not in taken)
-
-
-def as_written(value: Any) -> Any:
-    """Converts a value to the form in which TOML would give it back, with lists in place of tuples."""
-    return [as_written(member) for member in value] if isinstance(value, tuple) else value
-
-
-def _omit(mapping: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    return {key: value for key, value in mapping.items() if key not in keys}

@@ -12,9 +12,10 @@ from ..nodes.ports import Socket
 from ..nodes.traits import Role
 from .controls import control_faults
 from .drawn import as_drawn, file_of
+from .entry import Entry
 from .group import MAX_DEPTH
 from .hierarchy import through_ports
-from .model import Document, Entry
+from .model import Document
 from .order import find_cycle, in_order
 
 TOO_DEEP = f"groups are nested more than {MAX_DEPTH} deep."

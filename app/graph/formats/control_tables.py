@@ -21,8 +21,9 @@ from ..document.controls import (
     with_drives_applied,
     with_preset_group,
 )
+from ..document.entry import as_written
 from ..document.group import SEPARATOR, Control, Ends
-from ..document.model import Document, as_written
+from ..document.model import Document
 from ..faults import Fault
 from ..nodes.keyframes import KEYFRAMES, Track
 from ..nodes.params import Param, quoted

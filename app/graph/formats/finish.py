@@ -14,8 +14,9 @@ from functools import cache
 from ...errors import suggest
 from ...paths import PRESETS
 from ..document.controls import with_controls_of
+from ..document.entry import Entry
 from ..document.hierarchy import inlined
-from ..document.model import Document, Entry, free_name
+from ..document.model import Document, free_name
 from ..faults import Fault
 from ..nodes.traits import Role
 from .group_tables import with_local_groups

@@ -10,9 +10,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..document.controls import with_preset_group
+from ..document.entry import Entry, as_written
 from ..document.group import SEPARATOR, Group, Link
 from ..document.hierarchy import inlined, through_ports
-from ..document.model import MAX_NODES, Document, Entry, as_written
+from ..document.model import MAX_NODES, Document
 from ..nodes.keyframes import KEYFRAMES, Track
 from ..nodes.params import quoted
 from ..nodes.ports import Socket

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..document.controls import drives_in, is_following
+from ..document.entry import Entry
 from ..document.group import SEPARATOR
 from ..document.hierarchy import through_ports
-from ..document.model import Document, Entry
+from ..document.model import Document
 from ..nodes.keyframes import KEYFRAMES
 from ..nodes.ports import Socket
 from .control_tables import control_table

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from ...errors import suggest
+from ..document.entry import Entry
 from ..document.group import Rect
-from ..document.model import MAX_NODES, Budget, Document, Entry, Look, Position
+from ..document.model import MAX_NODES, Budget, Document, Look, Position
 from ..faults import Fault, PresetError
 from ..nodes.params import BACKSLASH_HINT, TIME, Param, quoted
 from ..nodes.ports import Socket

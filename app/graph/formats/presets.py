@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ...errors import suggest
 from ...paths import shipped_presets
+from ..document.entry import lacks_parameter
 from ..document.group import CONTROLS
 from ..document.grouping import refusal_of_link
-from ..document.model import Document, lacks_parameter
+from ..document.model import Document
 from ..document.validate import find_faults, why_no_bypass
 from ..faults import Fault, PresetError
 from ..nodes.keyframes import Track

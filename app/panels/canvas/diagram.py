@@ -22,12 +22,13 @@ from ...editor.preview.timing_log import NodeTime
 from ...graph.document.drawn import tone_mapped_twice
 from ...graph.document.model import Document
 from ...graph.faults import Fault
-from ...graph.nodes.ports import Socket
+from ...graph.nodes.ports import COLOR, NORMAL, Socket
 from ...graph.nodes.traits import Role
 from .. import theme
 from .decorations import GRIP, backdrop_item, history_item, run_item
 from .items import NodeItem, NodeLook, WireItem, port_color, port_of
 
+_TELLING = {COLOR: 0, NORMAL: 1}  # the kinds of image that best show what a group does
 _BATCH, _BETWEEN_BATCHES_MS = 32, 40
 _SKIPPED = "This node is skipped, as its colour has been tone mapped already by a node from another preset."
 
@@ -204,10 +205,11 @@ class Diagram(QGraphicsScene):
         ]
 
     def _pictured_by(self, node_id: str) -> str:
-        """The node whose thumbnail a node shows: for a closed group, the one behind its first image output."""
+        """The node whose thumbnail a node shows: for a closed group, the one behind its most telling output."""
         look = self.nodes[node_id].look
         outputs = look.node_type.outputs.values() if look.is_group and look.node_type else ()
-        sources = (self._scope.real_source(Socket(node_id, port.name)) for port in outputs if port.kind.format)
+        images = sorted((port for port in outputs if port.kind.format), key=lambda port: _TELLING.get(port.kind, 2))
+        sources = (self._scope.real_source(Socket(node_id, port.name)) for port in images)
         return next((source.node for source in sources if source), node_id)
 
     def _show_some_times(self) -> None:

@@ -12,7 +12,8 @@ from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, 
 
 from ...editor.session.session import Session
 from ...editor.session.target import Target
-from ...graph.document.model import Document, Entry
+from ...graph.document.entry import Entry
+from ...graph.document.model import Document
 from ...graph.faults import Fault
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.wiring import SOURCE

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QPalette
@@ -114,8 +115,8 @@ class TimingPanel(QWidget):
         self.unfused = make_toggle(self, "&Unfused", lambda on: preview.show(fuse=not on), "Ctrl+U")
         self.file_actions = [
             action("Set a &Budget…", self.edit_budget, "Ctrl+Shift+B"),
-            action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._log.summary()))),
-            action("Export &JSON…", partial(self._export, ".json", lambda path: write_json(path, self._log.summary()))),
+            action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._summary()))),
+            action("Export &JSON…", partial(self._export, ".json", lambda path: write_json(path, self._summary()))),
             action(
                 "Export a Chrome &Trace…",
                 partial(self._export, ".trace.json", lambda path: write_trace(path, list(self._log))),
@@ -204,6 +205,9 @@ class TimingPanel(QWidget):
         rows = [self.table.row_of(item) for item in self.table.selectedItems()]
         self._session.select(node_id for row in rows if isinstance(row.key, tuple) for node_id in reversed(row.key))
         self.nodes_chosen.emit()
+
+    def _summary(self) -> dict[str, Any]:
+        return self._log.summary(self._session.document)
 
     def _export(self, suffix: str, write: Callable[[Path], None]) -> None:
         if not self._log:

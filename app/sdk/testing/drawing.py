@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...errors import FrameloomError
 from ...gpu.device import open_device
-from ...graph.document.model import Document, Entry
+from ...graph.document.entry import Entry
+from ...graph.document.model import Document
 from ...graph.formats import presets
 from ...graph.nodes.node import NODE_TYPES, Node
 from ...graph.nodes.ports import COLOR, DEPTH, NORMAL, Socket

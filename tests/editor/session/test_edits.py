@@ -95,13 +95,16 @@ def test_an_arranged_graph_runs_left_to_right_without_overlaps(name):
         assert at[upper][0] != at[lower][0] or at[upper][1] + shapes[upper].room < at[lower][1]
 
 
+def values_in(document):
+    nodes = {key: entry.node for key, entry in document.nodes.items()}
+    return {(key, name): node.value_of(name) for key, node in nodes.items() for name in node.params}
+
+
 @pytest.mark.parametrize("name", ["standard", *shipped_finishes()])
 def test_a_preset_tried_on_a_frame_is_that_preset_in_that_light(name):
     mine = tried_on(frame(daylight__hour=9), presets.load("crt"))
     tried, preset = tried_on(mine, presets.load(name)), changed(presets.load(name), daylight__hour=9)
-    assert {key: vars(entry.node) for key, entry in tried.nodes.items()} == {
-        key: vars(e.node) for key, e in preset.nodes.items()
-    }
+    assert values_in(tried) == values_in(preset)
     assert {key: entry.inputs for key, entry in tried.nodes.items()} == {
         key: e.inputs for key, e in preset.nodes.items()
     }

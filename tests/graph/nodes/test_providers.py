@@ -62,7 +62,8 @@ def replaced(preset, **types):
     text = (ROOT / "presets" / f"{preset}.toml").read_text()
     for old, new in types.items():
         text = text.replace(f'"{old}.', f'"{new}.')
-    nodes = {name: table for name, table in tomlkit.parse(text).unwrap()["nodes"].items() if name not in types}
+    tables = tomlkit.parse(text).unwrap()["nodes"]
+    nodes = {name: table for name, table in tables.items() if name not in types and table["type"] != "group"}
     nodes |= {name: {"type": name} for name in types.values()}
     return presets.checked(parse(tomlkit.dumps({"format": 1, "nodes": nodes})))
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from ...document.model import as_written
+from ...document.entry import as_written
 from ...nodes.keyframes import KEYFRAMES
 from ...nodes.node import NODE_TYPES
 from .expand import EXTRAS_KEY, Expanded, as_graph, expand, table_in, table_key_of
