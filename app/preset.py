@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from .errors import FrameloomError, suggest, warn
+from .errors import FileError, FrameloomError, suggest, warn
 from .graph.document import controls, grouping
 from .graph.document.group import CONTROLS
 from .graph.document.hierarchy import behind_port, inlined, through_ports
@@ -80,6 +80,14 @@ class Preset(Document):
         preset.save("look.toml")
     """
 
+    def __init__(self, nodes: Mapping[str, Any] | None = None, *arguments: Any, **members: Any) -> None:
+        if isinstance(nodes, str | os.PathLike):
+            raise FrameloomError(f"Preset() makes an empty preset. To read one, call frameloom.load({str(nodes)!r}).")
+        super().__init__({} if nodes is None else nodes, *arguments, **members)
+
+    def __repr__(self) -> str:
+        return f"<Preset {self.name or self.origin!r} of {len(self.types)} nodes>"
+
     @property
     def types(self) -> dict[str, str]:
         """The type of every node, by id, including groups, the nodes inside them and a finish's scene stage."""
@@ -129,13 +137,14 @@ class Preset(Document):
         """Sets "node.param", "node.bypass" or "controls.name", as `Renderer.set` does, replacing any keyframes."""
         return cast(Preset, presets.with_setting(self, name, to_builtin(value)))
 
-    def animate(self, name: str, keys: Iterable[Iterable[object]]) -> Preset:
-        """Gives a parameter or a control keyframes, each `(time, value)` or `(time, value, ease)`."""
+    def animate(self, name: str, keys: Iterable[Iterable[object]] | Mapping[float, object]) -> Preset:
+        """Gives a parameter or a control keyframes, each `(time, value)` or `(time, value, ease)`, or by time."""
         node_id, key = presets.parameter_named(self, name)
         node_type = self.nodes[node_id].node_type
         spec = node_type.params.get(key) if node_type else None
         try:
-            track = Track.parse(spec or Param("bool", False, ""), to_builtin([list(each) for each in keys]))
+            rows = keys.items() if isinstance(keys, Mapping) else keys
+            track = Track.parse(spec or Param("bool", False, ""), to_builtin([list(each) for each in rows]))
         except (ValueError, TypeError) as error:
             raise PresetError([Fault(str(error), key=name)]) from error
         return cast(Preset, self.with_track(node_id, key, track))
@@ -160,9 +169,10 @@ class Preset(Document):
             added = added.connect(source, f"{node}.{port}")
         return added
 
-    def remove(self, *nodes: str) -> Preset:
+    def remove(self, *nodes: str | Iterable[str]) -> Preset:
         """Removes nodes, with their wires and, for a group, all that it holds."""
-        return cast(Preset, self.without_nodes(self.with_members(map(self._own_id_of, nodes))))
+        node_ids = [self._own_id_of(name) for each in nodes for name in _names_in(each)]
+        return cast(Preset, self.without_nodes(self.with_members(node_ids)))
 
     def connect(self, source: str, sink: str) -> Preset:
         """Wires the output "node.port" to the input "node.port", in place of any wire into that input."""
@@ -190,7 +200,7 @@ class Preset(Document):
         """Makes a group with the id `group` around these nodes, which keep their ids."""
         self._check_free(group)
         with _refusing():
-            return cast(Preset, grouping.grouped(self, [self._id_of(node) for node in nodes], group))
+            return cast(Preset, grouping.grouped(self, [self._id_of(node) for node in _names_in(nodes)], group))
 
     def ungroup(self, group: str) -> Preset:
         """Dissolves a group. `look/tape` becomes `tape`, and the group's controls pass to whatever is around it."""
@@ -200,7 +210,7 @@ class Preset(Document):
     def publish(
         self,
         name: str,
-        drives: str | Mapping[str, tuple[Any, Any]],
+        drives: str | Sequence[str] | Mapping[str, tuple[Any, Any]],
         *,
         default: float | None = None,
         min: float = 0,
@@ -210,8 +220,8 @@ class Preset(Document):
     ) -> Preset:
         """Adds a control. Its `name` is "controls.name" or "name" for the preset, or "group.name" for a group.
 
-        `drives` is one "node.param", whose kind, range and value the control takes over. Or it maps several to their
-        values at the control's `min` and `max`; the control then starts at `default`, or else at `min`.
+        `drives` is one "node.param" or a list of them; the control takes over the first one's kind, range and value.
+        Or it maps each to its values at the control's `min` and `max`; the control then starts at `default` or `min`.
 
         Example:
             preset.publish("wear", {"tape.strength": (0, 1), "grain.strength": (0.02, 0.2)}, default=0.5)
@@ -221,12 +231,17 @@ class Preset(Document):
         if dot and (holder != CONTROLS or holder in self.groups):
             document, group_id = self, self._group_id_of(holder)
         with _refusing():
-            if isinstance(drives, str):
-                document, where = controls.published(document, group_id, presets.parameter_named(self, drives), name)
+            if drives and not isinstance(drives, Mapping):
+                targets = [presets.parameter_named(self, target) for target in _names_in(drives)]
+                document, where = controls.published(document, group_id, targets[0], name)
                 control = document.groups[group_id].controls[name]
                 spec = replace(control.spec, unit=unit or control.spec.unit, doc=doc or control.spec.doc)
-                return cast(Preset, controls.with_control(document, where, replace(control, spec=spec)))
-            ends = {presets.parameter_named(self, target): to_builtin(pair) for target, pair in drives.items()}
+                control = replace(control, spec=spec, drives=dict.fromkeys(targets, control.drives[targets[0]]))
+                document = controls.with_control(document, where, control)
+                edited = cast(Preset, document)
+                return edited if default is None else edited.set(str(where), default)
+            pairs = drives.items() if isinstance(drives, Mapping) else ()
+            ends = {presets.parameter_named(self, target): to_builtin(pair) for target, pair in pairs}
             control = controls.ranged_control(ends, *to_builtin([min, max, min if default is None else default]))
             control = replace(control, spec=replace(control.spec, unit=unit, doc=doc))
             controls.check_new(document, Socket(group_id, name))
@@ -237,8 +252,14 @@ class Preset(Document):
         return saving.dumps(self, Path(folder).absolute())
 
     def save(self, path: PathLike) -> None:
-        """Writes the preset to a file, whole or not at all, with its paths relative to that file."""
-        saving.save(self, Path(path))
+        """Writes the preset to a file, whole or not at all, with its paths relative to that file.
+
+        It refuses to replace a file whose name does not end in .toml, unless the preset was read from that file.
+        """
+        target = Path(path)
+        if target.suffix.lower() != ".toml" and target.is_file() and target.resolve() != Path(self.origin).resolve():
+            raise FileError(f"{target} exists and is no .toml file, so it is not replaced with a preset.")
+        saving.save(self, target)
 
     def _id_of(self, name: str) -> str:
         if (node_id := self.find(name)) not in self.nodes:
@@ -256,9 +277,12 @@ class Preset(Document):
         return group_id
 
     def _check_free(self, node_id: str) -> None:
-        if not isinstance(node_id, str) or not node_id or node_id in self.nodes:
-            advice = f" Try {quoted(self.free_id(node_id))}." if node_id and isinstance(node_id, str) else ""
-            raise PresetError([Fault(f"{quoted(node_id)} is not a free id for a node.{advice}")])
+        if not isinstance(node_id, str) or not node_id:
+            raise PresetError([Fault(f"the first argument is the new node's id, which {quoted(node_id)} cannot be.")])
+        if node_id in self.nodes:
+            owner = ": the scene stage of a finish has it" * (node_id in self.borrowed)
+            cause = f"{quoted(node_id)} is not a free id for a node{owner}. Try {quoted(self.free_id(node_id))}."
+            raise PresetError([Fault(cause)])
 
     def _sinks(self, name: str) -> tuple[Socket, ...]:
         """The inputs that "node.port" stands for: itself, or those behind a group's port."""
@@ -290,6 +314,10 @@ def loads(text: str, folder: PathLike = ".") -> Preset:
     if len(text) > MAX_BYTES:
         raise PresetError([Fault(f"the text is over the limit of {MAX_BYTES // 10**6} MB for a preset.")])
     return _warned_of(presets.checked(presets.parse_preset(text, Path(folder), "")))
+
+
+def _names_in(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def to_builtin(value: object) -> Any:

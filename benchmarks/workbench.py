@@ -24,6 +24,8 @@ from qtpy.QtWidgets import QApplication
 import frameloom
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.session import Session
+from frameloom.graph.document.controls import ranged_control, with_control
+from frameloom.graph.document.grouping import grouped
 from frameloom.graph.document.model import Document
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
@@ -72,6 +74,17 @@ def large_graph(plate: Path) -> Document:
     return document.with_values("input", plate=str(plate))
 
 
+def in_groups(document: Document) -> Document:
+    """Returns the large graph in groups of 24 nodes, each with a control that drives its vignettes."""
+    node_ids = list(document.nodes)[1:-1]
+    for start in range(0, len(node_ids), 24):
+        members = node_ids[start : start + 24]
+        document = grouped(document, members, group_id := document.free_id("group"))
+        drives = {Socket(name, "strength"): (0, 0.1) for name in members if name.startswith("vignette")}
+        document = with_control(document, Socket(group_id, "amount"), ranged_control(drives, 0, 1, 0))
+    return document
+
+
 def spread(seconds: list[float]) -> str:
     median, p95 = 1000 * statistics.median(seconds), 1000 * statistics.quantiles(seconds, n=20)[-1]
     return f"{median:.1f} ms at the median, {p95:.1f} at p95"
@@ -99,11 +112,11 @@ def pan(window: Window) -> list[float]:
     return times
 
 
-def drag_a_slider(window: Window) -> str:
+def drag_a_slider(window: Window, node_id: str, name: str) -> str:
     """Drags a slider, and summarises the time of each move: its event, its render request and its repaint."""
-    window.session.select(["vignette_60"])
+    window.session.select([node_id])
     pause(0.3)
-    field, times = window.inspector.fields["strength"].numbers[0], []
+    field, times = window.inspector.fields[name].numbers[0], []
     work = []  # this thread's CPU time, which excludes any time for which the render process took the core
     QTest.mousePress(field, Qt.MouseButton.LeftButton, pos=QPoint(10, 5))
     for step in range(100):
@@ -159,7 +172,11 @@ def main() -> None:
         Image.radial_gradient("L").resize((320, 180)).save(Path(home, "plate.png"))
         session.adopt(large_graph(Path(home, "plate.png")), None)
         settle()
-        print(f"a parameter edit among {NODES} nodes: {drag_a_slider(window)}")
+        print(f"a parameter edit among {NODES} nodes: {drag_a_slider(window, 'vignette_60', 'strength')}")
+        session.apply(in_groups(flat := session.document))
+        settle()
+        print(f"a control that drives six of them, in groups of 24: {drag_a_slider(window, 'group_10', 'amount')}")
+        session.apply(flat)
         settle()
         for name, dock in window.docks.items():
             dock.setVisible(name == "Graph")

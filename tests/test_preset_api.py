@@ -140,3 +140,24 @@ def test_the_example_sweeps_a_control_and_plots_it(tmp_path, capsys, qapp):
     assert float(rows[0][3]) > float(rows[1][3]) > float(rows[2][3]) == 0
     plotted = np.asarray(Image.open(tmp_path / "plot.png").convert("RGB"))
     assert all((plotted == color).all(axis=2).sum() > 100 for color in ([0x2A, 0x6F, 0xB0], [0xC2, 0x41, 0x2D]))
+
+
+def test_the_forms_that_people_try_first_work_or_are_refused_clearly(tmp_path):
+    preset = frameloom.load("film")
+    both = frameloom.load("standard").publish("both", ["vignette.strength", "exposure.stops"], default=0.25)
+    assert (both.get("exposure.stops"), both.get("vignette.strength")) == pytest.approx((0.25, 0.25))
+    assert preset.remove(["grain", "sepia"]) == preset.remove("grain", "sepia")
+    assert preset.group("g", "sepia") == preset.group("g", ["sepia"])
+    assert preset.animate("grain.size", {0: 1, 2: 3}).get("grain.size", 1) == 2
+    assert repr(preset) == f"<Preset 'Film' of {len(preset.types)} nodes>"
+    (photo := tmp_path / "photo.png").write_bytes(b"pixels")
+    for mistake, cause in (
+        (lambda: preset.save(photo), "is no .toml file"),
+        (lambda: frameloom.Preset("film"), "call frameloom.load"),
+        (lambda: frameloom.render(preset, size=160), "two whole numbers"),
+        (lambda: preset.add("blend", "vignette"), "the scene stage of a finish has it"),
+        (lambda: preset.group(["grain"], "g"), "the first argument is the new node's id"),
+    ):
+        with pytest.raises(frameloom.FrameloomError, match=cause):
+            mistake()
+    assert photo.read_bytes() == b"pixels"

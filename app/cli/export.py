@@ -13,7 +13,7 @@ from ..export.shaders import export_shaders, exported_files
 from ..gpu.device import open_device
 from ..graph.document.model import Document
 from ..graph.formats import presets
-from ..graph.formats.finish import frame_ids
+from ..graph.formats.finish import frame_ids, frame_nodes
 from ..graph.nodes.node import InputNode
 from ..graph.nodes.params import Param
 from ..graph.nodes.resources import External
@@ -62,6 +62,7 @@ def run(options: argparse.Namespace) -> int:
         raise FileError(f"{target}: the target is a .cube, a .toml, or a folder with no extension.")
     with shared.opened(options.preset, options) as document:
         presets.input_of(document)
+        _warn_of_scene_nodes(document)
         if suffix != ".toml":
             _warn_of_keyframes(document)
         if not suffix:
@@ -101,6 +102,13 @@ def _as_shaders(document: Document, options: argparse.Namespace) -> dict[str, by
         size, output_format, fuse=not options.no_fuse, feeds=feeds, max_texture_side=probe.max_texture_side
     )
     return export_shaders(document, settings)
+
+
+def _warn_of_scene_nodes(document: Document) -> None:
+    """Names the nodes that were added before the input node, which may be mistaken for part of the finish."""
+    added = frame_ids(document) - {*document.borrowed, *frame_nodes()}
+    if names := [name for name, entry in document.nodes.items() if name in added and not entry.traits.is_wiring]:
+        warn(f"an export starts at the input node, so it leaves out {', '.join(names[:12])}{'…' * (len(names) > 12)}.")
 
 
 def _warn_of_keyframes(document: Document) -> None:

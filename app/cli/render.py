@@ -15,7 +15,7 @@ from typing import Any
 from ..cluster import Cluster, connected
 from ..errors import FrameloomError, warn
 from ..export.farm import write_on_cluster
-from ..export.pictures import QUALITY, Export, draw_frames, write_frames
+from ..export.pictures import QUALITY, Export, draw_frames, node_with_feedback, write_frames
 from ..gpu.device import open_device
 from ..graph.document.model import Document
 from ..graph.nodes.frame import parse_rate
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
         if frames is None:
             output = _write_still(document, export, engine or Engine(open_device(options.adapter)), cluster)
         else:
-            output, frames = export.output, _remaining_frames(export, frames, options)
+            output, frames = export.output, _remaining_frames(document, export, frames, options)
             if not frames:
                 return 0
             if cluster:
@@ -178,7 +178,9 @@ def _frames_to_render(options: argparse.Namespace, timeline: Timeline | None, is
     return frames
 
 
-def _remaining_frames(export: Export, frames: Sequence[int], options: argparse.Namespace) -> Sequence[int]:
+def _remaining_frames(
+    document: Document, export: Export, frames: Sequence[int], options: argparse.Namespace
+) -> Sequence[int]:
     """Returns the frames that still need rendering: all of them or, with --resume, those that have no file yet."""
     if export.delivery or not (options.resume or options.scheduler):
         return frames
@@ -191,6 +193,9 @@ def _remaining_frames(export: Export, frames: Sequence[int], options: argparse.N
         return frames
     missing = [number for number in frames if not _is_written(export.path_of(number))]
     say(f"{len(frames) - len(missing)} of the {len(frames)} frames are already there.")
+    if 0 < len(missing) < len(frames) and (looped := node_with_feedback(document)):
+        warn(f"each frame of {looped} needs the one before it, so those before a missing frame are drawn again.")
+        return [number for number in frames if number <= missing[-1]]
     return missing
 
 

@@ -17,7 +17,7 @@ from ..graph.document.model import Document
 from ..media.alpha import Alpha
 from ..outputs import scratch_folder, using_scratch_folder
 from ..runtime.engine import worker_engine
-from .pictures import Export, Rendered, draw_frames, write_frames
+from .pictures import Export, Rendered, draw_frames, node_with_feedback, write_frames
 
 _MAX_PART_FRAMES = 48  # frames in one task: few enough to redo, but enough to be worth a seek in a video
 
@@ -35,9 +35,8 @@ def write_on_cluster(
     to one rendered on a single machine. `counting` wraps the frame numbers to report progress.
     """
     export, parts = replace(export, output=export.output.absolute()), cluster.split(numbers, _MAX_PART_FRAMES)
-    looped = [name for name, entry in document.nodes.items() if entry.node and entry.node.traits.has_feedback]
-    if looped and len(parts) > 1:
-        warn(f"each frame of {looped[0]} needs the one before it, so one worker draws them all.")
+    if len(parts) > 1 and (looped := node_with_feedback(document)):
+        warn(f"each frame of {looped} needs the one before it, so one worker draws them all.")
         parts = [numbers]
     with scratch_folder(export.output) as folder:
         results = cluster.map(partial(_render_part, document, export, cluster.adapter, folder), parts)

@@ -82,6 +82,12 @@ class Rendered:
         write_image(path, self.pixels, depth=depth, is_color=self.is_color, alpha=self.alpha)
 
 
+def node_with_feedback(document: Document) -> str | None:
+    """The id of a node that reads its own last result, so that a clip's frames must be drawn in order, or None."""
+    running = ((node_id, entry.node) for node_id, entry in document.nodes.items() if not entry.bypass)
+    return next((node_id for node_id, node in running if node and node.traits.has_feedback), None)
+
+
 def draw_frames(export: Export, engine: Engine, seed: int, times: Iterable[float]) -> Generator[Rendered]:
     """Yields the converged image at each of `times`, reading each one back while the next is drawn.
 

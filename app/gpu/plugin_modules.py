@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import wgpu
 
 from ..graph.compiler.plan import Pass
@@ -23,6 +25,7 @@ def plugin_shader_module(device: wgpu.GPUDevice, step: Pass, code: str) -> wgpu.
         places = [source.locate(mark.line) for mark in marks]
         if places and places[-1][0] in step.shader.authors:
             return None
-        line, cause = explain(Finding(str(error), marks[-1] if marks else None, code, code, _PLUGIN, is_glsl=False))
+        own = re.sub("//.*", "", dict(source.modules).get(places[-1][0], "")) if places else ""
+        line, cause = explain(Finding(str(error), marks[-1] if marks else None, code, own, _PLUGIN, is_glsl=False))
         places[-1:] = [source.locate(line)] if line else []
         raise PluginShaderError(step.nodes, source, places, cause) from error

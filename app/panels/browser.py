@@ -156,6 +156,11 @@ class Browser(QWidget):
         if cache_key != self._cache_key:
             self._stop_rendering()
             self._cache_key, self.thumbnails = cache_key, {}
+        self.thumbnails = {
+            path: thumbnail
+            for path, thumbnail in self.thumbnails.items()
+            if all(version_of(name) == version for name, version in thumbnail.links)
+        }
         if self.job:
             self._collect_thumbnails(self.job)
         elif (

@@ -58,7 +58,8 @@ class Files:
         session = self._session
         if session.dragging or QApplication.activeModalWidget() or QApplication.activePopupWidget():
             return
-        if reloaded := session.reload_links():
+        links = {name: session.document.groups[name].link for name in session.reload_links()}
+        if reloaded := [name for name, link in links.items() if link and not link.fault]:  # a fault has its banner
             self._notify(f"Reloaded {', '.join(reloaded)}, whose source has changed on disk.")
         try:
             document = session.changed_on_disk()

@@ -41,6 +41,7 @@ _TIMINGS_EVERY_MS = 250
 _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
 _NOTICE_MS, _OUTCOME_MS = 10_000, 120_000  # a job's outcome stays longer, as the user may be away when it ends
+_LONG_WAIT = 3  # seconds
 
 
 class Window(QMainWindow):
@@ -67,6 +68,8 @@ class Window(QMainWindow):
         self.code = CodePanel(session)
         self.docks: dict[str, QDockWidget] = {}
         self.remarks = theme.label(muted=True)
+        self._remarks_color = theme.MUTED
+        self.waiting = theme.label()
         self._adapter = theme.label(muted=True)
         self._shown = Document()
         self._shown_faults = preview.faults
@@ -221,7 +224,7 @@ class Window(QMainWindow):
         self.remarks.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.statusBar().addWidget(self.remarks, 1)
         self.layout_buttons = {name: button_for(action, name.capitalize()) for name, action in self.layouts.items()}
-        for widget in (self.jobs, self._adapter, *self.layout_buttons.values()):
+        for widget in (self.waiting, self.jobs, self._adapter, *self.layout_buttons.values()):
             self.statusBar().addPermanentWidget(widget)
 
     def _build_menus(self) -> None:
@@ -252,10 +255,12 @@ class Window(QMainWindow):
         self.inspector.action_wanted.connect(self.jobs.run_action)
         self.inspector.code_panel_wanted.connect(partial(self.show_panel, "Code"))
         self.inspector.code_panel_wanted.connect(self.code.editor.setFocus)
+        self.canvas.show_wanted.connect(partial(self.show_panel, "Graph"))
         self.compare.started.connect(partial(self.show_panel, "Compare"))
         self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
         self.browser.applied.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
+        self.canvas.commands.groups.list_presets = self.browser.presets
         self.canvas.file_saved.connect(self.files.note_group_saved)
 
     def _restore(self) -> None:
@@ -296,7 +301,15 @@ class Window(QMainWindow):
 
     def _tick(self) -> None:
         self.preview.tick()
+        self._show_waiting()
         self._tick_fast() if self.preview.busy else self._ticker.setInterval(_IDLE_TICK_MS)
+
+    def _show_waiting(self) -> None:
+        """Says so when the renderer has long been busy with one request, as with a very slow shader."""
+        seconds = int(self.preview.link.busy_seconds) if self.preview.link else 0
+        text = f"Waiting for the renderer: {seconds} s" if seconds >= _LONG_WAIT and self.preview.pictures else ""
+        if text != self.waiting.text():
+            self.waiting.setText(text)
 
     def _session_changed(self, change: Change) -> None:
         session = self.session
@@ -311,7 +324,7 @@ class Window(QMainWindow):
             self._timings_soon()
         if change == "scope":
             self.show_costs()
-        if change in ("opened", "scope"):
+        if change in ("opened", "scope") and not self.canvas.return_to_level(is_new_document=change == "opened"):
             self.canvas.fit_finish() if self.layouts["artist"].isChecked() else self.canvas.fit_all()
         if change not in ("time", "selection"):
             self.undo.setEnabled(session.can_undo)
@@ -357,5 +370,8 @@ class Window(QMainWindow):
         self.inspector.show_reports(*((last_frame.states, last_frame.options) if last_frame else ({}, {})))
         remarks = [*map(str, faults[:8]), *map(str, warnings[:8]), *(last_frame.warnings if last_frame else ())]
         remarks[:0] = self.preview.plugin_failures
+        if (color := theme.FAULT if faults or self.preview.plugin_failures else theme.MUTED) != self._remarks_color:
+            self._remarks_color = color
+            theme.tint(self.remarks, self.remarks.foregroundRole(), color)
         self.remarks.setText("    ".join(remarks).replace("\n", " ")[:400])
         self.remarks.setToolTip(theme.tooltip("\n".join(remarks)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
@@ -44,8 +44,8 @@ _HISTORY_GAP = 0.25  # seconds; a longer step in time is a cut
 
 def check_size(size: Size, max_side: int) -> Size:
     """Returns a picture's size as plain ints. Raises FrameloomError if it is no size, or is over a limit."""
-    whole = len(size) == 2 and all(isinstance(side, int | np.integer) and side > 0 for side in size)
-    if not whole:
+    is_pair = isinstance(size, Sized) and len(size) == 2
+    if not (is_pair and all(isinstance(side, int | np.integer) and side > 0 for side in size)):
         raise FrameloomError(f"a size is two whole numbers above 0, not {size}.")
     width, height = int(size[0]), int(size[1])
     if max(width, height) > max_side:

@@ -20,7 +20,7 @@ _BUILT_IN = (
 )
 _OF_WGSL = "atan2 inverseSqrt saturate select textureLoad textureDimensions vec2f vec3f vec4f vec2i vec2u f32 i32 u32"
 _OF_GLSL = "mod inversesqrt inverse dFdx dFdy fwidth vec2 vec3 vec4 ivec2 mat2 mat3 mat4 float int"
-_WGSL_FOR_GLSL = {"mod": "`%`", "lerp": "`mix`", "frac": "`fract`", "float": "`f32`", "int": "`i32`"}
+_WGSL_FOR_GLSL = {"mod": "`x - y * floor(x / y)`", "lerp": "`mix`", "frac": "`fract`", "float": "`f32`", "int": "`i32`"}
 _PIXEL = "uv", "texel", "size", "aspect"
 _OPERATORS = {
     "Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "Modulo": "%", "Equal": "==", "NotEqual": "!=",
@@ -186,7 +186,8 @@ def _unknown_member(found: re.Match[str], finding: Finding) -> str:
     kinds = {"Params": finding.author.params, "Pixel": _PIXEL}
     typed = re.search(rf"\b{owner_name}\s*:\s*(Params|Pixel)\b", _as_written(finding.own))
     members = kinds[typed[1]] if typed else finding.author.params if owner_name == "params" else ()
-    advice = members and (_nearest(name, members) or f" It has {', '.join(members)}.")
+    to_add = " The node's `parameters` declares more." * (members is finding.author.params)
+    advice = members and (_nearest(name, members) or f" It has {', '.join(members)}.{to_add}")
     return f"{f'`{owner_name}`' if owner else 'this value'} has no member `{name}`.{advice or ''}"
 
 
@@ -283,7 +284,15 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str], Finding], str]], ...] = (
         r"Composing expects (\d+) components but (\d+)",
         lambda found, at: f"{at.quote} has {found[2]} components, but needs {found[1]}.",
     ),
-    (r"condition.* (?:is not a|to be a) boolean", lambda _, at: f"the condition in {at.quote} must be true or false."),
+    (
+        r"condition.* (?:is not a|to be a) boolean",
+        lambda _, at: f"the condition in {at.quote} must be true or false. Compare a number, as in `!= 0`.",
+    ),
+    (
+        r"(?s)invalid left-hand side of assignment.*immutable binding",
+        lambda _, at: f"{at.quote} is an argument or a `let`, so it cannot change. Copy it to a `var` first.",
+    ),
+    (r"(?i)float literal is infinite", lambda *_: "a constant is infinite, as `1./0.` is. Write a large number."),
     (r'expected `.`, found "\?"', lambda *_: "WGSL has no `?:`. Write `select(if_false, if_true, condition)`."),
     (
         r"expected assignment or increment/decrement",

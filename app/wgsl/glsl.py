@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from . import user_code
-from .glsl_workarounds import TOKEN, default_return, outside_directives, result_type, rewritten
+from .glsl_tokens import TOKEN, default_return, outside_directives, result_type
+from .glsl_workarounds import rewritten
 from .user_code import check_shape, error_at, plain_text
 
 ENTRY = "mainImage"
@@ -29,6 +30,7 @@ class GlslCode:
     text: str  # without comments, but with the original line numbers
     words: frozenset[str]  # every token of the code
     declared: frozenset[str]  # the names that the code declares at its top level
+    uniforms: frozenset[str]  # the words of its `uniform` lines, which are skipped
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def is_glsl(code: str, path: str = "") -> bool:
 
 def prepare(code: str) -> GlslCode:
     """Validates a user's GLSL and rewrites it for naga. Raises ValueError if the code is not acceptable."""
-    text = _SUPPLIED.sub(_blanked, _COMMENT.sub(_blanked, plain_text(code)))
+    text = _COMMENT.sub(_blanked, plain_text(code))
+    uniforms = frozenset(re.findall(r"\w+", " ".join(line for line in _SUPPLIED.findall(text) if "uniform" in line)))
+    text = _SUPPLIED.sub(_blanked, text)
     tokens = list(TOKEN.finditer(text))
     words = [token[0] for token in tokens]
     for index, token in enumerate(tokens):
@@ -61,6 +65,8 @@ def prepare(code: str) -> GlslCode:
             raise error_at(token, f"GLSL does not allow the character {ascii(word) if word == chr(0) else word}.")
         if word == "#" and after[:1] == ["include"]:
             raise error_at(token, "a shader node cannot include files. Paste their code in.")
+        if word == "#" and text.startswith("##", token.start()):
+            raise error_at(token, "the compiler has no `##` operator. Write the joined names out.")
         if word == "void" and after == ["main", "("]:
             raise error_at(token, f"leave out `main`: the node supplies it, and calls `{ENTRY}`.")
         if word == "[" and after[1:] == ["]"] and after[0].isdigit() and int(after[0][:12]) > MAX_ARRAY:
@@ -71,7 +77,7 @@ def prepare(code: str) -> GlslCode:
     if ENTRY not in words:
         raise ValueError(f"GLSL needs the function `{SIGNATURE}`.")
 
-    return GlslCode(rewritten(text), frozenset(words), frozenset(_top_level_names(statements)))
+    return GlslCode(rewritten(text), frozenset(words), frozenset(_top_level_names(statements)), uniforms)
 
 
 def prefixes(text: str, start: int, end: int) -> list[Prefix]:

@@ -7,15 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise, takewhile
+
+from .glsl_side_effects import parts_as_outputs, short_circuits
+from .glsl_tokens import TOKEN, Edit, arguments_at, default_return, outside_directives, result_type
 
 INITIALISER = "frameloom_initialise_"  # starts the name of each function that `_global_initialisers` makes
 
-Edit = tuple[int, int, str]  # a span of the text, and what replaces it
-
-TOKEN = re.compile(r"[^\W\d]\w*|\.?\d[\w.]*|\S")
-_DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|.)*", re.MULTILINE)
 # Words that shadertoy.py's prelude stands in for, and names that are free in WebGL but keywords in GLSL 4.50.
 _RENAMED = {
     "sampler2D": "int",
@@ -24,20 +22,12 @@ _RENAMED = {
     **{name: f"frameloom_{name}" for name in ("textureGrad", "textureSize", "texelFetch", "modf")},
     **{name: f"frameloom_{name}" for name in ("buffer", "shared", "precise", "patch", "sample")},
 }
-_NOT_TYPES = {"return", "else", "define"}
 
 _UNFOLDED = {"mix", "smoothstep", "reflect", "refract", "faceforward", "inverse", "transpose", "determinant"}
 _NUMERIC = re.compile(r"float|u?int|bool|[iub]?vec[234]|mat[234]")
-_SIGNATURE = re.compile(r"\b(?:(?:high|medium|low)p\s+)?(\w+)\s+(\w+)\s*\(([^()]*\b(?:in)?out\b[^()]*)\)\s*[{;]")
-_PART = re.compile(r".*(?:\]|\.\s*(?!(?:[xyzw]{2,4}|[rgba]{2,4}|[stpq]{2,4})$)\w+)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class _Signature:
-    """A declaration of a function that has `out` or `inout` parameters."""
-
-    found: re.Match[str]  # of `_SIGNATURE`: its result, its name and its parameters
-    written: tuple[str, ...]  # the type of each parameter that it writes, and "" for each other
+# `float a[2] = float[2](` or `float[2] a = float[2](`, with the name and the size in either order.
+_SIZED_ARRAY = re.compile(r"\b\w+(?:\s+(\w+)\s*\[([^][]+)]|\s*\[([^][]+)]\s*(\w+))\s*=\s*\w+\s*\[[^][]*]\s*\(")
+_QUALIFIERS = {"const", "in", "out", "inout", "highp", "mediump", "lowp"}
 
 
 def rewritten(text: str) -> str:
@@ -45,20 +35,19 @@ def rewritten(text: str) -> str:
     for find in (
         _renames,
         _conversions,
+        _array_sizes,
+        _array_lengths,
+        _parameter_names,
         _zeroed_locals,
         _unfolded_constants,
         _global_initialisers,
-        _parts_as_outputs,
+        short_circuits,
+        parts_as_outputs,
         _final_returns,
     ):
         for start, end, replacement in sorted(set(find(text)), reverse=True):
             text = text[:start] + replacement + text[end:]
     return text
-
-
-def outside_directives(text: str) -> list[re.Match[str]]:
-    """The tokens that are not on a preprocessor line, with their places in `text`."""
-    return list(TOKEN.finditer(_DIRECTIVE.sub(lambda found: re.sub(".", " ", found[0]), text)))
 
 
 def _renames(text: str) -> Iterator[Edit]:
@@ -82,6 +71,41 @@ def _declarators(tokens: list[re.Match[str]], first: int) -> list[list[re.Match[
         if depth == 0 and word == ",":
             parts.append([])
     return []
+
+
+def _array_sizes(text: str) -> Iterator[Edit]:
+    """Writes the size into `float[](1., 2.)`, and into the declaration that it is the value of."""
+    tokens = list(TOKEN.finditer(text))
+    words = [token[0] for token in tokens]
+    for index in (index for index in range(6, len(words)) if words[index - 2 : index + 1] == ["[", "]", "("]):
+        size = str(len(arguments_at(tokens, index)[0]))
+        # The declaration is `a[] = float` or `[] a = float`.
+        declared = [at for at in (index - 6, index - 7) if words[index - 4] == "=" and words[at : at + 2] == ["[", "]"]]
+        yield from ((tokens[at].end(), tokens[at].end(), size) for at in (*declared, index - 2))
+
+
+def _array_lengths(text: str) -> Iterator[Edit]:
+    """Replaces `a.length()` with the size that `a` is declared with, as naga refuses it on a constant array."""
+    sizes: dict[str, set[str]] = {}
+    for found in _SIZED_ARRAY.finditer(text):
+        sizes.setdefault(found[1] or found[4], set()).add(" ".join((found[2] or found[3]).split()))
+    for found in re.finditer(r"(?<![.\w])(\w+)\.length\([ \t]*\)", text):
+        if len(known := sizes.get(found[1], ())) == 1:
+            yield *found.span(), f"int({min(known)})"
+
+
+def _parameter_names(text: str) -> Iterator[Edit]:
+    """Names the parameters that a prototype leaves without a name, as in `float f(float);`, which naga drops."""
+    tokens, depth = outside_directives(text), 0
+    for index, token in enumerate(tokens):
+        if depth == 0 and token[0] == "(" and index > 1 and all(t[0].isidentifier() for t in tokens[index - 2 : index]):
+            spans, closing = arguments_at(tokens, index)
+            is_prototype = [each[0] for each in tokens[closing + 1 : closing + 2]] == [";"]
+            for place, (start, end) in enumerate(spans if is_prototype else ()):
+                words = set(re.findall(r"[^\W\d]\w*", re.sub(r"\[.*?\]", "", text[start:end]))) - _QUALIFIERS
+                if len(words) == 1 and words != {"void"}:
+                    yield end, end, f" frameloom_unnamed_{place}"
+        depth += (token[0] in "({") - (token[0] in ")}")
 
 
 def _zeroed_locals(text: str) -> Iterator[Edit]:
@@ -128,74 +152,6 @@ def _global_initialisers(text: str) -> Iterator[Edit]:
         yield *parts[-1][-1].span(), "; }"
 
 
-def _parts_as_outputs(text: str) -> Iterator[Edit]:
-    """Passes a component, a member or an element to an `out` parameter through a variable, as naga aborts on those.
-
-    `f(p.x)` becomes `(t = p.x, r = f(t), p.x = t, r)`. A void function cannot stand there, so it is made to return 0.
-    """
-    signatures: dict[str, list[_Signature]] = {}
-    for found in _SIGNATURE.finditer(text):
-        outputs = (
-            re.search(r"\b(?:in)?out\s+(?:\w+p\s+(?=\w+\s+\w))?(\w+)[^\[]*$", each) for each in found[3].split(",")
-        )
-        signatures.setdefault(found[2], []).append(
-            _Signature(found, tuple(each[1] if each else "" for each in outputs))
-        )
-    tokens = list(TOKEN.finditer(text))
-    for index, (name, following) in enumerate(pairwise(tokens)):
-        if name[0] not in signatures or following[0] != "(":
-            continue
-        if any(each.found.start(2) == name.start() for each in signatures[name[0]]):
-            continue
-        spans, end = _arguments(tokens, index + 1)
-        arguments = [" ".join(text[slice(*span)].split()) for span in spans]
-        fitting = [each for each in signatures[name[0]] if len(each.written) == len(arguments)]
-        if not fitting:
-            continue
-        # Of several overloads, a part of a value most likely goes to the one for scalars.
-        signature = min(fitting, key=lambda each: sum("vec" in type_name for type_name in each.written))
-        result, stem = signature.found[1], f"frameloom_t{index}"
-        parts = [place for place, each in enumerate(arguments) if signature.written[place] and _PART.fullmatch(each)]
-        if not parts:
-            continue
-        start = signature.found.start()
-        variables = "".join(f"{signature.written[place]} {stem}_{place}; " for place in parts)
-        yield start, start, f"{variables}{'int' if result == 'void' else result} {stem}; "
-        loads = "".join(f"{stem}_{place} = {arguments[place]}, " for place in parts)
-        stores = "".join(f", {arguments[place]} = {stem}_{place}" for place in parts)
-        yield *name.span(), f"({loads}{stem} = {name[0]}"
-        yield from ((*spans[at], f"{stem}_{at}" + "\n" * text.count("\n", *spans[at])) for at in parts)
-        yield *tokens[end].span(), f"){stores}, {stem})"
-        for each in signatures[name[0]]:
-            yield from _returning_zero(each.found, tokens) if each.found[1] == "void" else ()
-
-
-def _arguments(tokens: list[re.Match[str]], opening: int) -> tuple[list[tuple[int, int]], int]:
-    """The span of each argument of the call that opens at this token, and the index of the token that closes it."""
-    spans, depth, start = [], 0, tokens[opening].end()
-    for index in range(opening, len(tokens)):
-        word = tokens[index][0]
-        depth += (word in "([") - (word in ")]")
-        if depth == 0 or (depth == 1 and word == ","):
-            spans.append((start, tokens[index].start()))
-            start = tokens[index].end()
-        if depth == 0:
-            return spans, index
-    return [], opening
-
-
-def _returning_zero(signature: re.Match[str], tokens: list[re.Match[str]]) -> Iterator[Edit]:
-    """Turns a void function into one that returns the int 0."""
-    yield *signature.span(1), "int"
-    depth = int(signature[0].endswith("{"))
-    for token in (token for token in tokens if token.start() >= signature.end()):
-        if depth == 0:
-            return
-        depth += (token[0] == "{") - (token[0] == "}")
-        if token[0] == "return" or depth == 0:
-            yield *token.span(), "return 0" if depth else "return 0; }"
-
-
 def _conversions(text: str) -> Iterator[Edit]:
     """Mends the constructors of one value that naga gets wrong: a mat2 from a vec4, and a vector from a bool."""
     tokens = list(TOKEN.finditer(text))
@@ -232,17 +188,3 @@ def _final_returns(text: str) -> Iterator[Edit]:
         returns |= token[0] == "return"
         if token[0] == "}" and depth == 0 and returns:
             yield token.start(), token.start(), default_return(result)
-
-
-def result_type(tokens: list[re.Match[str]], brace: int) -> str:
-    """The type of the function whose body opens at this token, or "" if no function's does."""
-    if tokens[brace - 1][0] != ")":
-        return ""
-    opening = next((index for index in range(brace, 1, -1) if tokens[index][0] == "("), 0)
-    word = tokens[opening - 2][0] if opening else ""
-    return word if word.isidentifier() and word not in _NOT_TYPES else ""
-
-
-def default_return(result: str) -> str:
-    """A statement that returns zero of a type, or nothing for void."""
-    return f" {{ {result} frameloom_zero; return frameloom_zero; }} " if result not in ("", "void") else ""

@@ -39,17 +39,21 @@ vec2 frameloom_size;
 vec4 frameloom_coord;
 vec4 frameloom_color;
 ivec2 frameloom_textureSize(int channel, int level) {{ {sizes} return ivec2(frameloom_size); }}
-vec4 frameloom_texelFetch(int channel, ivec2 texel, int level) {{
+vec4 frameloom_clamped(int channel, ivec2 texel) {{
     ivec2 size = frameloom_textureSize(channel, 0);
     ivec2 at = clamp(ivec2(texel.x, size.y - 1 - texel.y), ivec2(0), size - 1);
     {fetches}
     return vec4(0.0, 0.0, 0.0, 1.0);
 }}
+vec4 frameloom_texelFetch(int channel, ivec2 texel, int level) {{
+    bool is_inside = all(equal(texel, clamp(texel, ivec2(0), frameloom_textureSize(channel, 0) - 1)));
+    return is_inside ? frameloom_clamped(channel, texel) : vec4(0.0);
+}}
 vec4 frameloom_by_fetches(int channel, vec2 position) {{
     vec2 at = round(256.0 * (position - 0.5)) / 256.0;
     ivec2 low = ivec2(at), high = ivec2(ceil(at));
-    vec4 a = frameloom_texelFetch(channel, low, 0), b = frameloom_texelFetch(channel, ivec2(high.x, low.y), 0);
-    vec4 c = frameloom_texelFetch(channel, ivec2(low.x, high.y), 0), d = frameloom_texelFetch(channel, high, 0);
+    vec4 a = frameloom_clamped(channel, low), b = frameloom_clamped(channel, ivec2(high.x, low.y));
+    vec4 c = frameloom_clamped(channel, ivec2(low.x, high.y)), d = frameloom_clamped(channel, high);
     return mix(mix(a, b, fract(at.x)), mix(c, d, fract(at.x)), fract(at.y));
 }}
 vec4 frameloom_texture(int channel, vec2 uv) {{

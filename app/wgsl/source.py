@@ -128,12 +128,19 @@ def _without_imports(text: str) -> tuple[str, list[str]]:
 def link(name: str, given: Mapping[str, str] | None = None, roots: Mapping[str, Path] | None = None) -> Source:
     """Joins the module `name` with all that it imports, each once. A text in `given` takes the place of a file."""
     modules: dict[str, str] = {}
+    importers: dict[str, str] = {}  # the plug-in's module that names each built-in one
     pending = [name]
     while pending:
         module = pending.pop(0)
         if module not in modules:
-            text = given[module] if given and module in given else read_module(module, roots)
+            try:
+                text = given[module] if given and module in given else read_module(module, roots)
+            except LinkError as error:
+                if module not in importers:
+                    raise
+                raise LinkError(f"{file_of(importers[module], roots or {})}, in an #import: {error}") from None
             modules[module], imported = _without_imports(text)
             own = [module.partition("/")[0]] if module.startswith(PLUGIN_MARK) else []
             pending += [qualified(each, own, roots or {}, given or ()) for each in imported] if own else imported
+            importers |= dict.fromkeys(imported if own else (), module)
     return Source(tuple(modules.items()))

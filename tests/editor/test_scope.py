@@ -15,6 +15,7 @@ from frameloom.editor.session import edits, groups
 from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.splicing import inserted
 from frameloom.errors import FrameloomError
+from frameloom.graph.document.grouping import with_ports_declared
 from frameloom.graph.document.validate import find_faults
 from frameloom.graph.formats import presets
 from frameloom.graph.formats.saving import dumps
@@ -41,6 +42,11 @@ def source_of(document, name):
 
 def reopened(document):
     return parse(dumps(document, Path()))
+
+
+def test_an_input_node_that_is_wired_through_a_groups_ports_gets_no_second_scene_stage():
+    document = with_ports_declared(groups.grouped(Scope(frame()), ["input", "exposure"])[0], ["group"])
+    assert reopened(document).nodes.keys() == document.nodes.keys()
 
 
 def test_a_port_stays_when_its_wire_is_cut_and_takes_a_new_one(look):

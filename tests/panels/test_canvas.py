@@ -44,7 +44,7 @@ def test_a_wire_is_picked_up_and_moved_to_another_input(editor):
 
 @pytest.mark.parametrize(
     ("source", "sink", "cause"),
-    [("geometry.depth", "tone.color", "carries depth"), ("vignette.color", "exposure.color", "cycle")],
+    [("world.depth", "tone.color", "carries depth"), ("vignette.color", "exposure.color", "cycle")],
 )
 def test_a_refused_wire_says_why_and_changes_nothing(editor, source, sink, cause):
     editor.wire(source, sink)

@@ -1,5 +1,7 @@
 """The Code panel, driven by keys in the real window."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -37,6 +39,52 @@ def type_after(panel, word, typed):
 def on_file(open_editor, tmp_path):
     (path := tmp_path / "a.wgsl").write_bytes(b"\xef\xbb\xbf" + CODE.replace("\n", "\r\n").encode())
     return *open_code(open_editor, parse(chain_text({"type": "shader", "path": "a.wgsl"}), tmp_path)), path
+
+
+def test_find_goes_through_the_code_and_a_node_search_brings_the_graph_forward(open_editor):
+    editor, panel = open_code(open_editor, chain({"type": "shader", "code": CODE}))
+    QTest.keyClick(panel.editor, Key.Key_F, CONTROL)
+    assert panel.search.hasFocus()
+    places = []
+    for _ in range(3):
+        editor.fill(panel.search, "color")
+        places.append(panel.editor.textCursor().selectionStart())
+    assert places == [CODE.index("color"), CODE.rindex("color"), CODE.index("color")]
+    QTest.keyClick(panel.search, Key.Key_Escape)
+    assert panel.editor.hasFocus()
+    editor.window.inspector.setFocus()
+    editor.press(Key.Key_F, CONTROL)
+    editor.choose("output")
+    assert not editor.canvas.viewport().visibleRegion().isEmpty()
+
+
+def test_faulty_declarations_are_marked_and_kept_until_they_are_mended(open_editor):
+    editor = open_editor(chain("shader"), rendering=False)
+    editor.session.select(["shader"])
+    inspector = editor.window.inspector
+    inspector.fields["parameters"].setFocus()
+    QTest.keyClicks(inspector.fields["parameters"].editor, "gain = ")
+    QTest.keyClick(inspector.fields["parameters"].editor, Key.Key_Return, CONTROL)
+    assert "Not applied: Invalid value" in inspector.fields["parameters"].hint.text()
+    editor.session.select(["output"])
+    editor.session.select(["shader"])
+    box = inspector.fields["parameters"].editor
+    assert box.toPlainText() == "gain = "
+    box.setFocus()
+    QTest.keyClick(box, Key.Key_End)
+    QTest.keyClicks(box, "2")
+    QTest.keyClick(box, Key.Key_Return, CONTROL)
+    assert editor.nodes["shader"].node.value_of("gain") == 2
+    assert inspector.fields["parameters"].editor.hasFocus()
+
+
+def test_the_status_bar_says_when_the_renderer_takes_long(editor, monkeypatch):
+    monkeypatch.setattr(editor.preview, "pictures", [np.zeros((2, 2, 4), np.uint8)])
+    monkeypatch.setattr(editor.preview, "link", link := SimpleNamespace(busy_seconds=4.5, idle=False, receive=list))
+    editor.qtbot.waitUntil(lambda: editor.window.waiting.text() == "Waiting for the renderer: 4 s")
+    link.busy_seconds = 0.1
+    editor.qtbot.waitUntil(lambda: editor.window.waiting.text() == "")
+    monkeypatch.undo()
 
 
 def test_a_pause_recompiles_and_a_fault_marks_its_line_and_keeps_the_picture(open_editor, tmp_path):

@@ -92,8 +92,8 @@ def test_undoing_the_open_group_away_leaves_it(editor):
 
 def test_a_closed_group_shows_the_faults_inside_and_finding_a_node_opens_its_group(editor):
     editor.session.apply(editor.session.document.with_values("motion", nonsense=1))
-    assert editor.canvas.diagram.nodes["geometry"].look.mark == theme.FAULT
-    assert "motion: nonsense" in editor.canvas.diagram.nodes["geometry"].toolTip()
+    assert editor.canvas.diagram.nodes["world"].look.mark == theme.FAULT
+    assert "motion: nonsense" in editor.canvas.diagram.nodes["world"].toolTip()
     editor.press(Key.Key_F, CONTROL)
     editor.choose("motion")
     assert editor.canvas.diagram.nodes["motion"].look.selected
@@ -146,16 +146,18 @@ def test_six_nodes_become_a_look_with_three_sliders_that_another_preset_uses_twi
     assert list(editor.window.inspector.fields) == ["stops", "sepia", "vignette"]
     with answering(tmp_path / "old.toml"):
         QTest.mouseClick(editor.window.inspector.buttons["Save the Group as a Linked File"], LEFT)
-    assert editor.session.document.groups["group"].link
+    assert editor.nodes["group"].values.keys() == {"source"}
     assert np.array_equal(editor.settle(), once)
     assert editor.canvas.diagram.nodes["group"].look.footer.endswith(" ms")
     assert np.array_equal(frameloom.render(tmp_path / "old.toml", plate=tmp_path / "plate.png"), once)
     assert tmp_path / "old.toml" in editor.window.browser.presets().values()
 
     editor.session.adopt(changed(chain(), input__plate=tmp_path / "plate.png"), None)
-    for _ in range(2):
-        editor.canvas.fit(["input", "output"])
-        drop_preset(editor, tmp_path / "old.toml", "output.color")
+    editor.canvas.fit(["input", "output"])
+    drop_preset(editor, tmp_path / "old.toml", "output.color")
+    editor.activate()
+    editor.canvas.pan_by(QPointF(0, 2000))  # away from the wires, so that it goes after the selected node
+    editor.add("old.toml")
     editor.activate()
     editor.type_into("stops", "1")
     by_hand = chain(*six, {"type": "exposure", "id": "up", "stops": 1}, *({"type": n, "id": f"{n}2"} for n in six[1:]))
@@ -167,6 +169,35 @@ def test_six_nodes_become_a_look_with_three_sliders_that_another_preset_uses_twi
     editor.window.files.check_disk()
     assert "Reloaded old, old_2" in editor.window.statusBar().currentMessage()
     assert np.ptp(editor.settle()[..., :3], axis=2).max() <= 1
+
+
+def test_the_search_entry_for_a_group_asks_for_a_file_and_wires_it_in(editor):
+    editor.session.select(["tone"])
+    editor.canvas.pan_by(QPointF(0, 2000))
+    with answering(shipped_presets()["bw"]):
+        editor.add("group")
+    assert editor.nodes["vignette"].inputs["color"] == Socket("bw/bw", "color")
+
+
+def test_grouping_closes_the_gap_and_leaving_a_group_restores_the_view(editor):
+    before, canvas = editor.session.scope.view.positions, editor.canvas
+    editor.session.select(["exposure", "tone"])
+    editor.press(Key.Key_G, CONTROL)
+    assert editor.session.scope.view.positions["vignette"] == before["tone"]
+    canvas.fit(["group"])
+    seen = canvas.viewportTransform()
+    editor.session.enter("group")
+    assert canvas.viewportTransform() != seen
+    editor.press(Key.Key_Escape)
+    assert canvas.viewportTransform() == seen
+
+
+def test_a_group_is_marked_as_fused_only_if_all_of_it_is_in_the_run(editor):
+    editor.session.select(["exposure", "tone"])
+    editor.press(Key.Key_G, CONTROL)
+    shown_in = editor.canvas.diagram._shown_in
+    assert shown_in(("exposure", "tone", "vignette")) == ("group", "vignette")
+    assert shown_in(("tone", "vignette", "output")) == ("vignette", "output")
 
 
 def test_a_shipped_finish_dropped_on_a_wire_gets_the_depth_and_skips_its_tone_mapping(editor):

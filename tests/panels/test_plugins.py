@@ -51,6 +51,10 @@ def test_edits_of_wgsl_and_python_show_and_broken_ones_keep_the_picture(open_edi
     wait_for(editor, lambda: "gain.wgsl is missing" in str(preview.faults))
     plugins.write("gain.wgsl", "const GAIN = 1.0;")
     wait_for(editor, lambda: shows(editor, LIGHT / 2))
+    editor.settle()
+    timed = preview.stopwatch.log.count
+    plugins.write("gain.wgsl", "const GAIN = 2.0 / 2.0;")
+    wait_for(editor, lambda: preview.stopwatch.log.count >= timed + 2)  # new code is timed afresh
 
     plugins.write("look.py", pixel_class("look", "def ("))
     wait_for(editor, lambda: f"keeps its last good version: {python}, line 5: SyntaxError" in remarks.text())

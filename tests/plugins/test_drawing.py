@@ -103,6 +103,8 @@ UNIFORMS = "derived = {'extra': 'vec2f'}\ndef uniforms(self, frame):\n    return
         ("", pixel_function("look", "(color"), "{wgsl}, line 2: this `(` is never closed."),
         ("", pixel_function("look", "color.rg"), "{wgsl}, line 2: `color.rg` has the wrong type: `look` must return"),
         ("", "/* ( /* { */ */ // [\n" + pixel_function("look") + "}", "{wgsl}, line 5: this `}}` closes nothing."),
+        ("", "#import post/reeding\n" + pixel_function("look"), "{wgsl}, in an #import: there is no WGSL module"),
+        ("", "fn look(image: texture_2d<f32>) -> vec4f { return vec4f(); }", "set `gathers = True` in the class."),
         ("", "#import absent\n" + pixel_function("look"), "absent.wgsl is missing."),
         ("def prepare(self, passes):\n    return [][0]", "", "{python}, line 6: IndexError: list index out of range"),
         ("def build(self, passes):\n    raise SystemExit", "", "{python}, line 6: SystemExit"),

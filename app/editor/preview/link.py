@@ -48,6 +48,11 @@ class Link:
     def idle(self) -> bool:
         return self._busy_since is None
 
+    @property
+    def busy_seconds(self) -> float:
+        """The time since the process was last heard of while it works, or 0 if it is idle."""
+        return 0 if self._busy_since is None else monotonic() - self._busy_since
+
     def send(self, request: Request) -> None:
         """Requests a frame, first growing the shared memory if the pictures would not fit."""
         needed = 4 * request.box[0] * request.box[1] * (2 if request.other else 1)
@@ -78,7 +83,7 @@ class Link:
                 return message
         except (EOFError, OSError):
             return ProcessLost("ended unexpectedly")
-        if self._busy_since is not None and monotonic() - self._busy_since > _HUNG_SECONDS:
+        if self.busy_seconds > _HUNG_SECONDS:
             return ProcessLost(f"did not answer for {_HUNG_SECONDS} seconds")
         return None
 

@@ -47,7 +47,7 @@ class Stopwatch:
 
     def record(self, request: Request, rendered: RenderedFrame) -> None:
         """Logs a frame's timings, and starts a new series of timed frames if the frame's cost may have changed."""
-        before = self._timed
+        before = None if request.reread else self._timed  # a file that has changed may hold any pass's code
         if before is None or _cost_key(before) != _cost_key(request):
             self._begin(before, request, rendered)
         elif request.retime != "nothing":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import FrameloomError
 from ...graph.document import grouping
-from ...graph.document.entry import Entry
+from ...graph.document.entry import Entry, omit
 from ...graph.document.group import SEPARATOR
 from ...graph.document.hierarchy import through_ports
 from ...graph.document.model import Document, Position
@@ -27,9 +27,16 @@ from .splicing import inserted
 
 
 def grouped(scope: Scope, node_ids: Collection[str]) -> tuple[Document, str]:
-    """Makes a group of these nodes, where the leftmost was. Returns the document and the group's id."""
-    group_id, corner = scope.document.free_id(GroupNode.type_name), min(scope.view.positions[n] for n in node_ids)
-    return grouping.grouped(scope.pinned(), node_ids, group_id).with_positions({group_id: corner}), group_id
+    """Makes a group of these nodes, where the leftmost was, and closes any gap. Returns the document and its id."""
+    group_id, places = scope.document.free_id(GroupNode.type_name), [scope.view.positions[name] for name in node_ids]
+    (left, top), (right, _) = min(places), max(places)
+    document = grouping.grouped(scope.pinned(), node_ids, group_id).with_positions({group_id: (left, top)})
+    others = {name: scope.view.positions[name] for name in scope.members if name not in node_ids}
+    if any(left < x <= right for x, _ in others.values()):
+        return document, group_id
+    outer = Scope(document, scope.group_id)
+    closed = {name: (x - right + left, y) for name, (x, y) in others.items() if x > right}
+    return outer.written(outer.view.with_positions(closed)), group_id
 
 
 def ungrouped(scope: Scope, group_id: str) -> tuple[Document, list[str]]:
@@ -95,7 +102,9 @@ def moved_to_file(document: Document, group_id: str, path: Path, own_file: Path 
     places = {name: at for name, at in document.positions.items() if name not in document.contents[group_id]}
     document = through_ports(replace(document, positions=places), only_declared=True)
     entry, source = document.nodes[group_id], str(path.absolute())
-    document = document.with_entry(group_id, replace(entry, values={SOURCE: source, **entry.values}))
+    # The file has each control's value as its default, so the group follows any later change of that.
+    values = {SOURCE: source, **omit(entry.values, document.groups[group_id].controls)}
+    document = document.with_entry(group_id, replace(entry, values=values))
     return with_links(document, {group_id: {}}, lambda _: Sources().read(source))
 
 

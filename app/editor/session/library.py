@@ -41,6 +41,7 @@ class Thumbnail:
     ms: float | None = None  # GPU time of the finish or, for a preset with its own scene passes, the whole graph
     size: Size = (0, 0)  # the resolution at which `ms` was measured
     fault: str = ""
+    links: tuple[tuple[str, object], ...] = ()  # each file that the preset's groups were read from, and its version
 
 
 def tried_on(document: Document, preset: Document) -> Document:
@@ -134,6 +135,6 @@ def _render_thumbnail(engine: Engine, document: Document, path: Path, size: Size
         engine.forget_finish()
         timings = engine.draw_and_wait(document.time, tried.seed, everything=is_whole_graph, mode=AccumulationMode.HOLD)
         times += [timings.gpu_ms] if timings and timings.gpu_ms else []
-    return Thumbnail(
-        path, np.array(image), min(times, default=None), size
-    )  # The minimum is used, as the viewport may have competed for the GPU
+    links = tuple(each for group in preset.groups.values() if group.link for each in group.link.versions.items())
+    # The least time is used, as the viewport may have competed for the GPU.
+    return Thumbnail(path, np.array(image), min(times, default=None), size, links=links)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from ...wgsl.source import LinkError
 from ..faults import Fault, PresetError
@@ -52,11 +53,21 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: b
                 runs.pop(step.source) if joins and step.source in runs and _fits([*runs[step.source], step]) else []
             )
             runs[step.target] = [*earlier, step]
-    return [
+    return _named_apart(
         step if isinstance(step, Pass) else _pass_of(runs[step.target])
         for step in steps
         if isinstance(step, Pass) or step.target in runs
-    ]
+    )
+
+
+def _named_apart(passes: Iterable[Pass]) -> list[Pass]:
+    """Numbers each pass that has an earlier one's name, as timings are kept by name."""
+    named: dict[str, Pass] = {}
+    for step in passes:
+        names = chain([step.name], (f"{step.name} ({number})" for number in count(2)))
+        name = next(name for name in names if name not in named)
+        named[name] = step if name == step.name else replace(step, name=name)
+    return list(named.values())
 
 
 def _fits(run: list[PixelStep]) -> bool:

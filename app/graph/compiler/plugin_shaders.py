@@ -140,7 +140,9 @@ def _check_function(step: PixelStep) -> None:
         if types.startswith(plain[:-1] + ("," if step.arguments else ")")) and types.endswith(f"->{result}"):
             return
     wanted, path = f"{start}{', …' if step.arguments else ''}) -> {result}", file_of(step.shader, REGISTRY.shader_roots)
-    raise LinkError(f"{path} must have `{wanted}`{f', but has `{found.written}`' if found else ''}.")
+    takes_texture = found is not None and "texture_2d" in found.written.partition(",")[0]
+    advice = " To read other pixels, set `gathers = True` in the class." * (takes_texture and not step.gathers)
+    raise LinkError(f"{path} must have `{wanted}`{f', but has `{found.written}`' if found else ''}.{advice}")
 
 
 def _check_entry_point(step: PassDeclaration) -> None:

@@ -238,13 +238,28 @@ def can_join(control: Control, spec: Param) -> bool:
 
 
 def with_drive(document: Document, control: Socket, target: Socket) -> Document:
-    """Has a control drive a further parameter: a number over its slider's range, anything else from 0 to its value."""
+    """Has a control drive a further parameter, between ends that leave a number as it is where they can."""
     declared, entry = document.groups[control.node].controls[control.port], document.nodes[target.node]
     assert entry.node is not None
     spec, value, ends = entry.node.params[target.port], entry.node.value_of(target.port), None
     if None not in declared.drives.values():
-        ends = ([max(0, ends_of(spec)[0])] * len(value), list(value)) if isinstance(value, tuple) else ends_of(spec)
+        low, high = ends_of(declared.spec)
+        share = (document.nodes[control.node].setting_of(control.port)[0] - low) / (high - low)
+        is_number = not isinstance(value, tuple)
+        ends = _ends_through(spec, value, share) if is_number else ([max(0, ends_of(spec)[0])] * len(value), [*value])
     return with_control(document, control, replace(declared, drives={**declared.drives, target: ends}))
+
+
+def _ends_through(spec: Param, value: float, share: float) -> Ends:
+    """Ends within a parameter's range that give `value` at a share of the way, or else those of the whole slider."""
+    low, high = ends_of(spec)
+    assert spec.range is not None
+    low, high = (low, high) if low < value < high else spec.range
+    if value - low < share * (high - low):
+        ends = low, low + (value - low) / share
+    else:
+        ends = high - (high - value) / (1 - share) if share < 1 else low, high
+    return ends if spec.kind == "float" and ends[0] < ends[1] else ends_of(spec)
 
 
 def without_drive(document: Document, control: Socket, target: Socket) -> Document:

@@ -39,9 +39,23 @@ def file_of(document: Document, node_id: str) -> str | None:
 
 
 def _past_wiring(document: Document) -> Document:
-    if any(document.nodes[group_id].bypass for group_id in document.groups):
-        document = inlined(_wired_past(through_ports(document), _input_of_bypassed_group))
-    return _wired_past(document, _input_of_reroute)
+    return _wired_past(_past_bypassed_groups(document), _input_of_reroute)
+
+
+def _past_bypassed_groups(document: Document) -> Document:
+    bypassed = {group_id for group_id in document.groups if document.nodes[group_id].bypass}
+    if not bypassed:
+        return document
+    # Without the groups around it, a bypassed group's own wires lead straight to its neighbours.
+    outermost = (group_id for group_id in bypassed if bypassed.isdisjoint(document.around(group_id)))
+    opened = document.without_nodes({outer for group_id in outermost for outer in document.around(group_id)})
+    past = inlined(_wired_past(through_ports(opened), _input_of_bypassed_group))
+    rewired = {
+        node_id: replace(document.nodes[node_id], inputs=entry.inputs)
+        for node_id, entry in past.nodes.items()
+        if entry.inputs != opened.nodes[node_id].inputs
+    }
+    return replace(document, nodes={**document.nodes, **rewired})
 
 
 def _input_of_bypassed_group(entry: Entry, port: str) -> str | None:

@@ -12,7 +12,7 @@ from ...errors import suggest
 from ...paths import shipped_presets, version_of
 from ..document.controls import control_faults
 from ..document.group import MAX_DEPTH, SEPARATOR, Link
-from ..document.hierarchy import through_ports
+from ..document.hierarchy import inlined, through_ports
 from ..document.model import Document
 from ..document.validate import TOO_DEEP
 from ..faults import Fault, PresetError
@@ -94,7 +94,7 @@ def from_table(table: Mapping[str, Any], folder: Path, origin: str, sources: Sou
     document = with_local_groups(document_of(table, folder, origin), table)
     if sources is None:
         document = _with_scene_stage(document, table, folder)
-    elif is_bare_finish(document):
+    elif _is_unfed(document):
         table = _without_drives_of_the_scene_stage(table)
     wanted, reader = dict[str, Overrides](), sources or Sources()
     links = {group_id: reader.read(_source_of(document, group_id)) for group_id in own_links(document)}
@@ -144,9 +144,14 @@ def _source_of(document: Document, group_id: str) -> str:
     return str(document.nodes[group_id].setting_of(SOURCE)[0])
 
 
+def _is_unfed(document: Document) -> bool:
+    """Whether a document is a bare finish. Its input node may lie in a group, and be wired through its ports."""
+    return is_bare_finish(inlined(document))
+
+
 def _with_scene_stage(document: Document, table: Mapping[str, Any], folder: Path) -> Document:
     """Adds the standard scene stage to a bare finish, with the values in its [frame] tables."""
-    if is_bare_finish(document):
+    if _is_unfed(document):
         types = {name: {"type": entry.type} for name, entry in frame_nodes().items()}
         written = tables_under("frame", table, document.origin)
         changes = {name: entry_of({**values, **types.get(name, {})}, folder) for name, values in written.items()}

@@ -13,13 +13,13 @@ from ...editor.layout.arrange import arranged
 from ...editor.layout.placement import BACKDROP_HEADER, HEADER, POINT, WIDTH
 from ...editor.layout.scope import Scope
 from ...editor.session import edits
-from ...editor.session.splicing import fed, following, inserted
+from ...editor.session.splicing import fed, inserted
 from ...graph.document.model import Document
 from ...graph.document.validate import why_no_bypass
 from ...graph.nodes.node import node_types
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.traits import Role
-from ...graph.nodes.wiring import Reroute
+from ...graph.nodes.wiring import GroupNode, Reroute
 from ..actions import literal, make_action
 from ..chooser import Chooser, Option
 from .diagram import End
@@ -84,13 +84,16 @@ class Commands:
         options = [
             Option(
                 kind.type_name,
-                partial(self.add_node, kind.type_name, point, held, port_name),
+                partial(self.groups.choose_preset, point)
+                if kind is GroupNode
+                else partial(self.add_node, kind.type_name, point, held, port_name),
                 kind.traits.category.name,
                 kind.description(),
                 " ".join(word for name, spec in kind.params.items() for word in (name, *spec.choices)),
             )
             for kind, port_name in ports.items()
         ]
+        options += [] if held else self.groups.options_for_presets(point)
         Chooser(
             self._canvas, "Add a node that fits…" if held else "Add a node…", options, self._canvas.on_screen(point)
         )
@@ -106,8 +109,7 @@ class Commands:
             scope = Scope(document, self._scope.group_id)
             view = scope.view
             if held is None:
-                view = view if self._diagram.node_at(point) else self.editing.spliced(view, node_id)
-                view = view if view.nodes[node_id].inputs else self._after_the_selected(view, node_id)
+                view = self.editing.wired_in(view, node_id, point)
             elif held.is_input:
                 view = view.with_wire(Socket(node_id, port), held.socket)
             else:
@@ -200,14 +202,6 @@ class Commands:
         menu.addActions(self._canvas.view_actions[:2])
         menu.popup(self._canvas.on_screen(point))
 
-    def _after_the_selected(self, document: Document, node_id: str) -> Document:
-        """Splices a new node in after the selected node, if exactly one is selected and the new node fits."""
-        selection = self._canvas.selection
-        if len(selection) != 1:
-            return document
-        beside = document.with_positions({node_id: document.positions[selection[0]]})
-        return following(beside, node_id, selection[0]) or document
-
     def _copy(self, node_ids: Sequence[str]) -> None:
         QApplication.clipboard().setText(edits.copied(self._scope, node_ids))
 
@@ -259,6 +253,7 @@ class Commands:
             self._canvas.fit([node_id])
             self._canvas.setFocus()
 
+        self._canvas.show_wanted.emit()
         document = self._session.document
         options = [
             Option(node_id, partial(go_to, node_id), " in ".join([entry.type, *document.around(node_id)[:1]]))

@@ -212,6 +212,16 @@ class Diagram(QGraphicsScene):
         sources = (self._scope.real_source(Socket(node_id, port.name)) for port in images)
         return next((source.node for source in sources if source), node_id)
 
+    def _shown_in(self, run: tuple[str, ...]) -> tuple[str, ...]:
+        """The nodes to mark as one fused pass. A closed group is among them only if it has no node outside the run."""
+        document = self._scope.document
+
+        def is_within(node_id: str) -> bool:
+            inside = document.contents.get(node_id, ())
+            return all(name in run or document.nodes[name].traits.is_wiring for name in inside)
+
+        return tuple(filter(is_within, self._scope.holders_of(run)))
+
     def _show_some_times(self) -> None:
         """Shows one batch of the waiting times, as repainting hundreds of nodes at once would stall the window."""
         for node_id in list(islice(self._waiting, _BATCH)):
@@ -264,7 +274,7 @@ class Diagram(QGraphicsScene):
         for node_id in self._scope.holders_of(self.histories):
             body = self.body_of(node_id)
             show(("history", node_id, body.getRect()), partial(history_item, body))
-        for run in (run for run in map(self._scope.holders_of, self.runs) if len(run) > 1):
+        for run in (run for run in map(self._shown_in, self.runs) if len(run) > 1):
             bodies = [self.body_of(node_id) for node_id in run]
             inputs = [(node_id, *wire) for node_id in run for wire in self._document.nodes[node_id].inputs.items()]
             links = [self.wires[Socket(node_id, port)] for node_id, port, source in inputs if source.node in run]

@@ -8,7 +8,7 @@ from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QAction
 
 from ...editor.layout.placement import HEADER, shapes_of
-from ...editor.session.splicing import inserted
+from ...editor.session.splicing import following, inserted
 from ...graph.document.model import Document
 from ..actions import make_action
 from ..inline_editor import InlineEditor
@@ -53,6 +53,15 @@ class Editing:
             if result := inserted(view, node_id, sink):
                 return result
         return view
+
+    def wired_in(self, view: Document, node_id: str, point: QPointF) -> Document:
+        """Splices a node that was added at `point` into a wire there or else after the selected node, where it fits."""
+        view = view if self.canvas.diagram.node_at(point) else self.spliced(view, node_id)
+        selection = self.canvas.selection
+        if view.nodes[node_id].inputs or len(selection) != 1:
+            return view
+        beside = view.with_positions({node_id: view.positions[selection[0]]})
+        return following(beside, node_id, selection[0]) or view
 
     def ask_name(self, name: str, place: QRectF, named: Callable[[str], None]) -> None:
         """Opens an inline editor over a place in the diagram, and passes what is typed there to `named`."""

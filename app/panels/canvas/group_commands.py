@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,14 @@ from ...editor.session import groups
 from ...errors import FrameloomError
 from ...graph.document.grouping import check_own, made_local
 from ...graph.nodes.ports import Socket
+from ...paths import PRESETS
 from ..actions import literal, make_action
+from ..chooser import Option
 from ..dialogs import ask_for_file
 from .diagram import End
 from .editing import Editing
+
+_PRESET_FILES = {"Presets": (".toml",)}
 
 
 class GroupCommands:
@@ -27,6 +31,7 @@ class GroupCommands:
 
     def __init__(self, editing: Editing) -> None:
         self._editing, self._canvas, self._session = editing, editing.canvas, editing.canvas.session
+        self.list_presets: Callable[[], Mapping[str, Path]] = dict  # those that the browser shows, by name
         on_group = self._on_group
         self.group = editing.on_selected("&Group", self._group, "Ctrl+G")
         self.enter = editing.on_selected("&Enter the Group", on_group(self._session.enter), "Return", "Enter")
@@ -40,13 +45,27 @@ class GroupCommands:
         """Opens the level around the open group."""
         self._session.enter(self._session.document.parents.get(self._session.scope.group_id or ""))
 
-    def add_preset(self, path: Path, point: QPointF) -> None:
-        """Adds a preset as a linked group at `point`, spliced into any wire there that it fits."""
+    def options_for_presets(self, point: QPointF) -> list[Option]:
+        """The entries of the node search that add one of the user's own presets at `point`."""
+        about = "Your preset, as a linked group."
+        own = ((name, path) for name, path in self.list_presets().items() if path.parent != PRESETS)
+        return [Option(name, partial(self.add_preset, path, point), "preset", about) for name, path in own]
+
+    def choose_preset(self, point: QPointF) -> None:
+        """Asks for a preset's file, and adds it as a linked group at `point`."""
+        folder = self._session.path.parent if self._session.path else Path()
+        if path := ask_for_file(self._canvas, "Add a Preset as a Group", str(folder), _PRESET_FILES):
+            self.add_preset(path, point)
+
+    def add_preset(self, path: Path, point: QPointF, *, is_dropped: bool = False) -> None:
+        """Adds a preset as a linked group at `point`, wired in as a new node is. A drop ignores the selection."""
         with self._canvas.explaining():
             scope, corner = self._session.scope, (round(point.x() - WIDTH / 2), round(point.y() - HEADER - 10))
             document, group_id = groups.with_linked_group(scope, path, corner, self._session.path)
             scope = Scope(document, scope.group_id)
-            self._editing.apply(scope.written(self._editing.spliced(scope.view, group_id)), [group_id])
+            editing, view = self._editing, scope.view
+            view = editing.spliced(view, group_id) if is_dropped else editing.wired_in(view, group_id, point)
+            editing.apply(scope.written(view), [group_id])
 
     def append_preset(self, path: Path) -> None:
         """Adds a preset as a linked group at the end of the finish."""
@@ -117,6 +136,6 @@ class GroupCommands:
         if session.document.groups[group_id].link:
             raise FrameloomError(f"{group_id} is linked to a file already. Make it local to save another copy.")
         start = (session.path.parent if session.path else Path()) / f"{group_id.replace('/', '_')}.toml"
-        if path := ask_for_file(self._canvas, "Save the Group", str(start), {"Presets": (".toml",)}, saving=True):
+        if path := ask_for_file(self._canvas, "Save the Group", str(start), _PRESET_FILES, saving=True):
             session.apply(groups.moved_to_file(session.document, group_id, path, session.path))
             self._canvas.file_saved.emit(path)

@@ -124,7 +124,7 @@ class Canvas(GraphView):
     def dropEvent(self, event: QDropEvent) -> None:
         self.diagram.show_drop_target(None)
         path = Path(os.fsdecode(bytes(event.mimeData().data(PRESET_MIME_TYPE).data())))
-        self.commands.groups.add_preset(path, self.to_diagram(event.position()))
+        self.commands.groups.add_preset(path, self.to_diagram(event.position()), is_dropped=True)
         event.acceptProposedAction()
 
     def _colour_wire_near(self, position: QPointF) -> Socket | None:

@@ -50,6 +50,7 @@ class GraphView(QGraphicsView):
     """Shows a `Diagram` and navigates it. `Canvas` adds editing, through commands and drags that act on this view."""
 
     view_wanted = Signal(object)  # the port to show in the viewport, or None for the final output
+    show_wanted = Signal()  # a command needs the canvas, which may be behind another panel
     file_saved = Signal(object)  # the path of a preset that a group has been saved as
 
     def __init__(self, session: Session) -> None:
@@ -79,6 +80,8 @@ class GraphView(QGraphicsView):
         self.path_bar = PathBar(session, self)
         self._center = QPointF()
         self._followed: Callable[[], Collection[str]] | None = None  # the nodes kept in view, until the user pans
+        self._level: str | None = None  # the group that is shown
+        self._views: dict[str | None, tuple[QPointF, float, Callable[[], Collection[str]] | None]] = {}  # by level
         self._message_timer = QTimer(self, singleShot=True, interval=6000)
         self._message_timer.timeout.connect(partial(self.explain, ""))
 
@@ -128,6 +131,18 @@ class GraphView(QGraphicsView):
         height = 0 if self.path_bar.isHidden() else _PATH_HEIGHT
         if height != self.viewportMargins().top():
             self.setViewportMargins(0, height, 0, _HINT_HEIGHT)
+
+    def return_to_level(self, *, is_new_document: bool) -> bool:
+        """Restores the view that the newly opened level had when it was last left. Returns whether it had one."""
+        self._views[self._level] = self._center, self.zoom, self._followed
+        self._level = self.session.scope.group_id
+        if is_new_document:
+            self._views.clear()
+        if self._level not in self._views:
+            return False
+        center, zoom, followed = self._views[self._level]
+        self._follow(followed) if followed else self._look_at(center, zoom)
+        return True
 
     def fit_all(self) -> None:
         """Fits all nodes in view, and keeps them so until the user pans or zooms."""

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qtpy.QtCore import Qt, QTimer
-from qtpy.QtGui import QHideEvent, QPalette, QShowEvent
-from qtpy.QtWidgets import QMessageBox, QPushButton, QSizePolicy, QWidget
+from qtpy.QtGui import QHideEvent, QKeyEvent, QPalette, QShowEvent
+from qtpy.QtWidgets import QLineEdit, QMessageBox, QPushButton, QSizePolicy, QWidget
 
 from ...editor.session.session import Change, Session
 from ...editor.session.target import Target
@@ -51,7 +51,9 @@ class CodePanel(QWidget):
         self.editor = CodeEdit()
         self.go_to = QPushButton("Go to the Error")
         self.keep_mine, self.load_theirs = QPushButton("Save Mine over It"), QPushButton("Load the File")
-        header = theme.line_of(self.title, self.language)
+        self.search = QLineEdit(placeholderText="Find")
+        self.search.setMaximumWidth(160)
+        header = theme.line_of(self.title, self.language, self.search)
         header.setStretch(0, 1)
         footer = theme.line_of(self.message, self.go_to, self.keep_mine, self.load_theirs, margins=(0, 2, 6, 2))
         footer.setStretch(0, 1)
@@ -65,6 +67,9 @@ class CodePanel(QWidget):
         self.editor.textChanged.connect(self._typed)
         self.editor.interrupted.connect(self.apply)
         self.editor.left.connect(self._end_burst)
+        self.editor.find_wanted.connect(self.search.setFocus)
+        self.editor.find_wanted.connect(self.search.selectAll)
+        self.search.returnPressed.connect(lambda: self.editor.find_next(self.search.text()))
         self.go_to.clicked.connect(self.editor.go_to_fault)
         self.keep_mine.clicked.connect(lambda: self.apply(overwrite=True))
         self.load_theirs.clicked.connect(self._load)
@@ -102,6 +107,9 @@ class CodePanel(QWidget):
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setDefaultButton(buttons.Cancel)
         return box.exec() == buttons.Discard
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.editor.setFocus() if event.key() == Qt.Key.Key_Escape else super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_source()

@@ -11,6 +11,7 @@ from qtpy.QtGui import (
     QFocusEvent,
     QFontDatabase,
     QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QResizeEvent,
@@ -44,6 +45,7 @@ class CodeEdit(QPlainTextEdit):
     """Edits WGSL or GLSL. Tab and Shift+Tab indent, Enter keeps the indentation, and Ctrl+/ comments lines out."""
 
     left = Signal()  # the focus has gone elsewhere
+    find_wanted = Signal()
     interrupted = Signal()  # a key was pressed that may be a command, such as Save, which must see what was typed
 
     def __init__(self) -> None:
@@ -98,6 +100,13 @@ class CodeEdit(QPlainTextEdit):
             self.centerCursor()
             self.setFocus()
 
+    def find_next(self, text: str) -> None:
+        """Selects the next place that has this text, going on from the top at the end."""
+        found = self.document().find(text, self.textCursor())
+        found = self.document().find(text, 0) if found.isNull() else found
+        if not found.isNull():
+            self.setTextCursor(found)
+
     def paint_line_numbers(self, area: QRect) -> None:
         painter, block = QPainter(self.gutter), self.firstVisibleBlock()
         painter.fillRect(area, QColor(theme.PANEL))
@@ -117,6 +126,8 @@ class CodeEdit(QPlainTextEdit):
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             is_command = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
             handled = super().event(event)
+            if event.matches(QKeySequence.StandardKey.Find):  # which would otherwise look for a node
+                event.accept()
             if is_command and not event.isAccepted() and event.key() not in (_Key.Key_Control, _Key.Key_Meta):
                 self.interrupted.emit()
             return handled
@@ -127,7 +138,9 @@ class CodeEdit(QPlainTextEdit):
         has_control = bool(event.modifiers() & _Modifier.ControlModifier)
         ahead = self._ahead_of(cursor)
         in_indentation = bool(ahead) and not ahead.strip(" ") and not cursor.hasSelection()
-        if self.isReadOnly():
+        if event.matches(QKeySequence.StandardKey.Find):
+            self.find_wanted.emit()
+        elif self.isReadOnly():
             super().keyPressEvent(event)
         elif key == _Key.Key_Backtab or (key == _Key.Key_Tab and event.modifiers() & _Modifier.ShiftModifier):
             self._edit_lines(lambda line: re.sub(rf"^(?: {{1,{INDENT}}}|\t)", "", line))

@@ -8,7 +8,17 @@ from functools import partial
 
 from qtpy.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from qtpy.QtGui import QAction, QPalette, QResizeEvent
-from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
+from qtpy.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
 from ...editor.session.session import Session
 from ...editor.session.target import Target
@@ -64,6 +74,7 @@ class Inspector(QScrollArea):
         self.bypass: QCheckBox | None = None
         self._session = session
         self._built_for: tuple[object, ...] | None = None
+        self._drafts: dict[Socket, tuple[object, str]] = {}  # for a table whose text was refused: its value, that text
         self._notes = theme.label()
         self.state = theme.label()
         self.members = theme.label()  # links to the nodes inside a group
@@ -87,7 +98,7 @@ class Inspector(QScrollArea):
         )
         if wanted != self._built_for:
             self._built_for = wanted
-            self._build(node_id, entry, stray_keys)
+            self._rebuild(node_id, entry, stray_keys)
         self.show_values()
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
@@ -121,6 +132,27 @@ class Inspector(QScrollArea):
             self._notes.setText(text)
             theme.tint(self._notes, QPalette.ColorRole.WindowText, color)
         self._notes.setVisible(bool(text))
+
+    def _rebuild(self, node_id: str | None, entry: Entry | None, stray_keys: list[str]) -> None:
+        """Builds the form again, without losing the focus or any text that a table has refused."""
+        focused = None
+        had_focus = (holder := QApplication.focusWidget()) is not None and self.isAncestorOf(holder)
+        for name, field in self.fields.items():
+            where = Socket(field.target.node_id, name)
+            focused = where if field.hasFocus() else focused
+            if isinstance(field, Declarations) and field.draft is not None:
+                self._drafts[where] = field.shown, field.draft
+        if had_focus:
+            self.setFocus()  # Qt would pass it to a field of another panel
+        self._build(node_id, entry, stray_keys)
+        self.show_values()
+        for name, field in list(self.fields.items()):
+            where = Socket(field.target.node_id, name)
+            if isinstance(field, Declarations) and where in self._drafts:
+                value, text = self._drafts.pop(where)
+                field.restore_draft(text) if value == field.shown else None
+            if where == focused:
+                field.setFocus()
 
     def _build(self, node_id: str | None, entry: Entry | None, stray_keys: list[str]) -> None:
         page = QWidget()
@@ -196,12 +228,14 @@ class Inspector(QScrollArea):
         """Adds links to the nodes inside a group, and buttons for what can be done with it."""
         document = self._session.document
         members = document.groups[group_id].members[:_MOST_MEMBERS_LISTED]
-        links = [f'<a href="{n}">{html.escape(document.label_of(name))}</a>' for n, name in enumerate(members)]
+        links = [
+            f'<a href="{index}" style="color: {theme.ACCENT}">{html.escape(document.label_of(name))}</a>'
+            for index, name in enumerate(members)
+        ]
         self.members = _paragraph("")
         self.members.setTextFormat(Qt.TextFormat.RichText)
         self.members.setText(f"Inside: {', '.join(links)}" if links else "")
         self.members.linkActivated.connect(lambda index: self._session.select([members[int(index)]]))
-        theme.tint(self.members, QPalette.ColorRole.Link, theme.ACCENT)
         form.addRow(self.members)
         for command in self._group_actions(group_id):
             button = self.buttons[command.iconText().rstrip("…")] = QPushButton(command.text().replace("&", ""))

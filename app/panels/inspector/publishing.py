@@ -61,7 +61,8 @@ def open_menu(parent: QWidget, target: Target, at: QPoint) -> None:
         if fitting := [name for name, control in declared.items() if controls.can_join(control, target.spec)]:
             submenu = menu.addMenu(literal(f"Drive It by a Control of {owner}"))
             for name in fitting:
-                add(submenu, name, partial(controls.with_drive, document, Socket(found or "", name), where))
+                done = f"{name} now drives {where}. Edit the control to choose the values between which it does."
+                add(submenu, name, partial(controls.with_drive, document, Socket(found or "", name), where), done)
     menu.addSeparator()
     menu.addAction("Reset to the Default", target.reset).setEnabled(target.is_changed)
     menu.popup(at)

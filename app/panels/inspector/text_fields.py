@@ -13,6 +13,7 @@ from ...graph.formats.patching import one_line_each
 from .. import theme
 from .fields import Field
 
+_HOW_TO_APPLY = "Ctrl+Enter applies it."
 _SHORT = 60  # in characters; a single line shorter than this gets a small editor
 _LONGEST_SHOWN = 70_000  # in characters; longer text is an embedded file, which nobody edits by hand
 
@@ -42,14 +43,15 @@ class Code(Field):
     panel_wanted = Signal()  # the user asks to edit the text in the Code panel
 
     def build(self) -> None:
-        self._shown: object = None
+        self.shown: object = None
         self.editor = _Editor()
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setPlaceholderText("Ctrl+Enter applies what is typed here.")
         self.editor.setTabStopDistance(4 * self.editor.fontMetrics().horizontalAdvance(" "))
         self.editor.setAcceptDrops(False)
         self.editor.finished.connect(self.apply_text)
-        self.hint = theme.label("Ctrl+Enter applies it.", muted=True)
+        self.hint = theme.note()
+        self.hint.setText(_HOW_TO_APPLY)
         self.hint.hide()
         self.editor.modificationChanged.connect(self.hint.setVisible)
         column = QVBoxLayout()
@@ -60,11 +62,12 @@ class Code(Field):
         column.addWidget(self.editor)
         column.addWidget(self.hint)
         self.row.addLayout(column)
+        self.setFocusProxy(self.editor)
 
     def show_value(self, value: Any) -> None:
-        if value == self._shown:
+        if value == self.shown:
             return
-        self._shown, text = value, self.text_of(value)
+        self.shown, text = value, self.text_of(value)
         embedded = len(text) > _LONGEST_SHOWN
         self.editor.setReadOnly(embedded)
         if text != self.editor.toPlainText():
@@ -78,10 +81,26 @@ class Code(Field):
         try:
             value = self.value_of(self.editor.toPlainText())
         except ValueError as error:
-            self.target.on_refused(f"{self.target.name}: {error}")
+            self._show_hint(f"Not applied: {error}.", theme.FAULT)
             return
+        self._show_hint(_HOW_TO_APPLY, theme.MUTED)
         self.editor.document().setModified(False)
         self.target.set(value)
+
+    @property
+    def draft(self) -> str | None:
+        """What has been typed but not applied, or None if there is nothing."""
+        return self.editor.toPlainText() if self.editor.document().isModified() else None
+
+    def restore_draft(self, text: str) -> None:
+        """Shows text that an earlier widget for this parameter did not apply."""
+        self.editor.setPlainText(text)
+        self.editor.document().setModified(True)
+        self._show_hint(f"Not applied yet. {_HOW_TO_APPLY}", theme.FAULT)
+
+    def _show_hint(self, text: str, color: str) -> None:
+        self.hint.setText(text)
+        theme.tint(self.hint, self.hint.foregroundRole(), color)
 
     def text_of(self, value: Any) -> str:
         return str(value)
@@ -95,7 +114,7 @@ class Declarations(Code):
     """Edits a table, such as a shader's parameters or ports, as TOML with one entry to a line."""
 
     def text_of(self, value: Any) -> str:
-        self.editor.setPlaceholderText(self.target.spec.example)
+        self.editor.setPlaceholderText(f"Nothing yet. For example:\n{self.target.spec.example}")
         return one_line_each(value)
 
     def value_of(self, text: str) -> Any:

@@ -197,7 +197,7 @@ class TimingPanel(QWidget):
         detail = (
             f"{name[:28]}: {theme.milliseconds(step.ms)} ms"
             if step
-            else f"{len(frame.passes)} passes, and {outside} ms between"
+            else f"{len(frame.passes)} pass{'es' * (len(frame.passes) != 1)}, and {outside} ms between"
         )
         self.readout.setText(f"Frame {frame.frame}: GPU {gpu}, CPU {cpu} ms\n{detail}")
 

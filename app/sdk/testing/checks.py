@@ -20,6 +20,9 @@ from ...graph.nodes.settings import Settings
 from .drawing import SCENE_SIZE, Picture, draw_on_card, draw_on_image, draw_preset, finish_of, type_of, with_values
 
 _HOSTILE_LIGHT = 0, -1, 1e-30, 1, 65504, 1e30, np.inf, np.nan
+_ADVICE_ON_LIGHT = (
+    "The plate holds 0, -1 and 65504. Guard each division, `pow`, `sqrt`, `log` and `normalize` with `max`."
+)
 
 
 def check_node(
@@ -113,7 +116,7 @@ def sweep_hostile_light(document: Document, node_id: str) -> list[str]:
         "with every parameter at its upper end": {name: ends[-1] for name, ends in sliders.items()},
     }
     return [
-        f"{node_id} gives NaN or infinity from negative, huge or invalid light, {case}."
+        f"{node_id} gives NaN or infinity from negative, huge or invalid light, {case}. {_ADVICE_ON_LIGHT}"
         for case, values in cases.items()
         if not np.isfinite(draw_on_image(with_values(document, node_id, values), light)).all()
     ]

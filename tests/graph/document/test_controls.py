@@ -217,3 +217,14 @@ def test_a_shipped_finish_has_two_to_four_controls_that_agree_with_its_values(na
     assert 2 <= len(declared) <= 4
     assert all(control.spec.doc for control in declared.values())
     assert settings(preset.without_nodes(["controls"])) == settings(plain)
+
+
+@pytest.mark.parametrize("position", [0, 0.1, 0.5, 1])
+@pytest.mark.parametrize("strength", [0.04, 0.19, 0.3])
+def test_a_number_keeps_its_value_when_a_control_starts_to_drive_it(position, strength):
+    preset = frameloom.Preset().add("sepia", "sepia").add("grain", "grain", strength=strength)
+    preset = preset.publish("age", {"sepia.amount": (0, 1)}, default=position)
+    driven = controls.with_drive(preset, Socket("controls", "age"), Socket("grain", "strength"))
+    ends = [driven.set("controls.age", end).get("grain.strength") for end in (0, 1)]
+    assert ends[0] < ends[1]
+    assert driven.get("grain.strength") == pytest.approx(strength)

@@ -88,7 +88,7 @@ def test_nodes_fuse_across_a_groups_edge():
 def test_the_standard_frames_nodes_keep_their_ids_and_answer_to_their_paths():
     assert frame().parents["visibility"] == "geometry"
     assert changed(frame(), visibility__rasteriser="hardware") == presets.with_setting(
-        frame(), "geometry/visibility.rasteriser", "hardware"
+        frame(), "world/geometry/visibility.rasteriser", "hardware"
     )
     finish = parse(chain_text("bw") + '[frame.daylight]\nhour = 9\n[budget]\nnodes = { "lighting/lit" = 2 }')
     assert (finish.nodes["daylight"].node.hour, finish.budget.nodes, find_faults(finish)) == (9, {"lit": 2}, [])
@@ -105,6 +105,9 @@ def test_a_bypassed_group_passes_on_the_input_of_each_outputs_name():
     bypassed = changed(document, look__bypass=True)
     assert np.array_equal(draw(bypassed, PLATE), draw(chain("exposure", "vignette"), PLATE))
     assert not np.array_equal(draw(document, PLATE), draw(bypassed, PLATE))
+    for members in (["look"], ["exposure", "look"], ["look", "vignette"]):
+        nested = grouped(bypassed, members, "outer")
+        assert np.array_equal(draw(nested, PLATE), draw(bypassed, PLATE))
     assert "needs a wire" in str(find_faults(changed(frame(), geometry__bypass=True))[0])
     with pytest.raises(FrameloomError, match="bypassed"):
         ungrouped(bypassed, "look")

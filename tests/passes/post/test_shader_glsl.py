@@ -1,6 +1,7 @@
 """Shadertoy-style GLSL in a shader node. shadertoys/ has programs in the styles that people write there."""
 
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -55,9 +56,12 @@ def test_fbm_matches_the_same_sum_in_numpy():
 
 
 def test_a_filter_works_on_encoded_colour_as_on_shadertoy(photo):
-    padded = np.pad(photo[::-1, :, :3] / 255, ((1, 1), (1, 1), (0, 0)), mode="edge")
-    around = np.array([[padded[y : y + 36, x : x + 64] for x in range(3)] for y in range(3)])
-    sobel = np.tensordot([1, 2, 1], around[2] - around[0], 1) @ [0.299, 0.587, 0.114]
+    def neighbours(mode):
+        padded = np.pad(photo[::-1, :, :3] / 255, ((1, 1), (1, 1), (0, 0)), mode=mode)
+        return np.array([[padded[y : y + 36, x : x + 64] for x in range(3)] for y in range(3)])
+
+    around, fetched = neighbours("edge"), neighbours("constant")  # in WebGL 2, a fetch outside the picture is 0
+    sobel = np.tensordot([1, 2, 1], fetched[2] - fetched[0], 1) @ [0.299, 0.587, 0.114]
     picture = shown(program("filter.glsl"), photo[..., :3])
     assert picture[:, :32, 0] == pytest.approx(0.5 + sobel[:, :32] / 8, abs=1 / 255)
     assert picture[:, 32:] == pytest.approx(around.mean(axis=(0, 1))[:, 32:], abs=1 / 255)
@@ -113,6 +117,57 @@ def test_what_webgl_allows_and_naga_gets_wrong_has_webgls_result():
         c.b = mod(-.25, 1.) * vec3(p.x > 0.).z;
     """)
     assert shown({"code": code}, time=1)[0, 0] == pytest.approx([0.75, 0.5, 0.75], abs=1 / 255)
+
+
+def test_the_right_side_of_and_and_or_runs_only_if_it_is_needed():
+    """Each row tests one expression, and each column one set of inputs. Python evaluates the same expressions."""
+    random = Random(4)
+
+    def expression(depth):
+        if depth == 0:
+            return random.choice(["{}", "t({})", "T({})"]).format(random.choice("xyz"))
+        joined = random.choice([" && ", "||", "&&\n"]).join(expression(random.randrange(depth)) for _ in range(2))
+        return random.choice(["{}", "{}", "({})"]).format(joined)
+
+    def in_python(text, column):
+        calls, inputs = [], {name: bool(column >> bit & 1) for bit, name in enumerate("xyz")}
+
+        def counted(value):
+            calls.append(value)
+            return value
+
+        text = text.replace("&&", " and ").replace("||", " or ").replace("\n", "")
+        return 255 * eval(text, {"t": counted, "T": counted, **inputs}), len(calls)
+
+    texts = [expression(3) for _ in range(36)]
+    code = "float n = 0.; bool t(bool v) { n++; return v; }\n#define T(v) (n += 1., v)\n#define GO x && i++ < 3.\n"
+    rows = "".join(f"if (int(p.y) == {row}) r = {text};\n" for row, text in enumerate(texts))
+    code += main_image(f"""
+        int k = int(p.x); bool r, x = (k & 1) > 0, y = (k & 2) > 0, z = (k & 4) > 0;
+        {rows}
+        float i = 0.;
+        for (; GO;);
+        if (x) y || (i += 10.) > 0.;
+        c = vec4(r, n / 255., i / 255., 1);
+    """)
+    picture = 255 * shown({"code": code})[:, :8]
+    assert picture[..., :2] == pytest.approx(np.array([[in_python(each, k) for k in range(8)] for each in texts]))
+    assert picture[0, :4, 2] == pytest.approx([0, 14, 0, 4])
+
+
+def test_arrays_and_prototypes_may_leave_out_sizes_and_names_and_a_fetch_outside_is_zero():
+    code = """
+        const float K[] = float[](.25, min(.5, 1.));
+        ivec2[] steps = ivec2[](ivec2(-5, 1), ivec2(0), ivec2(64, 0));
+        float halved(in float, vec2);
+    """
+    code += main_image("""
+        float own[] = float[](.25, .75);
+        c.r = K[K.length() - 1] + halved(own[0], p);
+        for (int i = 0; i < steps.length(); i++) c.g += .75 * texelFetch(iChannel0, steps[i], 0).g;
+    """)
+    code += "float halved(in float x, vec2 unused) { return x / 2.; }"
+    assert shown({"code": code}, BLACK + 255)[0, 0] == pytest.approx([0.625, 0.75, 0], abs=1 / 255)
 
 
 def test_alpha_passes_through_and_a_missing_channel_is_black_with_a_warning(photo):

@@ -114,6 +114,19 @@ def test_the_trail_example_decays_by_its_half_life_in_a_rendered_clip(tmp_path, 
     assert found == pytest.approx([0, *encode(0.5 ** (np.arange(4) / fps / half_life))], abs=1)
 
 
+def test_a_resumed_sequence_continues_its_trail(tmp_path, capsys):
+    for number in range(4):
+        Image.new("L", (8, 4), 255 * (number == 0)).save(tmp_path / f"in.{number:04}.png")
+    line = [*f"render {TRAIL} --resume --plate".split(), str(tmp_path / "in.####.png"), "-o", str(tmp_path / "#.png")]
+    assert main(line) == 0
+    whole = np.array(Image.open(tmp_path / "2.png"))
+    (tmp_path / "2.png").unlink()
+    assert main(line) == 0
+    assert "each frame of trail needs the one before it" in capsys.readouterr().err
+    assert whole[..., :3].min() > 100
+    assert np.array_equal(Image.open(tmp_path / "2.png"), whole)
+
+
 def test_a_cluster_draws_a_clip_with_history_in_one_part(tmp_path):
     document = counter(COUNTER | {"gain": 0.125})
     cluster = SimpleNamespace(adapter=None, split=lambda numbers, _: [[each] for each in numbers])

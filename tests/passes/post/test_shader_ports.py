@@ -6,6 +6,7 @@ import tomlkit
 
 import frameloom
 from frameloom import FrameloomWarning, PresetError
+from frameloom.cli.main import main
 from frameloom.export.preset import export_preset
 from frameloom.gpu.device import open_device
 from frameloom.graph.formats import presets
@@ -246,3 +247,15 @@ def test_a_shader_that_mixes_enlarged_and_small_images_turns_scaling_off_and_say
     plan = plan_of(document.with_wire(Socket("late", "color"), Socket("output", "color")))
     assert plan.scaler is None
     assert "'late' reads visibility.depth, which it does not enlarge" in plan.hints.warnings[0]
+
+
+def test_the_passes_of_one_node_have_names_of_their_own():
+    reduced = {"type": "shader", "scale": 0.5, "code": gather("return read_at(source, pixel.uv);")}
+    document = chain(reduced, "blur")
+    timed = frameloom.measure(document, plate=np.zeros((36, 64, 3), np.uint8), frames=1)["passes"]
+    assert [step["name"] for step in timed][:2] == ["shader", "shader (2)"]
+
+
+def test_an_export_names_the_shaders_of_the_scene_stage_that_it_leaves_out(tmp_path, capsys):
+    assert main(["export", str(EXAMPLES / "shader_ssao.toml"), "-o", str(tmp_path / "a.toml")]) == 0
+    assert "so it leaves out ssao, ssao_blur." in capsys.readouterr().err

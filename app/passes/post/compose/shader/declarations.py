@@ -115,7 +115,12 @@ def _param(declaration: Mapping[str, Any]) -> Param:
     if low >= high:
         raise ValueError(f"min must be below max, but they are {low:g} and {high:g}.")
     spec = Param(kind, None, doc, None if kind == "bool" else (low, high), unit=unit)
-    return replace(spec, default=spec.parse(default))
+    try:
+        return replace(spec, default=spec.parse(default))
+    except ValueError as error:
+        is_guessed = kind == "color" and isinstance(default, list) and "type" not in declaration
+        advice = ' Three numbers alone are a colour. For a vector, write { type = "vec3", default = [x, y, z] }.'
+        raise ValueError(f"{error}{advice * is_guessed}") from error
 
 
 def _kind_of(declaration: Mapping[str, Any]) -> ParamKind:

@@ -74,6 +74,10 @@ def build_glsl(stage: Stage, source: str, choices: Mapping[str, int], switches: 
         names=shadertoy.names_in(setting),
         params=stage.members,
         advice=(
+            *(
+                (name, "A `uniform` line is skipped. Declare it in the node's `parameters`.")
+                for name in sorted(code.uniforms)
+            ),
             *((name, 'It needs a camera: ports = { camera = "camera" }.') for name in shadertoy.OF_CAMERA),
             (HISTORY, "It needs history = true."),
         ),

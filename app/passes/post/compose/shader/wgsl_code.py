@@ -106,6 +106,7 @@ def _authorship(stage: Stage, code: UserCode, offered: Offered) -> Authorship:
         names=(*offered.values, *offered.functions, *_DOCUMENTED),
         params=stage.members,
         advice=(
+            *((kind, f'It needs a port: ports = {{ {kind} = "{kind}" }}.') for kind in ("depth", "velocity")),
             *((name, needs_camera) for name in _OF_CAMERA),
             *((name, needs_history) for name in (HISTORY, *_OF_HISTORY)),
         ),
