@@ -40,9 +40,9 @@ def middle_of_wire(editor, sink):
 
 def drop_preset(editor, path, sink):
     data = mime_data_of(path)
-    details = middle_of_wire(editor, sink), Qt.DropAction.CopyAction, data, LEFT, NONE
+    details = QPointF(middle_of_wire(editor, sink)), Qt.DropAction.CopyAction, data, LEFT, NONE
     QApplication.sendEvent(editor.canvas.viewport(), QDragEnterEvent(*details))
-    QApplication.sendEvent(editor.canvas.viewport(), QDropEvent(QPointF(details[0]), *details[1:]))
+    QApplication.sendEvent(editor.canvas.viewport(), QDropEvent(*details))
 
 
 def test_the_standard_frame_opens_on_few_nodes_with_their_ports_legible(open_editor):
