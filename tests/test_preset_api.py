@@ -161,3 +161,12 @@ def test_the_forms_that_people_try_first_work_or_are_refused_clearly(tmp_path):
         with pytest.raises(frameloom.FrameloomError, match=cause):
             mistake()
     assert photo.read_bytes() == b"pixels"
+
+
+def test_the_manuals_example_of_editing_works_as_it_is_printed(tmp_path, monkeypatch):
+    page = (Path(__file__).resolve().parents[1] / "docs" / "python.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    code = page.partition("## Building and editing presets")[2].split("```")[1].removeprefix("python")
+    exec(code, {"frameloom": frameloom})
+    saved = frameloom.load("look.toml")
+    assert (saved.get("glow.strength"), saved.wires["output.color"]) == (pytest.approx(0.2), "glow.color")

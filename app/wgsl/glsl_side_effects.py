@@ -66,6 +66,7 @@ def _as_conditionals(tokens: list[re.Match[str]], impure: Collection[str]) -> It
     effects, end, last = 0, 0, ""
 
     def finish(*chains: _Chain, goes_on: bool = False) -> None:
+        """Ends these chains' operands. If the last chain `goes_on`, all of it is the next operator's left operand."""
         for chain in chains:
             if chain.operator and chain.start is not None and effects > chain.effects:
                 middle, closing = _AS_CONDITIONAL[chain.operator[0]]

@@ -200,7 +200,8 @@ def with_control(document: Document, control: Socket, declared: Control, new_nam
         rival = next((each for each, known in others.items() if target in known.drives), None)
         if target.node == group_id or not (group.is_preset or group_id in document.around(target.node)):
             raise FrameloomError(f"{target} is not inside {'the preset' if group.is_preset else group_id}.")
-        if cause := why_not_driven(document, declared, target) or (rival and f"{rival} drives it already."):
+        taken = rival and f"the control {quoted(rival)} drives it already."
+        if cause := why_not_driven(document, declared, target) or taken:
             raise FrameloomError(f"{target}: {cause}")
     declared = replace(declared, spec=replace(declared.spec, structural=any_structural(document, declared.drives)))
 
