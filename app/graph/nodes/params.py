@@ -49,6 +49,7 @@ class Param:
     is_code: bool = False  # the text is a shader's source, which the editor opens in its Code panel
     file_param: str = ""  # for code: the path parameter whose file, if it names one, is used in place of the text
     example: str = ""  # for a table: a line that the editor shows while the table is empty
+    quality: tuple[Any, ...] = ()  # values that trade quality for time, from the best to the cheapest
 
     @property
     def is_keyable(self) -> bool:
@@ -147,25 +148,26 @@ def param(
     unit: str = "",
     slider: tuple[float, float] | None = None,
     structural: bool = False,
+    quality: tuple[float, ...] = (),
 ) -> Any:
     """Declares a number, which is an integer if its default is an int.
 
     `range` limits the value, and `slider` is the part of it that the editor's slider covers. An edit of a `structural`
-    parameter compiles the graph again, whereas any other only changes a uniform.
+    parameter compiles the graph again, whereas any other only changes a uniform. `quality` lists the values that
+    `frameloom fit` may choose from to save time, from the best to the cheapest.
     """
-    return Param(
-        "int" if isinstance(default, int) else "float", default, doc, range, slider, unit, structural=structural
-    )
+    kind: ParamKind = "int" if isinstance(default, int) else "float"
+    return Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality)
 
 
-def switch(default: bool, *, doc: str, structural: bool = False) -> Any:
-    """Declares a parameter that is true or false."""
-    return Param("bool", default, doc, structural=structural)
+def switch(default: bool, *, doc: str, structural: bool = False, quality: tuple[bool, ...] = ()) -> Any:
+    """Declares a parameter that is true or false. `quality` is as for `param`."""
+    return Param("bool", default, doc, structural=structural, quality=quality)
 
 
-def choice(*choices: str, doc: str, structural: bool = False) -> Any:
-    """Declares a choice among several words. The first is the default."""
-    return Param("choice", choices[0], doc, choices=choices, structural=structural)
+def choice(*choices: str, doc: str, structural: bool = False, quality: tuple[str, ...] = ()) -> Any:
+    """Declares a choice among several words. The first is the default. `quality` is as for `param`."""
+    return Param("choice", choices[0], doc, choices=choices, structural=structural, quality=quality)
 
 
 def linear_color(code: str) -> tuple[float, ...]:

@@ -29,7 +29,10 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE):
         1.0, range=(0, 1), doc="How much screen-space reflections replace those of the probes or the sky."
     )
     max_roughness: float = param(
-        0.6, range=(0.05, 1), doc="The roughness at which screen-space reflections have faded out."
+        0.6,
+        range=(0.05, 1),
+        quality=(0.6, 0.45, 0.3),
+        doc="The roughness at which screen-space reflections have faded out.",
     )
     thickness: float = param(
         0.01,
@@ -37,7 +40,9 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE):
         slider=(0.001, 0.2),
         doc="How thick a surface in the depth buffer is taken to be, as a share of its depth.",
     )
-    steps: int = param(80, range=(8, 256), doc="The most steps that a ray takes before it gives up.")
+    steps: int = param(
+        80, range=(8, 256), quality=(80, 48, 24), doc="The most steps that a ray takes before it gives up."
+    )
     edge_fade: float = param(
         0.06,
         range=(0, 0.5),

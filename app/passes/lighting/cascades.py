@@ -81,13 +81,18 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
     maps = Output(COLOR, "A debug view of the shadow maps side by side. Brighter is nearer the sun.", neutral=True)
 
     count: int = param(
-        3, range=(1, _MOST_CASCADES), structural=True, doc="The number of cascades, each with its own shadow map."
+        3,
+        range=(1, _MOST_CASCADES),
+        structural=True,
+        quality=(4, 3, 2, 1),
+        doc="The number of cascades, each with its own shadow map.",
     )
     size: int = param(
         2048,
         range=(128, 8192),
         structural=True,
         unit="texels",
+        quality=(4096, 2048, 1536, 1024, 512),
         doc="The width and height of each cascade's shadow map.",
     )
     distance: float = param(
@@ -122,6 +127,7 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
     contact: float = param(
         0.008,
         range=(0, 0.1),
+        quality=(0.008, 0.0),
         doc="The reach of screen-space contact shadows, which catch casters too fine for the shadow maps, as a share "
         "of the pixel's depth. 0 is off.",
     )

@@ -58,6 +58,7 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
         0.5,
         range=(0, 64),
         slider=(0, 4),
+        quality=(0.5, 1.0, 2.0, 4.0),
         unit="pixels",
         doc="The largest screen-space error that a coarser LOD may have. It applies only if the scene node's "
         "`simplify` is on.",
