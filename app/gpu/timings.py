@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import quantiles
 
 PassLabel = tuple[str, tuple[str, ...]]  # a pass's name, and the ids of the nodes that it runs
@@ -36,6 +36,23 @@ class Timings:
     passes: tuple[PassTiming, ...]
     why_missing: str = ""  # the reason that any time is None; empty if all were measured
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)  # the nodes in each
+    slowdown: float = 1.0  # how many times longer the GPU took than it would have at full speed; never below 1
+
+    def at_full_speed(self) -> Timings:
+        """Returns these timings with every GPU time divided by `slowdown`, as a fully loaded GPU would give them.
+
+        A GPU that is idle between frames lowers its clock. Use the result for budgets and comparisons.
+        """
+        if self.slowdown == 1:
+            return self
+
+        def scaled(ms: float | None) -> float | None:
+            return None if ms is None else ms / self.slowdown
+
+        passes = tuple(
+            PassTiming(step.name, step.nodes, scaled(step.start_ms), scaled(step.ms)) for step in self.passes
+        )
+        return replace(self, gpu_ms=scaled(self.gpu_ms), passes=passes, slowdown=1.0)
 
     @property
     def outside_ms(self) -> float | None:
