@@ -57,12 +57,22 @@ def test_the_node_reference_is_current():
 
 # Where each library has no wheel on the package index, at the versions in requirements.txt.
 WITHOUT_WHEELS = {
-    ("win32", "ARM64", "3.13"): {"DracoPy", "freetype-py", "meshopt", "opengl-basisu", "OpenImageIO", "uharfbuzz"},
-    ("linux", "aarch64", "3.13"): {"opengl-basisu"},
-    ("darwin", "arm64", "3.15"): {"opengl-basisu"},
-    ("darwin", "arm64", "3.14"): set(),
-    ("darwin", "x86_64", "3.11"): set(),
-    ("win32", "AMD64", "3.14"): set(),
+    ("win32", "ARM64", "3.13"): {
+        "DracoPy",
+        "flip-evaluator",
+        "freetype-py",
+        "meshopt",
+        "opengl-basisu",
+        "OpenImageIO",
+        "uharfbuzz",
+    },
+    ("linux", "aarch64", "3.13"): {"flip-evaluator", "opengl-basisu"},
+    ("darwin", "arm64", "3.15"): {"flip-evaluator", "opengl-basisu"},
+    ("darwin", "arm64", "3.14"): {"flip-evaluator"},
+    ("darwin", "arm64", "3.13"): set(),
+    ("darwin", "x86_64", "3.11"): {"flip-evaluator"},
+    ("win32", "AMD64", "3.14"): {"flip-evaluator"},
+    ("win32", "AMD64", "3.13"): set(),
     ("linux", "x86_64", "3.11"): set(),
 }
 

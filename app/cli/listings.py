@@ -123,6 +123,7 @@ def _as_json(node_type: type[Node]) -> dict[str, Any]:
     def described(name: str, spec: Param) -> dict[str, Any]:
         limits = dict(zip(("min", "max"), spec.range, strict=True)) if spec.range else {}
         choices = {"choices": spec.choices} if spec.choices else {}
+        choices |= {"quality": spec.quality} if spec.quality else {}
         notes = {"unit": spec.unit, "doc": spec.doc, "structural": spec.structural}
         return {"name": name, "kind": spec.kind, "default": spec.default, **limits, **choices, **notes}
 
@@ -130,6 +131,7 @@ def _as_json(node_type: type[Node]) -> dict[str, Any]:
         "type": node_type.type_name,
         "family": node_type.traits.category.name,
         "doc": node_type.description(),
+        "optional": node_type.traits.is_optional,
         "inputs": list(node_type.inputs),
         "outputs": list(node_type.outputs),
         "params": [described(name, spec) for name, spec in node_type.params.items()],
@@ -147,7 +149,7 @@ def node_reference() -> str:
 
 
 def _markdown_of(node_type: type[Node]) -> list[str]:
-    lines = ["", f"### `{node_type.type_name}`", "", node_type.description(), ""]
+    lines = ["", f"### `{node_type.type_name}`", "", _description_of(node_type), ""]
     for side, ports in (("In", node_type.inputs), ("Out", node_type.outputs)):
         lines += [f"- {side}: `{name}` ({_carried_by(port)}). {port.doc}".rstrip() for name, port in ports.items()]
     if node_type.params:
@@ -169,13 +171,17 @@ def _text_of(node_type: type[Node]) -> list[str]:
         )
         for name, spec in node_type.params.items()
     ]
-    lines = [f"{node_type.type_name} ({node_type.traits.category.name})", *wrap(node_type.description(), _COLUMNS)]
+    lines = [f"{node_type.type_name} ({node_type.traits.category.name})", *wrap(_description_of(node_type), _COLUMNS)]
     for title, rows in sections.items():
         lines += ["", title] if rows else []
         for head, doc in rows:
             lines += wrap(head, _COLUMNS, initial_indent="  ", subsequent_indent="    ")
             lines += wrap(doc, _COLUMNS, initial_indent=" " * 6, subsequent_indent=" " * 6)
     return lines
+
+
+def _description_of(node_type: type[Node]) -> str:
+    return node_type.description() + " `frameloom fit` may bypass it." * node_type.traits.is_optional
 
 
 def _carried_by(port: Port) -> str:
@@ -198,7 +204,12 @@ def _default_of(spec: Param) -> str:
 
 
 def _values_of(spec: Param) -> str:
-    """Describes the values that a parameter accepts, for the Markdown reference."""
+    """Describes the values that a parameter accepts, and those that `fit` chooses from, for the reference."""
+    listed = ", ".join(f"{value:g}" if spec.range else str(value).lower() for value in spec.quality)
+    return f"{_accepted_by(spec)}; quality: {listed}" if listed else _accepted_by(spec)
+
+
+def _accepted_by(spec: Param) -> str:
     if spec.kind in ("color", "colors", "points", "text", "table"):
         return spec.kind
     if spec.range:

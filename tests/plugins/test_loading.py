@@ -72,6 +72,10 @@ def test_a_module_that_is_imported_directly_after_loading_replaces_its_own_type(
         ("class B(PixelNode): a = param(0, range=(0, 0.5), doc='A.')", "its range is not. Write 0.0."),
         ("class B(PixelNode): color = color('#ff0000', doc='A.')", "a parameter cannot be called `color`"),
         ("class B(PixelNode): enabled = switch(True, doc='A.')", "a parameter cannot be called `enabled`"),
+        ("class B(PixelNode): a = param(1, range=(0, 4), quality=(8, 1), doc='A.')", "8 is outside the range 0 to 4."),
+        ("class B(PixelNode): a = param(1, range=(0, 4), quality=(4, 1, 2), doc='A.')", "only rise or only fall"),
+        ("class B(PixelNode): a = param(1, range=(0, 4), quality=2, doc='A.')", "must list two values or more"),
+        ("class B(PixelNode): a = switch(True, quality=(True, True), doc='A.')", "lists a value twice"),
     ],
 )
 def test_a_plugin_that_fails_says_where_and_leaves_nothing_registered(plugins, ending, cause):

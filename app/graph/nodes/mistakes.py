@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from .keyframes import KEYFRAMES
 from .params import Param
@@ -12,10 +13,12 @@ from .params import Param
 _RESERVED = frozenset(("type", "inputs", "bypass", KEYFRAMES, "enabled"))
 
 
-def mistakes_in(node_type: type, type_name: str, params: Mapping[str, Param]) -> Iterator[str]:
-    """Yields a sentence for each mistake in a type's name and parameters."""
+def mistakes_in(node_type: Any, type_name: str, params: Mapping[str, Param]) -> Iterator[str]:
+    """Yields a sentence for each mistake in a type's name, traits and parameters."""
     if type_name and not re.fullmatch(r"[a-z][a-z0-9_]*", type_name):
         yield f"the type name '{type_name}' must be a lower-case letter and then such letters, digits or _."
+    if node_type.traits.is_optional and not node_type.can_bypass():
+        yield "`is_optional` lets it be bypassed, so each of its outputs needs `like=` or `neutral=True`."
     reserved = _RESERVED | ({"frame", "seed"} if getattr(node_type, "animated", False) else set())
     for name, spec in params.items():
         inherited = (vars(base)[name] for base in node_type.__mro__[1:] if name in vars(base))
@@ -29,3 +32,20 @@ def mistakes_in(node_type: type, type_name: str, params: Mapping[str, Param]) ->
             spec.parse(spec.default)
         except ValueError as error:
             yield f"the default of `{name}` is not valid: {error}"
+        if mistake := _mistake_in_quality(spec):
+            yield f"the `quality` of `{name}` {mistake}"
+
+
+def _mistake_in_quality(spec: Param) -> str:
+    """Returns the end of a sentence about what is wrong with a parameter's `quality`, or "" if nothing is."""
+    if not isinstance(spec.quality, tuple | list) or len(spec.quality) == 1:
+        return "must list two values or more, from the best to the cheapest."
+    try:
+        values = [spec.parse(value) for value in spec.quality]
+    except ValueError as error:
+        return f"has a value that is not valid: {error}"
+    if len(set(values)) < len(values):
+        return "lists a value twice."
+    if spec.range and values not in (sorted(values), sorted(values, reverse=True)):
+        return "must only rise or only fall, so that any other value has a place among them."
+    return ""

@@ -61,6 +61,19 @@ class Param:
         """The parameter's type as a uniform, or None if it is not passed to shaders."""
         return None if self.structural else _WGSL_TYPES.get(self.kind)
 
+    def cheaper_than(self, value: Any) -> tuple[Any, ...]:
+        """The values of `quality` that cost less than this one, from the best to the cheapest.
+
+        A number between or beyond them has its place by its size. The cost of any other unlisted value is unknown, so
+        none counts as cheaper.
+        """
+        listed = tuple(map(self.parse, self.quality))
+        if value in listed:
+            return listed[listed.index(value) + 1 :]
+        if not (listed and self.range):
+            return ()
+        return tuple(each for each in listed if (each < value) == (listed[-1] < listed[0]))
+
     def uniform(self, value: Any) -> Any:
         """Converts a value to what its uniform holds, which for a choice is the index of the word."""
         return self.choices.index(value) if self.kind == "choice" else value

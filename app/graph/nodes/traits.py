@@ -58,6 +58,7 @@ class Traits:
     draws_geometry: bool = False  # its passes read triangles, which makes a frame that runs them costly
     is_wiring: bool = False  # it only organises the graph, as a group does, and is gone before the compile
     has_feedback: bool = False  # it reads its own last result, so a clip's frames must be drawn in order
+    is_optional: bool = False  # it only refines the picture, so `frameloom fit` may bypass it to save time
 
 
 class TraitKeywords(TypedDict, total=False):
@@ -70,3 +71,4 @@ class TraitKeywords(TypedDict, total=False):
     draws_geometry: bool
     is_wiring: bool
     has_feedback: bool
+    is_optional: bool
