@@ -68,14 +68,20 @@ def measure(
     warm_up = 1 if engine.adapter.is_cpu else 30
     measured = []
     for number in progress(range(-warm_up, frames)):
-        started, seconds = perf_counter(), max(number, 0) / FRAMES_PER_SECOND
-        engine.load(_with_sun_moved(document, seconds), settings)
-        timings = engine.draw_and_wait(document.time + seconds, document.seed, everything=True, started=started)
+        timings = timed_frame(engine, document, settings, max(number, 0))
         if timings and number >= 0:
-            measured.append(replace(timings, groups=document.contents))
+            measured.append(timings)
             if counted is not None:
                 counted.append(gpu_counters(engine))
     return measured
+
+
+def timed_frame(engine: Engine, document: Document, settings: Settings, number: int) -> Timings | None:
+    """Draws every pass of the frame that has this number in a run of `measure`, and waits for its timings."""
+    started, seconds = perf_counter(), number / FRAMES_PER_SECOND
+    engine.load(_with_sun_moved(document, seconds), settings)
+    timings = engine.draw_and_wait(document.time + seconds, document.seed, everything=True, started=started)
+    return timings and replace(timings, groups=document.contents)
 
 
 def _with_sun_moved(document: Document, seconds: float) -> Document:
