@@ -143,6 +143,12 @@ class Engine:
         """Whether temporal passes have converged, so that drawing the last frame again would change nothing."""
         return self.last_frame is not None and self.last_frame.loaded.schedule.settled and self._accumulation.settled
 
+    @property
+    def missed_budget(self) -> tuple[str, ...]:
+        """A warning of what stands in the way, while dynamic resolution misses its budget at its least scale."""
+        last = self.last_frame
+        return self._resolution.warnings(last.plan, last.graph.nodes) if last else ()
+
     def draw(
         self,
         time: float,
@@ -324,7 +330,7 @@ class Engine:
         return min(times)
 
     def _issue_warnings(self) -> None:
-        for message in self._variants.whole.hints.warnings:
+        for message in (*self._variants.whole.hints.warnings, *self.missed_budget):
             if message not in self._warned:
                 self._warned.add(message)
                 warn(message)

@@ -77,12 +77,12 @@ class Node:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
         record_origin(cls)
-        if origin_of(cls) and (mistake := next(mistakes_in(cls, type, cls.params), None)):
-            raise FrameloomError(f"{cls.__name__}: {mistake}")
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
-        cls.struct = cls._struct_of(f"{cls.__name__}Params", cls.params)
         cls.traits = dataclasses.replace(cls.traits, **traits)
+        if origin_of(cls) and (mistake := next(mistakes_in(cls, type, cls.params), None)):
+            raise FrameloomError(f"{cls.__name__}: {mistake}")
+        cls.struct = cls._struct_of(f"{cls.__name__}Params", cls.params)
         if type:
             cls.type_name = type
             REGISTRY.add_node_type(type, cls)

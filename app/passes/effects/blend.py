@@ -53,6 +53,7 @@ class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry
         4,
         range=(1, 16),
         structural=True,
+        quality=(8, 4, 2, 1),
         doc="The number of depth-peeling layers: how many blended surfaces a pixel can show, nearest first.",
     )
 

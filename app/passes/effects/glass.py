@@ -51,6 +51,7 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
         2,
         range=(1, 4),
         structural=True,
+        quality=(4, 2, 1),
         doc="The number of depth-peeling layers: how many glass surfaces a pixel can show, nearest first.",
     )
     refraction: float = param(
