@@ -5,7 +5,7 @@ from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Out
 _COARSEST_CELL = 64  # pixels; as in shaders/gi/ssr/pyramid.wgsl
 
 
-class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE):
+class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
     """Screen-space reflections (SSR) on glossy surfaces, ray-marched through a Hi-Z depth pyramid (Uludag 2014).
 
     Where a ray finds nothing on screen, the reflection of the probes or the sky stays.

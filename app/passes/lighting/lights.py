@@ -69,13 +69,18 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         "slowly.",
     )
     shadows: int = param(
-        _MOST_SHADOWS, range=(0, _MOST_SHADOWS), structural=True, doc="How many of the brightest lights cast shadows."
+        _MOST_SHADOWS,
+        range=(0, _MOST_SHADOWS),
+        structural=True,
+        quality=(_MOST_SHADOWS, 2, 1, 0),
+        doc="How many of the brightest lights cast shadows.",
     )
     shadow_size: int = param(
         1024,
         range=(64, 4096),
         structural=True,
         unit="texels",
+        quality=(2048, 1024, 512, 256),
         doc="The width and height of each shadow map. A point light has six maps.",
     )
     bias: float = param(

@@ -19,7 +19,7 @@ from ...sdk import (
 )
 
 
-class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING):
+class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_optional=True):
     """Screen-space ambient occlusion (SSAO), by ground-truth ambient occlusion (GTAO; Jimenez et al. 2016).
 
     It finds how much of the sky nearby surfaces hide from each pixel, in two slices at half resolution. Bypassed, they

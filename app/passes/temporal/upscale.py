@@ -20,7 +20,7 @@ class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
     scale: float = param(
         1.0,
         range=(0.25, 1),
-        quality=(1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3),
+        quality=(1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3),
         doc="The render scale: the share of the width and the height that is drawn. With a budget, it is the highest "
         "scale.",
     )
