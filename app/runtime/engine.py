@@ -134,6 +134,11 @@ class Engine:
         return self._variants.for_graph(self._loaded[2]).plan
 
     @property
+    def variants(self) -> Variants:
+        """The loaded plans."""
+        return self._variants
+
+    @property
     def also(self) -> tuple[Socket, ...]:
         """The ports that are drawn besides the result, as `Settings.also` asked."""
         return self._loaded[1].also if self._loaded else ()
