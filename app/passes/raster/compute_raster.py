@@ -114,7 +114,10 @@ class ComputeRasteriser:
             "raster/compute_raster/count",
             Groups(1),
             lambda over, *_: {"queue_overflow": over},
-            reads=[{"queue": self._queue, "queued_triangles": self._queued_triangles}],
+            reads=[
+                {"queue": self._queue},
+                constants(QUEUED_TRIANGLES=self._queued_triangles.size // _QUEUED_TRIANGLE_BYTES),
+            ],
         )
 
 
