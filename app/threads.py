@@ -1,23 +1,31 @@
-"""Runs the stages of a long job on background threads, with a bound on the queue and so on memory."""
+"""Runs work on other threads: the parts of one job side by side, or the stages of a long one behind a short queue."""
 
 from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import Any
+from typing import Any, TypeVar
 
 from .interrupts import deferring_interrupts
 
 Start = Callable[..., "Future[Any]"]  # start(function, *arguments), as `in_background` yields it
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def core_count() -> int:
     """Returns the number of CPU cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Maps a function over items on every core. It is faster only if the function releases the GIL, as numpy does."""
+    with ThreadPoolExecutor(core_count()) as pool:
+        return list(pool.map(function, items))
 
 
 @contextmanager

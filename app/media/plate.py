@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FileError, FrameloomError
+from ..threads import in_parallel
 from .alpha import Alpha
 from .color import srgb_to_linear
 
 MAX_PIXELS = 256_000_000
+_STRIP_PIXELS = 2**17  # converted at a time, so that they stay in a core's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,16 @@ def plate_from_array(array: NDArray[Any]) -> Plate:
         raise FrameloomError(f"a plate of {array.dtype} holds values from 0 to 255. For 16 bits, use uint16.")
     storage = np.float16 if white == 255 else np.float32
     ramp = np.arange(white + 1) / white
-    pixels = np.ones((*array.shape[:2], 4), storage)
-    pixels[..., :3] = srgb_to_linear(ramp).astype(storage)[color]
-    pixels[..., 3] = ramp.astype(storage)[array[..., -1]] if has_alpha else 1
+    linear, coverage = srgb_to_linear(ramp).astype(storage), ramp.astype(storage)
+    pixels = np.empty((*array.shape[:2], 4), storage)
+
+    def convert(rows: slice) -> None:
+        for channel in range(3):
+            pixels[rows, :, channel] = linear.take(color[rows, :, channel % color.shape[2]])
+        pixels[rows, :, 3] = coverage.take(array[rows, :, -1]) if alpha is Alpha.STRAIGHT else 1
+
+    step = max(_STRIP_PIXELS // array.shape[1], 1)
+    in_parallel(convert, (slice(top, top + step) for top in range(0, len(array), step)))
     return Plate(pixels, False, alpha, has_alpha)
 
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from frameloom.errors import FileError
 from frameloom.media.mips import mip_chain
-from frameloom.media.plates import read_plate
+from frameloom.media.plates import plate_from_array, read_plate
 from frameloom.media.writing import write_image
 from support.graphs import decode
 
@@ -92,3 +92,12 @@ def test_a_disk_that_fills_near_the_end_of_an_image_leaves_the_old_one(tmp_path,
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [(name, good)]
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_a_plate_of_several_strips_is_converted_to_its_last_row(channels):
+    encoded = np.random.default_rng(2).integers(0, 256, (301, 1000, channels), np.uint8)
+    pixels = plate_from_array(encoded).pixels
+    color = np.broadcast_to(encoded[..., : 3 if channels > 2 else 1], (301, 1000, 3))
+    assert np.allclose(pixels[..., :3], decode(color), rtol=1e-3, atol=0)
+    assert np.allclose(pixels[..., 3], encoded[..., -1] / 255 if channels % 2 == 0 else 1, rtol=1e-3, atol=0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ....threads import core_count, in_background
 from ...material import Image, Material, TextureMap
 from ...model import Vec3
 from . import textures
@@ -22,9 +23,13 @@ class MaterialLibrary:
     """The materials that the room's parts share, as attributes. Creating the library generates their textures."""
 
     def __init__(self) -> None:
-        grain, grain_roughness, grain_normals = textures.wood()
-        boards, board_normals = textures.planks(grain)
-        mottle, trowel_marks = textures.plaster()
+        with in_background(core_count(), most_waiting=6) as start:
+            timber, wall = start(textures.wood), start(textures.plaster)
+            prints = textures.drawing, textures.print_of_hills, textures.book_atlas, textures.weave
+            drawing, hills, spines, weave = map(start, prints)
+            grain, grain_roughness, grain_normals = timber.result()
+            boards, board_normals = textures.planks(grain)
+        mottle, trowel_marks = wall.result()
 
         def wood(name: str, tint: Vec3, roughness: float) -> Material:
             color, rough, normals = (_tiled(image, 1.7, 0.42) for image in (grain, grain_roughness, grain_normals))
@@ -54,10 +59,10 @@ class MaterialLibrary:
         self.terracotta = plaster("terracotta", (0.55, 0.2, 0.1))
         self.paint = _plain("paint", (0.74, 0.71, 0.64), 0.45)
         self.paper = _plain("paper", (0.76, 0.71, 0.6), 0.85, double_sided=True)
-        self.drawing = printed("drawing", textures.drawing(), 0.85)
-        self.picture = printed("picture", textures.print_of_hills(), 0.6)
-        self.books = printed("book", textures.book_atlas(), 0.65)
-        self.rug = printed("rug", textures.weave(), 1, metres=1.1)
+        self.drawing = printed("drawing", drawing.result(), 0.85)
+        self.picture = printed("picture", hills.result(), 0.6)
+        self.books = printed("book", spines.result(), 0.65)
+        self.rug = printed("rug", weave.result(), 1, metres=1.1)
         self.chrome = _plain("chrome", (0.78, 0.79, 0.8), 0.08, metallic=1)
         self.gold = _plain("gold", (1, 0.72, 0.29), 0.36, metallic=1)
         self.red_lacquer = _plain("red lacquer", (0.42, 0.018, 0.012), 0.14)

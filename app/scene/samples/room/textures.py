@@ -142,8 +142,9 @@ def _srgb(code: str) -> Floats:
 
 
 def _blend(under: Floats, over: Floats, cover: ArrayLike) -> Floats:
-    blended: Floats = under + (over - under) * np.clip(np.asarray(cover, np.float32), 0, 1)[..., None]
-    return blended
+    share = np.clip(np.asarray(cover, np.float32), 0, 1)
+    # Channel by channel, as numpy is slow over an innermost axis of three.
+    return np.dstack([under[..., n] + (over[..., n] - under[..., n]) * share for n in range(3)])
 
 
 def _image(color: Floats, alpha: Floats | None = None) -> Image:
@@ -162,4 +163,5 @@ def _roughness(roughness: Floats) -> Image:
 def _normals(height: Floats) -> Image:
     """Converts a height field, measured in texels, to a normal map whose green points up the image."""
     x, y = np.roll(height, 1, 1) - np.roll(height, -1, 1), np.roll(height, -1, 0) - np.roll(height, 1, 0)
-    return _image(0.5 + 0.5 * np.dstack([x, y, np.ones_like(x)]) / np.sqrt(x * x + y * y + 1)[..., None])
+    length = np.sqrt(x * x + y * y + 1)
+    return _image(np.dstack([0.5 + 0.5 * part / length for part in (x, y, 1)]))
