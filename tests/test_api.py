@@ -45,6 +45,11 @@ def test_importing_loads_no_qt_and_no_heavy_decoder():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
+def test_the_command_line_loads_wgpu_s_library_only_when_it_opens_an_adapter():
+    script = "import frameloom.cli.main, sys; print('wgpu.backends.wgpu_native' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
 def test_an_empty_finish_returns_an_8_bit_plate_unchanged(photo):
     photo[:4] = np.arange(256).reshape(4, 64, 1)
     assert np.array_equal(frameloom.render(chain(), plate=photo), photo)

@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FrameloomError
-from ..gpu import backend
 from ..gpu.device import adapter_report, open_device
 from ..gpu.timings import NO_TIMESTAMPS
 from ..graph.document.model import Document
@@ -54,6 +53,8 @@ def add_commands(add: shared.AddCommand) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Prints the report. Each part is printed before the next runs, so that a driver crash still leaves a report."""
+    from ..gpu import backend  # it loads wgpu's native library, which is slow, and which most processes never need
+
     print(f"Frameloom {metadata.version('frameloom')}")
     print(f"{platform.python_implementation()} {platform.python_version()} on {platform.platform()}")
     print(f"Variables set: {', '.join(sorted(filter(_VARIABLES.match, os.environ))) or 'none'}")
