@@ -100,6 +100,11 @@ def is_lavapipe(adapter: wgpu.GPUAdapter) -> bool:
     return "llvmpipe" in adapter.info["device"] and adapter.info["backend_type"] == "Vulkan"
 
 
+def is_opengl(adapter: wgpu.GPUAdapter) -> bool:
+    """Returns whether the adapter is driven through OpenGL."""
+    return bool(adapter.info["backend_type"].startswith("OpenGL"))
+
+
 def adapter_names() -> tuple[str, ...]:
     """Returns the name of every adapter, the best first."""
     return tuple(map(name_of, adapters()))
@@ -160,9 +165,7 @@ def explaining(action: str) -> Iterator[None]:
 
 def _rank(adapter: wgpu.GPUAdapter) -> tuple[bool, int]:
     kind = adapter.info["adapter_type"]
-    return adapter.info["backend_type"].startswith("OpenGL"), _TYPE_ORDER.index(
-        kind if kind in _TYPE_ORDER else "Unknown"
-    )
+    return is_opengl(adapter), _TYPE_ORDER.index(kind if kind in _TYPE_ORDER else "Unknown")
 
 
 def name_of(adapter: wgpu.GPUAdapter) -> str:

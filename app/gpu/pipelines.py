@@ -17,18 +17,21 @@ from ..graph.compiler.plan import Pass
 from ..graph.nodes.resources import Buffer, DynamicBuffer, Sampler, StaticBuffer, Texture, is_array, is_filterable
 from ..graph.nodes.work import Draw, Raster
 from .backend import own_shader_module
-from .device import is_lavapipe
+from .device import is_lavapipe, is_opengl
 from .plugin_modules import plugin_shader_module
 from .user_shaders import COVERING_TRIANGLE, user_shader_module
 
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
+_SHADERS_WARMED = 256  # kept besides those, so that a guess never evicts a shader that was used
+
+_Key = tuple[str, str]  # a shader's text and its bind group layout
 
 
 @dataclass
 class CompiledShader:
     """A shader module, its layouts, and the pipelines that have been made from it."""
 
-    module: wgpu.GPUShaderModule
+    module: Future[wgpu.GPUShaderModule]
     group_layout: wgpu.GPUBindGroupLayout
     layout: wgpu.GPUPipelineLayout
     vertex_module: wgpu.GPUShaderModule | None  # for GLSL, in which a module has only one stage
@@ -50,55 +53,74 @@ class Pipelines:
         self._device = device
         self._filters_float32 = "float32-filterable" in device.features
         self._is_lavapipe = is_lavapipe(device.adapter)
-        self._compiled: OrderedDict[tuple[str, str], CompiledShader] = OrderedDict()
-        is_opengl = device.adapter.info["backend_type"].startswith("OpenGL")  # OpenGL's threads share one context
-        self._workers = ThreadPoolExecutor(1 if is_opengl else None, "pipelines")
+        self._compiled: OrderedDict[_Key, CompiledShader] = OrderedDict()
+        self._warmed: OrderedDict[_Key, CompiledShader] = OrderedDict()  # built in advance, and not yet used
+        is_serial = is_opengl(device.adapter)  # OpenGL's threads share one context
+        self._workers = ThreadPoolExecutor(1 if is_serial else None, "pipelines")
 
     def start(self, step: Pass) -> PendingPipelines:
         """Starts to build a pass's pipelines, without waiting for the driver.
 
         The driver's compiling takes most of a first frame's time, and is quicker in parallel.
         """
-        compiled, work = self._compile(step), step.work
-        if isinstance(work, Raster):
-            return PendingPipelines(compiled.group_layout, [self._raster(compiled, work, draw) for draw in work.draws])
-        stage = {"module": compiled.module, "entry_point": "main"}
-        pipeline = self._once(compiled, "main", self._device.create_compute_pipeline, compute=stage)
-        return PendingPipelines(compiled.group_layout, [pipeline])
-
-    def _compile(self, step: Pass) -> CompiledShader:
         entries = self._layout_entries(step)
         key = step.shader.source.text, repr(entries)
-        if key not in self._compiled:
-            group_layout = self._device.create_bind_group_layout(entries=entries)
-            layout = self._device.create_pipeline_layout(bind_group_layouts=[group_layout])
-            vertex = own_shader_module(self._device, "cover", COVERING_TRIANGLE) if step.shader.is_glsl else None
-            self._compiled[key] = CompiledShader(self._module(step), group_layout, layout, vertex)
-            if len(self._compiled) > _SHADERS_CACHED:
-                self._compiled.popitem(last=False)
-        self._compiled.move_to_end(key)
-        return self._compiled[key]
+        known = self._compiled.get(key) or self._warmed.pop(key, None)
+        compiled = known if known and not _has_failed(known.module) else self._compile(step, entries)
+        _keep(self._compiled, key, compiled, _SHADERS_CACHED)
+        return PendingPipelines(compiled.group_layout, self._pipelines_of(compiled, step))
 
-    def _raster(self, compiled: CompiledShader, raster: Raster, draw: Draw) -> Future[Any]:
-        targets = [{"format": raster.color.format}] if raster.color else []
-        fragment = {"module": compiled.module, "entry_point": draw.fragment, "targets": targets}
-        vertex_module = compiled.vertex_module or compiled.module
-        return self._once(
-            compiled,
-            (draw.vertex, draw.fragment, draw.cull, raster.depth.format, raster.depth.samples, repr(targets)),
-            self._device.create_render_pipeline,
-            vertex={"module": vertex_module, "entry_point": draw.vertex},
+    def warm(self, step: Pass) -> list[Future[Any]]:
+        """Starts to build the pipelines of a pass that may be needed later, and returns them."""
+        entries = self._layout_entries(step)
+        key = step.shader.source.text, repr(entries)
+        if (compiled := self._compiled.get(key)) is None:
+            compiled = self._warmed.get(key) or self._compile(step, entries)
+            _keep(self._warmed, key, compiled, _SHADERS_WARMED)
+        return self._pipelines_of(compiled, step)
+
+    def _compile(self, step: Pass, entries: list[Any]) -> CompiledShader:
+        group_layout = self._device.create_bind_group_layout(entries=entries)
+        layout = self._device.create_pipeline_layout(bind_group_layouts=[group_layout])
+        vertex = own_shader_module(self._device, "cover", COVERING_TRIANGLE) if step.shader.is_glsl else None
+        if step.shader.authors or step.shader.source.has_plugin_code:
+            module = Future[wgpu.GPUShaderModule]()
+            module.set_result(self._module(step))  # here, as finding the line of a user's error is not thread-safe
+        else:
+            module = self._workers.submit(self._module, step)
+        return CompiledShader(module, group_layout, layout, vertex)
+
+    def _pipelines_of(self, compiled: CompiledShader, step: Pass) -> list[Future[Any]]:
+        if isinstance(work := step.work, Raster):
+            targets = work.color and work.color.format, work.depth.format, work.depth.samples
+            keys = [(draw.vertex, draw.fragment, draw.cull, *targets) for draw in work.draws]
+            return [
+                self._once(compiled, key, self._render_pipeline, work, draw)
+                for key, draw in zip(keys, work.draws, strict=True)
+            ]
+        return [self._once(compiled, "main", self._compute_pipeline)]
+
+    def _once(self, compiled: CompiledShader, key: object, make: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        known = compiled.pipelines.get(key)
+        if known is None or _has_failed(known):  # retry, as memory may have been freed since
+            compiled.pipelines[key] = self._workers.submit(make, compiled, *arguments)
+        return compiled.pipelines[key]
+
+    def _compute_pipeline(self, compiled: CompiledShader) -> wgpu.GPUComputePipeline:
+        stage: Any = {"module": compiled.module.result(), "entry_point": "main"}
+        return self._device.create_compute_pipeline(layout=compiled.layout, compute=stage)
+
+    def _render_pipeline(self, compiled: CompiledShader, raster: Raster, draw: Draw) -> wgpu.GPURenderPipeline:
+        module, targets = compiled.module.result(), [{"format": raster.color.format}] if raster.color else []
+        fragment: Any = {"module": module, "entry_point": draw.fragment, "targets": targets}
+        return self._device.create_render_pipeline(
+            layout=compiled.layout,
+            vertex={"module": compiled.vertex_module or module, "entry_point": draw.vertex},
             primitive={"cull_mode": draw.cull},
             depth_stencil={"format": raster.depth.format, "depth_write_enabled": True, "depth_compare": "greater"},
             multisample={"count": raster.depth.samples},
             fragment=fragment if draw.fragment else None,
         )
-
-    def _once(self, compiled: CompiledShader, key: object, make: Callable[..., Any], **described: Any) -> Future[Any]:
-        known = compiled.pipelines.get(key)
-        if known is None or (known.done() and known.exception()):  # retry, as memory may have been freed since
-            compiled.pipelines[key] = self._workers.submit(make, layout=compiled.layout, **described)
-        return compiled.pipelines[key]
 
     def _binds_uniforms_as_storage(self, step: Pass) -> bool:
         """Whether to bind a pass's uniforms as a storage buffer, to work around a bug in lavapipe 22.3.
@@ -152,3 +174,15 @@ class Pipelines:
             filters = is_filterable(resource.format, self._filters_float32) and not multisampled
             sample_type = "float" if filters else "unfilterable-float"
         return {"texture": {"sample_type": sample_type, "view_dimension": dimension, "multisampled": multisampled}}
+
+
+def _has_failed(future: Future[Any]) -> bool:
+    return future.done() and future.exception() is not None
+
+
+def _keep(cache: OrderedDict[_Key, CompiledShader], key: _Key, compiled: CompiledShader, most: int) -> None:
+    """Makes a shader the newest of a cache, which drops its oldest if it then holds more than `most`."""
+    cache[key] = compiled
+    cache.move_to_end(key)
+    if len(cache) > most:
+        cache.popitem(last=False)
