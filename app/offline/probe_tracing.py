@@ -22,8 +22,8 @@ from ..passes.gi.bakes.model import DEPTH_SIDE
 from ..passes.gi.probes import Probes
 from ..passes.gi.tracer import Tracing
 from ..runtime.engine import Engine
+from ..runtime.loaded_plan import LoadedPlan
 from ..runtime.temporal import Accumulation, AccumulationMode, HistoryDependencies
-from ..runtime.variants import LoadedPlan
 from ..scene.model import Floats
 from ..wgsl.layout import Struct
 

@@ -30,9 +30,10 @@ from ..graph.nodes.traits import Role
 from ..media.plate import MAX_PIXELS
 from ..progress import tell
 from .autotune import TRIAL_PORT, TRIAL_SIZE, compute_is_faster
+from .loaded_plan import LoadedPlan
 from .resolution import ResolutionController
 from .temporal import Accumulation, AccumulationMode
-from .variants import LoadedPlan, Variants
+from .variants import Variants
 
 if TYPE_CHECKING:
     from ..gpu.program import Externals
