@@ -137,9 +137,9 @@ class Command:
                 case StaticBuffer() as static:
                     self._bound[slot] = {"buffer": pool.buffer(static)}
                 case Buffer() as buffer:
-                    self._bound[slot] = {"buffer": pool.scratch(owner(buffer))}
-                case Texture() as texture if texture in pool.partners:
-                    self._swapping[slot] = texture
+                    self._bound[slot] = {"buffer": pool.scratch(owner(buffer)), "size": buffer.size}
+                case Texture() as texture if owner(texture) in pool.partners:
+                    self._swapping[slot] = owner(texture)
                 case Texture() as texture:
                     levels = range(texture.level if binding.written else 0, texture.level + 1)
                     self._bound[slot] = pool.view(owner(texture), levels)

@@ -13,12 +13,13 @@ from ..nodes.node import Node
 from ..nodes.resources import Buffer, Image, Stored, Texture
 from ..nodes.settings import Settings
 from ..nodes.work import Threads
-from .aliasing import alias, latest_versions
+from .aliasing import alias, intact, latest_versions
 from .bindings import make_shader
 from .expand import Expansion, expand
 from .fuse import fuse
 from .plan import CounterPass, Hints, Pass, Plan
 from .resolve import Graph
+from .sinking import sunk
 
 Steps = list[Pass | PixelStep]
 
@@ -41,11 +42,13 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
     kept.update(item for each in counters for item in each.debug.passes[0].reads)
     if settings.is_cpu and not settings.is_edited:
         steps = [_with_constant_switches(step, expansion) if isinstance(step, PixelStep) else step for step in steps]
-    passes = fuse(steps, kept, settings.fuse)
+    passes = sunk(fuse(steps, kept, settings.fuse), kept)
 
     swaps, copies = _keep_histories(histories, declared, result)
     passes += copies
-    aliases = alias(passes, kept if settings.share_textures else {*kept, *_written_by(passes)})
+    # An exported manifest gives the result a texture of its own.
+    reusing = {result, *swaps} if settings.is_edited else set(swaps)
+    aliases = alias(passes, kept, reusing) if settings.share_textures else alias(passes, {*kept, *_written_by(passes)})
     return Plan(
         passes=tuple(passes),
         result=result,
@@ -63,7 +66,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         clock=declared.clock,
         guards=tuple(declared.guards),
         wants_autotune=declared.wants_autotune,
-        hints=_hints_of(declared, counters, aliases),
+        hints=_hints_of(declared, counters, intact(passes, aliases)),
     )
 
 

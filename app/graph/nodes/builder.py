@@ -375,7 +375,6 @@ class Builder:
 
     def offer_for_picking(self, ids: Texture, scene: PortValue) -> None:
         """Lets a click in the viewport find an object of the scene through this visibility buffer."""
-        self.keep(ids)
         self._declared.pickable.append((ids, scene.info))
 
     def expect_same_scene(self, ids: Input, scene: Input) -> None:
