@@ -40,6 +40,10 @@ def pause(seconds: float) -> None:
     seconds_until(lambda: perf_counter() > end)
 
 
+def gpu_ms(preview: Preview) -> float:
+    return preview.stopwatch.log.totals()["GPU frame"]["p50"]
+
+
 def orbit(window: Window) -> None:
     """Drags in the viewport to orbit the camera, and prints the preview's size and frame time meanwhile."""
     picture = window.viewport.picture
@@ -47,7 +51,7 @@ def orbit(window: Window) -> None:
     for step in range(150):
         QTest.mouseMove(picture, QPoint(100 + step // 3, 100))
         pause(0.016)
-    print(f"while orbiting: {window.preview.last_frame.size}, {window.preview.last_frame.seconds:.2f} s a frame")
+    print(f"while orbiting: {window.preview.last_frame.size}, {gpu_ms(window.preview):.0f} ms a frame")
     QTest.mouseRelease(picture, Qt.MouseButton.LeftButton)
 
 
@@ -85,7 +89,7 @@ def main() -> None:
         seconds_until(lambda: not preview.busy)
         orbit(window)
         seconds_until(lambda: not preview.busy)
-        print(f"refined: {preview.last_frame.size}, {preview.last_frame.seconds:.2f} s a frame")
+        print(f"refined: {preview.last_frame.size}, {gpu_ms(preview):.0f} ms a frame")
         latencies = slider_latencies(window)
         print(f"finish slider to frame: median {statistics.median(latencies):.0f} ms, worst {max(latencies):.0f}")
         before = preview.pixels

@@ -23,10 +23,12 @@ __all__ = [
     "Step",
     "copy_timestamps",
     "has_resolved",
+    "mapped",
     "own_shader_module",
     "replay_joined",
     "start_mapping",
     "submit",
+    "throttle",
     "timestamp_period",
     "timestamp_writes",
     "wait_until_idle",
@@ -36,7 +38,7 @@ __all__ = [
 ]
 
 # The releases whose source native_api.py has been checked against. Before adding a series, read its `_api.py`,
-# `_async.py`, `webgpu.h` and `wgpu.h` for each part that native_api.py uses.
+# `_poller.py`, `webgpu.h` and `wgpu.h` for each part that native_api.py uses.
 _CHECKED_RELEASES = re.compile(r"0\.33\.\d+")
 
 
@@ -71,9 +73,11 @@ if TYPE_CHECKING or _WHY_PUBLIC:
         Step,
         copy_timestamps,
         has_resolved,
+        mapped,
         own_shader_module,
         replay_joined,
         start_mapping,
+        throttle,
         timestamp_period,
         timestamp_writes,
         when_done,
@@ -88,10 +92,12 @@ else:
         Step,
         copy_timestamps,
         has_resolved,
+        mapped,
         own_shader_module,
         parse_common_types,
         replay_joined,
         start_mapping,
+        throttle,
         timestamp_period,
         timestamp_writes,
         when_done,

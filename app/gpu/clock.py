@@ -80,9 +80,9 @@ def _samples(device: wgpu.GPUDevice) -> Iterator[ClockSample]:
         encoder = device.create_command_encoder()  # Metal resolves zeros in the command buffer that wrote the queries
         backend.copy_timestamps(encoder, queries, range(2), resolved, readable)
         backend.submit(device.queue, encoder)
-        backend.start_mapping(readable).sync_wait()
-        tick = memoryview(readable.read_mapped()).cast("Q")[0]
-        readable.unmap()
+        backend.start_mapping(readable, 16).sync_wait()
+        with backend.mapped(readable, 16) as data:
+            tick = data.cast("Q")[0]
         yield ClockSample(before, tick, after)
         sleep(_PAUSE_SECONDS)
 

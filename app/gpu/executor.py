@@ -9,7 +9,6 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
@@ -22,10 +21,11 @@ from .backend import replay_joined
 from .device import TIMESTAMPS, explaining
 from .pipelines import Pipelines
 from .pool import Pool
+from .presenter import Presenter
 from .program import Commands, Externals, Program, resources_of
+from .readback import Readback, Reader
 from .timestamps import Timer
 from .timings import NO_TIMESTAMPS, PassLabel, PassTiming, Timings
-from .transfer import Presenter, Reader
 
 _TIMINGS_KEPT = 1024
 _WAIT_FOR_QUERIES = 0.001  # seconds that a frame waits for finished frames to release their timestamp queries
@@ -38,6 +38,7 @@ class Executor:
         """Makes an executor on a device. It shares the pipeline cache of the executor `beside`, if one is given."""
         self.pool = Pool(device)
         self.programs: list[Program] = []
+        self.last_run: Sequence[int] = ()  # the indices of the passes that the last frame ran
         self._device = device
         self._pipelines: Pipelines = beside._pipelines if beside else Pipelines(device)
         self._debug_passes: dict[str, tuple[DebugPasses, Commands, Reader]] = {}  # by topic
@@ -73,7 +74,7 @@ class Executor:
 
         CPU time counts from `started`, a reading of `perf_counter`.
         """
-        self._submits += 1
+        self._submits, self.last_run = self._submits + 1, running
         if running or target:
             program.upload(values)
             with explaining("draw this frame"), deferring_interrupts():  # once, for the several calls that need it
@@ -91,10 +92,11 @@ class Executor:
         return pixels
 
     def start_reading(self, program: Program) -> Callable[[], NDArray[Any]]:
-        """Starts to read back a program's result, and returns a function that waits for the pixels.
+        """Starts to read back a program's result, and returns a function that waits for the pixels."""
+        return self.readback(program).result
 
-        Call that function before starting another read.
-        """
+    def readback(self, program: Program) -> Readback:
+        """Starts to read back a program's result. Later frames can be submitted before it is taken."""
         return self._reader.start(program.result)
 
     def stream(self, program: Program, values: FrameBytes, time: float) -> None:
@@ -105,7 +107,11 @@ class Executor:
                     self.pool.update(texture, values[stream], partial(_texels_of, stream, texture, time))
 
     def examine(self, debug: DebugPasses, values: FrameBytes) -> NDArray[Any]:
-        """Runs debug passes, untimed, and waits for their result. Their GPU objects are cached by topic."""
+        """Runs debug passes, untimed, and waits for their result."""
+        return self.start_examining(debug, values).result()
+
+    def start_examining(self, debug: DebugPasses, values: FrameBytes) -> Readback:
+        """Submits debug passes, untimed, and starts to read their result. Their GPU objects are cached by topic."""
         if debug.topic not in self._debug_passes or self._debug_passes[debug.topic][0] is not debug:
             with listening(lambda *_: None, math.inf):  # building it is no progress of the frame's
                 commands = Commands(debug, self._device, self.pool, self._pipelines)
@@ -121,9 +127,8 @@ class Executor:
             replay_joined(encoder, [command.step({}) for command in commands.commands], None)
             backend.submit(self._device.queue, encoder)
         if isinstance(result, Buffer):
-            with deferring_interrupts():
-                return np.frombuffer(self._device.queue.read_buffer(self.pool.scratch(result)), np.uint32)
-        return reader.read(self.pool.texture(result))
+            return reader.start_buffer(self.pool.scratch(result))
+        return reader.start(self.pool.texture(result))
 
     def read_texel(self, texture: Texture, x: int, y: int) -> NDArray[Any]:
         """Reads back one texel of a texture, which must not be aliased."""
@@ -144,8 +149,13 @@ class Executor:
         self._collect(wait=self._read_through == self._submits, patience=patience)
         return self._latest if self._timer else None
 
-    def take_timings(self) -> list[Timings]:
-        """Returns the timings that have arrived since the last call."""
+    def take_timings(self, hurry: bool = False) -> list[Timings]:
+        """Returns the timings that have arrived since the last call.
+
+        A frame's timings normally arrive through a later frame. Calls with `hurry` fetch them without one.
+        """
+        if hurry and self._timer:
+            self._timer.hurry()
         self._collect()
         taken = list(self._timings)
         self._timings.clear()

@@ -9,19 +9,32 @@ counterpart there. Import the names from backend.py, which chooses between the t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import ctypes
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any, Literal
 
 import wgpu
-from wgpu.backends.wgpu_native._api import GPUBuffer, GPUShaderModule, ffi, lib, libf, new_struct_p, to_c_string_view
+from wgpu.backends.wgpu_native._api import (
+    GPUDevice,
+    GPUShaderModule,
+    PollThread,
+    ffi,
+    lib,
+    libf,
+    new_struct_p,
+    to_c_string_view,
+)
 
 from ..graph.nodes.work import Draw
 from ..interrupts import deferring_interrupts
 
 HAS_TIMESTAMPS_INSIDE_PASSES = True  # given a device with that feature
 
-Pending: TypeAlias = wgpu.GPUPromise[None]  # GPU work that has not necessarily finished
 Call = tuple[Callable[..., None], tuple[Any, ...]]  # a C function, and its arguments after the pass encoder
 
 # Every function and constant of wgpu-native that this module uses.
@@ -34,12 +47,15 @@ C_NAMES = """
     wgpuRenderPassEncoderEnd wgpuRenderPassEncoderRelease wgpuRenderPassEncoderSetBindGroup
     wgpuRenderPassEncoderSetIndexBuffer wgpuRenderPassEncoderSetPipeline wgpuRenderPassEncoderSetViewport
     WGPU_DEPTH_SLICE_UNDEFINED WGPU_QUERY_SET_INDEX_UNDEFINED WGPUIndexFormat_Uint32 WGPULoadOp_Clear WGPULoadOp_Load
-    WGPUSType_ShaderSourceWGSL WGPUStoreOp_Store
+    WGPUSType_ShaderSourceWGSL WGPUStoreOp_Store wgpuBufferGetMappedRange wgpuBufferMapAsync wgpuBufferUnmap
+    wgpuDevicePoll wgpuQueueOnSubmittedWorkDone WGPUCallbackMode_AllowProcessEvents WGPUMapAsyncStatus_Success
+    WGPUMapMode_Read WGPUQueueWorkDoneStatus_Success
 """.split()
 
 # The C types that wgpu-py uses besides pointers to wgpu's types. cffi caches by spelling, so every space matters.
 _OTHER_TYPES = (
-    "char [],intptr_t,uint8_t [],uint8_t *,uintptr_t,WGPUAdapter[],WGPUBindGroupEntry[],WGPUBindGroupLayout[],"
+    "char [],intptr_t,void *,WGPUBufferMapCallback,WGPUQueueWorkDoneCallback,"
+    "uint8_t [],uint8_t *,uintptr_t,WGPUAdapter[],WGPUBindGroupEntry[],WGPUBindGroupLayout[],"
     "WGPUBindGroupLayoutEntry[],WGPUChainedStruct * ,WGPUColorTargetState[],WGPUCommandBuffer[],WGPUFeatureName[]"
 ).split(",")
 _BOUNDS_CHECKS = 1  # WGPUShaderRuntimeChecks_BoundsChecks
@@ -50,9 +66,9 @@ def check_private_parts() -> None:
     """Raises an exception if wgpu-py lacks a private part that this module uses. It needs no device."""
     for name in C_NAMES:
         getattr(lib, name)
-    _ = GPUShaderModule("", None, None)._internal, wgpu.GPUPromise("probe", None)._thread_event
-    if "READ_NOSYNC" not in GPUBuffer.map_async.__code__.co_consts:
-        raise LookupError("map_async has no mode READ_NOSYNC")
+    _ = GPUShaderModule("", None, None)._internal, PollThread(None).get_token().set_done
+    if "_poller" not in GPUDevice.__init__.__code__.co_names:
+        raise LookupError("a device has no _poller")
 
 
 def parse_common_types() -> None:
@@ -71,21 +87,98 @@ def parse_common_types() -> None:
             parsed.setdefault(name, (pointer.item, False))
 
 
-def start_mapping(buffer: wgpu.GPUBuffer) -> Pending:
-    """Starts to map a buffer for reading, without the empty submit that wgpu-py otherwise adds."""
+class Pending:
+    """GPU work that has not necessarily finished.
+
+    A promise of wgpu-py's makes its polling thread wait for the GPU, and wgpu holds up every submit until that wait
+    ends. This leaves the thread alone until someone blocks on the work, so several frames can be in flight.
+    """
+
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        self.device = weakref.proxy(device)  # or work that nobody asks about again would keep the device alive
+        self.finished = threading.Event()
+        self._error = ""
+        self._token: Any = None  # the polling thread waits for the GPU for as long as this is not done
+        _unfinished[id(self)] = self
+
+    def sync_wait(self) -> None:
+        """Blocks until the work has finished, and raises its error if it failed."""
+        if not self.finished.is_set():
+            throttle(self)
+            self.finished.wait()
+        if self._error:
+            raise RuntimeError(self._error)
+
+
+_unfinished: dict[int, Pending] = {}  # by id, which is what wgpu passes to the callback
+
+
+def _callback(c_type: str, success: int) -> Any:
+    """Returns a C function that marks a `Pending` as finished. wgpu calls it within a poll or a submit."""
+    take, cast = _unfinished.pop, ffi.cast
+
+    def finish(status: int, _message: Any, key: Any, _unused: Any) -> None:
+        pending = take(int(cast("uintptr_t", key)))
+        pending._error = "" if status == success else f"waiting for the GPU failed with the status {status}"
+        pending.finished.set()
+        if pending._token:
+            pending._token.set_done()
+
+    function = ffi.callback(c_type, finish)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(function))  # a device that is freed at exit may call it last of all
+    return function
+
+
+@cache
+def _callback_info(event: Literal["BufferMap", "QueueWorkDone"]) -> dict[str, Any]:
+    success = lib.WGPUMapAsyncStatus_Success if event == "BufferMap" else lib.WGPUQueueWorkDoneStatus_Success
+    return {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _callback(f"WGPU{event}Callback", success)}
+
+
+def start_mapping(buffer: wgpu.GPUBuffer, size: int) -> Pending:
+    """Starts to map the first `size` bytes of a buffer for reading. Once that has finished, use `mapped`."""
+    pending = Pending(buffer._device)
+    info = {**_callback_info("BufferMap"), "userdata1": ffi.cast("void *", id(pending))}
     with deferring_interrupts():  # wgpu runs callbacks of finished work in here, and a Ctrl+C inside one would be lost
-        return buffer.map_async("READ_NOSYNC")
+        libf.wgpuBufferMapAsync(buffer._internal, lib.WGPUMapMode_Read, 0, size, info)
+    return pending
+
+
+@contextmanager
+def mapped(buffer: wgpu.GPUBuffer, size: int) -> Iterator[memoryview]:
+    """Yields the bytes that `start_mapping` has mapped, and then unmaps them. They must not be used after the block."""
+    try:
+        yield memoryview(ffi.buffer(libf.wgpuBufferGetMappedRange(buffer._internal, 0, size), size))
+    finally:
+        lib.wgpuBufferUnmap(buffer._internal)
 
 
 def when_done(queue: wgpu.GPUQueue) -> Pending:
-    """Returns a promise that resolves once everything submitted so far has finished."""
+    """Returns a handle that resolves once everything submitted so far has finished."""
+    pending = Pending(queue._device)
+    info = {**_callback_info("QueueWorkDone"), "userdata1": ffi.cast("void *", id(pending))}
     with deferring_interrupts():  # this call runs callbacks too
-        return queue.on_submitted_work_done_async()
+        lib.wgpuQueueOnSubmittedWorkDone(queue._internal, info)
+    return pending
 
 
 def has_resolved(pending: Pending, within: float = 0) -> bool:
     """Returns whether the work has finished, after waiting at most `within` seconds for it."""
-    return bool(pending._thread_event.wait(within) if within else pending._thread_event.is_set())
+    if within:
+        throttle(pending)
+        return pending.finished.wait(within)
+    if not pending.finished.is_set():
+        with deferring_interrupts():
+            libf.wgpuDevicePoll(pending.device._internal, False, ffi.NULL)
+    return pending.finished.is_set()
+
+
+def throttle(pending: Pending) -> None:
+    """Has wgpu-py's thread wait for the work, which holds up later submits until the GPU has caught up."""
+    if pending._token is None and not pending.finished.is_set():
+        pending._token = pending.device._poller.get_token()
+        if pending.finished.is_set():  # the callback came in between, and saw no token
+            pending._token.set_done()
 
 
 def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> None:

@@ -5,8 +5,9 @@ This is the fallback for native_api.py, which defines the same names. Import the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
@@ -35,10 +36,19 @@ class Pending:
         self.future.result()
 
 
-def start_mapping(buffer: wgpu.GPUBuffer) -> Pending:
-    """Starts to map a buffer for reading, and returns at once."""
+def start_mapping(buffer: wgpu.GPUBuffer, size: int) -> Pending:
+    """Starts to map the first `size` bytes of a buffer for reading. Once that has finished, use `mapped`."""
     # `map_async` makes an empty submit, which wgpu may hold up until the GPU is idle, so it too runs on the thread.
-    return Pending(lambda: buffer.map_async(wgpu.MapMode.READ).sync_wait())
+    return Pending(lambda: buffer.map_async(wgpu.MapMode.READ, 0, size).sync_wait())
+
+
+@contextmanager
+def mapped(buffer: wgpu.GPUBuffer, size: int) -> Iterator[memoryview]:
+    """Yields the bytes that `start_mapping` has mapped, and then unmaps them. They must not be used after the block."""
+    try:
+        yield memoryview(buffer.read_mapped(0, size, copy=False))
+    finally:
+        buffer.unmap()
 
 
 def when_done(queue: wgpu.GPUQueue) -> Pending:
@@ -50,6 +60,10 @@ def when_done(queue: wgpu.GPUQueue) -> Pending:
 def has_resolved(pending: Pending, within: float = 0) -> bool:
     """Returns whether the work has finished, after waiting at most `within` seconds for it."""
     return bool(futures.wait([pending.future], within).done) if within else pending.future.done()
+
+
+def throttle(pending: Pending) -> None:
+    """Does nothing, since wgpu-py's thread waits for every promise, and so holds up later submits already."""
 
 
 def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> None:

@@ -2,8 +2,7 @@
 
 A frame's timestamps are resolved only after the frame has finished, because on macOS 26 timestamps that are resolved in
 the command buffer that wrote them come back as zeros (gfx-rs/wgpu issue 9414). The resolve is encoded into a later
-frame. It gets a submit of its own only when a caller waits for the times, because wgpu holds up every submit for as
-long as its polling thread waits for the GPU.
+frame. It gets a submit of its own only when a caller is waiting for the times, because a submit costs CPU time.
 """
 
 from __future__ import annotations
@@ -24,6 +23,7 @@ from .timings import PassLabel, Timings, timings_from_ticks
 
 _QUERIES = 4096  # the most that WebGPU allows in a set; the frames in flight share one, as Metal allows few sets
 _FRAMES_IN_FLIGHT = 16
+_FRAMES_AHEAD = 4  # a CPU that is further ahead of the GPU is slowed down, so that no frame goes untimed
 
 
 @dataclass
@@ -98,6 +98,12 @@ class Timer:
         starts, done = self._starts, backend.when_done(self._device.queue)
         queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
         self._drawing.append(_TimedFrame(number, cpu_ms, labels, queries, starts, self._free.pop(), done))
+        if len(self._drawing) > _FRAMES_AHEAD:
+            backend.throttle(done)
+
+    def hurry(self) -> None:
+        """Resolves the timestamps of the frames that have finished now, rather than within the next frame."""
+        self._resolve_now(_count_ready(self._drawing))
 
     def collect(self, wait: bool = False, patience: float = 0) -> list[Timings]:
         """Returns the timings that have arrived since the last call, oldest frame first.
@@ -106,10 +112,7 @@ class Timer:
         `patience` seconds, and only if the GPU has already finished every frame.
         """
         if (wait or patience) and self._drawing and _count_ready(self._drawing, wait) == len(self._drawing):
-            encoder = self._device.create_command_encoder()
-            self._resolve(encoder, len(self._drawing))
-            backend.submit(self._device.queue, encoder)
-            self._map(len(self._drawing))
+            self._resolve_now(len(self._drawing))
         if patience and self._resolving and not self._drawing:
             backend.has_resolved(self._resolving[-1].awaited, patience)
         return [self._read(self._resolving.popleft()) for _ in range(_count_ready(self._resolving, wait))]
@@ -127,16 +130,23 @@ class Timer:
         for frame in islice(self._drawing, count):
             copy_timestamps(encoder, self._queries, frame.queries, self._resolved, frame.buffer)
 
+    def _resolve_now(self, count: int) -> None:
+        if count:
+            encoder = self._device.create_command_encoder()
+            self._resolve(encoder, count)
+            backend.submit(self._device.queue, encoder)
+            self._map(count)
+
     def _map(self, count: int) -> None:
         for _ in range(count):
             frame = self._drawing.popleft()
-            frame.awaited = backend.start_mapping(frame.buffer)
+            frame.awaited = backend.start_mapping(frame.buffer, 8 * len(frame.queries))
             self._resolving.append(frame)
 
     def _read(self, frame: _TimedFrame) -> Timings:
-        stamps = memoryview(frame.buffer.read_mapped(0, 8 * len(frame.queries))).cast("Q")
+        with backend.mapped(frame.buffer, 8 * len(frame.queries)) as data:
+            stamps = data.cast("Q").tolist()
         ticks = [stamps[start - frame.queries.start + end] for start in frame.starts for end in (0, 1)]
-        frame.buffer.unmap()
         self._free.append(frame.buffer)
         earlier, self._latest_tick = self._latest_tick, ticks[0]
         return timings_from_ticks(frame.number, frame.cpu_ms, frame.labels, ticks, self._period, earlier)
@@ -148,7 +158,7 @@ def _count_ready(frames: deque[_TimedFrame], wait: bool = False) -> int:
         (n for n, frame in enumerate(frames) if not (wait or backend.has_resolved(frame.awaited))), len(frames)
     )
     for frame in islice(frames, count):
-        frame.awaited.sync_wait()  # a buffer counts as mapped only after this call, even if its promise has resolved
+        frame.awaited.sync_wait()  # which also raises the error of one that has failed
     return count
 
 

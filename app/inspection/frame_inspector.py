@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,13 @@ from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import FrameData, Texture, UniformBlock
 from ..graph.nodes.sizes import Size
 from ..runtime.engine import Engine
-from ..runtime.queries import camera_state
+from ..runtime.queries import camera_state, start_examining
 from ..wgsl.layout import Struct
 from .taps import Style, Tap, port_taps, texture_taps
 from .view import CHANNELS, CLIPPED_COLORS, FALSE_COLORS, OVERLAYS, Range, View
+
+if TYPE_CHECKING:
+    from ..gpu.readback import Readback
 
 Pixels = NDArray[np.uint8]
 
@@ -102,7 +105,7 @@ class FrameInspector:
         """Returns the range of a channel's values, from the 0.5th to the 99.5th percentile of a grid of samples."""
         result = Texture("range", "rgba32float", _RANGE_GRID)
         grid = {"corner": (0, 0), "extent": _RANGE_GRID, "start": (0, 0), "end": (1, 1)}
-        values = self._run("range", "values", [tap], result, _RANGE_GRID, [grid])
+        values = self._start("range", "values", [tap], result, _RANGE_GRID, [grid]).result()
         column = CHANNELS.index(channel) - 1
         values = (
             values[..., column] if 0 <= column < 4 else values[..., : min(tap.channels, 2 + (tap.style != "velocity"))]
@@ -114,9 +117,13 @@ class FrameInspector:
 
     def picture(self, tap: Tap, view: View, topic: str = "view") -> Pixels:
         """Draws a tap as 8-bit RGBA. It keeps its own size, unless it must shrink to fit in the frame's."""
+        return self.start_picture(tap, view, topic).result()
+
+    def start_picture(self, tap: Tap, view: View, topic: str = "view") -> Readback:
+        """Starts to draw and read back what `picture` returns, without waiting."""
         size = _fitted(tap.size, self._engine.plan.size, largest=1)
         shown = self._shown(tap, view, (0, 0), size, samples=1)
-        return self._run(topic, "show", [tap], Texture(topic, "rgba8unorm", size), size, [shown])
+        return self._start(topic, "show", [tap], Texture(topic, "rgba8unorm", size), size, [shown])
 
     def thumbnails(self) -> dict[str, Pixels]:
         """Returns a thumbnail of each node's first output that the frame drew, by node id."""
@@ -127,7 +134,7 @@ class FrameInspector:
         cells = list(zip(taps.values(), corners, sizes, strict=True))
         atlas = Texture("thumbnails", "rgba8unorm", (max(corners)[0] + width, corners[-1][1] + height))
         shown = [self._shown(tap, View(), corner, size, samples=2) for tap, corner, size in cells]
-        pixels = self._run("thumbnails", "show", list(taps.values()), atlas, THUMBNAIL, shown)
+        pixels = self._start("thumbnails", "show", list(taps.values()), atlas, THUMBNAIL, shown).result()
         return {
             name: pixels[y : y + h, x : x + w].copy() for name, (_, (x, y), (w, h)) in zip(taps, cells, strict=True)
         }
@@ -137,7 +144,7 @@ class FrameInspector:
         taps = self._pictures()
         cells = [{"corner": (n, 0), "extent": (1, 1), "start": place, "end": place} for n in range(len(taps))]
         result = Texture("probe", "rgba32float", (len(taps), 1))
-        values = self._run("probe", "values", list(taps.values()), result, (1, 1), cells)[0].tolist()
+        values = self._start("probe", "values", list(taps.values()), result, (1, 1), cells).result()[0].tolist()
         return [
             Reading(port, tap.style, tuple(row[: tap.channels]))
             for (port, tap), row in zip(taps.items(), values, strict=True)
@@ -149,7 +156,8 @@ class FrameInspector:
         size, count = self._engine.plan.size, len(taps)
         marking = [{"mark": count - turn, "clears": turn == 0} for turn in range(count)]
         result = Texture("NaN report", "r32uint", size)
-        marks = self._run("NaN report", "non_finite", list(taps.values())[::-1], result, size, marking)[..., 0]
+        readback = self._start("NaN report", "non_finite", list(taps.values())[::-1], result, size, marking)
+        marks = readback.result()[..., 0]
         where = marks > 0
         counts = np.bincount(marks[where], minlength=count + 1)[1:].tolist()
         return NanReport(where, tuple((port, pixels) for port, pixels in zip(taps, counts, strict=True) if pixels))
@@ -190,7 +198,7 @@ class FrameInspector:
             "marks": colors + [0] * (4 * _BANDS - len(colors)),
         }
 
-    def _run(
+    def _start(
         self,
         topic: str,
         kernel: str,
@@ -198,8 +206,8 @@ class FrameInspector:
         result: Texture,
         threads: Size,
         uniforms: Sequence[Mapping[str, Any]],
-    ) -> NDArray[Any]:
-        """Runs the shader `kernel` once for each tap, with that tap's uniforms, and reads back `result`."""
+    ) -> Readback:
+        """Runs the shader `kernel` once for each tap, with that tap's uniforms, and starts to read back `result`."""
         struct = _STRUCTS[kernel]
         if topic not in self._debug_passes or self._debug_passes[topic][0] != (taps, result):
             blocks = [UniformBlock("Tap", "", lambda *_: {}, struct) for _ in taps]
@@ -213,7 +221,7 @@ class FrameInspector:
             block: struct.pack({"size": tap.size, "steps": tap.steps, **own})
             for tap, block, own in zip(taps, blocks, uniforms, strict=True)
         }
-        return self._engine.examine(debug, values)
+        return start_examining(self._engine, debug, values)
 
 
 def _fitted(size: Size, room: Size, largest: float) -> Size:

@@ -36,7 +36,7 @@ from .viewport.panel import Viewport
 
 DEFAULT_SIZE = 1600, 940
 
-_BUSY_TICK_MS, _IDLE_TICK_MS = 3, 250
+_SOON_MS = 3
 _TIMINGS_EVERY_MS = 250
 _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
@@ -76,7 +76,7 @@ class Window(QMainWindow):
         self._notes: tuple[list[Fault], list[Fault]] = [], []  # the document's errors and warnings
         self._docks_before: QByteArray | None = None  # the dock state to restore after "Only the Picture"
 
-        self._ticker = self._timer(_BUSY_TICK_MS, self._tick)
+        self._ticker = self._timer(_SOON_MS, self._tick)
         self._ticker.setTimerType(Qt.TimerType.PreciseTimer)
         self._disk_watch = self._timer(_DISK_EVERY_MS, self.files.check_disk)
         self._timings_due = self._timer(_TIMINGS_EVERY_MS, self.show_timings, once=True)
@@ -296,13 +296,14 @@ class Window(QMainWindow):
 
     def _tick_fast(self) -> None:
         """Switches to the short polling interval, because the preview may have work to do."""
-        if self._ticker.isActive() and self._ticker.interval() != _BUSY_TICK_MS:
-            self._ticker.setInterval(_BUSY_TICK_MS)
+        if self._ticker.isActive() and self._ticker.interval() > _SOON_MS:
+            self._ticker.setInterval(_SOON_MS)
 
     def _tick(self) -> None:
         self.preview.tick()
         self._show_waiting()
-        self._tick_fast() if self.preview.busy else self._ticker.setInterval(_IDLE_TICK_MS)
+        if (interval := self.preview.tick_ms) != self._ticker.interval():
+            self._ticker.setInterval(interval)
 
     def _show_waiting(self) -> None:
         """Says so when the renderer has long been busy with one request, as with a very slow shader."""

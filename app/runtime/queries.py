@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
+from ..graph.compiler.plan import CounterPass, DebugPasses, FrameBytes
 from ..graph.nodes.contracts.scene import CAMERA, CameraState, SceneAssets
 from ..scene.picking import Picked, picked
-from .engine import Engine
+from .engine import Engine, LastFrame
+
+if TYPE_CHECKING:
+    from ..gpu.readback import Readback
 
 
 def pick(engine: Engine, across: float, down: float) -> Picked | None:
@@ -35,12 +40,39 @@ def camera_state(engine: Engine) -> CameraState | None:
     return last.frame.state_of(cameras[0], CameraState) if last and cameras else None
 
 
-def gpu_counters(engine: Engine) -> dict[str, float]:
-    """Runs the plan's counter passes, such as that for the triangles drawn, and waits for their results."""
-    if (last := engine.last_frame) is None:
-        return {}
-    counted = Counter[str]()
+def start_examining(engine: Engine, debug: DebugPasses, values: FrameBytes) -> Readback:
+    """Submits passes that read the last frame's textures and uniforms, and starts to read their result back."""
+    return engine.executor.start_examining(debug, {**(engine.last_frame.values if engine.last_frame else {}), **values})
+
+
+class Counting:
+    """The last frame's counter passes, such as that for the triangles drawn, whose results are on their way."""
+
+    def __init__(self, engine: Engine) -> None:
+        last = engine.last_frame
+        self._scale = {"scale": last.frame.scale} if last and last.plan.scaler else {}
+        self._started = _start_counters(engine, last) if last else []
+
+    @property
+    def ready(self) -> bool:
+        return all(readback.ready for _, readback in self._started)
+
+    def result(self) -> dict[str, float]:
+        """Waits for the GPU, and returns the counters by name."""
+        counted = Counter[str]()
+        for each, readback in self._started:
+            counted.update(each.named(*readback.result().tolist()))
+        return {**counted, **self._scale}
+
+
+def _start_counters(engine: Engine, last: LastFrame) -> list[tuple[CounterPass, Readback]]:
+    started = []
     for each in last.plan.hints.counters:
         more = {data: last.frame.pack(data) for data in each.debug.passes[0].frame_data if data not in last.values}
-        counted.update(each.named(*engine.examine(each.debug, more).tolist()))
-    return {**counted, "scale": last.frame.scale} if last.plan.scaler else dict(counted)
+        started.append((each, start_examining(engine, each.debug, more)))
+    return started
+
+
+def gpu_counters(engine: Engine) -> dict[str, float]:
+    """Runs the last frame's counter passes, and waits for their results."""
+    return Counting(engine).result()

@@ -156,15 +156,14 @@ def test_the_private_parts_of_an_unchecked_release_are_not_trusted(monkeypatch, 
     assert f"wgpu {version} have not been checked" in backend.why_not_native()
 
 
-@pytest.mark.parametrize("part", ["wgpuQueueWriteBuffer", "_internal", "_thread_event", "READ_NOSYNC"])
+@pytest.mark.parametrize("part", ["wgpuQueueWriteBuffer", "_internal", "get_token", "_poller"])
 def test_one_missing_part_is_enough_to_fall_back(monkeypatch, part):
     from frameloom.gpu import native_api
 
-    if part == "READ_NOSYNC":
-        monkeypatch.setattr(native_api.GPUBuffer, "map_async", lambda buffer, mode: None)
-    elif part.startswith("_"):
-        owner = (native_api, "GPUShaderModule") if part == "_internal" else (wgpu, "GPUPromise")
-        monkeypatch.setattr(*owner, lambda *_: object())
+    if part == "_poller":
+        monkeypatch.setattr(native_api.GPUDevice, "__init__", lambda device: None)
+    elif not part.startswith("wgpu"):
+        monkeypatch.setattr(native_api, "GPUShaderModule" if part == "_internal" else "PollThread", lambda *_: object())
     else:
         monkeypatch.setattr(native_api, "lib", type("lib", (), dict.fromkeys(set(native_api.C_NAMES) - {part})))
     assert part in backend.why_not_native()
@@ -175,7 +174,7 @@ def test_private_parts_stay_in_one_module_that_checks_for_each():
 
     source = Path(native_api.__file__)
     assert set(re.findall(r"\blibf?\.(\w+)", source.read_text("utf-8"))) == set(native_api.C_NAMES)
-    private = re.compile(r"wgpu\.backends|wgpu\._[a-z]|\._internal\b|\._thread_event|READ_NOSYNC")
+    private = re.compile(r"wgpu\.backends|wgpu\._[a-z]|\._internal\b|\._thread_event|\._poller\.get_token|READ_NOSYNC")
     assert [path for path in source.parents[1].rglob("*.py") if private.search(path.read_text("utf-8"))] == [source]
 
 

@@ -18,7 +18,7 @@ LIGHT = decode(GREY)
 def preset(tmp_path, monkeypatch):
     """The path of a finish of the node `look`, on a grey plate."""
     monkeypatch.setattr("frameloom.editor.preview.plugin_watcher.POLL_SECONDS", 0)
-    monkeypatch.setattr("frameloom.panels.window._IDLE_TICK_MS", 10)
+    monkeypatch.setattr("frameloom.editor.preview.preview._IDLE_TICK_MS", 10)
     Image.new("RGB", (64, 36), (GREY,) * 3).save(tmp_path / "grey.png")
     path = tmp_path / "a.toml"
     path.write_text(chain_text("look").replace('type = "input"', 'type = "input"\nplate = "grey.png"'))

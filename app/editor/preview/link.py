@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import multiprocessing
 from dataclasses import dataclass, replace
-from multiprocessing.shared_memory import SharedMemory
+from itertools import count
 from time import monotonic
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ...inspection.frame_inspector import Pixels
 from ..render_process.deltas import DeltaCodec
-from ..render_process.messages import Progress, Query, RenderedFrame, Reply, Request
-from ..render_process.worker import pictures_in, serve
+from ..render_process.frame_in_flight import pictures_in
+from ..render_process.inbox import encoded
+from ..render_process.messages import (
+    Answer,
+    FrameTimes,
+    Order,
+    Progress,
+    Query,
+    Ready,
+    RenderedFrame,
+    RenderFailure,
+    Reply,
+    Request,
+    Skipped,
+)
+from ..render_process.worker import serve
+from .picture_ring import PictureRing
 
 _HUNG_SECONDS = 180
 
@@ -24,11 +37,29 @@ class ProcessLost:
     cause: str  # completes the sentence "The renderer ..."
 
 
-class Link:
-    """Starts one render process and exchanges messages with it.
+@dataclass(frozen=True)
+class Drawn:
+    """A frame whose pictures have arrived. They are read-only views of the shared memory."""
 
-    A request is accepted only while `idle`. Nothing queues up, so the newest request always wins.
-    """
+    request: Request
+    rendered: RenderedFrame
+    pictures: list[Pixels]
+
+
+@dataclass(frozen=True)
+class Timed:
+    """A frame whose cost has arrived, some time after its pictures."""
+
+    request: Request
+    rendered: RenderedFrame
+    times: FrameTimes
+
+
+Received = Ready | Drawn | Timed | Skipped | Answer | Progress | RenderFailure | ProcessLost
+
+
+class Link:
+    """Starts one render process, and exchanges messages with it. Several requests may be in flight, and one query."""
 
     def __init__(self, adapter: str | None) -> None:
         context = multiprocessing.get_context("spawn")  # neither Qt nor a GPU driver survives a fork
@@ -36,9 +67,14 @@ class Link:
         self._process = context.Process(target=serve, args=(child_end, adapter), name="frameloom renderer", daemon=True)
         self._process.start()
         child_end.close()
-        self._memory: SharedMemory | None = None
+        self.is_ready = False  # the process has opened its adapter
+        self.is_asking = False  # a query has yet to be answered
+        self._ring = PictureRing()
         self._deltas = DeltaCodec()
-        self._busy_since: float | None = monotonic()
+        self._serials = count()
+        self._drawing: dict[int, tuple[Request, Pixels]] = {}  # by serial, with the memory for the pictures
+        self._timing: dict[int, tuple[Request, RenderedFrame]] = {}
+        self._heard_at = monotonic()
 
     @property
     def pid(self) -> int | None:
@@ -46,60 +82,71 @@ class Link:
 
     @property
     def idle(self) -> bool:
-        return self._busy_since is None
+        """Whether every reply has arrived."""
+        return self.is_ready and not (self._drawing or self._timing or self.is_asking)
+
+    @property
+    def in_flight(self) -> list[Request]:
+        """The requests whose pictures have yet to arrive."""
+        return [request for request, _ in self._drawing.values()]
 
     @property
     def busy_seconds(self) -> float:
         """The time since the process was last heard of while it works, or 0 if it is idle."""
-        return 0 if self._busy_since is None else monotonic() - self._busy_since
+        return 0 if self.idle else monotonic() - self._heard_at
 
     def send(self, request: Request) -> None:
-        """Requests a frame, first growing the shared memory if the pictures would not fit."""
-        needed = 4 * request.box[0] * request.box[1] * (2 if request.other else 1)
-        if self._memory is None or self._memory.size < needed:
-            self._free_memory()
-            self._memory = SharedMemory(create=True, size=needed + needed // 4)  # headroom for a growing window
-        delta = self._deltas.encode(request.document)
-        self._send((replace(request, document=delta[0]), delta, self._memory.name))
+        """Requests a frame."""
+        name, memory = self._ring.lend(4 * request.box[0] * request.box[1] * (2 if request.other else 1))
+        serial, delta = next(self._serials), self._deltas.encode(request.document)
+        self._send(Order(serial, replace(request, document=delta[0]), delta, name, self._ring.names))
+        self._drawing[serial] = request, memory
 
     def ask(self, query: Query) -> None:
-        """Sends a query about the last frame."""
+        """Sends a query about the last frame that was requested."""
         self._send(query)
+        self.is_asking = True
 
-    def _send(self, message: object) -> None:
-        assert self.idle
-        self._busy_since = monotonic()
-        try:
-            self._connection.send(message)
-        except OSError:
-            self._process.kill()  # `receive` then reports the process as lost
-
-    def receive(self) -> Reply | ProcessLost | None:
+    def receive(self) -> Received | None:
         """Returns the next reply, `ProcessLost` if the process has died or hung, or None if nothing has arrived."""
         try:
             if self._connection.poll():
-                message: Reply = self._connection.recv()
-                self._busy_since = monotonic() if isinstance(message, Progress) else None
-                return message
+                self._heard_at = monotonic()
+                return self._matched(self._connection.recv())
         except (EOFError, OSError):
             return ProcessLost("ended unexpectedly")
         if self.busy_seconds > _HUNG_SECONDS:
             return ProcessLost(f"did not answer for {_HUNG_SECONDS} seconds")
         return None
 
-    def pictures(self, rendered: RenderedFrame) -> list[NDArray[np.uint8]]:
-        """Copies a frame's pictures out of shared memory. Call it before the next request overwrites them."""
-        assert self._memory is not None
-        return [picture.copy() for picture in pictures_in(self._memory, rendered.pictures)]
-
     def close(self) -> None:
-        """Ends the render process and frees the shared memory."""
+        """Ends the render process and frees the shared memory. Pictures that have arrived stay valid."""
         self._process.kill()  # safe, as the editor holds all the state that matters
         self._connection.close()
-        self._free_memory()
+        self._ring.close()
 
-    def _free_memory(self) -> None:
-        if self._memory:
-            self._memory.close()
-            self._memory.unlink()
-            self._memory = None
+    def _send(self, message: Order | Query) -> None:
+        if self.idle:
+            self._heard_at = monotonic()
+        try:
+            self._connection.send_bytes(encoded(message))
+        except OSError:
+            self._process.kill()  # `receive` then reports the process as lost
+
+    def _matched(self, reply: Reply) -> Received:
+        """Notes what is no longer in flight, and joins a frame's reply to its request."""
+        match reply:
+            case RenderedFrame():
+                request, memory = self._drawing.pop(reply.serial)
+                self._timing[reply.serial] = request, reply
+                return Drawn(request, reply, list(pictures_in(memory, reply.pictures)))
+            case FrameTimes():
+                return Timed(*self._timing.pop(reply.serial), reply)
+            case Skipped(serial=int(serial)) | RenderFailure(serial=int(serial)):
+                self._drawing.pop(serial, None)
+                self._timing.pop(serial, None)
+            case Answer():
+                self.is_asking = False
+            case Ready():
+                self.is_ready = True
+        return reply

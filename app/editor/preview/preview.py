@@ -29,23 +29,23 @@ from ..render_process.messages import (
     Ready,
     RenderedFrame,
     RenderFailure,
-    Reply,
     Request,
     Topic,
 )
 from ..session.playhead import Playhead
 from ..session.session import Change, Session
 from .file_watcher import FileWatcher
-from .link import Link, ProcessLost
+from .link import Drawn, Link, ProcessLost, Received, Timed
+from .moving_resolution import MovingResolution
+from .pacing import Pacer
 from .plugin_watcher import PluginWatcher
 from .query_scheduler import QueryScheduler
 from .stopwatch import Stopwatch, scene_side
 
-_MOVING_FRAME_SECONDS = 0.04  # during movement, resolution is reduced to reach this frame time
-_MAX_DIVISOR = 4
 _REST_SECONDS = 0.25  # the time without movement after which the picture is refined
 _LARGEST_BOX = 3840, 2400
 _MAX_CRASHES_IN_A_ROW = 3
+_FLUID_TICK_MS, _BUSY_TICK_MS, _IDLE_TICK_MS = 1, 3, 250
 _NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "probe"}
 
 
@@ -65,13 +65,13 @@ class Showing:
 class Preview:
     """The live picture of a session's document, rendered by a separate process.
 
-    Resolution drops while the camera or the time is moving, and the picture is refined at rest. The owner must call
-    `tick` often while `busy`, and occasionally otherwise.
+    Frames are requested at the display's rate, with a few in flight. On a slow adapter the resolution drops while the
+    camera or the time is moving. The picture is refined at rest. The owner must call `tick` every `tick_ms`.
     """
 
     def __init__(self, session: Session, adapter: str | None = None, size: Size | None = None) -> None:
         self.showing = Showing()
-        self.pictures: list[NDArray[np.uint8]] = []  # the last good pictures: the view, then any comparison side
+        self.pictures: list[NDArray[np.uint8]] = []  # the last good ones, read-only: the view, then any side A
         self.divisor = 1  # `pictures` have the full resolution divided by this
         self.last_frame: RenderedFrame | None = None
         self.adapter: AdapterInfo | None = None
@@ -81,6 +81,7 @@ class Preview:
         self.progress: Progress | None = None  # the progress of a slow load in the render process
         self.playhead = Playhead(session)
         self.stopwatch = Stopwatch()
+        self.pacer = Pacer()
         self.link: Link | None = Link(adapter)
         self.on_change: Callable[[], None] = lambda: None  # called when the panels should refresh
         self.on_work: Callable[[], None] = lambda: None  # called when `busy` may have become true
@@ -99,7 +100,7 @@ class Preview:
         self._plugins = PluginWatcher(session)
         self._plugins_changed = False
         self._moved_at = -math.inf
-        self._full_frame_seconds = 0.0
+        self._resolution = MovingResolution()
         self._crashes = 0  # consecutive losses of the render process
         session.subscribe(self._session_changed)
 
@@ -117,8 +118,16 @@ class Preview:
         """Whether work is pending. It is False once the picture is final or cannot be rendered."""
         if self.link is None:
             return False
-        waiting = self._next_request() or (self.last_frame and self._queries.due(frame_waiting=False))
-        return not self.link.idle or self.playing or self._moving or bool(waiting)
+        if not self.link.idle or self.playing or self._moving:
+            return True
+        return bool(self._next_request() or (self.last_frame and self._queries.due(frame_waiting=False)))
+
+    @property
+    def tick_ms(self) -> int:
+        """The milliseconds after which `tick` should next be called, unless `on_work` is called sooner."""
+        if not self.busy:
+            return _IDLE_TICK_MS
+        return _FLUID_TICK_MS if self.pacer.most_in_flight > 1 else _BUSY_TICK_MS
 
     @property
     def camera(self) -> tuple[str, Viewpoint] | None:
@@ -193,30 +202,40 @@ class Preview:
             self.link = None
 
     def tick(self) -> None:
-        """Handles any reply and then, if the render process is idle, sends the next query or frame request."""
-        if self.link and (message := self.link.receive()):
-            self._handle(message, self.link)
-            self.on_change()
-        if (self.link is None or self.link.idle) and self._plugins.reload_if_changed():
+        """Handles the replies that have arrived, and sends the next query and frame request if they are due."""
+        has_changed = False
+        while self.link and (message := self.link.receive()):
+            self._handle(message)
+            has_changed |= not isinstance(message, Timed) or not self.playing  # or else the next picture says so
+        if self._has_room and self._plugins.reload_if_changed():
             self._reload_plugins()
-        if not (self.link and self.link.idle):
-            return
+        if self.link and self._has_room and self.pacer.is_due(monotonic()):
+            self._send_next(self.link)
+        if has_changed:
+            self.on_change()  # last, so that the render process works while the panels refresh
+
+    @property
+    def _has_room(self) -> bool:
+        """Whether another message may be sent, or there is no process that could be busy."""
+        link = self.link
+        return link is None or (link.is_ready and len(link.in_flight) + link.is_asking < self.pacer.most_in_flight)
+
+    def _send_next(self, link: Link) -> None:
         self._reread |= self._files.have_changed(self._document)
         self.playhead.advance()
         request = self._next_request()
-        frame_waiting = request is not None or self._moving or self._session.dragging
-        if (
-            self._sent
-            and self.last_frame
-            and (query := self._queries.due(frame_waiting))
-            and self._may_ask(query.topic)
-        ):
+        frame_waiting = request is not None or self._moving or self._session.dragging or not link.idle
+        query = self._queries.due(frame_waiting) if self._sent and self.last_frame and not link.is_asking else None
+        if query and self._may_ask(query.topic):
             self._queries.asked(query)
-            self.link.ask(query)
-        elif request:
+            link.ask(query)
+        if request and self._has_room:
             mode = AccumulationMode.HOLD if request.mode is AccumulationMode.REFINE else request.mode
-            self._sent, self._asked = request, replace(request, retime="nothing", reread=False, mode=mode)
-            self.link.send(replace(request, reload_plugins=self._plugins_changed))
+            asked = replace(request, retime="nothing", reread=False, mode=mode)
+            if asked != self._asked or mode is AccumulationMode.FLOW:  # timing and refining go as fast as they can
+                self.pacer.sent(monotonic())
+            self._sent, self._asked = request, asked
+            link.send(replace(request, reload_plugins=self._plugins_changed))
             self._reread = self._plugins_changed = False
 
     def _reload_plugins(self) -> None:
@@ -262,14 +281,14 @@ class Preview:
         if box is None:
             return None
         moving = self.playing or self._moving
-        divisor = min(math.ceil(math.sqrt(self._full_frame_seconds / _MOVING_FRAME_SECONDS)), _MAX_DIVISOR)
+        divisor = self._resolution.divisor if self.last_frame and self.last_frame.camera else 1
         inspects = showing.view != View() or (self._other and isinstance(self._other.source, Socket))
         request = Request(
             self._document,
             self._session.time,
             box,
             fills_box=box == self._exact_size(),
-            divisor=max(divisor, 1) if moving and not showing.measuring else 1,
+            divisor=divisor if moving and not showing.measuring else 1,
             mode=AccumulationMode.FLOW if moving else AccumulationMode.HOLD,
             view=showing.view,
             other=self._other,
@@ -278,9 +297,9 @@ class Preview:
         )
         if self._reread or request != self._asked:
             return replace(request, reread=self._reread, retime="everything" if showing.measuring else "nothing")
-        if self.faults or self.last_frame is None:
-            return None
-        if self._session.dragging and self._full_frame_seconds > _MOVING_FRAME_SECONDS:
+        if self.faults or self.last_frame is None or not (self.link and self.link.idle):
+            return None  # whether the same frame is worth drawing again depends on the replies that are still to come
+        if self._session.dragging and divisor > 1:
             return None  # a slow refinement sample would delay the drag's next frame
         at_rest = not (moving or self._session.dragging or showing.override)
         retime = "everything" if showing.measuring else self.stopwatch.wanted if at_rest else "nothing"
@@ -290,50 +309,61 @@ class Preview:
             return replace(request, mode=AccumulationMode.FLOW if moving else AccumulationMode.REFINE)
         return replace(request, retime=retime) if retime == "finish" else None
 
-    def _handle(self, message: Reply | ProcessLost, link: Link) -> None:
-        self.progress = message if isinstance(message, Progress) else None
-        if isinstance(message, RenderedFrame | RenderFailure):
-            self._plugins.shader_files = message.plugin_files
+    def _handle(self, message: Received) -> None:
+        if not isinstance(message, Timed):
+            self.progress = message if isinstance(message, Progress) else None
         match message:
             case Ready():
                 self.adapter, self.adapters = message.adapter, message.adapters
                 self.stopwatch.reset(message.adapter.is_cpu)
+                self.pacer.frame_seconds, self._resolution = math.inf, MovingResolution()
                 if message.warnings:
                     self.notify(" ".join(message.warnings))
-            case RenderedFrame():
-                self._show(message, link.pictures(message))
+            case Drawn():
+                self._show(message)
+            case Timed():
+                self._note_cost(message)
             case Answer():
                 self._queries.answered(message)
                 if message.query.topic == "range" and message.found:
                     self.view(range=message.found)
             case RenderFailure():
+                self._watch_shaders(message)
                 self.faults, self._crashes = message.faults, 0
-                if self._asked is None:  # a failure before any request means that no adapter could be opened
+                if message.serial is None:  # no adapter could be opened
                     self.close()
             case ProcessLost():
                 self._recover(message.cause)
 
-    def _show(self, rendered: RenderedFrame, pictures: list[NDArray[np.uint8]]) -> None:
-        request = self._sent
-        assert request is not None
-        if not rendered.camera:
-            self._full_frame_seconds = 0
-        elif rendered.drew_scene and request.divisor == 1:
-            self._full_frame_seconds = rendered.seconds
-        if not self.showing.override:
-            self.stopwatch.record(request, rendered)
+    def _show(self, drawn: Drawn) -> None:
+        self._watch_shaders(drawn.rendered)
         self._queries.frame_rendered()
-        if request.retime == "nothing":
+        if drawn.request.retime == "nothing":
             self._queries.plan_changed()
-        self.last_frame, self.pictures, self.divisor, self.faults, self._crashes = (
-            rendered,
-            pictures,
-            request.divisor,
-            (),
-            0,
-        )
+        self.last_frame, self.pictures, self.divisor = drawn.rendered, drawn.pictures, drawn.request.divisor
+        self.faults, self._crashes = (), 0
         if not self.showing.override:
-            self.playhead.follow(rendered.rate, rendered.timeline)
+            self.playhead.follow(drawn.rendered.rate, drawn.rendered.timeline)
+
+    def _note_cost(self, timed: Timed) -> None:
+        request, rendered, times = timed.request, timed.rendered, timed.times
+        if not self.showing.override:
+            self.stopwatch.record(request, rendered, times)
+        if times.timings is None:  # nothing ran, or a shader was being compiled
+            return
+        gpu_ms = sum(each.at_full_speed().gpu_ms or 0 for each in (times.timings, times.other_timings) if each)
+        seconds = gpu_ms / 1000 or times.seconds
+        if self.adapter and not self.adapter.is_cpu:  # there, a second frame would only take cores from the first
+            self.pacer.frame_seconds = seconds
+        if rendered.camera and rendered.drew_scene:
+            is_moving = request.mode is AccumulationMode.FLOW and not self.showing.measuring
+            self._resolution.record(request.divisor, is_moving, seconds, monotonic())
+
+    def _watch_shaders(self, reply: RenderedFrame | RenderFailure) -> None:
+        """Watches the plug-ins' WGSL that a reply names, unless it was read before a reload that is under way."""
+        in_flight = self.link.in_flight if self.link else ()
+        if not (self._plugins_changed or any(request.reload_plugins for request in in_flight)):
+            self._plugins.shader_files = reply.plugin_files
 
     def _recover(self, cause: str) -> None:
         """Restarts a lost render process or, after repeated losses, waits for the next edit to do so."""

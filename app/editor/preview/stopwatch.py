@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...gpu.timings import Timings
 from ...graph.document.model import Document
 from ...graph.nodes.traits import Role
-from ..render_process.messages import RenderedFrame, Request, Retime
+from ..render_process.messages import FrameTimes, RenderedFrame, Request, Retime
 from .timing_log import TimingLog
 
 _FRAMES_ON_GPU = 32  # the number of frames timed after an edit
@@ -19,7 +19,7 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.log = TimingLog()
-        self.pairs: list[tuple[Timings, Timings]] = []  # the timings of A and B, rendered alternately
+        self.pairs: list[tuple[Timings, Timings]] = []  # A's and B's timings at full speed, rendered alternately
         self.scope: Retime = "everything"
         self._is_cpu = False
         self._wants_totals = False
@@ -45,16 +45,17 @@ class Stopwatch:
         if wanted and self._timed and self._timed_passes != self.log.workload.passes and not self.pairs:
             self.scope, self._frames_left, self._timed_passes = "everything", _FRAMES_ON_CPU, self.log.workload.passes
 
-    def record(self, request: Request, rendered: RenderedFrame) -> None:
+    def record(self, request: Request, rendered: RenderedFrame, times: FrameTimes) -> None:
         """Logs a frame's timings, and starts a new series of timed frames if the frame's cost may have changed."""
         before = None if request.reread else self._timed  # a file that has changed may hold any pass's code
         if before is None or _cost_key(before) != _cost_key(request):
             self._begin(before, request, rendered)
         elif request.retime != "nothing":
             self._frames_left -= 1
-            if rendered.timings and rendered.other_timings:
-                self.pairs = [*self.pairs[1 - _FRAMES_ON_GPU :], (rendered.other_timings, rendered.timings)]
-        self.log.add(rendered.workload, rendered.timings)
+            if times.timings and times.other_timings:
+                pair = times.other_timings.at_full_speed(), times.timings.at_full_speed()
+                self.pairs = [*self.pairs[1 - _FRAMES_ON_GPU :], pair]
+        self.log.add(times.workload, times.timings)
 
     def _begin(self, before: Request | None, request: Request, rendered: RenderedFrame) -> None:
         """Starts a series of timed frames: of the finish alone where that is enough, or else of every pass."""

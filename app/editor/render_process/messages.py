@@ -1,4 +1,8 @@
-"""The messages between the editor and its render process. Pixels travel separately, in shared memory."""
+"""The messages between the editor and its render process. Pixels travel separately, in shared memory.
+
+Several requests may be in flight, each in an `Order` with a serial number. One that is drawn gets a `RenderedFrame` as
+soon as its pixels are there, and its `FrameTimes` later. Any other gets `Skipped` or `RenderFailure`.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +22,7 @@ from ...media.footage import Timeline
 from ...profiling.reports import Workload
 from ...runtime.temporal import AccumulationMode
 from ...scene.model import Viewpoint
+from .deltas import Delta
 
 Topic = Literal["pick", "probe", "range", "thumbnails", "scopes", "resources", "sources"]
 Retime = Literal["nothing", "finish", "everything"]
@@ -51,6 +56,17 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Order:
+    """A `Request` as it travels: with only the nodes that have changed, and with a place for its pictures."""
+
+    serial: int
+    request: Request  # its document has no nodes
+    delta: Delta
+    memory: str  # the name of the shared memory that receives the pictures
+    ring: tuple[str, ...]  # the names of all the shared memory that later orders may use again
+
+
+@dataclass(frozen=True)
 class Query:
     """Asks the render process a question about the last frame that it rendered."""
 
@@ -69,13 +85,10 @@ class Ready:
 
 @dataclass(frozen=True)
 class RenderedFrame:
-    """The reply to a `Request`: everything about the frame but its pixels."""
+    """The first reply to a `Request`: everything about the frame but its pixels and its cost."""
 
-    workload: Workload
+    workload: Workload  # without the GPU's counters
     pictures: tuple[Size, ...]  # the sizes of the pictures in shared memory: the view, then any comparison side
-    timings: Timings | None  # None if no pass ran, or if the times may include shader compilation
-    other_timings: Timings | None  # the timings of the comparison side, if it is a document
-    seconds: float  # wall-clock time from submission until the GPU was done
     drew_scene: bool  # a pass that draws geometry ran
     settled: bool  # temporal accumulation has converged
     is_tracing: bool  # the plan is path traced, so running every pass again would discard its samples
@@ -92,10 +105,29 @@ class RenderedFrame:
     range: Range  # the values that the view shows as black and as white
     findings: tuple[str, ...]  # lines of text to show over the picture
     plugin_files: Mapping[str, object] = field(default_factory=dict)  # the plug-ins' WGSL files, with the versions read
+    serial: int = 0  # the order's
 
     @property
     def size(self) -> Size:
         return self.workload.size
+
+
+@dataclass(frozen=True)
+class FrameTimes:
+    """The second reply to a `Request`: what the frame cost, which the GPU tells only after the picture."""
+
+    serial: int
+    workload: Workload  # with the GPU's latest counters
+    timings: Timings | None  # None if no pass ran, or if the times may include shader compilation
+    other_timings: Timings | None  # the timings of the comparison side, if it is a document
+    seconds: float  # wall-clock time for which the frame had the GPU
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The reply to a `Request` that a newer one overtook while it waited."""
+
+    serial: int
 
 
 @dataclass(frozen=True)
@@ -121,6 +153,7 @@ class RenderFailure:
 
     faults: tuple[Fault, ...]
     plugin_files: Mapping[str, object] = field(default_factory=dict)  # as in `RenderedFrame`
+    serial: int | None = None  # the order's, if there was one
 
 
-Reply = Ready | RenderedFrame | Answer | Progress | RenderFailure
+Reply = Ready | RenderedFrame | FrameTimes | Skipped | Answer | Progress | RenderFailure

@@ -1,4 +1,4 @@
-"""The render process's main loop, which serves one message at a time until the editor disconnects."""
+"""The render process's main loop, which keeps frames in flight until the editor disconnects."""
 
 from __future__ import annotations
 
@@ -6,29 +6,33 @@ import os
 import signal
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.shared_memory import SharedMemory
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from time import perf_counter, sleep
+from typing import Any, NamedTuple
 
 from ...errors import FrameloomError, FrameloomWarning, redirecting_warnings
 from ...gpu.device import adapter_names, open_device
 from ...graph.faults import Fault, PresetError
 from ...graph.nodes.node import PLUGINS
-from ...graph.nodes.sizes import Size
 from ...plugins.origins import cause_of, origin_of
 from ...progress import listening
 from ...runtime.engine import Engine
 from ...wgsl.source import plugin_files_read
-from .deltas import Delta, DeltaCodec
-from .messages import Progress, Query, Ready, RenderedFrame, RenderFailure, Request
+from .deltas import DeltaCodec
+from .frame_in_flight import FrameInFlight
+from .inbox import Inbox
+from .messages import Order, Progress, Query, Ready, RenderFailure, Reply, Request, Skipped
 from .server import RenderServer
 
 _PROGRESS_SECONDS = 0.1
+_STALE_SECONDS = 0.03  # an order that has waited this long gives way to a newer one
+# While the GPU works, it is polled after this share of the wait so far, within these limits. Blocking on it instead
+# would hold up the next frame's submit.
+_PAUSE_SHARE, _PAUSE_SECONDS = 0.1, (0.0002, 0.002)
 
 
 def serve(connection: Any, adapter: str | None) -> None:
@@ -47,59 +51,116 @@ def serve(connection: Any, adapter: str | None) -> None:
             connection.send(RenderFailure((Fault(str(error)),)))
             return
         connection.send(Ready(engine.adapter, adapter_names(), tuple(adapter_warnings)))
-        worker = _Worker(RenderServer(engine))
-        while True:
-            message = connection.recv()
-            with listening(lambda *step: connection.send(Progress(*step)), _PROGRESS_SECONDS):
-                reply = worker.server.answer(message) if isinstance(message, Query) else worker.draw(*message)
-            connection.send(reply)
+        _Worker(RenderServer(engine), connection).run()
 
 
-def pictures_in(memory: SharedMemory, sizes: Iterable[Size]) -> Iterator[NDArray[np.uint8]]:
-    """Yields 8-bit RGBA views of the pictures that lie one after another in shared memory."""
-    offset = 0
-    for width, height in sizes:
-        yield np.ndarray((height, width, 4), np.uint8, memory.buf, offset)
-        offset += 4 * width * height
+class _Job(NamedTuple):
+    """An order whose frame is in flight."""
+
+    request: Request
+    frame: FrameInFlight
+    memory: SharedMemory
 
 
 class _Worker:
-    """Adapts a `RenderServer` to the connection: decodes document deltas and writes pictures to shared memory."""
+    """Takes orders and queries from the connection, and sends each reply as soon as the GPU has what it needs."""
 
-    def __init__(self, server: RenderServer) -> None:
-        self.server = server
+    def __init__(self, server: RenderServer, connection: Any) -> None:
+        self._server = server
+        self._connection = connection
+        self._inbox = Inbox(connection)
         self._deltas = DeltaCodec()
-        self._memory: SharedMemory | None = None
+        self._ring: dict[str, SharedMemory] = {}  # the editor's shared memory, by name
+        self._drawing: deque[_Job] = deque()  # those whose pictures have yet to be sent
+        self._timing: deque[_Job] = deque()  # those whose times have yet to be sent
         self._has_old_plugins = False  # the loaded plan is of plug-ins that have changed since
 
-    def draw(self, request: Request, delta: Delta, memory_name: str) -> RenderedFrame | RenderFailure:
+    def run(self) -> None:
+        """Serves until the connection ends, and then raises EOFError or OSError."""
+        while True:
+            self._deliver_until(lambda: bool(self._inbox))
+            message, waited = self._inbox.take()
+            with listening(lambda *step: self._send(Progress(*step)), _PROGRESS_SECONDS):
+                if isinstance(message, Query):
+                    self._deliver_until(lambda: not self._drawing)  # the answer has to wait for those frames anyway
+                    self._send(self._server.answer(message))
+                else:
+                    self._take_order(message, waited)
+
+    def _take_order(self, order: Order, waited: float) -> None:
+        request = replace(order.request, document=self._deltas.decode(order.delta))
+        if waited > _STALE_SECONDS and self._inbox.has_order and not (request.reread or request.reload_plugins):
+            self._send(Skipped(order.serial))
+            return
         if request.reload_plugins:
             PLUGINS.refresh()
             plugin_files_read.clear()
             self._has_old_plugins = True
         # Until a compile succeeds, even an edit of a value tries one, so that a broken plug-in's error stays on show.
-        request = replace(request, document=self._deltas.decode(delta), reread=request.reread or self._has_old_plugins)
-        reply = self._draw(request, memory_name)
-        self._has_old_plugins &= isinstance(reply, RenderFailure)
-        return replace(reply, plugin_files=dict(plugin_files_read)) if plugin_files_read else reply
-
-    def _draw(self, request: Request, memory_name: str) -> RenderedFrame | RenderFailure:
+        request = replace(request, reread=True) if self._has_old_plugins else request
         try:
-            rendered, pictures = self.server.draw(request)
-        except PresetError as error:
-            return RenderFailure(error.faults)
-        except FrameloomError as error:
-            return RenderFailure((Fault(str(error)),))
+            frame = self._server.draw(request, self._may_refine)
         except Exception as error:
-            # What a plug-in declared may fail far from its own code. Without one it is a bug, and ends the process.
-            nodes = request.document.nodes
-            suspects = [name for name, entry in nodes.items() if entry.node_type and origin_of(entry.node_type)]
-            if not suspects:
-                raise
-            traceback.print_exc()
-            return RenderFailure((Fault(f"{cause_of(error)}. A plug-in may be at fault: {', '.join(suspects)}."),))
-        if self._memory is None or self._memory.name != memory_name:
-            self._memory = SharedMemory(memory_name)
-        for shared, picture in zip(pictures_in(self._memory, rendered.pictures), pictures, strict=True):
-            shared[:] = picture
-        return rendered
+            failure = _failure(error, request, order.serial)
+            self._deliver_until(lambda: not self._drawing)  # an earlier picture that came later would hide the fault
+            self._send(failure)
+            return
+        self._has_old_plugins = False
+        frame.rendered = replace(frame.rendered, serial=order.serial, plugin_files=dict(plugin_files_read))
+        self._ring = {name: memory for name, memory in self._ring.items() if name in order.ring}
+        if order.memory not in self._ring:
+            self._ring[order.memory] = SharedMemory(order.memory)
+        self._drawing.append(_Job(request, frame, self._ring[order.memory]))
+
+    def _may_refine(self) -> bool:
+        self._deliver()
+        return not self._inbox.has_order
+
+    def _deliver_until(self, is_enough: Callable[[], bool]) -> None:
+        """Sends what the GPU finishes, until `is_enough` or nothing is in flight."""
+        since = perf_counter()
+        while True:
+            if self._deliver():
+                since = perf_counter()
+            if is_enough() or not (self._drawing or self._timing):
+                return
+            sleep(min(max(_PAUSE_SHARE * (perf_counter() - since), _PAUSE_SECONDS[0]), _PAUSE_SECONDS[1]))
+
+    def _deliver(self) -> bool:
+        """Sends the pictures and the times that have arrived, without waiting. Returns whether there were any."""
+        before = len(self._drawing), len(self._timing)
+        while self._drawing and self._drawing[0].frame.has_pictures:
+            job, finished = self._drawing.popleft(), perf_counter()
+            job.frame.write_pictures(job.memory.buf)
+            self._send(job.frame.rendered)
+            for later in self._drawing:
+                later.frame.started = max(later.frame.started, finished)
+            self._timing.append(job)
+        while self._timing and (reply := self._cost_of(self._timing[0])):
+            self._timing.popleft()
+            self._send(reply)
+        return before != (len(self._drawing), len(self._timing))
+
+    def _cost_of(self, job: _Job) -> Reply | None:
+        try:
+            return job.frame.times()
+        except Exception as error:  # counting runs passes, which may be a plug-in's
+            return _failure(error, job.request, job.frame.rendered.serial)
+
+    def _send(self, reply: Reply) -> None:
+        self._connection.send(reply)
+
+
+def _failure(error: Exception, request: Request, serial: int) -> RenderFailure:
+    """Returns the reply for the exception that is being handled, or raises it again if it is a bug of Frameloom's."""
+    if isinstance(error, FrameloomError):
+        faults = error.faults if isinstance(error, PresetError) else (Fault(str(error)),)
+    else:
+        # What a plug-in declared may fail far from its own code. Without one it is a bug, and ends the process.
+        nodes = request.document.nodes
+        suspects = [name for name, entry in nodes.items() if entry.node_type and origin_of(entry.node_type)]
+        if not suspects:
+            raise error
+        traceback.print_exc()
+        faults = (Fault(f"{cause_of(error)}. A plug-in may be at fault: {', '.join(suspects)}."),)
+    return RenderFailure(faults, dict(plugin_files_read), serial)

@@ -65,6 +65,7 @@ class Picture(QWidget):
 
     def refresh(self) -> None:
         preview = self._preview
+        preview.pacer.refresh_rate = self.screen().refreshRate()
         overlaid = preview.faults, preview.found("pick"), preview.progress
         if preview.pictures is not self._pictures:
             self.images, self._pictures, self._reduced = [*map(theme.image_of, preview.pictures)], preview.pictures, {}

@@ -1,0 +1,63 @@
+"""A frame between its submit and its replies, and the shared memory that its pictures go into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...graph.nodes.sizes import Size
+from ...inspection.frame_inspector import Pixels
+from .counters import Counters
+from .messages import FrameTimes, RenderedFrame
+from .side import Submitted
+
+if TYPE_CHECKING:
+    from ...gpu.readback import Readback
+
+
+def pictures_in(memory: Any, sizes: Iterable[Size]) -> Iterator[Pixels]:
+    """Yields 8-bit RGBA views of the pictures that lie one after another in a buffer of bytes."""
+    offset = 0
+    for width, height in sizes:
+        yield np.ndarray((height, width, 4), np.uint8, memory, offset)
+        offset += 4 * width * height
+
+
+@dataclass
+class FrameInFlight:
+    """A frame that the GPU is drawing. Its pictures arrive first, and then its times."""
+
+    rendered: RenderedFrame
+    pictures: Sequence[Readback | Pixels]  # arrays are those that the CPU had to work on
+    submitted: Sequence[Submitted]  # the open document's frame, then any of side A's
+    counters: Counters
+    is_moving: bool
+    started: float  # a reading of `perf_counter`, from which on the frame had the GPU
+    _seconds: float = field(default=0, init=False)
+    _is_counting: bool = field(default=False, init=False)
+
+    @property
+    def has_pictures(self) -> bool:
+        return all(isinstance(picture, np.ndarray) or picture.ready for picture in self.pictures)
+
+    def write_pictures(self, memory: Any) -> None:
+        """Copies the pictures into a buffer of bytes. Call it as soon as `has_pictures`."""
+        waited = [each.seconds for each in self.submitted if each.seconds is not None]
+        self._seconds = sum(waited) if waited else perf_counter() - self.started
+        for shared, picture in zip(pictures_in(memory, self.rendered.pictures), self.pictures, strict=True):
+            np.copyto(shared, picture) if isinstance(picture, np.ndarray) else picture.copy_into(shared)
+
+    def times(self) -> FrameTimes | None:
+        """Returns the frame's cost once the GPU has told it, and None before. It gives the cost only once."""
+        if not self._is_counting:  # only now, so that the picture has not had to wait for it
+            self._is_counting = True
+            self.counters.start(self.is_moving)
+        arrived = [each.side.has_timings(each) for each in self.submitted]
+        if not (all(arrived) and (workload := self.counters.counted())):
+            return None
+        timings, *other = (each.side.take_timings(each) for each in self.submitted)
+        return FrameTimes(self.rendered.serial, workload, timings, other[0] if other else None, self._seconds)
