@@ -43,7 +43,7 @@ class Executor:
         self._pipelines: Pipelines = beside._pipelines if beside else Pipelines(device)
         self._debug_passes: dict[str, tuple[DebugPasses, Commands, Reader]] = {}  # by topic
         self._reader, self._probe = Reader(device), Reader(device)
-        self._presenter = Presenter(device)
+        self._presenter: Presenter = Presenter(device, beside._presenter if beside else None)
         self._timer = Timer(device) if timed and TIMESTAMPS in device.features else None
         self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
         self._latest: Timings | None = None
@@ -84,6 +84,11 @@ class Executor:
     def submits(self) -> int:
         """The number of calls of `run` so far, which is also the number that the next frame's timings will have."""
         return self._submits
+
+    @property
+    def pipelines(self) -> Pipelines:
+        """The pipeline cache, for building pipelines ahead of the plans that need them."""
+        return self._pipelines
 
     def read(self, program: Program) -> NDArray[Any]:
         """Waits for a program's result, and returns its pixels in the texture's own format."""

@@ -17,18 +17,21 @@ _COVER = Draw(range(3), range(1), "none", "cover", None)  # one full-screen tria
 class Presenter:
     """Draws the final image over a whole render target, in a render pass, since compute cannot write to a swapchain."""
 
-    def __init__(self, device: wgpu.GPUDevice) -> None:
+    def __init__(self, device: wgpu.GPUDevice, beside: Presenter | None = None) -> None:
+        """Makes a presenter on a device. It shares the pipelines of the presenter `beside`, if one is given."""
         self._device = device
         entry = {
             "binding": 0,
             "visibility": wgpu.ShaderStage.FRAGMENT,
             "texture": {"sample_type": "unfilterable-float"},
         }
-        self._group_layout = device.create_bind_group_layout(entries=[entry])
+        self._group_layout: wgpu.GPUBindGroupLayout = (
+            beside._group_layout if beside else device.create_bind_group_layout(entries=[entry])
+        )
         self._module = device.create_shader_module(
             code=Constant(Alpha.STRAIGHT.value).wgsl("ALPHA") + link("io/present").text
         )
-        self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}
+        self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = beside._pipelines if beside else {}
         self._groups: dict[wgpu.GPUTextureView, wgpu.GPUBindGroup] = {}
 
     def set_sources(self, sources: list[wgpu.GPUTextureView]) -> None:

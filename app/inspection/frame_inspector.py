@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..graph.compiler.plan import DebugPasses, Plan
+from ..graph.compiler.plan import DebugPasses, Pass, Plan
+from ..graph.compiler.resolve import Graph
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import FrameData, Texture, UniformBlock
 from ..graph.nodes.sizes import Size
@@ -222,6 +223,14 @@ class FrameInspector:
             for tap, block, own in zip(taps, blocks, uniforms, strict=True)
         }
         return start_examining(self._engine, debug, values)
+
+
+def viewing_passes(plan: Plan, graph: Graph) -> Iterator[Pass]:
+    """Yields passes with the shaders that a `FrameInspector` needs to show or probe any port that a plan draws."""
+    for kernel, format in (("show", "rgba8unorm"), ("values", "rgba32float")):
+        block, result = UniformBlock("Tap", "", lambda *_: {}, _STRUCTS[kernel]), Texture(kernel, format, THUMBNAIL)
+        for tap in port_taps(plan, graph).values():
+            yield tap.read_by(f"inspection/{kernel}", block, result, THUMBNAIL)
 
 
 def _fitted(size: Size, room: Size, largest: float) -> Size:
