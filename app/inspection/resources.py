@@ -17,7 +17,7 @@ class TextureUse:
     texture: Stored
     first: int  # the index of the first pass that writes or reads it
     last: int  # the index of the last such pass
-    kept: bool  # it is never aliased, so its contents last from frame to frame
+    kept: bool  # nothing overwrites it, so its contents last from frame to frame
     sharers: tuple[str, ...]  # the names of the other resources that are aliased to the same memory
 
 
@@ -32,7 +32,8 @@ class Resources:
 
 def resources_of(plan: Plan) -> Resources:
     """Lists a plan's resources as they would be with aliasing, even if the plan was compiled without it."""
-    aliases = {item: owner for item, owner in alias(plan.passes, plan.kept).items() if not item.earlier}
+    shared = alias(plan.passes, plan.kept, {plan.result, *plan.swaps})
+    aliases = {item: owner for item, owner in shared.items() if not item.earlier}
     kept = {item.first for item in plan.kept}
     uses: dict[Stored, list[int]] = defaultdict(list)
     for index, step in enumerate(plan.passes):
