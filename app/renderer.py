@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -16,7 +16,7 @@ from .errors import FrameloomError, suggest, warn
 from .export.inputs import input_files
 from .export.statistics_log import StatisticsLog
 from .gpu.device import Device, GpuTexture, GpuView, open_device
-from .gpu.products import describe_input, output_format_for, view_of_target
+from .gpu.products import describe_input, output_format_for, stand_in_target, view_of_target
 from .gpu.timings import NO_TIMESTAMPS, Timings
 from .graph.compiler.plan import Plan
 from .graph.document.model import Document
@@ -35,6 +35,7 @@ from .profiling import measure as measuring
 from .profiling.reports import Workload
 from .runtime.engine import DEFAULT_SIZE, Engine, check_size
 from .runtime.queries import gpu_counters
+from .runtime.rehearsal import rehearse
 from .runtime.source import source_size
 
 # How many seconds `timings` waits for the timestamps of a frame that the GPU has already finished.
@@ -46,7 +47,7 @@ class Renderer:
     """Renders a preset frame after frame, into its own texture or into one of the application's.
 
     The graph is compiled at the first `submit`, when its inputs and target are known, and again whenever their sizes or
-    formats change.
+    formats change. `warm` does that work earlier.
 
     Args:
         preset: A `Preset` from `load`, the path of a TOML file, or the name of a shipped preset.
@@ -122,6 +123,41 @@ class Renderer:
         """Sets the (width, height) of later frames. Raises `FrameloomError` if the size is invalid or too large."""
         self._size = check_size(size, self._engine.adapter.max_texture_side)
         self._settings = None
+
+    def warm(
+        self,
+        inputs: Mapping[str, GpuTexture | GpuView] | None = None,
+        target: GpuView | GpuTexture | str | None = None,
+        *,
+        later: Iterable[Mapping[str, object]] = (),
+    ) -> None:
+        """Loads files and compiles shaders now, so that no `submit` has to. It returns when they are ready.
+
+        That includes the shaders that keyframes will switch to, and those of nodes that have no effect at present. It
+        changes no setting, and nothing that has been drawn. Raises `FrameloomError` where `set` or `submit` would.
+
+        Args:
+            inputs: The textures that `submit` will be given, or others of the same sizes and formats.
+            target: The target that `submit` will be given, or just its format, such as "bgra8unorm-srgb".
+            later: Each combination of settings that will be made later, such as a bypass, by the names that `set`
+                takes. Each applies to the present settings, and not to the combination before it.
+
+        Example:
+            renderer.warm({"color": hdr_texture}, "bgra8unorm-srgb", later=[{"bloom.bypass": True}])
+        """
+        target = stand_in_target(self._engine.device, target, (1, 1)) if isinstance(target, str) else target
+        view = None if target is None else view_of_target(target)
+        output_format, cases = output_format_for(view) if view else "rgba8unorm", []
+        for changes in (*_combinations(later), {}):  # the present settings last, so that their files stay cached
+            document, plate = self._document, self._plate
+            for name, value in changes.items():
+                document = presets.with_setting(document, name, to_builtin(value))
+                plate = {} if name.endswith(".plate") else plate
+            feeds = self._describe(inputs) if inputs else plate
+            cases.append((document, self._settings_for(document, feeds, output_format)))
+        rehearse(self._engine, cases, inputs or {}, view.texture.format if view else None)
+        if self._engine.last_frame is None:
+            self._engine.load(*cases[-1])
 
     def submit(
         self,
@@ -220,14 +256,17 @@ class Renderer:
         feeds = self._describe(inputs) if inputs else self._plate
         settings = self._settings
         if settings is None or (settings.feeds, settings.output_format) != (feeds, output_format):
-            settings = self._engine.settings(feeds=feeds, output_format=output_format)
-            settings = replace(settings, size=self._size or source_size(self._document, settings) or DEFAULT_SIZE)
+            settings = self._settings_for(self._document, feeds, output_format)
         self._engine.load(self._document, settings)
         self._settings = settings
         if self._engine.plan is not self._checked_plan:
             self._checked_plan = self._engine.plan
             for warning in find_warnings(self._document):
                 self._warn_once(f"{self._document.origin}: {warning}" if self._document.origin else str(warning))
+
+    def _settings_for(self, document: Document, feeds: Mapping[str, Image], output_format: str) -> Settings:
+        settings = self._engine.settings(feeds=feeds, output_format=output_format)
+        return replace(settings, size=self._size or source_size(document, settings) or DEFAULT_SIZE)
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -300,6 +339,13 @@ def measure(
         return renderer._measured(None if frames is None else _parse_argument("frames", measuring.FRAMES, frames))
     finally:
         renderer._engine.close_files()
+
+
+def _combinations(later: Iterable[Mapping[str, object]]) -> list[Mapping[str, object]]:
+    combinations = list(later) if isinstance(later, Iterable) else [later]
+    if not all(isinstance(settings, Mapping) for settings in combinations):
+        raise FrameloomError('later: expected a list of dictionaries, as in [{"bloom.bypass": True}].')
+    return combinations
 
 
 def _parse_argument(name: str, spec: Param, value: object) -> Any:

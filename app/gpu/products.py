@@ -31,11 +31,22 @@ def view_of_target(target: object) -> wgpu.GPUTextureView:
 def output_format_for(target: wgpu.GPUTextureView) -> str:
     """Returns the format that the graph must output for a render target, and refuses a target that is unusable."""
     texture = target.texture
-    if texture.format not in TARGETS:
-        raise FrameloomError(f"cannot draw to a {texture.format} target. Choose from: {', '.join(TARGETS)}.")
+    _check_target_format(texture.format)
     if not texture.usage & wgpu.TextureUsage.RENDER_ATTACHMENT:
         raise FrameloomError("the target's texture needs the usage RENDER_ATTACHMENT.")
     return TARGETS[texture.format][0]
+
+
+def stand_in_target(device: wgpu.GPUDevice, format: str, size: tuple[int, int]) -> wgpu.GPUTextureView:
+    """Makes a render target to draw into in place of a product's, and refuses a format that is unusable."""
+    _check_target_format(format)
+    usage = wgpu.TextureUsage.RENDER_ATTACHMENT
+    return device.create_texture(label="stand-in target", size=(*size, 1), format=format, usage=usage).create_view()
+
+
+def _check_target_format(format: str) -> None:
+    if format not in TARGETS:
+        raise FrameloomError(f"cannot draw to a {format} target. Choose from: {', '.join(TARGETS)}.")
 
 
 def describe_input(name: str, given: object, is_linear: bool = False) -> External:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -27,6 +27,7 @@ class Variants:
     def __init__(self, executor: Executor) -> None:
         self.compute_refusal = ""  # what the driver said, if it has failed to build the compute rasteriser
         self.stream_time: float | None = None  # the `Settings.stream_time` of the loaded plans
+        self.settings = Settings()  # those of the loaded plans
         self._executor = executor
         self._compute_is_faster: bool | None = None
         self._droppable: list[str] = []
@@ -38,9 +39,18 @@ class Variants:
         """The plan that leaves no node out."""
         return self._plans[frozenset()].plan
 
+    @property
+    def loaded(self) -> list[LoadedPlan]:
+        """Every loaded plan, the whole one first."""
+        return list(self._plans.values())
+
     def for_graph(self, graph: Graph) -> LoadedPlan:
         """The plan that runs at the values that the graph's nodes have."""
         return self._plans[frozenset(name for name in self._droppable if graph.nodes[name].is_identity())]
+
+    def suit(self, graph: Graph, time: float) -> bool:
+        """Whether the loaded plans pass all their guards, for the values that the graph's nodes have at this time."""
+        return self.whole.frame(graph.nodes, time).passes(self.whole.guards)
 
     def keeps_history(self, identity: int) -> bool:
         """Whether a loaded plan has this `HistoryDependencies.identity`, so that the history textures survive."""
@@ -52,8 +62,7 @@ class Variants:
         `autotune` says whether the compute rasteriser is the faster. It may run a benchmark, so it is called only if a
         node asks.
         """
-        droppable = graph.droppable()
-        left_out = [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
+        droppable, left_out = graph.droppable(), _subsets_left_out(graph)
         try:
             self._build([graph.without(names) for names in left_out], settings, autotune)
         except PluginShaderError as error:
@@ -63,6 +72,12 @@ class Variants:
         for source in self._sources - sources:
             source.close()
         self._droppable, self._sources, self.stream_time = droppable, sources, settings.stream_time
+        self.settings = settings
+
+    def compile(self, graph: Graph, time: float) -> Iterator[Plan]:
+        """Yields the plans that `load` would make of another graph under the same settings. It loads none."""
+        for names in _subsets_left_out(graph):
+            yield from self._compile([graph.without(names)], replace(self.settings, time=time), self.compute_refusal)
 
     def close_files(self) -> None:
         for source in self._sources:
@@ -89,3 +104,9 @@ class Variants:
         if refusal:
             settings = replace(settings, rasterises_in_compute=False, compute_refusal=refusal)
         return [compile_graph(graph, settings) for graph in graphs]
+
+
+def _subsets_left_out(graph: Graph) -> list[frozenset[str]]:
+    """The nodes that each of a graph's plans leaves out, starting with none."""
+    droppable = graph.droppable()
+    return [frozenset(names) for count in range(len(droppable) + 1) for names in combinations(droppable, count)]
