@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -16,7 +16,7 @@ from ..cluster import Cluster, connected
 from ..errors import FrameloomError, warn
 from ..export.farm import write_on_cluster
 from ..export.pictures import QUALITY, Export, draw_frames, node_with_feedback, write_frames
-from ..gpu.device import open_device
+from ..gpu.device import open_device, start_opening
 from ..graph.document.model import Document
 from ..graph.nodes.frame import parse_rate
 from ..graph.nodes.ports import Socket
@@ -29,7 +29,7 @@ from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import check_image_path
 from ..outputs import check_writable, is_input
 from ..runtime.engine import Engine, check_size
-from ..runtime.source import rate_of, timeline_of
+from ..runtime.source import rate_of, source_size, timeline_of
 from . import options as shared
 from .console import say, saying_progress, with_progress
 
@@ -68,8 +68,11 @@ def add_commands(add: shared.AddCommand) -> None:
 def run(options: argparse.Namespace) -> int:
     is_video = options.output.suffix.lower() in VIDEO_OUTPUT_SUFFIXES
     _check_options(options, is_video)
+    if not options.scheduler:  # a machine that only distributes work to a cluster needs no adapter
+        start_opening(options.adapter)
     with shared.opened(options.preset, options) as document, connected(options.scheduler, options.adapter) as cluster:
-        # A machine that only distributes work to a cluster needs no adapter.
+        if not cluster:
+            _read_plate_early(document)
         engine = None if cluster else Engine(open_device(options.adapter), timed=False)
         settings = engine.settings() if engine else Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE)
         export, frames = _plan(document, options, replace(settings, fps=options.fps), is_video)
@@ -87,6 +90,12 @@ def run(options: argparse.Namespace) -> int:
     count = f"{len(frames)} frames of " if frames is not None and len(frames) != 1 else ""
     say(f"wrote {output} ({count}{width}x{height}).")
     return 0
+
+
+def _read_plate_early(document: Document) -> None:
+    """Decodes any plate into the cache while the driver starts, guessing that the adapter is a desktop's."""
+    with suppress(FrameloomError):  # it is read again with the adapter's own limits, and any fault is reported then
+        source_size(document, Settings(max_texture_side=shared.DESKTOP_TEXTURE_SIDE, filters_float32=True))
 
 
 def _plan(

@@ -6,8 +6,9 @@ import os
 import re
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
@@ -40,6 +41,8 @@ _DRIVER_ADVICE = {
     "win32": "Update your GPU's driver: Direct3D 12 or Vulkan is needed.",
     "darwin": "Metal is needed.",
 }
+
+_opening = threading.Lock()  # held while a shared device is opened
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,26 @@ def open_device(name: str | None = None) -> Device:
 
     Calls with the same `name` share one device. Each better adapter that failed to open gives a warning.
     """
-    device, refusals = _shared_device(name or "")
+    with _opening:
+        device, refusals = _shared_device(name or "")
     for refusal in refusals:
         warn(f"{name_of(device.adapter)} stands in, as Frameloom {refusal}")
     return device
+
+
+def start_opening(name: str | None = None) -> None:
+    """Starts to open a device on another thread, as a driver is slow to start. `open_device` then waits for it.
+
+    Call it only at the start of one of Frameloom's own processes: see `header_cache.import_backend`.
+    """
+    from .header_cache import import_backend
+
+    def open_quietly() -> None:
+        with suppress(GpuError), _opening:  # `open_device` tries again, and reports it
+            _shared_device(name or "")
+
+    import_backend()
+    threading.Thread(target=open_quietly, name="device").start()
 
 
 def request_device(adapter: wgpu.GPUAdapter) -> Device:

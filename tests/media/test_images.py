@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 
 from frameloom.errors import FileError
+from frameloom.graph.nodes.settings import Settings
+from frameloom.graph.nodes.textures import load_texture
 from frameloom.media.mips import mip_chain
 from frameloom.media.plates import plate_from_array, read_plate
 from frameloom.media.writing import write_image
@@ -101,3 +103,11 @@ def test_a_plate_of_several_strips_is_converted_to_its_last_row(channels):
     color = np.broadcast_to(encoded[..., : 3 if channels > 2 else 1], (301, 1000, 3))
     assert np.allclose(pixels[..., :3], decode(color), rtol=1e-3, atol=0)
     assert np.allclose(pixels[..., 3], encoded[..., -1] / 255 if channels % 2 == 0 else 1, rtol=1e-3, atol=0)
+
+
+def test_a_cached_image_is_still_refused_by_an_adapter_that_it_is_too_large_for(tmp_path, photo):
+    path = str(tmp_path / "wide.png")
+    Image.fromarray(photo).save(path)
+    assert load_texture(path, Settings(max_texture_side=128)) is load_texture(path, Settings(max_texture_side=64))
+    with pytest.raises(FileError, match="limit of 63 pixels"):
+        load_texture(path, Settings(max_texture_side=63))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...media.blue_noise import blue_noise_ranks
 from ...media.footage import source_of
-from ...media.plate import Plate
+from ...media.plate import Plate, check_image_size
 from ...media.plates import read_plate
 from ...paths import version_of
 from .builder import Builder
@@ -53,14 +53,28 @@ def load_texture(path: str, settings: Settings, layer: str = "") -> LoadedTextur
     """Loads a still image, or the first frame of a sequence or a video. The last few files are cached."""
     source = source_of(path)
     version = version_of(str(source.file_of(source.numbers[0])) if source else path)
-    return _load(path, layer, version, settings.max_texture_side, settings.filters_float32)
+    loaded = _load(_Wanted(path, layer, version, settings.filters_float32, settings.max_texture_side))
+    check_image_size(loaded.texture.size, settings.max_texture_side, path)
+    return loaded
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    """The key of a loaded file. The limit is no part of it, so that a file can be read before the adapter is known."""
+
+    path: str
+    layer: str
+    version: object
+    filters_float32: bool
+    max_side: int = field(compare=False)
 
 
 @lru_cache(maxsize=3)
-def _load(path: str, layer: str, version: object, max_side: int, filters_float32: bool) -> LoadedTexture:
+def _load(wanted: _Wanted) -> LoadedTexture:
+    path, limits = wanted.path, (wanted.max_side, wanted.layer)
     source = None if path.lower().endswith(".gif") else source_of(path)
-    plate = source.still(max_side, layer) if source else read_plate(Path(path), max_side, layer)
-    return LoadedTexture.of(plate, filters_float32)
+    plate = source.still(*limits) if source else read_plate(Path(path), *limits)
+    return LoadedTexture.of(plate, wanted.filters_float32)
 
 
 @cache
