@@ -30,6 +30,7 @@ from ..media.writing import check_image_path
 from ..outputs import check_writable, is_input
 from ..runtime.engine import Engine, check_size
 from ..runtime.source import rate_of, source_size, timeline_of
+from ..threads import core_count
 from . import options as shared
 from .console import say, saying_progress, with_progress
 
@@ -145,7 +146,7 @@ def _write_still(document: Document, export: Export, engine: Engine, cluster: Cl
     if (numbering := Numbering.of(output)) and (numbering.digits > 1 or "#" not in output.name):
         output = numbering.path_of(round(document.time * export.rate))
     (picture,) = draw_frames(export, engine, document.seed, [document.time])
-    picture.write(output, export.depth)
+    picture.write(output, export.depth, core_count())
     return output
 
 

@@ -78,8 +78,8 @@ class Rendered:
     alpha: Alpha
     is_color: bool  # False for data, such as depth, which is written without a transfer function
 
-    def write(self, path: Path, depth: int) -> None:
-        write_image(path, self.pixels, depth=depth, is_color=self.is_color, alpha=self.alpha)
+    def write(self, path: Path, depth: int, cores: int = 1) -> None:
+        write_image(path, self.pixels, depth=depth, is_color=self.is_color, alpha=self.alpha, cores=cores)
 
 
 def node_with_feedback(document: Document) -> str | None:
@@ -133,7 +133,10 @@ def export_pictures(document: Document, device: Device, export: Export, frames: 
         export, engine, document.seed, counted("Exporting", times, len(frames or [0]), to_the_end=True)
     )
     with keeping_originals(input_files(document)), closing(pictures):
-        write_frames(export, frames, pictures) if frames else next(pictures).write(export.output, export.depth)
+        if frames:
+            write_frames(export, frames, pictures)
+        else:
+            next(pictures).write(export.output, export.depth, core_count())
     return export.output
 
 

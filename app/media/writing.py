@@ -15,6 +15,7 @@ from PIL import Image
 
 from ..errors import FileError, require, suggest, warn
 from ..outputs import check_writable, replacing, write_file
+from ..threads import in_parallel
 from .alpha import Alpha, premultiplied
 from .color import linear_to_srgb, quantize
 
@@ -22,6 +23,9 @@ OUTPUT_SUFFIXES = (".png", ".jpg", ".jpeg", ".exr")
 
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"\0\0\0\0IEND\xaeB`\x82"
 _PNG_RGBA, _PNG_SUB_FILTER = 6, 1
+_ZLIB_HEADER = b"\x78\x01"
+_STRIP_BYTES = 2**20
+_LEAST_STRIPS = 6  # compressed at once, for zlib to be clearly faster than libdeflate, which does the work of three
 _MORE_THAN_A_BLOCK = 2**16
 
 
@@ -58,11 +62,18 @@ def warn_of_lost_alpha(pixels: NDArray[Any], holder: str, keepers: str) -> None:
 
 
 def write_image(
-    path: Path, pixels: NDArray[Any], *, depth: int = 8, is_color: bool = True, alpha: Alpha = Alpha.STRAIGHT
+    path: Path,
+    pixels: NDArray[Any],
+    *,
+    depth: int = 8,
+    is_color: bool = True,
+    alpha: Alpha = Alpha.STRAIGHT,
+    cores: int = 1,
 ) -> None:
     """Writes RGBA, as sRGB bytes or linear floats, in the format that the path's suffix names.
 
-    If `is_color` is False, the values are data, and are stored without sRGB encoding or premultiplication.
+    If `is_color` is False, the values are data, and are stored without sRGB encoding or premultiplication. `cores`
+    says how many are free to share the encoding.
     """
     check_image_path(path, depth)
     suffix = path.suffix.lower()
@@ -78,11 +89,11 @@ def write_image(
         with replacing(path) as scratch:
             _write_high_depth(scratch, pixels)
         return
-    write_file(path, _png_of(pixels) if suffix == ".png" else _jpeg_of(pixels))
+    write_file(path, _png_of(pixels, cores) if suffix == ".png" else _jpeg_of(pixels))
 
 
-def _png_of(rgba: NDArray[np.uint8]) -> bytes:
-    """Encodes 8-bit RGBA as a PNG, with the Sub filter and libdeflate.
+def _png_of(rgba: NDArray[np.uint8], cores: int) -> bytes:
+    """Encodes 8-bit RGBA as a PNG, with the Sub filter.
 
     Pillow tries every filter on every row, and takes five times as long.
     """
@@ -90,10 +101,22 @@ def _png_of(rgba: NDArray[np.uint8]) -> bytes:
     rows, filtered = rgba.reshape(height, -1), np.empty((height, 1 + 4 * width), np.uint8)
     filtered[:, 0], filtered[:, 1:5] = _PNG_SUB_FILTER, rows[:, :4]
     np.subtract(rows[:, 4:], rows[:, :-4], out=filtered[:, 5:])
+    is_shared = min(cores, filtered.size // _STRIP_BYTES) >= _LEAST_STRIPS
+    parts = _zlib_in_strips(filtered.reshape(-1).data) if is_shared else [deflate.zlib_compress(filtered.data, 1)]
     header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, _PNG_RGBA, 0, 0, 0)
-    chunks = header, b"IDAT" + deflate.zlib_compress(filtered.data, 1)
+    chunks = header, *(b"IDAT" + part for part in parts)
     framed = (part for each in chunks for part in ((len(each) - 4).to_bytes(4), each, zlib.crc32(each).to_bytes(4)))
     return b"".join([_PNG_START, *framed, _PNG_END])
+
+
+def _zlib_in_strips(data: memoryview) -> list[bytes]:
+    """Returns the parts of one zlib stream (RFC 1950), compressed on every core. libdeflate cannot join streams."""
+
+    def compressed(start: int) -> bytes:
+        stream, end = zlib.compressobj(1, wbits=-zlib.MAX_WBITS), start + _STRIP_BYTES
+        return stream.compress(data[start:end]) + stream.flush(zlib.Z_SYNC_FLUSH if end < len(data) else zlib.Z_FINISH)
+
+    return [_ZLIB_HEADER, *in_parallel(compressed, range(0, len(data), _STRIP_BYTES)), zlib.adler32(data).to_bytes(4)]
 
 
 def _jpeg_of(rgba: NDArray[np.uint8]) -> bytes:

@@ -1,4 +1,5 @@
 import os
+import zlib
 
 import numpy as np
 import pytest
@@ -111,3 +112,17 @@ def test_a_cached_image_is_still_refused_by_an_adapter_that_it_is_too_large_for(
     assert load_texture(path, Settings(max_texture_side=128)) is load_texture(path, Settings(max_texture_side=64))
     with pytest.raises(FileError, match="limit of 63 pixels"):
         load_texture(path, Settings(max_texture_side=63))
+
+
+@pytest.mark.parametrize("height", [1535, 1536, 1700])
+def test_a_png_that_many_cores_compress_holds_the_same_pixels(tmp_path, height):
+    pixels = np.resize(np.random.default_rng(3).integers(0, 256, 4099, np.uint8), (height, 1024, 4))
+    write_image(tmp_path / "large.png", pixels, cores=16)
+    data, at, stream = (tmp_path / "large.png").read_bytes(), 8, b""
+    while at < len(data):
+        end = at + 8 + int.from_bytes(data[at : at + 4])
+        assert zlib.crc32(data[at + 4 : end]).to_bytes(4) == data[end : end + 4]
+        stream += data[at + 8 : end] if data[at + 4 : at + 8] == b"IDAT" else b""
+        at = end + 4
+    assert len(zlib.decompress(stream)) == height * 4097  # which also checks the stream's end and its checksum
+    assert np.array_equal(np.asarray(Image.open(tmp_path / "large.png")), pixels)
