@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import signal
 import sys
@@ -37,16 +38,16 @@ def deferring_interrupts() -> Iterator[None]:
     arrived: list[int] = []
     handlers: dict[int, Any] = {}
     try:
-        for number in _SIGNALS:
-            if callable(handler := signal.getsignal(number)):
+        for number in _SIGNALS:  # every frame does this, and the wrappers in `signal` take ten times as long
+            if callable(handler := _signal.getsignal(number)):
                 handlers[number] = handler
-                signal.signal(number, lambda number, _: arrived.append(number))
+                _signal.signal(number, lambda number, _: arrived.append(number))
         _is_deferring = True
         yield
     finally:
         _is_deferring = False
         for number, handler in handlers.items():
-            signal.signal(number, handler)
+            _signal.signal(number, handler)
         for number in arrived:
             handlers[number](number, None)
 

@@ -24,7 +24,7 @@ from .pool import Pool
 from .presenter import Presenter
 from .program import Commands, Externals, Program, resources_of
 from .readback import Readback, Reader
-from .timestamps import Timer
+from .timestamps import TimedFrame, Timer
 from .timings import NO_TIMESTAMPS, PassLabel, PassTiming, Timings
 
 _TIMINGS_KEPT = 1024
@@ -45,8 +45,8 @@ class Executor:
         self._reader, self._probe = Reader(device), Reader(device)
         self._presenter: Presenter = Presenter(device, beside._presenter if beside else None)
         self._timer = Timer(device) if timed and TIMESTAMPS in device.features else None
-        self._timings: deque[Timings] = deque(maxlen=_TIMINGS_KEPT)
-        self._latest: Timings | None = None
+        self._timings: deque[TimedFrame | Timings] = deque(maxlen=_TIMINGS_KEPT)
+        self._latest: TimedFrame | None = None
         self._submits = 0
         self._read_through = 0  # the number of submits that a read has waited for
         self._last_was_timed = False
@@ -146,13 +146,23 @@ class Executor:
         if not self._last_was_timed:
             backend.wait_until_idle(self._device)
 
+    def calibrate(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
+        """Keeps the GPU busy to find the full speed that `Timings.slowdown` refers to, unless that is known.
+
+        It takes from half a second to two, once for a device, and stops early if `may_go_on` returns False.
+        """
+        if self._timer and self._timer.needs_calibration:
+            self.wait()
+            with explaining("time its reference pass"):
+                self._timer.calibrate(may_go_on)
+
     def latest_timings(self, patience: float = 0) -> Timings | None:
         """Returns the newest GPU timings that have arrived, or None if there are none.
 
         If the GPU has finished every frame, this waits up to `patience` seconds for the last frame's timings.
         """
         self._collect(wait=self._read_through == self._submits, patience=patience)
-        return self._latest if self._timer else None
+        return self._latest.timings if self._latest else None
 
     def take_timings(self, hurry: bool = False) -> list[Timings]:
         """Returns the timings that have arrived since the last call.
@@ -162,7 +172,7 @@ class Executor:
         if hurry and self._timer:
             self._timer.hurry()
         self._collect()
-        taken = list(self._timings)
+        taken = [each.timings if isinstance(each, TimedFrame) else each for each in self._timings]
         self._timings.clear()
         return taken
 
@@ -203,17 +213,16 @@ class Executor:
         number, self._last_was_timed = self._submits - 1, not missing
         if timed:
             timed.submitted(number, labels, started)
-            self._collect()  # now, while the GPU has work, rather than ahead of the submit
+            self._collect(polls=False)  # now, while the GPU has work, rather than ahead of the submit
         else:
             cpu_ms = 1000 * (perf_counter() - started)
-            self._timings.append(
-                Timings(number, None, cpu_ms, tuple(PassTiming(*label, None, None) for label in labels), missing)
-            )
+            untimed = tuple(PassTiming(*label, None, None) for label in labels)
+            self._timings.append(Timings(number, None, cpu_ms, untimed, missing, started=started))
 
-    def _collect(self, wait: bool = False, patience: float = 0) -> None:
-        for timings in self._timer.collect(wait, patience) if self._timer else ():
-            self._timings.append(timings)
-            self._latest = timings
+    def _collect(self, wait: bool = False, patience: float = 0, *, polls: bool = True) -> None:
+        if self._timer and (arrived := self._timer.arrivals(wait, patience, polls=polls)):
+            self._timings += arrived
+            self._latest = arrived[-1]
 
 
 def _texels_of(stream: Stream, texture: StaticTexture, time: float) -> NDArray[Any]:

@@ -15,7 +15,6 @@ import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import groupby
 from typing import Any, Literal
 
 import wgpu
@@ -96,18 +95,24 @@ class Pending:
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         self.device = weakref.proxy(device)  # or work that nobody asks about again would keep the device alive
-        self.finished = threading.Event()
+        self.is_done = False  # as of the last poll or submit
+        self._finished: threading.Event | None = None  # made only for a wait, as that takes time
         self._error = ""
         self._token: Any = None  # the polling thread waits for the GPU for as long as this is not done
         _unfinished[id(self)] = self
 
     def sync_wait(self) -> None:
         """Blocks until the work has finished, and raises its error if it failed."""
-        if not self.finished.is_set():
-            throttle(self)
-            self.finished.wait()
+        if not self.is_done:
+            self.wait(None)
         if self._error:
             raise RuntimeError(self._error)
+
+    def wait(self, seconds: float | None) -> bool:
+        """Blocks until the work has finished or the time is up, and returns whether it has finished."""
+        self._finished = self._finished or threading.Event()
+        throttle(self)
+        return self.is_done or self._finished.wait(seconds)
 
 
 _unfinished: dict[int, Pending] = {}  # by id, which is what wgpu passes to the callback
@@ -120,7 +125,9 @@ def _callback(c_type: str, success: int) -> Any:
     def finish(status: int, _message: Any, key: Any, _unused: Any) -> None:
         pending = take(int(cast("uintptr_t", key)))
         pending._error = "" if status == success else f"waiting for the GPU failed with the status {status}"
-        pending.finished.set()
+        pending.is_done = True
+        if pending._finished:
+            pending._finished.set()
         if pending._token:
             pending._token.set_done()
 
@@ -165,19 +172,18 @@ def when_done(queue: wgpu.GPUQueue) -> Pending:
 def has_resolved(pending: Pending, within: float = 0) -> bool:
     """Returns whether the work has finished, after waiting at most `within` seconds for it."""
     if within:
-        throttle(pending)
-        return pending.finished.wait(within)
-    if not pending.finished.is_set():
+        return pending.wait(within)
+    if not pending.is_done:
         with deferring_interrupts():
             libf.wgpuDevicePoll(pending.device._internal, False, ffi.NULL)
-    return pending.finished.is_set()
+    return pending.is_done
 
 
 def throttle(pending: Pending) -> None:
     """Has wgpu-py's thread wait for the work, which holds up later submits until the GPU has caught up."""
-    if pending._token is None and not pending.finished.is_set():
+    if pending._token is None and not pending.is_done:
         pending._token = pending.device._poller.get_token()
-        if pending.finished.is_set():  # the callback came in between, and saw no token
+        if pending.is_done:  # the callback came in between, and saw no token
             pending._token.set_done()
 
 
@@ -299,24 +305,28 @@ def replay_joined(
     written as each step starts; the query after it is written as the step ends.
     """
     starts: list[int] = []
-    query = first_query
-    for computes, run in groupby(steps, lambda step: isinstance(step[0], ComputeRecording)):
-        compute = computes and lib.wgpuCommandEncoderBeginComputePass(encoder._internal, _UNTIMED_PASS)
-        if compute and queries:
-            lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, query)
-        for recording, group in run:
+    query, query_set, compute = first_query, queries and queries._internal, None
+    write_timestamp = lib.wgpuComputePassEncoderWriteTimestamp
+    for recording, group in steps:
+        if isinstance(recording, RasterRecording):
+            if compute:
+                _end(compute)
+                query, compute = query + 1, None
             starts.append(query)
-            if isinstance(recording, RasterRecording):
-                recording.replay(encoder, group, queries and timestamp_writes(queries, query, query + 1))
-                query += 2
-            else:
-                recording.dispatch(compute, group)
-                query += 1
-                if queries:
-                    lib.wgpuComputePassEncoderWriteTimestamp(compute, queries._internal, query)
-        if compute:
-            _end(compute)
-            query += 1
+            recording.replay(encoder, group, queries and timestamp_writes(queries, query, query + 1))
+            query += 2
+            continue
+        if not compute:
+            compute = lib.wgpuCommandEncoderBeginComputePass(encoder._internal, _UNTIMED_PASS)
+            if query_set:
+                write_timestamp(compute, query_set, query)
+        starts.append(query)
+        recording.dispatch(compute, group)
+        query += 1
+        if query_set:
+            write_timestamp(compute, query_set, query)
+    if compute:
+        _end(compute)
     return starts
 
 

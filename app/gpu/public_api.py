@@ -31,6 +31,11 @@ class Pending:
     def __init__(self, wait: Callable[[], None]) -> None:
         self.future = _waiters.submit(wait)
 
+    @property
+    def is_done(self) -> bool:
+        """Whether the work is known to have finished."""
+        return self.future.done()
+
     def sync_wait(self) -> None:
         """Blocks until the work has finished, and raises its error if it failed."""
         self.future.result()

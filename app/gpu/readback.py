@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from ..interrupts import deferring_interrupts
+from ..threads import core_count
 from . import backend
 from .device import explaining
 
@@ -28,6 +31,10 @@ _TEXELS = {
 _ROW_ALIGNMENT = 256  # bytes; WebGPU requires it of each row in a copy from a texture to a buffer
 _BAND_BYTES = 2**27  # the most that one staging buffer holds: half of WebGPU's default limit on a buffer's size
 _BUFFERS_KEPT = 4
+_BYTES_A_THREAD = 2**22  # one core takes longer to copy a 4K picture than a GPU does to draw it
+_COPY_THREADS = min(core_count(), 4)
+
+_copiers = ThreadPoolExecutor(_COPY_THREADS, "readback")  # threads start on demand
 
 
 class _Band(NamedTuple):
@@ -67,7 +74,7 @@ class Readback:
         for band in bands:
             band.mapping.sync_wait()
             with backend.mapped(band.buffer, band.rows * band.stride) as data:
-                rows[: band.rows] = np.frombuffer(data, np.uint8).reshape(band.rows, -1)[:, : rows.shape[1]]
+                _copy(rows[: band.rows], np.frombuffer(data, np.uint8).reshape(band.rows, -1)[:, : rows.shape[1]])
             rows = rows[band.rows :]
             self._release(band.buffer)  # not after Ctrl+C, which may leave it mapped: submitting it then would abort
 
@@ -121,6 +128,15 @@ class Reader:
 
     def _release(self, buffer: wgpu.GPUBuffer) -> None:
         self._free = [*self._free, buffer][-_BUFFERS_KEPT:]
+
+
+def _copy(target: NDArray[np.uint8], source: NDArray[np.uint8]) -> None:
+    parts = min(target.nbytes // _BYTES_A_THREAD, _COPY_THREADS)
+    if parts < 2:
+        target[:] = source
+        return
+    with deferring_interrupts():  # the source must stay mapped until every thread has done
+        list(_copiers.map(np.copyto, np.array_split(target, parts), np.array_split(source, parts)))
 
 
 def _stride_of(texture: wgpu.GPUTexture, width: int) -> int:

@@ -3,13 +3,17 @@
 A frame's timestamps are resolved only after the frame has finished, because on macOS 26 timestamps that are resolved in
 the command buffer that wrote them come back as zeros (gfx-rs/wgpu issue 9414). The resolve is encoded into a later
 frame. It gets a submit of its own only when a caller is waiting for the times, because a submit costs CPU time.
+
+Every so often a frame is followed by the reference pass of speed.py, which is not a part of its times.
 """
 
 from __future__ import annotations
 
+import math
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from time import perf_counter
 
@@ -19,24 +23,40 @@ from . import backend
 from .backend import Step, copy_timestamps, replay_joined, timestamp_writes
 from .clock import empty_render_pass, measured_period
 from .device import TIMESTAMPS_INSIDE_PASSES, is_lavapipe
+from .speed import ReferencePass, Speed
 from .timings import PassLabel, Timings, timings_from_ticks
 
 _QUERIES = 4096  # the most that WebGPU allows in a set; the frames in flight share one, as Metal allows few sets
 _FRAMES_IN_FLIGHT = 16
 _FRAMES_AHEAD = 4  # a CPU that is further ahead of the GPU is slowed down, so that no frame goes untimed
+_REFERENCE_EVERY_SECONDS = 0.025
+_CALIBRATION_SECONDS = 2.0  # at most
+_LOAD_MS, _LARGEST_LOAD = 10, 2**15  # one submit of the load takes at least this time, or has this amount
 
 
 @dataclass
-class _TimedFrame:
-    """A submitted frame whose timestamps have not yet been read."""
+class TimedFrame:
+    """A submitted frame. Its timestamps become `timings` only when someone asks, which a product may never do."""
 
     number: int
+    started: float
     cpu_ms: float
     labels: Sequence[PassLabel]
     queries: range  # the part of the shared query set that the frame writes
     starts: Sequence[int]  # the query written as each pass starts; the query after it is written as the pass ends
     buffer: wgpu.GPUBuffer  # receives the timestamps, and is mapped to read them
     awaited: backend.Pending  # first the end of the frame on the GPU, and then the mapping of `buffer`
+    period_ns: float | None
+    stamps: list[int] = field(default_factory=list)  # the values of `queries`, once they have been read
+    after: int = 0  # the first tick of the frame before
+    slowdown: float = 1.0
+
+    @cached_property
+    def timings(self) -> Timings:
+        first, stamps = self.queries.start, self.stamps
+        ticks = [stamps[start - first + end] for start in self.starts[: len(self.labels)] for end in (0, 1)]
+        timings = timings_from_ticks(self.number, self.cpu_ms, self.labels, ticks, self.period_ns, self.after)
+        return replace(timings, slowdown=self.slowdown, started=self.started)
 
 
 class Timer:
@@ -56,23 +76,31 @@ class Timer:
             device.create_buffer(size=8 * _QUERIES, usage=usage.MAP_READ | usage.COPY_DST)
             for _ in range(_FRAMES_IN_FLIGHT)
         ]
-        self._drawing: deque[_TimedFrame] = deque()  # frames whose timestamps have yet to be resolved
-        self._resolving: deque[_TimedFrame] = deque()  # frames whose buffers are being mapped
+        self._drawing: deque[TimedFrame] = deque()  # frames whose timestamps have yet to be resolved
+        self._resolving: deque[TimedFrame] = deque()  # frames whose buffers are being mapped
         self._latest_tick = 0
         self._starts: Sequence[int] = ()  # the query at which each pass of the last encoded frame starts
         self._carried = 0  # how many earlier frames' timestamps the last encoded frame resolves
         self._inside_passes = backend.HAS_TIMESTAMPS_INSIDE_PASSES and TIMESTAMPS_INSIDE_PASSES in device.features
         self._fence = _Fence(device) if is_lavapipe(device.adapter) else None
+        self._reference = ReferencePass(device) if self._period and _changes_speed(device) else None
+        self._reference_due = -math.inf
+        self._speed = Speed.of(device)
+        self._calibration_seconds = _CALIBRATION_SECONDS  # those that are left
+        self._load = 1
 
     def why_not(self, passes: int) -> str:
         """Returns the reason that a frame of this many passes cannot be timed now, or an empty string if it can."""
-        if 2 * passes > _QUERIES:
-            return f"a frame of more than {_QUERIES // 2:,} passes cannot be timed"
-        is_full = not self._free or self._room_for(passes) is None
+        spare = len(self._reference.steps) if self._reference else 0
+        if 2 * (passes + spare) > _QUERIES:
+            return f"a frame of more than {_QUERIES // 2 - spare:,} passes cannot be timed"
+        is_full = not self._free or self._room_for(passes + spare) is None
         return "frames were submitted faster than the GPU drew them" if is_full else ""
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
         """Encodes a frame's steps with their timestamps, after the resolves of earlier frames that have finished."""
+        if self._reference and (now := perf_counter()) >= self._reference_due:
+            steps, self._reference_due = [*steps, *self._reference.steps], now + _REFERENCE_EVERY_SECONDS
         first = self._room_for(len(steps))
         assert first is not None
         self._carried = _count_ready(self._drawing)
@@ -95,9 +123,11 @@ class Timer:
         The frame's CPU time counts from `started`, a reading of `perf_counter`.
         """
         self._map(self._carried)
-        starts, done = self._starts, backend.when_done(self._device.queue)
+        # A buffer that this frame fills is mapped only once the frame has finished, which saves asking for that.
+        done = self._resolving[-1].awaited if self._carried else backend.when_done(self._device.queue)
+        starts, buffer = self._starts, self._free.pop()
         queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
-        self._drawing.append(_TimedFrame(number, cpu_ms, labels, queries, starts, self._free.pop(), done))
+        self._drawing.append(TimedFrame(number, started, cpu_ms, labels, queries, starts, buffer, done, self._period))
         if len(self._drawing) > _FRAMES_AHEAD:
             backend.throttle(done)
 
@@ -105,17 +135,37 @@ class Timer:
         """Resolves the timestamps of the frames that have finished now, rather than within the next frame."""
         self._resolve_now(_count_ready(self._drawing))
 
+    def calibrate(self, may_go_on: Callable[[], bool]) -> None:
+        """Keeps the GPU busy until its full speed is known, or `may_go_on` returns False. No frame may be in flight."""
+        while self._reference and self.needs_calibration and may_go_on():
+            started, encoder = perf_counter(), self._device.create_command_encoder()
+            self.encode(encoder, [self._reference.load(self._load)])
+            backend.submit(self._device.queue, encoder)
+            self.submitted(0, [("load", ())], started)
+            ms = self.collect(wait=True)[-1].gpu_ms
+            self._load = min(2 * self._load, _LARGEST_LOAD) if ms and ms < _LOAD_MS else self._load
+            self._calibration_seconds -= perf_counter() - started if ms else math.inf
+
+    @property
+    def needs_calibration(self) -> bool:
+        return self._reference is not None and not self._speed.is_calibrated and self._calibration_seconds > 0
+
     def collect(self, wait: bool = False, patience: float = 0) -> list[Timings]:
-        """Returns the timings that have arrived since the last call, oldest frame first.
+        """Returns the timings of the frames that `arrivals` returns."""
+        return [frame.timings for frame in self.arrivals(wait, patience)]
+
+    def arrivals(self, wait: bool = False, patience: float = 0, *, polls: bool = True) -> list[TimedFrame]:
+        """Returns the frames whose timestamps have arrived since the last call, oldest first.
 
         With `wait`, it blocks until every submitted frame's timings have arrived. Otherwise it waits for at most
-        `patience` seconds, and only if the GPU has already finished every frame.
+        `patience` seconds, and only if the GPU has already finished every frame. Straight after a submit, which
+        asks the driver for finished work itself, `polls=False` saves asking again.
         """
         if (wait or patience) and self._drawing and _count_ready(self._drawing, wait) == len(self._drawing):
             self._resolve_now(len(self._drawing))
         if patience and self._resolving and not self._drawing:
             backend.has_resolved(self._resolving[-1].awaited, patience)
-        return [self._read(self._resolving.popleft()) for _ in range(_count_ready(self._resolving, wait))]
+        return [self._read(self._resolving.popleft()) for _ in range(_count_ready(self._resolving, wait, polls))]
 
     def _room_for(self, passes: int) -> int | None:
         """Returns the start of a range of queries for this many passes that no frame in flight uses, or None."""
@@ -143,23 +193,30 @@ class Timer:
             frame.awaited = backend.start_mapping(frame.buffer, 8 * len(frame.queries))
             self._resolving.append(frame)
 
-    def _read(self, frame: _TimedFrame) -> Timings:
+    def _read(self, frame: TimedFrame) -> TimedFrame:
         with backend.mapped(frame.buffer, 8 * len(frame.queries)) as data:
-            stamps = data.cast("Q").tolist()
-        ticks = [stamps[start - frame.queries.start + end] for start in frame.starts for end in (0, 1)]
+            frame.stamps = stamps = data.cast("Q").tolist()
         self._free.append(frame.buffer)
-        earlier, self._latest_tick = self._latest_tick, ticks[0]
-        return timings_from_ticks(frame.number, frame.cpu_ms, frame.labels, ticks, self._period, earlier)
+        frame.after, self._latest_tick = self._latest_tick, stamps[0]
+        if self._reference and self._period and frame.after < stamps[0] <= stamps[-2] < stamps[-1]:
+            start, before_last, end = (self._period / 1e6 * stamps[index] for index in (0, -2, -1))
+            self._speed.note(start, end, end - before_last if len(frame.starts) > len(frame.labels) else None)
+            frame.slowdown = self._speed.slowdown
+        return frame
 
 
-def _count_ready(frames: deque[_TimedFrame], wait: bool = False) -> int:
+def _changes_speed(device: wgpu.GPUDevice) -> bool:
+    """Returns False for a CPU adapter, whose times vary with other programs' load, which no small pass can show."""
+    return bool(device.adapter.info["adapter_type"] != "CPU")
+
+
+def _count_ready(frames: deque[TimedFrame], wait: bool = False, polls: bool = True) -> int:
     """Returns how many frames at the head of the queue have finished waiting. With `wait`, it blocks until all have."""
-    count = next(
-        (n for n, frame in enumerate(frames) if not (wait or backend.has_resolved(frame.awaited))), len(frames)
-    )
-    for frame in islice(frames, count):
+    for count, frame in enumerate(frames):
+        if not (wait or frame.awaited.is_done or (polls and backend.has_resolved(frame.awaited))):
+            return count
         frame.awaited.sync_wait()  # which also raises the error of one that has failed
-    return count
+    return len(frames)
 
 
 class _Fence:

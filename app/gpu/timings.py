@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import quantiles
+from statistics import median, quantiles
 
 PassLabel = tuple[str, tuple[str, ...]]  # a pass's name, and the ids of the nodes that it runs
 
@@ -13,6 +13,7 @@ PERCENTILES = ("p50", "p95", "p99")
 NO_TIMESTAMPS = "the device has no timestamp-query feature"
 NO_PERIOD = "this version of wgpu does not give the timestamp period, and it could not be measured"
 
+_NOTABLE_SLOWDOWN = 1.1
 _LONGEST_FRAME_MS = 600_000  # anything longer is a counter that wrapped or was reset
 
 
@@ -37,6 +38,7 @@ class Timings:
     why_missing: str = ""  # the reason that any time is None; empty if all were measured
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False, repr=False)  # the nodes in each
     slowdown: float = 1.0  # how many times longer the GPU took than it would have at full speed; never below 1
+    started: float = field(default=0.0, compare=False, repr=False)  # `time.perf_counter` as the frame's CPU time began
 
     def at_full_speed(self) -> Timings:
         """Returns these timings with every GPU time divided by `slowdown`, as a fully loaded GPU would give them.
@@ -108,6 +110,12 @@ def timings_from_ticks(
     if gpu_ms is None or None in spans:
         why = f"the driver gave timestamps that were {'out of order or unchanged' if any(ticks) else 'all zero'}"
     return Timings(frame, gpu_ms, cpu_ms, passes, why)
+
+
+def notable_slowdown(frames: Sequence[Timings]) -> float | None:
+    """Returns the frames' median slowdown if it is large enough to tell the user of, and otherwise None."""
+    slowdown = median(frame.slowdown for frame in frames) if frames else 1
+    return slowdown if slowdown >= _NOTABLE_SLOWDOWN else None
 
 
 def why_missing(frames: Iterable[Timings]) -> str:

@@ -34,6 +34,7 @@ class Benchmark(NamedTuple):
     frames: list[Timings]
     workload: Workload
     summary: dict[str, Any]
+    counted: list[dict[str, float]]  # each frame's GPU counters
 
 
 def benchmark(
@@ -49,7 +50,7 @@ def benchmark(
     if why := why_missing(frames):
         warn(f"GPU times are missing, as {why}.")
     workload = Workload.of(engine).having_drawn(counted)
-    return Benchmark(frames, workload, summarize(workload, frames))
+    return Benchmark(frames, workload, summarize(workload, frames), counted)
 
 
 def measure(
@@ -78,6 +79,7 @@ def measure(
 
 def timed_frame(engine: Engine, document: Document, settings: Settings, number: int) -> Timings | None:
     """Draws every pass of the frame that has this number in a run of `measure`, and waits for its timings."""
+    engine.executor.calibrate()
     started, seconds = perf_counter(), number / FRAMES_PER_SECOND
     engine.load(_with_sun_moved(document, seconds), settings)
     timings = engine.draw_and_wait(document.time + seconds, document.seed, everything=True, started=started)

@@ -1,4 +1,4 @@
-"""Writes a run of timed frames as a JSON summary, a CSV table of passes or a Chrome trace, and reads summaries."""
+"""Writes a run of timed frames as a JSON summary or a CSV table of passes, and reads summaries."""
 
 from __future__ import annotations
 
@@ -83,22 +83,38 @@ class EarlierRun:
     """The median times of a saved run, for comparing with the present one."""
 
     caption: str
-    medians: Mapping[str, float]  # milliseconds, by a pass's name or a label of TOTALS
+    medians: Mapping[str, float]  # milliseconds at full speed, by a pass's name or a label of TOTALS
 
 
 def summarize(workload: Workload, frames: Sequence[Timings]) -> dict[str, Any]:
-    """Returns a run's summary, ready for JSON: the workload, and percentiles for each pass, group and total."""
-    group_ids = frames[-1].groups if frames else ()
-    groups = {name: percentiles(frame.node_ms(name) for frame in frames) for name in group_ids}
-    by_name = [{step.name: step.ms for step in frame.passes} for frame in frames]
+    """Returns a run's summary, ready for JSON: the workload, and percentiles for each pass, group and total.
+
+    The times are as measured, and "at_full_speed" holds them again without the GPU's slowdown.
+    """
     return {
         "adapter": workload.adapter,
         "size": list(workload.size),
         "frames": len(frames),
         "memory_mb": workload.memory_mb,
         "counters": workload.counters,
-        **{key: percentiles(getattr(frame, key) for frame in frames) for key in ("gpu_ms", "cpu_ms", "outside_ms")},
         "why_missing": why_missing(frames),
+        **_times(workload, frames),
+        "slowdown": percentiles(frame.slowdown for frame in frames),
+        "at_full_speed": _times(workload, [frame.at_full_speed() for frame in frames]),
+    }
+
+
+def about_slowdown(slowdown: float) -> str:
+    """Tells the user of a slowdown."""
+    return f"The GPU took {slowdown:.1f} times as long as at full speed, most likely as it was partly idle."
+
+
+def _times(workload: Workload, frames: Sequence[Timings]) -> dict[str, Any]:
+    group_ids = frames[-1].groups if frames else ()
+    groups = {name: percentiles(frame.node_ms(name) for frame in frames) for name in group_ids}
+    by_name = [{step.name: step.ms for step in frame.passes} for frame in frames]
+    return {
+        **{key: percentiles(getattr(frame, key) for frame in frames) for key in ("gpu_ms", "cpu_ms", "outside_ms")},
         "passes": [
             {"name": name, "nodes": list(nodes), **percentiles(times.get(name) for times in by_name)}
             for name, nodes in workload.passes
@@ -119,25 +135,11 @@ def write_csv(path: Path, summary: Mapping[str, Any]) -> None:
 
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["name", "nodes", *PERCENTILES])
-    for step in summary["passes"]:
-        writer.writerow([as_text(step["name"]), as_text(" ".join(step["nodes"])), *(step[key] for key in PERCENTILES)])
+    writer.writerow(["name", "nodes", *PERCENTILES, *(f"{key}_at_full_speed" for key in PERCENTILES)])
+    for step, at_full_speed in zip(summary["passes"], summary["at_full_speed"]["passes"], strict=True):
+        times = (each[key] for each in (step, at_full_speed) for key in PERCENTILES)
+        writer.writerow([as_text(step["name"]), as_text(" ".join(step["nodes"])), *times])
     _write(path, text.getvalue())
-
-
-def write_trace(path: Path, frames: Sequence[Timings]) -> None:
-    """Writes frames end to end in Chrome's trace event format, whose times are in microseconds."""
-    events, start = [], 0.0
-    for number, frame in enumerate(frames):
-        end = start
-        for step in frame.passes:
-            if step.ms is not None and step.start_ms is not None:
-                span = {"ts": 1000 * (start + step.start_ms), "dur": 1000 * step.ms}
-                details = {"frame": number, "nodes": list(step.nodes)}
-                events.append({"name": step.name, "cat": "gpu", "ph": "X", "pid": 1, "tid": 1, **span, "args": details})
-                end = max(end, start + step.start_ms + step.ms)
-        start = end + 0.001
-    _write(path, json.dumps({"traceEvents": events, "displayTimeUnit": "ms"}))
 
 
 def read_run(path: Path) -> EarlierRun:
@@ -145,14 +147,15 @@ def read_run(path: Path) -> EarlierRun:
     try:
         with path.open("rb") as file:
             summary = json.loads(file.read(_LARGEST_SUMMARY))
-        rows = {str(step["name"]): step for step in summary["passes"]}
-        rows |= {name: summary[key] for name, key in TOTALS.items()}
+        times = summary.get("at_full_speed", summary)  # release 0.1 wrote none
+        rows = {str(step["name"]): step for step in times["passes"]}
+        rows |= {name: times[key] for name, key in TOTALS.items()}
         medians = {name: float(row["p50"]) for name, row in rows.items() if row["p50"] is not None}
         width, height = summary["size"]
         caption = f"{path.name}: {width:d} × {height:d} on {summary['adapter']:.80}"
     except OSError as error:
         raise FileError(f"{path}: cannot read: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise FileError(f"{path}: this is not a JSON summary from the timing panel or from bench --json.") from error
     return EarlierRun(caption, {name: ms for name, ms in medians.items() if math.isfinite(ms)})
 

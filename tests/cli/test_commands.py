@@ -71,7 +71,7 @@ def test_bench_writes_its_three_formats(run, tmp_path):
         "'=cmd()",
         "tape + output",
     ]
-    events = json.loads((tmp_path / "t.json").read_text())["traceEvents"]
+    events = [each for each in json.loads((tmp_path / "t.json").read_text())["traceEvents"] if each.get("cat") == "gpu"]
     assert [(event["ph"], event["name"]) for event in events] == [("X", "=cmd()"), ("X", "tape + output")] * 3
     assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-3 for one, other in pairwise(events))
 

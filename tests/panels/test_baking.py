@@ -25,6 +25,7 @@ def editor(open_editor, tmp_path, monkeypatch):
 def test_a_bake_is_cancelled_and_then_made_and_judged_while_the_editor_carries_on(editor, qtbot, tmp_path):
     inspector, jobs = editor.window.inspector, editor.window.jobs
     unbaked = editor.settle()
+    passes_before = editor.preview.stopwatch.log.by_pass().keys()
     assert "missing" in inspector.state.text()
     QTest.mouseClick(inspector.buttons["bake"], LEFT)
     assert jobs.isVisible()
@@ -37,6 +38,9 @@ def test_a_bake_is_cancelled_and_then_made_and_judged_while_the_editor_carries_o
     qtbot.waitUntil(lambda: jobs.job is None, timeout=120_000)
     assert not np.array_equal(editor.settle(), unbaked)
     assert "current" in inspector.state.text()
+    times = editor.preview.stopwatch.log.by_pass()
+    assert times.keys() > passes_before
+    assert [name for name in times if times[name]["p50"] is None] == []
 
     jobs.compare()
     qtbot.waitUntil(lambda: jobs.job is None, timeout=180_000)

@@ -148,6 +148,8 @@ def test_an_engineer_finds_the_costliest_pass_and_proves_a_saving(open_editor, s
     with answering(tmp_path / "run.json"):
         editor.command("chrome trace")
     events = json.loads((tmp_path / "run.json").read_text())["traceEvents"]
+    assert "triangles_drawn" in {event["name"] for event in events if event["ph"] == "C"}
+    events = [event for event in events if event.get("cat") == "gpu"]
     assert {event["ph"] for event in events} == {"X"}
     assert {event["name"] for event in events} == {row.cells[0] for row in table.rows}
     assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-3 for a, b in pairwise(events))

@@ -282,7 +282,7 @@ def test_timings_are_exported_as_plain_text_and_an_earlier_run_is_compared(grade
     summary = json.loads((tmp_path / "a.json").read_text())
     assert summary.keys() == json.loads((tmp_path / "b.json").read_text()).keys()
 
-    summary["passes"][0]["p50"] += 500
+    summary["at_full_speed"]["passes"][0]["p50"] += 500
     (tmp_path / "a.json").write_text(json.dumps(summary), encoding="utf-8-sig")
     (tmp_path / "b.json").write_text('{"passes": 3}')
     with answering(tmp_path / "b.json", "Ok", tmp_path / "a.json") as said:

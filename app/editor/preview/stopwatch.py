@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...gpu.timings import Timings
+from ...gpu.timings import PassLabel, Timings
 from ...graph.document.model import Document
 from ...graph.nodes.traits import Role
 from ..render_process.messages import FrameTimes, RenderedFrame, Request, Retime
@@ -19,12 +19,13 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.log = TimingLog()
-        self.pairs: list[tuple[Timings, Timings]] = []  # A's and B's timings at full speed, rendered alternately
+        self.pairs: list[tuple[Timings, Timings]] = []  # A's and B's timings, rendered alternately
         self.scope: Retime = "everything"
         self._is_cpu = False
         self._wants_totals = False
         self._frames_left = 0
         self._timed: Request | None = None
+        self._passes: tuple[PassLabel, ...] = ()  # those of the plan that `_timed` ran
         self._timed_passes: object = None  # the passes of the last plan that was timed in full
 
     @property
@@ -48,13 +49,13 @@ class Stopwatch:
     def record(self, request: Request, rendered: RenderedFrame, times: FrameTimes) -> None:
         """Logs a frame's timings, and starts a new series of timed frames if the frame's cost may have changed."""
         before = None if request.reread else self._timed  # a file that has changed may hold any pass's code
-        if before is None or _cost_key(before) != _cost_key(request):
+        # A viewed port or a bake changes the passes, though not the document.
+        if before is None or _cost_key(before) != _cost_key(request) or rendered.workload.passes != self._passes:
             self._begin(before, request, rendered)
         elif request.retime != "nothing":
             self._frames_left -= 1
             if times.timings and times.other_timings:
-                pair = times.other_timings.at_full_speed(), times.timings.at_full_speed()
-                self.pairs = [*self.pairs[1 - _FRAMES_ON_GPU :], pair]
+                self.pairs = [*self.pairs[1 - _FRAMES_ON_GPU :], (times.other_timings, times.timings)]
         self.log.add(times.workload, times.timings)
 
     def _begin(self, before: Request | None, request: Request, rendered: RenderedFrame) -> None:
@@ -64,14 +65,20 @@ class Stopwatch:
             same_scene = scene_side(other) == scene_side(request.document)
         elif before and (rendered.is_tracing or (self._is_cpu and self.wanted != "everything")):
             is_new = self._wants_totals and self._timed_passes != rendered.workload.passes and not rendered.is_tracing
+            is_new |= not rendered.is_tracing and self._gains_scene_passes(request.document, rendered)
             same_scene = not is_new and _scene_cost_key(before) == _scene_cost_key(request)
         else:
             same_scene = False
         self.scope = "finish" if same_scene else "everything"
         self._frames_left = _FRAMES_ON_GPU if not self._is_cpu else _PAIRS_ON_CPU if other else _FRAMES_ON_CPU
-        self._timed, self.pairs = request, []
+        self._timed, self._passes, self.pairs = request, rendered.workload.passes, []
         self._timed_passes = self._timed_passes if same_scene and not rendered.is_tracing else rendered.workload.passes
         self.log.note_edit()
+
+    def _gains_scene_passes(self, document: Document, rendered: RenderedFrame) -> bool:
+        """Whether the frame's plan has new passes that timing the finish would not run."""
+        scene = document.upstream(document.ids_of(Role.INPUT))
+        return any(not scene.isdisjoint(nodes) for _, nodes in set(rendered.workload.passes) - set(self._passes))
 
 
 def _other_document(request: Request) -> Document | None:

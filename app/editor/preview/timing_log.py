@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...gpu.timings import Timings, percentiles
+from ...gpu.timings import Timings, notable_slowdown, percentiles
 from ...graph.document.model import Document
 from ...graph.nodes.sizes import Size
 from ...profiling.reports import TOTALS, Workload, summarize
@@ -26,7 +26,7 @@ Percentiles = dict[str, float | None]
 class NodeTime:
     """A node's GPU time, as the canvas shows it."""
 
-    ms: float  # the sum of the medians of the node's passes
+    ms: float  # the sum of the medians of the node's passes, at the GPU's full speed
     shared: bool  # the time includes other nodes that are fused into the same pass
     cached: bool = False  # the last frame ran none of the node's passes
     over_budget: bool = False
@@ -39,10 +39,14 @@ class _LoggedFrame:
     size: Size
     revision: int
     timings: Timings
+    counters: Mapping[str, float] | None
 
 
 class TimingLog:
-    """A ring buffer of frame timings, oldest first."""
+    """A ring buffer of frame timings, oldest first.
+
+    Its statistics are at the GPU's full speed, unless they are asked for as `measured`.
+    """
 
     def __init__(self) -> None:
         self.workload = Workload()  # describes the current plan; only its passes are reported
@@ -64,12 +68,20 @@ class TimingLog:
         if not self.paused:
             self.workload = workload
             if timings:
-                self._frames.append(_LoggedFrame(workload.size, self._revision, timings))
+                self._frames.append(_LoggedFrame(workload.size, self._revision, timings, workload.counters))
                 self.count += 1
 
     def note_edit(self) -> None:
         """Starts a new revision. A pass's earlier times count only until it has been timed in the new revision."""
         self._revision += 1
+
+    def counters(self) -> list[Mapping[str, float] | None]:
+        """Returns the latest counters that were known at each frame."""
+        return [frame.counters for frame in self._frames]
+
+    def slowdown(self) -> float | None:
+        """Returns how many times longer than at full speed the latest whole frames took, if that is notable."""
+        return notable_slowdown(self.whole_frames())
 
     def heights(self, start: int = 0, stop: int | None = None) -> NDArray[np.float64]:
         """Returns times in ms as a (passes + 1) x frames array, whose last row is the time outside any pass.
@@ -85,14 +97,15 @@ class TimingLog:
                     heights[rows[step.name], column] = np.nan if step.ms is None else step.ms
             outside = frame.timings.outside_ms
             heights[-1, column] = np.nan if outside is None else outside
-        return heights
+        return heights / [frame.timings.slowdown for frame in frames]
 
-    def by_pass(self) -> dict[str, Percentiles]:
+    def by_pass(self, *, measured: bool = False) -> dict[str, Percentiles]:
         """Returns each pass's percentiles, from the latest revision in which it ran."""
         samples: dict[str, dict[int, list[float | None]]] = {name: {} for name, _ in self.workload.passes}
         for frame in self._comparable():
+            slowdown = 1 if measured else frame.timings.slowdown
             for step in frame.timings.passes:
-                samples.get(step.name, {}).setdefault(frame.revision, []).append(step.ms)
+                samples.get(step.name, {}).setdefault(frame.revision, []).append(step.ms and step.ms / slowdown)
         return {
             name: percentiles(revisions[max(revisions)] if revisions else ()) for name, revisions in samples.items()
         }
@@ -110,9 +123,9 @@ class TimingLog:
         most = max((len(timings.passes) for timings in recent), default=0)
         return [timings for timings in recent if len(timings.passes) == most]
 
-    def totals(self) -> dict[str, Percentiles]:
+    def totals(self, *, measured: bool = False) -> dict[str, Percentiles]:
         """Returns the percentiles of each whole-frame total, by its name."""
-        whole = self.whole_frames()
+        whole = [timings if measured else timings.at_full_speed() for timings in self.whole_frames()]
         return {name: percentiles(getattr(timings, key) for timings in whole) for name, key in TOTALS.items()}
 
     def by_node(self, by_pass: dict[str, Percentiles], document: Document) -> dict[str, NodeTime]:
@@ -136,8 +149,10 @@ class TimingLog:
     def summary(self, document: Document) -> dict[str, Any]:
         """Returns the timing table's contents in the format of `frameloom bench --json`."""
         frames = [replace(frame, groups=document.contents) for frame in self.whole_frames()]
-        summary, by_pass = summarize(self.workload, frames), self.by_pass()
-        return {**summary, "passes": [{**step, **by_pass[step["name"]]} for step in summary["passes"]]}
+        summary = summarize(self.workload, frames)
+        for times, by_pass in ((summary, self.by_pass(measured=True)), (summary["at_full_speed"], self.by_pass())):
+            times["passes"] = [{**step, **by_pass[step["name"]]} for step in times["passes"]]
+        return summary
 
     def _comparable(self) -> list[_LoggedFrame]:
         """Returns the recent frames that have the newest frame's resolution, oldest first."""

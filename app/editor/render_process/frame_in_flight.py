@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import errno
+import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from multiprocessing.shared_memory import SharedMemory
+from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...errors import FrameloomError
 from ...graph.nodes.sizes import Size
 from ...inspection.frame_inspector import Pixels
 from .counters import Counters
@@ -17,6 +23,22 @@ from .side import Submitted
 
 if TYPE_CHECKING:
     from ...gpu.readback import Readback
+
+
+def open_slot(name: str) -> SharedMemory:
+    """Opens shared memory that the editor has made. Raises FrameloomError if the system has no room for it."""
+    memory = SharedMemory(name)
+    if sys.platform == "linux":  # it finds pages only as they are written, and ends the process if there are none
+        try:
+            with Path("/dev/shm", name).open("r+b") as file:
+                os.posix_fallocate(file.fileno(), 0, memory.size)
+        except OSError as error:
+            if error.errno == errno.ENOSPC:
+                raise FrameloomError(
+                    f"/dev/shm has no room for another picture of {memory.size / 1e6:.0f} MB. "
+                    "Choose a smaller render size, or give it more space."
+                ) from error
+    return memory
 
 
 def pictures_in(memory: Any, sizes: Iterable[Size]) -> Iterator[Pixels]:

@@ -31,6 +31,8 @@ from .side import Side
 if TYPE_CHECKING:
     from ...gpu.readback import Readback
 
+_CALIBRATION_SECONDS = 0.1  # the GPU's full speed is found in slices, ahead of the first frames that are timed
+
 
 class RenderServer:
     """Serves the editor's frame requests and queries. A second engine renders side A of a comparison."""
@@ -54,7 +56,11 @@ class RenderServer:
         size, findings = _size_for(request, plate), list[str]()
         also = (*request.view.ports, *([other] if isinstance(other, Socket) else []))
         self._main.load(request.document, request, size, also)
-        sides, started = [self._main, *self._load_other(request, size, findings)], perf_counter()
+        sides = [self._main, *self._load_other(request, size, findings)]
+        if request.retime != "nothing":
+            until = perf_counter() + _CALIBRATION_SECONDS
+            engine.executor.calibrate(lambda: perf_counter() < until and may_refine())
+        started = perf_counter()
 
         # The sides take turns to go first, so that a drift in the GPU's speed favours neither.
         self._draw_count += 1
@@ -76,7 +82,7 @@ class RenderServer:
             settled=all(side.engine.settled for side in sides),
             is_tracing=plan.frames > 0,
             camera=(camera, state.viewpoint) if camera is not None and state else None,
-            warnings=plan.hints.warnings,
+            warnings=(*plan.hints.warnings, *engine.missed_budget),
             states=plan.hints.reports,
             options=plan.hints.options,
             histories=self._histories,

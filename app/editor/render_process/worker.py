@@ -23,7 +23,7 @@ from ...progress import listening
 from ...runtime.engine import Engine
 from ...wgsl.source import plugin_files_read
 from .deltas import DeltaCodec
-from .frame_in_flight import FrameInFlight
+from .frame_in_flight import FrameInFlight, open_slot
 from .inbox import Inbox
 from .messages import Order, Progress, Query, Ready, RenderFailure, Reply, Request, Skipped
 from .server import RenderServer
@@ -98,7 +98,10 @@ class _Worker:
             self._has_old_plugins = True
         # Until a compile succeeds, even an edit of a value tries one, so that a broken plug-in's error stays on show.
         request = replace(request, reread=True) if self._has_old_plugins else request
+        self._ring = {name: memory for name, memory in self._ring.items() if name in order.ring}
         try:
+            if order.memory not in self._ring:
+                self._ring[order.memory] = open_slot(order.memory)
             frame = self._server.draw(request, self._may_refine)
         except Exception as error:
             failure = _failure(error, request, order.serial)
@@ -107,9 +110,6 @@ class _Worker:
             return
         self._has_old_plugins = False
         frame.rendered = replace(frame.rendered, serial=order.serial, plugin_files=dict(plugin_files_read))
-        self._ring = {name: memory for name, memory in self._ring.items() if name in order.ring}
-        if order.memory not in self._ring:
-            self._ring[order.memory] = SharedMemory(order.memory)
         self._drawing.append(_Job(request, frame, self._ring[order.memory]))
 
     def _may_refine(self) -> bool:

@@ -18,6 +18,8 @@ _NO_PEN = {"style": Qt.PenStyle.NoPen}
 class History(PlotWidget):  # type: ignore[misc]
     """Plots recent frames as stacked bars of pass times, with lines for the CPU time and the budget.
 
+    The bars are at the GPU's full speed. Where it ran slower, a grey line above them shows the time as measured.
+
     The x axis counts frames from the first one logged. The wheel zooms, a drag pans, and a double click returns to
     following the newest frames.
     """
@@ -29,6 +31,7 @@ class History(PlotWidget):  # type: ignore[misc]
         self.bars: dict[str, BarGraphItem] = {}  # by pass
         self.follows = True
         self.cpu = PlotCurveItem(pen=mkPen(theme.TEXT, width=1))
+        self.measured = PlotCurveItem(pen=mkPen(theme.MUTED, width=1), connect="finite")
         self.budget = InfiniteLine(angle=0, pen=mkPen(theme.FAULT, width=1, style=Qt.PenStyle.DashLine))
         self._log = log
         self._outside = BarGraphItem(x=[], height=[], width=1, brush=theme.LINE, pen=_NO_PEN)
@@ -45,7 +48,7 @@ class History(PlotWidget):  # type: ignore[misc]
         self.getAxis("left").setTextPen(theme.MUTED)
         self.getAxis("left").setStyle(tickFont=theme.font(10), maxTickLevel=1)
         self.getPlotItem().setContentsMargins(2, 6, 6, 6)
-        for height, item in enumerate((self._outside, self.cpu, self.budget)):
+        for height, item in enumerate((self._outside, self.measured, self.cpu, self.budget)):
             item.setZValue(height)
             self.addItem(item)
         self.getViewBox().sigRangeChangedManually.connect(self._zoomed)
@@ -95,7 +98,10 @@ class History(PlotWidget):  # type: ignore[misc]
                 )
         cpu = [log[index].cpu_ms for index in range(start, stop)]
         self.cpu.setData(frames, np.array(cpu))
-        self.setYRange(0, 1.05 * (max(tops.max(initial=0), self._budget_ms or 0, *cpu) or 1), padding=0)
+        slowdowns = np.array([log[index].slowdown for index in range(start, stop)])
+        measured = tops[-1] * slowdowns
+        self.measured.setData(frames, np.where(slowdowns > 1, measured, np.nan))
+        self.setYRange(0, 1.05 * (max(measured.max(initial=0), self._budget_ms or 0, *cpu) or 1), padding=0)
 
     def _zoomed(self) -> None:
         self.follows = False

@@ -16,7 +16,8 @@ from ...editor.preview.preview import Preview
 from ...editor.preview.timing_log import NodeTime, Percentiles
 from ...editor.session.session import Session
 from ...gpu.timings import PERCENTILES, Timings, why_missing
-from ...profiling.reports import EarlierRun, read_run, write_csv, write_json, write_trace
+from ...profiling.reports import EarlierRun, about_slowdown, read_run, write_csv, write_json
+from ...profiling.trace import write_trace
 from .. import theme
 from ..actions import button_for, make_action, make_toggle, menu_button
 from ..dialogs import ask_for_file, reporting
@@ -25,8 +26,9 @@ from .budget import BudgetDialog
 from .frame_strip import FrameStrip
 from .history import History
 
-_COLUMNS = (*PERCENTILES, "vs run")
-_SAMPLES = ("0.000",) * len(PERCENTILES) + ("−0.000",)
+_MEASURED, _CHANGE = "measured", "vs run"
+_COLUMNS = (*PERCENTILES, _MEASURED, _CHANGE)
+_SAMPLES = ("0.000",) * len(PERCENTILES) + (_MEASURED, "−0.000")
 _FRAME = "GPU frame"
 
 
@@ -42,6 +44,7 @@ class TimingPanel(QWidget):
         self._session, self._preview, self._log = session, preview, preview.stopwatch.log
         self._colors: dict[str, str] = {}
         self._hovered: Timings | None = None
+        self._measured: dict[str, Percentiles] = {}  # by row, while the GPU is running slow
         self.history, self.strip = History(self._log), FrameStrip()
         self.readout, self.caption = theme.note(), theme.note()
         self.readout.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
@@ -72,7 +75,8 @@ class TimingPanel(QWidget):
         if not self.isVisible():
             return
         self._colors = dict(zip(by_pass, cycle(theme.PASS_COLORS), strict=False))
-        cached, totals = log.cached(), log.totals()
+        cached, totals, slowdown = log.cached(), log.totals(), log.slowdown()
+        self._measured = log.by_pass(measured=True) | log.totals(measured=True) if slowdown else {}
         over = {node_id for node_id, time in self.node_times.items() if time.over_budget}
         culprits = set(self._session.document.with_members(over))
         allowed = budget.frame_ms if budget else None
@@ -87,11 +91,10 @@ class TimingPanel(QWidget):
             [self._row(name, times, 0, (), over=name == _FRAME and frame_is_over) for name, times in totals.items()]
         )
         self.totals.setFixedHeight(len(totals) * self.totals.sizeHintForRow(0) + 2)
-        for table in (self.table, self.totals):
-            table.setColumnHidden(len(PERCENTILES), self.earlier is not None)
-            table.setColumnHidden(len(_COLUMNS), self.earlier is None)
+        self._choose_columns()
         self.history.show_log(self._colors, allowed)
-        self.caption.setText(" ".join(self._remarks(len(cached), ["the frame"][:frame_is_over] + sorted(over))))
+        remarks = self._remarks(len(cached), ["the frame"][:frame_is_over] + sorted(over), slowdown)
+        self.caption.setText(" ".join(remarks))
         self.show_selection(scroll=False)
         if self._hovered is None:
             self._show_frame("")
@@ -117,10 +120,7 @@ class TimingPanel(QWidget):
             action("Set a &Budget…", self.edit_budget, "Ctrl+Shift+B"),
             action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._summary()))),
             action("Export &JSON…", partial(self._export, ".json", lambda path: write_json(path, self._summary()))),
-            action(
-                "Export a Chrome &Trace…",
-                partial(self._export, ".trace.json", lambda path: write_trace(path, list(self._log))),
-            ),
+            action("Export a Chrome &Trace…", partial(self._export, ".trace.json", self._write_trace)),
             action("Compare with an &Earlier Run…", self._load_run),
             action("&Forget the Earlier Run", partial(self._show_run, None)),
         ]
@@ -140,6 +140,14 @@ class TimingPanel(QWidget):
             margins=(4, 1, 4, 2),
         )
 
+    def _choose_columns(self) -> None:
+        """Shows three columns of numbers, as more would leave the names no room. The higher percentiles give way."""
+        extras = [name for name, is_wanted in ((_MEASURED, self._measured), (_CHANGE, self.earlier)) if is_wanted]
+        shown = *PERCENTILES[: len(PERCENTILES) - len(extras)], *extras
+        for table in (self.table, self.totals):
+            for column, name in enumerate(_COLUMNS, 1):
+                table.setColumnHidden(column, name not in shown)
+
     def _row(
         self,
         name: str,
@@ -152,26 +160,30 @@ class TimingPanel(QWidget):
     ) -> Row:
         before, now = self.earlier.medians.get(name) if self.earlier else None, times["p50"]
         change = None if before is None or now is None else now - before
+        measured = self._measured.get(name, times)["p50"]
         return Row(
             [
                 name,
                 *(theme.milliseconds(times[key]) for key in PERCENTILES),
+                theme.milliseconds(measured),
                 "–" if change is None else theme.change_in_ms(change),
             ],
             key=nodes,
-            ranks=[order, *(times[key] or 0 for key in PERCENTILES), change or 0],
+            ranks=[order, *(times[key] or 0 for key in PERCENTILES), measured or 0, change or 0],
             color=theme.FAULT if over else theme.MUTED if cached else theme.TEXT,
             swatch=self._colors.get(name, theme.PANEL) if nodes else "",
             hollow=cached,
             about=name + "\nCached: the last frame did not need to run it." * cached + "\nOver budget." * over,
         )
 
-    def _remarks(self, cached: int, over: list[str]) -> list[str]:
+    def _remarks(self, cached: int, over: list[str], slowdown: float | None) -> list[str]:
         """Returns the sentences of the caption under the tables."""
         adapter, budget, (width, height) = self._preview.adapter, self._session.document.budget, self._log.workload.size
         if adapter and not adapter.has_timestamps:
             return ["This adapter has no timestamps, so only CPU time is known."]
         remarks = [f"At {width} × {height}."] if self._log else []
+        if slowdown:
+            remarks.append(f"{about_slowdown(slowdown)} Only “{_MEASURED}” and the grey line include that.")
         if missing := why_missing(self._log.whole_frames()[-8:]):
             remarks.append(f"Some times are missing, as {missing}.")
         remarks += self._log.workload.in_words() if self._log else []
@@ -187,9 +199,10 @@ class TimingPanel(QWidget):
 
     def _show_frame(self, name: str) -> None:
         """Shows the hovered frame, or else the last whole frame, in the strip, with the time of the pass `name`."""
-        frame = self._hovered or next(reversed(self._log.whole_frames()), None)
+        timed = self._hovered or next(reversed(self._log.whole_frames()), None)
+        frame = timed and timed.at_full_speed()
         self.strip.show_frame(frame, self._colors)
-        if frame is None:
+        if timed is None or frame is None:
             self.readout.setText("")
             return
         gpu, outside, cpu = map(theme.milliseconds, (frame.gpu_ms, frame.outside_ms, frame.cpu_ms))
@@ -199,6 +212,7 @@ class TimingPanel(QWidget):
             if step
             else f"{len(frame.passes)} pass{'es' * (len(frame.passes) != 1)}, and {outside} ms between"
         )
+        gpu += f" ({theme.milliseconds(timed.gpu_ms)} measured)" * (timed.slowdown > 1)
         self.readout.setText(f"Frame {frame.frame}: GPU {gpu}, CPU {cpu} ms\n{detail}")
 
     def _select_nodes(self) -> None:
@@ -208,6 +222,9 @@ class TimingPanel(QWidget):
 
     def _summary(self) -> dict[str, Any]:
         return self._log.summary(self._session.document)
+
+    def _write_trace(self, path: Path) -> None:
+        write_trace(path, list(self._log), self._log.counters(), self._log.workload.adapter)
 
     def _export(self, suffix: str, write: Callable[[Path], None]) -> None:
         if not self._log:

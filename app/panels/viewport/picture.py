@@ -21,6 +21,7 @@ from qtpy.QtWidgets import QSizePolicy, QWidget
 from ...editor.preview.preview import Preview
 from ...editor.session import orbit
 from ...editor.session.session import Session
+from ...inspection.frame_inspector import Pixels
 from ...scene.model import Viewpoint
 from .. import theme
 from . import cards
@@ -49,6 +50,7 @@ class Picture(QWidget):
         self._session = session
         self._preview = preview
         self._pictures: object = None  # keeps alive the memory that `images` point into
+        self._instead: list[Pixels] = []
         self._reduced: dict[int, QImage] = {}
         self._overlaid: object = None
         self._center = QPointF(0.5, 0.5)  # the picture's point at the centre when zoomed in
@@ -67,12 +69,18 @@ class Picture(QWidget):
         preview = self._preview
         preview.pacer.refresh_rate = self.screen().refreshRate()
         overlaid = preview.faults, preview.found("pick"), preview.progress
-        if preview.pictures is not self._pictures:
-            self.images, self._pictures, self._reduced = [*map(theme.image_of, preview.pictures)], preview.pictures, {}
+        if (pictures := self._instead or preview.pictures) is not self._pictures:
+            self.images, self._pictures, self._reduced = [*map(theme.image_of, pictures)], pictures, {}
         elif overlaid == self._overlaid:
             return
         self._overlaid = overlaid
         self.update()
+
+    def show_instead(self, pixels: Pixels | None) -> None:
+        """Shows an image of the picture's size in its place, such as an error map. None brings the picture back."""
+        if pixels is not next(iter(self._instead), None):
+            self._instead = [] if pixels is None else [pixels]
+            self.refresh()
 
     def set_zoom(self, zoom: int | None) -> None:
         self.zoom = zoom
