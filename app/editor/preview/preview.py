@@ -164,6 +164,10 @@ class Preview:
         self._wanted |= {topic: about} if wanted else {}
         self._sync_queries(topic)
 
+    def expect(self, document: Document) -> None:
+        """Says that the user may be about to make this edit, so that its shaders are compiled meanwhile."""
+        self._hint("expected", _drawable(document))
+
     def found(self, topic: Topic) -> Any:
         """Returns the latest answer on a topic, or None if there is none."""
         return self._queries.found.get(topic)
@@ -249,6 +253,11 @@ class Preview:
     @property
     def _moving(self) -> bool:
         return monotonic() - self._moved_at < _REST_SECONDS
+
+    def _hint(self, topic: Topic, about: object) -> None:
+        if self.adapter and not self.adapter.is_cpu:  # a CPU adapter gains nothing from warming
+            self._queries.want(topic, about)
+            self.on_work()
 
     def _may_ask(self, topic: Topic) -> bool:
         """Returns False for topics that read intermediate textures, if the last frame used texture aliasing."""
@@ -379,6 +388,8 @@ class Preview:
         self.on_work()
         if change == "time" and not self.playing and self.last_frame and self.last_frame.camera:
             self._moved_at = monotonic()
+        if change == "selection":
+            self._hint("selection", self._session.selection)
         if change not in ("opened", "document"):
             return
         if change == "opened":

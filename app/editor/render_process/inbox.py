@@ -35,6 +35,12 @@ class Inbox:
         """Whether a request for a frame is waiting."""
         return any(data.startswith(_ORDER) for data, _ in self._messages.copy())
 
+    def wait(self, seconds: float) -> bool:
+        """Waits that long at most for a message, and returns whether there is one to take."""
+        if has_message := self._count.acquire(timeout=seconds):
+            self._count.release()
+        return has_message
+
     def take(self) -> tuple[Order | Query, float]:
         """Blocks for the next message, and returns it with the seconds it has waited. Raises EOFError at the end."""
         self._count.acquire()

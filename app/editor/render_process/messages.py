@@ -24,7 +24,7 @@ from ...runtime.temporal import AccumulationMode
 from ...scene.model import Viewpoint
 from .deltas import Delta
 
-Topic = Literal["pick", "probe", "range", "thumbnails", "scopes", "resources", "sources"]
+Topic = Literal["pick", "probe", "range", "thumbnails", "scopes", "resources", "sources", "selection", "expected"]
 Retime = Literal["nothing", "finish", "everything"]
 
 

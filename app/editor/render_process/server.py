@@ -27,6 +27,7 @@ from .counters import Counters
 from .frame_in_flight import FrameInFlight
 from .messages import Answer, Query, RenderedFrame, Request
 from .side import Side
+from .warming import Warmer
 
 if TYPE_CHECKING:
     from ...gpu.readback import Readback
@@ -38,6 +39,7 @@ class RenderServer:
     """Serves the editor's frame requests and queries. A second engine renders side A of a comparison."""
 
     def __init__(self, engine: Engine) -> None:
+        self.warmer = Warmer(engine)
         self._main = Side(engine)
         self._other: Side | None = None
         self._warm: set[str] = set()
@@ -94,6 +96,7 @@ class RenderServer:
             range=shown_range,
             findings=tuple(findings),
         )
+        self.warmer.follow(request.document)
         is_moving = request.mode is AccumulationMode.FLOW
         return FrameInFlight(rendered, pictures, [frames[side] for side in sides], self._counters, is_moving, started)
 
@@ -106,6 +109,12 @@ class RenderServer:
     def _find(self, query: Query) -> object:
         engine, inspector = self._main.engine, self._main.inspector
         match query.topic:
+            case "selection":
+                self.warmer.prefer(query.about)
+                return None
+            case "expected":
+                self.warmer.expect(query.about)
+                return None
             case "pick":
                 return pick(engine, *query.about)
             case "probe":

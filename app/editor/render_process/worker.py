@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import traceback
@@ -15,7 +16,7 @@ from time import perf_counter, sleep
 from typing import Any, NamedTuple
 
 from ...errors import FrameloomError, FrameloomWarning, redirecting_warnings
-from ...gpu.device import adapter_names, open_device
+from ...gpu.device import adapter_names, open_device, start_opening
 from ...graph.faults import Fault, PresetError
 from ...graph.nodes.node import PLUGINS
 from ...plugins.origins import cause_of, origin_of
@@ -41,7 +42,9 @@ def serve(connection: Any, adapter: str | None) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # the CPU adapter takes every core, and the window must come first
     warnings.simplefilter("ignore", FrameloomWarning)  # each reply carries its plan's warnings instead
+    start_opening(adapter)
     PLUGINS.refresh()
+    gc.freeze()  # or a full collection would walk every module, and hold up a frame for 30 ms
     adapter_warnings: list[str] = []
     with suppress(EOFError, OSError):
         try:
@@ -79,6 +82,7 @@ class _Worker:
         """Serves until the connection ends, and then raises EOFError or OSError."""
         while True:
             self._deliver_until(lambda: bool(self._inbox))
+            self._server.warmer.work(self._inbox.wait)  # nothing is in flight here, unless a message is waiting
             message, waited = self._inbox.take()
             with listening(lambda *step: self._send(Progress(*step)), _PROGRESS_SECONDS):
                 if isinstance(message, Query):
