@@ -32,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..editor.preview.preview import Preview  # here, as every other command would wait for it
+
     if (kind := kind_of_file(Path(options.preset))) in ("scene", "plate"):
         setattr(options, kind, options.preset)
         options.preset = "standard"
@@ -51,16 +53,18 @@ def run(options: argparse.Namespace) -> int:
             raise FileError(f"{screenshot}: a screenshot can be a .png or a .jpg.")
         check_image_path(screenshot)
 
+    preview = Preview(session, options.adapter, options.size)  # first, so that its process starts while Qt loads
     try:
         from ..panels.application import run_editor, take_screenshot
     except ImportError as error:
+        preview.close()
         raise FrameloomError(
             f"Qt cannot start: {error}. The README lists the system packages that it needs."
         ) from error
     if screenshot is None:
-        return run_editor(session, options.adapter, options.size, options.layout)
+        return run_editor(session, preview, options.layout)
     with keeping_originals(input_files(session.document)):
-        adapter = take_screenshot(session, options.adapter, options.size, options.layout, screenshot, frame)
+        adapter = take_screenshot(session, preview, options.layout, screenshot, frame)
     if adapter.is_cpu:
         say(f"rendering on the CPU, with {adapter.name}.")
     say(f"saved a picture of the editor as {screenshot.absolute()}")

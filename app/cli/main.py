@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import errno
+import gc
 import io
 import os
 import signal
@@ -26,6 +27,8 @@ _SIGNALLED = 128  # the exit status after a signal is this plus the signal's num
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command line, by default that of `sys.argv`, and returns its exit status."""
+    if arguments is None:  # the process is ours, so spare every full collection a 45 ms walk through the modules
+        gc.freeze()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

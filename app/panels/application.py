@@ -16,7 +16,6 @@ from ..editor.preview.preview import Preview
 from ..editor.session.session import Session
 from ..errors import GpuError
 from ..gpu.device import AdapterInfo
-from ..graph.nodes.sizes import Size
 from ..media.writing import write_image
 from . import theme
 from .layouts import FIRST_LAYOUT
@@ -25,9 +24,8 @@ from .window import DEFAULT_SIZE, Window
 _INTERRUPTED = 130
 
 
-def run_editor(session: Session, adapter: str | None, size: Size | None, layout: str | None) -> int:
+def run_editor(session: Session, preview: Preview, layout: str | None) -> int:
     """Runs the editor until it is closed, and returns the exit status."""
-    preview = Preview(session, adapter, size)  # created first, so that its process starts while Qt does
     application = _application()
     data_folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = Window(session, preview, data_folder)
@@ -46,14 +44,13 @@ def run_editor(session: Session, adapter: str | None, size: Size | None, layout:
 
 
 def take_screenshot(
-    session: Session, adapter: str | None, size: Size | None, layout: str | None, path: Path, frame_path: Path | None
+    session: Session, preview: Preview, layout: str | None, path: Path, frame_path: Path | None
 ) -> AdapterInfo:
     """Saves an image of the window to `path` once rendering has settled, and returns the adapter that was used.
 
     The viewport's picture also goes to `frame_path`, if that is given. The window has a built-in layout and temporary
     settings, so that the screenshot neither depends on the user's own nor changes them.
     """
-    preview = Preview(session, adapter, size)
     application = _application()
     with TemporaryDirectory() as data_folder:
         window = Window(session, preview, Path(data_folder))
