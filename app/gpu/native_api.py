@@ -165,7 +165,7 @@ def when_done(queue: wgpu.GPUQueue) -> Pending:
     pending = Pending(queue._device)
     info = {**_callback_info("QueueWorkDone"), "userdata1": ffi.cast("void *", id(pending))}
     with deferring_interrupts():  # this call runs callbacks too
-        lib.wgpuQueueOnSubmittedWorkDone(queue._internal, info)
+        libf.wgpuQueueOnSubmittedWorkDone(queue._internal, info)
     return pending
 
 

@@ -114,19 +114,18 @@ def test_an_export_that_fails_half_way_leaves_the_earlier_one_whole(run, monkeyp
 
 
 @on_posix
-@pytest.mark.parametrize("call", ["submit", "map_async", "on_submitted_work_done_async"])
+@pytest.mark.parametrize("call", ["wgpuQueueSubmit", "wgpuBufferMapAsync", "wgpuQueueOnSubmittedWorkDone"])
 def test_ctrl_c_within_one_of_wgpus_callbacks_still_stops_a_program(photo, monkeypatch, call):
     """What a signal's handler raises in a callback from C is discarded."""
     import cffi
-    from wgpu.backends.wgpu_native import GPUBuffer, GPUQueue
 
     import frameloom
+    from frameloom.gpu.native_api import libf
 
     renderer = frameloom.Renderer("bw", plate=photo)
-    owner, callback = GPUBuffer if call == "map_async" else GPUQueue, cffi.FFI().callback
-    real, interrupt = getattr(owner, call), callback("void()", lambda: signal.raise_signal(signal.SIGINT))
+    real, interrupt = getattr(libf, call), cffi.FFI().callback("void()", lambda: signal.raise_signal(signal.SIGINT))
     with monkeypatch.context() as patched:
-        patched.setattr(owner, call, lambda *arguments: (real(*arguments), interrupt())[0])
+        patched.setattr(libf, call, lambda *arguments: (real(*arguments), interrupt())[0])
         with pytest.raises(KeyboardInterrupt):  # noqa: PT012
             renderer.submit()
             renderer.read()
