@@ -55,6 +55,11 @@ class Hierarchy:
     def duration(self) -> float:
         return self._keyframes.duration
 
+    @property
+    def row_count(self) -> int:
+        """How many rows of `Pose.transforms` have been allocated so far."""
+        return len(self._row_nodes)
+
     def shown(self) -> Iterator[Item]:
         """Yields the visible nodes of the default scene, depth first."""
         root = self._container.root

@@ -55,6 +55,7 @@ def _scene_of(container: Container, name: str, animation: str) -> Scene:
         read_light(node, defined, *hierarchy.placement(node)) for node in nodes if "light" in node.extension(LIGHTS)
     ]
     camera_nodes = sorted((node for node in nodes if "camera" in node), key=lambda node: node.whole("camera"))
+    rows = hierarchy.row_count  # those of cameras follow, and stay out of the scene's pose, as they move nothing in it
     placements = [hierarchy.placement(node) for node in camera_nodes]
     pose, cameras = hierarchy.pose_function(), {}
     center = _center(parts, pose(0)) if camera_nodes else np.zeros(3)
@@ -66,7 +67,7 @@ def _scene_of(container: Container, name: str, animation: str) -> Scene:
         name,
         tuple(parts),
         next(iter(cameras.values()), None),
-        pose,
+        lambda time: Pose(pose(time).transforms[:rows], pose(time).weights),
         hierarchy.duration,
         tuple(lights),
         tuple(sorted(warnings)),
