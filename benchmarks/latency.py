@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("--photograph", type=Path, help="default: a generated JPEG of 12 megapixels")
     parser.add_argument("--finish", default="film")
     parser.add_argument("--runs", type=int, default=5, help="with warm caches")
-    parser.add_argument("--pause", type=float, default=0.5, help="the seconds from an edit's picture to the next edit")
+    parser.add_argument("--pause", type=float, default=0.25, help="the seconds from an edit's picture to the next edit")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")

@@ -18,6 +18,7 @@ from typing import Any
 _TICK_SECONDS = 0.001
 _FIRST_LOOK_SECONDS = 3  # from the first picture to the first edit
 _CHOOSING_SECONDS = 0.5  # from highlighting a node type to pressing Enter
+_WARMING_SECONDS, _IDLE_SECONDS = 1.5, 2  # after the last edit: left for warming, and then watched
 _CUT = ("lit.occlusion", "lit.shadow", "lit.lights", "occlusion.probes", "ssr.velocity", "taa.reactive")
 _INSERTED = {"bloom": "exposure", "grain": "tone", "sharpen": "tone", "sepia": "vignette", "lens": "exposure"}
 _PASTED = {"duotone": "tone", "posterize": "vignette"}  # nothing announces these, so they cannot be warmed
@@ -37,7 +38,7 @@ def run(package: str, main: Callable[[list[str]], int], probe: str, option: str,
     events: dict[str, float] = {}
     watch_opening(module("editor.preview.preview").Preview, events, ends=option == "window")
 
-    def run_editor(session: Any, *arguments: Any) -> int:
+    def run_editor(session: Any, *arguments: Any) -> int:  # older checkouts pass an adapter and a size, not a preview
         preview = next((each for each in arguments if hasattr(each, "tick")), None)
         preview = preview or module("editor.preview.preview").Preview(session, *arguments[:2])
         tick_until(preview, lambda: preview.pixels is not None)
@@ -89,7 +90,12 @@ def tick_until(preview: Any, done: Callable[[], bool]) -> None:
 
 def rest(preview: Any, seconds: float) -> None:
     end = perf_counter() + seconds
-    tick_until(preview, lambda: perf_counter() > end and not preview.busy)
+    tick_until(preview, lambda: perf_counter() > end)
+
+
+def settle(preview: Any) -> None:
+    """Waits until the editor has refined and timed its picture."""
+    tick_until(preview, lambda: not preview.busy)
 
 
 def wiring_edits(module: Callable[[str], Any], document: Any) -> Iterator[tuple[str, str, str, Any]]:
@@ -111,6 +117,7 @@ def edits(module: Callable[[str], Any], session: Any, preview: Any, pause: float
     rest(preview, _FIRST_LOOK_SECONDS)
     for kind, opposite, about, edited in wiring_edits(module, original):
         if kind == "insert" and hasattr(preview, "expect"):
+            settle(preview)
             preview.expect(edited)  # as the Add a node pop-up does with its highlighted row
             rest(preview, _CHOOSING_SECONDS)
         for name, document in ((kind, edited), (opposite, original)):
@@ -119,11 +126,12 @@ def edits(module: Callable[[str], Any], session: Any, preview: Any, pause: float
             tick_until(preview, lambda before=before: preview.pixels is not before)
             times.append((name, about, 1000 * (perf_counter() - started)))
             rest(preview, pause)
-    rest(preview, 1.5)
+    settle(preview)
+    rest(preview, _WARMING_SECONDS)
     before = cpu_seconds(preview.link.pid)
-    rest(preview, 1)
+    rest(preview, _IDLE_SECONDS)
     after = cpu_seconds(preview.link.pid)
-    return {"edits": times, "idle": None if before is None or after is None else after - before}
+    return {"edits": times, "idle": None if before is None or after is None else (after - before) / _IDLE_SECONDS}
 
 
 def cpu_seconds(pid: int) -> float | None:
