@@ -90,6 +90,13 @@ class Program(Commands):
         self.streamed = list(dict.fromkeys(texture for step in plan.passes for texture in step.streamed))
         self.streams = list(dict.fromkeys(texture.stream for texture in self.streamed if texture.stream))
         self._viewport = plan.size
+        self._replaced: Mapping[int, Groups] = {}
+
+    def set_dispatches(self, groups: Mapping[int, Groups]) -> None:
+        """Replaces the dispatches of some compute passes, by index, until the next call. Set the viewport first."""
+        for index in self._replaced.keys() | groups.keys():
+            self.commands[index].set_dispatch(groups.get(index), self._viewport, self.plan.size)
+        self._replaced = groups
 
     def set_viewport(self, viewport: Size) -> None:
         """Sets the part of the screen that the passes under dynamic resolution draw into."""
@@ -182,6 +189,14 @@ class Command:
                 math.ceil(n * part / side) for n, part, side in zip((groups.x, groups.y), viewport, whole, strict=True)
             )
             self._recording.groups = x, y, groups.z
+
+    def set_dispatch(self, groups: Groups | None, viewport: Size, whole: Size) -> None:
+        """Gives a compute pass another dispatch or, for None, its own again."""
+        assert isinstance(self._recording, ComputeRecording)
+        chosen = groups or self._all_groups
+        self._recording.groups = chosen.x, chosen.y, chosen.z
+        if groups is None:
+            self.set_viewport(viewport, whole)
 
     def _bind(self, given: tuple[wgpu.GPUTexture | wgpu.GPUTextureView, ...]) -> wgpu.GPUBindGroup:
         """Returns a cached bind group. `given` has the external textures, followed by the swapped ones."""

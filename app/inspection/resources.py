@@ -32,7 +32,7 @@ class Resources:
 
 def resources_of(plan: Plan) -> Resources:
     """Lists a plan's resources as they would be with aliasing, even if the plan was compiled without it."""
-    shared = alias(plan.passes, plan.kept, {plan.result, *plan.swaps})
+    shared = alias(plan.passes, plan.kept, plan.reusing)
     aliases = {item: owner for item, owner in shared.items() if not item.earlier}
     kept = {item.first for item in plan.kept}
     uses: dict[Stored, list[int]] = defaultdict(list)

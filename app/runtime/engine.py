@@ -30,6 +30,7 @@ from ..graph.nodes.traits import Role
 from ..media.plate import MAX_PIXELS
 from ..progress import tell
 from .autotune import TRIAL_PORT, TRIAL_SIZE, compute_is_faster
+from .holding import Holder
 from .loaded_plan import LoadedPlan
 from .resolution import ResolutionController
 from .temporal import Accumulation, AccumulationMode
@@ -84,6 +85,7 @@ class Engine:
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._variants = Variants(self.executor)
         self._accumulation = Accumulation()
+        self._holder: Holder | None = None
         self._resolution = ResolutionController()
         self._warned: set[str] = set()
 
@@ -147,7 +149,8 @@ class Engine:
     @property
     def settled(self) -> bool:
         """Whether temporal passes have converged, so that drawing the last frame again would change nothing."""
-        return self.last_frame is not None and self.last_frame.loaded.schedule.settled and self._accumulation.settled
+        last = self.last_frame
+        return last is not None and not last.frame.held and last.loaded.schedule.settled and self._accumulation.settled
 
     @property
     def missed_budget(self) -> tuple[str, ...]:
@@ -199,18 +202,33 @@ class Engine:
 
         loaded = self._variants.for_graph(graph)
         frame = loaded.plan.frame(graph.nodes, time, seed=seed, first_number=document.first_frame, elapsed=elapsed)
-        frame.scale = self._scale_for(frame, loaded.plan, self._resolution if mode is AccumulationMode.FLOW else None)
-        loaded.program.set_viewport(frame.viewport)
+        accumulation, last, flows = self._accumulation, self.last_frame, mode is AccumulationMode.FLOW
+        holder = self._holder_for(loaded)
         try:
-            values = self._accumulation.values_for(loaded.history, frame, mode, everything)
+            if holder and last and flows and not everything and holder.try_to_hold(frame, accumulation):
+                values = accumulation.values_while_held(loaded.history, frame, holder.live_data, last.values)
+            else:
+                frame.scale = self._scale_for(frame, loaded.plan, self._resolution if flows else None)
+                loaded.program.set_viewport(frame.viewport)
+                values = accumulation.values_for(loaded.history, frame, mode, everything)
             idle = loaded.plan.idle_passes(frame)
             self.executor.stream(loaded.program, values, time)
             count = loaded.run(
-                self.executor, values, idle, externals=externals, target=target, everything=everything, started=started
+                self.executor,
+                values,
+                idle,
+                frame=frame,
+                externals=externals,
+                target=target,
+                everything=everything,
+                started=started,
             )
         except BaseException:
             self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
+            self._holder = None
             raise
+        if holder:
+            holder.drew(frame, values)
         self.last_frame = LastFrame(loaded, graph, frame, values)
         self._issue_warnings()
         return count
@@ -220,7 +238,8 @@ class Engine:
         assert self._loaded is not None
         document, graph = self._loaded[0], self._loaded[2].at(time)
         loaded = self._variants.for_graph(graph)
-        if self.last_frame is None or loaded is not self.last_frame.loaded or not self._suits(graph, time):
+        last = self.last_frame
+        if last is None or last.frame.held or loaded is not last.loaded or not self._suits(graph, time):
             return True
         plan, elapsed = loaded.plan, self._elapsed(time)
         frame = plan.frame(graph.nodes, time, seed=seed, first_number=document.first_frame, elapsed=elapsed)
@@ -285,7 +304,7 @@ class Engine:
         assert self._loaded is not None
         document, plan = self._loaded[0], self.plan
         before = document.upstream(document.ids_of(Role.INPUT))
-        finish = (step for step in plan.passes if before.isdisjoint(step.nodes))
+        finish = (step for step in plan.passes if not before.issuperset(step.nodes))
         self.executor.pool.forget({plan.aliases[texture] for step in finish for texture in step.writes})
 
     def result_kind(self) -> Kind:
@@ -299,6 +318,13 @@ class Engine:
         plan = self._variants.whole
         guards = [guard for guard in plan.guards if (timed if guard.every_frame else edited)]
         return not guards or plan.frame(graph.nodes, time).passes(guards)
+
+    def _holder_for(self, loaded: LoadedPlan) -> Holder | None:
+        """The holder of a plan that can hold frames. It starts afresh whenever another plan has run in between."""
+        if not (self._holder and self._holder.plan is loaded.plan):
+            plan = loaded.plan
+            self._holder = Holder(plan, plan.hold, loaded.history.samples) if plan.hold else None
+        return self._holder
 
     def _elapsed(self, time: float) -> float | None:
         """The seconds since the last frame, or None if the step to this time is a cut."""

@@ -8,8 +8,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from ..errors import FileError
+from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import FrameBytes, Plan
 from ..graph.faults import Fault, PresetError
+from .partial import PartialFrames
 from .schedule import Schedule
 from .temporal import HistoryDependencies
 
@@ -26,10 +28,13 @@ class LoadedPlan:
     program: Program
     schedule: Schedule
     history: HistoryDependencies
+    partial: PartialFrames | None  # None if the plan has no pass that can be redrawn in part
 
     @staticmethod
     def of(program: Program) -> LoadedPlan:
-        return LoadedPlan(program, Schedule(program.plan), HistoryDependencies(program.plan))
+        plan, schedule = program.plan, Schedule(program.plan)
+        partial = PartialFrames(plan, schedule) if plan.partial else None
+        return LoadedPlan(program, schedule, HistoryDependencies(plan), partial)
 
     @property
     def plan(self) -> Plan:
@@ -41,14 +46,26 @@ class LoadedPlan:
         values: FrameBytes,
         idle: Collection[int] = (),
         *,
+        frame: GraphFrame | None = None,
         externals: Externals | None = None,
         target: GpuView | None = None,
         everything: bool = False,
         started: float | None = None,
     ) -> int:
-        """Submits the passes that are out of date, or `everything`, and returns how many there were."""
+        """Submits the passes that are out of date, or `everything`, and returns how many there were.
+
+        Given the `frame` that the values are of, it leaves out the passes that are held, and redraws others in part.
+        """
+        contents, partial = executor.pool.contents, self.partial
+        held = self.plan.hold.passes if self.plan.hold and frame and frame.held else ()
         try:
-            running = self.schedule.advance(values, executor.pool.contents, executor.submits + 1, everything, idle)
+            intact = partial.intact(contents) if partial and not everything else ()
+            running = self.schedule.advance(values, contents, executor.submits + 1, everything, idle, held)
+            if partial:
+                redraws = partial.advance(None if held else frame, values, self.schedule.stamps, running, intact)
+                self.program.set_dispatches(redraws.groups)
+                values = {**values, **redraws.values} if redraws.values else values
+                running = [index for index in running if index not in redraws.skipped]
             executor.run(self.program, running, values, externals or {}, target, started or perf_counter())
         except BaseException:
             executor.pool.contents.clear()  # the schedule has counted on passes that never ran

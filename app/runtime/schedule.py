@@ -30,7 +30,9 @@ class Schedule:
 
     def __init__(self, plan: Plan) -> None:
         self._writes: list[_Write] = []
+        self.stamps: list[int] = []  # of each write, as of the last `advance`
         writes_to: dict[Stored, list[int]] = {}
+        self._writes_to = writes_to
         self._outputs: list[list[int]] = []  # by pass; this, `_sources` and `_wanted` index `_writes`
         for index, step in enumerate(plan.passes):
             self._outputs.append([])
@@ -57,20 +59,31 @@ class Schedule:
         """Whether drawing the last frame again would change nothing."""
         return all(repeats >= self._settling[index] for index, (_, repeats) in self._repeats.items())
 
+    def writes_to(self, item: Stored) -> list[int]:
+        """The places in `stamps` of the writes to a resource: one for each layer."""
+        return self._writes_to[item]
+
     def advance(
-        self, values: FrameBytes, contents: dict[Place, int], serial: int, everything: bool, idle: Collection[int] = ()
+        self,
+        values: FrameBytes,
+        contents: dict[Place, int],
+        serial: int,
+        everything: bool,
+        idle: Collection[int] = (),
+        held: Collection[int] = (),
     ) -> list[int]:
         """Returns the indices of the passes to run, in order, and updates `contents` as if they had run.
 
         `contents` has the stamp of what each place holds. `serial` must differ for every frame, so that passes that
         read an external texture always run. `idle` passes are skipped, as nothing reads their results in this frame.
+        So are `held` ones, whose results are read as they were last written.
         """
-        stamps = self._stamps(values, serial, idle)
+        stamps = self.stamps = self._stamps(values, serial, idle, held, contents)
         if everything:
             running = [index for index in range(len(self._frame_data)) if index not in idle]
         else:
             in_place = [contents.get(write.place) == stamp for write, stamp in zip(self._writes, stamps, strict=True)]
-            running = self._needed(tuple(in_place), frozenset(idle))
+            running = self._needed(tuple(in_place), frozenset((*idle, *held)))
         contents.update({self._writes[w].place: stamps[w] for index in running for w in self._outputs[index]})
         return running
 
@@ -81,11 +94,16 @@ class Schedule:
         self._repeats = repeats
         return bool(running)
 
-    def _stamps(self, values: FrameBytes, serial: int, idle: Collection[int]) -> list[int]:
+    def _stamps(
+        self, values: FrameBytes, serial: int, idle: Collection[int], held: Collection[int], contents: dict[Place, int]
+    ) -> list[int]:
         """Computes this frame's stamp for each item of `_writes`."""
         stamps: list[int] = []
         stamp_of, bytes_of = stamps.__getitem__, values.__getitem__  # `map` is quicker than a comprehension per pass
         for index, identity in enumerate(self._identities):
+            if index in held:
+                stamps += (contents.get(self._writes[write].place, 0) for write in self._outputs[index])
+                continue
             read, data = map(stamp_of, self._sources[index]), map(bytes_of, self._frame_data[index])
             stamp = hash((identity, serial if self._external[index] else 0, *read, *data))
             if self._settling[index]:

@@ -59,7 +59,7 @@ class HistoryDependencies:
         passes: list[Pass] = []
         needed: set[Stored] = set()
         for step in reversed(plan.passes):
-            if any(map(is_temporal, step.frame_data)) or needed.intersection(step.writes):
+            if _accumulates(step, plan) or needed.intersection(step.writes):
                 passes.append(step)
                 needed.update(step.reads)
         data = dict.fromkeys(item for step in passes for item in step.frame_data)
@@ -114,6 +114,11 @@ class Accumulation:
         """The number of further frames that the picture needs to settle."""
         return self._to_come
 
+    @property
+    def since_cut(self) -> int:
+        """The number of samples that were drawn since the last cut, before the latest."""
+        return self._sample.index
+
     def continue_feedback(self) -> None:
         """Lets feedback outlast a cut at the next frame, if its time is later, as the frames of a clip need."""
         self._continues_feedback = True
@@ -126,11 +131,7 @@ class Accumulation:
         `everything` says that every pass will run. The frame must then be a new sample or a cut, since a pass that
         reads its own history cannot repeat a sample.
         """
-        values = history.packed(frame)
-        if history.has_feedback:
-            self._feedback = self._feedback_at(frame)
-            values |= {block: block.struct.pack(vars(self._feedback)) for block in (FEEDBACK, FEEDBACK_SOURCE)}
-        self._continues_feedback = False
+        values = history.packed(frame) | self._advance_feedback(history, frame)
         state = [values[item] for item in history.inputs]
         if self._state is None or history.identity != self.identity:
             self._cut(history, frame)
@@ -150,6 +151,25 @@ class Accumulation:
         timing = self._sample.values(frame.viewport)
         values |= {block: block.struct.pack(timing) for block in (JITTER, SAMPLE, CUT)}
         return values | {item: self._earlier[_key(item)] for item in history.lagged}
+
+    def values_while_held(
+        self, history: HistoryDependencies, frame: GraphFrame, live: Iterable[FrameData], last: FrameBytes
+    ) -> FrameBytes:
+        """Returns the data of a held frame: the `last` frame's, with the `live` items packed again.
+
+        It is no sample, so the next full frame finds the history and the previous uniforms of the last full one.
+        """
+        values = {**last, **{item: frame.pack(item) for item in live}, **self._advance_feedback(history, frame)}
+        self._last = frame
+        return values | {CUT: CUT.struct.pack({"fresh": False})}
+
+    def _advance_feedback(self, history: HistoryDependencies, frame: GraphFrame) -> dict[FrameData, bytes]:
+        values: dict[FrameData, bytes] = {}
+        if history.has_feedback:
+            self._feedback = self._feedback_at(frame)
+            values = {block: block.struct.pack(vars(self._feedback)) for block in (FEEDBACK, FEEDBACK_SOURCE)}
+        self._continues_feedback = False
+        return values
 
     def _feedback_at(self, frame: GraphFrame) -> FeedbackClock:
         last, elapsed = self._last, frame.elapsed
@@ -184,6 +204,12 @@ class Accumulation:
         # There is no last frame, so motion is measured over one frame of the clock.
         before = frame.at(frame.time - 1 / FRAMES_PER_SECOND)
         self._earlier = {_key(item): before.pack(item) for item in history.lagged.values()}
+
+
+def _accumulates(step: Pass, plan: Plan) -> bool:
+    """Whether a pass depends on earlier frames. One that only follows the jitter, as steam after TAA does, does not."""
+    temporal = set(filter(is_temporal, step.frame_data))
+    return bool(temporal - {JITTER} or (temporal and plan.histories.keys() & step.reads))
 
 
 def _key(item: FrameData) -> Key:

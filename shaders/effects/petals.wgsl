@@ -8,12 +8,13 @@ const TRANSLUCENCY = 0.5;  // the brightness of a petal that is lit from behind,
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_color_out()) { return; }
-    var result = textureLoad(color, id.xy, 0);
-    let number = splats[splat_at(id.xy)] & 0xffffu;
+    let texel = redrawn_texel(id.xy);
+    if any(texel >= size_of_color_out()) { return; }
+    var result = textureLoad(color, texel, 0);
+    let number = splats[splat_at(texel)] & 0xffffu;
     if number != 0u {
         let petal = petal_of(number - 1u);
-        let hit = petal_hit_at(petal, id.xy);
+        let hit = petal_hit_at(petal, texel);
         let position = u.camera.position + world_direction(u.camera, petal.center);
         let seen_side = world_direction(u.camera, faceForward(petal.normal, petal.center, petal.normal));
         let cosine = dot(seen_side, u.sun.direction);
@@ -22,5 +23,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let albedo = 0.7 * pow(u.params.tint + 1e-6, vec3f(0.8 + 0.7 * petal.shade - 0.4 * hit.along));
         result = vec4f(mix(result.rgb, albedo * light, hit.cover), result.a);
     }
-    textureStore(color_out, id.xy, within_half(result));
+    textureStore(color_out, texel, within_half(result));
 }

@@ -23,9 +23,10 @@ fn thickness_at(place: vec3f) -> f32 {
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_result()) { return; }
+    let cell = redrawn_texel(id.xy);
+    if any(cell >= size_of_result()) { return; }
     let size = size_of_depth();
-    let texel = marched_texel(id.xy, DIVISOR, size);
+    let texel = marched_texel(cell, DIVISOR, size);
     let segment = segment_in_box(u.camera, u.box, vec2f(texel) + 0.5, size, textureLoad(depth, texel, 0).r);
     var plume = vec4f(0.0);
     if segment.metres > 0.0 {
@@ -42,5 +43,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    textureStore(result, id.xy, within_half(plume));
+    textureStore(result, cell, within_half(plume));
 }

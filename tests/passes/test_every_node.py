@@ -66,6 +66,7 @@ SPLICED = {
     "steam": ("taa.color", {"center": [0, 0.5, 1]}),
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
     "petals": ("taa.color", {"count": 50, "length": 0.2, "size": [2, 2, 2]}),
+    "reproject": ("taa.color", {}),
     "label": ("taa.color", {"center": [0, 0.5, 0.5], "text": "{frame} {value}", "value": 1.5, "tilt": 10, "turn": 10}),
 }
 # Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
@@ -74,6 +75,7 @@ ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamp
 # tests/geometry and test_pacing.py count what these change.
 ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
 ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read; see test_shader_history.py
+ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reproject.py sees which frames they let be held
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28

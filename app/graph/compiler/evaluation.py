@@ -27,8 +27,17 @@ class GraphFrame(Frame):
 
     nodes: Mapping[str, Node]
     arrivals: Arrivals
+    held: GraphFrame | None = None  # the full frame that this one is made from, if it is held
+    holder: str = ""  # the node that makes it
     _node_id: str = field(default="", init=False)
     _results: dict[tuple[str, object], Any] = field(default_factory=dict, init=False)
+
+    @property
+    def is_held(self) -> bool:
+        return self.held is not None and self._node_id == self.holder
+
+    def held_state(self, port: Input, expected: type[Value]) -> Value:
+        return (self.held or self).state_of(self._arriving(port), expected)
 
     def has(self, port: Input) -> bool:
         return port.name in self.arrivals[self._node_id]
@@ -36,8 +45,9 @@ class GraphFrame(Frame):
     def info(self, port: Input, expected: type[Value]) -> Value:
         return self._arriving(port).info_as(expected)
 
-    def state(self, port: Input, expected: type[Value]) -> Value:
-        return self.state_of(self._arriving(port), expected)
+    def state(self, port: Input, expected: type[Value], member: str = "") -> Value:
+        value = self._arriving(port)
+        return self.state_of(value.member(member, PortValue) if member else value, expected)
 
     def once(self, compute: PerFrame[Value]) -> Value:
         return self._once(self._node_id, compute)
@@ -50,6 +60,12 @@ class GraphFrame(Frame):
     def at(self, time: float) -> GraphFrame:
         """The same frame, with the same nodes, at another time."""
         return replace(self, time=time)
+
+    def with_state_from(self, other: GraphFrame, value: PortValue) -> GraphFrame:
+        """The same frame, except that a port's value has the state that it had in another."""
+        frame = replace(self, scale=other.scale)
+        frame._results[value.provider, value.state] = other.state_of(value, object)
+        return frame
 
     def state_of(self, value: PortValue, expected: type[Value]) -> Value:
         """This frame's state of a port's value, which its provider computes once."""

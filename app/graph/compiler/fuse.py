@@ -10,6 +10,7 @@ from itertools import chain, count
 from ...wgsl.source import LinkError
 from ..faults import Fault, PresetError
 from ..nodes.declarations import Argument, PixelStep
+from ..nodes.redrawing import redrawing
 from ..nodes.resources import Image, Stored, UniformBlock
 from ..nodes.symbols import Module, Symbol, Symbols, constants
 from ..nodes.work import Threads
@@ -26,12 +27,12 @@ _MAIN = """\
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {{
-    let size = size_of_result();
-    if any(id.xy >= size) {{ return; }}
-    let pixel = pixel_at(id.xy, size);
+    {start}let size = size_of_result();
+    if any({texel} >= size) {{ return; }}
+    let pixel = pixel_at({texel}, size);
     var color: vec4f;
 {calls}
-    textureStore(result, id.xy, {stored});
+    textureStore(result, {texel}, {stored});
 }}
 """
 _LOAD = "color = textureLoad(source, pixel.texel, 0);"
@@ -129,13 +130,17 @@ def code_of(run: Sequence[PixelStep]) -> RunCode:
 def _pass_of(run: list[PixelStep]) -> Pass:
     """Links a run of steps into one compute pass."""
     target, code = run[-1].target, code_of(run)
+    in_part = any(step.in_part for step in run)
     main = _MAIN.format(
+        start="let texel = redrawn_texel(id.xy);\n    " if in_part else "",
+        texel="texel" if in_part else "id.xy",
         imports=code.imports,
         calls="\n".join(f"    {call}" for call in (code.load, *code.calls) if call),
         stored=_STORED.get(target.format, "color"),
     )
+    symbols = {**code.symbols, **(redrawing(True) if in_part else {}), "fused run": Module(main)}
     try:
-        shader = make_shader("fused run", {**code.symbols, "fused run": Module(main)}, {"result": target})
+        shader = make_shader("fused run", symbols, {"result": target})
     except LinkError as error:
         at_fault = next((step for step in reversed(run) if step.shader in str(error)), run[0])
         raise PresetError([Fault(str(error), at_fault.node_id)]) from error

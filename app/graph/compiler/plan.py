@@ -8,10 +8,10 @@ from typing import Any
 
 from ...media.timecode import Clock
 from ..nodes.contract import Contract, PortValue
-from ..nodes.declarations import NameCounters, PixelStep, RecompileGuard
+from ..nodes.declarations import Confinement, HoldRequest, NameCounters, PixelStep, RecompileGuard
 from ..nodes.node import Node
 from ..nodes.ports import Socket
-from ..nodes.resources import DynamicBuffer, FrameData, Image, StaticTexture, Stored, Texture
+from ..nodes.resources import DynamicBuffer, FrameData, Image, StaticTexture, Stored, Texture, UniformBlock
 from ..nodes.sizes import Size
 from ..nodes.uniforms import VIEWPORT
 from ..nodes.work import Raster, Work
@@ -83,6 +83,28 @@ class CounterPass:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """The part of a plan that a held frame skips."""
+
+    request: HoldRequest
+    nodes: frozenset[str]  # all those before the node that asked
+    passes: frozenset[int]  # the indices of their passes
+
+
+@dataclass(frozen=True)
+class PartialPass:
+    """A compute pass that can redraw some rectangles of its one texture, and how its inputs' changes reach that."""
+
+    index: int
+    block: UniformBlock  # tells its shader the rectangles
+    target: Texture
+    source: Texture | None  # the image of which each pixel reads only the same pixel, or those that `gatherer` does
+    gatherer: str | None
+    confined: Mapping[str, Confinement]  # its nodes that are confined
+    internal: Mapping[Stored, Confinement]  # what it reads from their other passes
+
+
+@dataclass(frozen=True)
 class Hints:
     """What a compile tells the editor and the commands about a plan. Drawing a frame needs none of it."""
 
@@ -109,7 +131,8 @@ class Plan:
 
     # Memory
     aliases: Mapping[Stored, Stored]  # for each resource, the one whose memory it uses; often itself
-    kept: Collection[Stored]  # never aliased
+    kept: Collection[Stored]  # they outlast the frame
+    reusing: Collection[Stored]  # those of them whose memory transient resources use earlier in the frame
     wanted: tuple[Stored, ...]  # kept up to date besides the result: for `Settings.also`, or all if none is aliased
 
     # From one frame to the next
@@ -118,6 +141,8 @@ class Plan:
     jittered: bool
     frames: int  # how many frames a still picture needs, if a node has asked for a number; else 0
     scaler: str | None  # the node that sets the viewport, if one does
+    hold: Hold | None
+    partial: tuple[PartialPass, ...]
 
     # For evaluating nodes on the CPU
     arrivals: Arrivals
@@ -136,7 +161,5 @@ class Plan:
 
     def idle_passes(self, frame: GraphFrame) -> set[int]:
         """The indices of the passes that need not run, as their node has no effect on this frame."""
-        nodes = frame.nodes
-        return {
-            index for index, step in enumerate(self.passes) if step.idles and not nodes[step.nodes[0]].applies(frame)
-        }
+        idling = ((index, step.nodes[0]) for index, step in enumerate(self.passes) if step.idles)
+        return {index for index, name in idling if not frame.nodes[name].applies(frame.seen_by(name))}

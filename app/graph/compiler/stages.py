@@ -17,6 +17,8 @@ from .aliasing import alias, intact, latest_versions
 from .bindings import make_shader
 from .expand import Expansion, expand
 from .fuse import fuse
+from .holding import find_hold
+from .partial import find_partial_passes, textures_to_keep, with_partial_steps
 from .plan import CounterPass, Hints, Pass, Plan
 from .resolve import Graph
 from .sinking import sunk
@@ -38,29 +40,39 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         written = _written_by(steps)
     counters = tuple(each for each in expansion.counters if written.issuperset(each.debug.passes[0].reads))
 
-    kept = {result, *unread, *declared.kept, *histories, *(declared.histories[each].current for each in histories)}
+    # A holding node's inputs are kept, so its outputs need not be. They can then fuse, and cost a full frame nothing.
+    holders = {request.node_id for request in declared.holds}
+    kept = declared.kept - {step.target for step in steps if isinstance(step, PixelStep) and step.node_id in holders}
+    kept |= {result, *unread, *histories, *(declared.histories[each].current for each in histories)}
     kept.update(item for each in counters for item in each.debug.passes[0].reads)
     if settings.is_cpu and not settings.is_edited:
         steps = [_with_constant_switches(step, expansion) if isinstance(step, PixelStep) else step for step in steps]
-    passes = sunk(fuse(steps, kept, settings.fuse), kept)
+    passes = sunk(fuse(with_partial_steps(steps, declared.confined), kept, settings.fuse), kept)
 
     swaps, copies = _keep_histories(histories, declared, result)
     passes += copies
     # An exported manifest gives the result a texture of its own.
     reusing = {result, *swaps} if settings.is_edited else set(swaps)
+    partial = find_partial_passes(passes, declared.confined, swaps)
+    lasting = textures_to_keep(passes, partial) - kept
+    kept, reusing = kept | lasting, reusing | lasting
     aliases = alias(passes, kept, reusing) if settings.share_textures else alias(passes, {*kept, *_written_by(passes)})
+    hold = find_hold(graph, passes, declared) if not any(graph.also) else None
     return Plan(
         passes=tuple(passes),
         result=result,
         size=settings.size,
         aliases=aliases,
         kept=kept,
+        reusing=reusing,
         wanted=unread if settings.share_textures else latest_versions(aliases),
         histories={history: declared.histories[history].settles_in for history in histories},
         swaps=swaps,
         jittered=declared.jittered,
         frames=max((declared.frames.get(node_id, 0) for step in passes for node_id in step.nodes), default=0),
         scaler=expansion.scaling.scaler,
+        hold=hold,
+        partial=partial,
         arrivals=expansion.frame.arrivals,
         hdr_source=declared.hdr_source,
         clock=declared.clock,

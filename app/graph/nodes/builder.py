@@ -16,8 +16,10 @@ from ..faults import Fault, PresetError
 from .contract import Contract, PortValue
 from .declarations import (
     Argument,
+    Confinement,
     Declarations,
     History,
+    HoldRequest,
     NameCounters,
     Offer,
     PassDeclaration,
@@ -26,6 +28,7 @@ from .declarations import (
 )
 from .frame import Frame, PerFrame
 from .ports import Input, Output, Socket
+from .redrawing import Rect, redrawing
 from .resources import Buffer, DynamicBuffer, Image, Stored, Texture, UniformBlock
 from .settings import Settings
 from .sizes import FULL_SCREEN, Extent, Screen, Size
@@ -345,6 +348,36 @@ class Builder:
     def ask_for_frames(self, count: int) -> None:
         """Asks for a still picture to be drawn `count` times before it has settled. `u.temporal.index` counts them."""
         self._declared.frames[self.node_id] = count
+
+    def hold(self, drifting: Input, allows: PerFrame[bool]) -> None:
+        """Lets a frame skip all the passes before the node, whose images then hold what the last full frame drew.
+
+        Such a frame is *held*. Nothing before the node may have changed but the state on the input `drifting`, and
+        `allows(node, frame)` must be true. In it, `Frame.held_state` gives the state that the images were drawn with.
+        """
+        value = self.value(drifting)
+        if value.state is None:
+            raise LinkError(f"its {drifting.name} input has no state that could change, so there is nothing to hold.")
+        for image in self._context.inputs.values():
+            if not isinstance(image, PortValue):
+                self.keep(image)
+        self._declared.holds.append(HoldRequest(self.node_id, value, allows))
+
+    def confine(self, source: Input, bounds: PerFrame[Rect | None]) -> None:
+        """Promises that the node changes the image on `source` only within `bounds(node, frame)`, pixel by pixel.
+
+        The bounds are the left, top, right and bottom, as fractions of the picture, or None for nowhere. A frame in
+        which only such nodes have changed is *partial*: it redraws just those rectangles.
+        """
+        if self.settings.is_edited:  # an export draws each frame from a cut
+            self._declared.confined[self.node_id] = Confinement(self.node_id, self.image(source), bounds)
+
+    def redrawing(self) -> Symbols:
+        """Lets a compute pass of a confined node be redrawn in part, if it works on the texel `redrawn_texel(id.xy)`.
+
+        What the pass writes outside the node's bounds must either never change or never be read.
+        """
+        return redrawing(self.node_id in self._declared.confined)
 
     def mark_source_as_display(self) -> None:
         """Says that the picture entering the finish has been tone mapped already."""

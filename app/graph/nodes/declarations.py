@@ -10,6 +10,7 @@ from ...media.timecode import Clock
 from .contract import PortValue
 from .frame import PerFrame
 from .ports import Socket
+from .redrawing import Rect
 from .resources import Image, Stored, Texture, UniformBlock
 from .symbols import Symbol, Symbols
 from .work import Work
@@ -52,6 +53,7 @@ class PixelStep:
     arguments: tuple[Argument, ...]
     symbols: Symbols  # the constants for the node's choices, and any module of a user's own code with all that it reads
     specialised: Mapping[str, int] = field(default_factory=dict)  # members of `params` that are compiled in
+    in_part: bool = False  # a partial frame may redraw only some rectangles of it
 
     @property
     def reads(self) -> list[Image]:
@@ -87,6 +89,24 @@ class RecompileGuard:
     every_frame: bool = False  # if False, it is checked only after an edit, and while keyframes play
 
 
+@dataclass(frozen=True)
+class HoldRequest:
+    """A node's offer to stand in for the passes before it. See `Builder.hold`."""
+
+    node_id: str
+    drifting: PortValue  # the value whose state may change while those passes are held
+    allows: PerFrame[bool]
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """A node's promise to change its source only within some bounds. See `Builder.confine`."""
+
+    node_id: str
+    source: Image
+    bounds: PerFrame[Rect | None]
+
+
 @dataclass
 class Declarations:
     """Everything that the nodes of one graph have declared so far."""
@@ -97,6 +117,8 @@ class Declarations:
     kept: set[Stored] = field(default_factory=set)  # never aliased
     guards: list[RecompileGuard] = field(default_factory=list)
     frames: dict[str, int] = field(default_factory=dict)  # how many a still picture needs, by the node that asks
+    holds: list[HoldRequest] = field(default_factory=list)
+    confined: dict[str, Confinement] = field(default_factory=dict)  # by node
     jittered: bool = False
     hdr_source: bool = True
     clock: Clock | None = None

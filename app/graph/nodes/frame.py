@@ -56,6 +56,15 @@ class Frame(ABC):
         """The part of the screen, from its top left, that dynamic resolution draws the scene into."""
         return max(round(self.scale * self.size[0]), 1), max(round(self.scale * self.size[1]), 1)
 
+    @property
+    @abstractmethod
+    def is_held(self) -> bool:
+        """Whether this frame skips the passes before this node, as `Builder.hold` lets it."""
+
+    @abstractmethod
+    def held_state(self, port: Input, expected: type[Value]) -> Value:
+        """In a held frame, the state that arrived on an input in the last full one. In any other, the present state."""
+
     @abstractmethod
     def has(self, port: Input) -> bool:
         """Whether anything arrives on an optional input."""
@@ -65,8 +74,11 @@ class Frame(ABC):
         """The compile-time information that arrives on an input. Its contract declares the `expected` type."""
 
     @abstractmethod
-    def state(self, port: Input, expected: type[Value]) -> Value:
-        """This frame's state of what arrives on an input, such as a camera's pose. Its contract declares the type."""
+    def state(self, port: Input, expected: type[Value], member: str = "") -> Value:
+        """This frame's state of what arrives on an input, such as a camera's pose. Its contract declares the type.
+
+        With `member`, it is the state of the port of that name inside the value, such as a lighting context's camera.
+        """
 
     @abstractmethod
     def once(self, compute: Callable[[Any, Frame], Value]) -> Value:

@@ -262,6 +262,13 @@ class PixelNode(Node):
         """Gives the function's further arguments. Passes added to make them do not run at the node's identity."""
         return ()
 
+    def gather_radius(self) -> float | None:
+        """How far from a pixel a node that gathers reads its source, in pixels at 1080p, or None if it may be anywhere.
+
+        Partial frames grow their rectangles by this, and at None redraw the whole picture from the node on.
+        """
+        return None
+
     def build(self, passes: Builder) -> None:
         passes.per_pixel(self.shader_name(), self.color, self.result, self.prepare(passes), gathers=self.gathers)
 

@@ -22,6 +22,7 @@ from ...sdk import (
 )
 from ..lighting.lit import lighting_of
 from ..scene.boxes import Boxed, box_block
+from .bounds import confine_to_box
 
 _FINE_UP_TO = 1200  # rows of the picture; above this height the march's resolution is halved again
 
@@ -33,6 +34,7 @@ class Air(Boxed, SceneNode, PixelNode):
     """
 
     march_divisor: ClassVar[int]  # divides the picture's width and height, to give those of the march
+    is_confined: ClassVar[bool] = False  # partial frames redraw only its box; `TYPE_march` must use `redrawn_texel`
 
     color = Input(LUMINANCE)
     shading = Input(SHADING, "The lighting context, which lights the volume.")
@@ -48,7 +50,9 @@ class Air(Boxed, SceneNode, PixelNode):
         divisor = self.march_divisor * (1 if passes.specialise_on(lambda _, frame: frame.size[1] <= _FINE_UP_TO) else 2)
         corners, marched = box_block(passes, box, assets), passes.texture("marched", "rgba16float", Screen(divisor))
         shading = passes.value(self.shading)
-        reads = lighting_of(shading), {"box": corners, **constants(DIVISOR=divisor)}
+        if self.is_confined:
+            confine_to_box(passes, self.color, self.shading, box)
+        reads = lighting_of(shading), passes.redrawing(), {"box": corners, **constants(DIVISOR=divisor)}
         passes.compute(f"{self.shader_name()}_march", reads=[reads], writes={"result": marched}, label="march")
         camera, depth = shading.member("camera", PortValue).member("camera", UniformBlock), shading["depth"]
         assert isinstance(depth, Image)

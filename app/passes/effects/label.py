@@ -1,11 +1,13 @@
 from __future__ import annotations
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ... import sdk
+from ...graph.nodes.redrawing import Rect
 from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.sizes import Size
 from ...media.fonts import FIELD_SPREAD, fonts_from
@@ -17,6 +19,7 @@ from ...sdk import (
     DEPTH,
     SCENE,
     Builder,
+    CameraState,
     Categories,
     FileError,
     Fixed,
@@ -30,6 +33,7 @@ from ...sdk import (
 from ..post.glyphs import GlyphStyle
 from ..post.lettering import Lettering
 from ..scene.boxes import Boxed
+from .bounds import screen_bounds
 
 _EM, _MARGIN, _STEP = 64, 32, 256  # in texels of the canvas, whose sides are multiples of _STEP
 _WIDEST_TIME = -1e9  # a time that takes many digits to write, so that the canvas has room for any other
@@ -78,6 +82,16 @@ class Label(Boxed, Lettering, type="label", category=Categories.EFFECTS, needs_s
             placed = {"center": center + front * sides[2] / 2, "right": right, "up": up, "size": sides[:2]}
             return {**placed, "margin": _MARGIN, "spread": FIELD_SPREAD}
 
+        def bounds(node: Label, frame: Frame) -> Rect | None:
+            drawn, plane = lettered.fill(node, frame), face(node, frame)
+            texels_per_metre = max(*np.divide(drawn["size"], sides[:2]), 1e-9)
+            ends = (np.array([drawn["low"], drawn["high"]]) - _MARGIN - np.divide(drawn["size"], 2)) / texels_per_metre
+            offsets = np.array([x * plane["right"] - y * plane["up"] for x, y in product(*ends.T)])
+            return screen_bounds(
+                assets.geometry.origin + plane["center"] + offsets, frame.state(node.camera, CameraState)
+            )
+
+        passes.confine(self.color, bounds)
         canvas = passes.texture("canvas", "rgba8unorm", Fixed(*self._canvas_size(passes)))
         passes.keep(canvas)
         lettered = self.lettered(passes, canvas, GlyphStyle(_EM, field=True), lambda *_: (_MARGIN, _MARGIN))

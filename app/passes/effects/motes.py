@@ -3,6 +3,8 @@ from __future__ import annotations
 from ...sdk import Categories, param
 from .particles import Particles
 
+_LARGEST_SPLAT = 8  # a radius in pixels; LARGEST_MOTE in shaders/effects/motes_draw.wgsl
+
 
 class Motes(Particles, type="motes", category=Categories.EFFECTS):
     """Dust particles that drift in a box and light up in the sun. They belong after TAA, which would smear them."""
@@ -17,3 +19,6 @@ class Motes(Particles, type="motes", category=Categories.EFFECTS):
     drift: float = param(
         0.012, range=(0, 10), slider=(0, 0.1), unit="m/s", doc="The approximate speed of the fastest mote."
     )
+
+    def overhang(self) -> tuple[float, float]:
+        return 0, _LARGEST_SPLAT

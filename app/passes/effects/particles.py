@@ -8,6 +8,7 @@ from ...graph.nodes.sizes import FULL_SCREEN
 from ...sdk import LUMINANCE, SCENE, SHADING, Builder, Frame, Groups, Input, Output, SceneAssets, SceneNode, param
 from ..lighting.lit import lighting_of
 from ..scene.boxes import Boxed, box_block, place
+from .bounds import confine_to_box
 
 _CYCLE = 1024  # the seconds after which all motion repeats; CYCLE in shaders/effects/drift.wgsl
 
@@ -47,6 +48,7 @@ class Particles(Boxed, SceneNode):
         if box is None or not self.count:
             passes.provide(self.result, passes.image(self.color))
             return
+        confine_to_box(passes, self.color, self.shading, box, type(self).overhang)
         reads = lighting_of(passes.value(self.shading)), self.color, {"box": box_block(passes, box, assets)}
         width, height = passes.pixels()
         blank = passes.buffer("splats", "atomic<u32>", 4 * width * height)
@@ -61,7 +63,11 @@ class Particles(Boxed, SceneNode):
         )
         groups = Groups(-(-self.count // self.particles_per_group))
         passes.compute(f"{shader}_draw", reads=[reads], writes={"splats": drawn}, label="draw", threads=groups)
-        passes.compute(shader, reads=[reads, {"splats": drawn}], writes=[self.result])
+        passes.compute(shader, reads=[reads, passes.redrawing(), {"splats": drawn}], writes=[self.result])
+
+    def overhang(self) -> tuple[float, float]:
+        """How far a particle can reach out of the box: in metres, and then in further pixels."""
+        raise NotImplementedError
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         own = {"phase": self.time_scale * frame.time / _CYCLE % 1, "key": frame.seed, "total": self.count}

@@ -19,3 +19,6 @@ class Petals(Particles, type="petals", category=Categories.EFFECTS):
     fall: float = param(
         0.3, range=(0, 20), slider=(0, 2), unit="m/s", doc="The speed at which the fastest petal falls."
     )
+
+    def overhang(self) -> tuple[float, float]:
+        return self.length, 0

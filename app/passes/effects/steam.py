@@ -16,6 +16,7 @@ class Steam(Air, type="steam", category=Categories.EFFECTS):
     """
 
     march_divisor = 1
+    is_confined = True
 
     density: float = param(
         1.0,

@@ -141,7 +141,9 @@ class Lettering(PixelNode):
             glyphs=f"array<vec4f, {2 * capacity}>",
         )
         reads: Symbols = {"atlas": atlas.picture, "lettering": passes.uniform(struct, placements)}
-        passes.compute("post/compose/letters", reads=[reads], writes={"result": canvas}, label="letters")
+        passes.compute(
+            "post/compose/letters", reads=[reads, passes.redrawing()], writes={"result": canvas}, label="letters"
+        )
         return passes.uniform(_LETTERED, placements)
 
     def _required_glyphs(self, fonts: tuple[Font, ...]) -> tuple[set[Glyph], int, str]:

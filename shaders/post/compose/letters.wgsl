@@ -8,11 +8,13 @@ var<workgroup> nearby: array<atomic<u32>, WORDS>;  // a bit for each glyph that 
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(
-    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_id) local: vec3u,
     @builtin(workgroup_id) group: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let low = vec2f(group.xy * WORKGROUP);
+    let corner = redrawn_texel(group.xy * WORKGROUP);
+    let id = corner + local.xy;
+    let low = vec2f(corner);
     let high = low + f32(WORKGROUP);
     if any(high <= u.lettering.low) || any(low >= u.lettering.high) { return; }
     if thread < WORDS { atomicStore(&nearby[thread], 0u); }
@@ -28,12 +30,12 @@ fn main(
         for (var bits = atomicLoad(&nearby[word]); bits != 0u; bits &= bits - 1u) {
             let row = 2u * (32u * word + firstTrailingBit(bits));
             let box = vec4i(u.lettering.glyphs[row]);
-            let within = (vec2i(id.xy) + 1) * scale - 1 - box.xy;
+            let within = (vec2i(id) + 1) * scale - 1 - box.xy;
             if all(within >= vec2i(0)) && all(within < box.zw) {
                 let texel = textureLoad(atlas, vec2i(u.lettering.glyphs[row + 1u].xy) + within, 0);
                 most = select(most, texel, texel.r > most.r);
             }
         }
     }
-    if all(id.xy < textureDimensions(result)) { textureStore(result, id.xy, most); }
+    if all(id < textureDimensions(result)) { textureStore(result, id, most); }
 }

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .... import sdk
+from ....graph.nodes.redrawing import Rect
 from ....media.typesetting import TextBlock
 from ....scene.model import Vec3
 from ....sdk import Argument, Builder, Categories, Frame, param
@@ -34,11 +35,18 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         em = self.size * passes.pixels()[1] / 1080
+        drop = max(round(em / 20), 1)
 
         def corner(node: Text, frame: Frame, block: TextBlock) -> tuple[float, float]:
             return node.corner_in(frame.size, em * block.width, em * block.height)
 
+        def bounds(node: Text, frame: Frame) -> Rect:
+            drawn, (width, height) = lettered.fill(node, frame), frame.size
+            (left, top), (right, bottom) = drawn["low"].tolist(), (drawn["high"] + drop).tolist()
+            return left / width, top / height, right / width, bottom / height
+
+        passes.confine(self.color, bounds)
         canvas = passes.texture("canvas", "rgba8unorm")
         passes.keep(canvas)
         lettered = self.lettered(passes, canvas, GlyphStyle(em, 4 if em < _SUBPIXEL_BELOW else 1), corner)
-        return [canvas, lettered, f"{max(round(em / 20), 1)}i"]
+        return [canvas, lettered, f"{drop}i"]

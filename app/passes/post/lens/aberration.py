@@ -21,3 +21,6 @@ class Aberration(PixelNode, type="aberration", category=Categories.LENS):
 
     def is_identity(self) -> bool:
         return self.amount == 0
+
+    def gather_radius(self) -> float:
+        return abs(self.amount) * 4 / 3  # the outermost wavelength

@@ -15,3 +15,6 @@ class Sharpen(DisplayNode, type="sharpen", category=Categories.LENS):
 
     def is_identity(self) -> bool:
         return self.amount == 0
+
+    def gather_radius(self) -> float:
+        return 1

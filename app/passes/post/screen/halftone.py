@@ -24,3 +24,6 @@ class Halftone(DisplayNode, type="halftone", category=Categories.SCREEN):
     )
     ink: Vec3 = color("#17151c", doc="The colour of the single ink, or of the black ink with cmyk.")
     paper: Vec3 = color("#f6f0e0", doc="The colour of the paper.")
+
+    def gather_radius(self) -> float:
+        return 0.22 * self.dot

@@ -29,3 +29,6 @@ class OneBit(DisplayNode, type="one_bit", category=Categories.SCREEN):
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [blue_noise()]
+
+    def gather_radius(self) -> float:
+        return self.size

@@ -20,3 +20,6 @@ class Cavity(EdgeNode, type="cavity", category=Categories.STYLIZE):
 
     def is_identity(self) -> bool:
         return self.strength == 0
+
+    def gather_radius(self) -> float:
+        return self.distance

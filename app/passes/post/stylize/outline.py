@@ -26,3 +26,6 @@ class Outline(EdgeNode, type="outline", category=Categories.STYLIZE):
 
     def is_identity(self) -> bool:
         return self.alpha == 0 or self.thickness == 0
+
+    def gather_radius(self) -> float:
+        return 0.6 * self.thickness

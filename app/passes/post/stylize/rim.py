@@ -23,3 +23,6 @@ class Rim(EdgeNode, type="rim", category=Categories.STYLIZE):
 
     def is_identity(self) -> bool:
         return self.strength == 0
+
+    def gather_radius(self) -> float:
+        return self.width
