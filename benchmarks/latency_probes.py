@@ -20,8 +20,8 @@ _FIRST_LOOK_SECONDS = 3  # from the first picture to the first edit
 _CHOOSING_SECONDS = 0.5  # from highlighting a node type to pressing Enter
 _WARMING_SECONDS, _IDLE_SECONDS = 1.5, 2  # after the last edit: left for warming, and then watched
 _CUT = ("lit.occlusion", "lit.shadow", "lit.lights", "occlusion.probes", "ssr.velocity", "taa.reactive")
-_INSERTED = {"bloom": "exposure", "grain": "tone", "sharpen": "tone", "sepia": "vignette", "lens": "exposure"}
-_PASTED = {"duotone": "tone", "posterize": "vignette"}  # nothing announces these, so they cannot be warmed
+_INSERTED = {"bloom": "exposure", "grain": "tone", "sharpen": "tone", "sepia": "tone", "halation": "exposure"}
+_PASTED = {"duotone": "tone", "posterize": "tone"}  # nothing announces these, so they cannot be warmed
 
 
 def run(package: str, main: Callable[[list[str]], int], probe: str, option: str, *flags: str) -> int:
