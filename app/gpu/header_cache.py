@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import marshal
+import re
 import sys
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
@@ -25,7 +26,8 @@ from ..outputs import made_folder, write_file
 from ..paths import cache_root
 
 _BACKEND = "wgpu.backends.wgpu_native"
-_CHECKED_RELEASES = "0.33."  # before adding a series, read how its `_ffi.py` makes the FFI, and each use of `ffi`
+# Before adding a series, read how its `_ffi.py` makes the FFI, and each use of `ffi`.
+_CHECKED_RELEASES = re.compile(r"0\.33\.\d+")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -45,7 +47,7 @@ def import_backend() -> None:
     It briefly replaces `cffi.FFI`, so it is for the start of Frameloom's own processes, and never for a product's.
     """
     header = Path(wgpu.__file__).parent / "resources" / "combined_header.h"
-    if _BACKEND in sys.modules or not (wgpu.__version__.startswith(_CHECKED_RELEASES) and header.is_file()):
+    if _BACKEND in sys.modules or not (_CHECKED_RELEASES.fullmatch(wgpu.__version__) and header.is_file()):
         return
     key = hashlib.sha256(f"{cffi.__version__} {sys.version}".encode() + header.read_bytes()).hexdigest()[:16]
     path = cache_root() / "headers" / f"{key}.bin"

@@ -3,8 +3,8 @@
 wgpu-py checks and rebuilds every descriptor on every call, which is a third of a frame's CPU time. Here descriptors are
 built once. wgpu-native still validates them, and reports a fault when the encoder is finished.
 
-No other module may use a private part. public_api.py defines the same names without them, so a change here needs its
-counterpart there. Import the names from backend.py, which chooses between the two.
+No other module may use a private part, though header_cache.py speeds up their import. public_api.py defines the same
+names without them, so a change here needs its counterpart there. Import the names from backend.py, which chooses.
 """
 
 from __future__ import annotations

@@ -3,10 +3,11 @@ import subprocess
 import sys
 
 import numpy as np
+import wgpu
 from PIL import Image
 
 import frameloom
-from frameloom.gpu.header_cache import _read
+from frameloom.gpu.header_cache import _read, import_backend
 
 COMMAND = """
 import sys
@@ -36,3 +37,12 @@ def test_a_second_run_parses_no_header_and_a_damaged_cache_is_not_used(tmp_path,
     assert not parses()
     cached.write_bytes(cached.read_bytes().replace(b"WGPUColor", b"WGPUColas"))
     assert _read(cached) is None
+
+
+def test_an_unchecked_release_of_wgpu_is_left_to_import_itself(tmp_path, monkeypatch):
+    monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path))
+    monkeypatch.setattr(wgpu, "__version__", "0.34.0")
+    monkeypatch.delitem(sys.modules, "wgpu.backends.wgpu_native", raising=False)
+    import_backend()
+    assert "wgpu.backends.wgpu_native" not in sys.modules
+    assert not list(tmp_path.iterdir())
