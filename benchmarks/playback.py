@@ -59,11 +59,11 @@ def play(preview: Preview, seconds: float) -> str:
 
 
 def run_baseline(checkout: Path, arguments: list[str]) -> None:
-    """Runs this script on the package of another checkout."""
+    """Runs a script, which is the first argument, on the package of another checkout."""
     with TemporaryDirectory() as folder:
         Path(folder, "frameloom").symlink_to(checkout.resolve() / "app")
         search = os.pathsep.join(filter(None, (folder, os.environ.get("PYTHONPATH"))))
-        subprocess.run([sys.executable, __file__, *arguments], env={**os.environ, "PYTHONPATH": search}, check=True)
+        subprocess.run([sys.executable, *arguments], env={**os.environ, "PYTHONPATH": search}, check=True)
 
 
 def main() -> None:
@@ -91,7 +91,7 @@ def main() -> None:
     if options.baseline:
         print(f"baseline, {options.baseline}:", flush=True)
         sizes = (f"{width}x{height}" for width, height in options.size)
-        run_baseline(options.baseline, ["--no-bench", "--seconds", str(options.seconds), "--size", *sizes])
+        run_baseline(options.baseline, [__file__, "--no-bench", "--seconds", str(options.seconds), "--size", *sizes])
 
 
 if __name__ == "__main__":

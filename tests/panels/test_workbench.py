@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -321,3 +322,18 @@ def test_timing_an_edit_to_the_finish_keeps_the_traces_samples(open_editor, smal
         "exposure + tone + vignette + output"
     }
     assert len(log) > count + 30
+
+
+def test_a_slow_gpu_is_named_and_both_times_are_shown(graded):
+    panel, log = graded.window.timings, graded.preview.stopwatch.log
+    graded.window.show_panel("Timings")
+    graded.settle()
+    assert panel.table.isColumnHidden(4)
+    log.note_edit()
+    passes = (replace(log[-1].passes[0], start_ms=0, ms=9),)
+    log.add(log.workload, replace(log[-1], gpu_ms=9, passes=passes, slowdown=3))
+    panel.refresh()
+    assert not panel.table.isColumnHidden(4)
+    assert (panel.table.rows[0].cells[1], panel.table.rows[0].cells[4]) == ("3.00", "9.00")
+    assert "3.0 times as long as at full speed" in panel.caption.text()
+    assert panel.node_times["bw"].ms == 3

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from ...profiling.reports import TOTALS, Workload, summarize
 
 FRAMES_KEPT = 1200
 FRAMES_COUNTED = 120  # statistics cover at most this many recent frames
+_SIZES_KEPT = 4  # for example that at rest, and the lower ones of a moving picture
 
 Percentiles = dict[str, float | None]
 
@@ -42,6 +43,13 @@ class _LoggedFrame:
     counters: Mapping[str, float] | None
 
 
+class _PassHistory(NamedTuple):
+    """A pass's latest times in one revision, each as measured and with its frame's slowdown."""
+
+    revision: int
+    samples: deque[tuple[float | None, float]]
+
+
 class TimingLog:
     """A ring buffer of frame timings, oldest first.
 
@@ -54,6 +62,7 @@ class TimingLog:
         self.count = 0  # the number of frames ever added
         self._frames: deque[_LoggedFrame] = deque(maxlen=FRAMES_KEPT)
         self._revision = 0
+        self._passes: dict[Size, dict[str, _PassHistory]] = {}  # by size, the latest last, and then by name
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -70,6 +79,7 @@ class TimingLog:
             if timings:
                 self._frames.append(_LoggedFrame(workload.size, self._revision, timings, workload.counters))
                 self.count += 1
+                self._add_passes(workload.size, timings)
 
     def note_edit(self) -> None:
         """Starts a new revision. A pass's earlier times count only until it has been timed in the new revision."""
@@ -100,14 +110,12 @@ class TimingLog:
         return heights / [frame.timings.slowdown for frame in frames]
 
     def by_pass(self, *, measured: bool = False) -> dict[str, Percentiles]:
-        """Returns each pass's percentiles, from the latest revision in which it ran."""
-        samples: dict[str, dict[int, list[float | None]]] = {name: {} for name, _ in self.workload.passes}
-        for frame in self._comparable():
-            slowdown = 1 if measured else frame.timings.slowdown
-            for step in frame.timings.passes:
-                samples.get(step.name, {}).setdefault(frame.revision, []).append(step.ms and step.ms / slowdown)
+        """Returns each pass's percentiles, from the latest revision in which it ran, however long ago that was."""
+        known = self._passes.get(self._frames[-1].size, {}) if self._frames else {}
+        samples = {name: known[name].samples if name in known else () for name, _ in self.workload.passes}
         return {
-            name: percentiles(revisions[max(revisions)] if revisions else ()) for name, revisions in samples.items()
+            name: percentiles(ms if measured else ms and ms / slowdown for ms, slowdown in each)
+            for name, each in samples.items()
         }
 
     def cached(self) -> set[str]:
@@ -125,8 +133,13 @@ class TimingLog:
 
     def totals(self, *, measured: bool = False) -> dict[str, Percentiles]:
         """Returns the percentiles of each whole-frame total, by its name."""
-        whole = [timings if measured else timings.at_full_speed() for timings in self.whole_frames()]
-        return {name: percentiles(getattr(timings, key) for timings in whole) for name, key in TOTALS.items()}
+
+        def total(timings: Timings, key: str) -> float | None:
+            ms: float | None = getattr(timings, key)
+            return ms if measured or ms is None or key == "cpu_ms" else ms / timings.slowdown
+
+        whole = self.whole_frames()
+        return {name: percentiles(total(timings, key) for timings in whole) for name, key in TOTALS.items()}
 
     def by_node(self, by_pass: dict[str, Percentiles], document: Document) -> dict[str, NodeTime]:
         """Sums the passes' times for each node and group, and checks the sum of their p95 times against its budget."""
@@ -153,6 +166,15 @@ class TimingLog:
         for times, by_pass in ((summary, self.by_pass(measured=True)), (summary["at_full_speed"], self.by_pass())):
             times["passes"] = [{**step, **by_pass[step["name"]]} for step in times["passes"]]
         return summary
+
+    def _add_passes(self, size: Size, timings: Timings) -> None:
+        known = self._passes[size] = self._passes.pop(size, {})
+        for step in timings.passes:
+            if step.name not in known or known[step.name].revision != self._revision:
+                known[step.name] = _PassHistory(self._revision, deque(maxlen=FRAMES_COUNTED))
+            known[step.name].samples.append((step.ms, timings.slowdown))
+        if len(self._passes) > _SIZES_KEPT:
+            del self._passes[next(iter(self._passes))]
 
     def _comparable(self) -> list[_LoggedFrame]:
         """Returns the recent frames that have the newest frame's resolution, oldest first."""

@@ -212,7 +212,8 @@ class TimingPanel(QWidget):
             if step
             else f"{len(frame.passes)} pass{'es' * (len(frame.passes) != 1)}, and {outside} ms between"
         )
-        gpu += f" ({theme.milliseconds(timed.gpu_ms)} measured)" * (timed.slowdown > 1)
+        if timed.slowdown > 1 and not step:
+            detail = f"Measured: {theme.milliseconds(timed.gpu_ms)} ms, {timed.slowdown:.1f} times as long"
         self.readout.setText(f"Frame {frame.frame}: GPU {gpu}, CPU {cpu} ms\n{detail}")
 
     def _select_nodes(self) -> None:

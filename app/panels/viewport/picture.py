@@ -13,6 +13,7 @@ from qtpy.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -31,6 +32,7 @@ ZOOMS = (1, 2, 4, 8, 16)  # screen pixels per picture pixel
 _WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one undo step
 _CLICK_PIXELS = 3  # a press that moves less than this is a click, not a drag
 _WIPE_REACH = 10
+_MOST_FILTERED_PIXELS = 1920 * 1080  # during playback; a core filters about 100 million in a second
 _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
 
 
@@ -111,7 +113,8 @@ class Picture(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, preview = QPainter(self), self._preview
-        painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+        if not self.images:
+            painter.fillRect(self.rect(), QColor(theme.BACKDROP))
         for index in range(len(self.images)):
             self._paint_image(painter, index)
         area = QRectF(self.rect()).adjusted(12, 10, -12, -10)
@@ -186,18 +189,22 @@ class Picture(QWidget):
         image, place = self.images[index], self.place_of(index)
         size = (place.size() * self.devicePixelRatioF()).toSize()
         scale = size.width() / image.width()
-        if scale < 0.7:  # the painter's bilinear filter would skip pixels, and so alias
+        # The painter's bilinear filter skips pixels, and so aliases, but only it is fast enough for playback.
+        if scale < 0.7 and not self._preview.playing:
             if index not in self._reduced or self._reduced[index].size() != size:
                 self._reduced[index] = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             image = self._reduced[index]
         painter.save()
-        painter.setClipRect(
-            self._cell_of(index) if self.side_by_side or not index else QRectF(0, 0, self._divider(), self.height())
-        )
+        clip = self._cell_of(index) if self.side_by_side or not index else QRectF(0, 0, self._divider(), self.height())
+        last_frame, backdrop = self._preview.last_frame, QRegion(clip.toRect() if index else self.rect())
+        if not index and last_frame and not last_frame.is_transparent:  # filling 4K takes half as long as drawing it
+            backdrop -= QRegion(place.intersected(clip).toAlignedRect().adjusted(1, 1, -1, -1))
+        painter.setClipRegion(backdrop)
         painter.fillRect(self.rect(), QColor(theme.BACKDROP))
-        painter.setRenderHint(
-            QPainter.RenderHint.SmoothPixmapTransform, self._preview.divisor > 1 or not (self.zoom or scale >= 2)
-        )
+        painter.setClipRect(clip)
+        is_smooth = self._preview.divisor > 1 or not (self.zoom or scale >= 2)
+        is_too_slow = self._preview.playing and scale < 1 and size.width() * size.height() > _MOST_FILTERED_PIXELS
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smooth and not is_too_slow)
         painter.drawImage(place, image)
         painter.restore()
 

@@ -1,6 +1,9 @@
-import numpy as np
+from dataclasses import replace
 
-from frameloom.editor.preview.timing_log import NodeTime, TimingLog
+import numpy as np
+import pytest
+
+from frameloom.editor.preview.timing_log import FRAMES_KEPT, NodeTime, TimingLog
 from frameloom.gpu.timings import PassTiming, Timings
 from frameloom.graph.document.model import Budget, Document
 from frameloom.profiling.reports import Workload
@@ -46,3 +49,21 @@ def test_an_edit_replaces_the_times_of_the_passes_that_ran_since_and_budgets_fla
     times = log.by_node(log.by_pass(), Document(budget=Budget(None, None, {"lit": 5, "tone": 2})))
     assert (times["lit"], times["tone"]) == (NodeTime(4, False, cached=True), NodeTime(3, True, over_budget=True))
     assert log.totals()["GPU frame"]["p50"] == 6
+
+
+def test_a_pass_keeps_its_time_for_however_long_it_is_cached():
+    log = TimingLog()
+    log.add(workload(), timings(lit=4, tone=1))
+    for _ in range(FRAMES_KEPT + 1):
+        log.add(workload(), timings(tone=1))
+    assert log.by_pass()["lit"]["p50"] == 4
+
+
+def test_times_and_budgets_are_at_full_speed_with_the_measured_times_beside_them():
+    log = TimingLog()
+    log.add(workload(), replace(timings(lit=9, tone=2), slowdown=3))
+    assert (log.by_pass()["lit"]["p50"], log.by_pass(measured=True)["lit"]["p50"], log.slowdown()) == (3, 9, 3)
+    assert [times["p50"] for times in log.totals().values()] == pytest.approx([1 / 3, 4, 0.5])
+    assert log.totals(measured=True)["GPU frame"]["p50"] == 12
+    assert log.heights().sum() == pytest.approx(4)
+    assert not log.by_node(log.by_pass(), Document(budget=Budget(None, None, {"lit": 5})))["lit"].over_budget
