@@ -15,7 +15,7 @@ from .backend import ComputeRecording, Step, own_shader_module
 
 # Each round needs the one before, and none touches memory, so the time is a fixed number of clock cycles on any GPU.
 _REFERENCE = """
-const ROUNDS = 768u;
+const ROUNDS = 384u;
 
 @group(0) @binding(0) var<storage, read_write> sink: vec4f;
 
