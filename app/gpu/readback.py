@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class _Band(NamedTuple):
 
 
 class Readback:
-    """An array that is on its way from the GPU. Take it once, with `result` or `copy_into`."""
+    """An array that is on its way from the GPU. Take it once, with `result`, `copy_into` or `start_copying`."""
 
     def __init__(
         self, shape: tuple[int, ...], dtype: str, bands: Sequence[_Band], release: Callable[[wgpu.GPUBuffer], None]
@@ -68,15 +69,49 @@ class Readback:
 
     def copy_into(self, array: NDArray[Any]) -> None:
         """Waits for the GPU, and copies straight from its mapped memory into a contiguous array of this shape."""
+        for band in self._bands:
+            band.mapping.sync_wait()
+        with deferring_interrupts():  # the memory must stay mapped until every thread has done
+            self.start_copying(array).finish()
+
+    def start_copying(self, array: NDArray[Any]) -> Copying:
+        """Does what `copy_into` does, but leaves a large copy to other threads."""
         assert self._bands, "a readback can be taken only once"
-        bands, self._bands = self._bands, ()
+        bands, self._bands, copying = self._bands, (), Copying()
         rows = array.view(np.uint8).reshape(sum(band.rows for band in bands), -1)
         for band in bands:
             band.mapping.sync_wait()
-            with backend.mapped(band.buffer, band.rows * band.stride) as data:
-                _copy(rows[: band.rows], np.frombuffer(data, np.uint8).reshape(band.rows, -1)[:, : rows.shape[1]])
+            copying.cleanup.callback(self._release, band.buffer)  # only once unmapped, or submitting it would abort
+            data = copying.cleanup.enter_context(backend.mapped(band.buffer, band.rows * band.stride))
+            copying.add(rows[: band.rows], np.frombuffer(data, np.uint8).reshape(band.rows, -1)[:, : rows.shape[1]])
             rows = rows[band.rows :]
-            self._release(band.buffer)  # not after Ctrl+C, which may leave it mapped: submitting it then would abort
+        return copying
+
+
+class Copying:
+    """Copies out of mapped buffers that may still be under way. Its owner must call `finish`."""
+
+    def __init__(self) -> None:
+        self.cleanup = ExitStack()
+        self._parts: list[Future[None]] = []
+
+    @property
+    def ready(self) -> bool:
+        return all(part.done() for part in self._parts)
+
+    def add(self, target: NDArray[np.uint8], source: NDArray[np.uint8]) -> None:
+        if parts := min(target.nbytes // _BYTES_A_THREAD, _COPY_THREADS):
+            pairs = zip(np.array_split(target, parts), np.array_split(source, parts), strict=True)
+            self._parts += [_copiers.submit(np.copyto, *pair) for pair in pairs]
+        else:
+            target[:] = source
+
+    def finish(self) -> None:
+        """Waits for the copies, and hands the buffers back."""
+        wait(self._parts)
+        with self.cleanup:
+            for part in self._parts:
+                part.result()
 
 
 class Reader:
@@ -128,15 +163,6 @@ class Reader:
 
     def _release(self, buffer: wgpu.GPUBuffer) -> None:
         self._free = [*self._free, buffer][-_BUFFERS_KEPT:]
-
-
-def _copy(target: NDArray[np.uint8], source: NDArray[np.uint8]) -> None:
-    parts = min(target.nbytes // _BYTES_A_THREAD, _COPY_THREADS)
-    if parts < 2:
-        target[:] = source
-        return
-    with deferring_interrupts():  # the source must stay mapped until every thread has done
-        list(_copiers.map(np.copyto, np.array_split(target, parts), np.array_split(source, parts)))
 
 
 def _stride_of(texture: wgpu.GPUTexture, width: int) -> int:

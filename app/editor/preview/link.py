@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from time import monotonic
 
+from ...graph.document.model import Document
 from ...inspection.frame_inspector import Pixels
 from ..render_process.deltas import DeltaCodec
 from ..render_process.frame_in_flight import pictures_in
@@ -99,7 +100,7 @@ class Link:
         """Requests a frame."""
         name, memory = self._ring.lend(4 * request.box[0] * request.box[1] * (2 if request.other else 1))
         serial, delta = next(self._serials), self._deltas.encode(request.document)
-        self._send(Order(serial, replace(request, document=delta[0]), delta, name, self._ring.names))
+        self._send(Order(serial, replace(request, document=Document()), delta, name, self._ring.names))
         self._drawing[serial] = request, memory
 
     def ask(self, query: Query) -> None:

@@ -22,7 +22,9 @@ from .messages import FrameTimes, RenderedFrame
 from .side import Submitted
 
 if TYPE_CHECKING:
-    from ...gpu.readback import Readback
+    from ...gpu.readback import Copying, Readback
+
+_PATIENCE_SECONDS = 0.05  # a moving frame's times wait this long for later frames to fetch them, which saves a submit
 
 
 def open_slot(name: str) -> SharedMemory:
@@ -59,27 +61,40 @@ class FrameInFlight:
     counters: Counters
     is_moving: bool
     started: float  # a reading of `perf_counter`, from which on the frame had the GPU
-    _seconds: float = field(default=0, init=False)
+    finished: float | None = field(default=None, init=False)  # when the GPU was seen to have finished it
+    _copies: list[Copying] = field(default_factory=list, init=False)
     _is_counting: bool = field(default=False, init=False)
 
-    @property
-    def has_pictures(self) -> bool:
-        return all(isinstance(picture, np.ndarray) or picture.ready for picture in self.pictures)
+    def write_pictures(self, memory: Any) -> bool:
+        """Moves the pictures on towards a buffer of bytes without waiting, and returns True once they are there."""
+        if self.finished is None:
+            if not all(isinstance(picture, np.ndarray) or picture.ready for picture in self.pictures):
+                return False
+            self.finished = perf_counter()
+            for shared, picture in zip(pictures_in(memory, self.rendered.pictures), self.pictures, strict=True):
+                if isinstance(picture, np.ndarray):
+                    shared[:] = picture
+                else:
+                    self._copies.append(picture.start_copying(shared))
+        if is_written := all(copying.ready for copying in self._copies):
+            self.finish_writing()
+        return is_written
 
-    def write_pictures(self, memory: Any) -> None:
-        """Copies the pictures into a buffer of bytes. Call it as soon as `has_pictures`."""
-        waited = [each.seconds for each in self.submitted if each.seconds is not None]
-        self._seconds = sum(waited) if waited else perf_counter() - self.started
-        for shared, picture in zip(pictures_in(memory, self.rendered.pictures), self.pictures, strict=True):
-            np.copyto(shared, picture) if isinstance(picture, np.ndarray) else picture.copy_into(shared)
+    def finish_writing(self) -> None:
+        """Waits for any copy that `write_pictures` has started."""
+        while self._copies:
+            self._copies.pop().finish()
 
     def times(self) -> FrameTimes | None:
         """Returns the frame's cost once the GPU has told it, and None before. It gives the cost only once."""
         if not self._is_counting:  # only now, so that the picture has not had to wait for it
             self._is_counting = True
             self.counters.start(self.is_moving)
-        arrived = [each.side.has_timings(each) for each in self.submitted]
+        hurry = not self.is_moving or perf_counter() - self.started > _PATIENCE_SECONDS
+        arrived = [each.side.has_timings(each, hurry) for each in self.submitted]
         if not (all(arrived) and (workload := self.counters.counted())):
             return None
         timings, *other = (each.side.take_timings(each) for each in self.submitted)
-        return FrameTimes(self.rendered.serial, workload, timings, other[0] if other else None, self._seconds)
+        waited = [each.seconds for each in self.submitted if each.seconds is not None]
+        seconds = sum(waited) if waited else (self.finished or self.started) - self.started
+        return FrameTimes(self.rendered.serial, workload, timings, other[0] if other else None, seconds)

@@ -60,7 +60,7 @@ class Order:
     """A `Request` as it travels: with only the nodes that have changed, and with a place for its pictures."""
 
     serial: int
-    request: Request  # its document has no nodes
+    request: Request  # its document is empty
     delta: Delta
     memory: str  # the name of the shared memory that receives the pictures
     ring: tuple[str, ...]  # the names of all the shared memory that later orders may use again

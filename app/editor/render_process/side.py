@@ -89,9 +89,9 @@ class Side:
         shown = view.range or self.inspector.range_of(tap)
         return self.inspector.start_picture(tap, replace(view, range=shown), topic), shown
 
-    def has_timings(self, frame: Submitted) -> bool:
+    def has_timings(self, frame: Submitted, hurry: bool) -> bool:
         """Fetches the timings of the frames that have finished, and returns whether this one's are complete."""
-        self._arrived |= {timings.frame: timings for timings in self.engine.executor.take_timings(hurry=True)}
+        self._arrived |= {timings.frame: timings for timings in self.engine.executor.take_timings(hurry)}
         return frame.number is None or frame.number in self._arrived
 
     def take_timings(self, frame: Submitted) -> Timings | None:

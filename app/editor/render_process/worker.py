@@ -80,6 +80,13 @@ class _Worker:
 
     def run(self) -> None:
         """Serves until the connection ends, and then raises EOFError or OSError."""
+        try:
+            self._serve()
+        finally:
+            for job in self._drawing:
+                job.frame.finish_writing()
+
+    def _serve(self) -> None:
         while True:
             self._deliver_until(lambda: bool(self._inbox))
             self._server.warmer.work(self._inbox.wait)  # nothing is in flight here, unless a message is waiting
@@ -128,17 +135,18 @@ class _Worker:
                 since = perf_counter()
             if is_enough() or not (self._drawing or self._timing):
                 return
-            sleep(min(max(_PAUSE_SHARE * (perf_counter() - since), _PAUSE_SECONDS[0]), _PAUSE_SECONDS[1]))
+            least, most = _PAUSE_SECONDS
+            pause = min(max(_PAUSE_SHARE * (perf_counter() - since), least), most) if self._drawing else most
+            sleep(pause) if self._inbox else self._inbox.wait(pause)
 
     def _deliver(self) -> bool:
         """Sends the pictures and the times that have arrived, without waiting. Returns whether there were any."""
         before = len(self._drawing), len(self._timing)
-        while self._drawing and self._drawing[0].frame.has_pictures:
-            job, finished = self._drawing.popleft(), perf_counter()
-            job.frame.write_pictures(job.memory.buf)
+        while self._drawing and self._drawing[0].frame.write_pictures(self._drawing[0].memory.buf):
+            job = self._drawing.popleft()
             self._send(job.frame.rendered)
             for later in self._drawing:
-                later.frame.started = max(later.frame.started, finished)
+                later.frame.started = max(later.frame.started, job.frame.finished or 0)
             self._timing.append(job)
         while self._timing and (reply := self._cost_of(self._timing[0])):
             self._timing.popleft()
