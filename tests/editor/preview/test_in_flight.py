@@ -97,6 +97,26 @@ def test_a_fault_is_not_hidden_by_an_earlier_picture(link, graded):
     assert kinds == [Drawn, RenderFailure]
 
 
+def test_playback_keeps_frames_in_flight_and_comes_to_rest_on_the_exact_picture(graded):
+    session, in_flight = Session(), set()
+    session.adopt(presets.with_plate(chain("tape"), graded.nodes["input"].node.plate), None)
+    preview = Preview(session, size=SIZE)
+    until(lambda: not preview.busy, preview.tick)
+    held, first = preview.pixels, preview.pixels.copy()
+    preview.pacer.frame_seconds, preview.pacer.refresh_rate = 0.001, 1e6  # as on a fast GPU and display
+    preview.play(True)
+    deadline = time.monotonic() + 120
+    while (3 not in in_flight or session.time < 0.2) and time.monotonic() < deadline:
+        preview.tick()
+        in_flight.add(len(preview.link.in_flight))
+    preview.play(False)
+    until(lambda: not preview.busy, preview.tick)
+    preview.close()
+    assert max(in_flight) == 3
+    assert np.array_equal(preview.pixels, frameloom.render(session.document, time=session.time))
+    assert np.array_equal(held, first)
+
+
 def test_a_viewed_ports_new_passes_are_timed(small_scene):
     session = Session()
     document = edits.dissolved(frame(small_scene), QUICK_WITHOUT)
