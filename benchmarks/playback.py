@@ -1,6 +1,6 @@
 """Measures how many pictures a second reach the editor's process while the room plays. It needs no Qt.
 
-python benchmarks/playback.py [--size 3840x2160 1920x1080] [--refresh-rate 240] [--baseline OTHER_CHECKOUT]
+python benchmarks/playback.py [--size 3840x2160 1920x1080] [--refresh-rate 60 144 240] [--baseline OTHER_CHECKOUT]
 
 The frame time that the Timings panel would show meanwhile is printed beside that of `frameloom bench`.
 """
@@ -76,6 +76,7 @@ def main() -> None:
     options, session = parser.parse_args(), Session()
     session.adopt(frameloom.load("standard"), None)
     preview = Preview(session)
+    preview.want("thumbnails")  # as the window does
     is_paced = hasattr(preview, "pacer")
     for size in options.size:
         preview.show(size=size)

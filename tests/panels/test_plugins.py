@@ -41,7 +41,7 @@ def test_edits_of_wgsl_and_python_show_and_broken_ones_keep_the_picture(open_edi
     session, preview, remarks = editor.session, editor.preview, editor.window.remarks
     session.select(["look"])
     wait_for(editor, lambda: shows(editor, 1 - LIGHT))
-    pid, good = preview.link.pid, preview.pixels
+    pid, good = preview.link.pid, editor.settle()
 
     plugins.write("look.wgsl", pixel_function("look", "colour"))
     wait_for(editor, lambda: f"nodes.look: {wgsl}, line 2: unknown name" in remarks.text())
