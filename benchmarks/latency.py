@@ -125,6 +125,7 @@ def edits(trees: list[Tree], options: argparse.Namespace, flags: list[str]) -> N
             )
         slowest = sorted(found["edits"], key=lambda edit: -edit[2])[:8]
         print(f"{'':11}slowest: {', '.join(f'{kind} {what} {ms:.0f}' for kind, what, ms in slowest)}")
+        print(f"{'':11}refining and timing the first picture took {found['settling']:.1f} s")
         if found["idle"] is not None:
             print(f"{'':11}the render process then takes {found['idle']:.1%} of a core")
 

@@ -16,9 +16,8 @@ from types import SimpleNamespace
 from typing import Any
 
 _TICK_SECONDS = 0.001
-_FIRST_LOOK_SECONDS = 3  # from the first picture to the first edit
 _CHOOSING_SECONDS = 0.5  # from highlighting a node type to pressing Enter
-_WARMING_SECONDS, _IDLE_SECONDS = 1.5, 2  # after the last edit: left for warming, and then watched
+_WARMING_SECONDS, _IDLE_SECONDS = 1.5, 2  # once the editor is idle: left for warming, and then watched for CPU use
 _CUT = ("lit.occlusion", "lit.shadow", "lit.lights", "occlusion.probes", "ssr.velocity", "taa.reactive")
 _INSERTED = {"bloom": "exposure", "grain": "tone", "sharpen": "tone", "sepia": "tone", "halation": "exposure"}
 _PASTED = {"duotone": "tone", "posterize": "tone"}  # nothing announces these, so they cannot be warmed
@@ -112,18 +111,20 @@ def wiring_edits(module: Callable[[str], Any], document: Any) -> Iterator[tuple[
 
 
 def edits(module: Callable[[str], Any], session: Any, preview: Any, pause: float) -> dict[str, Any]:
-    """Makes each edit and then its opposite, and times each from the session to the preview's next picture."""
-    original, times = session.document, []
-    rest(preview, _FIRST_LOOK_SECONDS)
+    """Makes each edit and then its opposite, and times each from the session to the first picture that shows it."""
+    original, times, shown, started = session.document, [], watch_pictures(preview), perf_counter()
+    settle(preview)
+    settling = perf_counter() - started
+    rest(preview, _WARMING_SECONDS)
     for kind, opposite, about, edited in wiring_edits(module, original):
         if kind == "insert" and hasattr(preview, "expect"):
             settle(preview)
             preview.expect(edited)  # as the Add a node pop-up does with its highlighted row
             rest(preview, _CHOOSING_SECONDS)
         for name, document in ((kind, edited), (opposite, original)):
-            before, started = preview.pixels, perf_counter()
+            started = perf_counter()
             session.apply(document)
-            tick_until(preview, lambda before=before: preview.pixels is not before)
+            tick_until(preview, lambda document=document: shown.nodes == document.nodes)
             times.append((name, about, 1000 * (perf_counter() - started)))
             rest(preview, pause)
     settle(preview)
@@ -131,7 +132,20 @@ def edits(module: Callable[[str], Any], session: Any, preview: Any, pause: float
     before = cpu_seconds(preview.link.pid)
     rest(preview, _IDLE_SECONDS)
     after = cpu_seconds(preview.link.pid)
-    return {"edits": times, "idle": None if before is None or after is None else (after - before) / _IDLE_SECONDS}
+    idle = None if before is None or after is None else (after - before) / _IDLE_SECONDS
+    return {"edits": times, "idle": idle, "settling": settling}
+
+
+def watch_pictures(preview: Any) -> SimpleNamespace:
+    """Keeps the `nodes` of the picture on show, since frames that time the graph before an edit may arrive after it."""
+    show, shown = preview._show, SimpleNamespace(nodes=None)
+
+    def watched(drawn: Any, *pictures: Any) -> None:
+        shown.nodes = (preview._sent if pictures else drawn.request).document.nodes  # older checkouts pass pictures
+        show(drawn, *pictures)
+
+    preview._show = watched
+    return shown
 
 
 def cpu_seconds(pid: int) -> float | None:
