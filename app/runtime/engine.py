@@ -358,7 +358,7 @@ class Engine:
         for _ in range(4):
             started = perf_counter()
             timings = engine.draw_and_wait(document.time, 0, everything=True)
-            times.append(timings.gpu_ms / 1000 if timings and timings.gpu_ms else perf_counter() - started)
+            times.append(ms / 1000 if (ms := timings and timings.at_full_speed().gpu_ms) else perf_counter() - started)
         return min(times)
 
     def _issue_warnings(self) -> None:
