@@ -50,7 +50,7 @@ class Counting:
 
     def __init__(self, engine: Engine) -> None:
         last = engine.last_frame
-        self._scale = {"scale": last.frame.scale} if last and last.plan.scaler else {}
+        self._known = _known_counters(last) if last else {}
         self._started = _start_counters(engine, last) if last else []
 
     @property
@@ -62,7 +62,14 @@ class Counting:
         counted = Counter[str]()
         for each, readback in self._started:
             counted.update(each.named(*readback.result().tolist()))
-        return {**counted, **self._scale}
+        return {**counted, **self._known}
+
+
+def _known_counters(last: LastFrame) -> dict[str, float]:
+    """How much of the frame was drawn, in each of the ways in which its plan can draw less."""
+    known = {"scale": last.frame.scale} if last.plan.scaler else {}
+    known |= {"held": float(last.frame.held is not None)} if last.plan.hold else {}
+    return known | ({"redrawn": last.loaded.partial.share} if last.loaded.partial else {})
 
 
 def _start_counters(engine: Engine, last: LastFrame) -> list[tuple[CounterPass, Readback]]:

@@ -83,7 +83,8 @@ def test_closing_the_window_ends_the_render_process(open_editor, monkeypatch):
     assert not process.is_alive()
 
 
-def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open_editor, small_scene):
+def test_the_camera_moves_at_a_lower_resolution_on_the_cpu_and_then_refines(open_editor, small_scene, monkeypatch):
+    monkeypatch.setattr("frameloom.editor.preview.orbit_warp._FRAME_SECONDS", 0.04)  # too slow for warps to bridge
     live = open_editor(frame(small_scene), picture=(320, 180))  # large enough to be slow
     start, widths = live.settle(), []
     QTest.mousePress(live.picture, LEFT, pos=QPoint(20, 20))

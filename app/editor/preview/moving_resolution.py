@@ -18,8 +18,9 @@ class MovingResolution:
     nor the first frame after a change of resolution.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, frame_seconds: float = _FRAME_SECONDS) -> None:
         self.divisor = 1  # each side of a moving picture is divided by this
+        self._frame_seconds = frame_seconds
         self._previous = 0, False, 0.0  # the last frame's divisor, whether it moved, and its seconds
         self._seconds_at_rest = 0.0
         self._changed_at = -math.inf
@@ -34,19 +35,19 @@ class MovingResolution:
         if not is_moving:
             if not self._seconds_at_rest / _MARGIN <= least <= self._seconds_at_rest * _MARGIN:
                 self._seconds_at_rest, self._retry_seconds = least, _FIRST_RETRY_SECONDS
-                self.divisor, self._changed_at = _divisor_for(least), -math.inf
+                self.divisor, self._changed_at = self._divisor_for(least), -math.inf
         elif divisor == self.divisor:
             self._steer(least, most, now)
 
     def _steer(self, least: float, most: float, now: float) -> None:
         divisor, lasted = self.divisor, now - self._changed_at
-        if least > _MARGIN * _FRAME_SECONDS:
-            wanted = _divisor_for(least * divisor**2)
+        if least > _MARGIN * self._frame_seconds:
+            wanted = self._divisor_for(least * divisor**2)
         else:
             # Time grows at most as the pixels do, so this resolution is sure to fit. A finer one may fit too, where
             # much of the time is the same at any size, so it is tried now and then if it fitted at rest.
-            wanted = min(_divisor_for(_MARGIN * most * divisor**2), divisor)
-            may_retry = divisor > _divisor_for(self._seconds_at_rest) and _MARGIN * most < _FRAME_SECONDS
+            wanted = min(self._divisor_for(_MARGIN * most * divisor**2), divisor)
+            may_retry = divisor > self._divisor_for(self._seconds_at_rest) and _MARGIN * most < self._frame_seconds
             if wanted == divisor and may_retry and lasted > self._retry_seconds:
                 wanted = divisor - 1
         if wanted > divisor:
@@ -55,7 +56,6 @@ class MovingResolution:
         if wanted != divisor:
             self.divisor, self._changed_at = wanted, now
 
-
-def _divisor_for(full_seconds: float) -> int:
-    """Returns the divisor that brings a frame of this time at full resolution within the limit, by its pixel count."""
-    return min(max(math.ceil(math.sqrt(full_seconds / _FRAME_SECONDS)), 1), _MAX_DIVISOR)
+    def _divisor_for(self, full_seconds: float) -> int:
+        """The divisor that brings a frame of this time at full resolution within the limit, by its pixel count."""
+        return min(max(math.ceil(math.sqrt(full_seconds / self._frame_seconds)), 1), _MAX_DIVISOR)

@@ -37,6 +37,7 @@ from ..session.session import Change, Session
 from .file_watcher import FileWatcher
 from .link import Drawn, Link, ProcessLost, Received, Timed
 from .moving_resolution import MovingResolution
+from .orbit_warp import OrbitWarp
 from .pacing import Pacer
 from .plugin_watcher import PluginWatcher
 from .query_scheduler import QueryScheduler
@@ -101,6 +102,7 @@ class Preview:
         self._plugins_changed = False
         self._moved_at = -math.inf
         self._resolution = MovingResolution()
+        self._warp = OrbitWarp()
         self._crashes = 0  # consecutive losses of the render process
         session.subscribe(self._session_changed)
 
@@ -215,6 +217,8 @@ class Preview:
             self._reload_plugins()
         if self.link and self._has_room and self.pacer.is_due(monotonic()):
             self._send_next(self.link)
+        if warped := self._warp.next_picture(self._document, self._session.time, monotonic()):
+            self.pictures, self.divisor, has_changed = [warped[0]], warped[1], True
         if has_changed:
             self.on_change()  # last, so that the render process works while the panels refresh
 
@@ -292,17 +296,20 @@ class Preview:
         moving = self.playing or self._moving
         divisor = self._resolution.divisor if self.last_frame and self.last_frame.camera else 1
         inspects = showing.view != View() or (self._other and isinstance(self._other.source, Socket))
+        warps = divisor > 1 and showing.view == View() and not (self._other or showing.measuring)
+        resolution = self._warp.resolution.divisor if warps and self._warp.is_orbiting else divisor
         request = Request(
             self._document,
             self._session.time,
             box,
             fills_box=box == self._exact_size(),
-            divisor=divisor if moving and not showing.measuring else 1,
+            divisor=resolution if moving and not showing.measuring else 1,
             mode=AccumulationMode.FLOW if moving else AccumulationMode.HOLD,
             view=showing.view,
             other=self._other,
             fuse=showing.fuse,
             share_textures=showing.measuring and not inspects,
+            with_depth=warps,
         )
         if self._reread or request != self._asked:
             return replace(request, reread=self._reread, retime="everything" if showing.measuring else "nothing")
@@ -326,6 +333,7 @@ class Preview:
                 self.adapter, self.adapters = message.adapter, message.adapters
                 self.stopwatch.reset(message.adapter.is_cpu)
                 self.pacer.frame_seconds, self._resolution = math.inf, MovingResolution()
+                self._warp = OrbitWarp()
                 if message.warnings:
                     self.notify(" ".join(message.warnings))
             case Drawn():
@@ -351,6 +359,7 @@ class Preview:
             self._queries.plan_changed()
         self.last_frame, self.pictures, self.divisor = drawn.rendered, drawn.pictures, drawn.request.divisor
         self.faults, self._crashes = (), 0
+        self._warp.take(drawn)
         if not self.showing.override:
             self.playhead.follow(drawn.rendered.rate, drawn.rendered.timeline)
 
@@ -366,7 +375,8 @@ class Preview:
             self.pacer.frame_seconds = seconds
         if rendered.camera and rendered.drew_scene:
             is_moving = request.mode is AccumulationMode.FLOW and not self.showing.measuring
-            self._resolution.record(request.divisor, is_moving, seconds, monotonic())
+            for resolution in (self._resolution, self._warp.resolution):
+                resolution.record(request.divisor, is_moving, seconds, monotonic())
 
     def _watch_shaders(self, reply: RenderedFrame | RenderFailure) -> None:
         """Watches the plug-ins' WGSL that a reply names, unless it was read before a reload that is under way."""
@@ -388,6 +398,8 @@ class Preview:
         self.on_work()
         if change == "time" and not self.playing and self.last_frame and self.last_frame.camera:
             self._moved_at = monotonic()
+        if change == "time":
+            self._warp.note_time()
         if change == "selection":
             self._hint("selection", self._session.selection)
         if change not in ("opened", "document"):
@@ -398,6 +410,7 @@ class Preview:
                 self.showing, view=replace(self.showing.view, source=None, range=None), override=None
             )
         before, self._document = self._document, _drawable(self.showing.override or self._session.document)
+        self._warp.note_edit(before, self._document)
         self._other = other = self.showing.other
         if other and isinstance(other.source, Document):
             self._other = replace(other, source=_drawable(seen_alike(other.source, self._document)))

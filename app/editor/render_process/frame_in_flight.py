@@ -6,7 +6,7 @@ import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.shared_memory import SharedMemory
 from pathlib import Path
 from time import perf_counter
@@ -16,6 +16,7 @@ import numpy as np
 
 from ...errors import FrameloomError
 from ...graph.nodes.sizes import Size
+from ...inspection.coarse_depth import PendingDepth
 from ...inspection.frame_inspector import Pixels
 from .counters import Counters
 from .messages import FrameTimes, RenderedFrame
@@ -61,6 +62,7 @@ class FrameInFlight:
     counters: Counters
     is_moving: bool
     started: float  # a reading of `perf_counter`, from which on the frame had the GPU
+    depth: PendingDepth | None = None
     finished: float | None = field(default=None, init=False)  # when the GPU was seen to have finished it
     _copies: list[Copying] = field(default_factory=list, init=False)
     _is_counting: bool = field(default=False, init=False)
@@ -68,9 +70,11 @@ class FrameInFlight:
     def write_pictures(self, memory: Any) -> bool:
         """Moves the pictures on towards a buffer of bytes without waiting, and returns True once they are there."""
         if self.finished is None:
-            if not all(isinstance(picture, np.ndarray) or picture.ready for picture in self.pictures):
+            awaited = [*self.pictures, self.depth.readback] if self.depth else self.pictures
+            if not all(isinstance(each, np.ndarray) or each.ready for each in awaited):
                 return False
             self.finished = perf_counter()
+            self.rendered = replace(self.rendered, depth=self.depth.result()) if self.depth else self.rendered
             for shared, picture in zip(pictures_in(memory, self.rendered.pictures), self.pictures, strict=True):
                 if isinstance(picture, np.ndarray):
                     shared[:] = picture

@@ -17,6 +17,7 @@ from ...graph.document.model import Document
 from ...graph.faults import Fault
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.sizes import Size
+from ...inspection.coarse_depth import CoarseDepth
 from ...inspection.view import Range, View
 from ...media.footage import Timeline
 from ...profiling.reports import Workload
@@ -53,6 +54,7 @@ class Request:
     other: ComparisonSide | None = None
     fuse: bool = True
     share_textures: bool = False  # use texture aliasing, after which no port can be inspected
+    with_depth: bool = False  # also send the depth that the picture can be warped by; not with `share_textures`
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class RenderedFrame:
     findings: tuple[str, ...]  # lines of text to show over the picture
     plugin_files: Mapping[str, object] = field(default_factory=dict)  # the plug-ins' WGSL files, with the versions read
     serial: int = 0  # the order's
+    depth: CoarseDepth | None = None  # if the request was `with_depth`, and the frame has a camera and a depth
 
     @property
     def size(self) -> Size:

@@ -14,6 +14,7 @@ from ...graph.document.model import Document
 from ...graph.nodes.contracts.scene import SCENE, SceneAssets
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.sizes import Size
+from ...inspection.coarse_depth import DepthReader
 from ...inspection.frame_inspector import Pixels
 from ...inspection.resources import resources_of
 from ...inspection.scopes import scopes_of
@@ -41,6 +42,7 @@ class RenderServer:
     def __init__(self, engine: Engine) -> None:
         self.warmer = Warmer(engine)
         self._main = Side(engine)
+        self._depth = DepthReader(engine)
         self._other: Side | None = None
         self._warm: set[str] = set()
         self._draw_count = 0
@@ -98,7 +100,8 @@ class RenderServer:
         )
         self.warmer.follow(request.document)
         is_moving = request.mode is AccumulationMode.FLOW
-        return FrameInFlight(rendered, pictures, [frames[side] for side in sides], self._counters, is_moving, started)
+        submitted, depth = [frames[side] for side in sides], self._depth.start() if request.with_depth else None
+        return FrameInFlight(rendered, pictures, submitted, self._counters, is_moving, started, depth)
 
     def answer(self, query: Query) -> Answer:
         try:
