@@ -1,7 +1,9 @@
 """Frameloom: a GPU render graph that loads from TOML presets.
 
 `load` reads a `Preset`, whose methods edit and save it. `render` returns one image of it, `measure` times it, and a
-`Renderer` draws it frame after frame. Only the names in `__all__`, and those in `frameloom.sdk`, are public.
+`Renderer` draws it frame after frame. `diff` compares two presets, and `fit` brings one under a time budget.
+
+Only the names in `__all__`, and those in `frameloom.sdk`, are public.
 """
 
 from . import passes as _passes  # noqa: F401 (importing it registers the built-in node types)
@@ -10,8 +12,10 @@ from .gpu.timings import PassTiming, Timings
 from .graph.faults import PresetError
 from .preset import NodeType, Parameter, Preset, load, loads, node_types
 from .renderer import Renderer, measure, render
+from .tuning import Fitted, diff, fit
 
 __all__ = [
+    "Fitted",
     "FrameloomError",
     "FrameloomWarning",
     "NodeType",
@@ -21,6 +25,8 @@ __all__ = [
     "PresetError",
     "Renderer",
     "Timings",
+    "diff",
+    "fit",
     "load",
     "loads",
     "measure",

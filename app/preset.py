@@ -43,6 +43,7 @@ class Parameter:
     unit: str
     doc: str
     structural: bool  # setting it compiles the graph again
+    quality: tuple[Any, ...] = ()  # the values that `fit` chooses from, from the best to the cheapest
 
 
 @dataclass(frozen=True)
@@ -351,9 +352,8 @@ def _warned_of(document: Document) -> Preset:
 def _described(node_type: type[Node]) -> NodeType:
     def parameter(spec: Param) -> Parameter:
         low, high = spec.range or (None, None)
-        return Parameter(
-            spec.kind, deepcopy(spec.default), low, high, spec.choices, spec.unit, spec.doc, spec.structural
-        )
+        notes = spec.unit, spec.doc, spec.structural, tuple(spec.quality)
+        return Parameter(spec.kind, deepcopy(spec.default), low, high, spec.choices, *notes)
 
     return NodeType(
         node_type.type_name,

@@ -52,3 +52,15 @@ def counted(activity: str, members: Iterable[Member], total: int, *, to_the_end:
         yield member
     if to_the_end:
         tell(activity, total - 1, total)
+
+
+@contextmanager
+def as_one_step(activity: str, done: int, total: int) -> Iterator[None]:
+    """Reports one step of a long operation. Whatever reports progress within the block repeats this report instead."""
+    tell(activity, done, total)
+    outer = _listener.get()
+    token = _listener.set(outer and (lambda *_: outer(activity, done, total)))
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 
 from ..errors import FrameloomError, GpuError, warn
 from ..gpu.device import open_device
-from ..gpu.timings import NO_TIMESTAMPS, Timings, percentiles, why_missing
 from ..graph.compiler.resolve import resolve
 from ..graph.compiler.stages import compile_graph
 from ..graph.document.model import Budget, Document
 from ..graph.nodes.settings import Settings
-from ..profiling.measure import default_frames, measure
+from ..profiling.budgets import measure_limits
 from ..runtime.engine import Engine
 from . import flashes, look
 from . import options as shared
@@ -90,36 +88,6 @@ def _within_budget(
 ) -> list[tuple[bool, str]]:
     """Measures the document, and returns whether each limit of its budget is met, with a line that reports it."""
     settings = shared.sized(document, engine.settings(), options.size or budget.size)
-    if not engine.adapter.has_timestamps:
-        raise FrameloomError(f"the budget cannot be checked on {engine.adapter.name}, as {NO_TIMESTAMPS}.")
-    frames = measure(engine, document, settings, default_frames(engine), progress=with_progress)
-    where = f"at p95, at {settings.size[0]}x{settings.size[1]} on {engine.adapter.name}"
-
-    def check_time(subject: str, timed: list[Timings], ms: float | None, allowed: float) -> tuple[bool, str]:
-        if ms is None:
-            return False, f"{subject or 'the frame is '}not measured, as {why_missing(timed)}"
-        return (
-            ms <= allowed,
-            f"{subject}{'within' if ms <= allowed else 'over'} budget: {ms:.2f} ms of {allowed:g} {where}",
-        )
-
-    results = []
-    if budget.frame_ms:
-        results.append(check_time("", frames, percentiles(frame.gpu_ms for frame in frames)["p95"], budget.frame_ms))
-    for node_id, allowed in budget.nodes.items():
-        timed = _running(node_id, frames)
-        for time in document.key_times([node_id]):  # the node's keyframes may turn it on only later
-            timed = timed or _running(
-                node_id, measure(engine, replace(document, time=time), settings, len(frames), progress=with_progress)
-            )
-        if timed:
-            ms = percentiles(frame.node_ms(node_id) for frame in timed)["p95"]
-            results.append(check_time(f"{node_id} is ", timed, ms, allowed))
-        else:
-            warn(f"{document.origin}: {node_id} runs no pass with these values, so its budget tests nothing.")
-    return results
-
-
-def _running(node_id: str, frames: list[Timings]) -> list[Timings]:
-    """Returns the timings of the frames in which the node ran a pass."""
-    return [frame for frame in frames if frame.passes_of(node_id)]
+    where = f"at {settings.size[0]}x{settings.size[1]} on {engine.adapter.name}"
+    limits = measure_limits(engine, document, settings, budget, with_progress)
+    return [(limit.is_met, limit.in_words(where)) for limit in limits]

@@ -19,7 +19,7 @@ from importlib.metadata import version
 from ..errors import FrameloomError, redirecting_warnings, suggest
 from ..graph.nodes.node import PLUGINS
 from ..interrupts import raising_on_interrupts
-from . import bench, check, doctor, editor, export, listings, offline, render
+from . import bench, check, diff, doctor, editor, export, fit, listings, offline, render
 from .console import say
 
 _SIGNALLED = 128  # the exit status after a signal is this plus the signal's number, as in a shell
@@ -64,7 +64,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     """Parses the arguments as a command if the first one names a command, or else as the editor's."""
     with_command = argparse.ArgumentParser(prog="frameloom")
     commands = with_command.add_subparsers(required=True)
-    for module in (render, offline, bench, check, export, listings, doctor):
+    for module in (render, offline, bench, check, diff, fit, export, listings, doctor):
         module.add_commands(commands.add_parser)
     if arguments and arguments[0] in commands.choices:
         return with_command.parse_args(arguments)

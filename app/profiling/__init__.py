@@ -1,1 +1,1 @@
-"""Profiling: times frames, writes reports of the timings, and compares two presets' costs."""
+"""Profiling: times frames, reports the timings, compares two presets, and tests and fits time budgets."""

@@ -1,12 +1,11 @@
-"""A/B comparison of a pinned document, A, with the present one, B: their parameters and their GPU times."""
+"""A/B comparison of two documents, a baseline A and a candidate B: their parameters and their GPU times."""
 
 from __future__ import annotations
 
-import math
-import operator
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,11 @@ from ..graph.document.model import Document
 from ..graph.nodes.keyframes import Track
 from ..graph.nodes.traits import Role
 
+Pair = tuple[Timings, Timings]  # a frame of A and one of B, drawn one straight after the other
+
 TOTAL = "in all"
+LEAST_SHARE = 0.03  # a smaller relative change may only come from A and B using different memory
+FEWEST_PAIRS_TO_JUDGE = 8  # with fewer, chance alone could make one side win every pair
 
 # The parameters that choose what is shown, which `seen_alike` copies.
 _SHARED = {
@@ -24,9 +27,7 @@ _SHARED = {
     Role.CAMERA: ("view", "name", "position", "target", "fov"),
     Role.INPUT: ("plate", "fps"),
 }
-_FEWEST_PAIRS = 3
 _SIGNIFICANCE = 0.01  # the accepted probability of calling a difference real where there is none
-_LEAST_SHARE = 0.03  # a smaller relative change may only come from A and B using different memory
 
 
 class Changed(NamedTuple):
@@ -45,8 +46,9 @@ class CostChange:
     name: str  # a pass's name, or TOTAL
     nodes: tuple[str, ...]
     a: float | None  # the median, in ms; None where that side has no such pass
-    b: float | None
+    b: float | None  # `a` times the median ratio within a pair
     within_noise: bool
+    interval: tuple[float, float] | None = None  # the 99% confidence interval of B / A - 1, given enough pairs
 
     @property
     def ms(self) -> float:
@@ -107,15 +109,16 @@ def _as_text(value: Any) -> str:
     return str(value)[:200]
 
 
-def cost_changes(pairs: Sequence[tuple[Timings, Timings]]) -> list[CostChange]:
-    """Compares GPU times, given pairs of frames of A and B that were drawn alternately.
+def cost_changes(pairs: Sequence[Pair], fewest: int = 3) -> list[CostChange]:
+    """Compares GPU times at full speed, given pairs of frames of A and B that were drawn alternately.
 
-    The total comes first, then the significant changes and then the rest, each largest first. The list is empty if too
-    few pairs were timed.
+    The total comes first, then the significant changes and then the rest, each largest first. The list is empty if
+    fewer than `fewest` pairs were timed.
     """
-    measured = [pair for pair in pairs if all(step.ms is not None for frame in pair for step in frame.passes)]
-    if len(measured) < _FEWEST_PAIRS:
+    timed = [pair for pair in pairs if all(step.ms is not None for frame in pair for step in frame.passes)]
+    if len(timed) < fewest:
         return []
+    measured = [_at_full_speed(*pair) for pair in timed]
     sides = [[{step.name: step.ms or 0 for step in pair[side].passes} for pair in measured] for side in (0, 1)]
     nodes = {step.name: step.nodes for pair in measured for frame in pair for step in frame.passes}
     passes = [
@@ -125,10 +128,34 @@ def cost_changes(pairs: Sequence[tuple[Timings, Timings]]) -> list[CostChange]:
     return [total, *sorted(passes, key=lambda change: (change.within_noise, -abs(change.ms)))]
 
 
+def _at_full_speed(a: Timings, b: Timings) -> Pair:
+    """Scales both frames alike. They ran at one speed, so any difference in their `slowdown` is only noise."""
+    slowdown = (a.slowdown + b.slowdown) / 2
+    return replace(a, slowdown=slowdown).at_full_speed(), replace(b, slowdown=slowdown).at_full_speed()
+
+
 def _change(name: str, nodes: tuple[str, ...], a: list[float], b: list[float]) -> CostChange:
-    medians = statistics.median(a) or None, statistics.median(b) or None
-    # The sign test (Dixon and Mood 1946), which is robust to a frame that another process delayed.
-    most = max(sum(map(operator.lt, a, b)), sum(map(operator.gt, a, b)))
-    p_value = 2 * sum(math.comb(len(a), count) for count in range(most, len(a) + 1)) / 2 ** len(a)
-    is_small = math.isclose(medians[0] or 0, medians[1] or 0, rel_tol=_LEAST_SHARE)
-    return CostChange(name, nodes, *medians, None not in medians and (p_value > _SIGNIFICANCE or is_small))
+    median_a, median_b = statistics.median(a), statistics.median(b)
+    if not (median_a and median_b):
+        return CostChange(name, nodes, median_a or None, median_b or None, within_noise=median_a == median_b)
+    # Only ratios within a pair are used, as a drift in speed can move one side's median and not the other's.
+    changes = sorted(second / first - 1 for first, second in zip(a, b, strict=True) if first)
+    change, outliers = statistics.median(changes), _most_outliers(len(changes))
+    interval = (changes[outliers], changes[-1 - outliers]) if outliers >= 0 else None
+    is_noise = interval is None or interval[0] <= 0 <= interval[1] or abs(change) <= LEAST_SHARE
+    return CostChange(name, nodes, median_a, median_a * (1 + change), is_noise, interval)
+
+
+@cache
+def _most_outliers(count: int) -> int:
+    """How many of `count` pairs may disagree while a change is still significant; -1 if none can be.
+
+    This is the sign test (Dixon and Mood 1946), which is robust to a frame that another process delayed. Leaving out
+    that many at each end gives the confidence interval of the median.
+    """
+    outliers, ways, tail, limit = -1, 1, 1, 2**count // round(2 / _SIGNIFICANCE)
+    while tail <= limit:  # `tail` counts the outcomes in which at most `outliers + 1` pairs disagree
+        outliers += 1
+        ways = ways * (count - outliers) // (outliers + 1)
+        tail += ways
+    return outliers
