@@ -1,4 +1,4 @@
-"""Starts bakes, exports and comparisons with the path-traced reference, and shows their progress."""
+"""Starts bakes, exports, fits and comparisons with the path-traced reference, and shows their progress."""
 
 from __future__ import annotations
 
@@ -13,8 +13,12 @@ from ..editor.preview.background_job import BackgroundJob
 from ..editor.preview.preview import Preview
 from ..editor.session.session import Session
 from ..export.pictures import Export, export_pictures
+from ..graph.document.model import Document
+from ..graph.nodes.sizes import Size
 from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
+from ..profiling.fitting.fitter import fit_to_budget
+from ..profiling.fitting.outcome import Outcome
 from . import theme
 from .reference_comparison import ReferenceComparisonDialog
 
@@ -38,6 +42,7 @@ class BackgroundJobs(QWidget):
         self._name = ""
         self._warnings: list[str] = []  # the last job's warnings
         self._on_done: Callable[[Any], None] = self._baked
+        self._on_stopped: Callable[[str], None] | None = None
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self.cancel_button.clicked.connect(self.cancel)
@@ -65,25 +70,53 @@ class BackgroundJobs(QWidget):
         effort = _COMPARISON_ON_CPU if adapter and adapter.is_cpu else _COMPARISON_ON_GPU
         self._start("comparison", self._compared, compare_to_reference, *effort)
 
+    def fit(
+        self,
+        document: Document,
+        budget_ms: float,
+        size: Size,
+        on_done: Callable[[Outcome], None],
+        on_stopped: Callable[[str], None],
+    ) -> bool:
+        """Starts a fit, and returns whether it did. If there is no result, `on_stopped` is told why."""
+
+        def fitted(outcome: Outcome) -> None:
+            self.notice.emit("    ".join([outcome.headline(), *self._warnings[::-1][:3]]))
+            on_done(outcome)
+
+        if has_started := self._start("fit", fitted, fit_to_budget, budget_ms, size, document=document):
+            self._on_stopped = on_stopped
+        return has_started
+
     def cancel(self) -> None:
         if self.job:
             self.job.cancel(gracefully=True)
             self._end()
-            self.notice.emit(f"The {self._name} was cancelled.")
+            self._stopped(f"The {self._name} was cancelled.")
 
-    def _start(self, name: str, on_done: Callable[[Any], None], work: Callable[..., object], *args: object) -> None:
-        """Starts `work` unless a job is running. `on_done` gets its result, and `name` stands for it in messages."""
+    def _start(
+        self,
+        name: str,
+        on_done: Callable[[Any], None],
+        work: Callable[..., object],
+        *args: object,
+        document: Document | None = None,
+    ) -> bool:
+        """Starts `work` on a document, by default the open one. Returns False if another job is still running.
+
+        `on_done` gets its result, and `name` stands for it in messages.
+        """
         if self.job:
             self.notice.emit(f"The {self._name} is still running. Wait for it, or cancel it.")
-            return
-        self._name, self._on_done = name, on_done
-        self.job = BackgroundJob(
-            work, replace(self._session.document, time=self._session.time), self._preview.adapter_name, *args
-        )
+            return False
+        self._name, self._on_done, self._on_stopped = name, on_done, None
+        document = replace(document or self._session.document, time=self._session.time)
+        self.job = BackgroundJob(work, document, self._preview.adapter_name, *args)
         self._activity.setText(f"Starting the {name}")
         self.bar.setRange(0, 0)
         self.show()
         self._timer.start()
+        return True
 
     def _poll(self) -> None:
         job = self.job
@@ -97,7 +130,7 @@ class BackgroundJobs(QWidget):
         if not job.running:
             self._end()
             if job.failure:
-                self.notice.emit(f"The {self._name} failed: {job.failure}")
+                self._stopped(f"The {self._name} failed: {job.failure}")
             else:
                 self._on_done(job.results[0])
 
@@ -105,6 +138,11 @@ class BackgroundJobs(QWidget):
         self.job = None
         self._timer.stop()
         self.hide()
+
+    def _stopped(self, why: str) -> None:
+        self.notice.emit(why)
+        if self._on_stopped:
+            self._on_stopped(why)
 
     def _exported(self, path: object) -> None:
         self.notice.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]))

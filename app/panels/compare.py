@@ -23,25 +23,33 @@ from . import theme
 from .actions import Choices, button_for, make_action, menu_button
 from .browser import Browser
 from .dialogs import ask_for_file, reporting
+from .flip_meter import FlipMeter
 from .table import Row, Table
 from .viewport.panel import image_ports
 from .viewport.picture import Picture
 
-# The gain of the difference image for each mode. 0 stands for a wipe, and -1 for side by side.
-_MODES = {"Wipe": 0, "Side by Side": -1, "Difference": 1, "Difference × 8": 8, "Difference × 64": 64}
+_WIPE, _SIDE_BY_SIDE, _FLIP_MAP = 0, -1, -2  # any other mode is the gain of the difference image
+_MODES = {
+    "Wipe": _WIPE,
+    "Side by Side": _SIDE_BY_SIDE,
+    "FLIP Map": _FLIP_MAP,
+    "Difference": 1,
+    "Difference × 8": 8,
+    "Difference × 64": 64,
+}
 _MAX_CHANGES = 200
 _HINT = "Pin the present state as A, and then edit. Or choose the original, a preset or a port for A."
 
 
 class Compare(QWidget):
-    """Chooses side A of a comparison, and lists how B, the open document, differs in parameters and in GPU time."""
+    """Chooses side A of a comparison, and shows how B, the open document, differs in values, picture and time."""
 
     started = Signal()
 
     def __init__(self, session: Session, preview: Preview, picture: Picture, browser: Browser) -> None:
         super().__init__()
         self._session, self._preview, self._picture = session, preview, picture
-        self._mode, self._name = 0, ""
+        self._mode, self._name = _WIPE, ""
         self._shown: tuple[object, ...] = ()
         action = partial(make_action, self)
         self.pin = action(
@@ -55,7 +63,7 @@ class Compare(QWidget):
         self.ports = Choices(
             self, "Against a Por&t", lambda: image_ports(session.document), lambda port: self.start(port, str(port))
         )
-        keys = {"Wipe": "F9", "Side by Side": "F10", "Difference": "Shift+F9"}
+        keys = {"Wipe": "F9", "Side by Side": "F10", "FLIP Map": "Ctrl+F9", "Difference": "Shift+F9"}
         self.modes = Choices(self, "&Mode", _MODES, self._set_mode, lambda: self._mode, keys)
         menu = QMenu(self)
         menu.addActions([self.original, self.presets.menuAction(), self.ports.menuAction()])
@@ -66,6 +74,9 @@ class Compare(QWidget):
         self.costs = Table(["pass, ms", "A", "B", "B − A"], ["0.000", "0.000", "within noise"])
         for table in (self.changes, self.costs):
             table.itemClicked.connect(partial(self._select, table))
+        self.flip = FlipMeter(preview)
+        self.flip.map_changed.connect(self._show_map)
+        self.flip.map_clicked.connect(lambda: self._set_mode(_WIPE if self._mode == _FLIP_MAP else _FLIP_MAP))
         bar = theme.line_of(
             button_for(self.pin, "Pin A"),
             menu_button(menu, "A is"),
@@ -74,8 +85,9 @@ class Compare(QWidget):
             button_for(self.stop, "Stop"),
             margins=(4, 1, 4, 2),
         )
-        column = theme.stack(self, bar, self.caption, self.changes, self.conclusion, self.costs)
+        column = theme.stack(self, bar, self.caption, self.changes, self.flip, self.conclusion, self.costs)
         column.setStretchFactor(self.changes, 2)
+        column.setStretchFactor(self.flip, 3)
         column.setStretchFactor(self.costs, 3)
 
     def start(self, source: Document | Socket, name: str) -> None:
@@ -88,6 +100,8 @@ class Compare(QWidget):
         other, stopwatch, document = self._preview.other, self._preview.stopwatch, self._session.document
         self.stop.setEnabled(other is not None)
         self.modes.show_current()
+        self.flip.setVisible(other is not None)
+        self._show_map()
         state = other, document.nodes, stopwatch.pairs, stopwatch.wanted
         if not self.isVisible() or state == self._shown:
             return
@@ -129,8 +143,15 @@ class Compare(QWidget):
 
     def _set_mode(self, mode: int) -> None:
         self._mode, other = mode, self._preview.showing.other
-        self._picture.set_side_by_side(mode < 0)
+        self._picture.set_side_by_side(mode == _SIDE_BY_SIDE)
         self._preview.show(other=other and ComparisonSide(other.source, max(mode, 0)))
+        self._show_map()
+
+    def _show_map(self) -> None:
+        """Puts the FLIP map in the viewport in its mode. Until there is one, the viewport shows the wipe."""
+        is_wanted = self._mode == _FLIP_MAP and self._preview.other is not None
+        self.flip.set_needed(is_wanted)
+        self._picture.show_instead(self.flip.map if is_wanted else None)
 
     def _against_the_original(self) -> None:
         if inputs := self._session.document.ids_of(Role.INPUT):

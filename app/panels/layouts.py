@@ -26,7 +26,7 @@ LAYOUTS = {
     "artist": Layout(("Presets", "Compare", "Timings"), ("Graph",), (("Inspector",), ("Scopes", "Probe")), False, 0.26),
     "engineer": Layout(
         ("Timings", "Compare", "Presets"),
-        ("Graph", "Code", "Resources", "WGSL"),
+        ("Graph", "Code", "Resources", "WGSL", "Fit to Budget"),
         (("Inspector", "Probe", "Scopes"),),
         True,
         0.35,

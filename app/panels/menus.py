@@ -175,8 +175,8 @@ def compare_menu(compare: Compare) -> Iterable[Entry]:
     return compare.pin, compare.original, compare.presets, compare.ports, None, compare.modes, compare.stop
 
 
-def timings_menu(timings: TimingPanel) -> Iterable[Entry]:
-    return timings.pause, timings.measure, timings.unfused, None, *timings.file_actions
+def timings_menu(timings: TimingPanel, fit: QAction) -> Iterable[Entry]:
+    return timings.pause, timings.measure, timings.unfused, None, fit, *timings.file_actions
 
 
 def window_menu(

@@ -25,6 +25,7 @@ from .canvas.panel import Canvas
 from .code.panel import CodePanel
 from .compare import Compare
 from .files import Files
+from .fit.panel import FitPanel
 from .inspector.panel import Inspector
 from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out
 from .probe import Probe
@@ -61,6 +62,7 @@ class Window(QMainWindow):
         self.timings = TimingPanel(session, preview)
         self.browser = Browser(session, preview, data_folder / "presets", self.files.recent)
         self.compare = Compare(session, preview, self.viewport.picture, self.browser)
+        self.fit = FitPanel(session, preview, self.jobs)
         self.probe = Probe(session, preview, self.viewport.picture)
         self.scopes = ScopesPanel(preview)
         self.resources = ResourcesPanel(preview)
@@ -110,9 +112,10 @@ class Window(QMainWindow):
         self.docks[name].raise_()
 
     def show_timings(self) -> None:
-        """Refreshes the Timings and Compare panels, and schedules `show_costs`."""
+        """Refreshes the Timings, Compare and Fit panels, and schedules `show_costs`."""
         self.timings.refresh()
         self.compare.refresh()
+        self.fit.refresh()
         self._canvas_due.start()
 
     def show_costs(self) -> None:
@@ -212,6 +215,7 @@ class Window(QMainWindow):
             "Resources": (self.resources, lambda on: want("resources", wanted=on)),
             "WGSL": (self.source, lambda on: want("sources", wanted=on)),
             "Code": (self.code, None),
+            "Fit to Budget": (self.fit, None),
         }
         for name, (panel, on_shown) in panels.items():
             self.docks[name] = QDockWidget(name, self)
@@ -238,7 +242,7 @@ class Window(QMainWindow):
             "&Playback": self.viewport.transport.menu_entries,
             "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.reset),
             "&Compare": menus.compare_menu(self.compare),
-            "&Timings": menus.timings_menu(self.timings),
+            "&Timings": menus.timings_menu(self.timings, self.fit.ask),
             "&Window": menus.window_menu(self, layout_actions, self.docks, self.show_panel),
         }
         menus.add_menus(self.menuBar(), entries)
@@ -257,6 +261,8 @@ class Window(QMainWindow):
         self.inspector.code_panel_wanted.connect(self.code.editor.setFocus)
         self.canvas.show_wanted.connect(partial(self.show_panel, "Graph"))
         self.compare.started.connect(partial(self.show_panel, "Compare"))
+        self.fit.wanted.connect(partial(self.show_panel, "Fit to Budget"))
+        self.fit.started.connect(self._leave_the_gpu_idle)
         self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
         self.browser.applied.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
@@ -345,6 +351,10 @@ class Window(QMainWindow):
             self._show_selection()
         self._show_remarks()
         self._timings_soon()
+
+    def _leave_the_gpu_idle(self) -> None:
+        self.preview.play(False)
+        self.timings.measure.setChecked(False)
 
     def _timings_shown(self, shown: bool) -> None:
         self.preview.stopwatch.want_totals(shown)
