@@ -134,7 +134,7 @@ def _render_thumbnail(engine: Engine, document: Document, path: Path, size: Size
     for _ in range(_TIMED_FRAMES):
         engine.forget_finish()
         timings = engine.draw_and_wait(document.time, tried.seed, everything=is_whole_graph, mode=AccumulationMode.HOLD)
-        times += [timings.gpu_ms] if timings and timings.gpu_ms else []
+        times += [timings.gpu_ms / timings.slowdown] if timings and timings.gpu_ms else []
     links = tuple(each for group in preset.groups.values() if group.link for each in group.link.versions.items())
     # The least time is used, as the viewport may have competed for the GPU.
     return Thumbnail(path, np.array(image), min(times, default=None), size, links=links)
