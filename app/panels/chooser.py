@@ -24,6 +24,7 @@ class Option:
     aside: str = ""  # shown to the right of the label
     about: str = ""  # a description, shown below the list
     keywords: str = ""  # searched, but not shown
+    highlight: Callable[[], object] = lambda: None  # runs when it becomes the option that Enter would choose
 
 
 def matches(query: str, options: Sequence[Option]) -> list[Option]:
@@ -96,6 +97,8 @@ class Chooser(QFrame):
     def _go_to(self, row: int) -> None:
         self.results.setCurrentIndex(self.results.model().index(row, 0))
         self._about.setText(self.shown[row].about if self.shown else "")
+        if self.shown:
+            self.shown[row].highlight()
 
     def _choose(self) -> None:
         if self.shown:

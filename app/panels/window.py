@@ -267,6 +267,7 @@ class Window(QMainWindow):
         self.browser.applied.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
         self.canvas.commands.groups.list_presets = self.browser.presets
+        self.canvas.edit_foreseen.connect(self.preview.expect)
         self.canvas.file_saved.connect(self.files.note_group_saved)
 
     def _restore(self) -> None:

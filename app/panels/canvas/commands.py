@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from ...editor.layout.placement import BACKDROP_HEADER, HEADER, POINT, WIDTH
 from ...editor.layout.scope import Scope
 from ...editor.session import edits
 from ...editor.session.splicing import fed, inserted
+from ...errors import FrameloomError
 from ...graph.document.model import Document
 from ...graph.document.validate import why_no_bypass
 from ...graph.nodes.node import node_types
@@ -90,6 +92,7 @@ class Commands:
                 kind.traits.category.name,
                 kind.description(),
                 " ".join(word for name, spec in kind.params.items() for word in (name, *spec.choices)),
+                partial(self._foresee_node, kind.type_name, point, held, port_name),
             )
             for kind, port_name in ports.items()
         ]
@@ -103,18 +106,27 @@ class Commands:
 
         Without a held wire, the node is spliced into a wire under it or else after the selected node, where it fits.
         """
-        x = point.x() - (WIDTH / 2 if held is None else WIDTH if held.is_input else 0)
         with self._canvas.explaining():
-            document, node_id = edits.added(self._scope, type_name, (round(x), round(point.y() - HEADER - 10)))
-            scope = Scope(document, self._scope.group_id)
-            view = scope.view
-            if held is None:
-                view = self.editing.wired_in(view, node_id, point)
-            elif held.is_input:
-                view = view.with_wire(Socket(node_id, port), held.socket)
-            else:
-                view = fed(view, held.socket, Socket(node_id, port))
-            self._apply(scope.written(view), [node_id])
+            document, node_id = self._with_node(type_name, point, held, port)
+            self._apply(document, [node_id])
+
+    def _foresee_node(self, type_name: str, point: QPointF, held: End | None, port: str) -> None:
+        with suppress(FrameloomError):  # `add_node` explains it, if the type is chosen
+            self._canvas.edit_foreseen.emit(self._with_node(type_name, point, held, port)[0])
+
+    def _with_node(self, type_name: str, point: QPointF, held: End | None, port: str) -> tuple[Document, str]:
+        """Returns the document that `add_node` would make, and the new node's id."""
+        x = point.x() - (WIDTH / 2 if held is None else WIDTH if held.is_input else 0)
+        document, node_id = edits.added(self._scope, type_name, (round(x), round(point.y() - HEADER - 10)))
+        scope = Scope(document, self._scope.group_id)
+        view = scope.view
+        if held is None:
+            view = self.editing.wired_in(view, node_id, point)
+        elif held.is_input:
+            view = view.with_wire(Socket(node_id, port), held.socket)
+        else:
+            view = fed(view, held.socket, Socket(node_id, port))
+        return scope.written(view), node_id
 
     def add_reroute(self, sink: Socket, point: QPointF) -> None:
         """Puts a reroute point on the wire that ends at `sink`."""

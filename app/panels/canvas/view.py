@@ -50,6 +50,7 @@ class GraphView(QGraphicsView):
     """Shows a `Diagram` and navigates it. `Canvas` adds editing, through commands and drags that act on this view."""
 
     view_wanted = Signal(object)  # the port to show in the viewport, or None for the final output
+    edit_foreseen = Signal(object)  # with the document that the user may be about to make
     show_wanted = Signal()  # a command needs the canvas, which may be behind another panel
     file_saved = Signal(object)  # the path of a preset that a group has been saved as
 
