@@ -24,6 +24,12 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
         doc="The name or number of the glTF animation to play. If empty, the first plays, with each later one that "
         "moves only other nodes."
     )
+    time_scale: float = param(
+        1.0,
+        range=(0, 20),
+        slider=(0, 3),
+        doc="The speed of the scene's animation; 0 holds it still. Its cameras keep to the clock.",
+    )
     blocks: int = param(
         BLOCKS, range=(1, 40), structural=True, doc="The length of the built-in town's side, in blocks of 50 m."
     )
@@ -56,4 +62,6 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
         if not self.glass and any(material.transmission > 0 for material in assets.geometry.materials):
             passes.warn(f"{assets.scene.name}: its glass is drawn as opaque, as {passes.node_id}.glass is off.")
         passes.offer("animation", assets.scene.animations)
-        provide_scene(passes, self.scene, assets, lambda _, frame: assets.scene.pose(frame.time), {})
+        provide_scene(
+            passes, self.scene, assets, lambda node, frame: assets.scene.pose(node.time_scale * frame.time), {}
+        )
