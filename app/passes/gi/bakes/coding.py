@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -72,4 +73,4 @@ def _channels_apart(colors: NDArray[Any]) -> NDArray[Any]:
 
 def _channels_together(planes: NDArray[Any]) -> NDArray[Any]:
     """Undoes `_channels_apart`."""
-    return np.moveaxis(np.cumsum(planes, axis=0, dtype=planes.dtype), 0, -1)
+    return np.stack(list(accumulate(planes)), axis=-1)  # several times as fast as `cumsum` over so short an axis

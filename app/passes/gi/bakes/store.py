@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....errors import UnsupportedError
 from ....outputs import names_in, write_folder
 from ....paths import BAKES, cache_root
 from ....sdk import FileError
-from .coding import decoded, encoded
+from ....threads import in_parallel
+from .coding import Planes, decoded, encoded
 from .model import Bake, Volume
 from .recipe import Recipe, short_hash
 
@@ -106,8 +108,18 @@ def read_bake(folder: Path) -> Bake:
     if hashlib.sha256(data).hexdigest() != manifest["files"][ARRAYS]:
         raise FileError(f"{folder / ARRAYS} does not match its checksum.")
     volumes = tuple(Volume(**{key: tuple(value) for key, value in each.items()}) for each in manifest["volumes"])
-    with np.load(io.BytesIO(data)) as planes:
-        return Bake(volumes, tuple(manifest["settings"]["hours"]), tuple(manifest["cube_probes"]), **decoded(planes))
+    return Bake(volumes, tuple(manifest["settings"]["hours"]), tuple(manifest["cube_probes"]), **decoded(_planes(data)))
+
+
+def _planes(npz: bytes) -> Planes:
+    """Decompresses the arrays of an .npz file side by side."""
+
+    def plane(name: str) -> NDArray[Any]:
+        with np.load(io.BytesIO(npz)) as own:  # each thread has its own, as reading one is not thread-safe
+            return np.asarray(own[name])
+
+    with np.load(io.BytesIO(npz)) as planes:
+        return dict(zip(planes.files, in_parallel(plane, planes.files), strict=True))
 
 
 def check_replaceable(folder: Path) -> None:
