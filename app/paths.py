@@ -19,7 +19,8 @@ PRESETS = _data_folder("presets")
 BAKES = _data_folder("bakes")
 FONTS = _data_folder("fonts")
 
-WHOLE_FRAMES = ("standard", "showcase", "minimal")  # presets with their own scene passes; the rest are finishes
+# The presets with their own scene passes. The rest are finishes.
+WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast")
 
 
 def cache_root() -> Path:

@@ -53,6 +53,7 @@ class AdapterInfo:
     is_cpu: bool
     has_timestamps: bool
     max_texture_side: int
+    max_storage_textures: int  # that one shader may write
     filters_float32: bool
     max_buffer_bytes: int  # the size of the largest storage buffer that can be bound whole
     rasterises_in_compute: bool  # whether the device has the features and limits for the compute rasteriser
@@ -71,6 +72,7 @@ def describe(device: Device) -> AdapterInfo:
         is_cpu=device.adapter.info["adapter_type"] == "CPU",
         has_timestamps=TIMESTAMPS in device.features,
         max_texture_side=device.limits["max-texture-dimension-2d"],
+        max_storage_textures=device.limits["max-storage-textures-per-shader-stage"],
         filters_float32="float32-filterable" in device.features,
         max_buffer_bytes=min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"]),
         rasterises_in_compute=all(feature in device.features for feature in RASTERISER_FEATURES)

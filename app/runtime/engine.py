@@ -94,6 +94,7 @@ class Engine:
         adapter = self.adapter
         return Settings(
             max_texture_side=adapter.max_texture_side,
+            max_storage_textures=adapter.max_storage_textures,
             filters_float32=adapter.filters_float32,
             is_cpu=adapter.is_cpu,
             max_buffer_bytes=adapter.max_buffer_bytes,

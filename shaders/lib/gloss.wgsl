@@ -1,30 +1,25 @@
 // A pixel's sharpest specular reflection, which the lighting pass packs for screen-space reflections (SSR) to refine.
-#import lib/vectors
+#import lib/packing
 
 struct Gloss {
-    normal: vec3f,  // in view space
+    is_coat: bool,  // the lobe is the clearcoat's, and so has that layer's normal
     roughness: f32,
     reflectance: vec3f,  // the fraction of incoming light that this lobe reflects
     reflection: vec3f,  // the reflected light that the lit colour already includes
 }
 
+// Packs the reflection into one word. The other has the square root of the reflectance, 7 bits of roughness and the flag.
 fn packed_gloss(gloss: Gloss) -> vec4u {
-    let reflection = min(gloss.reflection, vec3f(65504.0));
-    return vec4u(
-        pack2x16snorm(oct_encode(gloss.normal)),
-        pack2x16float(reflection.rg),
-        pack2x16float(vec2f(reflection.b, gloss.roughness)),
-        pack4x8unorm(vec4f(sqrt(gloss.reflectance), 0.0)),
-    );
+    let word = pack4x8unorm(vec4f(sqrt(gloss.reflectance), gloss.roughness * (127.0 / 255.0)));
+    return vec4u(pack_rgb9e5(gloss.reflection), word | (u32(gloss.is_coat) << 31u), 0u, 0u);
 }
 
 fn unpacked_gloss(words: vec4u) -> Gloss {
-    let halves = vec4f(unpack2x16float(words.y), unpack2x16float(words.z));
-    let root = unpack4x8unorm(words.w).rgb;
-    return Gloss(oct_decode(unpack2x16snorm(words.x)), halves.w, root * root, halves.rgb);
+    let bytes = unpack4x8unorm(words.y & 0x7fffffffu);
+    return Gloss(words.y >= 0x80000000u, bytes.a * (255.0 / 127.0), bytes.rgb * bytes.rgb, unpack_rgb9e5(words.x));
 }
 
 // Returns the value for a pixel that reflects nothing.
 fn no_gloss() -> Gloss {
-    return Gloss(vec3f(0.0, 0.0, 1.0), 1.0, vec3f(0.0), vec3f(0.0));
+    return Gloss(false, 1.0, vec3f(0.0), vec3f(0.0));
 }

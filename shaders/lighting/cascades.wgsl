@@ -1,7 +1,8 @@
 // Implements interfaces/shadow for the cascades node: cascaded shadow maps (CSM) with percentage-closer soft shadows
 // (PCSS; Fernando 2005), and screen-space contact shadows.
 //
-// Python provides `shadow_maps`, `u.shadow` (where the maps lie) and `u.cascades` (the node's parameters).
+// Python provides `shadow_maps`, `u.shadow` (where the maps lie), `u.cascades` (the node's parameters), TAP_PAIRS,
+// HAS_CONTACT, and SEARCHES, which is false for plain PCF.
 #import lighting/compare_depth
 #import lib/noise
 #import lib/vectors
@@ -10,8 +11,8 @@
 const STEEPEST_SLOPE = 6.0;  // beyond this slope the sun only grazes, and more bias would detach shadows
 const MAP_EDGE = 0.985;  // the usable share of a cascade's half side; the rest is for the filter
 const WIDEST = 48.0;  // the largest radius of the blocker search, in texels
-const SEARCH_TAPS = 8;
-const FILTER_TAPS = 12;
+const FILTER_TAPS = 2 * i32(TAP_PAIRS);
+const SEARCH_TAPS = 2 * FILTER_TAPS / 3;
 const CONTACT_STEPS = 4;
 
 // Takes a world position into the sun's view, where z points toward the sun and is 0 at the lowest caster.
@@ -22,11 +23,11 @@ fn in_sun_view(position: vec3f) -> vec3f {
 // The index of the finest cascade that holds a point in the sun's view, and how far it has faded into the next. Outside
 // them all, the index is their count, and there is no shadow.
 fn cascade_of(point: vec3f) -> vec2f {
-    let count = i32(textureNumLayers(shadow_maps));
+    let count = u.shadow.count;
     var found = vec2f(f32(count), 0.0);
     for (var layer = count - 1; layer >= 0; layer--) {
         let square = u.shadow.squares[layer];
-        let offset = abs(point.xy - square.xy) / square.z;
+        let offset = abs(point.xy - square.xy) * square.w;
         let room = MAP_EDGE - max(offset.x, offset.y);
         let fades = layer < count - 1 || u.cascades.distance > 0.0;
         if room > 0.0 { found = vec2f(f32(layer), f32(fades) * saturate(1.0 - room / max(u.cascades.seam, 1e-6))); }
@@ -38,9 +39,9 @@ fn cascade_of(point: vec3f) -> vec2f {
 // percentage-closer filtering (PCF) covers it. `point` and the normal `facing` are in the sun's view.
 fn pcss_visibility(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) -> f32 {
     let square = u.shadow.squares[layer];
-    let resolution = f32(textureDimensions(shadow_maps).x);
+    let resolution = u.shadow.resolution;
     let texel = 2.0 * square.z / resolution;
-    let to_uv = vec2f(0.5, -0.5) / square.z;
+    let to_uv = vec2f(0.5, -0.5) * square.w;
 
     // Each tap is compared at the height that the surface's own plane has there (Isidoro 2006, receiver-plane bias),
     // and a little higher the further out it is, as the plane's normal has only 8 bits.
@@ -51,23 +52,25 @@ fn pcss_visibility(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) ->
     let center = (lifted.xy - square.xy) * to_uv + 0.5;
 
     let least = 1.3 * texel * u.cascades.softness;
-    let search = max(min(u.shadow.spread * (u.shadow.depth_range - height), WIDEST * texel), least + texel);
-    let covered = 1.0 - pcf_tap(center, layer, height / u.shadow.depth_range);
-    var blockers = 0.0;
-    var gaps = 0.0;
+    var radius = least;
     var tap = first_tap;
-    for (var index = 0; index <= SEARCH_TAPS; index++) {
-        let reach = search * f32(index) / f32(SEARCH_TAPS);
-        let at = clamp((center + tap * reach * to_uv) * resolution, vec2f(0.0), vec2f(resolution - 1.0));
-        let gap = vec4f(textureLoad(shadow_maps, vec2i(at), layer, 0)).r * u.shadow.depth_range - height - reach * (dot(tap, slope) + slope_error);
-        blockers += f32(gap > 0.0);
-        gaps += max(gap, 0.0);
-        tap = GOLDEN_TURN * tap;
+    if SEARCHES {
+        let search = max(min(u.shadow.spread * (u.shadow.depth_range - height), WIDEST * texel), least + texel);
+        let covered = 1.0 - pcf_tap(center, layer, height / u.shadow.depth_range);
+        var blockers = 0.0;
+        var gaps = 0.0;
+        for (var index = 0; index <= SEARCH_TAPS; index++) {
+            let reach = search * f32(index) / f32(SEARCH_TAPS);
+            let at = clamp((center + tap * reach * to_uv) * resolution, vec2f(0.0), vec2f(resolution - 1.0));
+            let gap = vec4f(textureLoad(shadow_maps, vec2i(at), layer, 0)).r * u.shadow.depth_range - height - reach * (dot(tap, slope) + slope_error);
+            blockers += f32(gap > 0.0);
+            gaps += max(gap, 0.0);
+            tap = GOLDEN_TURN * tap;
+        }
+        if blockers == 0.0 && covered == 0.0 { return 1.0; }
+        if blockers > f32(SEARCH_TAPS) && covered == 1.0 { return 0.0; }
+        radius = clamp(u.shadow.spread * gaps / max(blockers, 1.0), least, search);
     }
-    if blockers == 0.0 && covered == 0.0 { return 1.0; }
-    if blockers > f32(SEARCH_TAPS) && covered == 1.0 { return 0.0; }
-
-    let radius = clamp(u.shadow.spread * gaps / max(blockers, 1.0), least, search);
     var lit = 0.0;
     for (var index = 0; index < FILTER_TAPS; index++) {
         // Taps come in opposite pairs, so that filtering does not shift the shadow's edge.
@@ -102,15 +105,19 @@ fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f
     // The taps are rotated by noise only when TAA will average it, so that without TAA an edge holds still.
     let noise = select(0.5, gradient_noise(texel, u.jitter.phase), u.jitter.jittered != 0u);
     let first_tap = vec2f(cos(2.0 * PI * noise), sin(2.0 * PI * noise));
-    let cascade = cascade_of(under_sun);
+    var cascade = cascade_of(under_sun);
+    // Under TAA a seam between two cascades is dithered, which takes one lookup where blending takes two.
+    if u.jitter.jittered != 0u && i32(cascade.x) + 1 < u.shadow.count {
+        cascade = vec2f(cascade.x + f32(fract(8.0 * noise + 0.375 * f32(u.jitter.phase)) < cascade.y), 0.0);
+    }
     var lit = 0.0;
     for (var next = 0; next <= i32(cascade.y > 0.0); next++) {
         let layer = i32(cascade.x) + next;
         var here = 1.0;
-        if layer < i32(textureNumLayers(shadow_maps)) { here = pcss_visibility(layer, under_sun, facing, first_tap); }
+        if layer < u.shadow.count { here = pcss_visibility(layer, under_sun, facing, first_tap); }
         lit = mix(lit, here, select(cascade.y, 1.0, next == 0));
     }
-    if lit > 0.0 && u.cascades.contact > 0.0 { lit *= contact_visibility(point, face, 0.25 + noise); }
+    if HAS_CONTACT && lit > 0.0 && u.cascades.contact > 0.0 { lit *= contact_visibility(point, face, 0.25 + noise); }
     return lit;
 }
 
@@ -118,7 +125,7 @@ fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f
 fn sun_reaching(position: vec3f) -> f32 {
     let point = in_sun_view(position);
     let layer = i32(cascade_of(point).x);
-    if layer >= i32(textureNumLayers(shadow_maps)) { return 1.0; }
+    if layer >= u.shadow.count { return 1.0; }
     let square = u.shadow.squares[layer];
-    return pcf_tap((point.xy - square.xy) * vec2f(0.5, -0.5) / square.z + 0.5, layer, point.z / u.shadow.depth_range);
+    return pcf_tap((point.xy - square.xy) * vec2f(0.5, -0.5) * square.w + 0.5, layer, point.z / u.shadow.depth_range);
 }

@@ -7,13 +7,13 @@
 #import lib/cube
 #import lib/vectors
 
-// Samples one level of a prefiltered cube map, laid out as in lib/cube, at a result of `cube_place`.
-fn cube_lookup(cube: texture_2d<f32>, place: vec3f, level: u32) -> vec3f {
-    let size = textureDimensions(cube);
+// Samples one level of the prefiltered cube map, laid out as in lib/cube, at a result of `cube_place`.
+fn cube_lookup(place: vec3f, level: u32) -> vec3f {
+    let size = u.sky.cube_size;
     let row = cube_level(size.x / 6u, level);
     let side = f32(row.side);
     let texel = vec2f(place.x * side, f32(row.top)) + (0.5 + 0.5 * place.yz) * (side - 1.0) + 0.5;
-    return textureSampleLevel(cube, linear_clamp, texel / vec2f(size), 0.0).rgb;
+    return textureSampleLevel(sky_cube, linear_clamp, texel / vec2f(size), 0.0).rgb;
 }
 
 fn sky_luminance(direction: vec3f, spread: f32) -> vec3f {
@@ -30,7 +30,7 @@ fn sky_backdrop(direction: vec3f, spread: f32) -> vec3f {
 
 // What a white Lambertian surface reflects: irradiance over π.
 fn sky_diffuse(n: vec3f) -> vec3f {
-    return u.sky.scale * cube_lookup(sky_cube, cube_place(into_panorama(n)), ROUGH_LEVELS);
+    return u.sky.scale * cube_lookup(cube_place(into_panorama(n)), ROUGH_LEVELS);
 }
 
 // The sky prefiltered for a roughness. Below the cube map's first level, it blends in the unfiltered source.
@@ -44,7 +44,7 @@ fn sky_reflection(direction: vec3f, roughness: f32) -> vec3f {
         sharper = source_luminance(turned, 2.0 * roughness * roughness);
         blend *= blend * blend;
     } else {
-        sharper = cube_lookup(sky_cube, place, u32(level) - 1u);
+        sharper = cube_lookup(place, u32(level) - 1u);
     }
-    return u.sky.scale * mix(sharper, cube_lookup(sky_cube, place, u32(level)), blend);
+    return u.sky.scale * mix(sharper, cube_lookup(place, u32(level)), blend);
 }

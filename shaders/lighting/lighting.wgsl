@@ -38,33 +38,48 @@ fn indirect_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlu
     return occlusion.x * open * ambient_reflection(ambient, dominant_direction(n, v, roughness), roughness);
 }
 
-// The indirect light that a surface reflects. `position` is in the scene's own coordinates. `occlusion` holds the
-// material's occlusion map in x, and screen-space ambient occlusion in y.
-fn indirect_light(at: Viewed, position: vec3f, occlusion: vec2f) -> Shaded {
+// The indirect light at a point. `position` is in the scene's own coordinates.
+fn ambient_on(position: vec3f, n: vec3f, v: vec3f, roughness: f32) -> Ambient {
+    return ambient_at(position, n, v, dominant_direction(n, v, roughness));
+}
+
+// The indirect light that arrives in each of a surface's lobes, less what is occluded.
+struct Incoming {
+    diffuse: vec3f,
+    specular: vec3f,
+    coat: vec3f,
+}
+
+// The indirect light in the lobes beneath any clearcoat. `occlusion` holds the material's occlusion map in x, and
+// screen-space ambient occlusion in y.
+fn incoming_light(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> Incoming {
+    return Incoming(occlusion.x * occlusion.y * ambient.diffuse, indirect_specular(ambient, n, v, roughness, occlusion), vec3f(0.0));
+}
+
+// The indirect light that a surface reflects.
+fn indirect_light(at: Viewed, incoming: Incoming) -> Shaded {
     let surface = at.surface;
-    let ambient = ambient_at(position, surface.n, at.v, dominant_direction(surface.n, at.v, surface.roughness));
     let shares = shares_of(at, at.albedos);
     let beneath = beneath_sheen(surface, at.sheen_albedo) * (1.0 - at.coat_share);
     let matt = beneath * shares.diffuse + (1.0 - at.coat_share) * at.sheen_albedo * surface.sheen.rgb;
-    var gloss = Gloss(surface.n, surface.roughness, beneath * shares.specular, vec3f(0.0));
-    gloss.reflection = gloss.reflectance * indirect_specular(ambient, surface.n, at.v, surface.roughness, occlusion);
-    var luminance = matt * occlusion.x * occlusion.y * ambient.diffuse + gloss.reflection;
+    var gloss = Gloss(false, surface.roughness, beneath * shares.specular, beneath * shares.specular * incoming.specular);
+    var luminance = matt * incoming.diffuse + gloss.reflection;
     if HAS_CLEARCOAT && at.coat_share > 0.0 {
         let albedos = lobe_albedos(surface.coat.y, abs(dot(surface.coat_n, at.v)));
         let reflectance = vec3f(at.coat_share * (albedos.x + albedos.y));
-        let reflection = reflectance * indirect_specular(ambient, surface.coat_n, at.v, surface.coat.y, occlusion);
-        luminance += reflection;
+        luminance += reflectance * incoming.coat;
         // Over a metal, the metal's own reflection is the one that is seen.
-        if surface.coat.x > 0.25 && surface.metallic < 0.5 { gloss = Gloss(surface.coat_n, surface.coat.y, reflectance, reflection); }
+        if surface.coat.x > 0.25 && surface.metallic < 0.5 { gloss = Gloss(true, surface.coat.y, reflectance, reflectance * incoming.coat); }
     }
     return Shaded(luminance, gloss);
 }
 
 // The share of the sun that a surface sees. It is 0, with no shadow lookup, if the surface faces away or the sun is
-// off.
-fn sunlight_on(surface: Surface, texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 {
+// off. A clearcoat may catch the sun wherever the triangle does.
+fn sunlight_on(n: vec3f, texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 {
     let l = u.sun.direction;
-    if max(dot(surface.n, l), dot(surface.coat_n, l) * surface.coat.x) <= 0.0 || u.sun.illuminance.r <= 0.0 { return 0.0; }
+    let is_facing = dot(n, l) > 0.0 || (HAS_CLEARCOAT && dot(world_direction(u.camera, face), l) > 0.0);
+    if !is_facing || u.sun.illuminance.r <= 0.0 { return 0.0; }
     return sun_visibility(texel, point, position, face);
 }
 

@@ -9,6 +9,8 @@
 #import lib/thin_film
 #import interfaces/layers
 
+const DFG_SIDE = 32.0;  // as in app/passes/lighting/dfg_lut.py
+
 // The material at one point, once its textures have been read.
 struct Surface {
     base_color: vec3f,
@@ -36,8 +38,7 @@ struct Viewed {
 
 // Samples the DFG LUT. x and y are the specular lobe's scale and bias of f0, and z is the sheen lobe's albedo.
 fn lobe_albedos(roughness: f32, cosine: f32) -> vec3f {
-    let size = vec2f(textureDimensions(dfg_lut));
-    let at = (vec2f(sqrt(saturate(cosine)), roughness) * (size - 1.0) + 0.5) / size;
+    let at = (vec2f(sqrt(saturate(cosine)), roughness) * (DFG_SIDE - 1.0) + 0.5) / DFG_SIDE;
     return textureSampleLevel(dfg_lut, linear_clamp, at, 0.0).xyz;
 }
 

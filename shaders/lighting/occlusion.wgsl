@@ -1,13 +1,11 @@
 // Ground-truth ambient occlusion (GTAO; Jimenez et al. 2016), a kind of screen-space ambient occlusion (SSAO), at half
-// resolution. It integrates the cosine-weighted arc of sky between the two horizons in a few slices, and stores that
-// with the depth. Every 4x4 pixels hold all sixteen rotations of the slices.
+// resolution. It integrates the cosine-weighted arc of sky between the two horizons in a few slices. Every
+// 4x4 pixels hold all sixteen rotations of the slices.
 //
-// Python defines PROBE_STEP: the finest spacing of the baked probes in metres, or 0 without a bake.
+// Python defines SLICES, STEPS, and PROBE_STEP: the finest spacing of the baked probes in metres, or 0 without a bake.
 #import lib/vectors
 #import scene/view
 
-const SLICES = 2;
-const STEPS = 6;
 const WIDEST = 0.2;  // the largest radius on screen, as a share of the picture's height
 
 // The radius in metres. Baked probes already hold the occlusion that is broader than their spacing, which must not
@@ -20,15 +18,17 @@ fn occlusion_radius() -> f32 {
 fn horizon_cosine(texel: vec2u, point: vec3f, n: vec3f, v: vec3f, reach: vec2f, start: f32, lowest: f32) -> f32 {
     let size = size_of_depth();
     var highest = lowest;
-    for (var step = 0; step < STEPS; step++) {
+    for (var step = 0u; step < STEPS; step++) {
         let along = (f32(step) + start) / f32(STEPS);
         let position = vec2f(texel) + 0.5 + reach * along * along + normalize(reach);
         let other = vec2u(clamp(position, vec2f(0.0), vec2f(size - 1u)));
         let offset = point_at(u.camera, other, size, textureLoad(depth, other, 0).r) - point;
-        let metres = max(length(offset), 1e-20);
+        let squared = max(dot(offset, offset), 1e-30);
+        let inverse = inverseSqrt(squared);
+        let metres = squared * inverse;
         // A pixel's centre is off the slice, so a flat surface would seem to rise above itself.
         let counts = saturate(4.0 - 4.0 * metres / occlusion_radius()) * f32(dot(offset, n) > 0.05 * metres);
-        highest = max(highest, mix(lowest, dot(offset, v) / metres, counts));
+        highest = max(highest, mix(lowest, dot(offset, v) * inverse, counts));
     }
     return highest;
 }
@@ -45,7 +45,7 @@ fn gtao(cell: vec2u, texel: vec2u, metres: f32) -> f32 {
     let start = fract((f32(rank * 7u % 16u) + 0.5) / 16.0 + 0.125 * f32(u.jitter.phase));
 
     var sums = vec2f(0.0);  // the visible arc, and what it would be with no occluders
-    for (var slice = 0; slice < SLICES; slice++) {
+    for (var slice = 0u; slice < SLICES; slice++) {
         let angle = PI * (f32(slice) + turn) / f32(SLICES);
         // Slices are spread evenly around the view ray. Away from the picture's centre, that is uneven on screen.
         let sideways = frame_around(v) * vec3f(cos(angle), sin(angle), 0.0);
@@ -72,5 +72,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let metres = textureLoad(depth, 2u * id.xy, 0).r;
     var open = 1.0;
     if metres < EMPTY_DEPTH { open = gtao(id.xy, 2u * id.xy, metres); }
-    textureStore(result, id.xy, vec4f(open, metres, 0.0, 0.0));
+    textureStore(result, id.xy, vec4f(open));
 }

@@ -1,5 +1,7 @@
 // Fills the G-buffer from the visibility buffer `ids`: base colour, shading normal, geometric normal, and occlusion,
-// roughness and metallic (ORM). raster/emission and raster/layers write the rest.
+// roughness and metallic (ORM). raster/emission writes the emitted light. The layers are written here too, unless
+// Python has replaced raster/store_layers.
+#import raster/store_layers
 #import raster/surface_point
 
 fn store(texel: vec2u, color: vec4f, normal: vec3f, face: vec3f, orm: vec4f) {
@@ -15,6 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let triangle_id = textureLoad(ids, id.xy, 0).r;
     if triangle_id == 0u {
         store(id.xy, vec4f(0.0, 0.0, 0.0, 1.0), vec3f(0.0), vec3f(0.0), vec4f(0.0, 0.0, 0.0, 1.0));
+        store_layers(id.xy, PLAIN_LAYERS);
         return;
     }
     let here = surface_point_at(id.xy, triangle_id);
@@ -26,4 +29,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if (material.flags & BLENDED) == 0u || color.a >= material.alpha_cutoff { color.a = 1.0; }
     let occlusion = mix(1.0, occlusion_texel(index, here.at).r, material.occlusion_strength * u.scales.occlusion);
     store(id.xy, color, normal, here.side * here.face, vec4f(occlusion, material_sample.roughness, material_sample.metallic, f32((material.flags & UNLIT) == 0u)));
+    var layers = PLAIN_LAYERS;
+    if STORES_LAYERS && (material.flags & LAYERED) != 0u { layers = layers_of(here); }
+    store_layers(id.xy, layers);
 }

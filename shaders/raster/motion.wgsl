@@ -1,5 +1,6 @@
 // Motion vectors, from the visibility buffer and the last frame's camera and pose. xy is the pixels moved since the
 // last frame, z the share by which the surface was further away, and w a tag for its instance, for TAA.
+// Python defines DEFORMS, which is whether any of the scene's vertices move within their mesh.
 #import raster/hit
 #import lib/pixel
 #import interfaces/last_vertices
@@ -7,8 +8,18 @@
 const OFF_SCREEN = 30000.0;  // the motion, in pixels, of a point that was behind the last camera
 const TAGS = 1023u;  // the number of instance tags; 0 is the sky's
 
-// The world-space vector from a point of a moving or deforming surface to where it was in the last frame.
-fn offset_to_last_frame(texel: vec2u, triangle_id: u32) -> vec3f {
+// The vector from a world-space point that moves rigidly with a transform to where it was in the last frame.
+fn rigid_offset(position: vec3f, transform_index: u32) -> vec3f {
+    let now = pose_matrix(transform_index);
+    let cofactors = mat3x3f(cross(now[1], now[2]), cross(now[2], now[0]), cross(now[0], now[1]));
+    let volume = dot(now[0], cofactors[0]);
+    let local = vec4f((position - now[3]) * cofactors / select(volume, 1.0, volume == 0.0), 1.0);
+    let row = 3u * transform_index;
+    return local * mat3x4f(last_pose[row], last_pose[row + 1u], last_pose[row + 2u]) - now * local;
+}
+
+// The same for a deforming surface, whose triangle has to be found again.
+fn deformed_offset(texel: vec2u, triangle_id: u32) -> vec3f {
     let hit = hit_at(texel, triangle_id);
     let corners = hit.indices;
     let now = mat3x3f(point_of(corners[0]), point_of(corners[1]), point_of(corners[2])) * hit.weights;
@@ -31,7 +42,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let index = instance_index(triangle_id);
         tag = index % TAGS + 1u;
         from_last_camera += u.camera.position - u.last_camera.position;
-        if instances[index].transform_index != 0u || (instances[index].flags & DEFORMED) != 0u { from_last_camera += offset_to_last_frame(id.xy, triangle_id); }
+        if DEFORMS && (instances[index].flags & DEFORMED) != 0u {
+            from_last_camera += deformed_offset(id.xy, triangle_id);
+        } else if instances[index].transform_index != 0u {
+            from_last_camera += rigid_offset(u.last_camera.position + from_last_camera, instances[index].transform_index);
+        }
     }
     let then = view_direction(u.last_camera, from_last_camera);
     let moved = sample_position(id.xy) - position_of(u.last_camera, then, size);

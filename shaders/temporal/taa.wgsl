@@ -12,6 +12,10 @@ const DEPTH_STEPS = 256.0;  // steps of recorded depth to each doubling of dista
 const HIDDEN_BY_ANOTHER = 2.0;  // how many steps nearer another instance must have been to count as an occluder
 const HIDDEN_BY_ITSELF = 24.0;  // the same margin, for another part of the surface's own instance
 
+// A workgroup's pixels with a border of one, so that each is fetched and converted once: YCoCg, and the depth.
+const TILE = WORKGROUP + 2u;
+var<workgroup> tile: array<vec4f, TILE * TILE>;
+
 // The tone curve that colours are blended under. `expanded` is its inverse.
 fn compressed(color: vec3f) -> vec3f {
     let light = max(color, vec3f(0.0));
@@ -32,7 +36,7 @@ fn depth_step(metres: f32) -> f32 {
 // Samples the history by Catmull-Rom in five bilinear taps (Jimenez 2016). Bilinear filtering alone would blur it a
 // little more with every frame.
 fn history_at(position: vec2f) -> vec3f {
-    let size = vec2f(textureDimensions(last_color));
+    let size = vec2f(full_size_of_last_color());
     let last = vec2f(size_of_last_color()) - 0.5;
     let center = floor(position - 0.5) + 0.5;
     let t = position - center;
@@ -50,22 +54,28 @@ fn history_at(position: vec2f) -> vec3f {
     return sum / (middle.x * middle.y + dot(weights, vec4f(1.0)));
 }
 
+// Whether the last frame had a nearer surface at a texel than the one with this `depth_step` and tag.
+fn was_covered(texel: vec2i, expected: f32, tag: f32) -> bool {
+    let seen = textureLoad(last_seen, clamp(texel, vec2i(0), vec2i(size_of_last_seen()) - 1), 0).r;
+    return expected - f32(seen % 16384u) > select(HIDDEN_BY_ANOTHER, HIDDEN_BY_ITSELF, f32(seen / 16384u) == tag);
+}
+
 // Whether a nearer surface covered most of the history's footprint at `position`, where this surface was.
 fn is_disoccluded(position: vec2f, metres: f32, tag: f32) -> bool {
     let expected = depth_step(metres);
+    // The nearest texel has the greatest weight, and nearly always settles the matter.
+    if !was_covered(vec2i(position), expected, tag) { return false; }
     let weights = bilinear_weights(fract(position - 0.5));
     var hidden = 0.0;
     for (var tap = 0; tap < 4; tap++) {
-        let texel = clamp(vec2i(floor(position - 0.5)) + vec2i(tap % 2, tap / 2), vec2i(0), vec2i(size_of_last_seen()) - 1);
-        let seen = u32(textureLoad(last_seen, texel, 0).r);
-        let margin = select(HIDDEN_BY_ANOTHER, HIDDEN_BY_ITSELF, f32(seen / 16384u) == tag);
-        hidden += weights[tap] * f32(expected - f32(seen % 16384u) > margin);
+        hidden += weights[tap] * f32(was_covered(vec2i(floor(position - 0.5)) + vec2i(tap % 2, tap / 2), expected, tag));
     }
     return hidden > 0.6;
 }
 
 // Reprojects the history, clips it to the 3x3 neighbourhood's colours in YCoCg, and blends `current` with it.
-fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32) -> vec3f {
+// `corner` is where that neighbourhood starts in `tile`.
+fn blended_with_history(texel: vec2i, corner: u32, current: vec3f, motion: vec4f, metres: f32) -> vec3f {
     let size = vec2i(size_of_color());
     let last_size = vec2f(size_of_last_color());  // dynamic resolution may have changed the size since
     let then = (vec2f(texel) + 0.5 - motion.xy) * (last_size / vec2f(size));
@@ -75,9 +85,8 @@ fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32
     var squares = vec3f(0.0);
     var low = vec3f(1e9);
     var high = vec3f(-1e9);
-    for (var tap = 0; tap < 9; tap++) {
-        let other = clamp(texel + vec2i(tap % 3, tap / 3) - 1, vec2i(0), size - 1);
-        let near = TO_YCOCG * compressed(textureLoad(color, other, 0).rgb);
+    for (var tap = 0u; tap < 9u; tap++) {
+        let near = tile[corner + tap / 3u * TILE + tap % 3u].xyz;
         sum += near;
         squares += near * near;
         low = min(low, near);
@@ -96,28 +105,34 @@ fn blended_with_history(texel: vec2i, current: vec3f, motion: vec4f, metres: f32
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let size = vec2i(size_of_color_out());
     let texel = vec2i(id.xy);
+    for (var index = local.y * WORKGROUP + local.x; index < TILE * TILE; index += WORKGROUP * WORKGROUP) {
+        let other = clamp(vec2i(id.xy - local.xy + vec2u(index % TILE, index / TILE)) - 1, vec2i(0), size - 1);
+        tile[index] = vec4f(TO_YCOCG * compressed(textureLoad(color, other, 0).rgb), textureLoad(depth, other, 0).r);
+    }
+    workgroupBarrier();
+    let corner = local.y * TILE + local.x;
     if any(texel >= size) { return; }
 
     // Velocity dilation: take the motion of the nearest surface around the pixel, so that an edge moves with what is in
     // front.
     var nearest = texel;
-    var metres = textureLoad(depth, texel, 0).r;
-    for (var tap = 0; tap < 4; tap++) {
-        let other = clamp(texel + 2 * vec2i(tap % 2, tap / 2) - 1, vec2i(0), size - 1);
-        let there = textureLoad(depth, other, 0).r;
-        nearest = select(nearest, other, there < metres);
+    var metres = tile[corner + TILE + 1u].w;
+    for (var tap = 0u; tap < 4u; tap++) {
+        let offset = 2u * vec2u(tap % 2u, tap / 2u);
+        let there = tile[corner + offset.y * TILE + offset.x].w;
+        nearest = select(nearest, texel + vec2i(offset) - 1, there < metres);
         metres = min(metres, there);
     }
-    let motion = velocity_at(vec2u(nearest));
-    textureStore(seen_out, texel, vec4f(16384.0 * motion.w + depth_step(metres)));
+    let motion = velocity_at(vec2u(clamp(nearest, vec2i(0), size - 1)));
+    textureStore(seen_out, texel, vec4u(u32(16384.0 * motion.w + depth_step(metres))));
 
     let arrived = finite(textureLoad(color, texel, 0));
     var blended = compressed(arrived.rgb);
     if u.temporal.still == 0u {
-        let with_history = blended_with_history(texel, blended, motion, metres);
+        let with_history = blended_with_history(texel, corner, blended, motion, metres);
         // A NaN in the neighbourhood spreads through the clipping, and then the history is dropped.
         if all(bitcast<vec3u>(finite(vec4f(with_history, 0.0)).rgb) == bitcast<vec3u>(with_history)) { blended = with_history; }
     } else if u.temporal.index > 0u {

@@ -1,29 +1,50 @@
 // Upscales colour for dynamic resolution, by Catmull-Rom over 4x4 texels. The result is clamped to the range of the
 // nearest four texels, so that a highlight does not ring.
+//
+// Python defines ROWS_A_THREAD. A thread goes down that many pixels, and so filters each row of the source only once.
+
+// One row of the source, filtered across, with the range of its two nearest texels.
+struct Row {
+    sum: vec4f,
+    low: vec4f,
+    high: vec4f,
+}
 
 fn weights_at(t: f32) -> vec4f {
     return 0.5 * vec4f(t * (t * (2.0 - t) - 1.0), t * t * (3.0 * t - 5.0) + 2.0, t * (t * (4.0 - 3.0 * t) + 1.0), t * t * (t - 1.0));
 }
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn row_at(columns: vec4i, row: i32, across: vec4f) -> Row {
+    let y = clamp(row, 0, i32(size_of_source().y) - 1);
+    let left = textureLoad(source, vec2i(columns.y, y), 0);
+    let right = textureLoad(source, vec2i(columns.z, y), 0);
+    let found = mat4x4f(textureLoad(source, vec2i(columns.x, y), 0), left, right, textureLoad(source, vec2i(columns.w, y), 0));
+    return Row(found * across, min(left, right), max(left, right));
+}
+
+@compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = size_of_result();
-    if any(id.xy >= size) { return; }
-    let drawn = size_of_source();
-    let place = (vec2f(id.xy) + 0.5) * (vec2f(drawn) / vec2f(size)) - 0.5;
-    let across = weights_at(fract(place.x));
-    let down = weights_at(fract(place.y));
-    var sum = vec4f(0.0);
-    var low = vec4f(65504.0);
-    var high = vec4f(-65504.0);
-    for (var tap = 0; tap < 16; tap++) {
-        let offset = vec2i(tap % 4, tap / 4);
-        let found = textureLoad(source, clamp(vec2i(floor(place)) + offset - 1, vec2i(0), vec2i(drawn) - 1), 0);
-        sum += across[offset.x] * down[offset.y] * found;
-        if all(offset == clamp(offset, vec2i(1), vec2i(2))) {
-            low = min(low, found);
-            high = max(high, found);
+    let top = ROWS_A_THREAD * id.y;
+    if id.x >= size.x { return; }
+    let ratio = vec2f(size_of_source()) / vec2f(size);
+    let start = (vec2f(vec2u(id.x, top)) + 0.5) * ratio - 0.5;
+    let across = weights_at(fract(start.x));
+    let columns = clamp(i32(floor(start.x)) + vec4i(-1, 0, 1, 2), vec4i(0), vec4i(i32(size_of_source().x) - 1));
+    var first = vec4f();
+    var second = Row();
+    var third = Row();
+    var fourth = Row();
+    var next = i32(floor(start.y)) - 1;
+    for (var y = top; y < min(top + ROWS_A_THREAD, size.y); y++) {
+        let place = (f32(y) + 0.5) * ratio.y - 0.5;
+        for (; next <= i32(floor(place)) + 2; next++) {
+            first = second.sum;
+            second = third;
+            third = fourth;
+            fourth = row_at(columns, next, across);
         }
+        let sum = mat4x4f(first, second.sum, third.sum, fourth.sum) * weights_at(fract(place));
+        textureStore(result, vec2u(id.x, y), clamp(sum, min(second.low, third.low), max(second.high, third.high)));
     }
-    textureStore(result, id.xy, clamp(sum, low, high));
 }

@@ -1,5 +1,6 @@
 import gc
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from frameloom.gpu.device import open_device
 from frameloom.graph.compiler.plan import Plan
 from frameloom.graph.formats import presets
 from frameloom.runtime.engine import Engine
-from support.graphs import chain, changed, difference, draw, frame, seen_from
+from support.graphs import chain, changed, difference, draw, frame, seen_from, shared_engine
 from support.models import FACING_UP, Model
 
 GREY = np.full((8, 8, 3), 0.5, np.float32)
@@ -47,6 +48,17 @@ def test_sharing_textures_changes_no_pixel(small_scene):
     shared, apart = (draw(document, fuse=False, share_textures=share) for share in (True, False))
     assert np.array_equal(shared, apart)
     assert shared[..., :3].std() > 10
+
+
+def test_sizes_from_a_uniform_change_no_pixel(small_scene):
+    """A GPU's passes work their sizes out, and a CPU adapter's ask the textures. Odd sides are rounded up."""
+    document, engine, pictures = frame(small_scene, upscale__scale=0.8), shared_engine(), []
+    for is_cpu in (True, False):
+        engine.load(document, replace(engine.settings(size=(63, 35)), is_cpu=is_cpu))
+        engine.settle(0, 0)
+        pictures.append(engine.read().copy())
+        assert any("u.output_size" in step.shader.source.text for step in engine.plan.passes) != is_cpu
+    assert np.array_equal(*pictures)
 
 
 def test_fusing_changes_no_pixel_by_more_than_one_step(small_scene):
@@ -89,7 +101,8 @@ def test_only_what_an_edit_reaches_is_run(engine, small_scene):
 
     document = changed(document, taa__bypass=True, ssr__bypass=True)
     draw(document, size=(32, 18), engine=engine)
-    assert ran(engine, changed(document, camera__ev100=12), settings)[0] == "lit"
+    # The output has taken the memory of the occlusion, which is therefore upsampled again.
+    assert ran(engine, changed(document, camera__ev100=12), settings) == ["occlusion upsample", "lit", finish]
     assert "visibility" not in ran(engine, changed(document, daylight__hour=9), settings)
 
 

@@ -40,6 +40,16 @@ def test_a_sealed_room_stays_dark_at_noon_and_its_glossy_top_reflects_no_sky(sea
     assert luminance(changed(inside, probes__bypass=True), (96, 96)).min() > 25
 
 
+def test_shared_lookups_let_no_daylight_in_and_keep_the_light_outside(sealed):
+    shared = changed(sealed, probes__lookup_rows=32)
+    assert luminance(changed(shared, **seen_from([0, 1.3, 0.5], (1.2, 2, 1.4), fov=110)), (96, 96)).max() < 0.25
+    outside = seen_from([5, 2.5, -5], [0, 1, 0], fov=30) | {"daylight__sun": 0}
+    few, all_of_them = (luminance(changed(each, **outside), (96, 96)) for each in (shared, sealed))
+    errors = np.abs(few / all_of_them - 1)
+    assert 0 < errors.mean() < 0.02
+    assert np.percentile(errors, 99) < 0.2
+
+
 def test_it_stays_dark_with_probes_five_walls_apart(sealed):
     coarse = baked(sealed, probes__spacing=0.6)
     for corner in ((1.2, 2, 1.4), (-1.3, 0, 1.4), (-1.3, 2, -1), (1.2, 0, -1)):

@@ -52,6 +52,7 @@ CONTEXT = {
     "vignette.power": {"kind": "power"},
     "noir.keep": {"keep_range": 0.5},
     "scene.blocks": {"source": "town"},
+    "scene.time_scale": {"source": "room"},
     "scene.showpieces": {"source": "room"},
     "overlay": {"data": LOGO},
     "text": {"text": "{frame} {value}", "value": 1.5, "size": 12},
@@ -88,7 +89,8 @@ STRUCTURAL = {
     for name, spec in node.params.items()
     if spec.structural and has_ends(spec)
 }
-OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key != "probes.show"]
+OF_THE_LOOKUP = {"probes.show", "probes.lookup_rows", "probes.parallax"}
+OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key not in OF_THE_LOOKUP]
 # The ends that take a CPU too long to draw, each with the value that is drawn in its place.
 TOO_COSTLY = {
     "cascades.size": (8192, 1024),
@@ -98,6 +100,7 @@ TOO_COSTLY = {
     "liquid.wavelength": (0.001, 0.2),
     "motes.count": (2**20, 5000),
     "petals.count": (65_535, 500),
+    "probes.lookup_rows": (8192, 7),  # not costly, but as tall as the picture it is the same as 0
     "reference.samples": (2**20, 4),
     "scene.blocks": (40, 2),
 }
@@ -106,6 +109,7 @@ ALIKE_AT_BOTH_ENDS |= {"culling.occlusion", *(key for key in STRUCTURAL if key.e
 # These need overlapping panes, a moving plate or a detailed mesh, and this scene has none.
 ALIKE_AT_BOTH_ENDS |= {"blend.layers", "glass.layers", "input.fps", "label.follow_plate", "text.follow_plate"}
 ALIKE_AT_BOTH_ENDS |= {"scene.simplify"}
+ALIKE_AT_BOTH_ENDS |= {"materials.extensions"}  # this scene uses none; see test_materials.py
 
 
 def sliders_of(type_name):

@@ -11,6 +11,7 @@ from frameloom.wgsl.source import link
 
 _EXTENSIONS = "".join(f"const HAS_{name} = true;\n" for name in ("SPECULAR", "CLEARCOAT", "SHEEN", "IRIDESCENCE"))
 _KERNEL = """
+#import lib/packing
 #import lighting/material
 #import lighting/punctual
 {lamp}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import lru_cache
 
 from ...wgsl.declarations import check_implements, owners_of_names
@@ -24,9 +25,9 @@ from ..nodes.resources import (
     UniformBlock,
     is_array,
 )
-from ..nodes.sizes import Size
+from ..nodes.sizes import Screen, Size
 from ..nodes.symbols import Constant, Function, GlslModule, Module, Symbol, Symbols
-from ..nodes.uniforms import ALWAYS_OFFERED
+from ..nodes.uniforms import ALWAYS_OFFERED, OUTPUT_SIZE
 from ..nodes.work import WORKGROUP
 
 Bindable = Image | Buffer | StaticBuffer | DynamicBuffer | Sampler
@@ -81,12 +82,14 @@ def make_shader(
 
     unused = {key: item for item in {**offered, **written}.items() for key in _names_from(*item)}
     header, words, used = [f"const WORKGROUP = {WORKGROUP}u;"], set[str](), set[str]()
-    texts = [text for _, text in source.modules]
+    texts, knows_size = [text for _, text in source.modules], offered.get("output_size") is OUTPUT_SIZE
     while texts:  # generated code may name further symbols
         for text_words, text_blocks in map(_names_in, texts):
             words |= text_words
             used |= text_blocks
-        texts = [_generated(key, *unused.pop(key)) for key in list(unused) if key in words and key not in owners]
+        texts = [
+            _generated(key, *unused.pop(key), knows_size) for key in list(unused) if key in words and key not in owners
+        ]
         header += texts
 
     blocks = {key: block for key, block in offered.items() if isinstance(block, UniformBlock) and key in used}
@@ -156,11 +159,11 @@ def _names_from(name: str, symbol: Symbol) -> tuple[str, ...]:
             return (struct.name,)
         case StaticBuffer(element=StorageStruct() as row):
             return row.name, *row.flags
-    return (f"size_of_{name}",) if isinstance(symbol, Image) else ()
+    return (f"size_of_{name}", f"full_size_of_{name}") if isinstance(symbol, Image) else ()
 
 
-def _generated(wanted: str, name: str, symbol: Symbol) -> str:
-    """The declaration of one of a symbol's `_names_from`."""
+def _generated(wanted: str, name: str, symbol: Symbol, knows_size: bool) -> str:
+    """The declaration of one of a symbol's `_names_from`. `knows_size` says whether `u.output_size` is offered."""
     match symbol:
         case Constant() | Function():
             return symbol.wgsl(name)
@@ -169,14 +172,28 @@ def _generated(wanted: str, name: str, symbol: Symbol) -> str:
         case StaticBuffer(element=StorageStruct() as row):
             return Constant(row.flags[wanted]).wgsl(wanted) if wanted in row.flags else row.wgsl()
     assert isinstance(symbol, Image)
-    return f"fn {wanted}() -> vec2u {{ return {size_in_use(name, symbol)}; }}"
+    is_shrunk = wanted == f"size_of_{name}" and isinstance(symbol, Texture) and symbol.viewport_divisor
+    size = size_in_use(name, symbol) if is_shrunk else _full_size(name, symbol, knows_size)
+    return f"fn {wanted}() -> vec2u {{ return {size}; }}"
+
+
+def _full_size(name: str, image: Image, knows_size: bool) -> str:
+    """A WGSL expression for an image's size. Asking the texture takes a GPU as long as fetching a texel does."""
+    rule = image.rule if isinstance(image, Texture) and image.mip_levels == 1 else None
+    if knows_size and isinstance(rule, Screen) and rule.block == (1, 1):
+        return _divided("u.output_size.size", rule.divisor)
+    return f"textureDimensions({name})"
 
 
 def size_in_use(name: str, image: Image) -> str:
     """A WGSL expression for the size of the part of an image that dynamic resolution uses, which is usually all."""
     if not (isinstance(image, Texture) and (divisor := image.viewport_divisor)):
         return f"textureDimensions({name})"
-    size = f"u.{'last_' if image.is_history else ''}viewport.size"
+    return _divided(f"u.{'last_' if image.is_history else ''}viewport.size", divisor)
+
+
+def _divided(size: str, divisor: int | Fraction) -> str:
+    """A WGSL expression for a size over a divisor, rounded up."""
     multiple = size if divisor.denominator == 1 else f"{size} * {divisor.denominator}u"
     return size if divisor == 1 else f"({multiple} + {divisor.numerator - 1}u) / {divisor.numerator}u"
 

@@ -14,7 +14,7 @@ from functools import cache
 from ...errors import suggest
 from ...paths import PRESETS
 from ..document.controls import with_controls_of
-from ..document.entry import Entry
+from ..document.entry import Entry, omit
 from ..document.hierarchy import inlined
 from ..document.model import Document, free_name
 from ..faults import Fault
@@ -32,9 +32,17 @@ def standard() -> Document:
 
 @cache
 def frame_nodes() -> Mapping[str, Entry]:
-    """Returns the scene passes of `standard`, which are the nodes before its finish, by id."""
+    """Returns the scene passes of `standard`, which are the nodes before its finish, by id.
+
+    Their quality parameters have the defaults, so that tuning `standard` for speed changes no saved finish's picture.
+    """
     before = frame_ids(standard())
-    return {name: entry for name, entry in standard().nodes.items() if name in before}
+    return {name: _at_default_quality(entry) for name, entry in standard().nodes.items() if name in before}
+
+
+def _at_default_quality(entry: Entry) -> Entry:
+    tuned = [name for name, spec in entry.node.params.items() if spec.quality] if entry.node else []
+    return replace(entry, values=omit(entry.values, tuned))
 
 
 def is_bare_finish(document: Document) -> bool:

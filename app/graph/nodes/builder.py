@@ -33,7 +33,7 @@ from .resources import Buffer, DynamicBuffer, Image, Stored, Texture, UniformBlo
 from .settings import Settings
 from .sizes import FULL_SCREEN, Extent, Screen, Size
 from .symbols import Constant, Function, Module, Symbol, Symbols
-from .uniforms import ALWAYS_OFFERED, FEEDBACK, FEEDBACK_SOURCE, VIEWPORT
+from .uniforms import ALWAYS_OFFERED, FEEDBACK, FEEDBACK_SOURCE, OUTPUT_SIZE, VIEWPORT
 from .work import Groups, Raster, Threads, Work
 
 Value = TypeVar("Value")
@@ -444,6 +444,9 @@ class Builder:
             if earlier.symbol != symbol:
                 raise LinkError(f"`{key}` is offered to {shader} both by {earlier.origin} and by {origin}. Rename one.")
         own: Symbols = {"params": self.params(), "ALPHA": Constant(self.alpha.value), **self._context.constants}
+        # lavapipe would compile a shader again for each value of the uniform, and an export's host sizes its textures.
+        if self.settings.is_edited and not self.settings.is_cpu and "counters" not in more:
+            own = {**own, "output_size": OUTPUT_SIZE}
         offers = {key: Offer(symbol, self.node_id) for key, symbol in own.items()} | offers
         self._declared.steps.append(PassDeclaration(name, shader, offers, writes, work, **more))
 

@@ -23,6 +23,7 @@ TEXEL_BYTES = {
     "r32float": 4,
     "r32uint": 4,
     "rg32float": 8,
+    "rg32uint": 8,
     "rgba8snorm": 4,
     "rgba8unorm": 4,
     "rgba16float": 8,

@@ -32,6 +32,7 @@ class Settings:
     time: float = 0  # the time that `Builder.time` gives; the engine sets it
     max_texture_side: int = 8192  # WebGPU's default limit
     max_buffer_bytes: int = 2**27  # WebGPU's default limit
+    max_storage_textures: int = 4  # that one shader may write; WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
     rasterises_in_compute: bool = False  # whether the adapter has the atomics that the compute rasteriser needs

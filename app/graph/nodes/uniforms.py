@@ -65,6 +65,8 @@ FEEDBACK_SOURCE = UniformBlock(
     Struct("FeedbackSource", repeats="u32", last_viewport="vec2u"),
 )
 VIEWPORT = UniformBlock("Viewport", "", lambda _, frame: {"size": frame.viewport}, Struct("Viewport", size="vec2u"))
+# The output's size, whatever the viewport is. A pass that is offered this works out its textures' sizes from it.
+OUTPUT_SIZE = UniformBlock("OutputSize", "", lambda _, frame: {"size": frame.size}, VIEWPORT.struct, steady=True)
 
 ALWAYS_OFFERED: Symbols = {
     "history": HISTORY,

@@ -25,6 +25,7 @@ from ...sdk import (
     ProbesInfo,
     SceneAssets,
     Struct,
+    constants,
     file,
     line,
     param,
@@ -74,6 +75,24 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         1.0,
         range=(0, 1),
         doc="How much reflections dim where the irradiance probes see less light than the reflection probe does.",
+    )
+    lookup_rows: int = param(
+        0,
+        range=(0, 8192),
+        structural=True,
+        unit="rows",
+        quality=(0, 1080, 540, 270),
+        doc="The most rows at which the irradiance probes are looked up. In a taller picture, neighbouring pixels on "
+        "one surface share a lookup. 0 looks them up at every pixel.",
+    )
+    parallax: int = param(
+        3,
+        range=(0, 8),
+        structural=True,
+        unit="steps",
+        quality=(3, 1, 0),
+        doc="The steps of parallax correction, which put what a reflection probe shows in its right place. At 0, "
+        "everything in it seems far away.",
     )
     show: bool = switch(False, structural=True, doc="Draws each usable probe as a white ball, for debugging.")
     spacing: float = param(
@@ -135,11 +154,24 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         )
         atlas = passes.texture("atlas", "rgba16float", tables.atlas_extent)
         passes.compute(
-            "gi/probes/atlas", reads=[tables.symbols, {"mixed": mixed}], writes={"result": atlas}, label="atlas"
+            "gi/probes/atlas",
+            reads=[tables.symbols, {"mixed": mixed}],
+            writes={"result": atlas},
+            label="atlas",
+            threads=tables.atlas_threads,
         )
-        balls = {"interfaces/probes_debug": Module.at("gi/probes/balls")} if self.show else {}
-        members: Symbols = {**tables.symbols, "probe_atlas": atlas, "probing": passes.params(), **balls}
-        passes.provide_value(self.probes, members, shader="gi/probes/lookup", info=ProbesInfo(tables.finest_step))
+        modules = {"interfaces/probes_packing": Module.at("gi/probes/packing")}
+        if self.show:
+            modules["interfaces/probes_debug"] = Module.at("gi/probes/balls")
+        members: Symbols = {
+            **tables.symbols,
+            "probe_atlas": atlas,
+            "probing": passes.params(),
+            **modules,
+            **constants(PARALLAX_STEPS=self.parallax),
+        }
+        info = ProbesInfo(tables.finest_step, self.lookup_rows)
+        passes.provide_value(self.probes, members, shader="gi/probes/lookup", info=info)
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> BakeTables | None:
         """Reports the bake's state, and returns its tables if it is current, or else None."""

@@ -1,8 +1,11 @@
 from __future__ import annotations
 
+import math
+
+from ...graph.nodes.symbols import Symbols
 from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Output, SceneNode, Screen, param
 
-_COARSEST_CELL = 64  # pixels; as in shaders/gi/ssr/pyramid.wgsl
+_COARSEST_CELL, _CELLS_A_TILE = 64, 1376  # as in shaders/gi/ssr/pyramid.wgsl
 
 
 class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
@@ -53,8 +56,12 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
     )
 
     def build(self, passes: Builder) -> None:
-        reads = passes.value(self.shading).only("camera", "depth", "gloss", "face_normal")
-        pyramid = passes.texture("pyramid", "rg32float", Screen(_COARSEST_CELL, (48, 32)))
+        reads = passes.value(self.shading).only("camera", "depth", "gloss", "normal", "face_normal", "layers")
+        # These two are buffers so that they can take the memory that the rasterisers have finished with.
+        pyramid = passes.buffer(
+            "pyramid", "vec2f", 8 * _CELLS_A_TILE * math.prod(passes.pixels(Screen(_COARSEST_CELL)))
+        )
+        rays = passes.buffer("rays", "vec4u", 16 * math.prod(passes.pixels(Screen(2))))
         threads = Screen(_COARSEST_CELL, (16, 16))
         passes.compute(
             "gi/ssr/pyramid_build",
@@ -64,12 +71,16 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
             threads=threads,
             on_screen=True,
         )
-        hits, guide, resolved = (
-            passes.texture(name, "rgba16float", Screen(2)) for name in ("hits", "guide", "reflection")
+        passes.compute(
+            "gi/ssr/trace",
+            reads=[reads, self.color, {"pyramid": pyramid}],
+            writes={"rays": rays},
+            label="trace",
+            threads=Screen(2),
+            on_screen=True,
         )
-        traced = {"hits_out": hits, "guide_out": guide}
-        passes.compute("gi/ssr/trace", reads=[reads, self.color, {"pyramid": pyramid}], writes=traced, label="trace")
-        found = {"hits": hits, "guide": guide, "last": passes.previous(resolved, swapped=True)}
+        resolved = passes.texture("reflection", "rgba16float", Screen(2))
+        found: Symbols = {"rays": rays, "last": passes.previous(resolved, swapped=True)}
         passes.compute(
             "gi/ssr/filter",
             reads=[reads, found, passes.reader(self.velocity)],
@@ -78,7 +89,7 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
         )
         passes.compute(
             "gi/ssr/apply",
-            reads=[reads, self.color, {"found": resolved, "guide": guide}],
+            reads=[reads, self.color, {"found": resolved, "rays": rays}],
             writes=[self.result],
             label="apply",
         )

@@ -31,6 +31,7 @@ from ...sdk import (
     SceneAssets,
     SceneNode,
     Struct,
+    constants,
     param,
     switch,
     view_basis,
@@ -47,16 +48,19 @@ SHADOW_MAPS = Struct(
     depth_range="f32",
     back="vec3f",
     spread="f32",
-    squares=f"array<vec4f, {_MOST_CASCADES}>",
+    squares=f"array<vec4f, {_MOST_CASCADES}>",  # each cascade's centre, half its side, and the reciprocal of that
+    count="i32",
+    resolution="f32",
 )
 
 _MARGIN = 1.02  # keeps the filter's taps, and what snapping shifts, inside the map
+_LEAST_GAIN = 1.5  # how many times finer than the whole scene's a cascade's texels must be
 _NEAR_METRES = 24  # the longest distance that is split by default; more would make texels too coarse for a wall
 
 
 @dataclass(frozen=True)
 class CascadeFit:
-    """Where the cascades lie in the sun's view: a square for each, and one depth range that holds every caster."""
+    """Where the cascades lie in the sun's view: a square for each in use, and a depth range for all casters."""
 
     basis: Floats  # the sun's right, up and back axes, as rows
     squares: list[tuple[float, float, float]]  # the centre's x and y, and half the side
@@ -85,7 +89,8 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         range=(1, _MOST_CASCADES),
         structural=True,
         quality=(4, 3, 2, 1),
-        doc="The number of cascades, each with its own shadow map.",
+        doc="The number of cascades, each with its own shadow map. A small scene leaves empty those that would be "
+        "hardly finer than the last.",
     )
     size: int = param(
         2048,
@@ -118,6 +123,21 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         doc="The least blur of a shadow's edge, as seen at its caster's foot. The sun's size widens the penumbra "
         "further away.",
     )
+    penumbra: bool = switch(
+        True,
+        structural=True,
+        quality=(True, False),
+        doc="Widens each shadow's edge with the distance from its caster (PCSS). Off, all edges have the least blur "
+        "(PCF), which saves the search for casters.",
+    )
+    taps: int = param(
+        6,
+        range=(1, 16),
+        structural=True,
+        unit="pairs",
+        quality=(10, 6, 5, 3, 2),
+        doc="The pairs of shadow map lookups that filter an edge. Fewer give more noise, which TAA averages.",
+    )
     bias: float = param(
         1.0,
         range=(0, 8),
@@ -137,7 +157,10 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
     def build(self, passes: Builder) -> None:
         views = [partial(Cascades.raster_view, layer=layer) for layer in range(self.count)]
         maps = draw_shadow_maps(passes, self.scene, self.size, views, culling=self.culling, rasteriser=self.rasteriser)
+        # A CPU adapter runs both sides of a branch, so there a reach of 0 has to compile the march out.
+        has_contact = not passes.settings.is_cpu or passes.specialise_on(Cascades.has_contact)
         members: dict[str, Symbol] = {
+            **constants(TAP_PAIRS=self.taps, SEARCHES=self.penumbra, HAS_CONTACT=has_contact),
             "shadow_sampler": Sampler(compare="greater-equal"),
             "shadow": passes.uniform(SHADOW_MAPS, Cascades.lookup_uniforms),
             "cascades": passes.params(),
@@ -151,6 +174,9 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         passes.compute("lighting/shadow_view", reads=[{"shadow_maps": maps}], writes={"result": viewed}, label="view")
         passes.provide(self.maps, viewed)
 
+    def has_contact(self, _: Frame) -> bool:
+        return self.contact > 0 or "contact" in self.keyframes
+
     def fit(self, frame: Frame) -> CascadeFit:
         """Fits each cascade around its slice of the view frustum, or around the whole scene if that is smaller."""
         assets = frame.info(self.scene, SceneAssets)
@@ -162,7 +188,8 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         whole = (bounds.center - assets.geometry.origin).tolist(), bounds.radius
         spheres = [sphere if sphere[1] < bounds.radius else whole for sphere in spheres]
         if not self.distance:
-            spheres[-1] = whole
+            # A cascade that is hardly finer than the last one is not worth drawing the scene again for.
+            spheres = [sphere for sphere in spheres[:-1] if _LEAST_GAIN * sphere[1] < bounds.radius] + [whole]
         reach, rows = _MARGIN * bounds.radius, basis.tolist()
         squares = [_snapped(*sphere, rows, self.size) for sphere in spheres]
         return CascadeFit(basis, squares, _dot(rows[2], whole[0]) - reach, 2 * reach)
@@ -170,7 +197,8 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
     def raster_view(self, frame: Frame, layer: int) -> RasterView:
         """The orthographic view from the sun that one cascade's shadow map is drawn with."""
         fit = frame.once(Cascades.fit)
-        x, y, half_side = fit.squares[layer]
+        x, y, half_side = fit.squares[min(layer, len(fit.squares) - 1)]
+        x += 4 * half_side * (layer >= len(fit.squares))  # an unused map looks past the scene, which is all culled
         rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
         scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
         return RasterView(np.array([*scaled, [0, 0, 0, 1]]))
@@ -180,8 +208,10 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         fit = frame.once(Cascades.fit)
         return {
             **dict(zip(("right", "up", "back"), fit.basis, strict=True)),
-            "squares": [number for square in fit.squares for number in (*square, 0)]
-            + [0] * 4 * (_MOST_CASCADES - self.count),
+            "squares": [number for square in fit.squares for number in (*square, 1 / square[2])]
+            + [0] * 4 * (_MOST_CASCADES - len(fit.squares)),
+            "count": len(fit.squares),
+            "resolution": self.size,
             "lowest": fit.lowest,
             "depth_range": fit.depth_range,
             "spread": math.tan(frame.state(self.light, LightState).radius),

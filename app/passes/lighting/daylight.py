@@ -32,7 +32,7 @@ from . import atmosphere
 from .environment import SUFFIXES, load_environment
 from .sun import sun_direction
 
-SKY = Struct("Sky", turn="vec2f", scale="f32", shows_sun="f32")
+SKY = Struct("Sky", turn="vec2f", scale="f32", shows_sun="f32", cube_size="vec2u")
 AIR = Struct("Air", sun_height="f32", sun_scale="f32")
 
 _SKY_SIZE, _STORED_SCALE = (64, 128), 128  # as in shaders/lighting/sky.wgsl
@@ -114,7 +114,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         passes.provide(self.cube, cube)
         members: Symbols = {
             "sun": passes.uniform(SUN, lambda _, frame: vars(frame.once(Daylight.state)), steady=True),
-            "sky": passes.uniform(SKY, partial(Daylight.sky_uniforms, scale=scale), steady=True),
+            "sky": passes.uniform(SKY, partial(Daylight.sky_uniforms, scale=scale, cube_size=cube.size), steady=True),
             "sky_cube": cube,
             "interfaces/panorama": Module.at("lighting/daylight_panorama"),
             **source,
@@ -168,9 +168,14 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         """The values of `AIR`, from which the physical sky is rendered."""
         return {"sun_height": frame.once(Daylight.state).direction[1], "sun_scale": self.sun}
 
-    def sky_uniforms(self, frame: Frame, scale: float) -> dict[str, Any]:
+    def sky_uniforms(self, frame: Frame, scale: float, cube_size: tuple[int, int]) -> dict[str, Any]:
         """The values of `SKY`. The physical sky is stored with the sun toward +Z, so it is turned to follow the sun."""
         east, _, south = frame.once(Daylight.state).direction
         turn = math.radians(self.rotation) if self.environment else math.atan2(east, south)
         scale *= self.sky * (self.environment_luminance if self.environment else 1)
-        return {"turn": (math.cos(turn), math.sin(turn)), "scale": scale, "shows_sun": not self.environment}
+        return {
+            "turn": (math.cos(turn), math.sin(turn)),
+            "scale": scale,
+            "shows_sun": not self.environment,
+            "cube_size": cube_size,
+        }

@@ -12,7 +12,7 @@ import numpy as np
 from ...scene.model import Floats
 from ...sdk import StaticTexture
 
-_SIDE = 32
+_SIDE = 32  # as in shaders/lighting/material.wgsl
 _LEAST_ROUGHNESS, _LEAST_SHEEN_ROUGHNESS = 0.04, 0.07  # as in lib/brdf.wgsl and lib/sheen.wgsl
 
 

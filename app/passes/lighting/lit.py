@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import GLOSS
@@ -27,13 +29,18 @@ from ...sdk import (
     Groups,
     Image,
     Input,
+    Module,
     Output,
+    ProbesInfo,
     SceneNode,
+    Screen,
     Texture,
+    constants,
     switch,
 )
 from .dfg_lut import dfg_lut
 
+_SAMPLE_BYTES = 16  # as in shaders/lighting/ambient_samples.wgsl
 _COUNTED = Groups(10, 6)  # lights are counted at this many workgroups of 16x16 pixels, spread over the picture
 
 
@@ -106,12 +113,31 @@ class Lit(SceneNode, type="lit", category=Categories.LIGHTING):
         inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
         reads: Readable = inputs, maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
         gloss = passes.texture("gloss", str(GLOSS.format))
-        passes.compute(
-            "lighting/lit", reads=[reads], writes={"color_out": passes.output(self.color), "gloss_out": gloss}
-        )
+        writes = {"color_out": passes.output(self.color), "gloss_out": gloss}
+        passes.compute("lighting/lit", reads=[reads, self._shared_ambient(passes, reads)], writes=writes)
         passes.compute("lighting/sunlit", reads=[reads], writes=[self.sunlit], label="sunlit")
         if passes.optional(self.lights):
             passes.count("lighting/count_lights", _COUNTED, _per_pixel, reads=[reads])
         arriving = {name: passes.optional(port) for name, port in self.inputs.items() if name in SHADING.members}
         context = {name: value for name, value in arriving.items() if value}
         passes.provide_value(self.shading, {**context, "shading": passes.params(), "gloss": gloss})
+
+    def _shared_ambient(self, passes: Builder, reads: Readable) -> Symbols:
+        """Adds a pass that looks up the probes at a lower resolution, if they ask for that, and gives its symbols."""
+        probes = passes.info(self.probes, ProbesInfo) if passes.optional(self.probes) else ProbesInfo()
+        divisor = -(-passes.pixels()[1] // probes.lookup_rows) if probes.lookup_rows else 1
+        size = _SAMPLE_BYTES * math.prod(passes.pixels(Screen(divisor))) if divisor > 1 else 0
+        if not 0 < size <= passes.settings.max_buffer_bytes:
+            return {}
+        # A buffer, as the lighting pass is near WebGPU's limit on textures.
+        samples = passes.buffer("ambient", "vec4u", size)
+        grid = constants(DIVISOR=divisor, PROBE_STEP=float(probes.finest_spacing))
+        passes.compute(
+            "lighting/ambient_lookup",
+            reads=[reads, grid],
+            writes={"samples": samples},
+            label="ambient",
+            threads=Screen(divisor),
+            on_screen=True,
+        )
+        return {"samples": samples, "lighting/ambient": Module.at("lighting/ambient_upsample"), **grid}

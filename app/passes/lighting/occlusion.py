@@ -22,7 +22,7 @@ from ...sdk import (
 class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_optional=True):
     """Screen-space ambient occlusion (SSAO), by ground-truth ambient occlusion (GTAO; Jimenez et al. 2016).
 
-    It finds how much of the sky nearby surfaces hide from each pixel, in two slices at half resolution. Bypassed, they
+    It finds how much of the sky nearby surfaces hide from each pixel, at half resolution. Bypassed, they
     hide none.
     """
 
@@ -58,16 +58,36 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         slider=(0, 2),
         doc="The power to which the unoccluded share is raised. 1 is physically right, and more is darker.",
     )
+    slices: int = param(
+        2,
+        range=(1, 8),
+        structural=True,
+        quality=(4, 2, 1),
+        doc="The directions in which each pixel searches for its horizons. More give less noise.",
+    )
+    steps: int = param(
+        6,
+        range=(2, 16),
+        structural=True,
+        quality=(10, 6, 5, 3),
+        doc="The depth samples on each side of a slice. More find thinner occluders.",
+    )
 
     def build(self, passes: Builder) -> None:
-        noisy, smooth = (passes.texture(name, "rg32float", Screen(2)) for name in ("noisy", "smooth"))
+        noisy = passes.texture("noisy", "rgba16float", Screen(2))
         spacing = passes.info(self.probes, ProbesInfo).finest_spacing if passes.optional(self.probes) else 0
-        reads = self.camera, self.depth, self.normal, constants(PROBE_STEP=f"{spacing:e}")
+        reads = (
+            self.camera,
+            self.depth,
+            self.normal,
+            constants(SLICES=self.slices, STEPS=self.steps, PROBE_STEP=f"{spacing:e}"),
+        )
         passes.compute("lighting/occlusion", reads=reads, writes={"result": noisy}, label="horizons")
-        passes.compute("lighting/occlusion_blur", reads=[{"source": noisy}], writes={"result": smooth}, label="blur")
         passes.compute(
             "lighting/occlusion_upsample",
-            reads=[self.depth, {"source": smooth}],
+            reads=[self.depth, {"source": noisy}],
             writes=[self.occlusion],
             label="upsample",
+            threads=Screen(2),
+            on_screen=True,
         )

@@ -29,28 +29,34 @@ def unit_scales(passes: Builder) -> UniformBlock:
     return passes.uniform(MATERIAL_SCALES, lambda *_: dict.fromkeys(MATERIAL_SCALES.fields, 1), steady=True)
 
 
-def fill_gbuffer(passes: Builder, reads: Readable, materials: Collection[Material], label: str = "") -> GBuffer:
-    """Adds the passes that fill a G-buffer. `reads` offers a scene, a camera, the triangle `ids` and `scales`."""
+def fill_gbuffer(
+    passes: Builder, reads: Readable, materials: Collection[Material], label: str = "", *, layered: bool = True
+) -> GBuffer:
+    """Adds the passes that fill a G-buffer. `reads` offers a scene, a camera, the triangle `ids` and `scales`.
+
+    Unless it is `layered`, the G-buffer leaves out the materials' extensions.
+    """
 
     def named(name: str) -> str:
         return f"{label} {name}".strip()
 
     textures = {name: passes.texture(named(name), str(kind.format)) for name, kind in _CORE.items()}
-    # The G-buffer takes several passes, as WebGPU lets a shader write only four textures.
     writes = {f"{name}_out": texture for name, texture in textures.items()}
-    passes.compute("raster/materials", reads=[reads], writes=writes, label=label and named("materials"))
+    used = extensions_of(materials) if layered else []
+    layers = passes.texture(named("layers"), "rgba16float", layers=len(used)) if used else None
+    # The layers take a second pass within WebGPU's default limit of four written textures.
+    if layers and passes.settings.max_storage_textures > len(writes):
+        writes["layers_out"], storing = layers, layer_symbols(used)
+    else:
+        storing = {"raster/store_layers": Module.at("raster/store_no_layers")}
+    passes.compute("raster/materials", reads=[reads, storing], writes=writes, label=label and named("materials"))
+    if layers and "layers_out" not in writes:
+        own = {"layers_out": layers}
+        passes.compute("raster/layers", reads=[reads, layer_symbols(used)], writes=own, label=named("layers"))
     glows = any(max(material.emissive) > 0 for material in materials)
     textures["emissive"] = replace(passes.texture(named("emissive"), "rgba16float"), blank=not glows)
     passes.compute(
         "raster/emission", reads=[reads], writes={"emissive_out": textures["emissive"]}, label=named("emission")
-    )
-
-    used = extensions_of(materials)
-    if not used:
-        return GBuffer(textures, layer_symbols(used))
-    layers = passes.texture(named("layers"), "rgba16float", layers=len(used))
-    passes.compute(
-        "raster/layers", reads=[reads, layer_symbols(used)], writes={"layers_out": layers}, label=named("layers")
     )
     return GBuffer(textures, layer_symbols(used, layers))
 

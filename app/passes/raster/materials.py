@@ -20,6 +20,7 @@ from ...sdk import (
     SceneAssets,
     SceneNode,
     param,
+    switch,
 )
 from .gbuffer import fill_gbuffer
 
@@ -53,12 +54,18 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
         doc="Scales every material's emission. glTF gives emission in cd/m², and it takes thousands to show in "
         "daylight.",
     )
+    extensions: bool = switch(
+        True,
+        structural=True,
+        quality=(True, False),
+        doc="Evaluates clearcoat, sheen, specular and iridescence. Off, every surface has only glTF's core material.",
+    )
 
     def build(self, passes: Builder) -> None:
         passes.expect_same_scene(self.ids, self.scene)
         scales = {"scales": passes.params()}
         materials = passes.info(self.scene, SceneAssets).geometry.materials
-        gbuffer = fill_gbuffer(passes, [self.scene, self.camera, self.ids, scales], materials)
+        gbuffer = fill_gbuffer(passes, [self.scene, self.camera, self.ids, scales], materials, layered=self.extensions)
         for name, texture in gbuffer.textures.items():
             passes.provide(self.outputs[name], texture)
         members = {**gbuffer.layers, **scales}

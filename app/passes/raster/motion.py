@@ -1,6 +1,18 @@
 from __future__ import annotations
 
-from ...sdk import CAMERA, DEPTH, SCENE, TRIANGLE_IDS, VELOCITY, Builder, Categories, Input, Output, SceneNode
+from ...sdk import (
+    CAMERA,
+    DEPTH,
+    SCENE,
+    TRIANGLE_IDS,
+    VELOCITY,
+    Builder,
+    Categories,
+    Input,
+    Output,
+    SceneNode,
+    constants,
+)
 
 
 class Motion(SceneNode, type="motion", category=Categories.RASTER, draws_geometry=True):
@@ -23,4 +35,5 @@ class Motion(SceneNode, type="motion", category=Categories.RASTER, draws_geometr
 
     def build(self, passes: Builder) -> None:
         passes.expect_same_scene(self.ids, self.scene)
-        passes.compute("raster/motion", reads=self.inputs.values(), writes=[self.velocity])
+        deforms = constants(DEFORMS="interfaces/last_vertices" in passes.value(self.scene).members)
+        passes.compute("raster/motion", reads=[*self.inputs.values(), deforms], writes=[self.velocity])

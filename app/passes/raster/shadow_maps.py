@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...sdk import Builder, Frame, Groups, Input, RasterView, Texture
+from ...sdk import Builder, Frame, Groups, Input, RasterView, Texture, constants
 from ..scene.views import RasterViews
 from .drawing import draw_scene
 from .hardware import HardwareRasteriser
 from .target import shadow_map_target
 
 MapView = Callable[[Any, Frame], RasterView]
+
+_ROWS_A_THREAD = 4
 
 
 def draw_shadow_maps(
@@ -36,7 +38,8 @@ def draw_shadow_maps(
     if isinstance(drawn, HardwareRasteriser):
         return drawn.z
     maps = passes.texture("depths", "r32float", target.extent, layers=len(views))
-    reads, groups = [target.reads, drawn.result_symbols()], Groups.over(target.size, len(views))
+    reads = [target.reads, drawn.result_symbols(), constants(ROWS_A_THREAD=_ROWS_A_THREAD)]
+    groups = Groups.over((size, -(-size // _ROWS_A_THREAD)), len(views))
     passes.compute("raster/compute_raster/maps", reads=reads, writes={"result": maps}, label="maps", threads=groups)
     return maps
 

@@ -37,7 +37,7 @@ class Taa(SceneNode, type="taa", category=Categories.RESOLVE):
 
     def build(self, passes: Builder) -> None:
         passes.ask_for_jitter()
-        resolved, seen = passes.output(self.resolved), passes.texture("seen", "r32float")
+        resolved, seen = passes.output(self.resolved), passes.texture("seen", "r32uint")
         history = {
             "last_color": passes.previous(resolved, swapped=True),
             "last_seen": passes.previous(seen, swapped=True),

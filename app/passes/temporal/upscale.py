@@ -1,7 +1,9 @@
 from __future__ import annotations
 
 from ...graph.nodes.node import Scaler
-from ...sdk import DEPTH, LUMINANCE, NORMAL, Builder, Categories, Input, Output, param
+from ...sdk import DEPTH, LUMINANCE, NORMAL, Builder, Categories, Input, Output, Screen, constants, param
+
+_ROWS_A_THREAD = 8
 
 
 class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
@@ -44,5 +46,10 @@ class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
             if source and unused:
                 passes.provide(port, source)
             elif source:
-                shader, label = ("temporal/upscale", "") if port is self.color_out else ("temporal/enlarge", name)
-                passes.compute(shader, reads=[{"source": source}], writes={"result": passes.output(port)}, label=label)
+                reads = [{"source": source, **constants(ROWS_A_THREAD=_ROWS_A_THREAD)}]
+                writes = {"result": passes.output(port)}
+                if port is self.color_out:
+                    threads = Screen(_ROWS_A_THREAD, (_ROWS_A_THREAD, 1))
+                    passes.compute("temporal/upscale", reads=reads, writes=writes, threads=threads)
+                else:
+                    passes.compute("temporal/enlarge", reads=reads, writes=writes, label=name)

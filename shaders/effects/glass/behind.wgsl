@@ -3,7 +3,7 @@
 #import lib/noise
 #import lib/pixel
 #import scene/view
-#import gi/ssr/pyramid
+#import effects/glass/mip_layout
 
 const STEPS = 12;
 const HALVINGS = 4;  // the steps of binary search that refine a hit
@@ -44,7 +44,7 @@ fn mip_at(position: vec2f, level: u32) -> vec3f {
         return textureSampleLevel(color, linear_clamp, clamp(position, vec2f(0.5), size - 0.5) / vec2f(textureDimensions(color)), 0.0).rgb;
     }
     let side = f32(1u << level);
-    let corner = vec2f(pyramid_texel(textureDimensions(mips), level, vec2u(0u)));
+    let corner = vec2f(mip_texel(textureDimensions(mips), level, vec2u(0u)));
     let place = corner + clamp(position / side, vec2f(0.5), ceil(size / side) - 0.5);
     return textureSampleLevel(mips, linear_clamp, place / vec2f(textureDimensions(mips)), 0.0).rgb;
 }

@@ -1,12 +1,12 @@
 // Builds the picture's mip pyramid in one pass, for blurred refraction through rough glass. It holds the means over
-// cells of 2 to 64 pixels a side, in the layout of gi/ssr/pyramid.
+// cells of 2 to 64 pixels a side, in the layout of effects/glass/mip_layout.
 #import lib/pixel
-#import gi/ssr/pyramid
+#import effects/glass/mip_layout
 
 var<workgroup> means: array<array<vec3f, WORKGROUP>, WORKGROUP>;
 
 fn store(level: u32, cell: vec2u, mean: vec3f) {
-    textureStore(result, pyramid_texel(size_of_result(), level, cell), vec4f(mean, 1.0));
+    textureStore(result, mip_texel(size_of_result(), level, cell), vec4f(mean, 1.0));
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)

@@ -118,8 +118,9 @@ fn shaded(texel: vec2u, under: vec3f) -> vec3f {
     // The light that would have been diffuse is transmitted instead (KHR_materials_transmission).
     let entering = pane.transmission * shares_of(at, at.albedos).diffuse;
     at.surface.base_color *= 1.0 - pane.transmission * (1.0 - pane.metallic);
-    let sunlit = sunlight_on(at.surface, texel, point, position, pane.normal);
-    let own = indirect_light(at, u.camera.origin + position, vec2f(1.0)).color + direct_light(at, sunlit, point, position, pane.normal);
+    let sunlit = sunlight_on(n, texel, point, position, pane.normal);
+    let ambient = ambient_on(u.camera.origin + position, n, at.v, pane.roughness);
+    let own = indirect_light(at, incoming_light(ambient, n, at.v, pane.roughness, vec2f(1.0))).color + direct_light(at, sunlit, point, position, pane.normal);
 
     var transmitted = TransmittedRay(point, sight, vec3f(1.0));
     if has_back(z) { transmitted = through_volume(pane, texel, point, sight); }

@@ -12,12 +12,11 @@ fn mixed_entry(entry: u32) -> vec4f {
 }
 
 // Evaluates a probe's spherical harmonics for one texel of its irradiance tile.
-fn probe_texel(texel: vec2u) -> vec4f {
-    let probe = min(texel.y / TILE * TILES_A_ROW + texel.x / TILE, PROBES - 1u);
-    var terms = harmonic_terms(oct_decode(2.0 * vec2f(texel % TILE) / f32(TILE - 1u) - 1.0));
-    let mean = mixed_entry(probe * HARMONICS);
+fn probe_texel(harmonics: ptr<function, array<vec4f, HARMONICS>>, texel: vec2u) -> vec4f {
+    var terms = harmonic_terms(oct_decode(2.0 * vec2f(texel) / f32(TILE - 1u) - 1.0));
+    let mean = (*harmonics)[0];
     var sum = mean;
-    for (var index = 1u; index < HARMONICS; index++) { sum += terms[index] * mixed_entry(probe * HARMONICS + index); }
+    for (var index = 1u; index < HARMONICS; index++) { sum += terms[index] * (*harmonics)[index]; }
     // What is left on a dark side is a small difference of large terms, whose hue means little.
     let share = dot(sum.rgb, vec3f(1.0)) / max(dot(mean.rgb, vec3f(1.0)), 1e-20);
     let color = mix(max(share, DARKEST_SIDE) * mean.rgb, max(sum.rgb, vec3f(0.0)), smoothstep(0.1, 0.4, share));
@@ -41,10 +40,21 @@ fn cube_texel(texel: vec2u) -> vec4f {
     return mixed_entry(first + min(texel.y, span.y - 1u) * span.y + texel.x % CUBE_WIDTH - span.x);
 }
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
+// A thread writes a column of TILE texels, so that it fetches a probe's harmonics only once for them.
+@compute @workgroup_size(32, 2)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_result()) { return; }
-    var texel: vec4f;
-    if id.y < CUBE_SIDE { texel = cube_texel(id.xy); } else { texel = probe_texel(id.xy - vec2u(0u, CUBE_SIDE)); }
-    textureStore(result, id.xy, within_half(texel));
+    const CUBE_ROWS = (CUBE_SIDE + TILE - 1u) / TILE;
+    if id.y < CUBE_ROWS {
+        let rows = select(0u, min(TILE * (id.y + 1u), CUBE_SIDE), id.x < DISTANCES_LEFT + VOLUMES * CUBE_SIDE);
+        for (var y = TILE * id.y; y < rows; y++) { textureStore(result, vec2u(id.x, y), within_half(cube_texel(vec2u(id.x, y)))); }
+        return;
+    }
+    let top = CUBE_SIDE + TILE * (id.y - CUBE_ROWS);
+    if top >= size_of_result().y { return; }
+    let probe = min((id.y - CUBE_ROWS) * TILES_A_ROW + id.x / TILE, PROBES - 1u);
+    var harmonics: array<vec4f, HARMONICS>;
+    for (var index = 0u; index < HARMONICS; index++) { harmonics[index] = mixed_entry(probe * HARMONICS + index); }
+    for (var y = 0u; y < TILE; y++) {
+        textureStore(result, vec2u(id.x, top + y), within_half(probe_texel(&harmonics, vec2u(id.x % TILE, y))));
+    }
 }

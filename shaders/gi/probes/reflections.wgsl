@@ -1,7 +1,7 @@
 // The specular half of gi/probes/lookup: parallax-corrected reflections from each volume's reflection probe, or "cube",
-// and from the sky as far as the irradiance probes see it. It reads the same names as gi/probes/lookup.
+// and from the sky as far as the irradiance probes see it. It reads the same names as gi/probes/lookup,
+// and PARALLAX_STEPS.
 
-const PARALLAX_STEPS = 3;
 const MATT_FROM = 0.5;  // from this roughness to MATT_AT, the irradiance probes take over from the cubes
 const MATT_AT = 0.8;
 // A point may see this many times less light, or sky, than its cube before its reflection dims. Both values are fitted
@@ -14,7 +14,7 @@ const SKY_SLACK = 1.2;
 fn cube_facing(cube: u32, offset: vec3f, lobe: vec3f) -> vec2f {
     var across = oct_encode(lobe);
     let ahead = dot(offset, lobe);
-    for (var step = 0; step < PARALLAX_STEPS; step++) {
+    for (var step = 0u; step < PARALLAX_STEPS; step++) {
         let radius = probe_volumes[0].steps.x * atlas_at(vec2u(DISTANCES_LEFT + cube * CUBE_SIDE, 0u), CUBE_SIDE, across).a;
         let travelled = sqrt(max(ahead * ahead + radius * radius - dot(offset, offset), 0.0)) - ahead;
         across = oct_encode(offset + lobe * max(travelled, 0.25 * radius));

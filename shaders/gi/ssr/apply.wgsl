@@ -1,6 +1,5 @@
 // The last pass of screen-space reflections (SSR): upsamples the filtered reflections, `found`, with bilateral weights.
 // They replace the reflection of the probes or the sky in the lit colour, as far as their confidence goes.
-#import lib/gloss
 #import lib/pixel
 #import gi/ssr/guide
 
@@ -10,14 +9,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var lit = textureLoad(color, id.xy, 0);
     let here = unpacked_gloss(textureLoad(gloss, id.xy, 0));
     if here.roughness < u.params.max_roughness {
-        let metres = textureLoad(depth, id.xy, 0).r;
+        let surface = Guide(gloss_normal(id.xy, here), here.roughness, textureLoad(depth, id.xy, 0).r);
         let place = 0.5 * (vec2f(id.xy) - vec2f(traced_corner()));
         let weights = bilinear_weights(fract(place)) + 0.002;
         var sum = vec4f(0.0);
         var total = 1e-5;  // a pixel that matches no neighbour keeps the reflection that it has
         for (var tap = 0; tap < 4; tap++) {
             let other = clamp(vec2i(floor(place)) + vec2i(tap % 2, tap / 2), vec2i(0), vec2i(size_of_found()) - 1);
-            let weight = weights[tap] * bilateral_weight(textureLoad(guide, other, 0), here.normal, here.roughness, metres);
+            let weight = weights[tap] * bilateral_weight(unpacked_guide(rays[ray_index(vec2u(other))].xy), surface);
             sum += weight * textureLoad(found, other, 0);
             total += weight;
         }

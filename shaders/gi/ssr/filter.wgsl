@@ -1,4 +1,4 @@
-// Denoises screen-space reflections (SSR): a bilateral filter of `hits` that widens with roughness, then a temporal
+// Denoises screen-space reflections (SSR): a bilateral filter of `rays` that widens with roughness, then a temporal
 // filter with `last`, the previous frame's result.
 #import lib/noise
 #import lib/pixel
@@ -10,14 +10,14 @@ const TAPS = 10;
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = size_of_result();
     if any(id.xy >= size) { return; }
-    let here = textureLoad(guide, id.xy, 0);
-    if here.z >= u.params.max_roughness {
+    let own = rays[ray_index(id.xy)];
+    let here = unpacked_guide(own.xy);
+    if here.roughness >= u.params.max_roughness {
         textureStore(result, id.xy, vec4f(0.0));
         return;
     }
-    let n = oct_decode(here.xy);
-    let radius = here.z * (4.0 + here.z * f32(size.y) / 24.0);
-    var sum = textureLoad(hits, id.xy, 0);
+    let radius = here.roughness * (4.0 + here.roughness * f32(size.y) / 24.0);
+    var sum = unpacked_color(own);
     var low = sum;
     var high = sum;
     var total = 1.0;
@@ -26,8 +26,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var index = 0; index < TAPS && radius > 0.5; index++) {
         let position = vec2f(id.xy) + 0.5 + tap * radius * sqrt((f32(index) + 0.5) / f32(TAPS));
         let other = vec2u(clamp(position, vec2f(0.0), vec2f(size - 1u)));
-        let weight = bilateral_weight(textureLoad(guide, other, 0), n, here.z, exp2(here.w));
-        let found = textureLoad(hits, other, 0);
+        let ray = rays[ray_index(other)];
+        let weight = bilateral_weight(unpacked_guide(ray.xy), here);
+        let found = unpacked_color(ray);
         sum += weight * found;
         total += weight;
         if weight > 0.25 {
@@ -49,7 +50,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let then = (vec2f(id.xy) + 0.5 - 0.5 * velocity_at(2u * id.xy).xy) / vec2f(size);
         let rescaled = vec4f(vec3f(u.exposure.scale / u.last_exposure.scale), 1.0);
         let last_size = vec2f(size_of_last());
-        let uv = min(then * last_size, last_size - 0.5) / vec2f(textureDimensions(last));
+        let uv = min(then * last_size, last_size - 0.5) / vec2f(full_size_of_last());
         let earlier = clamp(rescaled * textureSampleLevel(last, linear_clamp, uv, 0.0), low, high);
         filtered = mix(filtered, earlier, u.params.feedback * f32(all(then == saturate(then))));
     }

@@ -9,7 +9,8 @@ fn spanning(a: vec2f, b: vec2f) -> vec2f {
 }
 
 fn store(level: u32, cell: vec2u, range: vec2f) {
-    textureStore(result, pyramid_texel(size_of_result(), level, cell), vec4f(range, 0.0, 0.0));
+    if any(cell << vec2u(level) >= size_of_depth()) { return; }
+    result[pyramid_index(level, cell << vec2u(level))] = vec2f(slab_of(range.x).x, slab_of(range.y).y);
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)

@@ -1,19 +1,12 @@
 // Traces screen-space reflections (SSR): one ray for each 2x2 pixels, sampled from the GGX lobe and marched through the
 // Hi-Z pyramid (Uludag 2014, "Hi-Z Screen-Space Cone-Traced Reflections"). It writes the colour found times its
-// confidence, with that confidence in alpha, and the guide texture of gi/ssr/guide.
+// confidence, with that confidence in alpha, to the buffer of gi/ssr/guide.
 #import lib/brdf
-#import lib/gloss
 #import lib/noise
 #import lib/pixel
 #import scene/view
 #import gi/ssr/pyramid
 #import gi/ssr/guide
-
-// Converts depths to the quantity that is linear along a ray on screen, or back again. That is the reciprocal of depth,
-// or in an orthographic view the depth itself.
-fn screen_linear_depth(metres: vec2f) -> vec2f {
-    return select(1.0 / metres, metres, u.camera.orthographic != 0u);
-}
 
 // Marches a ray in view space. Returns the pixel that it hits, and in z a confidence, which is 0 for a miss.
 fn march(origin: vec3f, direction: vec3f) -> vec3f {
@@ -30,39 +23,43 @@ fn march(origin: vec3f, direction: vec3f) -> vec3f {
     let nudge = 0.02 / max(abs(course.x), abs(course.y));
     let last = min(min(to_edge.x, to_edge.y) - nudge, 1.0);
 
+    let per_pixel = 1.0 / course;
+    let inside = start + 0.002 * sign(course);
+    let deepening = depths.y - depths.x;
+    let forward = vec2u(ahead);
     var along = 0.0;
     var level = 0u;
     for (var taken = 0; taken < u.params.steps && along < last; taken++) {
-        let side = f32(1u << level);
-        let cell = floor(clamp(start + along * course + 0.002 * sign(course), vec2f(0.0), vec2f(size - 1u)) / side);
-        let exits = ((cell + ahead) * side - start) / course;
-        let leaves = clamp(min(exits.x, exits.y), along, 1.0);
-        let passes = screen_linear_depth(mix(depths.xx, depths.yy, vec2f(along, leaves)));
-        var range: vec2f;
+        let pixel = min(vec2u(max(inside + along * course, vec2f(0.0))), size - 1u);
+        var slab: vec2f;
         if level == 0u {
-            range = textureLoad(depth, vec2u(cell), 0).rr;
+            slab = slab_of(textureLoad(depth, pixel, 0).r);
         } else {
-            range = textureLoad(pyramid, pyramid_texel(textureDimensions(pyramid), level, vec2u(cell)), 0).rg;
+            slab = pyramid[pyramid_index(level, pixel)];
         }
-        let behind = (min(passes.x, passes.y) - range.y) / (u.params.thickness * range.y);
-        if max(passes.x, passes.y) < range.x || behind > 1.0 {
+        let sides = (pixel >> vec2u(level)) + forward;
+        let exits = (vec2f(sides << vec2u(level)) - start) * per_pixel;
+        let leaves = clamp(min(exits.x, exits.y), along, 1.0);
+        let passes = depths.x + deepening * vec2f(along, leaves);
+        let nearest = min(passes.x, passes.y);
+        if max(passes.x, passes.y) < slab.x || nearest > slab.y {
             along = leaves + nudge;
             // A coarser cell is worth trying only where this step has left the one that it was in.
-            let crossed = select(cell.y + ahead.y, cell.x + ahead.x, exits.x < exits.y);
-            level = min(level + 1u - (u32(crossed) & 1u), COARSEST_LEVEL);
+            level = min(level + 1u - (select(sides.y, sides.x, exits.x < exits.y) & 1u), COARSEST_LEVEL);
         } else if level > 0u {
-            if passes.x < range.x { along = max(along, (screen_linear_depth(range).x - depths.x) / (depths.y - depths.x)); }
+            if passes.x < slab.x { along = max(along, (slab.x - depths.x) / deepening); }
             level--;
         } else {
             let steps_left = f32(u.params.steps - taken) / f32(u.params.steps);
-            return vec3f(cell, saturate(2.0 - 2.0 * behind) * saturate(6.0 * steps_left));
+            let behind = (nearest - slab.x) / (slab.y - slab.x);
+            return vec3f(vec2f(pixel), saturate(2.0 - 2.0 * behind) * saturate(6.0 * steps_left));
         }
     }
     return vec3f(0.0);
 }
 
 // Traces one reflection ray from the pixel `texel`. `cell` is that pixel at half resolution.
-fn reflection_at(cell: vec2u, texel: vec2u, metres: f32, here: Gloss) -> vec4f {
+fn reflection_at(cell: vec2u, texel: vec2u, here: Guide) -> vec4f {
     let size = size_of_depth();
     let v = -normalize(ray_through(u.camera, sample_position(texel), size).step);
     let face = textureLoad(face_normal, texel, 0).xyz;
@@ -77,7 +74,7 @@ fn reflection_at(cell: vec2u, texel: vec2u, metres: f32, here: Gloss) -> vec4f {
     var direction = reflect(-v, facet);
     direction -= 2.0 * min(dot(direction, face), 0.0) * face;
 
-    let origin = point_at(u.camera, texel, size, metres) + face * pixel_span(u.camera, metres, size);
+    let origin = point_at(u.camera, texel, size, here.metres) + face * pixel_span(u.camera, here.metres, size);
     let hit = march(origin, direction);
     if hit.z == 0.0 { return vec4f(0.0); }
     let hit_texel = vec2u(hit.xy);
@@ -93,12 +90,11 @@ fn reflection_at(cell: vec2u, texel: vec2u, metres: f32, here: Gloss) -> vec4f {
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_hits_out()) { return; }
+    if any(2u * id.xy >= size_of_depth()) { return; }
     let texel = min(2u * id.xy + traced_corner(), size_of_depth() - 1u);
-    let metres = textureLoad(depth, texel, 0).r;
-    let here = unpacked_gloss(textureLoad(gloss, texel, 0));
+    let lobe = unpacked_gloss(textureLoad(gloss, texel, 0));
+    let here = Guide(gloss_normal(texel, lobe), lobe.roughness, textureLoad(depth, texel, 0).r);
     var found = vec4f(0.0);
-    if here.roughness < u.params.max_roughness { found = reflection_at(id.xy, texel, metres, here); }
-    textureStore(hits_out, id.xy, within_half(finite(found)));
-    textureStore(guide_out, id.xy, vec4f(oct_encode(here.normal), here.roughness, log2(metres)));
+    if here.roughness < u.params.max_roughness { found = reflection_at(id.xy, texel, here); }
+    rays[ray_index(id.xy)] = packed_ray(here, within_half(finite(found)));
 }

@@ -8,6 +8,7 @@
 #import raster/compute_raster/store_depth
 
 const FARTHEST_EDGE = 1073741823li;  // an edge function clamped to this cannot change its sign within a cell
+const MOST_STEPS = 128.0;  // along a row of a cell
 
 // How a triangle's bounding box is cut into square cells.
 struct Cells {
@@ -52,10 +53,20 @@ fn fill_pixels(state: RasterState, edges: vec3i, low: vec2i, high: vec2i, stride
     var weights = BarycentricPlanes();
     if cuts_out { weights = barycentric_planes_of(triangle_setup_of(state.number, state.view)); }
     var row = edges;
+    // A large triangle's rows are cut to a safe estimate of the span between its edges, as a thin one misses most of its box.
+    let to_steps = select(1.0 / vec3f(state.across * stride.x), vec3f(0.0), state.across == vec3i(0));
     for (var y = low.y; y <= high.y; y += stride.y) {
-        var inside = row;
+        var span = vec2i(low.x, high.x);
+        if stride.x > 1 {
+            let firsts = vec3f(row) * max(to_steps, vec3f(0.0)) * -1.0;
+            let lasts = vec3f(row) * min(to_steps, vec3f(0.0)) * -1.0 + select(vec3f(MOST_STEPS), vec3f(0.0), to_steps < vec3f(0.0));
+            let steps = vec2f(max(max(firsts.x, firsts.y), firsts.z) + 0.99, min(min(lasts.x, lasts.y), lasts.z) + 1.01);
+            let whole = vec2i(clamp(steps, vec2f(0.0), vec2f(MOST_STEPS))) - vec2i(0, 1);
+            span = min(low.x + stride.x * whole, vec2i(high.x + 1, high.x));
+        }
+        var inside = row + state.across * (span.x - low.x);
         let row_z = state.z.z + state.z.y * f32(y - state.low.y);
-        for (var x = low.x; x <= high.x; x += stride.x) {
+        for (var x = span.x; x <= span.y; x += stride.x) {
             if (inside.x | inside.y | inside.z) >= 0 {
                 let z = clamp(row_z + state.z.x * f32(x - state.low.x), state.z_range.x, state.z_range.y);
                 if z > 0.0 && z <= 1.0 && is_beyond(vec2u(vec2i(x, y)), state.view, z) && (!cuts_out || passes_alpha_test(state.number, weights, vec2i(x, y))) {

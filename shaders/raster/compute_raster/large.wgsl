@@ -3,7 +3,8 @@
 #import raster/compute_raster/fill
 #import raster/compute_raster/queue
 
-const THREADS = vec2i(8, 8);
+// Shadow maps have more thin triangles, for which fewer threads along a row waste less.
+const THREADS = select(vec2i(4, 16), vec2i(8, 8), HAS_IDS);
 
 fn unpacked_state(queued: QueuedTriangle) -> RasterState {
     return RasterState(

@@ -6,7 +6,8 @@
 #import raster/compute_raster/queue
 
 const THREADS = 128u;
-const LARGEST_BOX = 48;  // the area in pixels of the largest bounding box that a thread draws by itself
+// The area in pixels of the largest bounding box that a thread draws by itself. Depth alone is cheaper to store.
+const LARGEST_BOX = select(96, 48, HAS_IDS);
 
 // Queues a triangle's cells. Returns false if the queue is too full, and the thread must draw the triangle itself.
 fn enqueue(state: RasterState, cells: u32) -> bool {

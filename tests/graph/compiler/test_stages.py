@@ -71,6 +71,24 @@ def test_a_long_unfused_chain_takes_turns_between_two_textures():
     assert len(set(plan_of(document, feeds=plate_feed(), fuse=False, share_textures=False).aliases.values())) == 10
 
 
+def test_the_room_at_4k_reuses_buffers_histories_and_the_g_buffer():
+    able = {"rasterises_in_compute": True, "compute_is_faster": True, "max_storage_textures": 8}
+    plan = plan_of(frame(), size=(3840, 2160), **able)
+    owners = {item.name: owner for item, owner in plan.aliases.items()}
+    assert owners["cascades.z_buffer"] == owners["visibility.z_buffer"] == owners["lit.ambient"]
+    assert owners["visibility.ids"].name == "taa.seen"
+    assert owners["motion.velocity"].name.startswith("materials.")
+    assert all(item.bytes <= owner.bytes for item, owner in plan.aliases.items())
+    assert sum(owner.bytes for owner in set(plan.aliases.values())) < 830e6
+
+
+def test_a_finish_is_drawn_at_the_quality_that_it_was_saved_with():
+    assert frame().nodes["ssr"].node.steps < 80
+    for node_id in ("cascades", "occlusion", "probes", "ssr"):
+        node = chain().nodes[node_id].node
+        assert all(node.value_of(name) == spec.default for name, spec in node.params.items())
+
+
 def test_the_largest_preset_compiles_into_short_runs():
     plan = plan_of(chain(*({"type": "exposure", "id": f"e{index}"} for index in range(1998))), feeds=plate_feed())
     assert sum(len(step.nodes) for step in plan.passes) == 1999

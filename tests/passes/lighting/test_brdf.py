@@ -145,3 +145,12 @@ def test_a_light_falls_off_by_the_inverse_square_within_its_range_window():
 def test_a_surface_that_touches_a_light_is_finite():
     arrival = "arrival_from(Lamp(at, 4.0, Z, 0u, vec3f(1e6), 0u, vec4f(0.0, 1.0, -1.0, 0.0)), at)"
     assert all(np.isfinite(on_gpu(f"{arrival}.{part}", at=[1, 2, 3])).all() for part in ("l", "illuminance"))
+
+
+def test_rgb9e5_keeps_nine_bits_of_the_brightest_channel():
+    colors = np.exp2(np.random.default_rng(0).uniform(-14, 15.9, (500, 3)))
+    colors[:3] = [[0, 0, 0], [0.99999, 0.5, 0], [65408, 1, 0]]  # black, a carry into the exponent, and the largest
+    step = np.exp2(np.floor(np.log2(np.maximum(colors.max(axis=1, keepdims=True), 2.0**-16))) - 8)
+    np.testing.assert_allclose(
+        on_gpu("unpack_rgb9e5(pack_rgb9e5(color))", color=colors) / step, colors / step, atol=0.501
+    )

@@ -3,8 +3,9 @@ import pytest
 
 from frameloom.passes.lighting.atmosphere import sun_illuminance
 from frameloom.passes.lighting.sun import sun_direction
+from frameloom.runtime.queries import gpu_counters
 from frameloom.scene.library import load_scene
-from support.graphs import changed, draw, frame, luminance, seen_from, shadow_share
+from support.graphs import changed, draw, frame, luminance, seen_from, shadow_share, shared_engine
 from support.models import FACING_UP, Model, surface
 from support.rays import cast, floor_points, pixel_rays, triangles_of
 from support.shading import appendix_b, unit
@@ -135,6 +136,32 @@ def test_a_penumbra_is_as_wide_as_the_suns_disc_makes_it(tmp_path, height):
     share = np.clip(across / (height * np.tan(np.radians(2))), -1, 1)
     disc = 0.5 + (np.arcsin(share) + share * np.sqrt(1 - share**2)) / np.pi
     assert np.abs(lit - disc)[np.abs(share) < 1].mean() < 0.07
+
+
+def test_without_a_penumbra_an_edge_is_as_narrow_under_any_sun(tmp_path):
+    scene = Model().floor().square(rotation=FACING_UP, translation=[-1, 2, 0]).write(tmp_path / "a.gltf")
+    overhead = {"daylight__hour": 12, "daylight__latitude": 23.45, "daylight__sun_radius": 2, "daylight__sky": 0}
+    document = frame(scene, **seen_from([0, 0.4, 0], fov=40), **overhead, cascades__size=1024, cascades__penumbra=False)
+    lit = shadow_share(document, (96, 96))
+    across = floor_points((96, 96))[..., 0]
+    assert lit[across < -0.02].max() == 0  # the sun's disc would spread the edge over 7 cm each way
+    assert lit[across > 0.02].min() > 0.999
+
+
+def test_a_small_scene_is_drawn_into_no_cascade_that_would_repeat_another(small_scene):
+    drawn = []
+    for count in (1, 4):
+        draw(
+            frame(
+                small_scene,
+                **seen_from([0, 6, 0], fov=120),
+                cascades__count=count,
+                cascades__split=0,
+                cascades__size=256,
+            )
+        )
+        drawn.append(gpu_counters(shared_engine())["shadow_triangles_drawn"])
+    assert drawn[0] == drawn[1] > 0
 
 
 def test_a_contact_shadow_finds_a_caster_too_fine_for_the_maps(tmp_path):

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from frameloom.graph.nodes.ports import Socket
-from support.graphs import changed, decode, draw, frame, luminance
-from support.models import FACING_UP, SQUARE, SQUARE_UVS, Model
+from support.graphs import changed, decode, draw, frame, luminance, names, seen_from, shared_engine
+from support.models import FACING_UP, SQUARE, SQUARE_UVS, Model, surface
 
 NEAREST = 9728
 
@@ -146,3 +148,21 @@ def test_a_mirrored_node_lights_and_shadows_as_a_mirror_image(tmp_path):
 def test_an_empty_scene_shows_the_sky(tmp_path):
     document = changed(frame(Model().write(tmp_path / "empty.gltf")), daylight__hour=12)
     assert luminance(document).min() > 1000
+
+
+def test_layers_are_the_same_from_either_pass_and_can_be_left_out(tmp_path):
+    coated, plain = (
+        frame(
+            Model().floor(surface((0.2,) * 3, **layers)).write(tmp_path / f"{len(layers)}.gltf"), **seen_from([0, 1, 3])
+        )
+        for layers in ({"clearcoat": {"clearcoatFactor": 1}}, {})
+    )
+    engine, pictures = shared_engine(), []
+    for limit in (4, 5):
+        engine.load(coated, replace(engine.settings(size=(64, 36)), max_storage_textures=limit))
+        engine.settle(0, 0)
+        pictures.append(engine.read().copy())
+        assert ("materials layers" in names(engine.plan)) == (limit == 4)
+    assert np.array_equal(*pictures)
+    assert not np.array_equal(pictures[0], draw(plain))
+    assert np.array_equal(draw(changed(coated, materials__extensions=False)), draw(plain))

@@ -54,6 +54,7 @@ class ProbesInfo:
     """What is known of the indirect light at compile time."""
 
     finest_spacing: float = 0  # metres between the closest probes, below which ambient occlusion takes over; 0 is none
+    lookup_rows: int = 0  # the most rows of pixels that need a lookup of their own; 0 is all
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class LayersState:
 SUN = Struct("Sun", direction="vec3f", radius="f32", illuminance="vec3f")
 LAMP_SCALE = Struct("LampScale", intensity="f32")
 MATERIAL_SCALES = Struct("MaterialScales", bumps="f32", occlusion="f32", emission="f32")
-GLOSS = Kind("packed reflection", "gloss", "#b9d36a", "rgba32uint")
+GLOSS = Kind("packed reflection", "gloss", "#b9d36a", "rg32uint")
 
 LIGHT = Contract(
     "light",
@@ -106,7 +107,7 @@ PROBES = Contract(
     "#8fe0c8",
     doc="Indirect light, or global illumination (GI): diffuse irradiance and specular reflections at any point.",
     interface="interfaces/probes",
-    optional_interfaces=("interfaces/probes_debug",),
+    optional_interfaces=("interfaces/probes_debug", "interfaces/probes_packing"),
     context="the members and the interfaces of the light port, and the members of the camera port",
     info=ProbesInfo,
 )
@@ -148,7 +149,9 @@ SHADING = Contract(
         "probes": Member(PROBES, "The indirect light.", optional=True),
         "shading": Member(Struct("Shading", multiple_scattering="u32"), "The BRDF's options."),
         "depth": Member(DEPTH, "The depth of the opaque surfaces."),
+        "normal": Member(NORMAL, "Their shading normals."),
         "face_normal": Member(NORMAL, "Their geometric normals."),
+        "layers": Member(LAYERS, "Their material layers, which hold the clearcoat's normal.", optional=True),
         "gloss": Member(GLOSS, "Each pixel's sharpest reflection, as shaders/lib/gloss.wgsl packs it."),
     },
 )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ....graph.nodes.resources import StaticBuffer
 from ....graph.nodes.symbols import Symbols
 from ....sdk import Fixed, constants
+from ....threads import in_parallel
 from ....wgsl.storage import StorageStruct
 from .model import Bake
 from .store import read_bake
@@ -35,13 +36,15 @@ class BakeTables:
     finest_step: float  # the spacing of the finest volume, in metres
     mixed_extent: Fixed  # the size of the texture that gi/probes/mix writes
     atlas_extent: Fixed  # the size of the texture that gi/probes/atlas writes
+    atlas_threads: Fixed  # that pass's threads, of which each writes a column as high as a tile
 
 
 @lru_cache(maxsize=2)
 def load_tables(folder: Path, version: object) -> BakeTables:
     """Reads and packs a bake. `version` is only part of the cache's key, so that changed files are read again."""
     bake = read_bake(folder)
-    probes, side, layers = len(bake.usable), bake.cube_distances.shape[1], _layers(bake)
+    probes, side = len(bake.usable), bake.cube_distances.shape[1]
+    layers, depths = in_parallel(lambda pack: pack(bake), (_layers, _depth_cells))
     starts = np.cumsum([0, *map(len, bake.volumes)])
     volumes = [
         (volume.first, start, volume.steps, cube, volume.counts)
@@ -51,7 +54,7 @@ def load_tables(folder: Path, version: object) -> BakeTables:
         StaticBuffer("probe_layers", "vec2u", layers.view(np.uint32)),
         StaticBuffer("probe_volumes", _VOLUME, np.array(volumes, _VOLUME.dtype)),
         StaticBuffer("probe_places", "vec4f", np.column_stack([bake.positions(), bake.usable]).astype(np.float32)),
-        StaticBuffer("probe_depths", "vec2u", _depth_cells(bake)),
+        StaticBuffer("probe_depths", "vec2u", depths),
     )
     counts = constants(PROBES=probes, VOLUMES=len(volumes), CUBE_SIDE=side, ENTRIES=layers.shape[1])
     return BakeTables(
@@ -61,6 +64,7 @@ def load_tables(folder: Path, version: object) -> BakeTables:
         min(max(volume.steps) for volume in bake.volumes),
         Fixed(_MIXED_WIDTH, -(-layers.shape[1] // _MIXED_WIDTH)),
         Fixed(_TILE * _TILES_A_ROW, side + _TILE * -(-probes // _TILES_A_ROW)),
+        Fixed(_TILE * _TILES_A_ROW, -(-side // _TILE) + -(-probes // _TILES_A_ROW)),
     )
 
 
@@ -70,12 +74,16 @@ def _layers(bake: Bake) -> NDArray[np.float16]:
     The entries are each probe's harmonics, then each cube's levels, then each cube's distances. What does not change
     with the light is in the first layer's alpha: the sky's share, and the distances.
     """
-    count = len(bake.irradiance)
-    lights = np.hstack([bake.irradiance.reshape(count, -1, 3), bake.cubes.reshape(count, -1, 3)])
-    lights[0] *= _STORED
-    lit = lights.shape[1]
+    count, lit = len(bake.irradiance), (bake.irradiance[0].size + bake.cubes[0].size) // 3
     layers = np.zeros((count, lit + bake.cube_distances.size, 4), np.float16)
-    layers[:, :lit, :3] = np.clip(lights, -6e4, 6e4)
+
+    def fill(layer: int) -> None:
+        lights = np.vstack([bake.irradiance[layer].reshape(-1, 3), bake.cubes[layer].reshape(-1, 3)])
+        halves = np.clip(lights if layer else lights * _STORED, -6e4, 6e4).astype(np.float16)
+        for channel in range(3):  # numpy is slow over an innermost axis of three
+            layers[layer, :lit, channel] = halves[:, channel]
+
+    in_parallel(fill, range(count))
     layers[0, :lit, 3] = np.concatenate([bake.sky_seen.ravel(), bake.cube_sky.ravel()])
     layers[0, lit:, 3] = np.minimum(bake.cube_distances.ravel() / bake.volumes[0].steps[0], 6e4)
     return layers
@@ -85,4 +93,4 @@ def _depth_cells(bake: Bake) -> NDArray[Any]:
     """Packs the four means, then the four deviations, around each cell of the depth maps, so one load can filter it."""
     texels = np.rint(bake.depths * 255).astype(np.uint8)
     corners = texels[:, :-1, :-1], texels[:, :-1, 1:], texels[:, 1:, :-1], texels[:, 1:, 1:]
-    return np.ascontiguousarray(np.stack(corners, axis=-1))
+    return np.stack(corners, axis=-1, out=np.empty((*corners[0].shape, 4), np.uint8))
