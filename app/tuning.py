@@ -47,8 +47,9 @@ def diff(
 ) -> dict[str, Any]:
     """Compares the GPU times and the pictures of two presets as `frameloom diff` does, and returns its JSON result.
 
-    `frames` is how many of each are timed: by default 100, or 32 on a CPU adapter. `sheet` is an image file to write,
-    with A, B and the error map side by side. The other arguments are those of `render`, and apply to both presets.
+    `frames` is how many of each are timed: by default 100, or 32 on a CPU adapter, and more if they are noisy. `sheet`
+    is an image file to write, with A, B and the error map side by side. The other arguments are those of `render`,
+    and apply to both presets.
 
     Example:
         preset = frameloom.load("standard")

@@ -32,10 +32,10 @@ MOMENTS = 1.0, 4.9, 9.1, 13.9, 18.6
 TILES, LEAD_IN = 400, 32
 PLANTED = 0.1
 BUSY_WORK = """
-fn shade(color: vec3f, pixel: Pixel, params: Params) -> vec3f {
-    var x = pixel.uv.xyx;
-    for (var round = 0.0; round < params.rounds; round += 1.0) { x = sin(x.yzx + round); }
-    return select(color, x, x.x > 2.0 - params.rounds * 1e-9);
+fn shade(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f {
+    var x = pixel.uv.xyxy;
+    for (var round = 0.0; round < params.rounds; round += 1.0) { x = sin(x.yzwx + round); }
+    return select(read_at(source, pixel.uv), x, dot(x, x) > 5.0 - params.rounds * 1e-9);
 }"""
 
 
@@ -101,17 +101,23 @@ def diff(name: str, plate: str | None, size: Size, runs: int) -> None:
     preset = preset.add("busy", "shader", code=BUSY_WORK, parameters=rounds, inputs=inputs)
     preset = preset.connect("busy.color", "output.color")
 
-    def gpu_ms(count: float) -> float:
-        frames = None if describe(open_device()).is_cpu else 100
-        summary = frameloom.measure(preset.set("busy.rounds", count), size, plate=plate, frames=frames)
-        return float(summary["gpu_ms"]["p50"])
+    def stretch(count: int) -> float:
+        """The frame's time over that of the other passes, within one run of `bench`, so that no drift enters."""
+        passes = frameloom.measure(preset.set("busy.rounds", count), size, plate=plate, frames=30)["passes"]
+        return float(sum(step["p50"] for step in passes) / sum(s["p50"] for s in passes if "busy" not in s["nodes"]))
 
-    # The planted cost is set by `bench`, from a far larger one that is easy to measure.
-    plain, many = gpu_ms(0), 16
-    while (extra := gpu_ms(many) / plain - 1) < 0.5:
-        many *= 4
-    planted = preset.set("busy.rounds", count := max(round(many * PLANTED / extra), 1))
-    cases = ("itself", preset, runs), (f"{count / many * extra:.1%} planted", planted, max(runs // 4, 1))
+    def extra(count: int) -> float:
+        return stretch(count) / plain - 1
+
+    plain = stretch(0)
+    count = 4
+    while (share := extra(count)) < PLANTED:
+        count *= 4
+    for _ in range(3):
+        count = max(round(count * PLANTED / max(share, PLANTED / 2)), 1)
+        share = extra(count)
+    planted = preset.set("busy.rounds", count)
+    cases = ("itself", preset, runs), (f"{share:.1%} planted", planted, max(runs // 4, 1))
     for label, other, times in cases:
         started = perf_counter()
         found = [frameloom.diff(preset, other, size, plate=plate) for _ in range(times)]

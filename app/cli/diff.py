@@ -37,7 +37,7 @@ def add_commands(add: shared.AddCommand) -> None:
         "--frames",
         metavar="N",
         type=shared.number(PAIRS),
-        help="frames of each to time (default: 100, or 32 on the CPU)",
+        help="frames of each to time (default: 100, or 32 on the CPU, and more if they are noisy)",
     )
     shared.add_shared(parser)
     parser.add_argument(
@@ -80,7 +80,7 @@ def _report(difference: Difference) -> list[str]:
     lines += [""] * bool(changes)
 
     rows = [*(step for step in difference.passes if not step.within_noise), total]
-    names = min(max(len(row.name) for row in rows), 60)
+    names = max(len(row.name) for row in rows)
     lines.append(f"{'ms':{names}}{'A':>10}{'B':>10}{'B - A':>10}")
     for row in rows:
         times = "".join(f"{'-':>10}" if ms is None else f"{ms:10.3f}" for ms in (row.a, row.b))

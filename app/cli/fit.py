@@ -16,9 +16,14 @@ from ..profiling.reports import write_json
 from . import options as shared
 from .console import saying_progress
 
+_ABOUT = (
+    "Brings a preset under a GPU time budget, with the least visible change. "
+    "If the preset has a budget with a size, that is the default size."
+)
+
 
 def add_commands(add: shared.AddCommand) -> None:
-    parser = add("fit", description="Brings a preset under a GPU time budget, with the least visible change.")
+    parser = add("fit", description=_ABOUT)
     parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
     parser.add_argument(
         "--budget", metavar="MS", type=shared.number(BUDGET_MS), required=True, help="the GPU time of a frame, at p95"

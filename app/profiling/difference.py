@@ -19,7 +19,7 @@ from ..progress import counted
 from ..runtime.engine import DEFAULT_SIZE, Engine
 from ..runtime.source import source_size
 from .budgets import require_timestamps
-from .comparison import FEWEST_PAIRS_TO_JUDGE, Changed, CostChange, changes_between, cost_changes
+from .comparison import FEWEST_PAIRS_TO_JUDGE, Changed, CostChange, Pair, changes_between, cost_changes
 from .flip import Errors, Pixels, error_map, heat_map, why_no_flip
 from .interleaving import Side, at_fixed_scale, timed_in_turns
 
@@ -29,6 +29,7 @@ Verdict = Literal["slower", "faster", "same"]
 
 _PAIRS_ON_CPU = 32
 _WARM_UP, _WARM_UP_ON_CPU = 15, 2  # pairs of frames
+_FURTHER_RUNS, _WIDEST_INTERVAL = 3, 0.08
 _CAPTION_LINES = 28  # a caption's letters are as tall as if this many lines filled a picture
 
 
@@ -101,7 +102,7 @@ def measure_difference(
 ) -> Difference:
     """Times `frames` of each document in turns, and compares their settled pictures.
 
-    Both are drawn at `size`, which by default is that of a plate.
+    Both are drawn at `size`, which by default is that of a plate. Without `frames`, noisy times are measured for longer.
     """
     first = Engine(device)
     require_timestamps(first, "two presets cannot be compared")
@@ -115,6 +116,10 @@ def measure_difference(
         pictures = _settled(sides[0], settings), _settled(sides[1], settings)
         timed_in_turns(*sides, settings, [0] * warm_up)
         pairs = timed_in_turns(*sides, settings, counted("Timing both presets", range(count), count))
+        for _ in range(0 if frames else _FURTHER_RUNS):
+            if _is_precise(pairs):
+                break
+            pairs += timed_in_turns(*sides, settings, counted("Timing again, as it is noisy", range(count), count))
     finally:
         for side in sides:
             side.engine.close_files()
@@ -125,6 +130,12 @@ def measure_difference(
         warn(f"only the times are compared. {why}")
     errors = None if why else error_map(*pictures)
     return Difference(first.adapter.name, len(pairs), costs[0], costs[1:], [*changes_between(a, b)], pictures, errors)
+
+
+def _is_precise(pairs: list[Pair]) -> bool:
+    """Whether the confidence interval is narrow. Stopping by the verdict would favour a false one."""
+    low, high = next((total.interval for total in cost_changes(pairs)), None) or (0, 0)
+    return (1 + high) / (1 + low) - 1 <= _WIDEST_INTERVAL
 
 
 def _fixed(document: Document) -> Document:

@@ -11,6 +11,7 @@ from PIL import Image
 import frameloom
 from frameloom import errors
 from frameloom.cli import flashes
+from frameloom.profiling import difference
 from frameloom.runtime.engine import Engine
 from support.graphs import chain_text
 from support.plugins import HEADER, compute_shader
@@ -38,18 +39,24 @@ def made_up_times(monkeypatch):
     """A pass takes 1 ms, or as many as its node has samples, within 1%. The GPU's speed changes every few frames."""
     draw, random, drawn = Engine.draw_and_wait, np.random.default_rng(0), []
 
+    machine = {"noise": 0.01}
+
+    def noise():
+        return machine["noise"] * random.uniform(-1, 1)
+
     def draw_and_wait(engine, *args, **options):
         timings, nodes = draw(engine, *args, **options), engine.last_frame.graph.nodes
         slowdown = 1 + len(drawn) // 100 % 3
         drawn.append(timings)
         passes = tuple(
-            replace(step, ms=getattr(nodes[step.nodes[0]], "samples", 1) * slowdown * random.uniform(0.99, 1.01))
+            replace(step, ms=getattr(nodes[step.nodes[0]], "samples", 1) * slowdown * (1 + noise()))
             for step in timings.passes
         )
         return replace(timings, passes=passes, gpu_ms=sum(step.ms for step in passes), slowdown=slowdown)
 
     monkeypatch.setattr(Engine, "draw_and_wait", draw_and_wait)
     monkeypatch.setattr(flashes, "_SECONDS", 0.1)
+    return machine
 
 
 @pytest.fixture
@@ -93,6 +100,14 @@ def test_a_preset_is_the_same_as_itself(run, plate):
     assert (found["verdict"], found["flip"], found["changes"], found["size"]) == ("same", 0, [], [64, 36])
     with pytest.warns(frameloom.FrameloomWarning, match="too few"):
         frameloom.diff("film", "film", plate=plate, frames=2)
+
+
+def test_noisy_times_are_measured_for_longer(run, plate, made_up_times, monkeypatch):
+    monkeypatch.setattr(difference, "_PAIRS_ON_CPU", 10)
+    monkeypatch.setattr(difference, "PAIRS", replace(difference.PAIRS, default=10))
+    assert frameloom.diff("bw", "bw", plate=plate)["frames"] == 10
+    made_up_times["noise"] = 0.5
+    assert frameloom.diff("bw", "bw", plate=plate)["frames"] == 40
 
 
 def test_without_flip_diff_still_times_and_fit_says_what_to_install(run, monkeypatch):
