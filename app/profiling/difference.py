@@ -102,7 +102,7 @@ def measure_difference(
 ) -> Difference:
     """Times `frames` of each document in turns, and compares their settled pictures.
 
-    Both are drawn at `size`, which by default is that of a plate. Without `frames`, noisy times are measured for longer.
+    Both are drawn at `size`, which by default is that of a plate. Without `frames`, noise makes it time more.
     """
     first = Engine(device)
     require_timestamps(first, "two presets cannot be compared")
