@@ -19,7 +19,6 @@ from .media.writing import check_image_path, write_image
 from .outputs import check_writable, keeping_originals
 from .preset import PathLike, Preset, to_builtin
 from .profiling.difference import PAIRS, measure_difference
-from .profiling.fitting.fitter import fit_to_budget
 from .runtime.engine import check_size
 
 
@@ -91,6 +90,8 @@ def fit(
         preset, report = frameloom.fit("standard", 2.0, size=(3840, 2160))
         preset.save("fitted.toml")
     """
+    from .profiling.fitting.fitter import fit_to_budget  # here, as every program's start would wait for it
+
     document, allowed = _prepared(preset, scene, plate, time, seed, set), _parsed("budget", BUDGET_MS, budget)
     device = device or open_device(adapter)
     outcome = fit_to_budget(document, device, allowed, _checked(size, device))

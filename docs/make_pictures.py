@@ -48,9 +48,20 @@ def save(window: Window, name: str, part: QRect | None = None) -> None:
     QTest.qWait(600)
     while window.preview.busy or window.browser.busy:
         QTest.qWait(100)
-    QTest.qWait(600)
+    QTest.qWait(1500)  # for a comparison's FLIP map
     window.statusBar().clearMessage()
     window.grab(part or window.rect()).save(str(IMAGES / f"{name}.jpg"), quality=86)
+
+
+def fit(window: Window) -> None:
+    """Fits the open document to 70% of its time, at 4K on a GPU, and waits for the result."""
+    size = (480, 270) if window.preview.adapter and window.preview.adapter.is_cpu else (3840, 2160)
+    window.fit.ask.trigger()
+    window.fit.budget.setText(f"{0.7 * frameloom.measure(window.session.document, size)['gpu_ms']['p95']:.3g}")
+    window.fit.at_size.setText("{}x{}".format(*size))
+    window.fit.start.trigger()
+    while window.jobs.job:
+        QTest.qWait(100)
 
 
 def main() -> None:
@@ -64,6 +75,11 @@ def main() -> None:
         window.use_layout("engineer")
         session.select(["cascades"])
         save(window, "editor")
+
+        fit(window)
+        save(window, "fit", window.docks["Fit to Budget"].geometry())
+        session.apply(room)
+        window.show_panel("Graph")
 
         window.compare.pin.trigger()
         session.apply(replace(room.with_values("cascades", size=512), budget=Budget(None, 1000)))

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import FileError
 from ..gpu.device import open_device
 from ..graph.formats import saving
 from ..graph.formats.preset_file import BUDGET_MS
 from ..outputs import check_writable
-from ..profiling.fitting.fitter import fit_to_budget
-from ..profiling.fitting.outcome import Outcome
 from ..profiling.reports import write_json
 from . import options as shared
 from .console import saying_progress
+
+if TYPE_CHECKING:
+    from ..profiling.fitting.outcome import Outcome
 
 _ABOUT = (
     "Brings a preset under a GPU time budget, with the least visible change. "
@@ -35,6 +37,8 @@ def add_commands(add: shared.AddCommand) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from ..profiling.fitting.fitter import fit_to_budget  # here, as every other command would wait for it
+
     if options.output.suffix.lower() != ".toml":
         raise FileError(f"{options.output}: the fitted preset's name must end in .toml.")
     if options.json and options.json.resolve() == options.output.resolve():
