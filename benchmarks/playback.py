@@ -8,6 +8,7 @@ The frame time that the Timings panel would show meanwhile is printed beside tha
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import statistics
 import subprocess
@@ -76,7 +77,8 @@ def main() -> None:
     options, session = parser.parse_args(), Session()
     session.adopt(frameloom.load("standard"), None)
     preview = Preview(session)
-    preview.want("thumbnails")  # as the window does
+    preview.want("thumbnails")
+    gc.freeze()  # the window does both
     is_paced = hasattr(preview, "pacer")
     for size in options.size:
         preview.show(size=size)
