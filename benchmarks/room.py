@@ -24,6 +24,12 @@ from frameloom.graph.formats.preset_file import parse_size
 
 PATH_SECONDS = 24
 BEYOND_THE_PEER = ("occlusion", "ssr", "taa")  # nodes whose effects the pygfx scene lacks
+DEFAULT_QUALITY: dict[str, object] = {
+    "cascades.taps": 6,
+    "occlusion.steps": 6,
+    "probes.lookup_rows": 0,
+    "ssr.steps": 80,
+}
 
 
 def run_path(draw: Callable[[float, float], None], device: Device, frames: int) -> tuple[float, float]:
@@ -89,9 +95,10 @@ def main() -> None:
     print(f"{describe(device).name}; {size[0]}x{size[1]}; medians of {frames} frames, in ms\n")
 
     room, everything = report("Frameloom", size, frames, {})
+    fast, quickest = report("  fast", size, frames, {}, "fast")
     showcase, _ = report("  showcase", size, frames, {}, "showcase")
-    for rasteriser in ("compute", "hardware"):
-        report(f"  {rasteriser}", size, frames, {f"{n}.rasteriser": rasteriser for n in ("visibility", "cascades")})
+    report("  at the nodes' default quality", size, frames, DEFAULT_QUALITY)
+    report("  hardware", size, frames, {f"{n}.rasteriser": "hardware" for n in ("visibility", "cascades")})
     _, plain = report(
         f"  without {', '.join(BEYOND_THE_PEER)}", size, frames, {f"{n}.bypass": True for n in BEYOND_THE_PEER}
     )
@@ -100,6 +107,7 @@ def main() -> None:
     theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     print(f"pygfx on {describe(peer.device).name}: CPU {their_cpu:.2f}, whole frame {theirs:.2f}")
     print(f"Frameloom is {theirs / everything:.1f} times as fast, or {theirs / plain:.1f} without those passes")
+    print(f"fast is {theirs / quickest:.2f} times as fast")
     ours, theirs = run_unpaced(partial(draw_ours, room), device, frames), run_unpaced(peer.draw, peer.device, frames)
     print(f"Without waiting for each frame: {ours:.2f} against {theirs:.2f}, or {theirs / ours:.1f} times as fast\n")
 
@@ -112,9 +120,8 @@ def main() -> None:
         cost = median(step.ms for frame in run_ours(tape, frames)[2] for step in frame.passes if "tape" in step.nodes)
         print(f"{label}, and the output's encode: {cost:.4f}, or {cost / copy:.2f} copies")
 
-    for name, source in (
-        (("frameloom", room), ("showcase", showcase), ("pygfx", peer), ("tape", tape)) if options.pictures else ()
-    ):
+    drawn = {"frameloom": room, "fast": fast, "showcase": showcase, "pygfx": peer, "tape": tape}
+    for name, source in drawn.items() if options.pictures else ():
         Image.fromarray(source.read()).convert("RGB").save(options.pictures / f"{name}.jpg", quality=92)
 
 

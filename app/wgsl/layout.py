@@ -54,6 +54,7 @@ class Struct:
             self.offsets[field] = offset + padding
             offset += padding + 4 * count
         self._layout = struct.Struct(f"{layout}{-offset % 16}x")
+        self._kinds = [(field, type_name in _SCALARS, "mat" in type_name) for field, type_name in fields.items()]
         self.size = self._layout.size
 
     def wgsl(self) -> str:
@@ -65,12 +66,12 @@ class Struct:
         Give a matrix as a numpy array of rows, as it is written on paper. It is transposed, since WGSL stores columns.
         """
         scalars: list[float] = []
-        for name, type_name in self.fields.items():
+        for name, is_scalar, is_matrix in self._kinds:
             value = values[name]
-            if type_name in _SCALARS:
+            if is_scalar:
                 scalars.append(value)
             elif isinstance(value, np.ndarray):
-                scalars += (value.swapaxes(-1, -2) if "mat" in type_name else value).ravel().tolist()
+                scalars += (value.swapaxes(-1, -2) if is_matrix else value).ravel().tolist()
             else:
                 scalars += value
         return self._layout.pack(*scalars)

@@ -1,11 +1,10 @@
 from __future__ import annotations
 
+from bisect import bisect
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import Any, Self
-
-import numpy as np
 
 from ...graph.nodes.contracts.lighting import LampsState, LayersState
 from ...graph.nodes.params import quoted
@@ -239,8 +238,11 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         """
         if not hours:
             return {"earlier": 0, "later": 0, "share": 0}
-        place = float(np.interp(frame.state(self.light, LightState).hour, hours, range(len(hours))))
-        return {"earlier": 1 + 2 * int(place), "later": 1 + 2 * min(int(place) + 1, len(hours) - 1), "share": place % 1}
+        hour = max(frame.state(self.light, LightState).hour, hours[0])
+        earlier = bisect(hours, hour) - 1
+        later = min(earlier + 1, len(hours) - 1)
+        share = (hour - hours[earlier]) / (hours[later] - hours[earlier]) if later > earlier else 0
+        return {"earlier": 1 + 2 * earlier, "later": 1 + 2 * later, "share": share}
 
     def bypassed(self) -> Self:
         return self.replace(bake="none")

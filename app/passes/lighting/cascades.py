@@ -2,14 +2,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ...graph.nodes.symbols import Symbol
-from ...scene.model import Floats
 from ...sdk import (
     CAMERA,
     COLOR,
@@ -62,7 +61,7 @@ _NEAR_METRES = 24  # the longest distance that is split by default; more would m
 class CascadeFit:
     """Where the cascades lie in the sun's view: a square for each in use, and a depth range for all casters."""
 
-    basis: Floats  # the sun's right, up and back axes, as rows
+    basis: list[list[float]]  # the sun's right, up and back axes, as rows
     squares: list[tuple[float, float, float]]  # the centre's x and y, and half the side
     lowest: float  # the least depth of the scene along `back`, which points toward the sun
     depth_range: float
@@ -182,24 +181,26 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         assets = frame.info(self.scene, SceneAssets)
         bounds = assets.geometry.bounds
         camera = frame.state(self.camera, CameraState)
-        basis = view_basis(-frame.state(self.light, LightState).direction)
-        splits = self._splits(self.distance or min(2 * bounds.radius, assets.scene.shadow_reach or _NEAR_METRES))
-        spheres = [_around_slice(camera, *ends) for ends in pairwise(splits)]
+        basis = view_basis(-frame.state(self.light, LightState).direction).tolist()
+        distance = self.distance or min(2 * bounds.radius, assets.scene.shadow_reach or _NEAR_METRES)
+        slices = _slices(self.count, self.split, distance, math.hypot(*camera.half_extent), camera.orthographic)
+        (x, y, z), (back_x, back_y, back_z) = camera.position, camera.basis[2].tolist()
+        spheres = [([x - back_x * depth, y - back_y * depth, z - back_z * depth], radius) for depth, radius in slices]
         whole = (bounds.center - assets.geometry.origin).tolist(), bounds.radius
         spheres = [sphere if sphere[1] < bounds.radius else whole for sphere in spheres]
         if not self.distance:
             # A cascade that is hardly finer than the last one is not worth drawing the scene again for.
             spheres = [sphere for sphere in spheres[:-1] if _LEAST_GAIN * sphere[1] < bounds.radius] + [whole]
-        reach, rows = _MARGIN * bounds.radius, basis.tolist()
-        squares = [_snapped(*sphere, rows, self.size) for sphere in spheres]
-        return CascadeFit(basis, squares, _dot(rows[2], whole[0]) - reach, 2 * reach)
+        reach = _MARGIN * bounds.radius
+        squares = [_snapped(*sphere, basis, self.size) for sphere in spheres]
+        return CascadeFit(basis, squares, _dot(basis[2], whole[0]) - reach, 2 * reach)
 
     def raster_view(self, frame: Frame, layer: int) -> RasterView:
         """The orthographic view from the sun that one cascade's shadow map is drawn with."""
         fit = frame.once(Cascades.fit)
         x, y, half_side = fit.squares[min(layer, len(fit.squares) - 1)]
         x += 4 * half_side * (layer >= len(fit.squares))  # an unused map looks past the scene, which is all culled
-        rows = zip(fit.basis.tolist(), (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
+        rows = zip(fit.basis, (x, y, fit.lowest), (half_side, half_side, fit.depth_range), strict=True)
         scaled = [[a / span, b / span, c / span, -origin / span] for (a, b, c), origin, span in rows]
         return RasterView(np.array([*scaled, [0, 0, 0, 1]]))
 
@@ -217,25 +218,24 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
             "spread": math.tan(frame.state(self.light, LightState).radius),
         }
 
-    def _splits(self, distance: float) -> list[float]:
-        """The depths, from 0 to `distance`, that bound the cascades.
 
-        This is the practical split scheme of Zhang et al. 2006. Its logarithmic term starts from 1% of the distance.
-        """
-        shares = [index / self.count for index in range(1, self.count + 1)]
-        return [0, *(distance * (s + self.split * (0.01 ** (1 - s) - s)) for s in shares)]
+@lru_cache(maxsize=16)
+def _slices(count: int, split: float, distance: float, spread: float, orthographic: bool) -> list[tuple[float, float]]:
+    """The bounding sphere of each slice of the view frustum, as its centre's depth and its radius.
 
-
-def _around_slice(camera: CameraState, start: float, end: float) -> tuple[list[float], float]:
-    """The centre and radius of a frustum slice's bounding sphere, whose size holds as the camera moves or turns."""
-    spread = math.hypot(*camera.half_extent)
-    if camera.orthographic:
-        middle, radius = (start + end) / 2, math.hypot(spread, (end - start) / 2)
-    else:
-        middle = min((start + end) / 2 * (1 + spread**2), end)
-        radius = math.hypot(end - middle, end * spread)
-    center = [at - back * middle for at, back in zip(camera.position, camera.basis[2].tolist(), strict=True)]
-    return center, max(radius, 1e-6)
+    Neither changes as the camera moves or turns. `spread` is half the diagonal of the view at a depth of 1. The slices
+    follow the practical split scheme of Zhang et al. 2006, whose logarithmic term starts from 1% of the distance.
+    """
+    shares = [index / count for index in range(1, count + 1)]
+    spheres = []
+    for start, end in pairwise([0, *(distance * (s + split * (0.01 ** (1 - s) - s)) for s in shares)]):
+        if orthographic:
+            middle, radius = (start + end) / 2, math.hypot(spread, (end - start) / 2)
+        else:
+            middle = min((start + end) / 2 * (1 + spread**2), end)
+            radius = math.hypot(end - middle, end * spread)
+        spheres.append((middle, max(radius, 1e-6)))
+    return spheres
 
 
 def _snapped(center: list[float], radius: float, basis: list[list[float]], size: int) -> tuple[float, float, float]:
