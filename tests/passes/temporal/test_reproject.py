@@ -113,7 +113,11 @@ def test_an_orthographic_camera_is_warped_too(tmp_path):
     assert difference(picture, full)[3:-3, 3:-3].mean() < 0.25 * difference(stale, full)[3:-3, 3:-3].mean()
 
 
-def test_it_warps_after_dynamic_resolution(start):
+@pytest.mark.parametrize("place", ["after", "before"])
+def test_it_warps_on_either_side_of_dynamic_resolution(start, scene, place):
+    if place == "before":
+        plain = frame(scene, **STILL, **seen_from((0, 0, 3), (0, 0, -1)))
+        start = spliced(plain, "reproject", "taa.color", shift=5 * PIXEL)
     start = changed(start, upscale__scale=0.75)
     picture, full, stale = warped(start, changed(start, **MOVES["turn"]))
     assert difference(picture, full)[2:-2, 2:-2].mean() < 0.4 * difference(stale, full)[2:-2, 2:-2].mean()
@@ -182,6 +186,19 @@ def test_a_camera_at_rest_gets_full_frames_that_continue_from_the_last_one(start
     draw(start.with_bypass("reproject", True))
     is_held(after.with_bypass("reproject", True))
     assert (picture == shared_engine().read()).all()
+
+
+def test_a_finish_with_feedback_goes_on_while_frames_are_held(start):
+    code = """fn shade(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f {
+        return vec4f(read_at(previous, pixel.uv).rgb + 0.125, 1.0);
+    }"""
+    document = start.with_node("count", "shader").with_values("count", history=True, code=code)
+    for wire in ("vignette.color count.color", "count.color output.color"):
+        document = document.with_wire(*map(Socket.parse, wire.split()))
+    draw(document, linear=True)
+    for step in (1, 2, 3):
+        assert is_held(moved(document, 0.003 * step), step / 60, output_format="rgba32float")
+        assert shared_engine().read()[18, 32, 0] == pytest.approx(0.125 * (step + 1))
 
 
 def test_drift_is_measured_in_pixels_at_1080p(start):
