@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from frameloom.errors import GpuError
+from frameloom.profiling.fitting.fitter import headroom_for
 from frameloom.profiling.fitting.model import Cost
 from frameloom.profiling.fitting.options import Change
 from frameloom.profiling.fitting.search import Search
@@ -74,5 +75,10 @@ def test_an_impossible_budget_gives_the_fastest_that_can_be_drawn():
 def test_a_continuous_parameter_is_tuned_between_its_listed_values():
     frame = MadeUpFrame(3, 1)
     ladder = tuple(replace(change, is_continuous=True) for change in frame.ladders[0])
-    target = frame.share([Change("0", "samples", 1.0, 0.66)])
-    assert [change.after for change in Search(frame, frame.share).run([ladder], target)] == [0.65]
+    target = frame.share([Change("0", "samples", 1.0, 0.68)])
+    assert [change.after for change in Search(frame, frame.share).run([ladder], target)] == [0.675]
+
+
+@pytest.mark.parametrize(("second_ms", "share"), [(4.0, 0.01), (4.08, 0.04), (3.92, 0.04), (6.0, 0.1)])
+def test_a_noisier_adapter_gets_more_headroom(second_ms, share):
+    assert headroom_for(4.0, second_ms) == pytest.approx(share)

@@ -22,8 +22,8 @@ from .outcome import Obstacle, Outcome, Point
 from .search import NOTHING, Search
 from .trials import Trials
 
-# The share of the budget that is left unused, so that a later `check` passes although no two runs measure alike.
-_HEADROOM, _HEADROOM_ON_CPU = 0.02, 0.1
+# The shares of the budget that may be left unused, so that a later `check` passes although no two runs measure alike.
+_LEAST_HEADROOM, _MOST_HEADROOM = 0.01, 0.1
 _REDUCED = 0.9  # a pass counts as reduced if it takes less than this share of its former time
 
 
@@ -63,7 +63,8 @@ def _fit(engine: Engine, document: Document, settings: Settings, budget: Budget)
     if (fixed := at_fixed_scale(document)) is not document:
         notes.append("Dynamic resolution was held at its highest scale. It stays on, for frames that take longer.")
         before = frame_ms(NOTHING, fixed)
-    allowed = limits[NOTHING][0].allowed * (1 - (_HEADROOM_ON_CPU if engine.adapter.is_cpu else _HEADROOM))
+    headroom = _MOST_HEADROOM if engine.adapter.is_cpu else headroom_for(before, frame_ms(NOTHING, fixed))
+    allowed = limits[NOTHING][0].allowed * (1 - headroom)
     with as_one_step("Drawing the unchanged preset", 0, 1):
         trials = Trials(engine, document, settings)
     try:
@@ -96,6 +97,11 @@ def _fit(engine: Engine, document: Document, settings: Settings, budget: Budget)
         obstacles=_obstacles(passes),
         notes=tuple(notes),
     )
+
+
+def headroom_for(first_ms: float, second_ms: float) -> float:
+    """Returns the share of a budget to leave unused, given two measurements of one frame: twice their disagreement."""
+    return min(max(2 * abs(second_ms / first_ms - 1), _LEAST_HEADROOM), _MOST_HEADROOM)
 
 
 def _obstacles(passes: Sequence[CostChange]) -> tuple[Obstacle, ...]:

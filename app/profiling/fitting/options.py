@@ -15,7 +15,7 @@ from ...graph.nodes.settings import Settings
 
 BYPASS = "bypass"
 
-_FINER_STEPS = 5
+_FINER_STEPS = 10
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _RIVALS = 2  # further combinations, each without one of the best's most visible
 _RIVAL_ERROR = 1.25  # a rival is measured if its predicted error is under this many times the best's
 _VERIFICATIONS = 5
 # A time between these shares of the target and the target itself is not worth bettering: at first, and at a later try.
-_CLOSE = 0.98, 0.92
+_CLOSE = 0.99, 0.96
 _WAYPOINTS = 1 / 3, 2 / 3  # parts of the way to the budget at which a combination is measured too, for the plot
 
 NOTHING: Changes = frozenset()
