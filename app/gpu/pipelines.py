@@ -23,6 +23,7 @@ from .user_shaders import COVERING_TRIANGLE, user_shader_module
 
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
 _SHADERS_WARMED = 256  # kept besides those, so that a guess never evicts a shader that was used
+_UNIFORMS, _MAIN = "var<uniform> u: Uniforms;", "fn main(@builtin(global_invocation_id) id: vec3u) {"
 
 _Key = tuple[str, str]  # a shader's text and its bind group layout
 
@@ -132,7 +133,7 @@ class Pipelines:
 
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
-        code = source.text.replace("var<uniform> u:", "var<storage> u:", self._binds_uniforms_as_storage(step))
+        code = _from_storage(source.text, step) if self._binds_uniforms_as_storage(step) else source.text
         if source.has_plugin_code and (compiled := plugin_shader_module(self._device, step, code)):
             return compiled
         if step.shader.authors:
@@ -174,6 +175,17 @@ class Pipelines:
             filters = is_filterable(resource.format, self._filters_float32) and not multisampled
             sample_type = "float" if filters else "unfilterable-float"
         return {"texture": {"sample_type": sample_type, "view_dimension": dimension, "multisampled": multisampled}}
+
+
+def _from_storage(code: str, step: Pass) -> str:
+    """Rewrites a shader to read its uniforms from a storage buffer. Each line keeps its number.
+
+    Inside a branch, lavapipe loads from a buffer once for each lane. So a fused run copies them before its first.
+    """
+    if not (step.run and _UNIFORMS in code and _MAIN in code):
+        return code.replace(_UNIFORMS, "var<storage> u: Uniforms;", 1)
+    code = code.replace(_UNIFORMS, "var<storage> frameloom_uniforms: Uniforms; var<private> u: Uniforms;", 1)
+    return code.replace(_MAIN, f"{_MAIN} u = frameloom_uniforms;")
 
 
 def _has_failed(future: Future[Any]) -> bool:
