@@ -25,6 +25,7 @@ from ...sdk import (
 from .draw_lists import flat_extent
 
 _OCCLUDES_FROM = 500_000  # triangles; with fewer, occlusion culling costs more than it saves
+_CULLS_SHADOWS_FROM = 200_000  # triangles
 _TESTS = Struct("Tests", frustum="u32")
 _POLICY = """\
 fn culls_to_frustum() -> bool {{ return u.tests.frustum != 0u; }}
@@ -53,6 +54,14 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
         structural=True,
         doc="Hi-Z occlusion culling: skips hidden clusters, by drawing in two phases. auto turns it on for a scene "
         "of half a million triangles or more.",
+    )
+    shadows: str = choice(
+        "on",
+        "auto",
+        structural=True,
+        doc="Culling of the shadow maps that the hardware rasteriser draws. auto turns it off for a scene of under "
+        "200,000 triangles without LODs. Such a scene is drawn whole by indexed draws, which transform a fifth as many "
+        "vertices.",
     )
     error: float = param(
         0.5,
@@ -83,7 +92,9 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
             passes.compute("raster/culling/levels", reads=reads, writes={"result": levels}, label="levels")
         policy = Module(_POLICY.format(level="0u" if geometry.details is None else _CHOSEN_LEVEL))
         occludes = geometry.triangle_count >= _OCCLUDES_FROM if self.occlusion == "auto" else self.occlusion == "on"
-        passes.provide_value(self.culling, members, shader=policy, info=CullingPolicy(occludes))
+        is_small = geometry.triangle_count < _CULLS_SHADOWS_FROM and geometry.details is None
+        info = CullingPolicy(occludes, shadows=self.shadows == "on" or not is_small)
+        passes.provide_value(self.culling, members, shader=policy, info=info)
 
     def tests(self, frame: Frame) -> dict[str, Any]:
         """The uniforms `u.tests`, by which frustum culling is switched without a compile."""

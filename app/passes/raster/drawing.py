@@ -39,6 +39,8 @@ def draw_scene(
     else:
         rasteriser = HardwareRasteriser(passes, target)
         sections = rasteriser.sections()
+        if wired and target.purpose == "maps" and not wired.info_as(CullingPolicy).shadows:
+            wired = None
         if not (wired and fits_draw_list(sections)):
             if wired and sections:
                 passes.warn(f"{passes.node_id}: the scene is too large to list, so all of it is drawn.")

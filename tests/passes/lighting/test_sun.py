@@ -164,6 +164,14 @@ def test_a_small_scene_is_drawn_into_no_cascade_that_would_repeat_another(small_
     assert drawn[0] == drawn[1] > 0
 
 
+def test_a_small_scene_casts_the_same_shadows_from_unculled_maps(small_scene):
+    culled = frame(small_scene, **DOWN, cascades__size=256, cascades__rasteriser="hardware")
+    expected = draw(culled)
+    assert "shadow_triangles_drawn" in gpu_counters(shared_engine())
+    np.testing.assert_array_equal(draw(changed(culled, culling__shadows="auto")), expected)
+    assert "shadow_triangles_drawn" not in gpu_counters(shared_engine())
+
+
 def test_a_contact_shadow_finds_a_caster_too_fine_for_the_maps(tmp_path):
     model = Model().floor(half_side=40).square(rotation=FACING_UP, scale=[0.05] * 3, translation=[0, 0.02, 0])
     view = seen_from([0, 0.5, 0])

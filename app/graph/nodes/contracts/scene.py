@@ -112,6 +112,7 @@ class CullingPolicy:
     """Which tests the nodes that draw geometry should build passes for."""
 
     occlusion: bool  # two-phase occlusion culling against a Hi-Z pyramid
+    shadows: bool = True  # whether the hardware rasteriser's shadow maps are culled too
 
 
 def raster_views_struct(count: int) -> Struct:
