@@ -79,6 +79,15 @@ def test_a_continuous_parameter_is_tuned_between_its_listed_values():
     assert [change.after for change in Search(frame, frame.share).run([ladder], target)] == [0.675]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_noisy_trials_leave_no_time_unused(seed):
+    frame, noisy, random = MadeUpFrame(3, 1), MadeUpFrame(3, 1), np.random.default_rng(seed)
+    noisy.cost = lambda changes: replace(frame.cost(changes), share=frame.share(changes) * random.uniform(0.95, 1.08))
+    ladder = tuple(replace(change, is_continuous=True) for change in frame.ladders[0])
+    target = frame.share([Change("0", "samples", 1.0, 0.68)])
+    assert [change.after for change in Search(noisy, frame.share).run([ladder], target)] == [0.675]
+
+
 @pytest.mark.parametrize(("second_ms", "share"), [(4.0, 0.01), (4.08, 0.04), (3.92, 0.04), (6.0, 0.1)])
 def test_a_noisier_adapter_gets_more_headroom(second_ms, share):
     assert headroom_for(4.0, second_ms) == pytest.approx(share)

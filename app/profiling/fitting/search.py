@@ -7,6 +7,7 @@ proposal counts on it. Proposals are then measured as a whole, and the best is v
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -23,6 +24,7 @@ _PROPOSALS = 4  # the most combinations that are measured for one aim, while the
 _RIVALS = 2  # further combinations, each without one of the best's most visible changes
 _RIVAL_ERROR = 1.25  # a rival is measured if its predicted error is under this many times the best's
 _VERIFICATIONS = 5
+_BISECTED = 7  # the better values among which the last unused time is spent, in three more verifications
 # A time between these shares of the target and the target itself is not worth bettering: at first, and at a later try.
 _CLOSE = 0.99, 0.96
 _WAYPOINTS = 1 / 3, 2 / 3  # parts of the way to the budget at which a combination is measured too, for the plot
@@ -120,8 +122,31 @@ class Search:
             # The p95 of all frames need not fall as the median of a few does. Each miss aims a little lower.
             aim = target * self.costs[best].share / share * (1 - 0.01 * (done + 1) * (share > target))
         if within:
-            return min(within, key=self.errors.__getitem__)
+            return self._using_the_rest(min(within, key=self.errors.__getitem__), target)
         return min(self.verified, key=lambda changes: self.costs[changes].share)
+
+    def _using_the_rest(self, best: Changes, target: float) -> Changes:
+        """Raises the most visible change as far as verified times allow, if it is continuous, by bisection.
+
+        The few frames of a trial cannot tell apart values that are a percent of the time apart.
+        """
+        if not best or self.verified[best] >= _CLOSE[0] * target:
+            return best
+        change = self._by_visibility(best)[0]
+        ladder = next(ladder for ladder in self._ladders if change in ladder)
+        if not any(each.is_continuous for each in ladder):
+            return best
+        others, better = best - {change}, ladder[: ladder.index(change)][-_BISECTED:]
+        while better:
+            alone = frozenset([better[middle := len(better) // 2]])
+            if (tried := others | alone) not in self.verified and self._measure(alone) and self._measure(tried):
+                with as_one_step("Using the time that is left", 0, 1):
+                    self.verified[tried] = self._verify(tried)
+            if self.verified.get(tried, math.inf) <= target:
+                best, better = min(best, tried, key=self.errors.__getitem__), better[:middle]
+            else:
+                better = better[middle + 1 :]
+        return best
 
     def _measure_alone(self, change: Change) -> None:
         """Measures one change's time and, if it saves any, its error."""
