@@ -96,6 +96,8 @@ def main() -> None:
 
     room, everything = report("Frameloom", size, frames, {})
     fast, quickest = report("  fast", size, frames, {}, "fast")
+    peer = PygfxRoom(size)  # straight after those two, as a shared machine's speed drifts
+    theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     showcase, _ = report("  showcase", size, frames, {}, "showcase")
     report("  at the nodes' default quality", size, frames, DEFAULT_QUALITY)
     report("  hardware", size, frames, {f"{n}.rasteriser": "hardware" for n in ("visibility", "cascades")})
@@ -103,8 +105,6 @@ def main() -> None:
         f"  without {', '.join(BEYOND_THE_PEER)}", size, frames, {f"{n}.bypass": True for n in BEYOND_THE_PEER}
     )
 
-    peer = PygfxRoom(size)
-    theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     print(f"pygfx on {describe(peer.device).name}: CPU {their_cpu:.2f}, whole frame {theirs:.2f}")
     print(f"Frameloom is {theirs / everything:.1f} times as fast, or {theirs / plain:.1f} without those passes")
     print(f"fast is {theirs / quickest:.2f} times as fast")
