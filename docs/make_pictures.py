@@ -27,6 +27,7 @@ from frameloom.editor.session.splicing import inserted
 from frameloom.graph.document.model import Budget, Document
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
+from frameloom.panels.flip_meter import FlipMeter
 from frameloom.panels.window import DEFAULT_SIZE, Window
 from frameloom.paths import shipped_presets
 
@@ -48,7 +49,7 @@ def save(window: Window, name: str, part: QRect | None = None) -> None:
     QTest.qWait(600)
     while window.preview.busy or window.browser.busy:
         QTest.qWait(100)
-    QTest.qWait(1500)  # for a comparison's FLIP map
+    QTest.qWait(600)
     window.statusBar().clearMessage()
     window.grab(part or window.rect()).save(str(IMAGES / f"{name}.jpg"), quality=86)
 
@@ -84,6 +85,8 @@ def main() -> None:
         window.compare.pin.trigger()
         session.apply(replace(room.with_values("cascades", size=512), budget=Budget(None, 1000)))
         window.viewport.picture.wipe = 0.56
+        while window.preview.busy or window.findChild(FlipMeter).mean is None:
+            QTest.qWait(100)
         save(window, "compare")
         window.compare.stop.trigger()
 

@@ -105,7 +105,11 @@ TOO_COSTLY = {
     "scene.blocks": (40, 2),
 }
 # These promise the same picture.
-ALIKE_AT_BOTH_ENDS |= {"culling.occlusion", "culling.shadows", *(key for key in STRUCTURAL if key.endswith(".rasteriser"))}
+ALIKE_AT_BOTH_ENDS |= {
+    "culling.occlusion",
+    "culling.shadows",
+    *(key for key in STRUCTURAL if key.endswith(".rasteriser")),
+}
 # These need overlapping panes, a moving plate or a detailed mesh, and this scene has none.
 ALIKE_AT_BOTH_ENDS |= {"blend.layers", "glass.layers", "input.fps", "label.follow_plate", "text.follow_plate"}
 ALIKE_AT_BOTH_ENDS |= {"scene.simplify"}
