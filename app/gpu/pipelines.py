@@ -13,6 +13,7 @@ import wgpu
 
 from ..errors import GpuError
 from ..graph.compiler.bindings import Binding
+from ..graph.compiler.fuse import RUN_ENTRY
 from ..graph.compiler.plan import Pass
 from ..graph.nodes.resources import Buffer, DynamicBuffer, Sampler, StaticBuffer, Texture, is_array, is_filterable
 from ..graph.nodes.work import Draw, Raster
@@ -23,7 +24,7 @@ from .user_shaders import COVERING_TRIANGLE, user_shader_module
 
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
 _SHADERS_WARMED = 256  # kept besides those, so that a guess never evicts a shader that was used
-_UNIFORMS, _MAIN = "var<uniform> u: Uniforms;", "fn main(@builtin(global_invocation_id) id: vec3u) {"
+_UNIFORMS = "var<uniform> u: Uniforms;"
 
 _Key = tuple[str, str]  # a shader's text and its bind group layout
 
@@ -133,7 +134,7 @@ class Pipelines:
 
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
-        code = _from_storage(source.text, step) if self._binds_uniforms_as_storage(step) else source.text
+        code = _with_uniforms_in_storage(source.text, step) if self._binds_uniforms_as_storage(step) else source.text
         if source.has_plugin_code and (compiled := plugin_shader_module(self._device, step, code)):
             return compiled
         if step.shader.authors:
@@ -177,15 +178,16 @@ class Pipelines:
         return {"texture": {"sample_type": sample_type, "view_dimension": dimension, "multisampled": multisampled}}
 
 
-def _from_storage(code: str, step: Pass) -> str:
+def _with_uniforms_in_storage(code: str, step: Pass) -> str:
     """Rewrites a shader to read its uniforms from a storage buffer. Each line keeps its number.
 
-    Inside a branch, lavapipe loads from a buffer once for each lane. So a fused run copies them before its first.
+    Inside a branch, lavapipe loads from a buffer once for each SIMD lane. A fused run therefore copies its uniforms
+    into a private variable before it branches.
     """
-    if not (step.run and _UNIFORMS in code and _MAIN in code):
+    if not (step.run and _UNIFORMS in code and RUN_ENTRY in code):
         return code.replace(_UNIFORMS, "var<storage> u: Uniforms;", 1)
     code = code.replace(_UNIFORMS, "var<storage> frameloom_uniforms: Uniforms; var<private> u: Uniforms;", 1)
-    return code.replace(_MAIN, f"{_MAIN} u = frameloom_uniforms;")
+    return code.replace(RUN_ENTRY, f"{RUN_ENTRY} u = frameloom_uniforms;")
 
 
 def _has_failed(future: Future[Any]) -> bool:

@@ -21,12 +21,13 @@ from .plugin_shaders import names_clash
 _LONGEST_RUN = 32  # steps; a driver's compile time grows faster than the shader's length
 _MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
 
+RUN_ENTRY = "fn main(@builtin(global_invocation_id) id: vec3u) {"  # the line that opens a fused run's entry point
 _MAIN = """\
 #import lib/pixel
 {imports}
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3u) {{
+{entry}
     {start}let size = size_of_result();
     if any({texel} >= size) {{ return; }}
     let pixel = pixel_at({texel}, size);
@@ -132,6 +133,7 @@ def _pass_of(run: list[PixelStep]) -> Pass:
     target, code = run[-1].target, code_of(run)
     in_part = any(step.in_part for step in run)
     main = _MAIN.format(
+        entry=RUN_ENTRY,
         start="let texel = redrawn_texel(id.xy);\n    " if in_part else "",
         texel="texel" if in_part else "id.xy",
         imports=code.imports,

@@ -24,7 +24,7 @@ _PROPOSALS = 4  # the most combinations that are measured for one aim, while the
 _RIVALS = 2  # further combinations, each without one of the best's most visible changes
 _RIVAL_ERROR = 1.25  # a rival is measured if its predicted error is under this many times the best's
 _VERIFICATIONS = 5
-_BISECTED = 7  # the better values among which the last unused time is spent, in three more verifications
+_BISECTED = 7  # how many higher values of a parameter are searched with the spare time, in three verifications
 # A time between these shares of the target and the target itself is not worth bettering: at first, and at a later try.
 _CLOSE = 0.99, 0.96
 _WAYPOINTS = 1 / 3, 2 / 3  # parts of the way to the budget at which a combination is measured too, for the plot
@@ -122,13 +122,13 @@ class Search:
             # The p95 of all frames need not fall as the median of a few does. Each miss aims a little lower.
             aim = target * self.costs[best].share / share * (1 - 0.01 * (done + 1) * (share > target))
         if within:
-            return self._using_the_rest(min(within, key=self.errors.__getitem__), target)
+            return self._spend_spare_time(min(within, key=self.errors.__getitem__), target)
         return min(self.verified, key=lambda changes: self.costs[changes].share)
 
-    def _using_the_rest(self, best: Changes, target: float) -> Changes:
-        """Raises the most visible change as far as verified times allow, if it is continuous, by bisection.
+    def _spend_spare_time(self, best: Changes, target: float) -> Changes:
+        """Returns `best` with its most visible change, if continuous, at the highest quality that meets `target`.
 
-        The few frames of a trial cannot tell apart values that are a percent of the time apart.
+        It bisects on verified times, as a trial's few frames cannot rank values whose times differ by a percent.
         """
         if not best or self.verified[best] >= _CLOSE[0] * target:
             return best
@@ -138,8 +138,10 @@ class Search:
             return best
         others, better = best - {change}, ladder[: ladder.index(change)][-_BISECTED:]
         while better:
-            alone = frozenset([better[middle := len(better) // 2]])
-            if (tried := others | alone) not in self.verified and self._measure(alone) and self._measure(tried):
+            middle = len(better) // 2
+            alone, tried = frozenset([better[middle]]), others | {better[middle]}
+            # The report gives each change's effect alone, so that is measured too.
+            if tried not in self.verified and self._measure(alone) and self._measure(tried):
                 with as_one_step("Using the time that is left", 0, 1):
                     self.verified[tried] = self._verify(tried)
             if self.verified.get(tried, math.inf) <= target:
