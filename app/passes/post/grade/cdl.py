@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ....media.cdl import CDL_SUFFIXES, CdlFile, Correction, read_cdl
+from ....paths import version_of
+from ....scene.model import Vec3
+from ....sdk import Argument, Builder, Categories, FileError, Input, PixelNode, choice, file, line, param, vector
+
+
+class Cdl(PixelNode, type="cdl", category=Categories.GRADE):
+    """An ASC CDL (colour decision list, version 1.2): slope, offset and power, and then saturation.
+
+    The values are the sliders', or those of a .cc, .ccc, .cdl or .edl file.
+    """
+
+    color_only = True
+    actions = ("copy to sliders",)
+
+    slope: Vec3 = vector(
+        (1.0, 1.0, 1.0),
+        range=(0, 100),
+        slider=(0.5, 1.5),
+        doc="The factor by which each channel is multiplied first. It moves the highlights most.",
+    )
+    offset: Vec3 = vector(
+        (0.0, 0.0, 0.0),
+        range=(-10, 10),
+        slider=(-0.2, 0.2),
+        doc="The value that is added to each channel after the slope. It shows most in the shadows.",
+    )
+    power: Vec3 = vector(
+        (1.0, 1.0, 1.0),
+        range=(0.01, 100),
+        slider=(0.5, 2),
+        doc="The exponent of each channel, after the offset. Values above 1 darken the midtones.",
+    )
+    saturation: float = param(
+        1.0, range=(0, 100), slider=(0, 2), doc="The saturation factor, applied last. 0 gives the Rec. 709 luma."
+    )
+    space: str = choice(
+        "srgb", "linear", "log", doc="The encoding that the correction works in. log is the ACEScct curve."
+    )
+    style: str = choice(
+        "no_clamp",
+        "clamp",
+        doc="clamp limits encoded values to 0 to 1, as the ASC specifies. no_clamp keeps highlights above 1, and "
+        "passes negative values through the power unchanged.",
+    )
+    path: str = file(suffixes=CDL_SUFFIXES, doc="A .cc, .ccc, .cdl or .edl file to use in place of the sliders.")
+    correction_id: str = line(
+        doc="The id of the file's correction to use; in an EDL, an event's number or clip name. If empty, the first."
+    )
+
+    def correction(self) -> Correction:
+        """Returns the values in use: the file's, or else the sliders'. Raises FileError for a bad file or id."""
+        if not self.path:
+            return self._sliders()
+        contents = self._contents()
+        try:
+            found = contents.corrections[contents.find(self.correction_id)]
+        except ValueError as error:
+            raise FileError(f"{self.path}: {error}") from error
+        for name, value in found._asdict().items():
+            try:
+                self.params[name].parse(value)
+            except ValueError as error:
+                raise FileError(f"{self.path}: {name}: {error}") from error
+        return found
+
+    def embedded_values(self) -> dict[str, Any]:
+        if not self.path:
+            return {}
+        values = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in self.correction()._asdict().items()
+        }
+        return {**values, "path": "", "correction_id": ""}
+
+    def is_identity(self) -> bool:
+        return not self.path and self.style == "no_clamp" and self._sliders() == Correction()
+
+    def stage_of(self, port: Input) -> str | None:
+        return "display" if self.style == "clamp" and self.space != "log" else None
+
+    def warnings(self) -> list[str]:
+        if self.path and (self._sliders() != Correction() or self.keyframes):
+            return ["the sliders do nothing while a file is chosen. Copy its values to the sliders to edit them."]
+        return ["no file is chosen, so the id is ignored."] if self.correction_id and not self.path else []
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        if not self.path:
+            return "false", "CdlCorrection()"
+        slope, offset, power, saturation = correction = self.correction()
+        self._describe(passes, correction)
+        return "true", f"CdlCorrection(vec3f{slope}, vec3f{offset}, vec3f{power}, {saturation})"
+
+    def _sliders(self) -> Correction:
+        return Correction(self.slope, self.offset, self.power, self.saturation)
+
+    def _contents(self) -> CdlFile:
+        return _read(self.path, version_of(self.path))
+
+    def _describe(self, passes: Builder, correction: Correction) -> None:
+        """Offers the file's ids, reports the values in use, and passes on the file's warnings."""
+        contents = self._contents()
+        name, count = contents.find(self.correction_id), len(contents.corrections)
+        passes.offer("correction_id", contents.corrections)
+        rows = [
+            f"{part} {' '.join(f'{number:g}' for number in (value if isinstance(value, tuple) else [value]))}"
+            for part, value in correction._asdict().items()
+        ]
+        passes.report("\n".join([f"In place of the sliders, '{name[:80]}' gives:", *rows]))
+        unchosen = [f"it has {count} corrections and no id is chosen, so the first, '{name[:80]}', is used."]
+        for warning in (*contents.warnings, *(unchosen if count > 1 and not self.correction_id else ())):
+            passes.warn(f"{passes.node_id}: {Path(self.path).name}: {warning}")
+
+
+@lru_cache(maxsize=16)
+def _read(path: str, version: object) -> CdlFile:
+    """Reads a file once for each `version` of it."""
+    return read_cdl(Path(path))
