@@ -1,4 +1,4 @@
-"""`frameloom export`, which writes a finish as a .cube LUT, a self-contained .toml or a folder of WGSL."""
+"""`frameloom export`, which writes a finish as a .cube LUT, an ASC CDL, a self-contained .toml or a folder of WGSL."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import FileError, FrameloomError, UnsupportedError, warn
-from ..export.cube import export_cube
+from ..export.cdl import cdl_text, plan_cdl
+from ..export.cube import LUT_SIZE, export_cube
+from ..export.finish import note_on_keyframes
 from ..export.preset import export_preset
 from ..export.shaders import export_shaders, exported_files
 from ..gpu.device import open_device
@@ -15,30 +17,31 @@ from ..graph.document.model import Document
 from ..graph.formats import presets
 from ..graph.formats.finish import frame_ids, frame_nodes
 from ..graph.nodes.node import InputNode
-from ..graph.nodes.params import Param
 from ..graph.nodes.resources import External
 from ..graph.nodes.settings import Settings
-from ..graph.nodes.traits import Role
-from ..media.cube import MAX_3D_SIZE
+from ..media.cdl import CDL_SUFFIXES
 from ..outputs import check_writable, names_in, write_file, write_folder
 from ..runtime.engine import Engine, check_size
 from . import options as shared
 from .console import say
 
-_LUT_SIZE = Param("int", 33, "Points along each side.", range=(2, MAX_3D_SIZE))
-
 
 def add_commands(add: shared.AddCommand) -> None:
-    parser = add("export", description="Writes a preset's post-processing as a LUT, a self-contained .toml or WGSL.")
+    parser = add("export", description="Writes a preset's post-processing as a LUT, a CDL, a whole .toml or WGSL.")
     parser.add_argument("preset", metavar="PRESET", help=shared.PRESET_HELP)
     parser.add_argument(
-        "-o", "--output", metavar="TARGET", type=Path, required=True, help="a .cube, a .toml, or a folder for WGSL"
+        "-o",
+        "--output",
+        metavar="TARGET",
+        type=Path,
+        required=True,
+        help="a .cube, .cc, .ccc, .cdl, .edl or .toml file, or a folder for WGSL",
     )
     parser.add_argument(
         "--lut-size",
         metavar="N",
-        type=shared.number(_LUT_SIZE),
-        default=33,
+        type=shared.number(LUT_SIZE),
+        default=LUT_SIZE.default,
         help="points along each side of a .cube (default: 33)",
     )
     parser.add_argument(
@@ -48,6 +51,7 @@ def add_commands(add: shared.AddCommand) -> None:
         default="srgb",
         help="the encoding of a .cube's input and output; log is ACEScct (default: srgb)",
     )
+    parser.add_argument("--node", metavar="ID", help="the one cdl node to write to a .cc, .ccc, .cdl or .edl")
     parser.add_argument("--geometry", action="store_true", help="make the WGSL take depth and normal textures too")
     parser.add_argument("--linear", action="store_true", help="make the WGSL write linear half floats, not sRGB bytes")
     shared.add_no_fuse(parser)
@@ -58,20 +62,23 @@ def add_commands(add: shared.AddCommand) -> None:
 def run(options: argparse.Namespace) -> int:
     target: Path = options.output
     suffix = "" if target.is_dir() else target.suffix.lower()
-    if suffix not in ("", ".cube", ".toml"):
-        raise FileError(f"{target}: the target is a .cube, a .toml, or a folder with no extension.")
+    cdl = ", ".join(CDL_SUFFIXES)
+    if suffix not in ("", ".cube", ".toml", *CDL_SUFFIXES):
+        raise FileError(f"{target}: the target is a .cube, a .toml, a CDL ({cdl}), or a folder with no extension.")
+    if options.node is not None and suffix not in CDL_SUFFIXES:
+        raise FrameloomError(f"--node chooses what goes into a CDL, so the target must be one of {cdl}.")
     with shared.opened(options.preset, options) as document:
         presets.input_of(document)
         _warn_of_scene_nodes(document)
-        if suffix != ".toml":
-            _warn_of_keyframes(document)
+        if suffix != ".toml" and (note := note_on_keyframes(document)):
+            warn(note)
         if not suffix:
             outdated = _earlier_export_in(target)
             write_folder(target, _as_shaders(document, options), outdated)
         else:
             check_writable(target)
-            text = _as_cube(document, options) if suffix == ".cube" else _as_preset(document, options)
-            write_file(target, text.encode())
+            as_text = {".cube": _as_cube, ".toml": _as_preset}.get(suffix, _as_cdl)
+            write_file(target, as_text(document, options).encode())
     say(f"wrote {target}.")
     return 0
 
@@ -81,6 +88,14 @@ def _as_cube(document: Document, options: argparse.Namespace) -> str:
     for node_id, why in cube.left_out.items():
         say(f"left out {node_id}: {why}.")
     return cube.text
+
+
+def _as_cdl(document: Document, options: argparse.Namespace) -> str:
+    suffix = options.output.suffix.lower()
+    export = plan_cdl(document, suffix, options.node)
+    for loss in export.losses:
+        say(loss)
+    return cdl_text(document, export, suffix)
 
 
 def _as_preset(document: Document, options: argparse.Namespace) -> str:
@@ -109,12 +124,6 @@ def _warn_of_scene_nodes(document: Document) -> None:
     added = frame_ids(document) - {*document.borrowed, *frame_nodes()}
     if names := [name for name, entry in document.nodes.items() if name in added and not entry.traits.is_wiring]:
         warn(f"an export starts at the input node, so it leaves out {', '.join(names[:12])}{'…' * (len(names) > 12)}.")
-
-
-def _warn_of_keyframes(document: Document) -> None:
-    finish = document.upstream(document.ids_of(Role.OUTPUT)) - frame_ids(document)
-    if keyed := [str(param) for param in document.tracks() if param.node in finish]:
-        warn(f"the keyframes of {', '.join(keyed)} are left out: the export holds their values at {document.time:g} s.")
 
 
 def _earlier_export_in(folder: Path) -> set[str]:

@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from ..graph.compiler.resolve import resolve
+from ..errors import FrameloomError, warn
+from ..gpu.device import Device
 from ..graph.document.model import Document
 from ..graph.nodes.node import REGISTRY, Node, PixelNode
+from ..graph.nodes.params import Param
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.textures import plate_texture
 from ..graph.nodes.traits import Role
 from ..media.color import linear_to_log, linear_to_srgb, log_to_linear, srgb_to_linear
-from ..media.cube import format_cube
+from ..media.cube import MAX_3D_SIZE, format_cube
 from ..media.plate import Plate
+from ..outputs import keeping_originals, write_file
 from ..plugins.origins import origin_of
 from ..runtime.engine import Engine
 from ..wgsl.source import LinkError, read_module, without_comments
+from .finish import finish_graph
+from .inputs import input_files
+
+LUT_SIZE = Param("int", 33, "The number of points along each side of a LUT.", range=(2, MAX_3D_SIZE))
 
 _SPACES = {"srgb": (srgb_to_linear, linear_to_srgb), "log": (log_to_linear, linear_to_log)}
 
@@ -45,22 +53,7 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     feed = plate_texture(Plate(pixels, hdr=space == "log"), engine.adapter.filters_float32)
     settings = engine.settings(size=feed.size, feeds={"color": feed}, output_format="rgba32float")
 
-    left_out: dict[str, str] = {}
-    absent: set[str] = set()  # nodes that are left out and have an output with no input to pass through
-    graph = resolve(document, settings)
-    for node_id, node in graph.nodes.items():
-        sources = {
-            graph.wires[sink].node for sink in (Socket(node_id, port) for port in node.inputs) if sink in graph.wires
-        }
-        if node.needs_hdr_source() and space == "srgb":
-            left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; --space log includes it"
-        elif sources & absent or not (
-            _is_color_only(node) or node.traits.role in (Role.INPUT, Role.OUTPUT) or node.is_identity()
-        ):
-            left_out[node_id] = "it depends on more than a pixel's colour"
-            if origin_of(type(node)) and not sources & absent:
-                left_out[node_id] += ", unless its plug-in says otherwise with `color_only = True`"
-            absent |= set() if all(port.like for port in node.outputs.values()) else {node_id}
+    left_out = left_out_of(document, space)
     for node_id in left_out:
         document = document.with_bypass(node_id, True)
 
@@ -73,6 +66,40 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     return ExportedCube(
         format_cube(lattice.reshape(size, size, size, 3), document.name or "Frameloom", comments), left_out
     )
+
+
+def write_cube(document: Document, device: Device, path: Path, size: int, space: str) -> Path:
+    """Bakes a LUT into a file, with a warning that names any nodes that it leaves out. Returns the path."""
+    cube = export_cube(document, Engine(device, timed=False), size, space)
+    if cube.left_out:
+        warn(f"It leaves out {', '.join(cube.left_out)}.")
+    with keeping_originals(input_files(document)):
+        write_file(path, cube.text.encode())
+    return path
+
+
+def left_out_of(document: Document, space: str) -> dict[str, str]:
+    """Returns the reason for each node that a LUT in this encoding cannot hold, by node id. It needs no GPU."""
+    graph, left_out = finish_graph(document), dict[str, str]()
+    absent: set[Socket] = set()  # the outputs that carry nothing of use once those nodes are bypassed
+    for node_id, node in graph.nodes.items():
+        wires = {port: graph.wires[sink] for port in node.inputs if (sink := Socket(node_id, port)) in graph.wires}
+        lacking = {port: source for port, source in wires.items() if source in absent}
+        if node.needs_hdr_source() and space == "srgb":
+            left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; a log LUT includes it"
+        elif lacking:
+            port, source = next(iter(lacking.items()))
+            left_out[node_id] = f"its {port} input comes from {source.node}, which a LUT cannot hold"
+        elif not (_is_color_only(node) or node.traits.role in (Role.INPUT, Role.OUTPUT) or node.is_identity()):
+            left_out[node_id] = "it depends on more than a pixel's colour"
+            if origin_of(type(node)):
+                left_out[node_id] += ", unless its plug-in says otherwise with `color_only = True`"
+        for name, port in node.outputs.items() if node_id in left_out else ():
+            if port.like is None or port.like.name in lacking or port.like.name not in wires:
+                absent.add(Socket(node_id, name))
+    for node_id in left_out.keys() & document.ids_of(Role.OUTPUT):
+        raise FrameloomError(f"{node_id}: {left_out[node_id]}, so there is nothing to export.")
+    return left_out
 
 
 def _is_color_only(node: Node) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import QTimer, Signal
@@ -12,8 +13,11 @@ from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 from ..editor.preview.background_job import BackgroundJob
 from ..editor.preview.preview import Preview
 from ..editor.session.session import Session
+from ..errors import FrameloomError
+from ..export.cube import write_cube
 from ..export.pictures import Export, export_pictures
 from ..graph.document.model import Document
+from ..graph.nodes.keyframes import Track
 from ..graph.nodes.sizes import Size
 from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
@@ -59,10 +63,13 @@ class BackgroundJobs(QWidget):
 
     def run_action(self, action: str, node_id: str) -> None:
         """Starts one of the actions that a node lists in `Node.actions`."""
-        {"bake": self.bake}[action](node_id)
+        {"bake": self.bake, "copy to sliders": self._copy_to_sliders}[action](node_id)
 
     def export(self, export: Export, frames: range | None) -> None:
         self._start("export", self._exported, export_pictures, export, frames)
+
+    def export_lut(self, path: Path, size: int, space: str) -> None:
+        self._start("export", self._exported, write_cube, path, size, space)
 
     def compare(self) -> None:
         """Starts a comparison of the real-time frame with a path-traced reference."""
@@ -143,6 +150,20 @@ class BackgroundJobs(QWidget):
         self.notice.emit(why)
         if self._on_stopped:
             self._on_stopped(why)
+
+    def _copy_to_sliders(self, node_id: str) -> None:
+        """Replaces a node's file with the values that it holds, as an exported preset does."""
+        document = self._session.document
+        node = document.nodes[node_id].node
+        try:
+            values = node.embedded_values() if node else {}
+        except FrameloomError as error:
+            self.notice.emit(str(error))
+            return
+        for name in values:
+            document = document.with_track(node_id, name, Track())
+        self._session.apply(document.with_values(node_id, **values))
+        self.notice.emit(f"{node_id} now has its file's values, and no file." if values else "Choose a file first.")
 
     def _exported(self, path: object) -> None:
         self.notice.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]))

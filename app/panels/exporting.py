@@ -47,7 +47,7 @@ class _ExportDialog(Form):
 
     def __init__(self, parent: QWidget, title: str, session: Session, preview: Preview, start: Start) -> None:
         super().__init__(parent, title)
-        self._start, self._stem = start, _proposed_stem(session)
+        self._start, self._stem = start, proposed_stem(session)
         self._max_side = preview.adapter.max_texture_side if preview.adapter else 8192
         size = (preview.last_frame and preview.last_frame.source_size) or preview.showing.size or DEFAULT_SIZE
         self.fields = {"Size": QLineEdit(f"{size[0]}x{size[1]}")}
@@ -220,7 +220,7 @@ class ClipDialog(_ExportDialog):
         return range(round(first * scale), max(round((last + 1) * scale), round(first * scale) + 1))
 
 
-def _proposed_stem(session: Session) -> Path:
+def proposed_stem(session: Session) -> Path:
     """Returns the default output path, without a suffix.
 
     It is the preset's own path or, for an unsaved preset, a name beside the plate that cannot be mistaken for the

@@ -24,6 +24,7 @@ from .chooser import Chooser, Option
 from .compare import Compare
 from .exporting import ClipDialog, StillDialog
 from .files import Files
+from .grade_exporting import CdlDialog, LutDialog
 from .timings.panel import TimingPanel
 from .viewport.panel import Viewport
 
@@ -87,6 +88,8 @@ def file_menu(
         None,
         action("Export a S&till…", partial(export, StillDialog), "Ctrl+E"),
         action("Export a &Clip…", partial(export, ClipDialog, settings), "Ctrl+Shift+E"),
+        action("Export a &LUT…", lambda: LutDialog(window, session, jobs.export_lut, settings).open()),
+        action("Export a C&DL…", lambda: CdlDialog(window, session, jobs.notice.emit).open()),
         None,
         action("&Quit", window.close, "Ctrl+Q"),
     )

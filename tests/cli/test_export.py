@@ -8,6 +8,7 @@ from PIL import Image
 
 import frameloom
 from frameloom.graph.formats import presets
+from frameloom.media.cdl import Correction, read_cdl
 from frameloom.media.cube import format_cube
 from support.graphs import chain_text, decode, difference, draw, feed
 from support.replay import replay
@@ -104,3 +105,30 @@ def test_a_log_cube_holds_the_tone_curve(run, light):
 def test_keyframes_that_an_export_cannot_hold_are_named(run):
     Path("a.toml").write_text(chain_text({"type": "exposure", "keyframes": {"stops": [[0, 0], [1, 1]]}}))
     assert "keyframes of exposure.stops are left out" in run("export a.toml -o out")[2]
+
+
+def test_a_self_contained_preset_holds_the_values_of_a_cdl_file(run):
+    Path("a.edl").write_text("*ASC_SOP (1.2 1 0.8)(0 0.05 0)(1 1 1.1)\n*ASC_SAT 0.5\n")
+    Path("a.toml").write_text(chain_text({"type": "cdl", "path": "a.edl"}))
+    assert run("export a.toml -o alone.toml")[0] == 0
+    Path("a.edl").unlink()
+    node = presets.load("alone.toml").nodes["cdl"].node
+    assert (node.path, node.correction()) == ("", ((1.2, 1, 0.8), (0, 0.05, 0), (1, 1, 1.1), 0.5))
+
+
+def test_cdl_nodes_are_written_in_each_format_and_the_rest_is_named(run):
+    keyed = {"type": "cdl", "id": "look", "space": "log", "keyframes": {"saturation": [[0, 1], [2, 0.5]]}}
+    Path("a.toml").write_text(chain_text({"type": "cdl", "slope": [1.2, 1, 0.8]}, "vignette", keyed))
+    first, second = Correction(slope=(1.2, 1, 0.8)), Correction(saturation=0.5)
+    for name in ("a.ccc", "a.CDL"):
+        status, _, errors = run(f"export a.toml --time 2 -o {name}")
+        assert (status, read_cdl(Path(name)).corrections) == (0, {"cdl": first, "look": second})
+        assert ["leaves out vignette" in errors, "keyframes of look.saturation" in errors] == [True, True]
+        assert "ACEScct" in Path(name).read_text()
+    for name, correction_id in {"a.cc": "cdl", "a.edl": "001 photo.png"}.items():
+        assert "holds one correction. Choose a node of cdl, look" in run(f"export a.toml -o {name}")[2]
+        assert run(f"export a.toml -o {name} --node cdl --plate photo.png")[0] == 0
+        assert read_cdl(Path(name)).corrections == {correction_id: first}
+    assert "Did you mean 'look'" in run("export a.toml -o b.cc --node lok")[2]
+    assert "no cdl node" in run("export bw -o b.cc")[2]
+    assert not Path("b.cc").exists()
