@@ -1,0 +1,166 @@
+"""The figures of analogue television and of VHS, and the FIR filters that the `vhs` node makes from them.
+
+Frequencies are in MHz and times in µs. Tap `k` of a filter weighs the sample that is `k` places to the left, which is
+that much earlier in the line.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_TAPS = 40
+
+Response = Callable[[NDArray[Any]], Any]  # a filter's complex gain at each frequency
+
+
+@dataclass(frozen=True)
+class Standard:
+    """A television standard, sampled with square pixels."""
+
+    lines: int  # the visible lines of a frame
+    total_lines: int
+    field_rate: int  # rounded to whole fields a second
+    sample_rate: float  # at which a 4:3 picture has square pixels
+    subcarrier: float
+    luma_bandwidth: float
+    alternates: bool  # whether V changes sign on every other line, as in PAL
+
+
+@dataclass(frozen=True)
+class Taps:
+    """Four FIR filters that share their taps."""
+
+    first: int  # the tap that the first row of `weights` is for
+    weights: NDArray[Any]  # a row for each tap, and a column for each filter
+
+    def uniforms(self) -> dict[str, Any]:
+        padded = np.pad(self.weights, ((0, MAX_TAPS - len(self.weights)), (0, 0)))
+        return {"first": self.first, "count": len(self.weights), "weights": padded}
+
+
+STANDARDS = {
+    "ntsc": Standard(480, 525, 60, 135 / 11, 315 / 88, 4.2, alternates=False),
+    "pal": Standard(576, 625, 50, 14.75, 4.43361875, 5.0, alternates=True),
+}
+# The luma and the chroma bandwidth of each tape speed, at -3 dB. The figures are ntsc-rs's.
+TAPE_BANDWIDTHS = {"sp": (2.4, 0.32), "lp": (1.9, 0.30), "ep": (1.4, 0.28)}
+
+_CHROMA_BANDWIDTH = 1.3  # of an encoder
+# For each kind of decoder: its reach in taps, its chroma bandwidth, and half the width of the band that it takes out of
+# luma. A comb can afford wide bands, as it has cancelled most luma beforehand.
+_DECODERS = {"notch": (15, 0.6, 0.5), "comb": (8, 1.75, 1.3)}
+_SMEAR_TIME = 0.45
+
+
+@lru_cache(maxsize=16)
+def source_filters(standard: Standard, rows: int, sharpens: bool) -> Taps:
+    """The filters that limit a picture of this many rows to the standard's bandwidths, with columns as for a tape.
+
+    They also make up for the detail that is lost in reducing the picture to the standard's lines. Unless `sharpens` is
+    set, the columns for ringing and smear are 0.
+    """
+    rate = _sample_rate(standard, rows)
+
+    def aperture(f: NDArray[Any]) -> Any:
+        """The response of a box filter over square pixels."""
+        return np.sinc(f / rate) * np.sinc(f / rate * standard.lines / rows) if rows > standard.lines else 1
+
+    def luma(f: NDArray[Any]) -> Any:
+        return _zero_phase(f / standard.luma_bandwidth, 10) / aperture(f)
+
+    def chroma(f: NDArray[Any]) -> Any:
+        return _zero_phase(f / _CHROMA_BANDWIDTH, 3) / aperture(f)
+
+    taps = _line_filters(luma, chroma, standard.luma_bandwidth, _taps_within(0.6, 1.6 if sharpens else 0.6, rate), rate)
+    return taps if sharpens else Taps(taps.first, taps.weights * [1, 1, 0, 0])
+
+
+@lru_cache(maxsize=16)
+def tape_filters(standard: Standard, rows: int, speed: str) -> Taps:
+    """The filters of recording and playback: luma, chroma, and what a ringing and a smear of 1 each add to luma's.
+
+    They are causal, as a recorder's circuits are, so ringing and colour trail to the right of an edge.
+    """
+    luma_bandwidth, chroma_bandwidth = TAPE_BANDWIDTHS[speed]
+    rate = _sample_rate(standard, rows)
+    return _line_filters(
+        lambda f: _all_pole(f / luma_bandwidth, (1, 2.6131, 3.4142, 2.6131, 1)),  # Butterworth, of order 4
+        lambda f: _all_pole(f / chroma_bandwidth, (1, 1.3617, 0.6180)),  # Bessel, of order 2
+        luma_bandwidth,
+        _taps_within(0.8, 1.8, rate),
+        rate,
+    )
+
+
+@lru_cache(maxsize=4)
+def decoder_filters(standard: Standard, decoder: str) -> Taps:
+    """A decoder's filters: the low-pass after demodulation, the same for the band that luma loses, and the subcarrier.
+
+    The last is two columns: the cosine and the sine of its phase at each tap, relative to its phase at tap 0.
+    """
+    reach, chroma_bandwidth, trap_width = _DECODERS[decoder]
+    taps, rate = range(-reach, reach + 1), standard.sample_rate
+    # Demodulation moves flat luma to the subcarrier's frequency and flat chroma to twice that. Neither may pass.
+    nulls = standard.subcarrier, 2 * standard.subcarrier
+    phases = -2 * np.pi * standard.subcarrier / rate * np.array(taps)
+    columns = (
+        _fitted(lambda f: _zero_phase(f / chroma_bandwidth, 4), taps, rate, nulls),
+        _fitted(lambda f: _zero_phase(f / trap_width, 2) ** 2, taps, rate, nulls),
+        np.cos(phases),
+        np.sin(phases),
+    )
+    return Taps(taps.start, np.column_stack(columns))
+
+
+def _sample_rate(standard: Standard, rows: int) -> float:
+    """A picture with fewer rows than the standard has lines is sampled that much more coarsely."""
+    return standard.sample_rate * min(rows / standard.lines, 1)
+
+
+def _taps_within(ahead: float, behind: float, rate: float) -> range:
+    """The taps of a filter that looks this far ahead and behind."""
+    return range(-math.ceil(ahead * rate), math.ceil(behind * rate) + 1)
+
+
+def _line_filters(luma: Response, chroma: Response, bandwidth: float, taps: range, rate: float) -> Taps:
+    def ringing(f: NDArray[Any]) -> Any:
+        """A resonance within the pass band. Its causal part rings after an edge, and its symmetric part before too."""
+        s = 1j * f / (0.5 * bandwidth)
+        resonance = s / (1 + s + s * s)
+        return luma(f) * (0.6 * resonance + 0.6 * np.abs(resonance) ** 2)
+
+    def smear(f: NDArray[Any]) -> Any:
+        """Sends a share of the signal through an RC low-pass."""
+        return luma(f) * 0.6 * (1 / (1 + 2j * np.pi * f * _SMEAR_TIME) - 1)
+
+    return Taps(taps.start, np.column_stack([_fitted(each, taps, rate) for each in (luma, chroma, ringing, smear)]))
+
+
+def _zero_phase(frequency: NDArray[Any], order: int) -> NDArray[Any]:
+    """The magnitude of a Butterworth low-pass, which is 3 dB down at a frequency of 1."""
+    return np.asarray((1 + frequency ** (2 * order)) ** -0.5)
+
+
+def _all_pole(frequency: NDArray[Any], denominator: Sequence[float]) -> NDArray[Any]:
+    """An analogue low-pass, given its coefficients by rising powers of s. Its group delay at 0 Hz is taken out."""
+    s = 1j * frequency
+    return np.asarray(np.exp(denominator[1] * s) / np.polyval(denominator[::-1], s))
+
+
+def _fitted(response: Response, taps: range, rate: float, nulls: Sequence[float] = ()) -> NDArray[Any]:
+    """The FIR filter nearest to a response by least squares. It is exact at 0 Hz, and passes none of the `nulls`."""
+    band = np.linspace(0, rate / 2, 128)
+    wanted = response(band)
+    # A real filter has no phase shift at the Nyquist frequency, and would ripple if the response jumped there.
+    wanted = wanted.real + 1j * wanted.imag * (1 - (band / band[-1]) ** 4)
+    weights = np.array([1e4, *[1] * (len(band) - 1), *[1e4] * len(nulls)])
+    gains = weights[:, None] * np.exp(-2j * np.pi * np.outer([*band, *nulls], taps) / rate)
+    target = weights * np.pad(wanted, (0, len(nulls)))
+    return np.linalg.solve((gains.conj().T @ gains).real, (gains.conj().T @ target).real)
