@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..graph.compiler.bindings import make_shader, size_in_use
-from ..graph.compiler.fuse import code_of
 from ..graph.compiler.plan import Pass, Plan
 from ..graph.compiler.resolve import Graph
+from ..graph.compiler.run_code import code_of
 from ..graph.nodes.declarations import PixelStep
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import Image, Texture, UniformBlock, is_array
@@ -69,6 +69,7 @@ class Tap:
         if self.run and (unclamped or not self.is_stored):
             code = code_of(self.run)
             calls = "\n".join(f"    if u.tap.steps > {index}u {{ {call} }}" for index, call in enumerate(code.calls))
+            calls += "".join(f"\n    if u.tap.steps == {n + 1}u {{ {shown} }}" for n, shown in code.shown.items())
             texel, size = "texel", "vec2u(u.tap.size)"
             if (target := self.run[-1].target).viewport_divisor:  # stretch the viewport over the whole picture
                 used = size_in_use("", target)

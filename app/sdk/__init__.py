@@ -29,7 +29,7 @@ from ..graph.nodes.contracts.lighting import (
 from ..graph.nodes.contracts.scene import CAMERA, CULLING, SCENE, CameraState, RasterView, SceneAssets
 from ..graph.nodes.declarations import Argument
 from ..graph.nodes.frame import Frame
-from ..graph.nodes.node import DisplayNode, Node, PixelNode, SceneNode
+from ..graph.nodes.node import DisplayNode, Maskable, Node, PixelNode, SceneNode
 from ..graph.nodes.params import choice, color, file, line, param, switch, text, vector
 from ..graph.nodes.ports import (
     COARSE_NORMAL,
@@ -91,6 +91,7 @@ __all__ = [
     "Input",
     "LightInfo",
     "LightState",
+    "Maskable",
     "Module",
     "Node",
     "Output",

@@ -55,6 +55,11 @@ CONTEXT = {
     "scene.time_scale": {"source": "room"},
     "scene.showpieces": {"source": "room"},
     "overlay": {"data": LOGO},
+    "shape_mask": {"shape": "rectangle"},
+    "qualifier": {"hue_width": 90, "sat_high": 0.7, "luma_low": 0.3, "luma_high": 0.6},
+    "channel_mixer.keep_grey": {"red": [0.5, 0, 0]},
+    "shape_mask.points": {"shape": "polygon"},
+    "transform": {"rotation": 20},
     "text": {"text": "{frame} {value}", "value": 1.5, "size": 12},
 }
 # Those that the standard frame lacks, with the wire that each goes into.

@@ -81,6 +81,7 @@ def _arrivals_at(node_id: str, graph: Graph, declared: Declarations) -> dict[str
 def _context_of(node_id: str, node: Node, expansion: Expansion) -> NodeContext:
     node_type, inputs = type(node), expansion.frame.arrivals[node_id]
     color = next((inputs.get(name) for name, port in node.inputs.items() if port.kind.fits(COLOR)), None)
+    mask = inputs.get(node.masked_by.name) if node.masked_by else None
     steady = node_type.uniforms is Node.uniforms and not node.animated
     fill = _checked_uniforms if origin_of(node_type) and (node.derived or not steady) else node_type.uniforms
     return NodeContext(
@@ -92,6 +93,7 @@ def _context_of(node_id: str, node: Node, expansion: Expansion) -> NodeContext:
         alpha=color.alpha if isinstance(color, Image) else Alpha.OPAQUE,
         scaled=node_id in expansion.scaling.nodes,
         frame=expansion.frame.seen_by(node_id),
+        mask=mask if isinstance(mask, Image) else None,
     )
 
 

@@ -11,6 +11,7 @@ from ..nodes.resources import External, Image, Stored, Texture
 from ..nodes.sizes import Screen
 from ..nodes.work import Threads
 from .plan import PartialPass, Pass
+from .run_code import chain_of
 
 
 def with_partial_steps(
@@ -42,11 +43,12 @@ def find_partial_passes(
         (target,) = step.writes
         assert isinstance(target, Texture)
         own = [confined[node_id] for node_id in step.nodes if node_id in confined]
-        source = step.run[0].source if step.run else own[0].source if own else None
+        chain = chain_of(step.run)
+        source = chain[0].source if chain else own[0].source if own else None
         # A step that is handed the source as a further image may read any of its pixels, unless it says how far.
-        first_further = int(bool(step.run) and step.run[0].gathers)
+        first_further = int(bool(chain) and chain[0].gathers)
         is_followed = isinstance(source, Texture) and source.size == target.size
-        is_followed &= not any(source in each.further_images for each in step.run[first_further:])
+        is_followed &= not any(source in each.further_images for each in step.run if each not in chain[:first_further])
         internal = {item: each for each in own for item in step.reads if writers.get(item) == (each.node_id,)}
         found.append(
             PartialPass(
@@ -54,7 +56,7 @@ def find_partial_passes(
                 block,
                 target,
                 source=source if isinstance(source, Texture) and is_followed else None,
-                gatherer=step.nodes[0] if first_further else None,
+                gatherer=chain[0].node_id if first_further else None,
                 confined={each.node_id: each for each in own},
                 internal=internal,
             )

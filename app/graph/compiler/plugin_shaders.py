@@ -129,7 +129,7 @@ def _linked(name: str, symbols: Mapping[str, object]) -> Source:
 
 def _check_function(step: PixelStep) -> None:
     """Raises LinkError unless a step's file has its function, with the types that a fused run calls it with."""
-    if not step.shader.startswith(PLUGIN_MARK):
+    if not step.shader.startswith(PLUGIN_MARK) or step.is_mask:
         return
     first, result = ("source: texture_2d<f32>", "vec4f") if step.gathers else ("color: vec3f", "vec3f")
     start = f"fn {step.function}({first}, pixel: Pixel, params: {step.params.struct.name}"

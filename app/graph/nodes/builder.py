@@ -27,7 +27,7 @@ from .declarations import (
     RecompileGuard,
 )
 from .frame import Frame, PerFrame
-from .ports import Input, Output, Socket
+from .ports import MATTE, Input, Output, Socket
 from .redrawing import Rect, redrawing
 from .resources import Buffer, DynamicBuffer, Image, Stored, Texture, UniformBlock
 from .settings import Settings
@@ -54,6 +54,7 @@ class NodeContext:
     alpha: Alpha  # the kind of alpha that the node's first colour input has
     scaled: bool  # whether dynamic resolution shrinks the node's passes
     frame: Frame  # the frame that is compiled for, as this node sees it
+    mask: Image | None = None  # what arrives on the input that the node is `masked_by`
 
 
 class Builder:
@@ -297,7 +298,7 @@ class Builder:
     def per_pixel(
         self,
         shader: str,
-        source: Input | Image,
+        source: Input | Image | None,
         target: Output | Texture,
         arguments: Iterable[Argument] = (),
         *,
@@ -308,6 +309,7 @@ class Builder:
         """Adds a step that can fuse with its neighbours; see PixelNode.
 
         `symbols` may supply the module `shader` as text, and what it reads by name. A fused run shares those names.
+        The step that makes an output is limited to the node's mask, if it has one.
         """
         step = PixelStep(
             node_id=self.node_id,
@@ -319,6 +321,8 @@ class Builder:
             gathers=gathers,
             arguments=tuple(arguments),
             symbols={**self._context.constants, **(symbols or {})},
+            mask=self._context.mask if isinstance(target, Output) else None,
+            is_mask=isinstance(target, Output) and target.kind is MATTE,
         )
         self._declared.steps.append(step)
 

@@ -1,4 +1,4 @@
-"""Evaluates the curve of a parameter made by `params.curve`, for its node to apply and the inspector to plot."""
+"""Evaluates the curve of a parameter made by `params.curve` or `hue_curve`, for its node and for the inspector."""
 
 from __future__ import annotations
 
@@ -7,6 +7,11 @@ import numpy as np
 from ...scene.model import Floats
 
 Points = tuple[tuple[float, float], ...]
+
+
+def evaluate_around(points: Points, at: Floats) -> Floats:
+    """Evaluates a curve that repeats with a period of 1, such as one over hue."""
+    return evaluate(tuple((x % 1 + turn, y) for turn in range(-2, 3) for x, y in points), at % 1)
 
 
 def evaluate(points: Points, at: Floats) -> Floats:

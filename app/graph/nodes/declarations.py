@@ -46,7 +46,7 @@ class PixelStep:
     node_id: str
     shader: str
     function: str
-    source: Image
+    source: Image | None  # None only for a mask that depends on no colour
     target: Texture
     params: UniformBlock
     gathers: bool  # the function reads other pixels than its own
@@ -54,15 +54,17 @@ class PixelStep:
     symbols: Symbols  # the constants for the node's choices, and any module of a user's own code with all that it reads
     specialised: Mapping[str, int] = field(default_factory=dict)  # members of `params` that are compiled in
     in_part: bool = False  # a partial frame may redraw only some rectangles of it
+    mask: Image | None = None  # the step applies only as far as this image's luma says
+    is_mask: bool = False  # the function gives one number, so it can be computed inside each run that it masks
 
     @property
     def reads(self) -> list[Image]:
-        return [self.source, *self.further_images]
+        return [self.source, *self.further_images] if self.source else self.further_images
 
     @property
     def further_images(self) -> list[Image]:
         """The images that the step reads besides its source."""
-        return [each for each in (*self.arguments, *self.symbols.values()) if isinstance(each, Image)]
+        return [each for each in (*self.arguments, *self.symbols.values(), self.mask) if isinstance(each, Image)]
 
     @property
     def writes(self) -> list[Texture]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
+from ...errors import suggest
 from .keyframes import KEYFRAMES
-from .params import Param
+from .params import Handle, Param
 
 # The keys of a node's table in a preset, and the members that a node's uniform struct always has.
 _RESERVED = frozenset(("type", "inputs", "bypass", KEYFRAMES, "enabled"))
@@ -34,6 +35,16 @@ def mistakes_in(node_type: Any, type_name: str, params: Mapping[str, Param]) -> 
             yield f"the default of `{name}` is not valid: {error}"
         if mistake := _mistake_in_quality(spec):
             yield f"the `quality` of `{name}` {mistake}"
+    yield from _mistakes_in_handles(params)
+
+
+def _mistakes_in_handles(params: Mapping[str, Param]) -> Iterator[str]:
+    owners: dict[str, str] = {}
+    for name, spec in params.items():
+        if spec.handle and spec.handle not in get_args(Handle):
+            yield f"the `handle` of `{name}` is not one. {suggest(str(spec.handle), get_args(Handle))}"
+        elif spec.handle and owners.setdefault(spec.handle, name) != name:
+            yield f"`{owners[spec.handle]}` and `{name}` both have the handle '{spec.handle}'."
 
 
 def _mistake_in_quality(spec: Param) -> str:

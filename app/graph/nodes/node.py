@@ -13,6 +13,7 @@ from ...errors import FrameloomError
 from ...media.footage import Timeline
 from ...paths import SHADERS
 from ...plugins.origins import origin_of, record_origin
+from ...scene.model import Floats
 from ...wgsl.layout import Struct
 from .builder import Builder
 from .declarations import Argument
@@ -20,7 +21,7 @@ from .frame import Frame
 from .keyframes import Track
 from .mistakes import mistakes_in
 from .params import Param
-from .ports import COLOR, DEPTH, DISPLAY_COLOR, NORMAL, Input, Output
+from .ports import COLOR, DEPTH, DISPLAY_COLOR, MATTE, NORMAL, Input, Output
 from .registry import Registry
 from .settings import Settings
 from .sizes import Size
@@ -59,6 +60,7 @@ class Node:
     params: ClassVar[dict[str, Param]]
     inputs: ClassVar[dict[str, Input]]
     outputs: ClassVar[dict[str, Output]]
+    masked_by: ClassVar[Input | None]  # the input of the kind MATTE, which limits the node's effect
     struct: ClassVar[Struct]  # the parameters as uniforms: `<ClassName>Params` in WGSL
 
     derived: ClassVar[dict[str, str]] = {}  # further members of `struct`, by WGSL type; `uniforms` gives their values
@@ -67,6 +69,7 @@ class Node:
     animated: ClassVar[bool] = False  # adds `frame` and `seed` to `struct`, so that it is drawn again as they change
     color_only: ClassVar[bool] = False  # its result depends on a pixel's colour alone, so a LUT can hold it
     actions: ClassVar[tuple[str, ...]] = ()  # the names of background jobs that the editor offers a button for
+    eyedroppers: ClassVar[Mapping[str, str]] = {}  # the label and hint of each button that leads to `picked`
 
     keyframes: Mapping[str, Track] = {}  # by parameter
 
@@ -75,10 +78,12 @@ class Node:
 
     def __init_subclass__(cls, type: str = "", **traits: Unpack[TraitKeywords]) -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
+        members.pop("masked_by", None)
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
         record_origin(cls)
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
+        cls.masked_by = next((port for port in cls.inputs.values() if port.kind is MATTE), None)
         cls.traits = dataclasses.replace(cls.traits, **traits)
         if origin_of(cls) and (mistake := next(mistakes_in(cls, type, cls.params), None)):
             raise FrameloomError(f"{cls.__name__}: {mistake}")
@@ -188,6 +193,24 @@ class Node:
         """Messages about values that are valid but unlikely to be meant."""
         return []
 
+    def inactive(self) -> Mapping[str, str]:
+        """The parameters that have no effect at the node's present values, each with a sentence that says why."""
+        return {}
+
+    def outlines(self, aspect: float) -> Sequence[Sequence[tuple[float, float]]]:
+        """Lines for the viewport to draw with the node's handles: its edge, and then any further guides.
+
+        Their points are in picture heights from the node's position, right and down, before its rotation.
+        """
+        return ()
+
+    def picked(self, eyedropper: str, colors: Floats) -> Mapping[str, Any]:
+        """The values that one of `eyedroppers` sets, given the linear RGB that arrives where the user picked.
+
+        `colors` has a row for each place along the stroke. Raises ValueError, with a sentence for the user, to refuse.
+        """
+        raise NotImplementedError(f"{type(self).__name__} has `eyedroppers`, so it needs picked(self, name, colors).")
+
     def stage_of(self, port: Input) -> str | None:
         """The side of tone mapping, "scene" or "display", that an input's colour should come from, if it matters."""
         return port.kind.stage
@@ -278,6 +301,15 @@ class DisplayNode(PixelNode):
 
     color = Input(DISPLAY_COLOR)
     result = Output(DISPLAY_COLOR, like=color, name="color")
+
+
+class Maskable(PixelNode):
+    """A PixelNode with an optional `mask` input. The compiler blends its result with its source by that mask.
+
+    Its WGSL function knows nothing of this. For a node that belongs after tone mapping, derive from DisplayNode too.
+    """
+
+    mask = Input(MATTE, "Where the node applies: fully where this is white, and not at all where black.", optional=True)
 
 
 class InputNode(Node, role=Role.INPUT):

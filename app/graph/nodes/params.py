@@ -17,6 +17,12 @@ ParamKind = Literal[
     "float", "int", "bool", "choice", "color", "vec2", "vector", "colors", "points", "path", "text", "table"
 ]
 
+# What dragging a handle in the viewport does to a parameter; docs/sdk.md gives each one's units.
+Handle = Literal[
+    "x", "y", "width", "height", "radius", "feather", "scale", "angle", "left", "top", "right", "bottom", "aspect",
+    "vertices",
+]  # fmt: skip
+
 _WGSL_TYPES = {
     "float": "f32",
     "int": "i32",
@@ -50,6 +56,9 @@ class Param:
     file_param: str = ""  # for code: the path parameter whose file, if it names one, is used in place of the text
     example: str = ""  # for a table: a line that the editor shows while the table is empty
     quality: tuple[Any, ...] = ()  # values that trade quality for time, from the best to the cheapest
+    handle: Handle | None = None  # its handle in the viewport
+    axis: Literal["tone", "hue"] | None = None  # for a curve: what its points' x measures
+    master: str = ""  # for a colour wheel: the parameter that is shown beneath it
 
     @property
     def is_keyable(self) -> bool:
@@ -162,15 +171,17 @@ def param(
     slider: tuple[float, float] | None = None,
     structural: bool = False,
     quality: tuple[float, ...] = (),
+    handle: Handle | None = None,
 ) -> Any:
     """Declares a number, which is an integer if its default is an int.
 
     `range` limits the value, and `slider` is the part of it that the editor's slider covers. An edit of a `structural`
     parameter compiles the graph again, whereas any other only changes a uniform. `quality` lists the values that
-    `frameloom fit` may choose from to save time, from the best to the cheapest.
+    `frameloom fit` may choose from to save time, from the best to the cheapest. `handle` lets the parameter be dragged
+    in the viewport.
     """
     kind: ParamKind = "int" if isinstance(default, int) else "float"
-    return Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality)
+    return Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality, handle=handle)
 
 
 def switch(default: bool, *, doc: str, structural: bool = False, quality: tuple[bool, ...] = ()) -> Any:
@@ -200,7 +211,26 @@ def colors(*default: str, fewest: int, doc: str) -> Any:
 
 def curve(*, doc: str) -> Any:
     """Declares a curve, as points in the unit square that it passes through. The default is the diagonal."""
-    return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2)
+    return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2, axis="tone")
+
+
+def hue_curve(*, doc: str) -> Any:
+    """Declares a curve over hue, which runs from red at 0 round to red at 1. A height of 0.5 changes nothing.
+
+    The default is flat, with a point every 30 degrees, so that dragging one changes only the hues near it.
+    """
+    flat = tuple((round(step / 12, 4), 0.5) for step in range(12))
+    return Param("points", flat, doc, range=(0, 1), fewest=1, axis="hue")
+
+
+def vertices(*default: tuple[float, float], doc: str) -> Any:
+    """Declares a polygon's corners, in picture heights from the node's position. Each has a handle in the viewport."""
+    return Param("points", default, doc, range=(-8, 8), slider=(-1, 1), fewest=3, handle="vertices")
+
+
+def wheel(*, master: str, doc: str) -> Any:
+    """Declares a colour wheel: a shift along Cb and Cr, as a vectorscope shows them. `master` names its level."""
+    return Param("vec2", (0.0, 0.0), doc, range=(-1, 1), master=master)
 
 
 def text(default: str = "", *, doc: str) -> Any:

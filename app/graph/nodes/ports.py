@@ -49,6 +49,7 @@ VELOCITY = Kind(
     "away; and a tag for its object.",
 )
 MASK = Kind("colour", "color", "#f0a04b", "rgba8unorm", "A grey mask from 0 to 1, at 8 bits.")
+MATTE = Kind("colour", "color", "#f0a04b", "rgba16float", "A grey mask from 0 to 1, which selects part of a picture.")
 COLOR = Kind("colour", "color", "#f0a04b", "rgba16float", "Linear Rec. 709 colour, with straight alpha.")
 SCENE_COLOR = Kind("scene-linear colour", "color", COLOR.color, "rgba16float", "Colour before tone mapping.", "scene")
 DISPLAY_COLOR = Kind(

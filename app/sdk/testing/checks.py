@@ -132,12 +132,14 @@ def extremes(spec: Param) -> list[Any]:
     match spec.kind:
         case "vector" | "color":
             return [[end] * 3 for end in spec.range or ()]
+        case "vec2":
+            return [[end] * 2 for end in spec.range or ()]
         case "colors":
             return [[[end] * 3] * count for end, count in ((0, spec.fewest), (1, MAX_ROWS))]
         case "text":
             return ["", "{timecode} {value}"]
         case "points":
-            return [[[0, 0], [0, 0]], [[step / MAX_ROWS, step % 2] for step in range(MAX_ROWS)]]
+            return [[[0, 0]] * spec.fewest, [[step / MAX_ROWS, step % 2] for step in range(MAX_ROWS)]]
     return list(spec.range or spec.choices or (False, True))
 
 

@@ -1,6 +1,7 @@
 // A mask that is 1 within a range of depth, and fades to 0 outside it.
 
-fn depth_mask(depth: texture_2d<f32>, pixel: Pixel, params: DepthMaskParams) -> f32 {
+fn depth_mask(pixel: Pixel, params: DepthMaskParams, depth: texture_2d<f32>) -> f32 {
     let metres = textureLoad(depth, pixel.texel, 0).r;
-    return 1.0 - ramp(0.0, params.softness, max(params.near - metres, metres - params.far));
+    let outside = ramp(0.0, params.softness, max(params.near - metres, metres - params.far));
+    return select(1.0 - outside, outside, params.invert != 0u);
 }

@@ -2,5 +2,6 @@
 
 fn radial_mask(pixel: Pixel, params: RadialMaskParams) -> f32 {
     let offset = (pixel.uv - vec2f(params.x, params.y)) * vec2f(pixel.aspect / params.stretch, 1.0);
-    return 1.0 - ramp(0.0, params.softness, length(offset) - params.radius);
+    let outside = ramp(0.0, params.softness, length(offset) - params.radius);
+    return select(1.0 - outside, outside, params.invert != 0u);
 }

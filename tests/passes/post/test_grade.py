@@ -117,7 +117,7 @@ def branched(mode, mask, image):
         "mask", **{k: v for k, v in mask.items() if k != "type"}
     )
     wires = {"mix.other": "top.color", "mix.mask": "mask.mask"}
-    wires |= {f"mask.{port}": f"input.{port}" for port in document.nodes["mask"].node_type.inputs}
+    wires |= {f"mask.{port}": f"input.{port}" for port in document.nodes["mask"].node_type.inputs.keys() - {"mask"}}
     for sink, source in wires.items():
         document = document.with_wire(Socket.parse(source), Socket.parse(sink))
     return document

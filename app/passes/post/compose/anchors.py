@@ -20,12 +20,14 @@ class Anchored:
         range=(-1, 2),
         slider=(0, 1),
         doc="The anchor's distance from the picture's left edge, as a fraction of the picture's width.",
+        handle="x",
     )
     y: float = param(
         0.05,
         range=(-1, 2),
         slider=(0, 1),
         doc="The anchor's distance from the picture's top edge, as a fraction of the picture's height.",
+        handle="y",
     )
     anchor: str = choice(*_ANCHORS, doc="The point of the text or image that is placed at `x` and `y`.")
     opacity: float = param(1.0, range=(0, 1), doc="The opacity of the text or image. 0 hides it.")

@@ -25,6 +25,6 @@ class DepthMask(Mask, type="depth_mask", category=Categories.COMPOSE):
 
     def build(self, passes: Builder) -> None:
         if depth := passes.optional_image(self.depth):
-            self.make(passes, {"depth": depth})
+            self.make(passes, arguments=[depth])
         else:
             passes.warn(f"{passes.node_id} gets no depth, so it masks nothing.")

@@ -18,4 +18,4 @@ class LumaMask(Mask, type="luma_mask", category=Categories.COMPOSE):
     )
 
     def build(self, passes: Builder) -> None:
-        self.make(passes, {"source": passes.image(self.color)})
+        self.make(passes, self.color)

@@ -1,25 +1,22 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-from ....graph.nodes.sizes import FULL_SCREEN
-from ....sdk import COLOR, Builder, Image, Node, Output, switch
-from ..filters import Filters
+from ....graph.nodes.ports import MATTE
+from ....sdk import Argument, Builder, Input, Node, Output, switch
 
 
 class Mask(Node):
-    """The base of the node types that output a greyscale mask from 0 to 1.
+    """The base of the node types that output a greyscale mask from 0 to 1. A bypassed mask node masks nothing.
 
-    The WGSL function that has the type's name computes the mask. A bypassed mask node masks nothing.
+    The WGSL function that has the type's name gives the mask as an f32, and applies `invert` itself.
     """
 
-    mask = Output(COLOR, neutral=True)
+    within = Input(MATTE, "Another mask to intersect with: only what both select is kept.", optional=True, name="mask")
+    mask = Output(MATTE, neutral=True)
 
     invert: bool = switch(False, doc="Inverts the mask, swapping what is selected and what is not.")
 
-    def make(self, passes: Builder, images: Mapping[str, Image]) -> None:
-        """Declares the mask's pass. Its WGSL function takes `images` in order, then the pixel and the parameters."""
-        inside = f"{self.type_name}({', '.join([*images, 'pixel', 'u.params'])})"
-        value = f"vec4f(vec3f(abs(f32(u.params.invert) - {inside})), 1.0)"
-        filters = Filters(passes, self.shader_name())
-        passes.provide(self.mask, filters.computed("", FULL_SCREEN, value, **images))
+    def make(self, passes: Builder, source: Input | None = None, arguments: Sequence[Argument] = ()) -> None:
+        """Declares the mask's step. Its function takes any source's colour, the pixel, the parameters and the rest."""
+        passes.per_pixel(self.shader_name(), source, self.mask, arguments)

@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
+from ....graph.nodes.redrawing import Rect
 from ....graph.nodes.sizes import Size
 from ....media.alpha import premultiplied
-from ....sdk import Builder, Categories, FileError, PixelNode, StaticTexture, Struct, param
+from ....sdk import Builder, Categories, FileError, Frame, PixelNode, StaticTexture, Struct, param
 from .anchors import Anchored
 from .image import ImageSource
 
@@ -23,6 +24,7 @@ class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categor
         slider=(0.02, 1),
         structural=True,
         doc="The height of the image, as a fraction of the picture's height.",
+        handle="scale",
     )
 
     def build(self, passes: Builder) -> None:
@@ -36,6 +38,12 @@ class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categor
             raise FileError(
                 f"height: {size[0]}x{size[1]} is over this adapter's limit of {settings.max_texture_side} a side."
             )
+
+        def bounds(node: Overlay, frame: Frame) -> Rect:
+            (left, top), (width, height) = node.corner_in(frame.size, *size), frame.size
+            return left / width, top / height, (left + size[0]) / width, (top + size[1]) / height
+
+        passes.confine(self.color, bounds)
         corner = passes.uniform(_CORNER, lambda node, frame: {"at": node.corner_in(frame.size, *size)})
         passes.per_pixel(self.shader_name(), self.color, self.result, [_resized(source, size), corner])
 

@@ -27,6 +27,7 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
         unit="px",
         structural=True,
         doc="The font size (the em), in pixels at 1080p.",
+        handle="scale",
     )
     tint: Vec3 = sdk.color("#ffffff", doc="The colour of the text.")
     shadow: float = param(

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ....sdk import SCENE_COLOR, Argument, Builder, Categories, Fixed, Frame, Input, Output, PixelNode, param
+from ....sdk import SCENE_COLOR, Argument, Builder, Categories, Fixed, Frame, Input, Maskable, Output, param
 from ..filters import Filters
 
 _METER_ROWS = 36
 
 
-class AutoExposure(PixelNode, type="auto_exposure", category=Categories.GRADE):
+class AutoExposure(Maskable, type="auto_exposure", category=Categories.GRADE):
     """Auto exposure (eye adaptation): meters the picture and brings its average luma to a chosen grey."""
 
     derived: ClassVar[dict[str, str]] = {"catch_up": "f32"}

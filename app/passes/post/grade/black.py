@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from ....sdk import Categories, PixelNode, param
+from ....sdk import Categories, Maskable, param
 
 
-class Black(PixelNode, type="black", category=Categories.GRADE):
+class Black(Maskable, type="black", category=Categories.GRADE):
     """Sets the black point, and leaves white unchanged."""
 
     color_only = True

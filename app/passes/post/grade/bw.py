@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, PixelNode, param, vector
+from ....sdk import Categories, Maskable, param, vector
 
 
-class Bw(PixelNode, type="bw", category=Categories.GRADE):
+class Bw(Maskable, type="bw", category=Categories.GRADE):
     """Converts to black and white (greyscale), with channel weights that act as a coloured lens filter."""
 
     color_only = True

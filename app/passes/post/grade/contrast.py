@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from ....sdk import Categories, PixelNode, param
+from ....sdk import Categories, Maskable, param
 
 
-class Contrast(PixelNode, type="contrast", category=Categories.GRADE):
+class Contrast(Maskable, type="contrast", category=Categories.GRADE):
     """Adjusts contrast about a middle grey.
 
     It scales each value's distance from that grey in stops, so nothing is clipped.

@@ -8,13 +8,13 @@ import numpy as np
 from ....graph.nodes.curves import Points, evaluate
 from ....graph.nodes.params import curve
 from ....scene.model import Floats
-from ....sdk import Argument, Builder, Categories, DisplayNode
+from ....sdk import Argument, Builder, Categories, DisplayNode, Maskable
 from ..lookups import lookup
 
 SAMPLES = 257
 
 
-class Curves(DisplayNode, type="curves", category=Categories.GRADE):
+class Curves(Maskable, DisplayNode, type="curves", category=Categories.GRADE):
     """RGB tone curves, applied to sRGB-encoded values.
 
     Each is a smooth curve through its points that never overshoots them (a monotone cubic).

@@ -3,10 +3,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....graph.nodes.textures import blue_noise
-from ....sdk import Argument, Builder, Categories, DisplayNode, param
+from ....sdk import Argument, Builder, Categories, DisplayNode, Maskable, param
 
 
-class Dither(DisplayNode, type="dither", category=Categories.GRADE):
+class Dither(Maskable, DisplayNode, type="dither", category=Categories.GRADE):
     """Blue-noise dithering, which hides the banding of an 8-bit output. Place it last."""
 
     amplitude: float = param(

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, DisplayNode, color, param
+from ....sdk import Categories, DisplayNode, Maskable, color, param
 
 
-class Duotone(DisplayNode, type="duotone", category=Categories.GRADE):
+class Duotone(Maskable, DisplayNode, type="duotone", category=Categories.GRADE):
     """A duotone: maps the picture's lightness to a blend of two colours."""
 
     color_only = True

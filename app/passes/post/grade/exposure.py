@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from ....sdk import Categories, PixelNode, param
+from ....sdk import Categories, Maskable, param
 
 
-class Exposure(PixelNode, type="exposure", category=Categories.GRADE):
+class Exposure(Maskable, type="exposure", category=Categories.GRADE):
     """Exposure compensation: brightens or darkens the picture, in stops."""
 
     color_only = True

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ....graph.nodes.params import colors
 from ....scene.model import Vec3
-from ....sdk import Argument, Builder, Categories, DisplayNode, param
+from ....sdk import Argument, Builder, Categories, DisplayNode, Maskable, param
 from ..lookups import palette_lookup
 
 
-class GradientMap(DisplayNode, type="gradient_map", category=Categories.GRADE):
+class GradientMap(Maskable, DisplayNode, type="gradient_map", category=Categories.GRADE):
     """A gradient map: replaces each lightness with a colour from a gradient."""
 
     color_only = True

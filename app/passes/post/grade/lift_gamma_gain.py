@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, PixelNode, vector
+from ....sdk import Categories, Maskable, vector
 
 
-class LiftGammaGain(PixelNode, type="lift_gamma_gain", category=Categories.GRADE):
+class LiftGammaGain(Maskable, type="lift_gamma_gain", category=Categories.GRADE):
     """Lift, gamma and gain: a colourist's controls for shadows, midtones and highlights.
 
     They work on sRGB-encoded red, green and blue.

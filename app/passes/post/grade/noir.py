@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, DisplayNode, color, param
+from ....sdk import Categories, DisplayNode, Maskable, color, param
 
 
-class Noir(DisplayNode, type="noir", category=Categories.GRADE):
+class Noir(Maskable, DisplayNode, type="noir", category=Categories.GRADE):
     """A film noir look: high-contrast black and white with crushed shadows.
 
     It can keep one hue in colour (selective colour).

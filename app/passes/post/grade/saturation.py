@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, PixelNode, param, vector
+from ....sdk import Categories, Maskable, param, vector
 
 
-class Saturation(PixelNode, type="saturation", category=Categories.GRADE):
+class Saturation(Maskable, type="saturation", category=Categories.GRADE):
     """Adjusts saturation, by moving each colour toward its grey or away from it."""
 
     color_only = True

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from ....scene.model import Vec3
-from ....sdk import Categories, DisplayNode, color, param
+from ....sdk import Categories, DisplayNode, Maskable, color, param
 
 
-class Sepia(DisplayNode, type="sepia", category=Categories.GRADE):
+class Sepia(Maskable, DisplayNode, type="sepia", category=Categories.GRADE):
     """Sepia toning, as on an old print: brown in the midtones, and nearly white in the highlights."""
 
     color_only = True

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from ....sdk import DISPLAY_COLOR, SCENE_COLOR, Categories, Input, Output, PixelNode, choice, param, switch
+from ....sdk import DISPLAY_COLOR, SCENE_COLOR, Categories, Input, Maskable, Output, choice, param, switch
 
 
-class Tone(PixelNode, type="tone", category=Categories.GRADE):
+class Tone(Maskable, type="tone", category=Categories.GRADE):
     """Tone mapping: compresses the scene's high dynamic range (HDR) into the display's range.
 
     The curve is ACES, AgX or Khronos PBR Neutral.

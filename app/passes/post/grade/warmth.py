@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from ....sdk import Categories, PixelNode, choice, param
+from ....sdk import Categories, Maskable, choice, param
 
 
-class Warmth(PixelNode, type="warmth", category=Categories.GRADE):
+class Warmth(Maskable, type="warmth", category=Categories.GRADE):
     """A simple colour temperature (white balance) control, which trades blue for red.
 
     It applies evenly, or differently to shadows and highlights for split toning.

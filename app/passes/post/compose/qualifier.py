@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from ....media.hsv import hue_saturation_luma
+from ....scene.model import Floats
+from ....sdk import COLOR, Builder, Categories, Input, param
+from .mask import Mask
+
+_PICK, _ADD = "Pick Colour", "Add"
+# How far a pick reaches beyond the colours under it. One spot of an object shows its hue, but not its range of shades.
+_HUE_MARGIN, _MARGINS = 8, {"saturation": 0.2, "luma": 0.25}
+_GREY = 0.08  # the saturation below which hue is mostly noise
+
+
+class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
+    """An HSL qualifier, or colour key: a mask that selects a range of hue, saturation and luma.
+
+    They are measured on sRGB-encoded values, with hue and saturation as in HSV.
+    """
+
+    color_only = True
+    eyedroppers: ClassVar[Mapping[str, str]] = {
+        _PICK: "Click the colour to select, or drag across its shades.",
+        _ADD: "Click or drag across further colours to select.",
+    }
+
+    color = Input(COLOR, "The picture whose colours are selected.")
+
+    hue: float = param(
+        0.0, range=(0, 360), unit="°", doc="The middle of the selected hues: 0 is red, 120 green and 240 blue."
+    )
+    hue_width: float = param(
+        24.0, range=(0, 360), unit="°", doc="The range of hues that is fully selected. 360 selects all, and greys too."
+    )
+    hue_soft: float = param(
+        10.0, range=(0, 180), slider=(0, 60), unit="°", doc="The range of hues over which the mask fades on each side."
+    )
+    sat_low: float = param(0.3, range=(0, 1), doc="The lowest saturation that is fully selected.")
+    sat_high: float = param(1.0, range=(0, 1), doc="The highest saturation that is fully selected.")
+    sat_soft: float = param(0.15, range=(0, 1), doc="The range of saturation over which the mask fades on each side.")
+    luma_low: float = param(0.0, range=(0, 1), doc="The lowest luma that is fully selected.")
+    luma_high: float = param(1.0, range=(0, 1), doc="The highest luma that is fully selected. 1 includes all above.")
+    luma_soft: float = param(0.15, range=(0, 1), doc="The range of luma over which the mask fades on each side.")
+
+    def build(self, passes: Builder) -> None:
+        self.make(passes, self.color)
+
+    def picked(self, eyedropper: str, colors: Floats) -> dict[str, float]:
+        hues, saturations, lumas = hue_saturation_luma(colors).T
+        hues, adds = 360 * hues[saturations >= _GREY], eyedropper == _ADD
+        hues = np.concatenate([hues - _HUE_MARGIN, hues, hues + _HUE_MARGIN])
+        if adds:
+            hues = np.append(hues, self.hue + np.linspace(-0.5, 0.5, 361) * self.hue_width)
+        is_grey = np.median(saturations) < _GREY
+        hue, width = (self.hue, 360) if is_grey or (adds and self.hue_width == 360) else _shortest_arc(hues)
+        values = {"hue": round(hue, 1), "hue_width": round(width, 1)}
+        for name, found, margin in (("sat", saturations, _MARGINS["saturation"]), ("luma", lumas, _MARGINS["luma"])):
+            margin /= 4 if adds or is_grey else 1
+            # A pick of a colour stops short of the greys, even with its softness.
+            least = found.min() * 0.75 if name == "sat" and not is_grey else 0
+            low, high = max(found.min() - margin, least), min(found.max() + margin, 1)
+            if adds:
+                low, high = min(low, self.value_of(f"{name}_low")), max(high, self.value_of(f"{name}_high"))
+            values |= {f"{name}_low": round(float(low), 3), f"{name}_high": round(float(high), 3)}
+        return values
+
+
+def _shortest_arc(degrees: Floats) -> tuple[float, float]:
+    """Returns the middle and the length of the shortest arc that holds all these angles."""
+    angles = np.sort(degrees % 360)
+    gaps = np.diff(angles, append=angles[0] + 360)
+    length = 360 - gaps.max()
+    return float((angles[gaps.argmax()] - length / 2) % 360), float(length)

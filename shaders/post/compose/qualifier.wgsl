@@ -1,0 +1,15 @@
+// An HSL qualifier: a mask that is 1 within a range of hue, of saturation and of luma, and fades to 0 outside each.
+#import lib/color
+#import post/hsv
+
+fn qualifier(color: vec3f, pixel: Pixel, params: QualifierParams) -> f32 {
+    let encoded = srgb_from_linear(clamp(color, vec3f(0.0), vec3f(65504.0)));
+    let hsv = hsv_from_encoded(encoded);
+    let saturation = hsv_saturation(hsv);
+    let luma = min(luma_of(encoded), 1.0);
+    let degrees_apart = 360.0 * abs(fract(hsv.hue - params.hue / 360.0 + 0.5) - 0.5);
+    let inside = (1.0 - ramp(0.0, params.hue_soft, degrees_apart - 0.5 * params.hue_width))
+        * (1.0 - ramp(0.0, params.sat_soft, max(params.sat_low - saturation, saturation - params.sat_high)))
+        * (1.0 - ramp(0.0, params.luma_soft, max(params.luma_low - luma, luma - params.luma_high)));
+    return select(inside, 1.0 - inside, params.invert != 0u);
+}
