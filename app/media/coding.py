@@ -38,6 +38,7 @@ _RED_AND_BLUE_WEIGHTS = {
     BT2020: (0.2627, 0.0593),
 }
 _TRANSFERS = (BT709, 4, 5, BT601, 7, 8, 11, 12, SRGB, 14, 15, PQ, HLG)
+_INTEROP_TRANSFERS = {"srgb": SRGB, "srgbe": SRGB, "g22": 4, "g24": BT709, "g26": UNSPECIFIED, "pq": PQ, "hlg": HLG}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,20 @@ class Coding:
     matrix: int = RGB
     full_range: bool = True
     depth: int = 8
+    # The picture holds this signal's R'G'B' already, as if it were sRGB's, so the primaries and transfer are only tags.
+    is_encoded: bool = False
+
+    @staticmethod
+    def of_display(interop_id: str) -> Coding:
+        """Returns the coding for R'G'B' that has been encoded already, in a space that the Color Interop Forum names.
+
+        A space that H.273 has no tags for, such as a camera's log, is tagged as Rec. 709, as cameras do.
+        """
+        transfer, primaries, *_ = *interop_id.split("_"), "", ""
+        tags = {"rec709": BT709, "p3d65": 12, "rec2020": BT2020}.get(primaries), _INTEROP_TRANSFERS.get(transfer)
+        if tags[0] is None or tags[1] is None:
+            return Coding(BT709, BT709, BT709, False, is_encoded=True)
+        return Coding(tags[0], tags[1], BT2020 if tags[0] == BT2020 else BT709, False, is_encoded=True)
 
     @property
     def is_hdr(self) -> bool:
@@ -63,6 +78,10 @@ class Coding:
         unknown = [name for name, table in tables.items() if getattr(self, name) not in table]
         stand_ins: dict[str, Any] = dict.fromkeys(unknown, BT709)
         return replace(self, **stand_ins), unknown
+
+    def as_rec709(self) -> Coding:
+        """Returns the usual coding of Rec. 709 video at this coding's depth, or of sRGB if this coding is RGB."""
+        return Coding(depth=self.depth) if self.matrix == RGB else Coding(BT709, BT709, BT709, False, self.depth)
 
     def to_rec709(self) -> NDArray[Any]:
         """Returns the matrix that converts linear RGB in this coding's primaries to linear Rec. 709."""

@@ -67,8 +67,8 @@ class ImageSequence:
     def file_of(self, number: int) -> Path:
         return self._numbering.path_of(number)
 
-    def read(self, number: int, max_side: int, layer: str = "") -> Planes:
-        return read_planes(self.file_of(number), max_side, layer)
+    def read(self, number: int, max_side: int, layer: str = "", as_stored: bool = False) -> Planes:
+        return read_planes(self.file_of(number), max_side, layer, as_stored)
 
     def still(self, max_side: int, layer: str = "") -> Plate:
         """Returns the first frame as a plate, for the nodes that take a single image."""
@@ -84,9 +84,9 @@ Source = ImageSequence | VideoReader
 class Footage:
     """An image sequence or a video, with a read-ahead cache. Beyond either end, the frame at that end is held."""
 
-    def __init__(self, source: Source, max_side: int, layer: str) -> None:
-        self.source, self._limits, own = source, (max_side, layer), source.with_own_decoder()
-        read = partial(own.read, max_side=max_side, layer=layer)
+    def __init__(self, source: Source, max_side: int, layer: str, as_stored: bool) -> None:
+        self.source, self._options, own = source, (max_side, layer, as_stored), source.with_own_decoder()
+        read = partial(own.read, max_side=max_side, layer=layer, as_stored=as_stored)
         self._frames = ReadAhead(read, partial(_version_of, source), source.numbers, source.threads, own.close)
 
     def version_of(self, number: int) -> object:
@@ -99,7 +99,7 @@ class Footage:
 
     def first_layout(self) -> Layout:
         """Returns the layout of the first frame."""
-        return _first_layout(self.source, self.version_of(self.source.numbers[0]), *self._limits)
+        return _first_layout(self.source, self.version_of(self.source.numbers[0]), *self._options)
 
     def timeline(self, rate: Fraction) -> Timeline:
         """Returns the timeline at `rate`. A video keeps its duration in seconds, and a sequence its frame numbers."""
@@ -143,16 +143,20 @@ def sequence_around(frame: Path) -> Path:
     raise FileError(f"{frame.name} is not one of several numbered images, such as shot.0001.png and shot.0002.png.")
 
 
-def open_footage(path: str, max_side: int, layer: str = "") -> Footage | None:
-    """Returns the footage that `path` names, shared with other callers, or None if it names a still image."""
+def open_footage(path: str, max_side: int, layer: str = "", as_stored: bool = False) -> Footage | None:
+    """Returns the footage that `path` names, shared with other callers, or None if it names a still image.
+
+    With `as_stored` its frames hold the files' own code values, for a caller that knows their colour space.
+    """
     source = source_of(path)
     if source is None:
         return None
-    key = source, max_side, layer
+    key = source, max_side, layer, as_stored
     return _in_use.get(key) or _in_use.setdefault(key, Footage(*key))
 
 
-_in_use: WeakValueDictionary[tuple[Source, int, str], Footage] = WeakValueDictionary()  # lets plans share a frame cache
+# Lets plans share a frame cache.
+_in_use: WeakValueDictionary[tuple[Source, int, str, bool], Footage] = WeakValueDictionary()
 
 
 def _names_beside(path: Path) -> list[str]:
@@ -167,9 +171,9 @@ def _version_of(source: Source, number: int) -> object:
 
 
 @lru_cache(maxsize=4)
-def _first_layout(source: Source, version: object, max_side: int, layer: str) -> Layout:
+def _first_layout(source: Source, version: object, max_side: int, layer: str, as_stored: bool) -> Layout:
     with closing(source.with_own_decoder()) as own:
-        return own.read(source.numbers[0], max_side, layer).layout
+        return own.read(source.numbers[0], max_side, layer, as_stored).layout
 
 
 @lru_cache(maxsize=2)

@@ -76,12 +76,12 @@ def _start_decoder() -> subprocess.Popen[bytes]:
 _idle_decoders = deque[_Decoder]()  # a pool, from which each decoding thread takes its own subprocess
 
 
-def read_high_depth(path: Path, max_side: int, layer: str = "", *, is_premultiplied: bool) -> Plate:
-    """Reads an EXR, an HDR, or a PNG or TIFF of over 8 bits into a plate.
+def read_high_depth(path: Path, max_side: int, layer: str, *, is_premultiplied: bool, as_stored: bool) -> Plate:
+    """Reads an EXR, an HDR, or a PNG or TIFF of over 8 bits into a plate. `as_stored` leaves its colours unconverted.
 
     Raises ValueError, with the decoder's message, if the file cannot be decoded.
     """
-    return _plate_of(_decoded(path, max_side, layer), str(path), max_side, is_premultiplied)
+    return _plate_of(_decoded(path, max_side, layer), str(path), max_side, is_premultiplied, as_stored)
 
 
 def _decoded(path: Path, max_side: int, layer: str) -> dict[str, Any]:
@@ -103,7 +103,7 @@ def _decoded(path: Path, max_side: int, layer: str) -> dict[str, Any]:
     return found
 
 
-def _plate_of(found: dict[str, Any], name: str, max_side: int, is_premultiplied: bool) -> Plate:
+def _plate_of(found: dict[str, Any], name: str, max_side: int, is_premultiplied: bool, as_stored: bool) -> Plate:
     """Converts the decoder's result to a plate: linear Rec. 709, with straight alpha and square pixels."""
     stored, attributes, warnings = found["pixels"], found["attributes"], []
     is_float, is_premultiplied = stored.dtype.kind == "f", is_premultiplied and found["has_alpha"]
@@ -113,7 +113,7 @@ def _plate_of(found: dict[str, Any], name: str, max_side: int, is_premultiplied:
         stored[..., :3] = from_luminance_and_chroma(stored, attributes.get("chromaticities"))
     if is_premultiplied and not is_float:
         stored = _unpremultiplied_codes(stored)
-    plate = plate_from_array(stored)
+    plate = plate_from_array(stored, as_stored)
     pixels, alpha = plate.pixels, plate.alpha
     if (
         found["layers"]
@@ -122,7 +122,7 @@ def _plate_of(found: dict[str, Any], name: str, max_side: int, is_premultiplied:
         pixels = _with_square_pixels(pixels, aspect, max_side, name)
     if is_premultiplied and is_float:
         alpha = unpremultiply(pixels)
-    if found["is_color"]:
+    if found["is_color"] and not as_stored:
         warnings += _to_rec709(pixels[..., :3], None if is_float else stored, attributes)
     if found["is_a_guess"]:
         warnings.append(f"none of its layers is plainly the picture, so {found['layer']} is shown.")

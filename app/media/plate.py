@@ -19,7 +19,7 @@ _STRIP_PIXELS = 2**17  # converted at a time, so that they stay in a core's cach
 
 @dataclass(frozen=True, eq=False)
 class Plate:
-    """An image in linear Rec. 709 with straight alpha."""
+    """An image with straight alpha, in linear Rec. 709 unless it was read `as_stored`."""
 
     pixels: NDArray[Any]  # height x width x 4; float16 for an 8-bit source, and otherwise float32
     hdr: bool  # False for 8-bit and 16-bit integer images, which are already tone mapped
@@ -34,10 +34,11 @@ class Plate:
         return self.pixels.shape[1], self.pixels.shape[0]
 
 
-def plate_from_array(array: NDArray[Any]) -> Plate:
+def plate_from_array(array: NDArray[Any], as_stored: bool = False) -> Plate:
     """Makes a plate from an array of height x width, with one to four channels.
 
     Floats are linear, uint16 is 16-bit sRGB, and other integers are 8-bit sRGB. Grey and RGB get an alpha of 1.
+    With `as_stored`, integers are only scaled to the range 0 to 1.
     """
     array = array[..., None] if array.ndim == 2 else array
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or not array.size or array.dtype.kind not in "uif":
@@ -57,7 +58,7 @@ def plate_from_array(array: NDArray[Any]) -> Plate:
         raise FrameloomError(f"a plate of {array.dtype} holds values from 0 to 255. For 16 bits, use uint16.")
     storage = np.float16 if white == 255 else np.float32
     ramp = np.arange(white + 1) / white
-    linear, coverage = srgb_to_linear(ramp).astype(storage), ramp.astype(storage)
+    linear, coverage = (ramp if as_stored else srgb_to_linear(ramp)).astype(storage), ramp.astype(storage)
     pixels = np.empty((*array.shape[:2], 4), storage)
 
     def convert(rows: slice) -> None:

@@ -55,15 +55,18 @@ _DECODER_LACKS = re.compile(r"unsupported|not supported|not implemented|not conf
 
 def read_plate(path: Path, max_side: int, layer: str = "") -> Plate:
     """Reads an image file as a plate. `layer` names a layer of an EXR; by default the main layer is read."""
-    image = _read(path, max_side, layer)
+    image = _read(path, max_side, layer, as_stored=False)
     if isinstance(image, Plate):
         return image
     return replace(plate_from_array(image.arrays[0]), warnings=image.layout.warnings)
 
 
-def read_planes(path: Path, max_side: int, layer: str = "") -> Planes:
-    """Reads an image file for upload to the GPU. An 8-bit image stays as sRGB bytes, for the GPU to convert."""
-    image = _read(path, max_side, layer)
+def read_planes(path: Path, max_side: int, layer: str = "", as_stored: bool = False) -> Planes:
+    """Reads an image file for upload to the GPU. An 8-bit image stays as sRGB bytes, for the GPU to convert.
+
+    With `as_stored` the planes hold the file's own code values, whatever its profile or its attributes say of them.
+    """
+    image = _read(path, max_side, layer, as_stored)
     return planes_of_plate(image) if isinstance(image, Plate) else image
 
 
@@ -77,7 +80,7 @@ def is_animated_gif(path: Path) -> bool:
     return False
 
 
-def _read(path: Path, max_side: int, layer: str) -> Plate | Planes:
+def _read(path: Path, max_side: int, layer: str, as_stored: bool) -> Plate | Planes:
     try:
         if not path.is_file():
             raise FileError(f"{path}: there is no such file.")
@@ -88,10 +91,10 @@ def _read(path: Path, max_side: int, layer: str) -> Plate | Planes:
     kind = _kind_of(header)
     with _decoding(str(path), header, tuple(_SIGNATURES)):
         if kind == "TIFF":
-            return _read_tiff(path, max_side)
+            return _read_tiff(path, max_side, as_stored)
         if kind in ("EXR", "HDR") or (kind == "PNG" and header[_PNG_BIT_DEPTH_OFFSET:] == b"\x10"):
-            return read_high_depth(path, max_side, layer, is_premultiplied=kind == "EXR")
-        return _read_8_bits(path, max_side, kind)
+            return read_high_depth(path, max_side, layer, is_premultiplied=kind == "EXR", as_stored=as_stored)
+        return _read_8_bits(path, max_side, kind, as_stored)
 
 
 def decode_rgba8(data: bytes, name: str) -> NDArray[np.uint8]:
@@ -170,14 +173,15 @@ def _decoding(name: str, header: bytes, kinds: tuple[str, ...]) -> Iterator[None
         raise FileError(f"{name}: this {kind} is damaged or cut off{f' ({cause})' if cause else ''}.") from error
 
 
-def _read_8_bits(path: Path, max_side: int, kind: str | None) -> Planes:
+def _read_8_bits(path: Path, max_side: int, kind: str | None, as_stored: bool) -> Planes:
     if kind == "JPEG":
         with path.open("rb") as file:
             _check_jpeg_coding(file.read(2**22))
     with Image.open(path) as image:
         check_image_size(image.size, max_side, str(path))
         ImageOps.exif_transpose(image, in_place=True)
-        rgba, has_alpha = np.asarray(_in_srgb(image)), image.has_transparency_data
+        rgba = np.asarray(image.convert("RGBA") if as_stored else _in_srgb(image))
+        has_alpha = image.has_transparency_data
         # A JPEG's extra images are previews and gain maps, and a PSD's are its layers, so neither is warned of.
         has_more = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
         return planes_of_srgb(rgba, has_alpha, ("only its first frame or page is used.",) * has_more)
@@ -197,17 +201,17 @@ def _check_jpeg_coding(data: bytes) -> None:
         at += 2 + int.from_bytes(segment[2:4])
 
 
-def _read_tiff(path: Path, max_side: int) -> Plate | Planes:
+def _read_tiff(path: Path, max_side: int, as_stored: bool) -> Plate | Planes:
     tags = _first_page_tags(path)
     if path.suffix.lower() in _CAMERA_RAW or ExifTags.Base.DNGVersion in tags:
         raise UnsupportedError(f"{path}: camera raw files are unsupported. Develop it to a TIFF or an EXR first.")
     if np.max(tags.get(ExifTags.Base.BitsPerSample, 1)) <= 8:
         with suppress(UnidentifiedImageError):  # OpenImageIO, below, reads layouts that Pillow cannot
-            return _read_8_bits(path, max_side, "TIFF")
+            return _read_8_bits(path, max_side, "TIFF", as_stored)
     if tags.get(ExifTags.Base.PhotometricInterpretation, 0) not in (0, 1, 2, 3, 5, 6, 32844, 32845):
         raise ValueError("at this depth, colour models other than grey, RGB and CMYK are not supported")
     is_premultiplied = _ASSOCIATED_ALPHA in np.ravel(tags.get(ExifTags.Base.ExtraSamples, ()))
-    return read_high_depth(path, max_side, is_premultiplied=is_premultiplied)
+    return read_high_depth(path, max_side, "", is_premultiplied=is_premultiplied, as_stored=as_stored)
 
 
 def _first_page_tags(path: Path) -> Mapping[int, Any]:

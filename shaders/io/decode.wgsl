@@ -1,4 +1,5 @@
 // Decodes a frame of footage, from the planes that the video decoder gave to upright linear Rec. 709.
+#import io/rounding
 #import lib/signal
 
 // How a frame's planes are stored. app/passes/io/signal.py generates it as a constant, so branches on it fold away.
@@ -38,7 +39,8 @@ fn plate_chroma(plane: texture_2d<f32>, texel: vec2i, plate: PlateLayout) -> vec
     return mix(top, bottom, share.y);
 }
 
-fn decode_plate(
+// Returns a pixel's R'G'B' signal and its alpha. The signal is not clipped, so it keeps super-whites and sub-blacks.
+fn plate_signal(
     luma: texture_2d<f32>, pixel: Pixel, params: InputParams,
     chroma: texture_2d<f32>, alpha: texture_2d<f32>, plate: PlateLayout,
 ) -> vec4f {
@@ -52,8 +54,13 @@ fn decode_plate(
         if plate.has_chroma { codes = vec4f(codes.x, plate_chroma(chroma, texel, plate), codes.w); }
         if plate.has_alpha { codes.w = plate_codes(alpha, texel, plate.is_deep).x; }
     }
-    let light = light_from_signal(saturate(plate.to_rgb * (codes.xyz - plate.offset)), plate.transfer);
-    let color = vec4f(plate.to_rec709 * light, codes.w / plate.white);
-    // Round to half precision, like a still image, so that the result is the same whether it is stored or fused.
-    return bitcast<vec4f>((bitcast<vec4u>(color) + 0x1000u) & vec4u(0xffffe000u));
+    return vec4f(plate.to_rgb * (codes.xyz - plate.offset), codes.w / plate.white);
+}
+
+fn decode_plate(
+    luma: texture_2d<f32>, pixel: Pixel, params: InputParams,
+    chroma: texture_2d<f32>, alpha: texture_2d<f32>, plate: PlateLayout,
+) -> vec4f {
+    let signal = plate_signal(luma, pixel, params, chroma, alpha, plate);
+    return rounded_to_half(vec4f(plate.to_rec709 * light_from_signal(saturate(signal.rgb), plate.transfer), signal.a));
 }

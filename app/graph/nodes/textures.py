@@ -11,8 +11,9 @@ import numpy as np
 
 from ...media.blue_noise import blue_noise_ranks
 from ...media.footage import source_of
+from ...media.planes import Layout
 from ...media.plate import Plate, check_image_size
-from ...media.plates import read_plate
+from ...media.plates import read_planes, read_plate
 from ...paths import version_of
 from .builder import Builder
 from .resources import External, Image, StaticTexture, Texture
@@ -75,6 +76,20 @@ def _load(wanted: _Wanted) -> LoadedTexture:
     source = None if path.lower().endswith(".gif") else source_of(path)
     plate = source.still(*limits) if source else read_plate(Path(path), *limits)
     return LoadedTexture.of(plate, wanted.filters_float32)
+
+
+def load_stored(path: str, settings: Settings, layer: str) -> tuple[Layout, StaticTexture]:
+    """Loads a still image's own code values at full precision, for a shader that loads texels and does not filter."""
+    layout, texture = _load_stored(_Wanted(path, layer, version_of(path), True, settings.max_texture_side))
+    check_image_size(layout.size, settings.max_texture_side, path)
+    return layout, texture
+
+
+@lru_cache(maxsize=2)
+def _load_stored(wanted: _Wanted) -> tuple[Layout, StaticTexture]:
+    image = read_planes(Path(wanted.path), wanted.max_side, wanted.layer, as_stored=True)
+    ((format, _),) = image.layout.planes
+    return image.layout, StaticTexture("plate", format, (image.arrays[0][None],), alpha=image.layout.alpha)
 
 
 @cache

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from ...errors import FileError
-from ..coding import BT601, BT709, BT2020, HLG, PQ, RGB, Coding
+from ..coding import BT601, BT709, BT2020, HLG, PQ, RGB, SRGB, Coding
 from ..timecode import rate_text
 from .codecs import CODECS, DEFAULT_QUALITY, Codec, codec_for
 from .library import using_av
@@ -27,6 +27,7 @@ class Choices:
     depth: int | None = None
     sound: bool = True
     rec709: bool = False  # whether to write Rec. 709 instead of the source's colour space
+    encoded: Coding | None = None  # the signal that the picture's values are in already, if a node has encoded them
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,14 @@ def plan_delivery(
     """
     name = codec_for(path, choices.codec)
     codec = CODECS[name]
-    coding = _coding_for(name, source.coding if source and not choices.rec709 else None, is_video=source is not None)
+    coding = _coding_for(name, _wanted_coding(choices, source))
     with using_av(path, "write the video") as av:
         if codec.encoder not in av.codecs_available:
             raise FileError(f"{path}: this build of the package av cannot write {codec.title}.")
         formats = {each.name for each in av.Codec(codec.encoder, "w").video_formats}
     is_built = {depth: _pixel_format(codec, replace(coding, depth=depth), False) in formats for depth in codec.depths}
     depths = [depth for depth in codec.depths if depth == codec.depths[0] or is_built[depth]]
-    coding = replace(coding, depth=_depth_for(path, name, depths, choices.depth, source))
+    coding = replace(coding, depth=_depth_for(path, name, depths, choices, source))
     # In Matroska only the bitstream can hold a pixel aspect ratio, as av cannot set the container's.
     holds_aspect = name in ("h264", "h265") or path.suffix.lower() in (".mp4", ".mov")
     squeezed = source if source and source.size == size and holds_aspect else None
@@ -118,11 +119,19 @@ def sequence_losses(source: ClipInfo | None, sound: bool, holds_light: bool) -> 
     )
 
 
-def _coding_for(name: str, source: Coding | None, is_video: bool) -> Coding:
-    """Returns the colour encoding to write: the source's, as far as the codec `name` can hold it."""
+def _wanted_coding(choices: Choices, source: ClipInfo | None) -> Coding:
+    """Returns the colour encoding that the picture is in already, or else the source's, or else Rec. 709's or sRGB."""
+    if (encoded := choices.encoded) and (encoded.primaries, encoded.transfer) != (BT709, SRGB):
+        return encoded
+    if source and not (choices.rec709 or encoded):
+        return source.coding
+    return Coding(BT709, BT709, BT709, full_range=False) if source else Coding()
+
+
+def _coding_for(name: str, coding: Coding) -> Coding:
+    """Returns the colour encoding to write: `coding`, as far as the codec `name` can hold it."""
     if name == "gif":
         return Coding()
-    coding = source or (Coding(BT709, BT709, BT709, full_range=False) if is_video else Coding())
     if coding.matrix == RGB and name != "ffv1":
         coding = replace(coding, matrix=BT2020 if coding.primaries == BT2020 else BT709, full_range=False)
     if not name.startswith("prores"):
@@ -133,16 +142,19 @@ def _coding_for(name: str, source: Coding | None, is_video: bool) -> Coding:
         coding.transfer if coding.transfer in (PQ, HLG) else BT709,
         {5: BT601, BT601: BT601, BT2020: BT2020}.get(coding.matrix, BT709),
         full_range=False,
+        is_encoded=coding.is_encoded,
     )
 
 
-def _depth_for(path: Path, name: str, depths: list[int], chosen: int | None, source: ClipInfo | None) -> int:
-    """Returns the bit depth to write: the `chosen` one, or else the lowest of `depths` that suits the source."""
+def _depth_for(path: Path, name: str, depths: list[int], choices: Choices, source: ClipInfo | None) -> int:
+    """Returns the bit depth to write: the chosen one, or else the lowest of `depths` that suits the picture."""
+    chosen = choices.depth
     if chosen is not None and chosen not in depths:
         by = "this build of the package av writes it in" if chosen in CODECS[name].depths else "it is written in"
         bits = " or ".join(map(str, depths))
         raise FileError(f"{path}: {CODECS[name].title} cannot have {chosen} bits: {by} {bits}.")
     wanted = source.coding.depth if source and name != "h264" else 8  # few players open 10-bit H.264
+    wanted = max(wanted, 10) if choices.encoded and choices.encoded.is_hdr else wanted
     return chosen or next((depth for depth in depths if depth >= wanted), depths[-1])
 
 
@@ -155,11 +167,15 @@ def _pixel_format(codec: Codec, coding: Coding, alpha: bool, *, subsampled: bool
 
 
 def _changes(delivery: Delivery, choices: Choices, unpadded: tuple[int, int]) -> list[str]:
-    """Returns warnings of padding, of an ignored quality, and of a frame rate too high for a GIF."""
+    """Returns warnings of padding, of ignored choices, of wrong tags, and of a frame rate too high for a GIF."""
+    wanted, written = (each and (each.primaries, each.is_hdr) for each in (choices.encoded, delivery.coding))
     title, (width, height) = delivery.codec.title, delivery.size
     changes = {
         f"{title} needs even sides, so the picture's edge is extended to {width}x{height}.": unpadded != delivery.size,
         f"{title} is lossless, so the quality is ignored.": choices.quality is not None and not delivery.codec.options,
+        "the picture is encoded for another display already, so it is not converted to Rec. 709.": choices.rec709
+        and wanted not in (None, (BT709, False)),
+        f"{title} cannot name the display that the picture is encoded for.": wanted not in (None, written),
         f"browsers slow down a GIF of over {_FASTEST_GIF} frames a second, and this one has "
         f"{rate_text(delivery.rate)}.": delivery.codec_name == "gif" and delivery.rate > _FASTEST_GIF,
     }
@@ -182,7 +198,7 @@ def _losses(delivery: Delivery, choices: Choices, depths: list[int]) -> list[str
     if source.pixel_aspect != delivery.pixel_aspect and delivery.size == source.size:
         losses.append(f"this {title} file holds no pixel aspect, so the picture is stretched to square pixels.")
     space, source_space = ((each.primaries, each.is_hdr) for each in (coding, source.coding))
-    if space != source_space and not choices.rec709:
+    if space != source_space and not (choices.rec709 or choices.encoded):
         losses.append(f"{title} cannot name the clip's colour space, so its colours are converted to Rec. 709.")
     return losses
 

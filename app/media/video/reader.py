@@ -66,9 +66,9 @@ class VideoReader:
             aspect = stream.sample_aspect_ratio or 1
             aspect = Fraction(aspect if 1 / _MAX_PIXEL_ASPECT <= aspect <= _MAX_PIXEL_ASPECT else 1)
             self._pixel_aspect = 1 / aspect if self._orientation.swapped else aspect
-            self._coding, unknown = coding_of(first).known()
+            self._coding, self._unknown_tags = coding_of(first).known()
             clock = Clock.starting_at(tags.get("timecode", ""), self._cadence.rate)
-            self._warnings = self._clip_warnings(index, unknown, "" if clock else tags.get("timecode", ""))
+            self._warnings = self._clip_warnings(index, "" if clock else tags.get("timecode", ""))
             # A GIF always decodes with an alpha channel, whether or not it has any transparency.
             self._has_alpha = has_side_alpha or (has_alpha(first) and codec.name != "gif")
             layout = self._planes_of(first, ()).layout
@@ -102,14 +102,16 @@ class VideoReader:
     def file_of(self, number: int) -> Path:
         return self._path
 
-    def read(self, number: int, max_side: int, layer: str = "") -> Planes:
+    def read(self, number: int, max_side: int, layer: str = "", as_stored: bool = False) -> Planes:
         """Decodes a frame. If it cannot be decoded, the frame before it is returned with a warning in its layout."""
         check_image_size(self.clip.size, max_side, str(self._path))
         wanted = int(np.searchsorted(self._cadence.starts, number, "right")) - 1
         found, frame = self._decoder.read(wanted)
         is_damaged = found != wanted or frame.is_corrupt
         damage = "some of its frames are damaged. Where one cannot be decoded, the frame before it is shown."
-        return self._planes_of(frame, (damage,) * is_damaged)
+        unknown = [tag for tag in self._unknown_tags if tag == "matrix" or not as_stored]
+        stand_in = f"its colour {' and '.join(unknown)} cannot be converted, so Rec. 709's stands in."
+        return self._planes_of(frame, (stand_in,) * bool(unknown) + (damage,) * is_damaged)
 
     def still(self, max_side: int, layer: str = "") -> Plate:
         """Returns the first frame as a plate, converted on the CPU, for the nodes that take a single image."""
@@ -139,7 +141,7 @@ class VideoReader:
         )
         return Planes(layout, arrays)
 
-    def _clip_warnings(self, index: Index, unknown_tags: list[str], bad_timecode: str) -> tuple[str, ...]:
+    def _clip_warnings(self, index: Index, bad_timecode: str) -> tuple[str, ...]:
         """Returns the warnings that apply to the whole clip."""
         cadence, rate = self._cadence, rate_text(self._cadence.rate)
         left_out = f", and {cadence.left_out:,} that come too soon are left out" * bool(cadence.left_out)
@@ -148,7 +150,6 @@ class VideoReader:
             f"its frame rate varies, so it is played at a steady {rate} frames a second. "
             f"Frames are held for as long as they last{left_out}.": not cadence.is_steady,
             "it is interlaced, so each pair of fields is deinterlaced into one frame.": self._decoder.is_interlaced,
-            f"its colour {' and '.join(unknown_tags)} cannot be converted, so Rec. 709's stands in.": unknown_tags,
             f"its timecode, {bad_timecode[:20]}, is not one at {rate} frames a second, so it is ignored.": bad_timecode,
         }
         return tuple(remark for remark, applies in remarks.items() if applies)

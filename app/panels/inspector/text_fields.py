@@ -1,21 +1,35 @@
-"""The widgets for text of several lines, such as a shader's code, and for tables of declarations."""
+"""The widgets for text of several lines, such as a shader's code, for tables of declarations, and for listed names."""
 
 from __future__ import annotations
 
 import tomllib
+from functools import partial
 from typing import Any
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtGui import QFocusEvent, QFontDatabase, QKeyEvent
-from qtpy.QtWidgets import QPlainTextEdit, QPushButton, QVBoxLayout
+from qtpy.QtCore import QPoint, Qt, Signal
+from qtpy.QtGui import QColor, QFocusEvent, QFontDatabase, QKeyEvent, QPaintEvent
+from qtpy.QtWidgets import (
+    QComboBox,
+    QPlainTextEdit,
+    QPushButton,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QVBoxLayout,
+)
 
+from ...errors import FileError
 from ...graph.formats.patching import one_line_each
+from ...graph.nodes.names import NameParam
+from ...media.ocio import Listed, letters_of
 from .. import theme
+from ..chooser import Chooser, Option
 from .fields import Field
 
 _HOW_TO_APPLY = "Ctrl+Enter applies it."
 _SHORT = 60  # in characters; a single line shorter than this gets a small editor
 _LONGEST_SHOWN = 70_000  # in characters; longer text is an embedded file, which nobody edits by hand
+_CHOOSER_WIDTH = 460  # in pixels; wide enough for a camera's colour space beside its maker
 
 
 class _Editor(QPlainTextEdit):
@@ -119,3 +133,78 @@ class Declarations(Code):
 
     def value_of(self, text: str) -> Any:
         return tomllib.loads(text)
+
+
+class _NameBox(QComboBox):
+    """Looks like a drop-down list of one name, but asks for a searchable one when it is clicked or typed into."""
+
+    list_wanted = Signal(str)  # with what has been typed
+
+    def showPopup(self) -> None:
+        self.list_wanted.emit("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text().isalnum() and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            self.list_wanted.emit(event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Draws a long name with its middle left out, as names often differ only at their ends."""
+        option, painter = QStyleOptionComboBox(), QStylePainter(self)
+        self.initStyleOption(option)
+        box = QStyle.ComplexControl.CC_ComboBox
+        painter.drawComplexControl(box, option)
+        room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        text = self.currentText() or self.placeholderText()
+        muted = not (self.currentText() and self.isEnabled())
+        painter.setPen(QColor(theme.MUTED if muted else theme.TEXT))
+        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room.width() - 2)
+        painter.drawText(room.adjusted(2, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Name(Field):
+    """Edits a name, such as a colour space's, with a searchable list. The names are looked up only as that opens."""
+
+    def build(self) -> None:
+        assert isinstance(self.target.spec, NameParam)
+        self._spec = self.target.spec
+        self.box = _NameBox()
+        self.box.setPlaceholderText(self._spec.if_empty)
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.box.list_wanted.connect(self._open_list)
+        self.row.addWidget(self.box)
+        self.setFocusProxy(self.box)
+
+    def show_value(self, value: Any) -> None:
+        if value != self.box.currentText():
+            self.box.clear()
+            self.box.addItems([value] if value else [])
+            self.box.setCurrentIndex(0)
+
+    def _open_list(self, typed: str) -> None:
+        target = self.target
+        try:
+            names = self._spec.names(target.session.document.nodes[target.node_id].node)
+        except FileError as error:
+            names = ()
+            target.on_refused(str(error))
+        options = [Option(self._spec.if_empty, partial(target.set, "")), *map(self._option_for, names)]
+        corner = self.box.mapToGlobal(QPoint(self.box.width() - _CHOOSER_WIDTH, self.box.height()))
+        corner.setX(max(corner.x(), self.screen().availableGeometry().left()))
+        chooser = Chooser(self, "Type to search", options, corner, _CHOOSER_WIDTH)
+        chooser.results.hint = "Nothing matches. Enter uses the text as it is typed."
+        chooser.query.setText(typed)
+        chooser.query.returnPressed.connect(partial(self._use_typed, chooser))
+
+    def _option_for(self, listed: Listed) -> Option:
+        spellings = (listed.name, listed.family, *listed.aliases)
+        keywords = " ".join((*spellings, *map(letters_of, spellings)))
+        about = " ".join(listed.description.partition("\n\n")[0].split())
+        return Option(listed.name, partial(self.target.set, listed.name), listed.family.split("/")[-1], about, keywords)
+
+    def _use_typed(self, chooser: Chooser) -> None:
+        """Applies text that the list lacks, such as a role or several looks."""
+        if not chooser.shown:
+            chooser.close()
+            self.target.set(chooser.query.text().strip())

@@ -1,24 +1,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.frame import FPS
+from ...graph.nodes.names import listed_name
 from ...graph.nodes.node import InputNode
 from ...graph.nodes.resources import External, is_filterable
 from ...graph.nodes.settings import Settings
 from ...graph.nodes.sizes import FULL_SCREEN, Size
-from ...graph.nodes.textures import LoadedTexture, fit, load_texture
+from ...graph.nodes.textures import LoadedTexture, fit, load_stored, load_texture
 from ...media.alpha import Alpha
 from ...media.footage import FOOTAGE_SUFFIXES, Footage, Timeline, names_sequence, open_footage
+from ...media.ocio import current_config
 from ...media.planes import Layout
 from ...media.timecode import as_rate, rate_text
 from ...sdk import Builder, Categories, Image, StaticTexture, file, line, param
 from .playback import Playback
-from .signal import decoded
+from .signal import decoded, linearised
 
 
 class Input(InputNode, type="input", category=Categories.IO):
@@ -31,6 +34,12 @@ class Input(InputNode, type="input", category=Categories.IO):
     plate: str = file(
         suffixes=FOOTAGE_SUFFIXES,
         doc="The image, image sequence (named as in shot.####.png) or video to use in place of the scene.",
+    )
+    color_space: str = listed_name(
+        lambda _: current_config().color_spaces(),
+        if_empty="As the file is tagged",
+        doc="The OpenColorIO colour space that the plate's code values are in, such as S-Log3 S-Gamut3.Cine or ACEScg. "
+        "If empty, the file's own tags say.",
     )
     layer: str = line(
         doc="The layer or part of an EXR plate to use, such as ViewLayer.AO. If empty, the main picture is used."
@@ -54,7 +63,9 @@ class Input(InputNode, type="input", category=Categories.IO):
 
     def footage(self, settings: Settings) -> Footage | None:
         """Returns the plate as footage, or None unless it is a sequence or a video and is what feeds the graph."""
-        return open_footage(self.plate, settings.max_texture_side, self.layer) if self._uses_plate(settings) else None
+        if not self._uses_plate(settings):
+            return None
+        return open_footage(self.plate, settings.max_texture_side, self.layer, as_stored=bool(self.color_space))
 
     def rate(self, settings: Settings) -> Fraction:
         """Returns the frame rate: that of the settings, or else of `fps`, or else a video's own, or else 60."""
@@ -64,10 +75,16 @@ class Input(InputNode, type="input", category=Categories.IO):
         return clip.clock.rate if clip else Fraction(FPS.default)
 
     def timeline(self, settings: Settings) -> Timeline | None:
-        return footage.timeline(self.rate(settings)) if (footage := self.footage(settings)) else None
+        timeline = footage.timeline(self.rate(settings)) if (footage := self.footage(settings)) else None
+        if timeline and timeline.clip and self.color_space:  # an export must not inherit the tags that were overruled
+            return replace(timeline, clip=replace(timeline.clip, coding=timeline.clip.coding.as_rec709()))
+        return timeline
 
     def sequence_rate(self) -> float | None:
         return float(self._own_rate() or FPS.default) if names_sequence(self.plate) else None
+
+    def source_space(self) -> str:
+        return self.color_space
 
     def source_size(self, settings: Settings) -> Size | None:
         """Returns the size of the plate or the external texture that replaces the node's wires, if one does."""
@@ -76,15 +93,21 @@ class Input(InputNode, type="input", category=Categories.IO):
 
     def plate_is_hdr(self, settings: Settings) -> bool:
         """Returns False for a plate that has been tone mapped already, as an 8-bit photograph has."""
+        if self.color_space:
+            return current_config().is_hdr(self.color_space)
         source = self._first_picture(settings)
         return source is None or source.hdr
 
     def embedded_values(self) -> dict[str, Any]:
-        return {"plate": None, "layer": None}
+        return {"plate": None, "layer": None, "color_space": self.color_space or None}
 
     def build(self, passes: Builder) -> None:
         settings = passes.settings
-        feeds: Mapping[str, Image] = {"color": self._plate(passes)} if self._uses_plate(settings) else settings.feeds
+        feeds = {"color": self._plate(passes)} if self._uses_plate(settings) else self._feeds(passes)
+        if self.color_space and "color" not in feeds:
+            passes.warn(f"{passes.node_id}: it has no plate, so its color_space is ignored.")
+        elif self.color_space and not self.plate_is_hdr(settings):
+            passes.mark_source_as_display()
         for name, port in self.outputs.items():
             image = feeds.get(name) or passes.optional(self.inputs[name])
             if image is None or isinstance(image, PortValue):
@@ -98,10 +121,12 @@ class Input(InputNode, type="input", category=Categories.IO):
                 source, image = image, fitting.output(port)
                 fit(fitting, source, image, f"{name} fit")
             passes.provide(port, image)
-            if settings.is_edited or not self._uses_plate(
-                settings
-            ):  # keeping a plate would stop its decoding from fusing
+            if not self._fuses(settings):
                 passes.keep(image)
+
+    def _fuses(self, settings: Settings) -> bool:
+        """Whether decoding should fuse with the next nodes. Otherwise its result is kept, for edits to start from."""
+        return not settings.is_edited if self._uses_plate(settings) else bool(self.color_space and settings.feeds)
 
     def _own_rate(self) -> Fraction | None:
         return as_rate(max(self.fps, 0.001)) if self.fps else None
@@ -112,12 +137,29 @@ class Input(InputNode, type="input", category=Categories.IO):
     def _first_picture(self, settings: Settings) -> StaticTexture | Layout | None:
         if footage := self.footage(settings):
             return footage.first_layout()
-        return load_texture(self.plate, settings, self.layer).texture if self._uses_plate(settings) else None
+        if not self._uses_plate(settings):
+            return None
+        if self.color_space:
+            return load_stored(self.plate, settings, self.layer)[0]
+        return load_texture(self.plate, settings, self.layer).texture
+
+    def _feeds(self, passes: Builder) -> Mapping[str, Image]:
+        """Returns the images that a program has given in place of a plate, converted from any `color_space`."""
+        feeds = passes.settings.feeds
+        if not (self.color_space and (image := feeds.get("color"))):
+            return feeds
+        is_decoded = isinstance(image, StaticTexture) and not image.hdr  # as an array of integers is on loading
+        return {**feeds, "color": linearised(passes, image, self.color_space, is_decoded=is_decoded)}
 
     def _plate(self, passes: Builder) -> Image:
         """Declares the passes that load the plate, and returns its image in linear light."""
         settings = passes.settings
-        if (footage := self.footage(settings)) is None:
+        footage = self.footage(settings)
+        if footage is None and self.color_space:
+            layout, codes = load_stored(self.plate, settings, self.layer)
+            self._describe(passes, layout)
+            return decoded(passes, layout, [codes], self.color_space)
+        if footage is None:
             loaded = load_texture(self.plate, settings, self.layer)
             self._describe(passes, loaded)
             return loaded.texture
@@ -125,9 +167,9 @@ class Input(InputNode, type="input", category=Categories.IO):
         self._describe_rate(passes, footage, playback.rate)
         self._describe(passes, playback.layout)
         passes.count_frames_by(footage.timeline(playback.rate).clock)
-        if not playback.layout.hdr:
+        if not (playback.layout.hdr or self.color_space):
             passes.mark_source_as_display()
-        return decoded(passes, playback.layout, playback.pictures(passes.node_id))
+        return decoded(passes, playback.layout, playback.pictures(passes.node_id), self.color_space)
 
     def _describe_rate(self, passes: Builder, footage: Footage, rate: Fraction) -> None:
         """Reports the footage's range of frames, and warns if `fps` makes a video repeat or skip frames."""

@@ -9,23 +9,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...media.coding import Coding
+from ...media.ocio import Transform
 from ...media.planes import Layout
-from ...sdk import Argument, Builder, Fixed, Image, StaticTexture
+from ...sdk import Argument, Builder, Fixed, Image, StaticTexture, Texture
+from .color_transform import add_step, color_function
 
 
-def decoded(passes: Builder, layout: Layout, planes: Sequence[StaticTexture]) -> Image:
-    """Declares the passes that decode a frame's planes. Returns it upright, in linear Rec. 709 and square pixels."""
+def decoded(passes: Builder, layout: Layout, planes: Sequence[StaticTexture], color_space: str) -> Image:
+    """Declares the passes that decode a frame's planes. Returns it upright, in linear Rec. 709 and square pixels.
+
+    An OpenColorIO `color_space`, if one is named, takes the place of the layout's transfer function and primaries.
+    """
     if layout.coding is None:
-        return planes[0]
+        return linearised(passes, planes[0], color_space) if color_space else planes[0]
     passes = passes.with_alpha(layout.alpha)
-    upright = passes.texture("decoded", "rgba16float", Fixed(*layout.upright_size))
+    extent = Fixed(*layout.upright_size)
     arguments: list[Argument] = [planes[min(1, len(planes) - 1)], planes[-1], _layout_argument(layout, layout.coding)]
-    passes.per_pixel("io/decode", planes[0], upright, arguments, gathers=True, function="decode_plate")
+    if color_space:
+        signal = passes.texture("signal", "rgba32float", extent)  # only stored if fusion is off
+        passes.per_pixel("io/decode", planes[0], signal, arguments, gathers=True, function="plate_signal")
+        upright = linearised(passes, signal, color_space)
+    else:
+        upright = passes.texture("decoded", "rgba16float", extent)
+        passes.per_pixel("io/decode", planes[0], upright, arguments, gathers=True, function="decode_plate")
     if layout.size == layout.upright_size:
         return upright
     square = passes.texture("stretched", "rgba16float", Fixed(*layout.size))
     passes.compute("io/stretch", reads=[{"source": upright}], writes={"result": square}, label="stretch")
     return square
+
+
+def linearised(passes: Builder, codes: Image, color_space: str, *, is_decoded: bool = False) -> Texture:
+    """Declares the step that converts an image of code values in an OpenColorIO colour space to linear Rec. 709.
+
+    `is_decoded` says that the values have been decoded as if they were sRGB's, which is then undone.
+    """
+    passes, function = passes.with_alpha(codes.alpha), color_function(Transform(color_space))
+    light = passes.texture("decoded", "rgba16float", codes.extent)
+    value = "srgb_from_linear(color)" if is_decoded else "color"
+    if codes.format.endswith("-srgb"):  # the GPU decodes such a format as it is read, and only roughly
+        value = "round(255.0 * srgb_from_linear(color)) / 255.0"
+    body = f"return rounded_to_half(vec4f({function.name}({value}), 1.0)).rgb;"
+    add_step(passes, codes, light, body, [function], "io/rounding")
+    return light
 
 
 def encoding_arguments(coding: Coding, largest: int) -> list[str]:
@@ -34,10 +60,10 @@ def encoding_arguments(coding: Coding, largest: int) -> list[str]:
     `largest` is the largest integer that a channel of the target texture holds.
     """
     from_rgb, offset = coding.from_rgb()
-    gamut = _matrix(np.linalg.inv(coding.to_rec709()))
+    space = Coding() if coding.is_encoded else coding
     return [
-        gamut,
-        f"{coding.transfer}u",
+        _matrix(np.linalg.inv(space.to_rec709())),
+        f"{space.transfer}u",
         _matrix(from_rgb),
         _vector(offset),
         f"{2**coding.depth - 1}.0",

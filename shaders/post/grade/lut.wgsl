@@ -57,19 +57,40 @@ fn lut_linear_from_log(encoded: vec3f) -> vec3f {
     return select(power, (encoded - 0.0729055342) / 10.5402377, encoded <= vec3f(0.155251142));
 }
 
-fn lut(
-    color: vec3f, pixel: Pixel, params: LutParams,
-    shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange,
-) -> vec3f {
+// Encodes linear light as the node's `space` says.
+fn lut_encoded(color: vec3f, params: LutParams) -> vec3f {
     var value = color;
     if params.space == LUT_SPACE_SRGB { value = srgb_from_linear(color); }
     if params.space == LUT_SPACE_LOG { value = lut_log_from_linear(color); }
+    return value;
+}
+
+fn lut_decoded(encoded: vec3f, params: LutParams) -> vec3f {
+    var value = encoded;
+    if params.space == LUT_SPACE_SRGB { value = linear_from_srgb(min(encoded, vec3f(100.0))); }
+    if params.space == LUT_SPACE_LOG { value = lut_linear_from_log(encoded); }
+    return value;
+}
+
+// Looks an encoded colour up in the file's tables.
+fn lut_applied(
+    encoded: vec3f, params: LutParams,
+    shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange,
+) -> vec3f {
+    var value = encoded;
     let shaped = shaper_range.size != 0u;
     let beyond = value - clamp(value, select(lattice_range.low, shaper_range.low, shaped), select(lattice_range.high, shaper_range.high, shaped));
     if shaped { value = lut_1d(shaper, shaper_range, value); }
     if lattice_range.size != 0u { value = lut_3d(lattice, lattice_range, value); }
     if params.extend != 0u { value += beyond; }
-    if params.space == LUT_SPACE_SRGB { value = linear_from_srgb(min(value, vec3f(100.0))); }
-    if params.space == LUT_SPACE_LOG { value = lut_linear_from_log(value); }
-    return mix(color, value, params.amount);
+    return value;
+}
+
+// With an OpenColorIO space at either end, lut.py generates a function like this one in its place.
+fn lut(
+    color: vec3f, pixel: Pixel, params: LutParams,
+    shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange,
+) -> vec3f {
+    let value = lut_applied(lut_encoded(color, params), params, shaper, shaper_range, lattice, lattice_range);
+    return mix(color, lut_decoded(value, params), params.amount);
 }

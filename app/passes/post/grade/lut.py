@@ -1,20 +1,38 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ....graph.nodes.names import listed_name
 from ....media.cube import Lookup, parse_cube, read_cube_text
+from ....media.ocio import Transform, current_config
 from ....paths import version_of
-from ....sdk import Argument, Builder, Categories, Input, PixelNode, StaticTexture, choice, file, param, switch, text
+from ....sdk import (
+    Argument,
+    Builder,
+    Categories,
+    FileError,
+    Input,
+    Maskable,
+    StaticTexture,
+    choice,
+    file,
+    param,
+    switch,
+    text,
+)
+from ...io.color_transform import add_step, color_function
 
 _ROW = 2048  # entries in each row of a table's texture; must equal the shader's LUT_ROW
+_PARAMETERS = "shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange"
 
 
-class Lut(PixelNode, type="lut", category=Categories.GRADE):
+class Lut(Maskable, type="lut", category=Categories.GRADE):
     """Applies a colour lookup table (LUT) from a .cube file.
 
     The file may hold a 1D LUT, a 3D LUT, or a 1D shaper followed by a 3D LUT. A 3D LUT uses tetrahedral interpolation.
@@ -26,6 +44,17 @@ class Lut(PixelNode, type="lut", category=Categories.GRADE):
     cube: str = text(doc="The text of an embedded .cube file, used if `path` is empty.")
     space: str = choice(
         "srgb", "linear", "log", doc="The encoding of the LUT's input and output. log is the ACEScct curve."
+    )
+    input_space: str = listed_name(
+        lambda _: current_config().color_spaces(),
+        if_empty="As space says",
+        doc="The OpenColorIO colour space that the LUT takes, such as a camera's log. If empty, `space` says.",
+    )
+    output_space: str = listed_name(
+        lambda _: current_config().color_spaces(),
+        if_empty="As space says",
+        doc="The OpenColorIO colour space that the LUT gives. If empty, `space` says, and srgb then writes the LUT's "
+        "code values to a file unchanged.",
     )
     amount: float = param(
         1.0, range=(0, 1), doc="The strength of the LUT, from the original picture at 0 to the LUT's result at 1."
@@ -41,13 +70,42 @@ class Lut(PixelNode, type="lut", category=Categories.GRADE):
         return self.amount == 0 or not (self.path or self.cube)
 
     def stage_of(self, port: Input) -> str | None:
-        return "display" if self.space == "srgb" else None
+        with suppress(FileError):  # compiling reports it
+            if self.input_space:
+                return "scene" if self._tone_maps() else None
+        return "display" if self.space == "srgb" and not self.input_space else None
+
+    def inactive(self) -> Mapping[str, str]:
+        return {"space": "The two colour spaces take its place."} if self.input_space and self.output_space else {}
 
     def warnings(self) -> list[str]:
         return [] if self.path or self.cube else ["no .cube file is chosen, so this does nothing."]
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return _arguments(self.path, version_of(self.path) if self.path else None, "" if self.path else self.cube)
+
+    def build(self, passes: Builder) -> None:
+        if not (self.input_space or self.output_space):
+            super().build(passes)
+            return
+        encode = self.input_space and color_function(Transform(destination=self.input_space))
+        decode = self.output_space and color_function(Transform(source=self.output_space))
+        value = f"{encode.name}(color)" if encode else "lut_encoded(color, params)"
+        value = f"lut_applied({value}, params, shaper, shaper_range, lattice, lattice_range)"
+        value = f"{decode.name}({value})" if decode else f"lut_decoded({value}, params)"
+        functions, body = [each for each in (encode, decode) if each], f"return mix(color, {value}, params.amount);"
+        add_step(
+            passes, self.color, self.result, body, functions, self.shader_name(), _PARAMETERS, self.prepare(passes)
+        )
+        if self._tone_maps() and (self.path or self.cube):
+            passes.report("The LUT takes the place of any tone node that is hdr_only.")
+            passes.mark_source_as_display()
+
+    def _tone_maps(self) -> bool:
+        """Whether the LUT is declared to take scene light and to give a display's, as a camera maker's does."""
+        is_hdr = current_config().is_hdr
+        gives_hdr = is_hdr(self.output_space) if self.output_space else self.space != "srgb"
+        return bool(self.input_space) and is_hdr(self.input_space) and not gives_hdr
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,131 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ....graph.nodes.names import listed_name
+from ....media.coding import Coding
+from ....media.ocio import Transform, current_config
+from ....sdk import COLOR, DISPLAY_COLOR, Builder, Categories, FileError, Input, Maskable, Node, Output, choice, switch
+from ...io.color_transform import add_step, color_function
+
+
+class Ocio(Maskable, type="ocio", category=Categories.GRADE):
+    """Colour management by OpenColorIO: a view for a display, such as the ACES output transform, or a conversion.
+
+    By default it shows scene light on an sRGB display through ACES 2.0. For log footage, set the input node's
+    color_space first.
+    """
+
+    color_only = True
+
+    result = Output(DISPLAY_COLOR, like=Maskable.color, name="color")
+
+    mode: str = choice(
+        "view",
+        "convert",
+        structural=True,
+        doc="view renders the picture for `display` through `view`, and convert takes it to the space `destination`.",
+    )
+    display: str = listed_name(
+        lambda _: current_config().displays(),
+        if_empty="The config's default",
+        doc="The display that the view mode renders for. If empty, it is the config's default, which is sRGB in the "
+        "built-in one.",
+    )
+    view: str = listed_name(
+        lambda node: current_config().views(node.display),
+        if_empty="The display's default",
+        doc="The view transform that the view mode uses. If empty, it is the display's default, which is ACES 2.0 in "
+        "the built-in config.",
+    )
+    looks: str = listed_name(
+        lambda _: current_config().looks(),
+        if_empty="None",
+        doc="The config's looks to apply on the way, separated by commas. A minus sign before one inverts it.",
+    )
+    source: str = listed_name(
+        lambda _: current_config().color_spaces(),
+        if_empty="Linear Rec. 709",
+        doc="The colour space of the picture that arrives. If empty, it is linear Rec. 709, as the input node gives.",
+    )
+    destination: str = listed_name(
+        lambda _: current_config().color_spaces(),
+        if_empty="Linear Rec. 709",
+        doc="The colour space that the convert mode converts to. If empty, it is linear Rec. 709.",
+    )
+    inverse: bool = switch(
+        False, structural=True, doc="Runs the transform backwards, from the display or `destination` to `source`."
+    )
+    raw: bool = switch(
+        False,
+        structural=True,
+        doc="Takes and gives code values as plain numbers, for an EXR or a float texture. Otherwise they are held so "
+        "that the output node's sRGB encoding writes them unchanged to any other file.",
+    )
+
+    @classmethod
+    def specialised(cls, values: Mapping[str, Any]) -> type[Node]:
+        is_view = str(values.get("mode", "view")).strip().lower() == "view" and values.get("inverse") is not True
+        return Ocio if is_view else _Conversion
+
+    def stage_of(self, port: Input) -> str | None:
+        with suppress(FileError):  # compiling reports it
+            return "scene" if port is self.color and self._tone_maps() else None
+        return None
+
+    def inactive(self) -> Mapping[str, str]:
+        unused = ("destination",) if self.mode == "view" else ("display", "view")
+        return dict.fromkeys(unused, f"The {self.mode} mode does not use it.")
+
+    def warnings(self) -> list[str]:
+        return [f"the {self.mode} mode ignores `{name}`." for name in self.inactive() if self.value_of(name)]
+
+    def is_identity(self) -> bool:
+        return self.mode == "convert" and not (self.source or self.destination or self.looks)
+
+    def coding_after(self, arriving: Coding | None) -> Coding | None:
+        if self.is_identity():
+            return arriving
+        if not self._code_ends()[1]:
+            return None
+        last = Transform(destination=self.source) if self.inverse else self._transform()
+        return Coding.of_display(current_config().interop_id(last))
+
+    def build(self, passes: Builder) -> None:
+        config, transform = current_config(), self._transform()
+        function = color_function(transform)
+        takes_codes, gives_codes = self._code_ends()
+        value = f"{function.name}({'srgb_from_linear(color)' if takes_codes else 'color'})"
+        # The limit keeps the decoded value within a half float.
+        value = f"linear_from_srgb(min({value}, vec3f(100.0)))" if gives_codes else value
+        add_step(passes, self.color, self.result, f"return {value};", [function])
+        if self.mode == "view":
+            display, view = config.display_and_view(transform)
+            replaces = " It takes the place of any tone node that is hdr_only." if self._tone_maps() else ""
+            passes.report(f"{view}, on {display}.{replaces}")
+        if self._tone_maps():
+            passes.mark_source_as_display()
+
+    def _transform(self) -> Transform:
+        if self.mode == "view":
+            return Transform(self.source, None, self.display, self.view, self.looks, self.inverse)
+        return Transform(self.source, self.destination, looks=self.looks, inverse=self.inverse)
+
+    def _tone_maps(self) -> bool:
+        return self.mode == "view" and not self.inverse and current_config().tone_maps(self._transform())
+
+    def _code_ends(self) -> tuple[bool, bool]:
+        """Returns whether the node takes, and whether it gives, code values that are held as if they were sRGB's."""
+        if self.raw:
+            return False, False
+        is_linear = current_config().is_linear
+        ends = not is_linear(self.source), self.mode == "view" or not is_linear(self.destination)
+        return (ends[1], ends[0]) if self.inverse else ends
+
+
+class _Conversion(Ocio):
+    __doc__ = Ocio.__doc__
+
+    result = Output(COLOR, like=Maskable.color, name="color")  # it is not known to be for a display
