@@ -34,10 +34,11 @@ TEN_NODES = {
 
 
 def finishes() -> dict[str, Document]:
-    """Returns the finishes to time, by name: a chain of ten per-pixel nodes, and every shipped finish."""
+    """Returns the finishes to time, by name: two chains of ten per-pixel nodes, and every shipped finish."""
     shipped = {name: presets.load(path) for name, path in shipped_finishes().items()}
     return {
         "ten_nodes": presets.checked(presets.parse_preset(tomlkit.dumps(TEN_NODES), Path(), "ten nodes")),
+        "grade": presets.load(Path(__file__).with_name("grade.toml")),
         **shipped,
     }
 

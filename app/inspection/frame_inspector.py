@@ -43,7 +43,8 @@ _STRUCTS = {
 }
 _RANGES: dict[Style, Range] = {"normal": (-1, 1), "velocity": (-2, 2), "depth": (0, 10)}
 _THUMBNAILS_ACROSS = 32
-_RANGE_GRID = 128, 72
+_OVERVIEW = 128, 72
+_PICKED_SIDE = 5  # in pixels
 _BACKGROUND_DEPTH = 1e8  # a depth beyond this means that nothing was drawn
 
 
@@ -104,9 +105,7 @@ class FrameInspector:
 
     def fitted_range(self, tap: Tap, channel: str) -> Range:
         """Returns the range of a channel's values, from the 0.5th to the 99.5th percentile of a grid of samples."""
-        result = Texture("range", "rgba32float", _RANGE_GRID)
-        grid = {"corner": (0, 0), "extent": _RANGE_GRID, "start": (0, 0), "end": (1, 1)}
-        values = self._start("range", "values", [tap], result, _RANGE_GRID, [grid]).result()
+        values = self.overview(tap)
         column = CHANNELS.index(channel) - 1
         values = (
             values[..., column] if 0 <= column < 4 else values[..., : min(tap.channels, 2 + (tap.style != "velocity"))]
@@ -150,6 +149,34 @@ class FrameInspector:
             Reading(port, tap.style, tuple(row[: tap.channels]))
             for (port, tap), row in zip(taps.items(), values, strict=True)
         ]
+
+    def arriving_at(self, sink: Socket | None) -> Tap | None:
+        """Returns the tap for what arrives on an input, or None if the frame did not draw that input's node.
+
+        A `sink` of None is the output node's colour.
+        """
+        if sink is None:
+            return self.tap(None)
+        assert self._engine.last_frame is not None
+        source = self._engine.last_frame.graph.wires.get(sink)
+        return self._taps().get(source) if source else None
+
+    def overview(self, tap: Tap) -> NDArray[np.float32]:
+        """Returns the RGBA values on a coarse grid over a tap, such as for a histogram."""
+        result = Texture("overview", "rgba32float", _OVERVIEW)
+        grid = {"corner": (0, 0), "extent": _OVERVIEW, "start": (0, 0), "end": (1, 1)}
+        return self._start("overview", "values", [tap], result, _OVERVIEW, [grid]).result()
+
+    def colors_at(self, tap: Tap, places: Sequence[tuple[float, float]]) -> NDArray[np.float32]:
+        """Returns the median RGB of a few pixels round each place, whose coordinates run from 0 to 1."""
+        side, half = _PICKED_SIDE, _PICKED_SIDE / 2 / np.array(tap.size)
+        cells = [
+            {"corner": (0, side * n), "extent": (side, side), "start": (at - half).clip(0), "end": at + half}
+            for n, at in enumerate(np.array(places))
+        ]
+        result = Texture("picked", "rgba32float", (side, side * len(cells)))
+        values = self._start("picked", "values", [tap] * len(cells), result, (side, side), cells).result()
+        return np.asarray(np.median(np.nan_to_num(values[..., :3]).reshape(len(cells), -1, 3), axis=1))
 
     def nan_report(self) -> NanReport:
         """Finds the NaN and infinite pixels of the ports that cover the screen, and where each first appears."""

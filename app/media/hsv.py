@@ -1,11 +1,11 @@
-"""Hue, saturation and luma as the grading nodes measure them; shaders/post/hsv.wgsl is the GPU's side."""
+"""Hue, saturation, luma and chroma as the grading nodes and their widgets measure them; see shaders/post/hsv.wgsl."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .color import LUMINANCE_WEIGHTS, linear_to_srgb
 
@@ -21,3 +21,10 @@ def hue_saturation_luma(linear: NDArray[Any]) -> NDArray[Any]:
         [peak == red, peak == green], [(green - blue) / chroma, 2 + (blue - red) / chroma], 4 + (red - green) / chroma
     )
     return np.stack([sixths / 6 % 1, chroma / np.maximum(peak, _DARK), np.minimum(encoded @ LUMINANCE_WEIGHTS, 1)], -1)
+
+
+def rgb_from_cb_cr(cb: ArrayLike, cr: ArrayLike) -> NDArray[Any]:
+    """Returns the R'G'B' that has this Cb and Cr and no luma (ITU-R BT.709, section 3)."""
+    red_weight, green_weight, blue_weight = LUMINANCE_WEIGHTS
+    red, blue = np.multiply(2 * (1 - red_weight), cr), np.multiply(2 * (1 - blue_weight), cb)
+    return np.stack([red, -(red_weight * red + blue_weight * blue) / green_weight, blue], axis=-1)

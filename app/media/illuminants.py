@@ -65,4 +65,5 @@ def _daylight(t: NDArray[Any]) -> NDArray[Any]:
         np.polyval((-2.0064, 1.9018, 0.24748, 0.23704), 1000 / t),
     )
     y = np.polyval((-3, 2.87, -0.275), x)
-    return np.stack([4 * x, 6 * y], axis=-1) / np.asarray(12 * y - 2 * x + 3)[..., None]
+    scale = 12 * y - 2 * x + 3
+    return np.stack([4 * x / scale, 6 * y / scale], axis=-1)

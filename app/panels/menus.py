@@ -123,6 +123,7 @@ def view_menu(view: Viewport) -> Iterable[Entry]:
         view.overlays,
         view.fit_range,
         view.plain,
+        view.handles,
         None,
         view.zooms,
         view.sizes,

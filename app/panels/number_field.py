@@ -14,7 +14,6 @@ from .inline_editor import InlineEditor
 
 _WIDEST_BAR = 1e6  # a wider range counts as unbounded: it has no bar, and a drag moves by fixed steps
 _UNBOUNDED_STEP, _UNBOUNDED_WHOLE_STEP = 0.01, 0.25
-_FINE = 0.1  # scales a drag while Shift is held
 
 
 def typed_number(typed: str, unit: str) -> float:
@@ -65,6 +64,7 @@ class NumberField(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(1 if self.isEnabled() else 0.35)
         outline = QPainterPath()
         outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
         painter.fillPath(outline, QColor(theme.BACKDROP))
@@ -90,7 +90,7 @@ class NumberField(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._last_x is None or (self._dragged_to is None and abs(event.position().x() - self._last_x) < 3):
             return
-        step = self._step() * (_FINE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        step = self._step() * theme.drag_speed(event)
         start = self.value if self._dragged_to is None else self._dragged_to
         low, high = self._bar or self._range
         self._dragged_to = min(

@@ -7,7 +7,7 @@ import html
 import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRect, Qt
-from qtpy.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap, QPolygonF
+from qtpy.QtGui import QColor, QFont, QIcon, QImage, QMouseEvent, QPainter, QPalette, QPixmap, QPolygonF
 from qtpy.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -157,6 +157,11 @@ def note(text: str = "") -> QLabel:
 def tooltip(text: str) -> str:
     """Converts plain text to escaped rich text for a tooltip, since Qt wraps only rich text."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def drag_speed(event: QMouseEvent) -> float:
+    """Returns the share of the pointer's movement that a drag follows, which is a tenth while Shift is held."""
+    return 0.1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
 
 
 def milliseconds(value: float | None) -> str:

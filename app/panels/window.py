@@ -58,7 +58,9 @@ class Window(QMainWindow):
         self.jobs = BackgroundJobs(session, preview)
         self.viewport = Viewport(session, preview)
         self.canvas = Canvas(session)
-        self.inspector = Inspector(session, self.canvas.commands.groups.buttons_for)
+        self.inspector = Inspector(
+            session, preview, self.viewport.picture.eyedropper, self.canvas.commands.groups.buttons_for
+        )
         self.timings = TimingPanel(session, preview)
         self.browser = Browser(session, preview, data_folder / "presets", self.files.recent)
         self.compare = Compare(session, preview, self.viewport.picture, self.browser)
@@ -344,6 +346,7 @@ class Window(QMainWindow):
         preview = self.preview
         for panel in (self.viewport, self.probe, self.scopes, self.resources, self.source):
             panel.refresh()
+        self.inspector.show_picture()
         if adapter := preview.adapter:
             self._adapter.setText(f"Rendering on the CPU: {adapter.name}" if adapter.is_cpu else adapter.name)
         if preview.faults != self._shown_faults and not preview.showing.override:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..graph.compiler.plan import CounterPass, DebugPasses, FrameBytes
 from ..graph.nodes.contracts.scene import CAMERA, CameraState, SceneAssets
+from ..graph.nodes.redrawing import Rect
 from ..scene.picking import Picked, picked
 from .engine import Engine, LastFrame
 
@@ -25,6 +26,14 @@ def pick(engine: Engine, across: float, down: float) -> Picked | None:
             assert isinstance(assets, SceneAssets)
             return picked(assets.geometry, seen)
     return None
+
+
+def bounds_of(engine: Engine) -> dict[str, Rect]:
+    """The rectangle that each confined node, such as a caption, drew in, by the node's id."""
+    if (last := engine.last_frame) is None:
+        return {}
+    confined = {node_id: each for partial in last.plan.partial for node_id, each in partial.confined.items()}
+    return {name: rect for name, each in confined.items() if (rect := last.frame.seen_by(name).once(each.bounds))}
 
 
 def camera_id(engine: Engine) -> str | None:

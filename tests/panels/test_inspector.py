@@ -1,8 +1,7 @@
 import pytest
 from qtpy.QtCore import QLocale, QPoint, Qt
-from qtpy.QtGui import QColor
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QColorDialog
+from qtpy.QtWidgets import QApplication
 
 from frameloom.graph.formats.saving import dumps
 from frameloom.graph.nodes.node import NODE_TYPES
@@ -46,14 +45,31 @@ def test_escape_during_a_drag_is_no_step(editor):
     assert (field.value, editor.session.can_undo, editor.session.modified) == (0.3, False, False)
 
 
-@pytest.mark.parametrize(("key", "steps"), [(Qt.Key.Key_Return, 1), (Qt.Key.Key_Escape, 0)])
-def test_100_changes_in_the_colour_picker_are_one_step_or_none(adding, key, steps):
-    QTest.mouseClick(adding.window.inspector.fields["tint"].swatch, LEFT)
-    dialog = adding.window.findChild(QColorDialog)
-    for step in range(100):
-        dialog.setCurrentColor(QColor(255, 89 + step, 0))
-    assert adding.nodes["add"].node.tint == pytest.approx((1, 0.5, 0), abs=0.004)
-    QTest.keyClick(dialog, key)
+def colour_picker(editor):
+    field = editor.window.inspector.fields["tint"]
+    QTest.mouseClick(field.swatch, LEFT)
+    editor.qtbot.wait(10)
+    return field.picker
+
+
+def test_the_colour_picker_keeps_a_hue_that_is_chosen_for_white_and_takes_typed_codes(adding):
+    picker = colour_picker(adding)
+    assert picker.window() is adding.window
+    QTest.mouseClick(picker.strip, LEFT, pos=QPoint(round(picker.strip.width() / 3), 5))
+    drag(picker.square, QPoint(5, 5), QPoint(900, -50))
+    assert adding.nodes["add"].node.tint == pytest.approx((0, 1, 0), abs=0.01)
+    for typed in ("#FF8000", " ff8000", "lots"):
+        adding.fill(picker.code, typed)
+        assert adding.nodes["add"].node.tint == pytest.approx((1, 0.2159, 0), abs=1e-4)
+    assert ("not a colour" in adding.window.statusBar().currentMessage(), picker.code.text()) == (True, "#ff8000")
+
+
+@pytest.mark.parametrize("steps", [1, 0])
+def test_100_changes_in_the_colour_picker_are_one_step_or_none(adding, steps):
+    square = colour_picker(adding).square
+    drag(square, QPoint(5, 5), QPoint(square.width(), square.height() // 2), steps=100, release=bool(steps))
+    assert adding.nodes["add"].node.tint == pytest.approx((0.214, 0, 0), abs=0.004)
+    QTest.keyClick(square, Qt.Key.Key_Escape)
     assert adding.session.modified == adding.session.can_undo == bool(steps)
     adding.session.undo()
     assert (adding.nodes["add"].node.tint, adding.session.can_undo) == ((1, 1, 1), False)
@@ -140,7 +156,7 @@ def test_a_curve_and_a_gradient_are_edited_by_hand(open_editor):
     editor.qtbot.wait(10)
     plot = editor.window.inspector.fields["master"].plot
     drag(plot, plot.rect().center(), plot.rect().center() - QPoint(0, 30))
-    assert editor.nodes["curves"].node.master[1] == pytest.approx((0.5, 0.75), abs=0.02)
+    assert editor.nodes["curves"].node.master[1] == pytest.approx((0.5, 0.5 + 30 / plot.area.height()), abs=0.01)
     QTest.mouseClick(plot, RIGHT, pos=plot.handles()[1].toPoint())
     editor.session.undo()
     editor.session.undo()

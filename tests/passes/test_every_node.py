@@ -55,7 +55,7 @@ CONTEXT = {
     "scene.time_scale": {"source": "room"},
     "scene.showpieces": {"source": "room"},
     "overlay": {"data": LOGO},
-    "shape_mask": {"shape": "rectangle"},
+    "shape_mask": {"shape": "rectangle", "width": 0.02, "feather": 0.01},
     "qualifier": {"hue_width": 90, "sat_high": 0.7, "luma_low": 0.3, "luma_high": 0.6},
     "channel_mixer.keep_grey": {"red": [0.5, 0, 0]},
     "shape_mask.points": {"shape": "polygon"},
@@ -82,6 +82,7 @@ ALIKE_AT_BOTH_ENDS |= {"lights.culling"}  # which is what it promises; test_lamp
 ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis", "upscale.budget", "upscale.least"}
 ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read; see test_shader_history.py
 ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reproject.py sees which frames they let be held
+ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28

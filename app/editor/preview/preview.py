@@ -47,7 +47,7 @@ _REST_SECONDS = 0.25  # the time without movement after which the picture is ref
 _LARGEST_BOX = 3840, 2400
 _MAX_CRASHES_IN_A_ROW = 3
 _FLUID_TICK_MS, _BUSY_TICK_MS, _IDLE_TICK_MS = 1, 3, 250
-_NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "probe"}
+_NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "probe", "overview", "colors"}
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class Preview:
     def want(self, topic: Topic, about: object = None, *, wanted: bool = True) -> None:
         """Subscribes to a query topic or, with `wanted=False`, unsubscribes from it.
 
-        The answer appears in `found`. It is kept up to date, except that "pick" and "range" are answered once per call.
+        The answer appears in `found`. It is kept up to date, but "pick", "colors" and "range" are answered once.
         """
         self._wanted.pop(topic, None)
         self._wanted |= {topic: about} if wanted else {}

@@ -16,6 +16,7 @@ from ...gpu.timings import Timings
 from ...graph.document.model import Document
 from ...graph.faults import Fault
 from ...graph.nodes.ports import Socket
+from ...graph.nodes.redrawing import Rect
 from ...graph.nodes.sizes import Size
 from ...inspection.coarse_depth import CoarseDepth
 from ...inspection.view import Range, View
@@ -25,7 +26,19 @@ from ...runtime.temporal import AccumulationMode
 from ...scene.model import Viewpoint
 from .deltas import Delta
 
-Topic = Literal["pick", "probe", "range", "thumbnails", "scopes", "resources", "sources", "selection", "expected"]
+Topic = Literal[
+    "pick",
+    "probe",
+    "range",
+    "thumbnails",
+    "scopes",
+    "resources",
+    "sources",
+    "selection",
+    "expected",
+    "overview",
+    "colors",
+]
 Retime = Literal["nothing", "finish", "everything"]
 
 
@@ -73,7 +86,7 @@ class Query:
     """Asks the render process a question about the last frame that it rendered."""
 
     topic: Topic
-    about: Any = None  # a position in the picture, from 0 to 1, or the view whose value range is wanted
+    about: Any = None  # such as a position in the picture, from 0 to 1, or the view whose value range is wanted
 
 
 @dataclass(frozen=True)
@@ -109,6 +122,7 @@ class RenderedFrame:
     plugin_files: Mapping[str, object] = field(default_factory=dict)  # the plug-ins' WGSL files, with the versions read
     serial: int = 0  # the order's
     depth: CoarseDepth | None = None  # if the request was `with_depth`, and the frame has a camera and a depth
+    bounds: Mapping[str, Rect] = field(default_factory=dict)  # where each confined node drew, by its id
 
     @property
     def size(self) -> Size:

@@ -21,7 +21,7 @@ from ...inspection.scopes import scopes_of
 from ...inspection.view import NAN_COLOR, Range
 from ...media.alpha import Alpha
 from ...runtime.engine import DEFAULT_SIZE, Engine
-from ...runtime.queries import camera_id, camera_state, pick
+from ...runtime.queries import bounds_of, camera_id, camera_state, pick
 from ...runtime.source import rate_of, source_size, timeline_of
 from ...runtime.temporal import AccumulationMode
 from .counters import Counters
@@ -97,6 +97,7 @@ class RenderServer:
             is_transparent=plan.result.alpha is not Alpha.OPAQUE,
             range=shown_range,
             findings=tuple(findings),
+            bounds=bounds_of(engine),
         )
         self.warmer.follow(request.document)
         is_moving = request.mode is AccumulationMode.FLOW
@@ -125,6 +126,13 @@ class RenderServer:
             case "range":
                 tap = inspector.tap(query.about.source)
                 return tap and inspector.fitted_range(tap, query.about.channel)
+            case "overview":
+                tap = inspector.arriving_at(query.about)
+                return tap and inspector.overview(tap)
+            case "colors":
+                sink, places = query.about
+                tap = inspector.arriving_at(sink)
+                return query.about, tap and inspector.colors_at(tap, places)
             case "thumbnails":
                 return inspector.thumbnails()
             case "scopes":

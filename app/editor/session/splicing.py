@@ -39,24 +39,25 @@ def following(document: Document, node_id: str, before: str) -> Document | None:
 
 
 def fed(document: Document, source: Socket, sink: Socket) -> Document:
-    """Wires `source` to `sink` on a new node, and connects that node's other inputs from the nodes upstream.
+    """Wires `source` to `sink` on a new node, and connects that node's other inputs from the nodes upstream."""
+    return with_inputs_found(document.with_wire(source, sink), source.node, sink.node)
+
+
+def with_inputs_found(document: Document, start: str, node_id: str) -> Document:
+    """Connects a new node's unwired inputs from the node `start` and those upstream of it.
 
     Depth and normal come from the input node, and each other required input from the nearest port of its name.
     """
-    node_type = document.nodes[sink.node].node_type
-    document = document.with_wire(source, sink)
-    input_nodes = set(document.ids_of(Role.INPUT)) & document.upstream([source.node])
-    for name, port in node_type.inputs.items() if node_type else ():
-        if name == sink.port:
+    entry = document.nodes[node_id]
+    input_nodes = set(document.ids_of(Role.INPUT)) & document.upstream([start])
+    for name, port in entry.node_type.inputs.items() if entry.node_type else ():
+        sink = Socket(node_id, name)
+        if name in entry.inputs:
             continue
-        if (
-            input_nodes
-            and name in ("depth", "normal")
-            and document.kind_at(Socket(sink.node, name), is_input=True) is not ANY
-        ):
-            document = document.with_wire(Socket(min(input_nodes), name), Socket(sink.node, name))
-        elif not port.optional and (found := _nearest(document, source.node, port)):
-            document = document.with_wire(found, Socket(sink.node, name))
+        if input_nodes and name in ("depth", "normal") and document.kind_at(sink, is_input=True) is not ANY:
+            document = document.with_wire(Socket(min(input_nodes), name), sink)
+        elif not port.optional and (found := _nearest(document, start, port)):
+            document = document.with_wire(found, sink)
     return document
 
 

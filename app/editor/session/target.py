@@ -53,6 +53,11 @@ class Target:
         return ""
 
     @property
+    def why_inactive(self) -> str:
+        """A sentence on why the parameter has no effect at the node's present values, or nothing if it has one."""
+        return self._node.inactive().get(self.name, "")
+
+    @property
     def _node(self) -> Node:
         node = self.session.document.nodes[self.node_id].node
         assert node is not None
@@ -79,6 +84,14 @@ class Target:
         """Sets the value, as one undo step."""
         self.preview(value)
         self.session.commit()
+
+    def remove_row(self, index: int) -> None:
+        """Removes one row of a list parameter, unless it would then have too few."""
+        rows, spec = self._whole, self.spec
+        if len(rows) > spec.fewest:
+            self.set(rows[:index] + rows[index + 1 :])
+        else:
+            self.on_refused(f"{self.name} needs at least {spec.fewest} {spec.kind}.")
 
     def reset(self) -> None:
         """Removes the parameter's keyframes and restores its default."""

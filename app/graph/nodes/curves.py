@@ -9,9 +9,9 @@ from ...scene.model import Floats
 Points = tuple[tuple[float, float], ...]
 
 
-def evaluate_around(points: Points, at: Floats) -> Floats:
-    """Evaluates a curve that repeats with a period of 1, such as one over hue."""
-    return evaluate(tuple((x % 1 + turn, y) for turn in range(-2, 3) for x, y in points), at % 1)
+def evaluate_over_hue(points: Points, at: Floats) -> Floats:
+    """Evaluates a curve whose x is in degrees, and so repeats after 360."""
+    return evaluate(tuple((x % 360 + 360 * turn, y) for turn in range(-2, 3) for x, y in points), at % 360)
 
 
 def evaluate(points: Points, at: Floats) -> Floats:

@@ -70,6 +70,11 @@ class Param:
         """The parameter's type as a uniform, or None if it is not passed to shaders."""
         return None if self.structural else _WGSL_TYPES.get(self.kind)
 
+    @property
+    def across(self) -> Param:
+        """For a list of points, the declaration of each point's x."""
+        return replace(self, range=(-360, 360), slider=(0, 360), unit="°") if self.axis == "hue" else self
+
     def cheaper_than(self, value: Any) -> tuple[Any, ...]:
         """The values of `quality` that cost less than this one, from the best to the cheapest.
 
@@ -121,7 +126,7 @@ class Param:
             return tuple(replace(self, kind="color").parse(row) for row in rows)
         if not all(isinstance(row, list | tuple) and len(row) == 2 for row in rows):
             raise ValueError(f"expected {self._expected()}, found {quoted(rows)}.")
-        return tuple((self.parse_number(x), self.parse_number(y)) for x, y in rows)
+        return tuple((self.across.parse_number(x), self.parse_number(y)) for x, y in rows)
 
     def parse_number(self, written: object) -> float:
         """Validates one number against the parameter's kind and range. Raises ValueError, as `parse` does."""
@@ -214,13 +219,13 @@ def curve(*, doc: str) -> Any:
     return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2, axis="tone")
 
 
-def hue_curve(*, doc: str) -> Any:
-    """Declares a curve over hue, which runs from red at 0 round to red at 1. A height of 0.5 changes nothing.
+def hue_curve(*, range: tuple[float, float], doc: str, unit: str = "") -> Any:
+    """Declares a curve over hue, as points of degrees from red and a value. The middle of `range` changes nothing.
 
     The default is flat, with a point every 30 degrees, so that dragging one changes only the hues near it.
     """
-    flat = tuple((round(step / 12, 4), 0.5) for step in range(12))
-    return Param("points", flat, doc, range=(0, 1), fewest=1, axis="hue")
+    flat = tuple((hue, sum(range) / 2) for hue in np.arange(0.0, 360, 30).tolist())
+    return Param("points", flat, doc, range, unit=unit, fewest=1, axis="hue")
 
 
 def vertices(*default: tuple[float, float], doc: str) -> Any:

@@ -8,6 +8,7 @@ from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QAction
 
 from ...editor.layout.placement import HEADER, shapes_of
+from ...editor.session import masks
 from ...editor.session.splicing import following, inserted
 from ...graph.document.model import Document
 from ..actions import make_action
@@ -58,10 +59,12 @@ class Editing:
         """Splices a node that was added at `point` into a wire there or else after the selected node, where it fits."""
         view = view if self.canvas.diagram.node_at(point) else self.spliced(view, node_id)
         selection = self.canvas.selection
-        if view.nodes[node_id].inputs or len(selection) != 1:
+        if view.nodes[node_id].inputs:
             return view
+        if len(selection) != 1:
+            return masks.wired_beside(view, node_id, None) or view
         beside = view.with_positions({node_id: view.positions[selection[0]]})
-        return following(beside, node_id, selection[0]) or view
+        return masks.wired_beside(view, node_id, selection[0]) or following(beside, node_id, selection[0]) or view
 
     def ask_name(self, name: str, place: QRectF, named: Callable[[str], None]) -> None:
         """Opens an inline editor over a place in the diagram, and passes what is typed there to `named`."""

@@ -74,6 +74,10 @@ class Caption(QWidget):
         self.key.clicked.connect(target.toggle_key)
         self.reset.clicked.connect(target.reset)
 
+    def hide_name(self) -> None:
+        """Leaves only the buttons, for a parameter that the widgets around it name."""
+        self._name.hide()
+
     def refresh(self) -> None:
         target = self._target
         state = bool(target.track.keys), target.track.key_at(target.session.time) is not None

@@ -1,4 +1,4 @@
-"""The inspector's widgets for numbers, colours, switches, choices, names and files."""
+"""The inspector's widgets for numbers, switches, choices, names and files."""
 
 from __future__ import annotations
 
@@ -8,26 +8,29 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qtpy.QtGui import QColor, QPalette
-from qtpy.QtWidgets import QColorDialog, QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
+from qtpy.QtGui import QColor
+from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
 
 from ...editor.session.target import Target
-from ...media.color import linear_to_srgb, srgb_to_linear
+from ...media.color import linear_to_srgb
 from ...media.footage import FOOTAGE_SUFFIXES
 from .. import theme
 from ..actions import literal
 from ..dialogs import ask_for_file, ask_for_sequence
 from ..number_field import NumberField
+from ..viewport.eyedropper import Eyedropper
 
 
 class Field(QWidget):
     """The base of the widgets that edit one parameter, through its `Target`."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, eyedropper: Eyedropper) -> None:
         super().__init__()
         self.target = target
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
+        self.eyedropper = eyedropper
+        self.row = QHBoxLayout()
+        self.column = theme.stack(self, self.row)  # for whatever goes beneath the row
+        self._inactive = ""
         self.row.setSpacing(2)
         self.build()
 
@@ -39,16 +42,25 @@ class Field(QWidget):
         """Displays a value without editing the document."""
         raise NotImplementedError
 
+    def show_inactive(self, why: str) -> None:
+        """Dims the field and says why in its tooltip, or with "" undoes that."""
+        if why != self._inactive:
+            tip = self.toolTip().removesuffix(theme.tooltip(self._inactive))
+            self._inactive = why
+            self.setDisabled(bool(why))
+            self.setToolTip(tip + theme.tooltip(why))
+
 
 class Numbers(Field):
     """Edits one number, or the components of a point or a vector."""
 
     def build(self) -> None:
         target, count = self.target, {"float": 1, "int": 1, "vec2": 2, "points": 2}.get(self.target.spec.kind, 3)
-        self.numbers = [NumberField(target.spec, show_unit=count == 1) for _ in range(count)]
+        specs = [target.spec.across, *[target.spec] * (count - 1)]
+        self.numbers = [NumberField(spec, show_unit=count == 1 or spec.axis is not None) for spec in specs]
         for index, number in enumerate(self.numbers):
-            number.dragged.connect(partial(self._change, target.preview, index))
-            number.entered.connect(partial(self._change, target.set, index))
+            number.dragged.connect(partial(self._change, Target.preview, index))
+            number.entered.connect(partial(self._change, Target.set, index))
             number.released.connect(target.session.commit)
             number.cancelled.connect(target.session.cancel)
             number.refused.connect(lambda cause: target.on_refused(f"{target.name}: {cause}"))
@@ -59,37 +71,9 @@ class Numbers(Field):
         for number, component in zip(self.numbers, value if isinstance(value, tuple) else [value], strict=True):
             number.show_value(component)
 
-    def _change(self, send: Callable[[Any], None], index: int, number: float) -> None:
+    def _change(self, send: Callable[[Target, Any], None], index: int, number: float) -> None:
         values = tuple(number if place == index else field.value for place, field in enumerate(self.numbers))
-        send(values if len(values) > 1 else number)
-
-
-class Color(Numbers):
-    """Edits a colour as three linear RGB numbers, with a swatch that opens a colour picker."""
-
-    def build(self) -> None:
-        self.swatch = QPushButton()
-        self.swatch.setFixedWidth(22)
-        self.swatch.clicked.connect(self.pick)
-        self.row.addWidget(self.swatch)
-        super().build()
-
-    def show_value(self, value: Any) -> None:
-        super().show_value(value)
-        theme.tint(self.swatch, QPalette.ColorRole.Button, as_qt_color(value))
-
-    def pick(self) -> None:
-        """Opens the colour picker, whose changes are previewed until it is accepted or cancelled."""
-        dialog = QColorDialog(as_qt_color(self.target.value), self)
-        dialog.currentColorChanged.connect(self._preview)
-        dialog.accepted.connect(self.target.session.commit)
-        dialog.rejected.connect(self.target.session.cancel)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
-
-    def _preview(self, color: QColor) -> None:
-        encoded = np.array([color.redF(), color.greenF(), color.blueF()])
-        self.target.preview(tuple(srgb_to_linear(encoded).round(4).tolist()))
+        send(self.target, values if len(values) > 1 else number)
 
 
 def as_qt_color(linear: tuple[float, float, float]) -> QColor:

@@ -1,34 +1,34 @@
-"""The inspector's widget for a list of colours or of curve points."""
+"""The inspector's widget for a list of colours or of a polygon's corners."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from qtpy.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
-from ...graph.nodes.curves import evaluate
 from ...graph.nodes.params import MAX_ROWS
-from .fields import Color, Field, Numbers
-from .plots import CurvePlot, GradientPlot
+from .color_field import Color
+from .fields import Field, Numbers
+from .plots import GradientPlot
 
 
 class Rows(Field):
-    """Edits a list parameter with a gradient or curve plot, and one row of numbers for each item."""
+    """Edits a list parameter with one row of numbers for each item, and a list of colours also as a gradient."""
 
     def build(self) -> None:
         self.rows: list[Numbers] = []
         self._column = QVBoxLayout()
         self._column.setSpacing(2)
-        is_curve = self.target.spec.kind == "points"
-        self.plot = (CurvePlot if is_curve else GradientPlot)(self.target)
-        self.plot.clicked.connect(self._pick)
-        self.add = _button("Add a point" if is_curve else "Add a colour", self)
+        self._is_gradient = self.target.spec.kind == "colors"
+        self.add = _button("Add a colour" if self._is_gradient else "Add a corner", self)
         self.add.clicked.connect(self._add)
-        self._column.addWidget(self.plot)
+        if self._is_gradient:
+            self.plot = GradientPlot(self.target)
+            self.plot.clicked.connect(self._pick)
+            self._column.addWidget(self.plot)
         self._column.addWidget(self.add)
         self.row.addLayout(self._column)
 
@@ -38,32 +38,28 @@ class Rows(Field):
             self.rows[-1].hide()
             self.rows.pop().deleteLater()
         for index in range(len(self.rows), len(value)):
-            is_color = spec.kind == "colors"
-            row = (Color if is_color else Numbers)(
-                self.target.part(index, replace(spec, kind="color") if is_color else spec)
-            )
+            part = self.target.part(index, replace(spec, kind="color") if self._is_gradient else spec)
+            row = (Color if self._is_gradient else Numbers)(part, self.eyedropper)
             remove = _button("×", row)
             remove.clicked.connect(partial(self._remove, index))
             row.row.addWidget(remove)
-            self._column.insertWidget(index + 1, row)
+            self._column.insertWidget(index + self._is_gradient, row)
             self.rows.append(row)
         for row, member in zip(self.rows, value, strict=True):
             row.show_value(member)
         self.add.setEnabled(len(value) < MAX_ROWS)
-        self.plot.update()
+        self.update()
 
     def _add(self) -> None:
-        """Adds a copy of the last colour, or a point on the curve in the middle of its widest gap."""
+        """Adds a copy of the last colour, or a corner between the last and the first."""
         rows = self.target.value
-        if self.target.spec.kind == "colors":
+        if self._is_gradient:
             self.target.set((*rows, rows[-1] if rows else (0.5, 0.5, 0.5)))
             return
-        low, high = max(pairwise(sorted(x for x, _ in rows)), key=lambda ends: ends[1] - ends[0])
-        x = round((low + high) / 2, 3)
-        self.target.set(tuple(sorted([*rows, (x, round(float(evaluate(rows, np.array([x]))[0]), 3))])))
+        self.target.set((*rows, tuple(np.mean([rows[0], rows[-1]], axis=0).round(4).tolist())))
 
     def _remove(self, index: int, *_: object) -> None:
-        self.plot.remove(index)
+        self.target.remove_row(index)
 
     def _pick(self, index: int) -> None:
         if isinstance(row := self.rows[index], Color):

@@ -20,20 +20,28 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
+from ...editor.preview.preview import Preview
 from ...editor.session.session import Session
 from ...editor.session.target import Target
 from ...graph.document.entry import Entry
 from ...graph.document.model import Document
 from ...graph.faults import Fault
+from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.wiring import SOURCE
 from .. import theme
 from ..actions import literal
+from ..viewport.eyedropper import Eyedropper
 from .caption import Caption
-from .fields import Choice, Color, Field, File, Line, Numbers, Switch
+from .color_field import Color
+from .curve_editor import Curve, CurveTabs
+from .fields import Choice, Field, File, Line, Numbers, Switch
 from .list_fields import Rows
+from .masking import MaskRow
+from .picking import NodePicker, PickButton
 from .publishing import open_menu
 from .text_fields import Code, Declarations
+from .wheel_field import Wheel, wheel_grid
 
 _FIELDS: dict[str, type[Field]] = {
     "color": Color,
@@ -65,14 +73,24 @@ class Inspector(QScrollArea):
     action_wanted = Signal(str, str)  # the name of one of a node's actions, and the node's id
     code_panel_wanted = Signal()
 
-    def __init__(self, session: Session, group_actions: Callable[[str], Sequence[QAction]]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        preview: Preview,
+        eyedropper: Eyedropper,
+        group_actions: Callable[[str], Sequence[QAction]],
+    ) -> None:
         """`group_actions` gives the actions to offer as buttons while a group, given by its id, is selected."""
         super().__init__()
         self._group_actions = group_actions
         self.fields: dict[str, Field] = {}
         self.captions: dict[str, Caption] = {}
         self.bypass: QCheckBox | None = None
+        self.curves: CurveTabs | None = None
+        self.masks: MaskRow | None = None
         self._session = session
+        self._preview = preview
+        self._eyedropper = eyedropper
         self._built_for: tuple[object, ...] | None = None
         self._drafts: dict[Socket, tuple[object, str]] = {}  # for a table whose text was refused: its value, that text
         self._notes = theme.label()
@@ -99,6 +117,11 @@ class Inspector(QScrollArea):
         if wanted != self._built_for:
             self._built_for = wanted
             self._rebuild(node_id, entry, stray_keys)
+            sink = self.curves and self.curves.sink
+            self._preview.want("overview", wanted=False)
+            self._preview.want("overview", sink, wanted=bool(sink))
+        if self.masks:
+            self.masks.refresh()
         self.show_values()
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
@@ -109,7 +132,20 @@ class Inspector(QScrollArea):
         """Updates the fields' values without rebuilding the form."""
         for name, field in self.fields.items():
             field.show_value(field.target.value)
+            field.show_inactive(field.target.why_inactive)
             self.captions[name].refresh()
+            if isinstance(field, Rows):  # too tall to be left in sight while it has no effect
+                for widget in (field, self.captions[name]):
+                    widget.setHidden(bool(field.target.why_inactive))
+        if self.curves:
+            self.curves.show_changes()
+
+    def show_picture(self) -> None:
+        """Updates what depends on the viewport's picture: the curves' histogram, and whether a matte is shown."""
+        if self.curves:
+            self.curves.show_colors(self._preview.found("overview"))
+        if self.masks:
+            self.masks.show_view()
 
     def show_reports(self, states: Mapping[str, str], options: Mapping[Socket, Sequence[str]]) -> None:
         """Shows the status text that the renderer reported for the node, and the names that its fields can take."""
@@ -162,7 +198,9 @@ class Inspector(QScrollArea):
         form.setVerticalSpacing(5)
         form.setHorizontalSpacing(2)
         form.setContentsMargins(6, 6, 6, 6)
-        self.fields, self.bypass, self._notes = {}, None, _paragraph("")
+        if self.masks:
+            self.masks.leave()
+        self.fields, self.bypass, self.curves, self.masks, self._notes = {}, None, None, None, _paragraph("")
         self.state, self.captions, self.buttons = _paragraph(""), {}, {}
         if node_id is None or entry is None:
             self.state.setParent(page)
@@ -181,6 +219,7 @@ class Inspector(QScrollArea):
                 self.buttons[action] = QPushButton(action.capitalize())
                 self.buttons[action].clicked.connect(partial(self._start, action, node_id))
                 form.addRow(self.buttons[action])
+            self._add_tools(form, node_id, entry)
             self._add_fields(form, node_id, entry)
             if entry.group and self._session.selection:
                 self._add_group_buttons(form, node_id)
@@ -196,21 +235,53 @@ class Inspector(QScrollArea):
             old.deleteLater()  # deferred, as one of the old page's buttons may have triggered this rebuild
         self.setWidget(page)
 
+    def _add_tools(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
+        """Adds the buttons of the node's eyedroppers, and those for its mask."""
+        if entry.node is None:
+            return
+        for label, hint in entry.node.eyedroppers.items():
+            picker = NodePicker(self._session, node_id, label, self.refused.emit)
+            self.buttons[label] = PickButton(self._eyedropper, node_id, hint, picker, label)
+        if pickers := [self.buttons[label] for label in entry.node.eyedroppers]:
+            form.addRow(theme.line_of(*pickers, margins=(0, 0, 0, 0)))
+        if entry.node.masked_by:
+            self.masks = MaskRow(self._session, self._preview, node_id, self.refused.emit)
+            self.masks.mask_added.connect(self._start_picking)
+            form.addRow(self.masks)
+
+    def _start_picking(self) -> None:
+        """Takes up the selected node's first eyedropper, if it has one."""
+        for button in [each for each in self.buttons.values() if isinstance(each, PickButton)][:1]:
+            button.click()
+
+    def _add_field(self, node_id: str, entry: Entry, name: str, spec: Param) -> None:
+        target = Target(self._session, node_id, name, spec, self.refused.emit)
+        kind = Line if spec.is_line else Curve if spec.axis else Wheel if spec.master else _FIELDS.get(spec.kind)
+        field = self.fields[name] = (kind or Numbers)(target, self._eyedropper)
+        if isinstance(field, Code):
+            field.panel_wanted.connect(self.code_panel_wanted)
+        caption = self.captions[name] = Caption(target)
+        limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
+        limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
+        for widget in (caption, field):
+            widget.setToolTip(theme.tooltip(spec.doc + limits))
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(partial(self._open_menu, widget, target))
+        field.setDisabled(bool(entry.group and name == SOURCE and self._session.document.link_around(node_id)))
+
     def _add_fields(self, form: QFormLayout, node_id: str, entry: Entry) -> None:
-        document = self._session.document
-        for name, spec in entry.node_type.params.items() if entry.node_type else ():
-            target = Target(self._session, node_id, name, spec, self.refused.emit)
-            self.fields[name] = (Line if spec.is_line else _FIELDS.get(spec.kind, Numbers))(target)
-            if isinstance(field := self.fields[name], Code):
-                field.panel_wanted.connect(self.code_panel_wanted)
-            caption = self.captions[name] = Caption(target)
-            limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
-            limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
-            for widget in (caption, self.fields[name]):
-                widget.setToolTip(theme.tooltip(spec.doc + limits))
-                widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-                widget.customContextMenuRequested.connect(partial(self._open_menu, widget, target))
-            self.fields[name].setDisabled(bool(entry.group and name == SOURCE and document.link_around(node_id)))
+        document, params = self._session.document, entry.node_type.params if entry.node_type else {}
+        for name, spec in params.items():
+            self._add_field(node_id, entry, name, spec)
+        curves = {name: field for name, field in self.fields.items() if isinstance(field, Curve)}
+        wheels = {name: spec.master for name, spec in params.items() if spec.master}
+        if curves:
+            self.curves = CurveTabs(curves, self.captions)
+            form.addRow(self.curves)
+        if wheels:
+            form.addRow(wheel_grid(wheels, self.fields, self.captions))
+        for name in (name for name in params if name not in (*curves, *wheels, *wheels.values())):
+            spec, caption = params[name], self.captions[name]
             is_tall = spec.kind in ("colors", "points", "text", "table") and not spec.is_line
             if is_tall or (len(name) > _LONGEST_BESIDE and spec.kind != "bool"):
                 form.addRow(caption)

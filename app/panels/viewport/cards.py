@@ -122,6 +122,15 @@ def paint_divider(painter: QPainter, bounds: QRectF, x: float, has_grip: bool) -
         painter.drawRoundedRect(QRectF(x - 4, bounds.center().y() - 16, 8, 32), 4, 4)
 
 
+def paint_hint(painter: QPainter, area: QRectF, text: str) -> None:
+    """Paints an instruction at the top of the picture."""
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+    place = painter.boundingRect(area.adjusted(_PADDING, _PADDING / 2, -_PADDING, 0), flags, text)
+    _paint_card(painter, place.adjusted(-_PADDING, -_PADDING / 2, _PADDING, _PADDING / 2))
+    painter.setPen(QColor(theme.TEXT))
+    painter.drawText(place, flags, text)
+
+
 def paint_crosshair(painter: QPainter, at: QPointF) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)

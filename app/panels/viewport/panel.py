@@ -14,7 +14,7 @@ from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
 from ...inspection.view import CHANNELS, OVERLAYS, View
 from .. import theme
-from ..actions import Choices, button_for, make_action
+from ..actions import Choices, button_for, make_action, make_toggle
 from ..number_field import NumberField
 from .picture import ZOOMS, Picture
 from .transport import Transport
@@ -50,6 +50,7 @@ class Viewport(QWidget):
         )
         self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
         self.reset = action("Reset &Camera", lambda: session.apply(with_scene_camera(session.document)), "Ctrl+Home")
+        self.handles = make_toggle(self, "Show Ha&ndles", self._show_handles, "Ctrl+Shift+H", on=True)
         self.transport = Transport(session, preview, self.reset)
         column = theme.stack(self, self._build_view_bar(), self.picture, self.transport)
         column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
@@ -71,6 +72,10 @@ class Viewport(QWidget):
         for field, end in zip(self.range, view.range or (last_frame.range if last_frame else (0, 1)), strict=True):
             field.show_value(end)
         self.plain.setEnabled(view != View())
+
+    def _show_handles(self, shown: bool) -> None:
+        self.picture.handles.are_shown = shown
+        self.picture.refresh()
 
     def _build_choices(self) -> None:
         preview = self._preview

@@ -26,6 +26,9 @@ from ...inspection.frame_inspector import Pixels
 from ...scene.model import Viewpoint
 from .. import theme
 from . import cards
+from .eyedropper import Eyedropper
+from .handles import Handles
+from .tool import Placing, Tool
 
 ZOOMS = (1, 2, 4, 8, 16)  # screen pixels per picture pixel
 
@@ -37,7 +40,10 @@ _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
 
 
 class Picture(QWidget):
-    """Displays the picture, alone or in an A/B comparison. The mouse moves the camera, pans, zooms and picks."""
+    """Displays the picture, alone or in an A/B comparison. The mouse moves the camera, pans, zooms and picks.
+
+    A press goes to the eyedropper or to the selected node's handles first, if one of them takes it.
+    """
 
     pointed = Signal(object)  # the pointer's position in the picture, from 0 to 1
     clicked = Signal()
@@ -49,6 +55,10 @@ class Picture(QWidget):
         self.wipe = 0.5  # the divider's position, from 0 to 1, with A to its left
         self.side_by_side = False
         self.crosshair: tuple[float, float] | None = None
+        self.eyedropper = Eyedropper(session, preview)
+        self.handles = Handles(session, preview)
+        self._tools: tuple[Tool, ...] = self.eyedropper, self.handles
+        self._tool: Tool | None = None  # the one that took the press in progress
         self._session = session
         self._preview = preview
         self._pictures: object = None  # keeps alive the memory that `images` point into
@@ -62,6 +72,7 @@ class Picture(QWidget):
         self._wheel_turn = 0.0
         self._wheel_timer = QTimer(self, singleShot=True, interval=_WHEEL_REST_MS)
         self._wheel_timer.timeout.connect(session.commit)
+        self.eyedropper.changed.connect(self._eyedropper_changed)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -70,7 +81,8 @@ class Picture(QWidget):
     def refresh(self) -> None:
         preview = self._preview
         preview.pacer.refresh_rate = self.screen().refreshRate()
-        overlaid = preview.faults, preview.found("pick"), preview.progress
+        self.eyedropper.refresh()
+        overlaid = preview.faults, preview.found("pick"), preview.progress, self.handles.state()
         if (pictures := self._instead or preview.pictures) is not self._pictures:
             self.images, self._pictures, self._reduced = [*map(theme.image_of, pictures)], pictures, {}
         elif overlaid == self._overlaid:
@@ -126,6 +138,10 @@ class Picture(QWidget):
                 painter,
                 place.topLeft() + QPointF(self.crosshair[0] * place.width(), self.crosshair[1] * place.height()),
             )
+        if self.images:
+            (self.eyedropper if self.eyedropper.hint else self.handles).paint(painter, self._placing())
+        if self.eyedropper.hint:
+            cards.paint_hint(painter, area, self.eyedropper.hint)
         cards.paint_legend(
             painter, area, preview.showing.view.overlay, preview.last_frame.findings if preview.last_frame else ()
         )
@@ -150,14 +166,23 @@ class Picture(QWidget):
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._tool:
+            return
+        if self.images and (self.eyedropper.hint or not self._is_on_wipe(event.position())):
+            self._tool = next((tool for tool in self._tools if tool.press(event, self._placing())), None)
+            if self._tool:
+                return
         self._pointer, is_left = event.position(), event.button() == _Button.LeftButton
         self._wiping = is_left and self._is_on_wipe(event.position())
         self._click = self._pointer if is_left and not self._wiping else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position()
-        if self._pointer is None:
-            self.setCursor(Qt.CursorShape.SplitHCursor if self._is_on_wipe(at) else Qt.CursorShape.ArrowCursor)
+        if self._tool:
+            self._tool.move(event, self._placing())
+            self.update()
+        elif self._pointer is None:
+            self.setCursor(self._cursor_at(at))
             if place := self._within(at):
                 self.pointed.emit(place)
         elif self._click is None or (at - self._click).manhattanLength() >= _CLICK_PIXELS:
@@ -165,7 +190,11 @@ class Picture(QWidget):
             self._drag(event, moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._pointer is not None:
+        if self._tool:
+            tool, self._tool = self._tool, None
+            tool.release()
+            self.update()
+        elif self._pointer is not None:
             self._pointer = None
             self._session.commit()
             if self._click is not None:
@@ -174,7 +203,10 @@ class Picture(QWidget):
                 self.clicked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self._pointer is not None:
+        if event.key() == Qt.Key.Key_Escape and (self._tool or self.eyedropper.hint):
+            tool, self._tool = self._tool or self.eyedropper, None
+            tool.cancel()
+        elif event.key() == Qt.Key.Key_Escape and self._pointer is not None:
             self._pointer = None
             self._session.cancel()
         elif event.key() == Qt.Key.Key_Escape and self._preview.found("pick"):
@@ -184,6 +216,22 @@ class Picture(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(1.12 ** (event.angleDelta().y() / 120), event)
+
+    def _placing(self) -> Placing:
+        return Placing(self.place_of(0), self._cell_of(0))
+
+    def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        if self._is_on_wipe(point) and not self.eyedropper.hint:
+            return Qt.CursorShape.SplitHCursor
+        cursors = (tool.cursor_at(point, self._placing()) for tool in self._tools if self.images)
+        return next((cursor for cursor in cursors if cursor is not None), Qt.CursorShape.ArrowCursor)
+
+    def _eyedropper_changed(self) -> None:
+        if self.eyedropper.hint:
+            self.setFocus()  # so that Escape ends it
+        else:
+            self.unsetCursor()
+        self.update()
 
     def _paint_image(self, painter: QPainter, index: int) -> None:
         image, place = self.images[index], self.place_of(index)

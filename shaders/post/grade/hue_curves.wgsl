@@ -10,11 +10,11 @@ fn hue_curves(color: vec3f, pixel: Pixel, params: HueCurvesParams, samples: text
     let position = before.hue * HUE_CURVES_STEPS;
     let below = u32(min(position, HUE_CURVES_STEPS - 1.0));
     let heights = mix(entry_of(samples, below).xyz, entry_of(samples, below + 1u).xyz, position - f32(below));
-    let turned = encoded_from_hsv(HsvColor(before.hue + heights.x - 0.5 + params.shift / 360.0, before.chroma, before.value));
+    let turned = encoded_from_hsv(HsvColor(before.hue + (heights.x + params.shift) / 360.0, before.chroma, before.value));
 
     // Saturation turns about luma, and rises only until a channel reaches 0, so that the hue holds.
     let luma = luma_of(turned);
     let most = max(luma / max(luma - before.value + before.chroma, 1e-9), 1.0);
-    let vivid = mix(vec3f(luma), turned, min(2.0 * heights.y, most));
-    return linear_from_srgb(vivid * mix(1.0, 2.0 * heights.z, hsv_saturation(before)));
+    let vivid = mix(vec3f(luma), turned, min(heights.y, most));
+    return linear_from_srgb(vivid * mix(1.0, heights.z, hsv_saturation(before)));
 }

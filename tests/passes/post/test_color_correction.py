@@ -93,7 +93,7 @@ def test_a_hue_shift_matches_colorsys():
 
 
 def test_raising_the_red_point_turns_red_to_orange_and_nothing_else():
-    points = [[x, 0.5 + 30 / 360 * (x == 0)] for x, _ in node("hue_curves").hue]
+    points = [[x, 30 * (x == 0)] for x, _ in node("hue_curves").hue]
     assert np.allclose(encode(through("hue_curves", flat((1, 0, 0)), {"hue": points})), (255, 127.5, 0), atol=0.5)
     changed = np.abs(encode(through("hue_curves", COLORS, {"hue": points})) - encode(COLORS)).max(axis=2) > 0.5
     from_red = 360 * np.minimum(HSV[..., 0], 1 - HSV[..., 0])
@@ -103,13 +103,13 @@ def test_raising_the_red_point_turns_red_to_orange_and_nothing_else():
 
 def test_hue_against_saturation_keeps_luma_and_hue_and_hue_against_luma_spares_greys():
     x = encode(COLORS)
-    paler = encode(through("hue_curves", COLORS, {"saturation": [[0.3, 0.25]]}))
+    paler = encode(through("hue_curves", COLORS, {"saturation": [[100, 0.5]]}))
     assert np.abs(paler - (x + (x @ LUMA)[..., None]) / 2).max() < 0.5
-    richer = through("hue_curves", 0.3 * COLORS, {"saturation": [[0.3, 1]]})
+    richer = through("hue_curves", 0.3 * COLORS, {"saturation": [[100, 2]]})
     assert richer.min() > -1e-6
-    darker = encode(through("hue_curves", COLORS, {"luma": [[0.3, 0.25]]}))
+    darker = encode(through("hue_curves", COLORS, {"luma": [[100, 0.5]]}))
     assert np.abs(darker - x * (1 - HSV[..., 1:2] / 2))[HSV[..., 2] > 0.04].max() < 0.5
-    everything = {"hue": [[0, 0.9]], "saturation": [[0, 1]], "luma": [[0, 0]]}
+    everything = {"hue": [[0, 150]], "saturation": [[0, 2]], "luma": [[0, 0]]}
     assert np.allclose(through("hue_curves", 4 * GREYS, everything), 4 * GREYS, rtol=2e-3)
 
 

@@ -17,10 +17,7 @@ _GREY = 0.08  # the saturation below which hue is mostly noise
 
 
 class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
-    """An HSL qualifier, or colour key: a mask that selects a range of hue, saturation and luma.
-
-    They are measured on sRGB-encoded values, with hue and saturation as in HSV.
-    """
+    """An HSL qualifier, or colour key: a mask that selects a range of hue, saturation and luma."""
 
     color_only = True
     eyedroppers: ClassVar[Mapping[str, str]] = {

@@ -19,10 +19,7 @@ _USED_BY = {
 
 
 class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
-    """A mask in the shape of an ellipse, a rectangle, a gradient or a polygon: a power window.
-
-    Drag its handles in the viewport. Its sizes are fractions of the picture's height.
-    """
+    """A mask: an ellipse, a rectangle, a gradient or a polygon (a power window), to drag in the viewport."""
 
     shape: str = choice(
         "ellipse", "rectangle", "gradient", "polygon",
@@ -43,8 +40,20 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         doc="The shape's vertical position, from 0 at the picture's top edge to 1 at its bottom.",
         handle="y",
     )
-    width: float = param(0.6, range=(0, 8), slider=(0, 2), doc="The width of the selected area.", handle="width")
-    height: float = param(0.4, range=(0, 8), slider=(0, 2), doc="The height of the selected area.", handle="height")
+    width: float = param(
+        0.6,
+        range=(0, 8),
+        slider=(0, 2),
+        doc="The shape's width, as a fraction of the picture's height.",
+        handle="width",
+    )
+    height: float = param(
+        0.4,
+        range=(0, 8),
+        slider=(0, 2),
+        doc="The shape's height, as a fraction of the picture's height.",
+        handle="height",
+    )
     rotation: float = param(
         0.0, range=(-3600, 3600), slider=(-180, 180), unit="°", doc="The shape's rotation, clockwise.", handle="angle"
     )
@@ -52,7 +61,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         0.2,
         range=(0, 4),
         slider=(0, 1),
-        doc="The distance over which the mask fades out beyond the shape's edge.",
+        doc="The distance over which the mask fades out beyond the shape's edge, in the same units.",
         handle="feather",
     )
     roundness: float = param(0.0, range=(0, 1), doc="How round a rectangle's corners are. At 1 they meet.")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ....graph.nodes.curves import Points, evaluate_around
+from ....graph.nodes.curves import Points, evaluate_over_hue
 from ....graph.nodes.params import hue_curve
 from ....scene.model import Floats
 from ....sdk import Argument, Builder, Categories, Maskable, param
@@ -15,22 +15,19 @@ SAMPLES = 241  # every 1.5 degrees, with red at both ends
 
 
 class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
-    """Hue against hue, saturation and luma curves: recolours chosen hues, as in turning reds orange.
-
-    Hue is the HSV hue of sRGB-encoded values. Greys have none, and never change.
-    """
+    """Hue against hue, saturation and luma curves: recolours chosen hues, as in turning reds orange."""
 
     color_only = True
 
-    hue: Points = hue_curve(doc="How far each hue is turned: from -180° at the bottom to 180° at the top.")
-    saturation: Points = hue_curve(doc="The factor for each hue's saturation: from 0 at the bottom to 2 at the top.")
-    luma: Points = hue_curve(
-        doc="The factor for each hue's brightness: from 0 at the bottom to 2 at the top. Pale colours get less of it."
+    hue: Points = hue_curve(
+        range=(-180, 180), unit="°", doc="How far each hue is turned. Raising red turns it toward orange."
     )
+    saturation: Points = hue_curve(range=(0, 2), doc="The factor for each hue's saturation.")
+    luma: Points = hue_curve(range=(0, 2), doc="The factor for each hue's brightness. Pale colours get less of it.")
     shift: float = param(0.0, range=(-180, 180), unit="°", doc="How far all hues are turned, besides their curve.")
 
     def is_identity(self) -> bool:
-        return self.shift == 0 and all(y == 0.5 for _, y in (*self.hue, *self.saturation, *self.luma))
+        return not (self.shift or any(y for _, y in self.hue) or any(y != 1 for _, y in (*self.saturation, *self.luma)))
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [lookup(passes, SAMPLES, lambda node: _sampled(node.hue, node.saturation, node.luma))]
@@ -39,5 +36,5 @@ class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
 @lru_cache(maxsize=64)
 def _sampled(*curves: Points) -> Floats:
     """Returns the lookup table, whose first three columns are the curves."""
-    hues = np.linspace(0, 1, SAMPLES)
-    return np.column_stack([*(evaluate_around(points, hues) for points in curves), hues])
+    hues = np.linspace(0, 360, SAMPLES)
+    return np.column_stack([*(evaluate_over_hue(points, hues) for points in curves), hues])

@@ -2,21 +2,15 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-import numpy as np
-
 from ....graph.nodes.params import wheel
-from ....media.color import LUMINANCE_WEIGHTS
-from ....scene.model import Floats
+from ....media.hsv import rgb_from_cb_cr
 from ....sdk import Categories, Frame, Maskable, param
 
 Shift = tuple[float, float]
 
 
 class Wheels(Maskable, type="wheels", category=Categories.GRADE):
-    """Colour wheels, each with a master: lift for shadows, gamma for midtones, gain for highlights, offset for all.
-
-    They work on sRGB-encoded values. A wheel moves colour the way that the vectorscope shows it.
-    """
+    """Colour wheels for shadows, midtones, highlights and all tones, each above its master level."""
 
     color_only = True
     derived: ClassVar[dict[str, str]] = {"slope": "vec3f", "intercept": "vec3f", "power": "vec3f"}
@@ -34,15 +28,8 @@ class Wheels(Maskable, type="wheels", category=Categories.GRADE):
         return all(self.value_of(name) == spec.default for name, spec in self.params.items())
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
-        lift = self.lift_master + 0.1 * _balance(self.lift)
-        gain = self.gain_master * (1 + 0.25 * _balance(self.gain))
-        offset = self.offset_master + 0.1 * _balance(self.offset)
-        gamma = self.gamma_master * 2 ** (0.4 * _balance(self.gamma))
+        lift = self.lift_master + 0.1 * rgb_from_cb_cr(*self.lift)
+        gain = self.gain_master * (1 + 0.25 * rgb_from_cb_cr(*self.gain))
+        offset = self.offset_master + 0.1 * rgb_from_cb_cr(*self.offset)
+        gamma = self.gamma_master * 2 ** (0.4 * rgb_from_cb_cr(*self.gamma))
         return super().uniforms(frame) | {"slope": gain - lift, "intercept": lift + offset, "power": 1 / gamma}
-
-
-def _balance(shift: Shift) -> Floats:
-    """Returns the R'G'B' that has this Cb and Cr and no luma (ITU-R BT.709, section 3)."""
-    (red_weight, green_weight, blue_weight), (cb, cr) = LUMINANCE_WEIGHTS, shift
-    red, blue = 2 * (1 - red_weight) * cr, 2 * (1 - blue_weight) * cb
-    return np.array([red, -(red_weight * red + blue_weight * blue) / green_weight, blue])
