@@ -53,10 +53,12 @@ STANDARDS = {
 TAPE_BANDWIDTHS = {"sp": (2.4, 0.32), "lp": (1.9, 0.30), "ep": (1.4, 0.28)}
 
 _CHROMA_BANDWIDTH = 1.3  # of an encoder
-# For each kind of decoder: its reach in taps, its chroma bandwidth, and half the width of the band that it takes out of
-# luma. A comb can afford wide bands, as it has cancelled most luma beforehand.
-_DECODERS = {"notch": (15, 0.6, 0.5), "comb": (8, 1.75, 1.3)}
+_NOTCH_BANDWIDTH, _COMB_BANDWIDTH = 0.8, 2.1  # of each decoder's chroma
+_NOTCH_WIDTH = 0.6  # how far from the subcarrier a notch leaves luma 3 dB down
+_HALF_POWER = 0.5**0.5
 _SMEAR_TIME = 0.45
+# The denominators of two low-pass filters that are 3 dB down at a frequency of 1, by rising powers of s.
+_BUTTERWORTH_4, _BESSEL_2 = (1, 2.6131, 3.4142, 2.6131, 1), (1, 1.3617, 0.6180)
 
 
 @lru_cache(maxsize=16)
@@ -90,13 +92,15 @@ def tape_filters(standard: Standard, rows: int, speed: str) -> Taps:
     """
     luma_bandwidth, chroma_bandwidth = TAPE_BANDWIDTHS[speed]
     rate = _sample_rate(standard, rows)
-    return _line_filters(
-        lambda f: _all_pole(f / luma_bandwidth, (1, 2.6131, 3.4142, 2.6131, 1)),  # Butterworth, of order 4
-        lambda f: _all_pole(f / chroma_bandwidth, (1, 1.3617, 0.6180)),  # Bessel, of order 2
-        luma_bandwidth,
-        _taps_within(0.8, 1.8, rate),
-        rate,
-    )
+
+    def luma(f: NDArray[Any]) -> Any:
+        """A low-pass, and a trap for the dots that the recorder's own decoder has left, which would turn to colour."""
+        return _all_pole(f / luma_bandwidth, _BUTTERWORTH_4) * _zero_phase(f / (standard.subcarrier - 0.7), 12)
+
+    def chroma(f: NDArray[Any]) -> Any:
+        return _all_pole(f / chroma_bandwidth, _BESSEL_2)
+
+    return _line_filters(luma, chroma, luma_bandwidth, _taps_within(0.8, 1.8, rate), rate)
 
 
 @lru_cache(maxsize=4)
@@ -105,18 +109,19 @@ def decoder_filters(standard: Standard, decoder: str) -> Taps:
 
     The last is two columns: the cosine and the sine of its phase at each tap, relative to its phase at tap 0.
     """
-    reach, chroma_bandwidth, trap_width = _DECODERS[decoder]
-    taps, rate = range(-reach, reach + 1), standard.sample_rate
+    rate = standard.sample_rate
     # Demodulation moves flat luma to the subcarrier's frequency and flat chroma to twice that. Neither may pass.
     nulls = standard.subcarrier, 2 * standard.subcarrier
+    if decoder == "comb":  # it has cancelled most luma already, so it can afford a wide band
+        taps = _taps_within(0.5, 0.5, rate)
+        chroma = trap = _fitted(lambda f: _zero_phase(f / _COMB_BANDWIDTH, 6), taps, rate, nulls)
+    else:
+        taps = _taps_within(1.1, 1.1, rate)
+        # A super-Gaussian and a Gaussian, as both die away within few taps.
+        chroma = _fitted(lambda f: _HALF_POWER ** (f / _NOTCH_BANDWIDTH) ** 4, taps, rate, nulls)
+        trap = _fitted(lambda f: (1 - _HALF_POWER) ** (f / _NOTCH_WIDTH) ** 2, taps, rate, nulls)
     phases = -2 * np.pi * standard.subcarrier / rate * np.array(taps)
-    columns = (
-        _fitted(lambda f: _zero_phase(f / chroma_bandwidth, 4), taps, rate, nulls),
-        _fitted(lambda f: _zero_phase(f / trap_width, 2) ** 2, taps, rate, nulls),
-        np.cos(phases),
-        np.sin(phases),
-    )
-    return Taps(taps.start, np.column_stack(columns))
+    return Taps(taps.start, np.column_stack([chroma, trap, np.cos(phases), np.sin(phases)]))
 
 
 def _sample_rate(standard: Standard, rows: int) -> float:
@@ -149,7 +154,7 @@ def _zero_phase(frequency: NDArray[Any], order: int) -> NDArray[Any]:
 
 
 def _all_pole(frequency: NDArray[Any], denominator: Sequence[float]) -> NDArray[Any]:
-    """An analogue low-pass, given its coefficients by rising powers of s. Its group delay at 0 Hz is taken out."""
+    """An analogue low-pass, with this denominator. Its group delay at 0 Hz is taken out."""
     s = 1j * frequency
     return np.asarray(np.exp(denominator[1] * s) / np.polyval(denominator[::-1], s))
 
