@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ....graph.nodes.symbols import Symbols
@@ -25,7 +26,7 @@ from ..filters import Filters
 from .video_filters import MAX_TAPS, STANDARDS, TAPE_BANDWIDTHS, Taps, decoder_filters, source_filters, tape_filters
 
 _TAPS = Struct("Taps", first="i32", count="i32", weights=f"array<vec4f, {MAX_TAPS}>")
-_GENERATION = Struct("Generation", index="u32", is_last="u32")
+_GENERATION = Struct("Generation", index="u32", is_dubbed="u32")
 
 
 class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
@@ -143,10 +144,12 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         standard, has_tape = STANDARDS[self.standard], self.speed != "none"
         signal = _Signal(self, passes)
-        picture = signal.sent(signal.scanned(), lambda rows: source_filters(standard, rows, sharpens=not has_tape))
+        picture = signal.sent(signal.scanned(), partial(source_filters, standard, not has_tape))
         for index in range(self.generations if has_tape else 0):
             copy = _Signal(self, passes.part(f"copy {index + 1}"))
-            picture = copy.sent(copy.taped(picture, index), lambda rows: tape_filters(standard, rows, self.speed))
+            is_dubbed = index < self.generations - 1
+            picture = copy.taped(picture, index, is_dubbed)
+            picture = copy.sent(picture, partial(tape_filters, standard, self.speed, is_dubbed))
         return [signal.displayed(picture)]
 
 
@@ -203,10 +206,9 @@ class _Signal:
         taps = self._passes.uniform(_TAPS, lambda *_: decoder, steady=True)
         return self._run("composite", {"source": picture, "taps": taps})
 
-    def taped(self, picture: Texture, index: int) -> Texture:
+    def taped(self, picture: Texture, index: int, is_dubbed: bool) -> Texture:
         """Adds the noise and the faults of one generation of tape."""
-        place = {"index": index, "is_last": index == self._node.generations - 1}
-        generation = self._passes.uniform(_GENERATION, lambda *_: place, steady=True)
+        generation = self._passes.uniform(_GENERATION, lambda *_: {"index": index, "is_dubbed": is_dubbed}, steady=True)
         return self._run("tape", {"source": picture, "generation": generation})
 
     def displayed(self, picture: Texture) -> Texture:

@@ -40,6 +40,10 @@ class Taps:
     first: int  # the tap that the first row of `weights` is for
     weights: NDArray[Any]  # a row for each tap, and a column for each filter
 
+    def scaled(self, *factors: float) -> Taps:
+        """The same filters, each multiplied by its factor."""
+        return Taps(self.first, self.weights * factors)
+
     def uniforms(self) -> dict[str, Any]:
         padded = np.pad(self.weights, ((0, MAX_TAPS - len(self.weights)), (0, 0)))
         return {"first": self.first, "count": len(self.weights), "weights": padded}
@@ -62,7 +66,7 @@ _BUTTERWORTH_4, _BESSEL_2 = (1, 2.6131, 3.4142, 2.6131, 1), (1, 1.3617, 0.6180)
 
 
 @lru_cache(maxsize=16)
-def source_filters(standard: Standard, rows: int, sharpens: bool) -> Taps:
+def source_filters(standard: Standard, sharpens: bool, rows: int) -> Taps:
     """The filters that limit a picture of this many rows to the standard's bandwidths, with columns as for a tape.
 
     They also make up for the detail that is lost in reducing the picture to the standard's lines. Unless `sharpens` is
@@ -81,14 +85,15 @@ def source_filters(standard: Standard, rows: int, sharpens: bool) -> Taps:
         return _zero_phase(f / _CHROMA_BANDWIDTH, 3) / aperture(f)
 
     taps = _line_filters(luma, chroma, standard.luma_bandwidth, _taps_within(0.6, 1.6 if sharpens else 0.6, rate), rate)
-    return taps if sharpens else Taps(taps.first, taps.weights * [1, 1, 0, 0])
+    return taps if sharpens else taps.scaled(1, 1, 0, 0)
 
 
 @lru_cache(maxsize=16)
-def tape_filters(standard: Standard, rows: int, speed: str) -> Taps:
+def tape_filters(standard: Standard, speed: str, is_dubbed: bool, rows: int) -> Taps:
     """The filters of recording and playback: luma, chroma, and what a ringing and a smear of 1 each add to luma's.
 
-    They are causal, as a recorder's circuits are, so ringing and colour trail to the right of an edge.
+    They are causal, as a recorder's circuits are, so ringing and colour trail to the right of an edge. A deck whose
+    tape `is_dubbed` to another sharpens less, as its edit switch makes it, or the ringing would soon swamp the picture.
     """
     luma_bandwidth, chroma_bandwidth = TAPE_BANDWIDTHS[speed]
     rate = _sample_rate(standard, rows)
@@ -100,7 +105,8 @@ def tape_filters(standard: Standard, rows: int, speed: str) -> Taps:
     def chroma(f: NDArray[Any]) -> Any:
         return _all_pole(f / chroma_bandwidth, _BESSEL_2)
 
-    return _line_filters(luma, chroma, luma_bandwidth, _taps_within(0.8, 1.8, rate), rate)
+    taps = _line_filters(luma, chroma, luma_bandwidth, _taps_within(0.8, 1.8, rate), rate)
+    return taps.scaled(1, 1, 0.25, 0.25) if is_dubbed else taps
 
 
 @lru_cache(maxsize=4)

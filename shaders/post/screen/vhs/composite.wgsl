@@ -25,8 +25,9 @@ fn value_at(pixel: Pixel) -> vec4f {
     let count = select(0, u.taps.count, share > 0.0);
 
     let line = lines_before(pixel.texel.y);
-    let cycles = f32(line * STEPS_PER_LINE % PHASE_STEPS) / f32(PHASE_STEPS) + f32(pixel.texel.x) * (SUBCARRIER / SAMPLE_RATE);
-    let phase = vec2f(cos(TAU * fract(cycles)), sin(TAU * fract(cycles)));
+    let start = f32(line * STEPS_PER_LINE % PHASE_STEPS) / f32(PHASE_STEPS);
+    let angle = TAU * fract(start + f32(pixel.texel.x) * (SUBCARRIER / SAMPLE_RATE));
+    let phase = vec2f(cos(angle), sin(angle));
     let v_switch = vec2f(1.0, select(1.0, -1.0, IS_PAL && line % 2u == 1u));
 
     var chroma = vec2f(0.0);

@@ -14,8 +14,8 @@ fn luma_at(pixel: Pixel, across: f32) -> f32 {
         sample_beside(source, pixel, first + 2, 0).x,
         sample_beside(source, pixel, first + 3, 0).x,
     );
-    let weights = vec4f(0.0, 2.0, 0.0, 0.0) + t * (vec4f(-1.0, 0.0, 1.0, 0.0) + t * (vec4f(2.0, -5.0, 4.0, -1.0) + t * vec4f(-1.0, 3.0, -3.0, 1.0)));
-    return 0.5 * dot(samples, weights);
+    let s = 1.0 - t;
+    return dot(samples, vec4f(-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s));
 }
 
 // Reads chroma as the mean of a line and the field's line before. A deck does that to cancel the neighbouring tracks'
@@ -35,8 +35,8 @@ fn with_phase_error(chroma: vec2f, error: f32) -> vec2f {
 fn sparks(time: f32, spacing: f32, density: f32, key: u32) -> f32 {
     let cells = time / spacing + fine_draws(key).x;
     let draws = unpack4x8unorm(hash(key + u32(cells) + 1u));
-    let along = fract(cells) / (0.12 + 0.88 * draws.y * draws.y);
-    return select(0.0, (0.5 + 0.8 * draws.z) * saturate(1.0 - along * along), draws.x < density);
+    let along = fract(cells) / (0.15 + 0.85 * draws.y);
+    return select(0.0, (0.25 + 0.9 * draws.z) * saturate(1.0 - along), draws.x < density);
 }
 
 // Returns how much of the signal a dropout takes, from 0 to 1. A flaw in the tape starts sharply and ends raggedly.
@@ -55,7 +55,7 @@ fn value_at(pixel: Pixel) -> vec4f {
     let time = pixel.uv.x / widths_from(1.0, pixel);
 
     // Only the deck that plays the last copy can be off its track, or paused.
-    let is_last = u.generation.is_last != 0u;
+    let is_last = u.generation.is_dubbed == 0u;
     let tracking = tracking_bar(line, select(0.0, u.params.tracking, is_last));
     let crossing = crossing_bar(line, select(1.0, tape_speed(), is_last));
     let since_switch = since_head_switch(line, pixel.uv.x);
@@ -67,7 +67,7 @@ fn value_at(pixel: Pixel) -> vec4f {
     let across = pixel.uv.x - widths_from(delay, pixel);
     // A line that is moved uncovers the black of the blanking interval.
     let shown = saturate(min(across, 1.0 - across) * pixel.size.x + 0.5);
-    var luma = shown * luma_at(pixel, across);
+    var luma = shown * clamp(luma_at(pixel, across), -0.15, 1.15);  // a recorder's dark and white clips
     var chroma = shown * chroma_at(pixel, across - widths_from(u.params.chroma_delay, pixel));
 
     // Noise that is finer than a small picture's pixels averages out.
@@ -77,18 +77,21 @@ fn value_at(pixel: Pixel) -> vec4f {
     let streaks = smooth_noise(time / 2.5 + fine_draws(line.key).x, hash(line.key + 4u));
     luma += fineness * (u.params.luma_noise + 3.0 * upset * upset) * (0.03 * grain.x + 0.012 * streaks.x);
 
-    let blotches = value_noise(vec2f(time / 3.0, line.number / 2.0), hash(frame_key(line.field / 2u, seed + 5u)));
+    let blotches = value_noise(vec2f(time / 3.0, line.number / 2.0), key_of_frame(line, 5u));
     let chroma_noise = fineness * (u.params.chroma_noise + 2.0 * upset);
-    chroma = with_phase_error(chroma, chroma_noise * (0.12 * streaks.y + 0.1 * blotches.z) + 0.5 * min(switched, 1.0) * streaks.w);
+    let phase_error = chroma_noise * (0.12 * streaks.y + 0.1 * blotches.z) + 0.5 * min(switched, 1.0) * streaks.w;
+    chroma = with_phase_error(chroma, phase_error);
     chroma *= 1.0 + 0.12 * chroma_noise * (streaks.z + blotches.w);
     chroma += chroma_noise * (0.03 * grain.yz + 0.014 * blotches.xy);
     chroma *= 1.0 - smoothstep(0.35, 0.8, upset);  // the colour killer
 
     // As the signal weakens it first sparks, and then gives way to snow.
-    let density = loss * loss * (0.4 + 1.2 * fine_draws(line.key + 5u).x);
+    let luck = fine_draws(line.key + 5u).x;
+    let density = loss * loss * (0.15 + 2.0 * luck * luck);
     let snow = 0.35 + 0.55 * smooth_noise(2.2 * time, hash(line.key + 6u)).x + 0.3 * streaks.w;
     luma = mix(luma, snow, smoothstep(0.6, 0.95, loss + 0.2 * streaks.z * loss));
-    let flashes = max(sparks(time, 2.6, density, hash(line.key + 7u)), sparks(time, 0.9, 0.4 * density, hash(line.key + 8u)));
-    let lost = saturate(max(flashes, dropout(line, pixel, time)));
+    let long_sparks = sparks(time, 4.0, density, hash(line.key + 7u));
+    let short_sparks = sparks(time, 0.9, 0.4 * density, hash(line.key + 8u));
+    let lost = saturate(max(max(long_sparks, short_sparks), dropout(line, pixel, time)));
     return vec4f(mix(vec3f(luma, chroma), vec3f(1.0, 0.0, 0.0), lost), 1.0);
 }

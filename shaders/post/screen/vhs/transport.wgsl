@@ -19,6 +19,11 @@ fn tape_line(line: u32, seed: u32) -> TapeLine {
     return TapeLine(field, f32(line / 2u), seed, field_key, hash(field_key + line / 2u));
 }
 
+// Returns a hash key that both fields of a frame share. `purpose` tells one such key from another, and is below 16.
+fn key_of_frame(line: TapeLine, purpose: u32) -> u32 {
+    return hash(frame_key(line.field / 2u, line.seed + purpose));
+}
+
 // Returns four channels of smooth 1D noise, from -1 to 1, with features one unit across.
 fn smooth_noise(position: f32, key: u32) -> vec4f {
     let cell = key + bitcast<u32>(i32(floor(position)));
@@ -32,7 +37,7 @@ fn time_base_error(line: TapeLine) -> f32 {
     let slow = wander(line.field, 5u, line.seed);
     let turn = TAU * line.number / FIELD_LINES;
     let drum = dot(slow, vec4f(sin(1.3 * turn), cos(2.1 * turn), 0.7 * sin(4.7 * turn), 0.5 * cos(7.9 * turn)));
-    let scrape = smooth_noise(line.number / 5.0, hash(frame_key(line.field / 2u, ~line.seed))).x;
+    let scrape = smooth_noise(line.number / 5.0, key_of_frame(line, 6u)).x;
     // The first lines lean (flagging), while the television recovers from the head switch.
     let flagging = (4.0 + 3.0 * slow.x) * exp(-line.number / 7.0);
     return 0.9 * drum + 0.9 * scrape + 0.4 * white_noise(line.key).x + flagging;
@@ -63,7 +68,8 @@ fn tracking_bar(line: TapeLine, error: f32) -> NoiseBar {
     let roaming = smoothstep(0.5, 1.0, error) * (0.45 + 0.45 * slow.x);
     let center = 1.02 - 0.14 * error * (1.0 + 0.5 * slow.y + 0.15 * quick.x) - 0.9 * roaming;
     let strength = sqrt(error) * (0.85 + 0.15 * slow.z + 0.15 * quick.y);
-    return noise_bar(line.number - center * FIELD_LINES, 0.075 * FIELD_LINES * strength, strength, 2.0 * strength * (1.0 + 0.6 * quick.z));
+    let step_size = 2.0 * strength * (1.0 + 0.6 * quick.z);
+    return noise_bar(line.number - center * FIELD_LINES, 0.085 * FIELD_LINES * strength, strength, step_size);
 }
 
 // The bars of pause and search. At n times the speed of play, the head crosses n - 1 tracks in each field.
@@ -75,13 +81,16 @@ fn crossing_bar(line: TapeLine, speed: f32) -> NoiseBar {
     let tracks = (line.number / FIELD_LINES - 0.84) * crossings - creep + 0.006 * quick.x;
     let below = (tracks - round(tracks)) / crossings * FIELD_LINES;
     let depth = min(crossings, 1.0);
-    return noise_bar(below, 0.05 * FIELD_LINES * depth / pow(max(crossings, 1.0), 0.3), depth, sign(speed - 1.0) * depth * (1.4 + 0.4 * quick.y));
+    let reach = 0.05 * FIELD_LINES * depth / pow(max(crossings, 1.0), 0.3);
+    return noise_bar(below, reach, depth, sign(speed - 1.0) * depth * (1.4 + 0.4 * quick.y));
 }
 
 // Returns how far a line is torn sideways, in µs. A weak signal loses its sync pulses, so runs of lines start at random.
 fn tear(line: TapeLine, loss: f32) -> f32 {
-    let run = u32(line.number / 3.0 + 8.0 + smooth_noise(line.number / 4.0, line.field_key).y);
-    let draws = unpack4x8unorm(hash(hash(frame_key(line.field / 2u, line.seed + 4u)) + run));
-    let torn = select(0.0, 5.0 * (draws.y - 0.3), draws.x < 1.6 * loss - 0.1);
-    return loss * (torn + 0.35 * white_noise(line.key).y);
+    let key = key_of_frame(line, 4u);
+    let run = line.number / 4.0 + 1.0 + 0.7 * smooth_noise(line.number / 5.0, key).y;
+    let draws = unpack4x8unorm(hash(hash(key) + u32(run)));
+    // Within a run, the television pulls the lines part of the way back.
+    let torn = select(0.0, 6.0 * (draws.y - 0.3) * (1.0 - 0.5 * fract(run)), draws.x < 2.0 * loss - 0.1);
+    return loss * (torn + 0.3 * loss * white_noise(line.key).y);
 }
