@@ -274,9 +274,14 @@ def test_interlaced_fields_comb_where_the_picture_has_changed():
     assert third == pytest.approx([0.8] * 4, abs=0.01)
 
 
-def test_pause_holds_the_picture_and_search_does_not():
+def test_pause_holds_the_picture():
     np.testing.assert_allclose(clip_of([0.2, 0.5, 0.8], transport="pause"), 0.2, atol=0.01)
-    assert clip_of([0.2, 0.8], transport="search", search_speed=2)[1] == pytest.approx([0.8] * 4, abs=0.01)
+
+
+def test_keyframes_of_the_search_speed_pause_a_clip_and_play_it_again():
+    keys = {"search_speed": [[frame / 30, speed] for frame, speed in enumerate([1, 0, 1])]}
+    frames = clip_of([0.2, 0.5, 0.8], transport="search", keyframes=keys)
+    assert [frame.mean() for frame in frames] == pytest.approx([0.2, 0.2, 0.8], abs=0.01)
 
 
 def test_only_a_node_that_needs_the_picture_before_makes_frames_be_drawn_in_order():
@@ -309,6 +314,16 @@ def test_the_look_is_the_same_from_540_to_2160_rows():
     small, large = at(1), at(4)
     assert np.abs(small - large).mean() < 0.1 * np.abs(large - blocks.repeat(9, axis=0).repeat(9, axis=1)).mean()
     assert bandwidths(2.4, 0.32, rows=2160) == pytest.approx(bandwidths(2.4, 0.32, rows=540), rel=0.02)
+
+
+def test_a_cut_out_keeps_its_colour_to_its_edge_and_an_alpha_of_zero_everywhere_hides_nothing():
+    def drawn(alpha):
+        plate = np.dstack([light_of(edge((0.6, 0, 0), (0.4, 0, 0.3))), alpha])
+        return draw(chain({"type": "vhs", **QUIET}), np.float32(plate), linear=True)[..., :3]
+
+    left_half = np.tile(np.arange(WIDTH) < WIDTH // 2, (480, 1))
+    np.testing.assert_allclose(encode(drawn(left_half)[left_half]) / 255, 0.6, atol=0.01)
+    np.testing.assert_allclose(drawn(0 * left_half), drawn(left_half | True), atol=0.005)
 
 
 def test_a_narrow_picture_is_a_crop_of_a_wide_one():

@@ -187,7 +187,8 @@ class _Signal:
         reads: dict[str, Any] = {"source": reduced, "mean": reduced}
         if passes.alpha is not Alpha.OPAQUE:
             filters = Filters(passes, "lib/pixel")
-            reads["mean"] = filters.reduced("mean", filters.reduced("coarse", reduced, 16), 1)
+            for rows in (48, 6, 1):  # in steps, as one thread would take long over many samples
+                reads["mean"] = filters.reduced(f"mean {rows}", reads["mean"], rows)
         earlier = passes.feedback(picture) if self._node.traits.has_feedback else None
         before = "textureLoad(earlier, texel, 0)" if earlier else "vec4f()"
         reads["earlier_at"] = Function("(texel: vec2u) -> vec4f", f"return {before};")

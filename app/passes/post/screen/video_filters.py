@@ -1,7 +1,7 @@
 """The figures of analogue television and of VHS, and the FIR filters that the `vhs` node makes from them.
 
 Frequencies are in MHz and times in µs. Tap `k` of a filter weighs the sample that is `k` places to the left, which is
-that much earlier in the line.
+that much earlier in the line. docs/vhs.md gives the sources of the bandwidths.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
-// The last stage: shows the fields, and converts to R'G'B'. The result holds the coefficients of a cubic B-spline, which
-// passes through the samples of each line and blends the lines a little, as a picture tube's spot does.
+// The last stage: shows the fields, and converts to R'G'B'. The result holds the coefficients of a cubic B-spline,
+// which passes through the samples of each line and blends the lines a little, as a picture tube's spot does.
 #import post/screen/vhs/raster
 
-// The inverse of the B-spline's own filter is a series in powers of √3 - 2 (Unser 1999).
+// The inverse of the B-spline's own filter is a series in powers of √3 - 2.
 const SPLINE_POLE = -0.2679492;
 
 fn spline_coefficient(pixel: Pixel, down: i32) -> vec3f {
@@ -10,7 +10,8 @@ fn spline_coefficient(pixel: Pixel, down: i32) -> vec3f {
     var weight = 1.0;
     for (var across = 1; across <= 3; across++) {
         weight *= SPLINE_POLE;
-        sum += weight * vec4f(sample_beside(source, pixel, -across, down) + sample_beside(source, pixel, across, down), 2.0);
+        let pair = sample_beside(source, pixel, -across, down) + sample_beside(source, pixel, across, down);
+        sum += weight * vec4f(pair, 2.0);
     }
     var yuv = sum.xyz / sum.w;
     if IS_PAL && IS_COMPOSITE && rows_per_line(pixel) > 0.5 {

@@ -15,7 +15,8 @@ fn luma_at(pixel: Pixel, across: f32) -> f32 {
         sample_beside(source, pixel, first + 3, 0).x,
     );
     let s = 1.0 - t;
-    return dot(samples, vec4f(-0.5 * t * s * s, s + t * s * (1.0 - 1.5 * t), t + t * s * (1.0 - 1.5 * s), -0.5 * t * t * s));
+    let bend = vec4f(-0.5 * s, 1.0 - 1.5 * t, 1.0 - 1.5 * s, -0.5 * t);
+    return dot(samples, vec4f(0.0, s, t, 0.0) + t * s * bend);
 }
 
 // Reads chroma as the mean of a line and the field's line before. A deck does that to cancel the neighbouring tracks'

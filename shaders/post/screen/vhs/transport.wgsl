@@ -85,7 +85,7 @@ fn crossing_bar(line: TapeLine, speed: f32) -> NoiseBar {
     return noise_bar(below, reach, depth, sign(speed - 1.0) * depth * (1.4 + 0.4 * quick.y));
 }
 
-// Returns how far a line is torn sideways, in µs. A weak signal loses its sync pulses, so runs of lines start at random.
+// Returns how far a line is torn sideways, in µs. A weak signal loses its sync, so runs of lines start at random.
 fn tear(line: TapeLine, loss: f32) -> f32 {
     let key = key_of_frame(line, 4u);
     let run = line.number / 4.0 + 1.0 + 0.7 * smooth_noise(line.number / 5.0, key).y;
