@@ -190,6 +190,7 @@ class Name(Field):
             names = ()
             target.on_refused(str(error))
         options = [Option(self._spec.if_empty, partial(target.set, "")), *map(self._option_for, names)]
+        options.sort(key=lambda option: option.label != target.value)  # so that Enter alone changes nothing
         corner = self.box.mapToGlobal(QPoint(self.box.width() - _CHOOSER_WIDTH, self.box.height()))
         corner.setX(max(corner.x(), self.screen().availableGeometry().left()))
         chooser = Chooser(self, "Type to search", options, corner, _CHOOSER_WIDTH)
@@ -201,7 +202,9 @@ class Name(Field):
         spellings = (listed.name, listed.family, *listed.aliases)
         keywords = " ".join((*spellings, *map(letters_of, spellings)))
         about = " ".join(listed.description.partition("\n\n")[0].split())
-        return Option(listed.name, partial(self.target.set, listed.name), listed.family.split("/")[-1], about, keywords)
+        return Option(
+            listed.name, partial(self.target.set, listed.name), listed.family.removeprefix("Input/"), about, keywords
+        )
 
     def _use_typed(self, chooser: Chooser) -> None:
         """Applies text that the list lacks, such as a role or several looks."""

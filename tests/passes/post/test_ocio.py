@@ -1,5 +1,7 @@
 """The ocio node, a LUT's colour spaces, and users' own configs, against OpenColorIO's CPU result."""
 
+import sys
+
 import numpy as np
 import PyOpenColorIO
 import pytest
@@ -7,7 +9,6 @@ import pytest
 from frameloom.export.cube import export_cube
 from frameloom.export.shaders import export_shaders
 from frameloom.gpu.device import open_device
-from frameloom.graph.document.validate import find_warnings
 from frameloom.graph.faults import PresetError
 from frameloom.graph.nodes.node import REGISTRY
 from frameloom.graph.nodes.resources import External, StaticTexture
@@ -135,11 +136,14 @@ def test_a_view_that_tone_maps_takes_the_place_of_hdr_only_tone_mapping(order):
     assert plan_of(changed(document, ocio__view="Un-tone-mapped"), feeds=plate_feed()).hdr_source
 
 
-def test_tone_mapping_twice_is_warned_of_but_encoding_after_tone_mapping_is_not():
-    assert [each.node for each in find_warnings(chain("tone", "ocio"))] == ["ocio"]
-    assert [each.node for each in find_warnings(chain("ocio", "tone"))] == ["tone"]
-    assert find_warnings(chain("tone", {"type": "ocio", "view": "Un-tone-mapped"})) == []
-    assert find_warnings(chain({"type": "ocio", "inverse": True}, "tone")) == []
+def test_a_mask_limits_a_lut_that_has_colour_spaces():
+    lut = {"type": "lut", "cube": format_cube(LATTICE, "camera", []), "input_space": LOGC}
+    halves = np.repeat(np.arange(27 * 27).reshape(27, 27, 1) % 2, 3, axis=2).astype(np.float32)
+    whole = draw(chain(lut), halves)[..., :3]
+    assert whole.min() > 0
+    assert (
+        difference(draw(chain({**lut, "inputs": {"mask": "input.color"}}), halves)[..., :3], whole * halves).max() <= 1
+    )
 
 
 def test_a_lut_export_holds_the_node_and_a_wgsl_export_holds_its_tables():
@@ -197,6 +201,11 @@ def test_a_missing_config_stops_only_the_presets_that_need_one(tmp_path, monkeyp
     monkeypatch.setenv("OCIO", str(tmp_path / "gone.ocio"))
     assert "gone.ocio, which is not a file" in refusal_of("ocio")
     assert names(plan_of(chain("tone"), feeds=plate_feed())) == ["tone + output"]
+
+
+def test_a_missing_library_is_named(own_config, monkeypatch):
+    monkeypatch.setitem(sys.modules, "PyOpenColorIO", None)
+    assert "needs the package opencolorio" in refusal_of("ocio")
 
 
 @pytest.mark.parametrize(

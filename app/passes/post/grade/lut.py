@@ -69,11 +69,21 @@ class Lut(Maskable, type="lut", category=Categories.GRADE):
     def is_identity(self) -> bool:
         return self.amount == 0 or not (self.path or self.cube)
 
-    def stage_of(self, port: Input) -> str | None:
+    def replaces_tone_mapping(self) -> bool:
+        """Whether the LUT is declared to take scene light and to give a display's, as a camera maker's does."""
         with suppress(FileError):  # compiling reports it
-            if self.input_space:
-                return "scene" if self._tone_maps() else None
-        return "display" if self.space == "srgb" and not self.input_space else None
+            if self.input_space and (self.path or self.cube):
+                is_hdr = current_config().is_hdr
+                gives_hdr = is_hdr(self.output_space) if self.output_space else self.space != "srgb"
+                return is_hdr(self.input_space) and not gives_hdr
+        return False
+
+    def stage_of(self, port: Input) -> str | None:
+        if port is not self.color:
+            return None
+        if self.input_space:
+            return "scene" if self.replaces_tone_mapping() else None
+        return "display" if self.space == "srgb" else None
 
     def inactive(self) -> Mapping[str, str]:
         return {"space": "The two colour spaces take its place."} if self.input_space and self.output_space else {}
@@ -97,15 +107,9 @@ class Lut(Maskable, type="lut", category=Categories.GRADE):
         add_step(
             passes, self.color, self.result, body, functions, self.shader_name(), _PARAMETERS, self.prepare(passes)
         )
-        if self._tone_maps() and (self.path or self.cube):
+        if self.replaces_tone_mapping():
             passes.report("The LUT takes the place of any tone node that is hdr_only.")
             passes.mark_source_as_display()
-
-    def _tone_maps(self) -> bool:
-        """Whether the LUT is declared to take scene light and to give a display's, as a camera maker's does."""
-        is_hdr = current_config().is_hdr
-        gives_hdr = is_hdr(self.output_space) if self.output_space else self.space != "srgb"
-        return bool(self.input_space) and is_hdr(self.input_space) and not gives_hdr
 
 
 @lru_cache(maxsize=16)

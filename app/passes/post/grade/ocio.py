@@ -2,12 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from ....graph.nodes.names import listed_name
 from ....media.coding import Coding
 from ....media.ocio import Transform, current_config
-from ....sdk import COLOR, DISPLAY_COLOR, Builder, Categories, FileError, Input, Maskable, Node, Output, choice, switch
+from ....sdk import Builder, Categories, FileError, Input, Maskable, choice, switch
 from ...io.color_transform import add_step, color_function
 
 
@@ -19,8 +18,6 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
     """
 
     color_only = True
-
-    result = Output(DISPLAY_COLOR, like=Maskable.color, name="color")
 
     mode: str = choice(
         "view",
@@ -65,15 +62,13 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
         "that the output node's sRGB encoding writes them unchanged to any other file.",
     )
 
-    @classmethod
-    def specialised(cls, values: Mapping[str, Any]) -> type[Node]:
-        is_view = str(values.get("mode", "view")).strip().lower() == "view" and values.get("inverse") is not True
-        return Ocio if is_view else _Conversion
+    def replaces_tone_mapping(self) -> bool:
+        with suppress(FileError):  # compiling reports it
+            return self.mode == "view" and not self.inverse and current_config().tone_maps(self._transform())
+        return False
 
     def stage_of(self, port: Input) -> str | None:
-        with suppress(FileError):  # compiling reports it
-            return "scene" if port is self.color and self._tone_maps() else None
-        return None
+        return "scene" if port is self.color and self.replaces_tone_mapping() else None
 
     def inactive(self) -> Mapping[str, str]:
         unused = ("destination",) if self.mode == "view" else ("display", "view")
@@ -103,18 +98,15 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
         add_step(passes, self.color, self.result, f"return {value};", [function])
         if self.mode == "view":
             display, view = config.display_and_view(transform)
-            replaces = " It takes the place of any tone node that is hdr_only." if self._tone_maps() else ""
+            replaces = " It takes the place of any tone node that is hdr_only." if self.replaces_tone_mapping() else ""
             passes.report(f"{view}, on {display}.{replaces}")
-        if self._tone_maps():
+        if self.replaces_tone_mapping():
             passes.mark_source_as_display()
 
     def _transform(self) -> Transform:
         if self.mode == "view":
             return Transform(self.source, None, self.display, self.view, self.looks, self.inverse)
         return Transform(self.source, self.destination, looks=self.looks, inverse=self.inverse)
-
-    def _tone_maps(self) -> bool:
-        return self.mode == "view" and not self.inverse and current_config().tone_maps(self._transform())
 
     def _code_ends(self) -> tuple[bool, bool]:
         """Returns whether the node takes, and whether it gives, code values that are held as if they were sRGB's."""
@@ -123,9 +115,3 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
         is_linear = current_config().is_linear
         ends = not is_linear(self.source), self.mode == "view" or not is_linear(self.destination)
         return (ends[1], ends[0]) if self.inverse else ends
-
-
-class _Conversion(Ocio):
-    __doc__ = Ocio.__doc__
-
-    result = Output(COLOR, like=Maskable.color, name="color")  # it is not known to be for a display
