@@ -14,14 +14,15 @@ from ...scene.model import Floats, Vec3
 from ...sdk import Builder, Fixed, Struct, Texture
 
 
-def lookup(passes: Builder, length: int, rows_of: Callable[[Any], Floats]) -> Texture:
+def lookup(passes: Builder, length: int, rows_of: Callable[[Any], Floats], *, filtered: bool = False) -> Texture:
     """Returns a texture of `length` x 1 texels, which a tiny pass fills from a uniform buffer.
 
     `rows_of` gives the `length` x 4 numbers for a node. As an array among the node's parameters, the table would be
-    copied for every pixel, and would take lavapipe a minute to compile.
+    copied for every pixel, and would take lavapipe a minute to compile. A `filtered` table is of half floats, for
+    shaders/post/lookups.wgsl to interpolate in with one fetch.
     """
     rows = passes.uniform(Struct("Lookup", rows=f"array<vec4f, {length}>"), lambda node, _: {"rows": rows_of(node)})
-    table = passes.texture("table", "rgba32float", Fixed(length, 1))
+    table = passes.texture("table", "rgba16float" if filtered else "rgba32float", Fixed(length, 1))
     passes.compute("post/filters/lookup", reads=[{"lookup": rows}], writes={"result": table}, label="table")
     return table
 

@@ -8,8 +8,12 @@ fn qualifier(color: vec3f, pixel: Pixel, params: QualifierParams) -> f32 {
     let saturation = hsv_saturation(hsv);
     let luma = min(luma_of(encoded), 1.0);
     let degrees_apart = 360.0 * abs(fract(hsv.hue - params.hue / 360.0 + 0.5) - 0.5);
-    let inside = (1.0 - ramp(0.0, params.hue_soft, degrees_apart - 0.5 * params.hue_width))
-        * (1.0 - ramp(0.0, params.sat_soft, max(params.sat_low - saturation, saturation - params.sat_high)))
-        * (1.0 - ramp(0.0, params.luma_soft, max(params.luma_low - luma, luma - params.luma_high)));
+    let beyond = vec3f(
+        degrees_apart - 0.5 * params.hue_width,
+        max(params.sat_low - saturation, saturation - params.sat_high),
+        max(params.luma_low - luma, luma - params.luma_high),
+    );
+    let shares = smoothstep(vec3f(0.0), vec3f(1.0), 1.0 - beyond * params.steepness);
+    let inside = shares.x * shares.y * shares.z;
     return select(inside, 1.0 - inside, params.invert != 0u);
 }

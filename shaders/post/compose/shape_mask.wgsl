@@ -16,14 +16,19 @@ fn shape_mask_faded(reach: vec2f, distance: f32, params: ShapeMaskParams) -> f32
     return select(1.0 - outside, outside, params.invert != 0u);
 }
 
+// Returns the factor that takes `offset` onto an ellipse.
+fn shape_mask_ray(offset: vec2f, radii: vec2f) -> f32 {
+    let crossed = offset * radii.yx;
+    return radii.x * radii.y * inverseSqrt(dot(crossed, crossed));
+}
+
 // The fade runs along each ray from the centre, between the ellipse and one that is larger by the feather.
 fn shape_mask_ellipse(pixel: Pixel, params: ShapeMaskParams) -> f32 {
-    let offset = abs(shape_mask_offset(pixel, params)) + 1e-7;
+    let offset = abs(shape_mask_offset(pixel, params)) + 1e-6;
     let radii = 0.5 * vec2f(params.width, params.height);
     let reach = shape_mask_reach(pixel, params);
-    let inner = offset / max(radii + reach.x, vec2f(1e-6));
-    let outer = offset / (radii + reach.y);
-    return shape_mask_faded(vec2f(inverseSqrt(dot(inner, inner)), inverseSqrt(dot(outer, outer))), 1.0, params);
+    let ends = vec2f(shape_mask_ray(offset, max(radii + reach.x, vec2f(1e-6))), shape_mask_ray(offset, radii + reach.y));
+    return shape_mask_faded(ends, 1.0, params);
 }
 
 fn shape_mask_rectangle(pixel: Pixel, params: ShapeMaskParams) -> f32 {

@@ -1,12 +1,9 @@
-// Applies RGB curves to sRGB-encoded values, by linear interpolation in a table of their samples.
+// Applies RGB curves to sRGB-encoded values, by linear interpolation in a table of how far they move each value.
 #import lib/color
-#import lib/sampling
+#import post/lookups
 
-fn curves(color: vec3f, pixel: Pixel, params: CurvesParams, samples: texture_2d<f32>) -> vec3f {
-    let steps = f32(textureDimensions(samples).x - 1u);
-    let position = srgb_from_linear(saturate(color)) * steps;
-    let below = vec3u(min(position, vec3f(steps - 1.0)));
-    let low = vec3f(entry_of(samples, below.r).r, entry_of(samples, below.g).g, entry_of(samples, below.b).b);
-    let high = vec3f(entry_of(samples, below.r + 1u).r, entry_of(samples, below.g + 1u).g, entry_of(samples, below.b + 1u).b);
-    return linear_from_srgb(mix(low, high, position - vec3f(below)));
+fn curves(color: vec3f, pixel: Pixel, params: CurvesParams, table: texture_2d<f32>, length: f32) -> vec3f {
+    let x = srgb_from_linear(saturate(color));
+    let moved = vec3f(lookup_filtered(table, length, x.r).r, lookup_filtered(table, length, x.g).g, lookup_filtered(table, length, x.b).b);
+    return linear_from_srgb(saturate(x + moved));
 }

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ....media.hsv import hue_saturation_luma
 from ....scene.model import Floats
-from ....sdk import COLOR, Builder, Categories, Input, param
+from ....sdk import COLOR, Builder, Categories, Frame, Input, param
 from .mask import Mask
 
 _PICK, _ADD = "Pick Colour", "Add"
@@ -20,6 +20,7 @@ class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
     """An HSL qualifier, or colour key: a mask that selects a range of hue, saturation and luma."""
 
     color_only = True
+    derived: ClassVar[dict[str, str]] = {"steepness": "vec3f"}
     eyedroppers: ClassVar[Mapping[str, str]] = {
         _PICK: "Click the colour to select, or drag across its shades.",
         _ADD: "Click or drag across further colours to select.",
@@ -45,6 +46,10 @@ class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
 
     def build(self, passes: Builder) -> None:
         self.make(passes, self.color)
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        softness = self.hue_soft, self.sat_soft, self.luma_soft
+        return super().uniforms(frame) | {"steepness": [1 / max(each, 1e-6) for each in softness]}
 
     def picked(self, eyedropper: str, colors: Floats) -> dict[str, float]:
         hues, saturations, lumas = hue_saturation_luma(colors).T

@@ -31,11 +31,19 @@ class Curves(Maskable, DisplayNode, type="curves", category=Categories.GRADE):
         return self.master == self.red == self.green == self.blue == ((0, 0), (1, 1))
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
-        return [lookup(passes, SAMPLES, lambda node: _sampled(node.master, node.red, node.green, node.blue))]
+        table = lookup(
+            passes, SAMPLES, lambda node: _sampled(node.master, node.red, node.green, node.blue), filtered=True
+        )
+        return [table, f"{SAMPLES}.0"]
 
 
 @lru_cache(maxsize=64)
 def _sampled(master: Points, *channels: Points) -> Floats:
-    """Returns the lookup table: a column for each channel's curve applied after `master`, and then `master` alone."""
-    through_master = evaluate(master, np.linspace(0, 1, SAMPLES))
-    return np.column_stack([*(evaluate(points, through_master) for points in channels), through_master])
+    """Returns the lookup table: a column for each channel's curve applied after `master`, and then `master` alone.
+
+    Each is less the diagonal, since half floats are finest near 0.
+    """
+    diagonal = np.linspace(0, 1, SAMPLES)
+    through_master = evaluate(master, diagonal)
+    curves = *(evaluate(points, through_master) for points in channels), through_master
+    return np.column_stack([curve - diagonal for curve in curves])

@@ -30,7 +30,8 @@ class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
         return not (self.shift or any(y for _, y in self.hue) or any(y != 1 for _, y in (*self.saturation, *self.luma)))
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
-        return [lookup(passes, SAMPLES, lambda node: _sampled(node.hue, node.saturation, node.luma))]
+        table = lookup(passes, SAMPLES, lambda node: _sampled(node.hue, node.saturation, node.luma), filtered=True)
+        return [table, f"{SAMPLES}.0"]
 
 
 @lru_cache(maxsize=64)
