@@ -7,7 +7,7 @@ fn mask_share(mask: vec3f) -> f32 {
     return saturate(luma_of(mask));
 }
 
-// Blends a node's result with its source, in linear light. A full share gives the result exactly.
+// Blends a node's result with its source. A full share gives the result exactly.
 fn masked_color(source: vec3f, result: vec3f, share: f32) -> vec3f {
     return select(mix(source, result, share), result, share >= 1.0);
 }

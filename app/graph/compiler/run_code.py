@@ -19,7 +19,9 @@ class RunCode:
     imports: str
     load: str  # declares the run's further variables, and loads `color` unless the first step gathers
     calls: list[str]  # a statement for each step
-    shown: dict[int, str]  # for each mask, by its index: a statement that puts it in `color`
+    shown: dict[
+        int, str
+    ]  # by index, for each step that leaves no linear result in `color`: a statement that puts it there
     symbols: Symbols
 
 
@@ -36,55 +38,90 @@ def loaded_by(run: Sequence[PixelStep]) -> set[Image]:
 def code_of(run: Sequence[PixelStep]) -> RunCode:
     """Generates the WGSL that calls each step of a run in turn, and collects the symbols that it needs."""
     head, writer = chain_of(run)[0], _Writer(run)
-    calls = [writer.call(index, step) for index, step in enumerate(run)]
-    shaders = [step.shader for step in run] + ["post/masking"] * any(step.mask for step in run)
+    calls = [writer.call(index) for index in range(len(run))]
+    shaders = [step.shader for step in run]
+    shaders += ["post/masking"] * any(step.mask for step in run) + ["post/encoding"] * any(s.takes_srgb for s in run)
     load = [f"color = {_SOURCE};"] if head.source and not head.gathers else []
     symbols = {key: symbol for step in run for key, symbol in step.symbols.items()}
     return RunCode(
         imports="\n".join(f"#import {shader}" for shader in dict.fromkeys(shaders)),
-        load=" ".join([*(f"var {name}: {type_name};" for name, type_name in writer.variables.values()), *load]),
+        load=" ".join([*writer.declarations, *load]),
         calls=calls,
-        shown={n: f"color = vec4f(vec3f(mask_{n}), 1.0);" for n, step in enumerate(run) if step.is_mask},
+        shown=writer.shown,
         symbols={**writer.reads, **symbols, **constants(ALPHA=head.target.alpha.value)},
     )
 
 
+def _srgb_spans(run: Sequence[PixelStep]) -> list[list[int]]:
+    """The indices of each stretch of steps between which the colour can stay sRGB-encoded."""
+    spans: list[list[int]] = []
+    is_open = False
+    for index, step in ((index, step) for index, step in enumerate(run) if not step.is_mask):
+        if step.takes_srgb:
+            spans += [] if is_open else [[]]
+            spans[-1].append(index)
+        is_open = step.gives_srgb
+    return spans
+
+
 class _Writer:
-    """Writes the statement of each step, and names what those read."""
+    """Writes the statement of each step in turn, and names what those read."""
 
     def __init__(self, run: Sequence[PixelStep]) -> None:
         source = chain_of(run)[0].source
         self.reads: dict[str, Symbol] = {"source": source} if source else {}
-        # The results that later steps need after `color` has moved on: each variable's name and type.
-        needed = {step.mask for step in run} | {step.source for step in run if step.is_mask}
-        self.variables: dict[Image, tuple[str, str]] = {
-            step.target: (f"mask_{index}", "f32") if step.is_mask else (f"color_{index}", "vec3f")
-            for index, step in enumerate(run)
-            if step.is_mask or step.target in needed
-        }
+        self.declarations: list[str] = []
+        self.shown: dict[int, str] = {}
+        self._run = run
+        self._spans = {index: span for span in _srgb_spans(run) for index in span}
+        self._needed = {step.mask for step in run} | {step.source for step in run if step.is_mask}
+        self._variables: dict[Image, int] = {}  # the results that outlast `color`, with the index of each one's step
 
-    def call(self, index: int, step: PixelStep) -> str:
+    def call(self, index: int) -> str:
+        step = self._run[index]
         # Numbered, so that users' node ids stay out of the shader and equal chains share a pipeline.
-        params = f"step_{index}"
-        self.reads[params] = step.params
-        members = {name: f"u.{params}.{name}" for name in step.params.struct.fields}
-        members |= {name: f"{value}u" for name, value in step.specialised.items()}
-        values = f"{step.params.struct.name}({', '.join(members.values())})" if step.specialised else f"u.{params}"
+        self.reads[f"step_{index}"] = step.params
+        members = ", ".join(self._member(index, name) for name in step.params.struct.fields)
+        values = f"{step.params.struct.name}({members})" if step.specialised else f"u.step_{index}"
         arguments = ", ".join(["pixel", values, *map(self._name_of, step.arguments)])
         share = self._share_of(step.mask) if step.mask else ""
         if step.is_mask:
-            first = f"{self._color_of(step.source)}, " if step.source else ""
-            return f"mask_{index} = {step.function}({first}{arguments}){share and f' * {share}'};"
-        condition = f"{members['enabled']} != 0u{share and f' && {share} > 0.0'}"
+            first = f"{self._color_of(step.source, step.takes_srgb)}, " if step.source else ""
+            self.shown[index] = f"color = vec4f(vec3f(result_{index}), 1.0);"
+            return self._kept(index, "f32", f"{step.function}({first}{arguments}){share and f' * {share}'}")
+        condition = f"{self._member(index, 'enabled')} != 0u{share and f' && {share} > 0.0'}"
         if step.gathers:
             result = f"{step.function}(source, {arguments})"
             result = f"masked_with_alpha({_SOURCE}, {result}, {share})" if share else result
-            call = f"if {condition} {{ color = {result}; }} else {{ color = {_SOURCE}; }}"
+            statements = [f"if {condition} {{ color = {result}; }} else {{ color = {_SOURCE}; }}"]
         else:
             result = f"{step.function}(color.rgb, {arguments})"
             result = f"masked_color(color.rgb, {result}, {share})" if share else result
-            call = f"if {condition} {{ color = vec4f({result}, color.a); }}"
-        return f"{call} color_{index} = color.rgb;" if step.target in self.variables else call
+            statements = [f"if {condition} {{ color = vec4f({result}, color.a); }}"]
+        if step.target in self._needed:
+            statements.append(self._kept(index, "vec3f", "color.rgb"))
+        return " ".join(self._in_srgb(index, statements) if step.takes_srgb else statements)
+
+    def _in_srgb(self, index: int, statements: list[str]) -> list[str]:
+        """Encodes the colour before the first step of a span and decodes it after the last, unless all are disabled."""
+        span = self._spans[index]
+        is_read = any(self._run[each].target in self._needed for each in span)  # by a mask, which expects it encoded
+        enabled = "true" if is_read else " || ".join(f"{self._member(each, 'enabled')} != 0u" for each in span)
+        begin, end = (
+            f"if {enabled} {{ color = vec4f(encoding_{at}(color.rgb), color.a); }}" for at in ("begin", "end")
+        )
+        if index != span[-1]:
+            self.shown[index] = end
+        return [begin] * (index == span[0]) + statements + [end] * (index == span[-1] and self._run[index].gives_srgb)
+
+    def _member(self, index: int, name: str) -> str:
+        specialised = self._run[index].specialised
+        return f"{specialised[name]}u" if name in specialised else f"u.step_{index}.{name}"
+
+    def _kept(self, index: int, type_name: str, value: str) -> str:
+        self._variables[self._run[index].target] = index
+        self.declarations.append(f"var result_{index}: {type_name};")
+        return f"result_{index} = {value};"
 
     def _name_of(self, argument: Argument) -> str:
         if isinstance(argument, str):
@@ -93,11 +130,14 @@ class _Writer:
         self.reads[name] = argument
         return f"u.{name}" if isinstance(argument, UniformBlock) else name
 
-    def _color_of(self, image: Image) -> str:
-        if image in self.variables:
-            return f"vec3f({self.variables[image][0]})"
-        return f"textureLoad({self._name_of(image)}, pixel.texel, 0).rgb"
+    def _color_of(self, image: Image, in_srgb: bool) -> str:
+        if (index := self._variables.get(image)) is None:
+            color, is_srgb = f"textureLoad({self._name_of(image)}, pixel.texel, 0).rgb", False
+        else:
+            color, is_srgb = f"vec3f(result_{index})", self._run[index].gives_srgb
+        return color if is_srgb == in_srgb else f"encoding_{'begin' if in_srgb else 'end'}({color})"
 
     def _share_of(self, mask: Image) -> str:
-        name, type_name = self.variables.get(mask, ("", ""))
-        return name if type_name == "f32" else f"mask_share({self._color_of(mask)})"
+        index = self._variables.get(mask)
+        is_number = index is not None and self._run[index].is_mask
+        return f"result_{index}" if is_number else f"mask_share({self._color_of(mask, in_srgb=False)})"

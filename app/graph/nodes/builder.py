@@ -305,11 +305,13 @@ class Builder:
         gathers: bool = False,
         function: str = "",
         symbols: Symbols | None = None,
+        srgb: bool = False,
     ) -> None:
         """Adds a step that can fuse with its neighbours; see PixelNode.
 
         `symbols` may supply the module `shader` as text, and what it reads by name. A fused run shares those names.
-        The step that makes an output is limited to the node's mask, if it has one.
+        The step that makes an output is limited to the node's mask, if it has one. With `srgb`, the function is given
+        sRGB-encoded values, and returns such values if `target` is a colour output.
         """
         step = PixelStep(
             node_id=self.node_id,
@@ -323,6 +325,8 @@ class Builder:
             symbols={**self._context.constants, **(symbols or {})},
             mask=self._context.mask if isinstance(target, Output) else None,
             is_mask=isinstance(target, Output) and target.kind is MATTE,
+            takes_srgb=srgb and not gathers,
+            gives_srgb=srgb and not gathers and isinstance(target, Output) and target.kind is not MATTE,
         )
         self._declared.steps.append(step)
 

@@ -56,6 +56,8 @@ class PixelStep:
     in_part: bool = False  # a partial frame may redraw only some rectangles of it
     mask: Image | None = None  # the step applies only as far as this image's luma says
     is_mask: bool = False  # the function gives one number, so it can be computed inside each run that it masks
+    takes_srgb: bool = False  # the function is given sRGB-encoded values in place of linear light
+    gives_srgb: bool = False  # it returns such values too, which the compiler decodes
 
     @property
     def reads(self) -> list[Image]:

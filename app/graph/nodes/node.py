@@ -277,6 +277,8 @@ class PixelNode(Node):
     """
 
     gathers: ClassVar[bool] = False
+    # The function takes and returns sRGB-encoded values. Neighbours that also do are spared the conversions between.
+    works_in_srgb: ClassVar[bool] = False
 
     color = Input(COLOR)
     result = Output(COLOR, like=color, name="color")
@@ -293,7 +295,8 @@ class PixelNode(Node):
         return None
 
     def build(self, passes: Builder) -> None:
-        passes.per_pixel(self.shader_name(), self.color, self.result, self.prepare(passes), gathers=self.gathers)
+        shader, arguments = self.shader_name(), self.prepare(passes)
+        passes.per_pixel(shader, self.color, self.result, arguments, gathers=self.gathers, srgb=self.works_in_srgb)
 
 
 class DisplayNode(PixelNode):

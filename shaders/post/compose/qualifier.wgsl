@@ -2,11 +2,10 @@
 #import lib/color
 #import post/hsv
 
-fn qualifier(color: vec3f, pixel: Pixel, params: QualifierParams) -> f32 {
-    let encoded = srgb_from_linear(clamp(color, vec3f(0.0), vec3f(65504.0)));
+fn qualifier(encoded: vec3f, pixel: Pixel, params: QualifierParams) -> f32 {
     let hsv = hsv_from_encoded(encoded);
     let saturation = hsv_saturation(hsv);
-    let luma = min(luma_of(encoded), 1.0);
+    let luma = saturate(luma_of(encoded));
     let degrees_apart = 360.0 * abs(fract(hsv.hue - params.hue / 360.0 + 0.5) - 0.5);
     let beyond = vec3f(
         degrees_apart - 0.5 * params.hue_width,

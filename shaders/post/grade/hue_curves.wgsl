@@ -3,8 +3,8 @@
 #import post/hsv
 #import post/lookups
 
-fn hue_curves(color: vec3f, pixel: Pixel, params: HueCurvesParams, table: texture_2d<f32>, length: f32) -> vec3f {
-    let before = hsv_from_encoded(srgb_from_linear(min(color, vec3f(65504.0))));
+fn hue_curves(encoded: vec3f, pixel: Pixel, params: HueCurvesParams, table: texture_2d<f32>, length: f32) -> vec3f {
+    let before = hsv_from_encoded(encoded);
     let heights = lookup_filtered(table, length, before.hue);
     let turned = encoded_from_hsv(HsvColor(before.hue + (heights.x + params.shift) / 360.0, before.chroma, before.value));
 
@@ -12,5 +12,5 @@ fn hue_curves(color: vec3f, pixel: Pixel, params: HueCurvesParams, table: textur
     let luma = luma_of(turned);
     let most = max(luma / max(luma - before.value + before.chroma, 1e-9), 1.0);
     let vivid = mix(vec3f(luma), turned, min(heights.y, most));
-    return linear_from_srgb(vivid * mix(1.0, heights.z, hsv_saturation(before)));
+    return vivid * mix(1.0, heights.z, hsv_saturation(before));
 }

@@ -9,7 +9,18 @@ from frameloom.graph.nodes.node import NODE_TYPES
 from frameloom.graph.nodes.ports import Socket
 from frameloom.inspection.frame_inspector import FrameInspector
 from frameloom.sdk import Categories
-from support.graphs import difference, draw, names, parse, plan_of, plate_feed, shared_engine, smoothstep
+from support.graphs import (
+    decode,
+    difference,
+    draw,
+    encode,
+    names,
+    parse,
+    plan_of,
+    plate_feed,
+    shared_engine,
+    smoothstep,
+)
 
 COLORS = np.random.default_rng(0).random((36, 64, 3)).astype(np.float32) ** 2
 SKY = {"type": "shape_mask", "shape": "gradient", "y": 0.25, "feather": 0.5}
@@ -99,3 +110,21 @@ def test_a_long_chain_of_masks_stays_within_the_limits_of_a_shader():
     plan = plan_of(graph(**masks, grade=darker("input", mask="m39")), feeds=plate_feed())
     assert max(len(step.reads) for step in plan.passes) <= 16
     assert sum(bool(step.run) for step in plan.passes) <= 4
+
+
+def test_consecutive_nodes_that_work_in_srgb_share_one_conversion_and_their_ports_still_read_linear():
+    wheels = {"type": "wheels", "gain_master": 0.5}
+    document = graph(
+        first=wheels | {"color": "input"},
+        idle={"type": "wheels", "color": "first"},
+        key={"type": "qualifier", "color": "idle", "hue_width": 120},
+        lit={"type": "luma_mask", "color": "first", "low": 0.3, "mask": "key"},
+        second=wheels | {"color": "idle", "mask": "lit"},
+        third=darker("second"),
+    )
+    unfused = draw(document, COLORS, linear=True, fuse=False)
+    assert np.allclose(draw(document, COLORS, linear=True, share_textures=False), unfused, atol=1e-3)
+    (run,) = (step for step in shared_engine().plan.passes if step.run)
+    assert run.shader.source.code.partition("fn main")[2].count("vec4f(encoding_begin") == 1
+    read = {str(each.port): each.values[:3] for each in FrameInspector(shared_engine()).probe((20.5 / 64, 18.5 / 36))}
+    assert read["first.color"] == read["idle.color"] == pytest.approx(decode(encode(COLORS[18, 20]) / 2), abs=1e-3)

@@ -45,7 +45,7 @@ class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
     luma_soft: float = param(0.15, range=(0, 1), doc="The range of luma over which the mask fades on each side.")
 
     def build(self, passes: Builder) -> None:
-        self.make(passes, self.color)
+        passes.per_pixel(self.shader_name(), self.color, self.mask, srgb=True)
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         softness = self.hue_soft, self.sat_soft, self.luma_soft

@@ -2,8 +2,10 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from ....scene.model import Vec3
-from ....sdk import Categories, Maskable, switch, vector
+from ....sdk import Categories, Frame, Maskable, switch, vector
 
 _ROWS = "red", "green", "blue"
 
@@ -28,6 +30,11 @@ class ChannelMixer(Maskable, type="channel_mixer", category=Categories.GRADE):
     keep_grey: bool = switch(
         False, doc="Adjusts each channel's share of itself so that its shares add up to 1, which keeps greys neutral."
     )
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        rows = np.array([self.red, self.green, self.blue])
+        rows += np.diag(1 - rows.sum(axis=1)) * self.keep_grey
+        return super().uniforms(frame) | dict(zip(_ROWS, rows, strict=True))
 
     def is_identity(self) -> bool:
         return all(self.value_of(name) == self.params[name].default for name in (*_ROWS, "offset"))

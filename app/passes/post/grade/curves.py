@@ -21,6 +21,7 @@ class Curves(Maskable, DisplayNode, type="curves", category=Categories.GRADE):
     """
 
     color_only = True
+    works_in_srgb = True
 
     master: Points = curve(doc="The curve for all three channels, applied before each channel's own curve.")
     red: Points = curve(doc="The curve for the red channel.")

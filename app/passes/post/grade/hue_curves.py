@@ -18,6 +18,7 @@ class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
     """Hue against hue, saturation and luma curves: recolours chosen hues, as in turning reds orange."""
 
     color_only = True
+    works_in_srgb = True
 
     hue: Points = hue_curve(
         range=(-180, 180), unit="°", doc="How far each hue is turned. Raising red turns it toward orange."

@@ -11,6 +11,7 @@ class LiftGammaGain(Maskable, type="lift_gamma_gain", category=Categories.GRADE)
     """
 
     color_only = True
+    works_in_srgb = True
 
     lift: Vec3 = vector(
         (0.0, 0.0, 0.0),

@@ -13,6 +13,7 @@ class Wheels(Maskable, type="wheels", category=Categories.GRADE):
     """Colour wheels for shadows, midtones, highlights and all tones, each above its master level."""
 
     color_only = True
+    works_in_srgb = True
     derived: ClassVar[dict[str, str]] = {"slope": "vec3f", "intercept": "vec3f", "power": "vec3f"}
 
     lift: Shift = wheel(master="lift_master", doc="The tint of the shadows, which fades out toward white.")
