@@ -22,6 +22,7 @@ from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.edits import added
 from frameloom.editor.session.groups import with_preset_appended
 from frameloom.editor.session.library import tried_on
+from frameloom.editor.session.masks import with_mask
 from frameloom.editor.session.session import Session
 from frameloom.editor.session.splicing import inserted
 from frameloom.graph.document.model import Budget, Document
@@ -103,6 +104,14 @@ def main() -> None:
         window.canvas.fit_finish()
         save(window, "wipe")
         window.compare.stop.trigger()
+
+        autumn = [[0, 0], [60, 0], [100, -70], [140, -70], [190, 0]]
+        graded = ending_in(room, "hue_curves", hue=autumn)
+        scope = Scope(added(Scope(graded), "shape_mask", (0, 0))[0].with_values("shape_mask", x=0.6, rotation=-15))
+        session.apply(scope.written(with_mask(scope.view, "hue_curves", "shape_mask")))
+        session.select(["hue_curves"])
+        window.canvas.fit_finish()
+        save(window, "grading", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
 
         session.apply(with_preset_appended(room, shipped_presets()["crt"], None)[0])
         session.enter("crt")
