@@ -29,7 +29,7 @@ from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import check_image_path
 from ..outputs import check_writable, is_input
 from ..runtime.engine import Engine, check_size
-from ..runtime.source import rate_of, source_size, timeline_of
+from ..runtime.source import encoded_as, rate_of, source_size, timeline_of
 from ..threads import core_count
 from . import options as shared
 from .console import say, saying_progress, with_progress
@@ -109,7 +109,8 @@ def _plan(
     export = Export(options.output, size, rate, options.depth, port=options.port, fuse=not options.no_fuse)
     if frames and is_video:
         rec709 = options.rec709 or options.port is not None
-        choices = Choices(options.codec, options.quality, options.chosen_depth, not options.no_sound, rec709)
+        encoded = None if options.port else encoded_as(document, settings)
+        choices = Choices(options.codec, options.quality, options.chosen_depth, not options.no_sound, rec709, encoded)
         delivery = plan_delivery(options.output, choices, size, rate, frames, clip)
         export = replace(export, depth=8, delivery=delivery, has_alpha=bool(timeline and timeline.has_alpha))
         losses: Sequence[str] = delivery.losses

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import FrameloomError, warn
 from ..gpu.device import Device
 from ..graph.document.model import Document
-from ..graph.nodes.node import REGISTRY, Node, PixelNode
+from ..graph.nodes.node import REGISTRY, InputNode, Node, PixelNode
 from ..graph.nodes.params import Param
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.textures import plate_texture
@@ -43,14 +43,16 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     """Bakes a LUT of `size` points a side, by running every lattice colour through the finish on the GPU.
 
     `space` is the encoding of the LUT's input and output: "srgb", or "log" for ACEScct. In "srgb" the input is treated
-    as already tone mapped, like an 8-bit plate. Nodes that depend on more than a pixel's colour are bypassed.
+    as already tone mapped, like an 8-bit plate. If the input node names a colour space, the LUT takes that space's code
+    values instead. Nodes that depend on more than a pixel's colour are bypassed.
     """
-    decode, encode = _SPACES[space]
+    (decode, encode), source_space = _SPACES[space], _source_space(document)
     blue, green, red = np.meshgrid(*3 * [np.linspace(0, 1, size)], indexing="ij")
-    colors = np.stack([decode(red), decode(green), decode(blue), np.ones_like(red)], axis=-1).reshape(-1, 4)
+    channels = [each if source_space else decode(each) for each in (red, green, blue)]
+    colors = np.stack([*channels, np.ones_like(red)], axis=-1).reshape(-1, 4)
     width = 1024
     pixels = np.pad(colors, ((0, -len(colors) % width), (0, 0))).astype(np.float32).reshape(-1, width, 4)
-    feed = plate_texture(Plate(pixels, hdr=space == "log"), engine.adapter.filters_float32)
+    feed = plate_texture(Plate(pixels, hdr=space == "log" or bool(source_space)), engine.adapter.filters_float32)
     settings = engine.settings(size=feed.size, feeds={"color": feed}, output_format="rgba32float")
 
     left_out = left_out_of(document, space)
@@ -61,7 +63,8 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     engine.settle(document.time, document.seed)
     lattice = encode(engine.read().reshape(-1, 4)[: size**3, :3].astype(np.float64))
     lattice = np.clip(lattice, 0, 1) if space == "srgb" else lattice
-    comments = [f"Takes and gives Rec. 709 primaries, encoded as {'sRGB' if space == 'srgb' else 'ACEScct'}."]
+    takes = f"Takes {' '.join(source_space.split())}, and" if source_space else "Takes and"
+    comments = [f"{takes} gives Rec. 709 primaries, encoded as {'sRGB' if space == 'srgb' else 'ACEScct'}."]
     comments += [f"Leaves out {node_id}: {why}." for node_id, why in left_out.items()]
     return ExportedCube(
         format_cube(lattice.reshape(size, size, size, 3), document.name or "Frameloom", comments), left_out
@@ -85,7 +88,7 @@ def left_out_of(document: Document, space: str) -> dict[str, str]:
     for node_id, node in graph.nodes.items():
         wires = {port: graph.wires[sink] for port in node.inputs if (sink := Socket(node_id, port)) in graph.wires}
         lacking = {port: source for port, source in wires.items() if source in absent}
-        if node.needs_hdr_source() and space == "srgb":
+        if node.needs_hdr_source() and space == "srgb" and not _source_space(document):
             left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; a log LUT includes it"
         elif lacking:
             port, source = next(iter(lacking.items()))
@@ -100,6 +103,11 @@ def left_out_of(document: Document, space: str) -> dict[str, str]:
     for node_id in left_out.keys() & document.ids_of(Role.OUTPUT):
         raise FrameloomError(f"{node_id}: {left_out[node_id]}, so there is nothing to export.")
     return left_out
+
+
+def _source_space(document: Document) -> str:
+    nodes = (document.nodes[node_id].node for node_id in document.ids_of(Role.INPUT))
+    return next((node.source_space() for node in nodes if isinstance(node, InputNode)), "")
 
 
 def _is_color_only(node: Node) -> bool:

@@ -19,6 +19,7 @@ from ..export.pictures import QUALITY, Export
 from ..graph.formats.preset_file import parse_size
 from ..graph.nodes.frame import FPS, parse_rate
 from ..graph.nodes.params import TIME
+from ..graph.nodes.settings import Settings
 from ..graph.nodes.sizes import Size
 from ..graph.nodes.traits import Role
 from ..media.numbering import Numbering
@@ -28,6 +29,7 @@ from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import OUTPUT_SUFFIXES, check_image_path
 from ..outputs import check_writable
 from ..runtime.engine import DEFAULT_SIZE, check_size
+from ..runtime.source import encoded_as
 from . import theme
 from .dialogs import Form, ask_for_file
 from .number_field import typed_number
@@ -101,7 +103,7 @@ class ClipDialog(_ExportDialog):
 
     def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start, settings: QSettings) -> None:
         super().__init__(parent, "Export a Clip", session, preview, start)
-        self._settings = settings
+        self._settings, self._document = settings, session.document
         self._timeline, self._clock = preview.playhead.timeline, preview.playhead.clock
         self._clip = self._timeline.clip if self._timeline else None
         self._is_transparent = bool(preview.last_frame and preview.last_frame.is_transparent)
@@ -187,7 +189,8 @@ class ClipDialog(_ExportDialog):
             export, holds_alpha = Export(path, size, rate, depth or 8), path.suffix.lower() in (".png", ".exr")
             losses = sequence_losses(self._clip, sound, path.suffix.lower() == ".exr")
         else:
-            choices = Choices(name, self._quality(), depth, sound, self.rec709.isChecked())
+            encoded = encoded_as(self._document, Settings())
+            choices = Choices(name, self._quality(), depth, sound, self.rec709.isChecked(), encoded)
             delivery = plan_delivery(path, choices, size, rate, frames, self._clip)
             export = Export(path, size, rate, 8, delivery, bool(self._timeline and self._timeline.has_alpha))
             losses, holds_alpha = list(delivery.losses), delivery.can_hold_alpha

@@ -47,6 +47,7 @@ CONTEXT = {
     "daylight.rotation": {"environment": "sky.exr"},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
+    "vhs.search_speed": {"transport": "search"},
     "tone.start": {"curve": "neutral"},
     "tone.clamp": {"curve": "agx"},
     "vignette.power": {"kind": "power"},

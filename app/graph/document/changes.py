@@ -59,4 +59,4 @@ def _structure(entry: Entry) -> tuple[object, ...]:
 def _annotations(entry: Entry) -> object:
     node = entry.node
     shown = node and (node.warnings(), [node.stage_of(port) for port in node.inputs.values()], set(node.keyframes))
-    return entry.bypass, entry.files, shown
+    return entry.bypass, entry.files, shown, _needs_hdr(entry)

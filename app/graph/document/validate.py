@@ -62,7 +62,9 @@ def find_warnings(document: Document) -> list[Fault]:
     document = as_drawn(document)
     # By output: its side of tone mapping, and the linked group, if any, whose node put it there.
     stages: dict[Socket, tuple[str, str | None] | None] = {}
-    for node_id in in_order(document, document.upstream(document.ids_of(Role.OUTPUT))):
+    order = in_order(document, document.upstream(document.ids_of(Role.OUTPUT)))
+    document, mappers = _with_tone_mapping_replaced(document, order)
+    for node_id in order:
         entry = document.nodes[node_id]
         if entry.node is None:
             continue
@@ -70,6 +72,7 @@ def find_warnings(document: Document) -> list[Fault]:
         for name, output in entry.node.outputs.items():
             passed_on = arriving.get(output.like.name) if output.like else None
             made = None if entry.bypass or (passed_on and passed_on[0] == output.kind.stage) else output.kind.stage
+            made = "display" if node_id in mappers else made
             stages[Socket(node_id, name)] = (made, file_of(document, node_id)) if made else passed_on
         if entry.bypass:
             continue
@@ -83,6 +86,15 @@ def find_warnings(document: Document) -> list[Fault]:
                 message = f"expects {stage}-linear colour, so it usually comes {side} the tone node."
                 warnings.append(Fault(message, node_id, blocks=False))
     return warnings
+
+
+def _with_tone_mapping_replaced(document: Document, node_ids: list[str]) -> tuple[Document, set[str]]:
+    """Finds the nodes that replace tone mapping, and bypasses those that they turn off."""
+    running = {name: entry.node for name in node_ids if (entry := document.nodes[name]).node and not entry.bypass}
+    mappers = {name for name, node in running.items() if node.replaces_tone_mapping()}
+    for name, node in running.items():
+        document = document.with_bypass(name, True) if mappers and node.needs_hdr_source() else document
+    return document, mappers
 
 
 def why_cyclic(document: Document) -> str | None:

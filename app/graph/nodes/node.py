@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, ClassVar, Self, Unpack
 
 from ...errors import FrameloomError
+from ...media.coding import Coding
 from ...media.footage import Timeline
 from ...paths import SHADERS
 from ...plugins.origins import origin_of, record_origin
@@ -215,6 +216,10 @@ class Node:
         """The side of tone mapping, "scene" or "display", that an input's colour should come from, if it matters."""
         return port.kind.stage
 
+    def coding_after(self, arriving: Coding | None) -> Coding | None:
+        """The video signal whose code values the node's result holds, given its source's. None is linear light."""
+        return arriving
+
     def is_color_only(self) -> bool:
         """Whether, at its present values, the node's result depends on nothing but a pixel's colour."""
         return self.color_only
@@ -229,6 +234,10 @@ class Node:
 
     def needs_hdr_source(self) -> bool:
         """Whether the node works only on HDR input, and so leaves an already tone-mapped plate unchanged."""
+        return False
+
+    def replaces_tone_mapping(self) -> bool:
+        """Whether the node tone maps in place of those that need an HDR source, which it turns off as it builds."""
         return False
 
     def applies(self, frame: Frame) -> bool:
@@ -327,6 +336,10 @@ class InputNode(Node, role=Role.INPUT):
 
     def source_size(self, settings: Settings) -> Size | None:
         """The size of the plate or the texture that takes the place of the node's wires, if one does."""
+        raise NotImplementedError
+
+    def source_space(self) -> str:
+        """The name of the colour space that the plate's or the texture's values are said to be in, or ""."""
         raise NotImplementedError
 
     def plate_is_hdr(self, settings: Settings) -> bool:

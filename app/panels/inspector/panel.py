@@ -26,6 +26,7 @@ from ...editor.session.target import Target
 from ...graph.document.entry import Entry
 from ...graph.document.model import Document
 from ...graph.faults import Fault
+from ...graph.nodes.names import NameParam
 from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.wiring import SOURCE
@@ -40,7 +41,7 @@ from .list_fields import Rows
 from .masking import MaskRow
 from .picking import NodePicker, PickButton
 from .publishing import open_menu
-from .text_fields import Code, Declarations
+from .text_fields import Code, Declarations, Name
 from .wheel_field import Wheel, wheel_grid
 
 _FIELDS: dict[str, type[Field]] = {
@@ -256,7 +257,8 @@ class Inspector(QScrollArea):
 
     def _add_field(self, node_id: str, entry: Entry, name: str, spec: Param) -> None:
         target = Target(self._session, node_id, name, spec, self.refused.emit)
-        kind = Line if spec.is_line else Curve if spec.axis else Wheel if spec.master else _FIELDS.get(spec.kind)
+        line = Name if isinstance(spec, NameParam) else Line
+        kind = line if spec.is_line else Curve if spec.axis else Wheel if spec.master else _FIELDS.get(spec.kind)
         field = self.fields[name] = (kind or Numbers)(target, self._eyedropper)
         if isinstance(field, Code):
             field.panel_wanted.connect(self.code_panel_wanted)

@@ -56,7 +56,7 @@ def test_a_rule_gives_its_size(extent, output, size):
     assert extent.at(output) == size
 
 
-@pytest.mark.parametrize("name", shipped_finishes())
+@pytest.mark.parametrize("name", [name for name in shipped_finishes() if name != "camcorder"])  # its text needs pixels
 def test_the_plan_of_a_finish_at_one_size_gives_its_plan_at_any_other(name):
     def plan_at(size):
         images = {port: Texture(port, "rgba16float", size, rule=FULL_SCREEN) for port in ("color", "depth", "normal")}

@@ -34,7 +34,9 @@ class Tone(Maskable, type="tone", category=Categories.GRADE):
     )
     clamp: bool = switch(True, doc="Clamps the result to the range 0 to 1.")
     hdr_only: bool = switch(
-        False, doc="Skips tone mapping for an 8 or 16-bit plate, which has been tone mapped already."
+        False,
+        doc="Skips tone mapping for an 8 or 16-bit plate, which has been tone mapped already, and "
+        "where an ocio view or a camera's LUT does it instead.",
     )
 
     def needs_hdr_source(self) -> bool:
