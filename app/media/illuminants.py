@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .primaries import _BRADFORD, _to_xyz
+from .primaries import BRADFORD, REC709, xyz_from_rgb
 
 KELVIN_RANGE = 1500, 50_000
-XYZ_FROM_REC709 = _to_xyz((0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329))
+XYZ_FROM_REC709 = xyz_from_rgb(REC709)
 
 
 def white_of(kelvin: float, duv: float) -> NDArray[Any]:
@@ -38,8 +38,8 @@ def temperature_of(xyz: NDArray[Any]) -> tuple[float, float]:
 def adaptation(source: NDArray[Any], target: NDArray[Any]) -> NDArray[Any]:
     """Returns the Bradford matrix on XYZ that takes one white to another."""
     # A tint can push a very warm white past the spectral locus, where the blue response would be negative.
-    gains = (_BRADFORD @ target) / np.maximum(_BRADFORD @ source, 0.02)
-    return np.asarray(np.linalg.inv(_BRADFORD) @ np.diag(gains) @ _BRADFORD)
+    gains = (BRADFORD @ target) / np.maximum(BRADFORD @ source, 0.02)
+    return np.asarray(np.linalg.inv(BRADFORD) @ np.diag(gains) @ BRADFORD)
 
 
 def _frame_at(kelvin: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

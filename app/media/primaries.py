@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from .color import srgb_to_linear
 
-_REC709 = 0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329
+REC709 = 0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329
 _D65, _ACES_WHITE = (0.3127, 0.329), (0.32168, 0.33767)
 _XYZ = 1, 0, 0, 1, 0, 0, 1 / 3, 1 / 3
 # The xy chromaticities of red, green, blue and white, under the names that the ASWF Color Interop Forum recommends.
 _PRIMARIES = {
-    "rec709": _REC709,
+    "rec709": REC709,
     "ap0": (0.7347, 0.2653, 0, 1, 0.0001, -0.077, *_ACES_WHITE),
     "ap1": (0.713, 0.293, 0.165, 0.83, 0.128, 0.044, *_ACES_WHITE),
     "p3d65": (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, *_D65),
@@ -26,7 +26,7 @@ _PRIMARIES = {
     "ciexyzd65": _XYZ,
 }
 _INTEROP_ID = re.compile(rf"(lin|srgbe?|g18|g22|g24|g26)_({'|'.join(_PRIMARIES)})_(?:scene|display)")
-_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
+BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 _ICC_TAG_TABLE = 128
 
 
@@ -35,16 +35,16 @@ def from_chromaticities(chromaticities: Sequence[float]) -> NDArray[np.float32]:
 
     Raises ValueError if the chromaticities are invalid.
     """
-    if np.allclose(chromaticities, _REC709, atol=1e-3):
+    if np.allclose(chromaticities, REC709, atol=1e-3):
         return np.eye(3, dtype=np.float32)
     if np.allclose(chromaticities, _XYZ, atol=1e-3):  # OpenEXR's mark for CIE XYZ itself, which has no white to adapt
-        return np.linalg.inv(_to_xyz(_REC709)).astype(np.float32)
-    return _to_rec709(_to_xyz(chromaticities))
+        return np.linalg.inv(xyz_from_rgb(REC709)).astype(np.float32)
+    return _to_rec709(xyz_from_rgb(chromaticities))
 
 
 def from_luminance_and_chroma(stored: NDArray[Any], chromaticities: Sequence[float] | None) -> NDArray[Any]:
     """Converts an EXR's Y, RY = (R - Y) / Y and BY = (B - Y) / Y to RGB in the file's own primaries."""
-    weights, luminance = _to_xyz(chromaticities or _REC709)[1], stored[..., 0]
+    weights, luminance = xyz_from_rgb(chromaticities or REC709)[1], stored[..., 0]
     red, blue = (luminance * (stored[..., channel] + 1) for channel in (1, 2))
     return np.dstack([red, (luminance - weights[0] * red - weights[2] * blue) / weights[1], blue])
 
@@ -94,7 +94,7 @@ def linearise_by_profile(color: NDArray[Any], profile: bytes) -> NDArray[np.floa
     return np.asarray(light @ _to_rec709(to_xyz).T)
 
 
-def _to_xyz(chromaticities: Sequence[float]) -> NDArray[Any]:
+def xyz_from_rgb(chromaticities: Sequence[float]) -> NDArray[Any]:
     """Returns the RGB to CIE XYZ matrix for the chromaticities of red, green, blue and white."""
     x, y = np.reshape(chromaticities, (4, 2)).T
     points = np.array([x, y, 1 - x - y])
@@ -105,9 +105,9 @@ def _to_xyz(chromaticities: Sequence[float]) -> NDArray[Any]:
 
 def _to_rec709(to_xyz: NDArray[Any]) -> NDArray[np.float32]:
     """Turns an RGB to XYZ matrix into an RGB to Rec. 709 one, with Bradford adaptation so that white stays white."""
-    ours = _to_xyz(_REC709)
-    gains = (_BRADFORD @ ours.sum(axis=1)) / (_BRADFORD @ to_xyz.sum(axis=1))
-    return np.linalg.solve(_BRADFORD @ ours, gains[:, None] * _BRADFORD @ to_xyz).astype(np.float32)
+    ours = xyz_from_rgb(REC709)
+    gains = (BRADFORD @ ours.sum(axis=1)) / (BRADFORD @ to_xyz.sum(axis=1))
+    return np.linalg.solve(BRADFORD @ ours, gains[:, None] * BRADFORD @ to_xyz).astype(np.float32)
 
 
 def _curve(tag: bytes, x: NDArray[Any]) -> NDArray[np.float32]:

@@ -109,13 +109,13 @@ def paint_hint(painter: QPainter, area: QRect, text: str) -> None:
     painter.drawText(area.adjusted(14, 8, -14, -8), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
-def swatch(color: str | QColor, *, hollow: bool = False) -> QIcon:
+def swatch(color: str | QColor, *, hollow: bool = False, side: int = 10) -> QIcon:
     """Creates a square icon of one colour."""
-    pixmap = QPixmap(20, 20)
+    pixmap = QPixmap(2 * side, 2 * side)
     pixmap.fill(QColor(color))
     if hollow:
         painter = QPainter(pixmap)
-        painter.fillRect(3, 3, 14, 14, QColor(PANEL))
+        painter.fillRect(pixmap.rect().adjusted(3, 3, -3, -3), QColor(PANEL))
         painter.end()
     pixmap.setDevicePixelRatio(2)
     return QIcon(pixmap)

@@ -2,7 +2,7 @@
 #import lib/color
 
 fn encoding_begin(light: vec3f) -> vec3f {
-    return srgb_from_linear(min(light, vec3f(65504.0)));
+    return srgb_from_linear(min(max(light, vec3f(-65504.0)), vec3f(65504.0)));  // in this order NaN comes out dark
 }
 
 fn encoding_end(encoded: vec3f) -> vec3f {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from qtpy.QtCore import QPointF, QRectF
-from qtpy.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPalette, QPen
+from qtpy.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen
 from qtpy.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from ...editor.session.target import Target
@@ -32,7 +32,7 @@ class Color(Numbers):
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
-        theme.tint(self.swatch, QPalette.ColorRole.Button, as_qt_color(value))
+        self.swatch.setIcon(theme.swatch(as_qt_color(value), side=16))
         if self.picker:
             self.picker.show_color(as_qt_color(value))
 

@@ -16,6 +16,7 @@ class Output(Node, type="output", category=Categories.IO, role=Role.OUTPUT):
             arguments = encoding_arguments(coding, 255 if image.format == "rgba8unorm" else 65535)
             passes.per_pixel("io/signal", self.color, image, arguments, function="output_signal")
         else:
-            function = "output_srgb" if image.format == "rgba8unorm" else "output_linear"
-            passes.per_pixel("io/output", self.color, image, function=function)
+            is_srgb = image.format == "rgba8unorm"
+            function = "output_srgb" if is_srgb else "output_linear"
+            passes.per_pixel("io/output", self.color, image, function=function, srgb=is_srgb)
         passes.provide(None, image)
