@@ -48,7 +48,8 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: b
     written: each run that it masks computes it.
     """
     pixel_steps = [step for step in steps if isinstance(step, PixelStep)]
-    stored: set[Image | Stored] = {*kept}
+    masks = {step.target for step in pixel_steps if step.is_mask}
+    stored: set[Image | Stored] = {*kept, *masks.intersection(step.source for step in pixel_steps)}
     stored.update(image for step in steps for image in (step.reads if isinstance(step, Pass) else _sampled_by(step)))
     while True:
         runs, lacking = _runs_of(pixel_steps, stored if enabled else {step.target for step in pixel_steps})

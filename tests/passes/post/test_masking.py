@@ -104,6 +104,11 @@ def test_a_mask_that_another_node_samples_is_written_once():
     assert sum("sky" in name for name in passes_of(document)) == 1
 
 
+def test_a_mask_that_is_also_graded_as_a_picture_is_written():
+    document = graph(sky=SKY, grade=darker("sky.mask", mask="sky"))
+    assert np.allclose(draw(document, COLORS, linear=True)[..., :1], SKY_SHARE * (1 - SKY_SHARE / 2), atol=2e-3)
+
+
 def test_a_long_chain_of_masks_stays_within_the_limits_of_a_shader():
     polygon = {"type": "shape_mask", "shape": "polygon"}  # each has a texture of its own
     masks = {f"m{n}": polygon | ({"mask": f"m{n - 1}"} if n else {}) for n in range(40)}
