@@ -46,7 +46,7 @@ def export_cube(document: Document, engine: Engine, size: int, space: str) -> Ex
     as already tone mapped, like an 8-bit plate. If the input node names a colour space, the LUT takes that space's code
     values instead. Nodes that depend on more than a pixel's colour are bypassed.
     """
-    (decode, encode), source_space = _SPACES[space], _source_space(document)
+    (decode, encode), source_space = _SPACES[space], source_space_of(document)
     blue, green, red = np.meshgrid(*3 * [np.linspace(0, 1, size)], indexing="ij")
     channels = [each if source_space else decode(each) for each in (red, green, blue)]
     colors = np.stack([*channels, np.ones_like(red)], axis=-1).reshape(-1, 4)
@@ -88,7 +88,7 @@ def left_out_of(document: Document, space: str) -> dict[str, str]:
     for node_id, node in graph.nodes.items():
         wires = {port: graph.wires[sink] for port in node.inputs if (sink := Socket(node_id, port)) in graph.wires}
         lacking = {port: source for port, source in wires.items() if source in absent}
-        if node.needs_hdr_source() and space == "srgb" and not _source_space(document):
+        if node.needs_hdr_source() and space == "srgb" and not source_space_of(document):
             left_out[node_id] = "it is hdr_only, and this LUT takes sRGB; a log LUT includes it"
         elif lacking:
             port, source = next(iter(lacking.items()))
@@ -97,15 +97,16 @@ def left_out_of(document: Document, space: str) -> dict[str, str]:
             left_out[node_id] = "it depends on more than a pixel's colour"
             if origin_of(type(node)):
                 left_out[node_id] += ", unless its plug-in says otherwise with `color_only = True`"
-        for name, port in node.outputs.items() if node_id in left_out else ():
-            if port.like is None or port.like.name in lacking or port.like.name not in wires:
+        for name, output in node.outputs.items() if node_id in left_out else ():
+            if output.like is None or output.like.name in lacking or output.like.name not in wires:
                 absent.add(Socket(node_id, name))
     for node_id in left_out.keys() & document.ids_of(Role.OUTPUT):
         raise FrameloomError(f"{node_id}: {left_out[node_id]}, so there is nothing to export.")
     return left_out
 
 
-def _source_space(document: Document) -> str:
+def source_space_of(document: Document) -> str:
+    """The colour space that the input node names, whose code values a LUT then takes. Empty if it names none."""
     nodes = (document.nodes[node_id].node for node_id in document.ids_of(Role.INPUT))
     return next((node.source_space() for node in nodes if isinstance(node, InputNode)), "")
 

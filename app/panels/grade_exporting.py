@@ -14,7 +14,7 @@ from qtpy.QtWidgets import QComboBox, QWidget
 from ..editor.session.session import Session
 from ..errors import FrameloomError, redirecting_warnings
 from ..export.cdl import cdl_nodes, cdl_text, plan_cdl
-from ..export.cube import LUT_SIZE, left_out_of
+from ..export.cube import LUT_SIZE, left_out_of, source_space_of
 from ..export.finish import note_on_keyframes
 from ..export.inputs import input_files
 from ..outputs import check_writable, keeping_originals, write_file
@@ -91,6 +91,8 @@ class LutDialog(_GradeDialog):
         self, parent: QWidget, session: Session, start: Callable[[Path, int, str], None], settings: QSettings
     ) -> None:
         about = "A .cube LUT holds every node whose result depends only on a pixel's colour."
+        if source_space := source_space_of(session.document):
+            about += f" This one takes {source_space[:80]}, as the input node does, and gives the encoding below."
         super().__init__(parent, "Export a LUT", about, session)
         self._start, self._settings = start, settings
         self.points = _box(

@@ -96,6 +96,31 @@ def test_a_cube_holds_the_colour_nodes_and_names_the_others(run, photo):
     assert difference(255 * applied, frameloom.render("colour.toml", plate=photo)[..., :3]).max() <= 1
 
 
+def test_a_cube_holds_a_grade_that_is_masked_by_colour_but_not_one_masked_by_position(run, photo):
+    def graded(name, mask):
+        return {"type": "cdl", "id": name, "slope": [0.7, 0.9, 1], "inputs": {"mask": mask}}
+
+    masks = """[nodes]
+    key = { type = "qualifier", inputs = { color = "input.color" } }
+    bright = { type = "luma_mask", softness = 0.5, inputs = { color = "input.color" } }
+    shape = { type = "shape_mask" }
+    soft = { type = "blur", inputs = { color = "shape.mask" } }
+    both = { type = "luma_mask", inputs = { color = "input.color", mask = "shape.mask" } }
+    """
+    held = graded("keyed", "key.mask"), graded("highlights", "bright.mask")
+    placed = graded("window", "shape.mask"), graded("blurred", "soft.color"), graded("limited", "both.mask")
+    Path("a.toml").write_text(chain_text(*placed, *held) + masks)
+    Path("held.toml").write_text(chain_text(*held) + masks)
+    errors = run("export a.toml -o a.cube")[2]
+    named = {line.split()[3].rstrip(":") for line in errors.splitlines() if "left out" in line}
+    assert named == {"shape", "soft", "both", "window", "blurred", "limited"}
+    assert "window: its mask input comes from shape" in errors
+    Path("applied.toml").write_text(chain_text({"type": "lut", "path": "a.cube"}))
+    applied, wanted = (frameloom.render(name, plate=photo) for name in ("applied.toml", "held.toml"))
+    assert difference(wanted, photo).mean() > 4
+    assert difference(applied, wanted).mean() < 0.2
+
+
 def test_a_log_cube_holds_the_tone_curve(run, light):
     assert "tone" not in run("export bw -o a.cube --space log --lut-size 65")[2]
     Path("a.toml").write_text(chain_text({"type": "lut", "path": "a.cube", "space": "log"}))

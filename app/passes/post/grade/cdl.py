@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,10 @@ from typing import Any
 from ....media.cdl import CDL_SUFFIXES, CdlFile, Correction, read_cdl
 from ....paths import version_of
 from ....scene.model import Vec3
-from ....sdk import Argument, Builder, Categories, FileError, Input, PixelNode, choice, file, line, param, vector
+from ....sdk import Argument, Builder, Categories, FileError, Input, Maskable, choice, file, line, param, vector
 
 
-class Cdl(PixelNode, type="cdl", category=Categories.GRADE):
+class Cdl(Maskable, type="cdl", category=Categories.GRADE):
     """An ASC CDL (colour decision list, version 1.2): slope, offset and power, and then saturation.
 
     The values are the sliders', or those of a .cc, .ccc, .cdl or .edl file.
@@ -86,10 +86,16 @@ class Cdl(PixelNode, type="cdl", category=Categories.GRADE):
     def stage_of(self, port: Input) -> str | None:
         return "display" if self.style == "clamp" and self.space != "log" else None
 
+    def inactive(self) -> Mapping[str, str]:
+        if not self.path:
+            return {"correction_id": "It chooses among the corrections of a file."}
+        return dict.fromkeys(Correction._fields, "The file's value is used. Copy it to the sliders to edit it.")
+
     def warnings(self) -> list[str]:
-        if self.path and (self._sliders() != Correction() or self.keyframes):
-            return ["the sliders do nothing while a file is chosen. Copy its values to the sliders to edit them."]
-        return ["no file is chosen, so the id is ignored."] if self.correction_id and not self.path else []
+        is_overruled = self.path and (self._sliders() != Correction() or self.keyframes)
+        return (
+            ["the sliders do nothing while a file is chosen, as its values take their place."] if is_overruled else []
+        )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         if not self.path:
