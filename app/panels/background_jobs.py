@@ -1,4 +1,4 @@
-"""Starts bakes, exports, fits and comparisons with the path-traced reference, and shows their progress."""
+"""Starts bakes, exports, fits, matches and comparisons with the path-traced reference, and shows their progress."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from ..editor.preview.background_job import BackgroundJob
 from ..editor.preview.preview import Preview
+from ..editor.session.matching import Match, find_match
 from ..editor.session.session import Session
 from ..errors import FrameloomError
 from ..export.cube import write_cube
 from ..export.pictures import Export, export_pictures
 from ..graph.document.model import Document
 from ..graph.nodes.keyframes import Track
+from ..graph.nodes.ports import Socket
 from ..graph.nodes.sizes import Size
 from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
@@ -70,6 +72,14 @@ class BackgroundJobs(QWidget):
 
     def export_lut(self, path: Path, size: int, space: str) -> None:
         self._start("export", self._exported, write_cube, path, size, space)
+
+    def match(self, reference: Document | Socket, is_strong: bool, apply: Callable[[Match], str]) -> bool:
+        """Starts a match to a reference, and returns whether it did. `apply` returns the outcome to report."""
+
+        def matched(match: Match) -> None:
+            self.notice.emit("    ".join([apply(match), *self._warnings[::-1][:3]]))
+
+        return self._start("match", matched, find_match, reference, is_strong)
 
     def compare(self) -> None:
         """Starts a comparison of the real-time frame with a path-traced reference."""
@@ -134,7 +144,7 @@ class BackgroundJobs(QWidget):
             self._activity.setText(f"{progress.activity}: {progress.done + 1:,} of {progress.total:,}")
             self.bar.setRange(0, progress.total)
             self.bar.setValue(progress.done + 1)
-        if not job.running:
+        if not (job.running or self._session.dragging):  # a result may be an edit, which must not join a drag's
             self._end()
             if job.failure:
                 self._stopped(f"The {self._name} failed: {job.failure}")

@@ -11,13 +11,15 @@ from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QMenu, QTreeWidgetItem, QWidget
 
 from ..editor.preview.preview import Preview
-from ..editor.render_process.messages import ComparisonSide
+from ..editor.render_process.messages import ComparisonSide, ComparisonSource
+from ..editor.render_process.reference_picture import ReferencePicture
 from ..editor.session.library import tried_on
 from ..editor.session.session import Session
 from ..graph.document.model import Document
 from ..graph.formats.presets import open_preset
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.traits import Role
+from ..media.footage import FOOTAGE_SUFFIXES
 from ..profiling.comparison import Changed, CostChange, changes_between, cost_changes
 from . import theme
 from .actions import Choices, button_for, make_action, menu_button
@@ -38,7 +40,7 @@ _MODES = {
     "Difference × 64": 64,
 }
 _MAX_CHANGES = 200
-_HINT = "Pin the present state as A, and then edit. Or choose the original, a preset or a port for A."
+_HINT = "Pin the present state as A, and then edit. Or choose the original, a picture, a preset or a port for A."
 
 
 class Compare(QWidget):
@@ -49,13 +51,14 @@ class Compare(QWidget):
     def __init__(self, session: Session, preview: Preview, picture: Picture, browser: Browser) -> None:
         super().__init__()
         self._session, self._preview, self._picture = session, preview, picture
-        self._mode, self._name = _WIPE, ""
+        self._mode, self.name, self._folder = _WIPE, "", ""
         self._shown: tuple[object, ...] = ()
         action = partial(make_action, self)
         self.pin = action(
             "&Pin the Present State as A", lambda: self.start(session.document, "the pinned state"), "Ctrl+P"
         )
         self.original = action("Against the &Original", self._against_the_original, "Ctrl+Shift+O")
+        self.picture = action("Against a P&icture…", self._against_a_picture)
         self.stop = action("&Stop Comparing", lambda: preview.show(other=None), "Ctrl+Shift+X")
         self.presets = Choices(
             self, "Against a P&reset", lambda: {**browser.presets(), "A File…": None}, self._against_a_preset
@@ -66,7 +69,7 @@ class Compare(QWidget):
         keys = {"Wipe": "F9", "Side by Side": "F10", "FLIP Map": "Ctrl+F9", "Difference": "Shift+F9"}
         self.modes = Choices(self, "&Mode", _MODES, self._set_mode, lambda: self._mode, keys)
         menu = QMenu(self)
-        menu.addActions([self.original, self.presets.menuAction(), self.ports.menuAction()])
+        menu.addActions([self.original, self.picture, self.presets.menuAction(), self.ports.menuAction()])
 
         self.caption, self.conclusion = theme.note(), theme.note()
         self.conclusion.setForegroundRole(QPalette.ColorRole.WindowText)
@@ -77,24 +80,43 @@ class Compare(QWidget):
         self.flip = FlipMeter(preview)
         self.flip.map_changed.connect(self._show_map)
         self.flip.map_clicked.connect(lambda: self._set_mode(_WIPE if self._mode == _FLIP_MAP else _FLIP_MAP))
+        sources = menu_button(menu, "A is")
+        sources.setToolTip(theme.tooltip("Choose what to compare with"))
         bar = theme.line_of(
             button_for(self.pin, "Pin A"),
-            menu_button(menu, "A is"),
+            sources,
             self.modes.button(),
             None,
             button_for(self.stop, "Stop"),
             margins=(4, 1, 4, 2),
         )
-        column = theme.stack(self, bar, self.caption, self.changes, self.flip, self.conclusion, self.costs)
+        self._column = column = theme.stack(
+            self, bar, self.caption, self.changes, self.flip, self.conclusion, self.costs
+        )
         column.setStretchFactor(self.changes, 2)
         column.setStretchFactor(self.flip, 3)
         column.setStretchFactor(self.costs, 3)
 
-    def start(self, source: Document | Socket, name: str) -> None:
-        """Starts comparing against a document or a port. `name` describes it in the caption."""
-        self._name = name
+    def start(self, source: ComparisonSource, name: str) -> None:
+        """Starts comparing against a document, a port or a picture. `name` describes it in the caption."""
+        self.name = name
         self._preview.show(other=ComparisonSide(source, max(self._mode, 0)))
         self.started.emit()
+
+    def show_beside(self, source: ComparisonSource, name: str) -> None:
+        """Starts comparing as `start` does, in a mode that shows both pictures."""
+        self._set_mode(_SIDE_BY_SIDE if self._mode == _SIDE_BY_SIDE else _WIPE)
+        self.start(source, name)
+
+    def add_bar(self, bar: QWidget) -> None:
+        """Adds a row of buttons under the panel's own."""
+        self._column.insertWidget(1, bar)
+
+    def ask_for_picture(self, title: str) -> ReferencePicture | None:
+        """Asks for a reference picture, starting beside the last one. Returns None if the user cancels."""
+        path = ask_for_file(self, title, self._folder, {"Images and clips": FOOTAGE_SUFFIXES})
+        self._folder = str(path.parent) if path else self._folder
+        return ReferencePicture(path) if path else None
 
     def refresh(self) -> None:
         other, stopwatch, document = self._preview.other, self._preview.stopwatch, self._session.document
@@ -107,11 +129,11 @@ class Compare(QWidget):
             return
         self._shown, a = state, other.source if other else None
         is_document = isinstance(a, Document)
-        self.caption.setText(f"A is {self._name[:80]}. B is what you edit.")
+        self.caption.setText(f"A is {self.name[:80]}. B is what you edit.")
         self.changes.hint = (
             "Nothing differs yet. Change a node."
             if is_document
-            else "A port has no parameters or cost of its own."
+            else f"A {'port' if isinstance(a, Socket) else 'picture'} has no parameters or cost of its own."
             if a
             else _HINT
         )
@@ -158,6 +180,10 @@ class Compare(QWidget):
             self.start(Socket(inputs[0], "color"), "the original, as it enters the finish")
         else:
             self._preview.notify("There is no input node, and so no original.")
+
+    def _against_a_picture(self) -> None:
+        if reference := self.ask_for_picture("Compare with a Picture"):
+            self.start(reference, reference.path.name)
 
     def _against_a_preset(self, path: Path | None) -> None:
         if path := path or ask_for_file(self, "Compare with a Preset", "", {"Presets": [".toml"]}):

@@ -10,6 +10,7 @@ from pathlib import Path
 from qtpy.QtCore import QSettings
 from qtpy.QtWidgets import QApplication, QWidget
 
+from ..editor.session.appending import grade_files, with_grade_file
 from ..editor.session.autosave import read_copy
 from ..editor.session.library import as_look
 from ..editor.session.session import Session, kind_of_file
@@ -80,17 +81,24 @@ class Files:
         if pattern := ask_for_sequence(self._window, str(self._session.path.parent) if self._session.path else ""):
             self.open(pattern)
 
+    def choose_and_apply_grade(self) -> None:
+        folder = str(self._session.path.parent) if self._session.path else ""
+        if path := ask_for_file(self._window, "Apply a LUT or a CDL", folder, {"Grades": sorted(grade_files())}):
+            self.open(path)
+
     def open(self, *paths: Path) -> None:
         """Opens files by their type.
 
         A preset replaces the document. A model becomes its scene, and an image or a clip its plate. Consecutively
-        numbered images are opened as their sequence.
+        numbered images are opened as their sequence. A LUT or a CDL is applied by a node.
         """
         plates = [path for path in paths if kind_of_file(path) == "plate"]
         with self._reporting("The file cannot be opened."):
             for path in paths:
                 if (kind := kind_of_file(path)) == "preset":
                     self._open_preset(path)
+                elif path.suffix.lower() in grade_files():
+                    self._apply_grade(path)
                 elif kind != "plate":
                     self._show(path)
                 elif path == plates[-1]:
@@ -177,6 +185,12 @@ class Files:
         if self.may_discard():
             self._session.open(path)
             self._remember(path)
+
+    def _apply_grade(self, path: Path) -> None:
+        document, node_id = with_grade_file(self._session.document, path, self._session.selection)
+        self._session.apply(document)
+        self._session.select([node_id])
+        self._notify(f"The node {node_id} now applies {path.name}")
 
     def _show(self, path: Path) -> None:
         self._session.show_file(path)

@@ -25,6 +25,7 @@ from .compare import Compare
 from .exporting import ClipDialog, StillDialog
 from .files import Files
 from .grade_exporting import CdlDialog, LutDialog
+from .matching import Matching
 from .timings.panel import TimingPanel
 from .viewport.panel import Viewport
 
@@ -78,6 +79,7 @@ def file_menu(
         action("Open a Seq&uence…", files.choose_and_open_sequence),
         Choices(window, "Open R&ecent", lambda: {str(path): path for path in files.recent()}, files.open),
         Choices(window, "Open Shi&pped Preset", shipped_presets, files.open),
+        action("Apply a LUT or a CDL as a &Node…", files.choose_and_apply_grade),
         action("&Reload Files", preview.reread_files, "F5"),
         None,
         action("&Save", files.save, "Ctrl+S"),
@@ -116,7 +118,7 @@ def graph_menu(canvas: Canvas, toggles: Iterable[QAction]) -> Iterable[Entry]:
     )
 
 
-def view_menu(view: Viewport) -> Iterable[Entry]:
+def view_menu(view: Viewport, scopes: QMenu) -> Iterable[Entry]:
     return (
         view.source,
         view.channels,
@@ -127,6 +129,8 @@ def view_menu(view: Viewport) -> Iterable[Entry]:
         None,
         view.zooms,
         view.sizes,
+        None,
+        scopes,
     )
 
 
@@ -175,8 +179,9 @@ def scene_menu(
     )
 
 
-def compare_menu(compare: Compare) -> Iterable[Entry]:
-    return compare.pin, compare.original, compare.presets, compare.ports, None, compare.modes, compare.stop
+def compare_menu(compare: Compare, matching: Matching) -> Iterable[Entry]:
+    sides = compare.pin, compare.original, compare.picture, compare.presets, compare.ports
+    return *sides, None, compare.modes, compare.stop, None, matching.to_file, matching.to_side, matching.strong
 
 
 def timings_menu(timings: TimingPanel, fit: QAction) -> Iterable[Entry]:

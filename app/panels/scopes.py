@@ -1,139 +1,128 @@
-"""The waveform, the histogram and the vectorscope of the output."""
+"""The Scopes panel, which lays out the chosen video scopes of the output, and of side A in a comparison."""
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
-from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRectF, QSize, Qt
-from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from qtpy.QtWidgets import QWidget
+from qtpy.QtCore import QRectF, QSettings, QSize, Signal
+from qtpy.QtGui import QColor, QPainter, QPaintEvent
+from qtpy.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from ..editor.preview.preview import Preview
-from ..inspection.scopes import CHROMA_BINS, LEVELS, Scopes
-from ..media.color import LUMINANCE_WEIGHTS
+from ..inspection.scopes import Scopes
 from . import theme
+from .actions import button_for, make_toggle
+from .scope_plots import paint_histogram, paint_parade, paint_vectorscope, paint_waveform
 
-_GAP = 5
-_CHANNEL_COLORS = "#b8302c", "#2c9438", "#3858d0"  # red, green and blue, which add up to white
-_BARS = {"R": (1, 0, 0), "Y": (1, 1, 0), "G": (0, 1, 0), "C": (0, 1, 1), "B": (0, 0, 1), "M": (1, 0, 1)}
-_SKIN_DEGREES = 123
-_CHROMA_SCALES = 1.8556, 1.5748  # ITU-R BT.709, section 3
+_GAP = 4
+_SCOPES = {  # each one's menu entry, button, tooltip and painter
+    "waveform": ("&Waveform", "Wave", "Waveform: the levels across the picture, channels overlaid", paint_waveform),
+    "parade": ("RGB &Parade", "Parade", "RGB parade: the waveforms of red, green and blue in a row", paint_parade),
+    "histogram": ("&Histogram", "Hist", "Histogram: how many pixels have each level", paint_histogram),
+    "vectorscope": ("&Vectorscope", "Vector", "Vectorscope: hue by angle, and saturation outward", paint_vectorscope),
+}
+_TRACES = "waveform", "parade"  # these need the most width
+_FIRST_SHOWN = "parade histogram vectorscope"
 
 
 class ScopesPanel(QWidget):
-    """Paints the three video scopes from the counts that the render process returns."""
+    """Paints video scopes from the counts that the render process returns. `settings` remembers which are shown."""
 
-    def __init__(self, preview: Preview) -> None:
+    wanted = Signal()  # a scope was turned on, so the panel should be shown
+
+    def __init__(self, preview: Preview, settings: QSettings) -> None:
         super().__init__()
-        self.scopes: Scopes | None = None
-        self._preview = preview
+        self.scopes: Scopes | None = None  # of the output, which is side B
+        self.other: Scopes | None = None  # of side A
+        self._preview, self._settings, self._is_active = preview, settings, False
+        shown = str(settings.value("scopes", _FIRST_SHOWN)).split()
+        toggle = partial(make_toggle, self)
+        self.toggles = {name: toggle(entry[0], self._toggled, on=name in shown) for name, entry in _SCOPES.items()}
+        self.both_sides = toggle("&Both Sides of a Comparison", self._sync, on=True)
+        self.menu = QMenu("&Scopes", self)
+        self.menu.addActions([*self.toggles.values(), self.menu.addSeparator(), self.both_sides])
+        buttons = [button_for(self.toggles[name], *entry[1:3]) for name, entry in _SCOPES.items()]
+        sides = button_for(self.both_sides, "A|B", "During a comparison, show the scopes of side A too")
+        self._plots = QWidget()  # it only reserves the room that `paintEvent` draws in
+        self._plots.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        bar = theme.line_of(*buttons, None, sides, margins=(_GAP, 1, _GAP, 0))
+        bar.setSpacing(1)
+        theme.stack(self, bar, self._plots)
         self.setMinimumSize(200, 150)
 
     def sizeHint(self) -> QSize:
         return QSize(280, 280)
 
+    def set_active(self, is_active: bool) -> None:
+        """Sets whether the panel is on display, and so whether the render process counts anything for it."""
+        self._is_active = is_active
+        self._preview.want("scopes", wanted=is_active)
+        self._sync()
+
     def refresh(self) -> None:
-        scopes = self._preview.found("scopes")
-        if scopes is not self.scopes or scopes is None:
-            self.scopes = scopes
+        preview = self._preview
+        scopes, other = preview.found("scopes"), preview.found("other scopes") if preview.other else None
+        if scopes is not self.scopes or other is not self.other or scopes is None:
+            self.scopes, self.other = scopes, other
             self.update()
 
+    def areas(self) -> dict[str, QRectF]:
+        """Returns the rectangle of each scope that is shown."""
+        names = [name for name, action in self.toggles.items() if action.isChecked()]
+        room = QRectF(self._plots.geometry()).adjusted(0, 2 - _GAP, -_GAP, -_GAP)
+        return {name: cell.adjusted(_GAP, _GAP, 0, 0) for name, cell in _cells(names, room).items()}
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
-        if self.scopes is None:
-            hint = (
-                "Scopes are off while measuring."
-                if self._preview.showing.measuring
-                else "Scopes appear once a frame is drawn."
-            )
-            theme.paint_hint(painter, self.rect(), hint)
+        painter, areas = QPainter(self), self.areas()
+        if self.scopes is None or not areas:
+            theme.paint_hint(painter, self._plots.geometry(), self._why_empty() if areas else "Choose a scope above.")
             return
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.setFont(theme.font(10))
-        painters = {"Waveform": _paint_waveform, "Histogram": _paint_histogram, "Vectorscope": _paint_vectorscope}
-        for (title, paint), area in zip(painters.items(), self._areas(), strict=True):
+        for name, area in areas.items():
             painter.save()
             painter.setClipRect(area)
             painter.fillRect(area, QColor("#0c0d0f"))
-            paint(painter, area, self.scopes)
+            _SCOPES[name][3](painter, area, self.scopes, self.other)
             painter.restore()
-            painter.setPen(QColor(theme.MUTED))
-            painter.drawText(area.adjusted(0, 1, -4, 0), Qt.AlignmentFlag.AlignRight, title)
 
-    def _areas(self) -> list[QRectF]:
-        """Returns the scopes' rectangles: in one row if the panel is wide, and otherwise with the waveform on top."""
-        width, height = self.width() - _GAP, self.height() - _GAP
-        cells: list[tuple[float, float, float, float]]
-        if width > 2.2 * height:
-            side = min(height, width / 3)
-            cells = [
-                (0, 0, 0.6 * (width - side), height),
-                (0.6 * (width - side), 0, 0.4 * (width - side), height),
-                (width - side, 0, side, height),
-            ]
-        else:
-            side = min(height / 2, 0.55 * width)
-            cells = [
-                (0, 0, width, height - side),
-                (0, height - side, width - side, side),
-                (width - side, height - side, side, side),
-            ]
-        return [QRectF(*cell).adjusted(_GAP, _GAP, 0, 0) for cell in cells]
+    def _why_empty(self) -> str:
+        is_measuring = self._preview.showing.measuring
+        return "Scopes are off while measuring." if is_measuring else "Scopes appear once a frame is drawn."
+
+    def _toggled(self, on: bool) -> None:
+        self._settings.setValue("scopes", " ".join(self.areas()))
+        self.update()
+        if on:
+            self.wanted.emit()
+
+    def _sync(self, *_: object) -> None:
+        self._preview.want("other scopes", wanted=self._is_active and self.both_sides.isChecked())
 
 
-def _paint_glow(painter: QPainter, area: QRectF, counts: NDArray[Any], even: float, tint: NDArray[Any] | float) -> None:
-    """Paints a 2D histogram as a glowing trace. A count of `even` is well lit, and a single pixel still shows."""
-    glow = np.where(counts > 0, 0.14 + 0.86 * (1 - np.exp(-np.sqrt(counts.astype(np.float32) / even) * 0.55)), 0)
-    pixels = np.full((*counts.shape[:2], 4), 255, np.uint8)
-    pixels[..., :3] = 12 + 243 * glow * tint
-    painter.drawImage(area, theme.image_of(pixels))
-
-
-def _paint_waveform(painter: QPainter, area: QRectF, scopes: Scopes) -> None:
-    counts, plot = scopes.waveform[::-1, :, :3], area.adjusted(24, 14, -2, -6)
-    _paint_glow(painter, plot, counts, counts[..., 0].mean(), 1.0)
-    for level in (0, 64, 128, 192, 255):
-        y = plot.bottom() - plot.height() * (level + 0.5) / LEVELS
-        painter.setPen(QPen(QColor(255, 255, 255, 36), 1))
-        painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y))
-        painter.setPen(QColor(theme.MUTED))
-        if level in (0, 128, 255) or plot.height() > 70:
-            painter.drawText(QRectF(area.left(), y - 7, 21, 14), Qt.AlignmentFlag.AlignRight, str(level))
-
-
-def _paint_histogram(painter: QPainter, area: QRectF, scopes: Scopes) -> None:
-    """Paints the RGB and luma histograms, scaled without the two end levels so that clipping shows as a spike."""
-    counts, plot = scopes.histogram, area.adjusted(3, 14, -3, -2)
-    heights = np.minimum(counts / max(np.percentile(counts[1:-1], 99.5), 1), 1) * plot.height()
-    across = (plot.left() + np.arange(LEVELS) / (LEVELS - 1) * plot.width()).tolist()
-    outlines = [list(map(QPointF, across, (plot.bottom() - channel).tolist())) for channel in heights.T]
-    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Plus)
-    painter.setPen(Qt.PenStyle.NoPen)
-    for outline, color in zip(outlines, _CHANNEL_COLORS, strict=False):
-        painter.setBrush(QColor(color).darker(125))
-        painter.drawPolygon(QPolygonF([plot.bottomLeft(), *outline, plot.bottomRight()]))
-    painter.setPen(QPen(QColor(theme.MUTED), 1))
-    painter.drawPolyline(QPolygonF(outlines[3]))
-
-
-def _paint_vectorscope(painter: QPainter, area: QRectF, scopes: Scopes) -> None:
-    """Paints the vectorscope, with the targets for 75% colour bars and the skin tone line."""
-    side = min(area.width(), area.height() - 8)
-    plot = QRectF(0, 0, side, side)
-    plot.moveCenter(area.center() + QPointF(0, 4))
-    red, blue = np.meshgrid(np.linspace(0.5, -0.5, CHROMA_BINS), np.linspace(-0.5, 0.5, CHROMA_BINS), indexing="ij")
-    tint = np.clip(0.85 + 2 * np.dstack([1.57 * red, -0.47 * red - 0.19 * blue, 1.86 * blue]), 0.15, 1)
-    _paint_glow(painter, plot, scopes.vectorscope[..., None], scopes.vectorscope.mean() * 3, tint)
-    bin_side = side / CHROMA_BINS
-    center, reach = plot.center() + QPointF(bin_side, bin_side) / 2, side - 2 * bin_side
-    painter.setPen(QPen(QColor(255, 255, 255, 50), 1))
-    painter.drawEllipse(center, 0.47 * reach, 0.47 * reach)
-    skin = np.radians(_SKIN_DEGREES)
-    painter.drawLine(center, center + QPointF(np.cos(skin), -np.sin(skin)) * 0.47 * reach)
-    painter.setPen(QColor(theme.MUTED))
-    for name, (r, g, b) in _BARS.items():
-        luma = float(np.dot((r, g, b), LUMINANCE_WEIGHTS))
-        at = center + QPointF((b - luma) / _CHROMA_SCALES[0], (luma - r) / _CHROMA_SCALES[1]) * 0.75 * reach
-        painter.drawText(QRectF(at.x() - 7, at.y() - 7, 14, 14), Qt.AlignmentFlag.AlignCenter, name)
+def _cells(names: Sequence[str], room: QRectF) -> dict[str, QRectF]:
+    """Divides the room: into one row if it is wide, and otherwise a row for each trace above one for the rest."""
+    rest = [name for name in names if name not in _TRACES]
+    rows = [[name] for name in names if name in _TRACES] + ([rest] if rest else [])
+    if room.width() > (0.4 + 0.6 * len(names)) * room.height():
+        rows = [list(names)] if names else []
+    elif len(rows) == 1:
+        rows = [[name] for name in names]
+    elif len(rows) == 3 and room.width() > 1.3 * room.height():
+        rows = [list(_TRACES), rest]
+    cells, top = {}, room.top()
+    for row in rows:
+        height = room.height() / len(rows)
+        widths = {name: 1.5 if name in _TRACES else 1.0 for name in row}
+        if "vectorscope" in row and len(row) > 1:  # it is square, and leaves the rest to the others
+            side = min(height, 1.1 * room.width() / len(row))
+            widths["vectorscope"] = (sum(widths.values()) - 1) * side / (room.width() - side)
+        left = room.left()
+        for name, share in widths.items():
+            width = room.width() * share / sum(widths.values())
+            cells[name] = QRectF(*map(math.floor, (left, top, width, height)))
+            left += width
+        top += height
+    return cells

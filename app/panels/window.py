@@ -12,6 +12,7 @@ from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 
 from ..editor.preview.preview import Preview
+from ..editor.session.appending import grade_files
 from ..editor.session.session import Change, Session, kind_of_file
 from ..graph.document.changes import only_values_differ
 from ..graph.document.model import Document
@@ -28,6 +29,7 @@ from .files import Files
 from .fit.panel import FitPanel
 from .inspector.panel import Inspector
 from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out
+from .matching import Matching
 from .probe import Probe
 from .recovery import Recovery
 from .resources import ResourcesPanel, SourcePanel
@@ -64,9 +66,11 @@ class Window(QMainWindow):
         self.timings = TimingPanel(session, preview)
         self.browser = Browser(session, preview, data_folder / "presets", self.files.recent)
         self.compare = Compare(session, preview, self.viewport.picture, self.browser)
+        self.matching = Matching(session, preview, self.jobs, self.compare)
+        self.compare.add_bar(self.matching)
         self.fit = FitPanel(session, preview, self.jobs)
         self.probe = Probe(session, preview, self.viewport.picture)
-        self.scopes = ScopesPanel(preview)
+        self.scopes = ScopesPanel(preview, self.settings)
         self.resources = ResourcesPanel(preview)
         self.source = SourcePanel(session, preview)
         self.code = CodePanel(session)
@@ -174,7 +178,8 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        known = sorted(filter(kind_of_file, paths), key=lambda path: kind_of_file(path) != "preset")
+        known = [path for path in paths if kind_of_file(path) or path.suffix.lower() in grade_files()]
+        known.sort(key=lambda path: kind_of_file(path) != "preset")
         event.acceptProposedAction()
         # Deferred, as a prompt shown during the drop would freeze the program that the files came from.
         QTimer.singleShot(0, self, lambda: self.files.open(*known or paths[:1]))
@@ -211,7 +216,7 @@ class Window(QMainWindow):
             "Inspector": (self.inspector, None),
             "Presets": (self.browser, self.browser.set_active),
             "Compare": (self.compare, lambda _: self._timings_soon()),
-            "Scopes": (self.scopes, lambda on: want("scopes", wanted=on)),
+            "Scopes": (self.scopes, self.scopes.set_active),
             "Probe": (self.probe, self.probe.set_active),
             "Timings": (self.timings, self._timings_shown),
             "Resources": (self.resources, lambda on: want("resources", wanted=on)),
@@ -240,10 +245,10 @@ class Window(QMainWindow):
             "&File": menus.file_menu(self, session, preview, self.files, jobs, self.settings, self.browser.folder),
             "&Edit": menus.edit_menu(self, self.undo, self.redo, self.canvas),
             "&Graph": menus.graph_menu(self.canvas, (self.thumbnails, self.tinted)),
-            "&View": menus.view_menu(self.viewport),
+            "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
             "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.reset),
-            "&Compare": menus.compare_menu(self.compare),
+            "&Compare": menus.compare_menu(self.compare, self.matching),
             "&Timings": menus.timings_menu(self.timings, self.fit.ask),
             "&Window": menus.window_menu(self, layout_actions, self.docks, self.show_panel),
         }
@@ -263,10 +268,12 @@ class Window(QMainWindow):
         self.inspector.code_panel_wanted.connect(self.code.editor.setFocus)
         self.canvas.show_wanted.connect(partial(self.show_panel, "Graph"))
         self.compare.started.connect(partial(self.show_panel, "Compare"))
+        self.scopes.wanted.connect(partial(self.show_panel, "Scopes"))
         self.fit.wanted.connect(partial(self.show_panel, "Fit to Budget"))
         self.fit.started.connect(self._leave_the_gpu_idle)
         self.timings.nodes_chosen.connect(self.canvas.reveal_selection)
-        self.browser.applied.connect(self.canvas.refit)
+        for signal in (self.browser.applied, self.matching.applied):
+            signal.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
         self.canvas.commands.groups.list_presets = self.browser.presets
         self.canvas.edit_foreseen.connect(self.preview.expect)
@@ -344,7 +351,7 @@ class Window(QMainWindow):
 
     def _preview_changed(self) -> None:
         preview = self.preview
-        for panel in (self.viewport, self.probe, self.scopes, self.resources, self.source):
+        for panel in (self.viewport, self.probe, self.scopes, self.matching, self.resources, self.source):
             panel.refresh()
         self.inspector.show_picture()
         if adapter := preview.adapter:

@@ -47,7 +47,7 @@ _REST_SECONDS = 0.25  # the time without movement after which the picture is ref
 _LARGEST_BOX = 3840, 2400
 _MAX_CRASHES_IN_A_ROW = 3
 _FLUID_TICK_MS, _BUSY_TICK_MS, _IDLE_TICK_MS = 1, 3, 250
-_NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "probe", "overview", "colors"}
+_NOT_WHILE_MEASURING: set[Topic] = {"thumbnails", "scopes", "other scopes", "probe", "overview", "colors"}
 
 
 @dataclass(frozen=True)

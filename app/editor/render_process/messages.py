@@ -25,6 +25,7 @@ from ...profiling.reports import Workload
 from ...runtime.temporal import AccumulationMode
 from ...scene.model import Viewpoint
 from .deltas import Delta
+from .reference_picture import ReferencePicture
 
 Topic = Literal[
     "pick",
@@ -32,6 +33,7 @@ Topic = Literal[
     "range",
     "thumbnails",
     "scopes",
+    "other scopes",
     "resources",
     "sources",
     "selection",
@@ -40,13 +42,14 @@ Topic = Literal[
     "colors",
 ]
 Retime = Literal["nothing", "finish", "everything"]
+ComparisonSource = Document | Socket | ReferencePicture
 
 
 @dataclass(frozen=True)
 class ComparisonSide:
-    """Side A of an A/B comparison: another document, or a port of the open document."""
+    """Side A of an A/B comparison: another document, a port of the open document, or a picture from a file."""
 
-    source: Document | Socket
+    source: ComparisonSource
     gain: float = 0  # if above 0, one picture is returned: the sides' absolute difference times this gain
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
@@ -10,14 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...errors import FrameloomError
-from ...graph.document.model import Document
 from ...graph.nodes.contracts.scene import SCENE, SceneAssets
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.sizes import Size
 from ...inspection.coarse_depth import DepthReader
 from ...inspection.frame_inspector import Pixels
 from ...inspection.resources import resources_of
-from ...inspection.scopes import scopes_of
+from ...inspection.scopes import Scopes, scopes_of
 from ...inspection.view import NAN_COLOR, Range
 from ...media.alpha import Alpha
 from ...runtime.engine import DEFAULT_SIZE, Engine
@@ -27,12 +27,14 @@ from ...runtime.temporal import AccumulationMode
 from .counters import Counters
 from .frame_in_flight import FrameInFlight
 from .messages import Answer, Query, RenderedFrame, Request
+from .reference_picture import ReferencePicture
 from .side import Side
 from .warming import Warmer
 
 if TYPE_CHECKING:
     from ...gpu.readback import Readback
 
+_SAME_SHAPE = 0.01  # the relative difference in aspect ratio that rounding a size can make
 _CALIBRATION_SECONDS = 0.1  # the GPU's full speed is found in slices, ahead of the first frames that are timed
 
 
@@ -44,6 +46,7 @@ class RenderServer:
         self._main = Side(engine)
         self._depth = DepthReader(engine)
         self._other: Side | None = None
+        self._other_port: Socket | None = None  # side A of the last frame, if that is a port
         self._warm: set[str] = set()
         self._draw_count = 0
         self._counters: Counters | None = None
@@ -58,7 +61,8 @@ class RenderServer:
         settings = engine.settings()
         plate = source_size(request.document, settings)
         size, findings = _size_for(request, plate), list[str]()
-        also = (*request.view.ports, *([other] if isinstance(other, Socket) else []))
+        self._other_port = other if isinstance(other, Socket) else None
+        also = (*request.view.ports, *filter(None, [self._other_port]))
         self._main.load(request.document, request, size, also)
         sides = [self._main, *self._load_other(request, size, findings)]
         if request.retime != "nothing":
@@ -135,25 +139,40 @@ class RenderServer:
                 return query.about, tap and inspector.colors_at(tap, places)
             case "thumbnails":
                 return inspector.thumbnails()
-            case "scopes":
-                return scopes_of(engine)
+            case "scopes" | "other scopes":
+                return scopes_of(engine) if query.topic == "scopes" else self._other_scopes()
             case "resources":
                 return resources_of(engine.plan)
             case "sources":
                 return {step.name: step.shader.source.text for step in engine.plan.passes}
 
+    def _other_scopes(self) -> Scopes | None:
+        """Counts the scopes of side A, or returns None if the last frame had none that holds colour."""
+        if self._other_port:
+            tap = self._main.inspector.tap(self._other_port)
+            return scopes_of(self._main.engine, tap) if tap and tap.style == "color" else None
+        return scopes_of(self._other.engine) if self._other and self._other.engine.last_frame else None
+
     def _load_other(self, request: Request, size: Size, findings: list[str]) -> list[Side]:
-        """Loads side A and returns it in a list, which is empty unless A is a document that can be rendered."""
-        if not (request.other and isinstance(request.other.source, Document)):
+        """Loads side A and returns it in a list, which is empty if A is a port or cannot be rendered."""
+        source = request.other.source if request.other else None
+        if source is None or isinstance(source, Socket):
             self._other = None
             return []
-        self._other = self._other or Side(Engine(self._main.engine.device, beside=self._main.engine))
+        other = self._other = self._other or Side(Engine(self._main.engine.device, beside=self._main.engine))
         try:
-            self._other.load(request.other.source, request, size, request.view.ports)
+            if isinstance(source, ReferencePicture):
+                own = source_size(source.document, other.engine.settings()) or size
+                is_alike = math.isclose(own[0] / own[1], size[0] / size[1], rel_tol=_SAME_SHAPE)
+                fitted = size if is_alike else _size_for(replace(request, fills_box=False), own)
+                other.load(source.document, request, fitted, ())
+            else:
+                other.load(source, request, size, request.view.ports)
         except FrameloomError as error:
             findings.append(f"A cannot be drawn: {str(error).splitlines()[0]}")
+            other.engine.last_frame = None  # so that no query is answered from an earlier side A
             return []
-        return [self._other]
+        return [other]
 
     def _pictures(
         self, request: Request, sides: list[Side], findings: list[str]
