@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.sizes import Extent
 from ...sdk import Builder, Image, Module, Rows, Texture
 
@@ -12,7 +13,7 @@ class Filters:
     """Declares filter passes for a node, each customised by a WGSL expression.
 
     An expression can call the functions of the module `shader`, and read the node's parameters as `u.params`. It can
-    name the input image as `source`, and any image that is passed by keyword.
+    name the input image as `source`, and any image or uniform block that is passed by keyword.
     """
 
     def __init__(self, passes: Builder, shader: str) -> None:
@@ -47,7 +48,7 @@ class Filters:
         """Applies a separable Gaussian blur, in two passes. `sigma` is an expression of `uv`, in pixels at 1080p."""
         return self.blurred_along("y", self.blurred_along("x", source, sigma), sigma)
 
-    def computed(self, label: str, extent: Extent, value: str, **images: Image) -> Texture:
+    def computed(self, label: str, extent: Extent, value: str, **images: Image | UniformBlock) -> Texture:
         """Fills a new texture with `value`, a vec4f expression that is evaluated for each `pixel`."""
         return self._run(
             label,
@@ -57,7 +58,9 @@ class Filters:
             extent,
         )
 
-    def _run(self, label: str, shader: str, hooks: str, images: Mapping[str, Image], extent: Extent) -> Texture:
+    def _run(
+        self, label: str, shader: str, hooks: str, images: Mapping[str, Image | UniformBlock], extent: Extent
+    ) -> Texture:
         result = self._passes.texture(label or "mask", "rgba16float", extent)
         joined = Module(f"#import {shader}\n#import {self._shader}\n{hooks}")
         self._passes.compute("filter", reads=[images, {"filter": joined}], writes={"result": result}, label=label)

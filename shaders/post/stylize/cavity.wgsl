@@ -21,5 +21,5 @@ fn cavity(
         bulge = 1.5 * (4.0 * lightness_near(source, pixel, pixel.uv) - around);
     }
     bulge *= ramp(0.08, 0.25, abs(bulge));  // so that fine surface texture does not mottle the result
-    return vec4f(color.rgb * exp2(params.strength * clamp(1.5 * bulge, -1.5, 0.6)), color.a);
+    return vec4f(color.rgb * exp2(params.strength * clamp(1.5 * bulge, -1.5, 0.6 * params.ridges)), color.a);
 }

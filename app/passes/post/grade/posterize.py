@@ -1,11 +1,17 @@
 from __future__ import annotations
 
-from ....sdk import Categories, DisplayNode, param
+from ....sdk import Categories, DisplayNode, Maskable, choice, param
 
 
-class Posterize(DisplayNode, type="posterize", category=Categories.GRADE):
-    """Posterisation: quantises each channel to a few levels, evenly spaced in sRGB."""
+class Posterize(Maskable, DisplayNode, type="posterize", category=Categories.GRADE):
+    """Posterisation: quantises each channel, or lightness alone, to a few levels."""
 
     color_only = True
 
-    levels: int = param(6, range=(2, 256), slider=(2, 16), doc="The number of levels in each of red, green and blue.")
+    levels: int = param(6, range=(2, 256), slider=(2, 16), doc="The number of levels.")
+    method: str = choice(
+        "channels",
+        "lightness",
+        doc="`lightness` quantises Oklab's lightness, and keeps each hue. `channels` quantises red, green and blue in "
+        "sRGB, which shifts hues.",
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ....graph.nodes.params import colors
 from ....graph.nodes.sizes import FULL_SCREEN
 from ....scene.model import Vec3
-from ....sdk import Argument, Builder, Categories, DisplayNode, param
+from ....sdk import Argument, Builder, Categories, DisplayNode, choice, param
 from ..filters import Filters
 from ..lookups import palette_lookup
 
@@ -24,16 +24,24 @@ class Pixelate(DisplayNode, type="pixelate", category=Categories.SCREEN):
         256,
         range=(2, 256),
         slider=(2, 16),
-        doc="The number of levels in each of red, green and blue, used if there is no palette.",
+        doc="The number of levels in each channel or, with the method `art`, of lightness. A palette replaces it.",
     )
     dither: float = param(
         0.0,
         range=(0, 1),
         doc="The strength of ordered (Bayer) dithering, which mixes similar colours in a regular pattern.",
     )
+    method: str = choice(
+        "mosaic",
+        "art",
+        structural=True,
+        doc="`art` takes each block's dominant colour, and quantises it in Oklab so that it keeps its hue. `mosaic` "
+        "takes the mean, and quantises red, green and blue.",
+    )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         # Each block is computed once, into one texel. The texture is full size, since a block may be a single pixel.
         images = {"source": passes.image(self.color), "palette": palette_lookup(passes, "palette")}
-        value = "pixelate_block(source, palette, pixel, u.params)"
-        return [Filters(passes, self.shader_name()).computed("blocks", FULL_SCREEN, value, **images)]
+        suffix = "_art" if self.method == "art" else ""
+        value = f"pixelate{suffix}_block(source, palette, pixel, u.params)"
+        return [Filters(passes, self.shader_name() + suffix).computed("blocks", FULL_SCREEN, value, **images)]

@@ -17,6 +17,7 @@ class Cavity(EdgeNode, type="cavity", category=Categories.STYLIZE):
         unit="px",
         doc="The sampling distance, which sets the size of the features that are brought out.",
     )
+    ridges: float = param(1.0, range=(0, 1), doc="How much ridges are lightened. At 0 the node only darkens hollows.")
 
     def is_identity(self) -> bool:
         return self.strength == 0

@@ -2,11 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....sdk import Argument, Builder, Categories, DisplayNode, param
+from ....sdk import Argument, Builder, Categories, choice, param
 from .flatten import flattened
+from .flow import abstracted, structure_of
+from .methods import MethodNode
 
 
-class Cel(DisplayNode, type="cel", category=Categories.STYLIZE):
+class Cel(MethodNode, type="cel", category=Categories.STYLIZE):
     """Cel shading (toon shading): flat bands of light, as on an animation cel, with a hard highlight."""
 
     bands: int = param(4, range=(2, 32), slider=(2, 8), doc="The number of bands of lightness.")
@@ -20,6 +22,16 @@ class Cel(DisplayNode, type="cel", category=Categories.STYLIZE):
     spec: float = param(0.5, range=(0, 4), slider=(0, 1), doc="The strength of the highlight. At 1 it is pure white.")
     spec_threshold: float = param(0.93, range=(0, 1), doc="The lightness at which the highlight starts.")
     spec_roughness: float = param(0.1, range=(0, 1), doc="The softness of the highlight's edge.")
+    method: str = choice(
+        "luma",
+        "flow",
+        structural=True,
+        doc="`flow` smooths the picture along its edges and bands its Oklab lightness, which keeps each colour near "
+        "its own. `luma` is cheaper, and gives brighter bands with more ragged edges.",
+    )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [flattened(passes, self.color)]
+
+    def prepare_second(self, passes: Builder) -> Sequence[Argument]:
+        return [abstracted(passes, structure_of(passes, passes.image(self.color)))]

@@ -18,6 +18,10 @@ class EdgeNode(DisplayNode):
     normal = Input(NORMAL, optional=True)
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
-        images = [passes.optional_image(port) for port in (self.depth, self.normal)]
-        wired = ", ".join("true" if image else "false" for image in images)
-        return [*(image or passes.image(self.color) for image in images), f"EdgeInputs({wired})"]
+        images = [passes.optional_image(port) or passes.image(self.color) for port in (self.depth, self.normal)]
+        return [*images, self.wired(passes)]
+
+    def wired(self, passes: Builder) -> str:
+        """The `EdgeInputs` of the node, as a WGSL expression."""
+        flags = ("true" if passes.optional_image(port) else "false" for port in (self.depth, self.normal))
+        return f"EdgeInputs({', '.join(flags)})"

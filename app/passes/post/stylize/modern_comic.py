@@ -2,12 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....sdk import Argument, Builder, Categories, param
-from .edges import EdgeNode
+from ....sdk import Argument, Builder, Categories, choice, param
 from .flatten import flattened
+from .flow import abstracted, structure_of
+from .lines import InkNode, Pen
+from .methods import MethodNode
 
 
-class ModernComic(EdgeNode, type="modern_comic", category=Categories.STYLIZE):
+class ModernComic(InkNode, MethodNode, type="modern_comic", category=Categories.STYLIZE):
     """A modern comic look: a few flat tones between solid blacks and clean highlights.
 
     Silhouettes get heavy ink lines, and creases get fine ones.
@@ -29,6 +31,20 @@ class ModernComic(EdgeNode, type="modern_comic", category=Categories.STYLIZE):
     interior_line_strength: float = param(
         0.75, range=(0, 4), slider=(0, 1), doc="The opacity of the inner lines, which follow creases."
     )
+    method: str = choice(
+        "luma",
+        "flow",
+        structural=True,
+        doc="`flow` smooths the picture and draws its lines along its edges, and keeps each hue. `luma` is cheaper, "
+        "and gives brighter tones and more ragged lines.",
+    )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [*super().prepare(passes), flattened(passes, self.color)]
+
+    def prepare_second(self, passes: Builder) -> Sequence[Argument]:
+        structure = structure_of(passes, passes.image(self.color))
+        return [abstracted(passes, structure), self.lines(passes, structure)]
+
+    def pen(self) -> Pen:
+        return Pen((self.line_weight, 0.5 * self.line_weight), (0.11, 0.05), 40.0)

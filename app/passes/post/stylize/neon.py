@@ -1,12 +1,16 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ....scene.model import Vec3
-from ....sdk import COLOR, Categories, Input, Output, param
+from ....sdk import COLOR, Argument, Builder, Categories, Input, Output, choice, param
 from ....sdk import color as color_param
 from .edges import EdgeNode
+from .methods import MethodNode
+from .tubes import tubes
 
 
-class Neon(EdgeNode, type="neon", category=Categories.STYLIZE):
+class Neon(EdgeNode, MethodNode, type="neon", category=Categories.STYLIZE):
     """Neon edges: turns outlines into tubes of saturated light on a dark background.
 
     Add a bloom after it to make them glow.
@@ -31,3 +35,14 @@ class Neon(EdgeNode, type="neon", category=Categories.STYLIZE):
         "#19c8ff",
         doc="The colour of the tubes on the right of the picture, wherever it has no strong colour of its own.",
     )
+    method: str = choice(
+        "edges",
+        "tubes",
+        structural=True,
+        doc="`tubes` bends glass tubes of even width along the long edges, and lights the picture with them. `edges` "
+        "is cheaper, and lights every pixel that is on an edge.",
+    )
+
+    def prepare_second(self, passes: Builder) -> Sequence[Argument]:
+        depth, normal = passes.optional_image(self.depth), passes.optional_image(self.normal)
+        return tubes(passes, passes.image(self.color), depth, normal)

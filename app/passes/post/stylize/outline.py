@@ -1,12 +1,23 @@
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 from ....scene.model import Vec3
-from ....sdk import Categories, color, param
-from .edges import EdgeNode
+from ....sdk import DISPLAY_COLOR, Argument, Builder, Categories, Input, choice, color, param
+from .flow import structure_of
+from .lines import InkNode, Pen
+from .methods import MethodNode
 
 
-class Outline(EdgeNode, type="outline", category=Categories.STYLIZE):
+class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
     """Draws ink outlines on silhouettes and creases, by edge detection on depth and normals, or else on luma."""
+
+    guide = Input(
+        DISPLAY_COLOR,
+        "The picture whose edges the method `flow` traces, if not `color`. Take it from before any banding.",
+        optional=True,
+    )
 
     thickness: float = param(2.5, range=(0, 32), slider=(0, 8), unit="px", doc="The width of the lines.")
     ink: Vec3 = color("#120e12", doc="The colour of the lines.")
@@ -23,9 +34,29 @@ class Outline(EdgeNode, type="outline", category=Categories.STYLIZE):
         range=(0, 1),
         doc="How much the lines take on the picture's colour. At 1 a line is a darker shade of what it lies on.",
     )
+    method: str = choice(
+        "gradient",
+        "flow",
+        structural=True,
+        doc="`flow` draws smooth, tapering lines along the edges, by a flow-based difference of Gaussians (Kang et al. "
+        "2007). `gradient` is cheaper, and marks each pixel by itself.",
+    )
 
     def is_identity(self) -> bool:
         return self.alpha == 0 or self.thickness == 0
 
     def gather_radius(self) -> float:
         return 0.6 * self.thickness
+
+    def prepare(self, passes: Builder) -> Sequence[Argument]:
+        if passes.optional_image(self.guide):
+            passes.warn(f'{passes.node_id}: its guide input has no effect unless its method is "flow".')
+        return super().prepare(passes)
+
+    def prepare_second(self, passes: Builder) -> Sequence[Argument]:
+        traced = passes.optional_image(self.guide) or passes.image(self.color)
+        return [self.lines(passes, structure_of(passes, traced))]
+
+    def pen(self) -> Pen:
+        contrast = 0.16 * math.sin(math.radians(self.crease_angle / 2))
+        return Pen((self.thickness, self.thickness), (contrast, contrast), self.crease_angle)

@@ -2,13 +2,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....sdk import Argument, Builder, Categories, DisplayNode, param
+from ....sdk import Argument, Builder, Categories, Rows, choice, param
 from ..filters import Filters
+from .flow import structure_of
+from .methods import MethodNode
 
 _ROWS = 720
 
 
-class Watercolor(DisplayNode, type="watercolor", category=Categories.STYLIZE):
+class Watercolor(MethodNode, type="watercolor", category=Categories.STYLIZE):
     """A watercolour look (Bousseau et al. 2006): thin washes that wobble, pool unevenly and dry darker at the edges."""
 
     radius: float = param(
@@ -34,6 +36,13 @@ class Watercolor(DisplayNode, type="watercolor", category=Categories.STYLIZE):
         slider=(0.3, 3),
         doc="The relative size of the uneven patches of pigment, and of the wobble of edges.",
     )
+    method: str = choice(
+        "isotropic",
+        "flow",
+        structural=True,
+        doc="`flow` lays the washes along the picture's edges, and keeps each hue. `isotropic` is cheaper, and its "
+        "hues shift as the paint thins.",
+    )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
@@ -41,3 +50,8 @@ class Watercolor(DisplayNode, type="watercolor", category=Categories.STYLIZE):
         return [
             filters.computed("washes", small.extent, "kuwahara_filter(small, pixel, u.params.radius, 2.5)", small=small)
         ]
+
+    def prepare_second(self, passes: Builder) -> Sequence[Argument]:
+        filters, structure = Filters(passes, "post/stylize/strokes"), structure_of(passes, passes.image(self.color))
+        value = "wash_filter(lab, flow, pixel, u.params.radius)"
+        return [filters.computed("washes", Rows(_ROWS), value, lab=structure.lab, flow=structure.flow)]
