@@ -8,17 +8,19 @@ import pytest
 import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from frameloom import PresetError
 from frameloom.errors import FileError
 from frameloom.graph.document.validate import find_warnings
 from frameloom.graph.formats import presets
+from frameloom.graph.formats.finish_table.styles import LATEST_EDITION
 from frameloom.graph.formats.finish_table.vocabulary import MEANINGS, TOP_KEYS
 from frameloom.graph.formats.saving import dumps, save, why_not_a_table
 from frameloom.graph.nodes.ports import Socket
 from frameloom.graph.nodes.traits import Role
 from frameloom.paths import shipped_finishes
-from support.graphs import changed, draw, parse
+from support.graphs import changed, difference, draw, parse
 
 TABLE = """\
 # Our seek effect.
@@ -47,9 +49,42 @@ def order_of(text):
 
 
 @pytest.mark.parametrize("name", shipped_finishes())
-def test_a_style_expands_to_its_shipped_preset(name):
-    preset = presets.load(name)
-    assert load(f'style = "{name.upper()}"').nodes == preset.without_nodes([preset.controls_id]).nodes
+def test_a_style_of_the_latest_edition_is_its_shipped_preset_and_is_saved_as_a_table(name, tmp_path):
+    preset, text = presets.load(name), f'style = "{name.upper()}"\nedition = {LATEST_EDITION}\n'
+    assert load(text).nodes == preset.without_nodes([preset.controls_id]).nodes
+    assert dumps(added(load(text), "dither", "output"), tmp_path) == text + "dither = true\n"
+
+
+def test_a_table_without_an_edition_gives_the_picture_of_the_first_release(request):
+    release = request.config.rootpath / "tests" / "released" / "0.1"
+    plate, recorded = (np.asarray(Image.open(release / name)) for name in ("files/photo.png", "modern_comic.look.png"))
+    old, new = (draw(load(f'style = "modern_comic"\n{more}'), plate) for more in ("", "edition = 2"))
+    assert difference(old, recorded).mean() < 0.1
+    assert difference(new, recorded).mean() > 3
+
+
+@pytest.mark.parametrize(("more", "method", "thickness"), [("", "luma", 2.5), ("edition = 2\n", "flow", 4)])
+def test_keys_apply_to_either_edition_and_saving_keeps_it(tmp_path, more, method, thickness):
+    text = f'style = "cel"\n{more}cel_bands = 3\n'
+    nodes = dict(chain_of(load(text)))
+    assert (nodes["cel"]["bands"], nodes["cel"]["method"], nodes["outline"]["thickness"]) == (3, method, thickness)
+    assert dumps(changed(load(text), cel__bands=6), tmp_path) == text.replace("= 3", "= 6")
+
+
+def test_a_node_can_change_its_method_and_stay_in_a_table(tmp_path):
+    text = 'style = "kuwahara"\n'
+    saved = dumps(changed(load(text), kuwahara__method="anisotropic"), tmp_path)
+    assert saved == text + 'kuwahara_method = "anisotropic"\n'
+
+
+def test_a_style_keeps_the_nodes_that_no_key_names(tmp_path):
+    text = 'style = "camcorder"\ngrain = 0.1\n'
+    assert order_of(text).endswith("tone lift_gamma_gain vignette status counter date grain vhs")
+    assert "no key for date.size" in why_not_a_table(changed(load(text), date__size=20), tmp_path)
+
+
+def test_an_edition_without_a_style_is_warned_of():
+    assert ["no style" in each.message for each in find_warnings(load("edition = 2\ntone = 'aces'"))] == [True]
 
 
 def test_the_order_of_keys_and_the_tables_home_never_matter():
@@ -128,6 +163,7 @@ def test_another_blooms_keys_are_kept_and_warned_of_once(tmp_path):
         ("vignete = 1", "vignete: unknown key. Did you mean 'vignette'"),
         ("[post]\ntape = { strenght = 1 }", "post.tape.strenght: unknown key. Did you mean 'strength'"),
         ("style = 'flim'", "Did you mean 'film'"),
+        ("style = 'cel'\nedition = 3", "edition: 3 is outside the range 1 to 2"),
         ("tape = 2", "tape: 2 is outside the range"),
         ("exposure = 0", "expected a multiplier"),
         ("levels = 4\nposterize = 5", "sets the same thing"),

@@ -11,7 +11,9 @@ from ...document.entry import as_written
 from ...nodes.keyframes import KEYFRAMES
 from ...nodes.node import NODE_TYPES
 from .expand import EXTRAS_KEY, Expanded, as_graph, expand, table_in, table_key_of
-from .vocabulary import MEANINGS, ORDER, SWITCHES, KeyPath, Meaning
+from .vocabulary import MEANINGS, SWITCHES, KeyPath, Meaning
+
+_ADDED_BY_KEYS = {meaning.node for meanings in MEANINGS.values() for meaning in meanings}
 
 
 class NotATableError(Exception):
@@ -29,9 +31,10 @@ def contract(graph: Mapping[str, Any], file: Mapping[str, Any]) -> dict[str, Any
     for node in before.values.keys() - nodes.keys():
         _remove(table, node, before)
     for node, written in nodes.items():
-        if node not in (*ORDER, "input", "output") or written.get("type") != node:
+        has_word = node in (*_ADDED_BY_KEYS, *before.from_style, "input", "output")
+        if not has_word or written.get("type") != before.type_of(node):
             raise NotATableError(f"a table has no word for the node {node}")
-        if node in ORDER:
+        if node not in ("input", "output"):
             _update(table, node, written, before)
     table |= {
         key: graph[graph_key] for key, graph_key in (("seed", "seed"), ("frame", "first_frame")) if graph_key in graph
@@ -67,7 +70,7 @@ def _remove(table: dict[str, Any], node: str, before: Expanded) -> None:
 
 def _update(table: dict[str, Any], node: str, written: Mapping[str, Any], before: Expanded) -> None:
     """Sets the keys that put a node in the chain with the values in `written`."""
-    had, wanted = _values(node, before.values.get(node, {})), _values(node, written)
+    had, wanted = (_values(written["type"], each) for each in (before.values.get(node, {}), written))
     changed = [param for param in wanted if not _close(had[param], wanted[param])]
     if node not in before.values and (node,) in SWITCHES:
         table[node] = True
@@ -103,15 +106,15 @@ def _set(table: dict[str, Any], path: KeyPath, meaning: Meaning, value: Any) -> 
     table.setdefault(key, {})[path[1]] = meaning.write(value)
 
 
-def _values(node: str, written: Mapping[str, Any]) -> dict[str, Any]:
+def _values(type_name: str, written: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the parsed value of every parameter of a node, with defaults for those that are not written."""
     try:
         return {
             name: spec.parse(written[name]) if name in written else spec.default
-            for name, spec in NODE_TYPES[node].params.items()
+            for name, spec in NODE_TYPES[type_name].params.items()
         }
     except ValueError as error:
-        raise NotATableError(f"{node} has a faulty value") from error
+        raise NotATableError(f"{type_name} has a faulty value") from error
 
 
 def _close(first: Any, second: Any) -> bool:
@@ -130,6 +133,6 @@ def _verify(expanded: Mapping[str, Any], nodes: Mapping[str, Any]) -> None:
             raise NotATableError(f"a table cannot hold the keyframes of {node}")
         if written.get("inputs", {}) != expanded[node].get("inputs", {}):
             raise NotATableError(f"a table's nodes run in one fixed order, in which {node} is wired differently")
-        wanted, got = _values(node, written), _values(node, expanded[node])
+        wanted, got = (_values(written["type"], each) for each in (written, expanded[node]))
         if differing := [param for param in wanted if not _close(wanted[param], got[param])]:
             raise NotATableError(f"a table cannot set {node}.{differing[0]} like this")

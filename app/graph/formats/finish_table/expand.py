@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from ....errors import suggest
-from ....paths import shipped_finishes
 from ...faults import Fault
 from ...nodes.node import NODE_TYPES
 from ...nodes.params import quoted
-from ..preset_file import GRAPH_KEYS, parse_table, read_text
+from ..preset_file import GRAPH_KEYS
+from .styles import EDITION, Chain, chain_of_style
 from .vocabulary import APPROXIMATED_BLOOM, GROUPS, MEANINGS, NOT_NODES, ORDER, SWITCHES, TOP_KEYS, KeyPath, Meaning
 
 EXTRAS_KEY = "frameloom"  # the table for what a finish table has no key for: the time, the scene passes and the plate
@@ -26,9 +27,13 @@ class Expanded:
     values: dict[str, dict[str, Any]] = field(default_factory=dict)  # each node's parameters, in chain order
     # The key that set each (node, parameter), and what that key was taken to mean.
     set_by: dict[tuple[str, str], tuple[KeyPath, Meaning]] = field(default_factory=dict)
-    from_style: frozenset[str] = frozenset()  # the nodes that the `style` key added
+    from_style: Chain = field(default_factory=dict)  # the nodes that the `style` key added, as the style has them
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # warnings
+
+    def type_of(self, node: str) -> str:
+        """The type of a node of the chain, which is its id unless the style says otherwise."""
+        return str(self.from_style.get(node, {}).get("type", node))
 
 
 def is_table_file(file: Mapping[str, Any]) -> bool:
@@ -72,9 +77,11 @@ def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
     plate: dict[str, Any] = {"plate": extras.pop("plate")} if "plate" in extras else {}
     nodes: dict[str, dict[str, Any]] = {}
     for name, values in [("input", plate), *expanded.values.items(), ("output", {})]:
-        wires = {"color": f"{next(reversed(nodes))}.color"} if nodes else {}
-        wires |= {port: f"input.{port}" for port in ("depth", "normal") if nodes and port in NODE_TYPES[name].inputs}
-        nodes[name] = {"type": name, "inputs": wires, **values}
+        type_name, wires = expanded.type_of(name), dict(expanded.from_style.get(name, {}).get("inputs", {}))
+        if nodes:
+            wires["color"] = f"{next(reversed(nodes))}.color"
+            wires |= {port: f"input.{port}" for port in ("depth", "normal") if port in NODE_TYPES[type_name].inputs}
+        nodes[name] = {"type": type_name, "inputs": wires, **values}
     graph = {key: file[key] for key in ("name", "budget", "look") if key in file and (not table_key or key != "name")}
     graph |= {"controls": file["controls"]} if "controls" in _own(file) else {}
     graph |= {graph_key: table[key] for key, graph_key in (("seed", "seed"), ("frame", "first_frame")) if key in table}
@@ -89,10 +96,18 @@ def expand(table: Mapping[str, Any], prefix: str = "") -> Expanded:
         expanded.faults.append(Fault(cause, key=prefix + ".".join(path), blocks=False))
 
     try:
-        expanded.values = _style(table["style"]) if "style" in table else {}
+        edition = EDITION.parse(table.get("edition", EDITION.default))
+    except ValueError as error:
+        edition = EDITION.default
+        refuse(("edition",), str(error))
+    if "edition" in table and "style" not in table:
+        expanded.remarks.append("edition has no effect, as there is no style.")
+    try:
+        expanded.from_style = chain_of_style(table["style"], edition) if "style" in table else {}
     except ValueError as error:
         refuse(("style",), str(error))
-    expanded.from_style = frozenset(expanded.values)
+    for node, written in expanded.from_style.items():
+        expanded.values[node] = {key: value for key, value in written.items() if key not in ("type", "inputs")}
     leaves = dict(_leaves(table))
     switched = {
         SWITCHES[path]: leaves.pop(path) for path in list(leaves) if path in SWITCHES and type(leaves[path]) is bool
@@ -114,26 +129,21 @@ def expand(table: Mapping[str, Any], prefix: str = "") -> Expanded:
         except ValueError as error:
             refuse(path, str(error))
 
-    order = list(ORDER)
-    if expanded.values.get("lut", {}).get("cube"):
-        order.insert(order.index("tone"), order.pop(order.index("lut")))
     expanded.values = {
-        node: expanded.values[node] for node in order if node in expanded.values and switched.get(node, True)
+        node: expanded.values[node] for node in _order(expanded) if node in expanded.values and switched.get(node, True)
     }
     return expanded
 
 
-def _style(name: object) -> dict[str, dict[str, Any]]:
-    """Returns the parameter values of each node of the shipped finish that a `style` key names. Raises ValueError."""
-    styles = shipped_finishes()
-    if not isinstance(name, str) or name.strip().lower() not in styles:
-        raise ValueError(f"{quoted(name)} is not a style. {suggest(str(name), styles)}")
-    nodes = parse_table(read_text(styles[name.strip().lower()]), name)["nodes"]
-    return {
-        node: {key: value for key, value in table.items() if key not in ("type", "inputs")}
-        for node, table in nodes.items()
-        if node not in ("input", "output")
-    }
+def _order(expanded: Expanded) -> list[str]:
+    """Returns the order in which the chain's nodes run, among all those that a table can have."""
+    order = ["input", *ORDER]
+    if expanded.values.get("lut", {}).get("cube"):
+        order.insert(order.index("tone"), order.pop(order.index("lut")))
+    for before, node in pairwise(["input", *expanded.from_style]):
+        if node not in order:
+            order.insert(order.index(before) + 1, node)
+    return order
 
 
 def _leaves(table: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:

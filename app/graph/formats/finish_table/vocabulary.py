@@ -12,7 +12,8 @@ from ...nodes.params import quoted
 
 KeyPath = tuple[str, ...]  # a key, or a key and one of its fields, such as ("bloom", "radius")
 
-# The order in which a table's nodes run. The one exception is an inline LUT, which moves to just before `tone`.
+# The order in which a table's nodes run. An inline LUT moves to just before `tone`, and a style's node that is not
+# listed here follows the one that it follows in the style.
 ORDER = """
 weave distortion curvature aberration tilt_shift blur
 exposure flicker neon bloom halation
@@ -20,10 +21,10 @@ black warmth saturation contrast
 tone
 bw noir sepia duotone gradient_map kuwahara watercolor cel cavity rim comic modern_comic outline posterize
 pixelate one_bit halftone paper_grain dust scratches scanlines aperture_grille
-lut vignette grain tape dither
+lut vignette grain vhs tape dither
 """.split()
 
-NOT_NODES = ("style", "seed", "frame", "encode")  # the keys that set no node's parameter directly
+NOT_NODES = ("style", "edition", "seed", "frame", "encode")  # the keys that set no node's parameter directly
 # Fields of `bloom` that describe another engine's blur. They are kept in the file, but have no effect.
 APPROXIMATED_BLOOM = ("kind", "soft", "knee_width", "sigma", "down", "clamp", "unit", "linear_taps", "radii", "gains")
 
@@ -87,6 +88,7 @@ def _with_fields(key: str, main: str, names: str) -> dict[KeyPath, list[Meaning]
 
 _AMOUNTS = "sepia flicker weave dust aberration distortion curvature saturation".split()
 _STRENGTHS = "halation scanlines paper_grain cavity rim".split()
+_WITH_METHODS = "cel comic modern_comic neon kuwahara watercolor posterize pixelate".split()
 
 MEANINGS: dict[KeyPath, list[Meaning]] = {
     **{(node,): [Meaning(node, "amount")] for node in _AMOUNTS},
@@ -118,12 +120,14 @@ MEANINGS: dict[KeyPath, list[Meaning]] = {
     **_group("posterize", "posterize:levels levels"),
     ("mask",): [Meaning("aperture_grille", "strength")],
     **_with_fields("scratches", "strength", "strength count"),
-    **_group("outline", "thickness color:ink alpha", stem="outline_"),
+    **_group("outline", "thickness color:ink alpha method", stem="outline_"),
     **_group("outline", "crease_angle"),
-    **_group("outline", "thickness color:ink alpha crease_angle", ("outline",)),
+    **_group("outline", "thickness color:ink alpha crease_angle method", ("outline",)),
     ("outline", "local_color"): [Meaning("outline", "local_color", read=_number)],
     **_group("cel", "bands shadow threshold softness spec spec_roughness spec_threshold", stem="cel_"),
-    **_group("cavity", "distance", stem="cavity_"),
+    **{(f"{node}_method",): [Meaning(node, "method")] for node in _WITH_METHODS},
+    **_group("kuwahara", "strokes"),
+    **_group("cavity", "distance ridges", stem="cavity_"),
     **_group("rim", "width color:tint", stem="rim_"),
     **_group("noir", "crush keep keep_range"),
     **_group("halftone", "dot angle"),
