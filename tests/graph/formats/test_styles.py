@@ -5,11 +5,19 @@ from PIL import Image
 from frameloom.cli.flashes import is_animated, worst_flashing
 from frameloom.graph.formats import presets
 from frameloom.paths import shipped_finishes
-from support.graphs import chain, difference, draw, feed, shared_engine
+from support.graphs import chain, changed, decode, difference, draw, encode, feed, shared_engine
+from support.oklab import chroma_of, hue_between, oklab
 
 FINISHES = list(shipped_finishes())
 # A rounding in the last bit can tip a pixel over one of their steps.
 HARD_THRESHOLDS = {"cel", "comic", "modern_comic", "rubber_hose", "neon", "one_bit", "pixel", "posterize", "halftone"}
+# The styles that are not meant to recolour, each with the settings that take its lines away.
+WITHOUT_INK = {
+    "cel": {"outline__alpha": 0},
+    "comic": {"comic__ink": 0},
+    "modern_comic": {"modern_comic__line_weight": 0},
+    **{name: {} for name in ("kuwahara", "watercolor", "paper_grain", "pixel", "posterize")},
+}
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +37,28 @@ def test_the_styles_and_the_other_documented_finishes_are_shipped():
 @pytest.mark.parametrize("name", FINISHES)
 def test_fused_and_unfused_agree_within_one_step(room, name):
     fused, apart = (draw(presets.load(name), room[0], feeds=room[1], time=1, fuse=fuse) for fuse in (True, False))
-    assert (difference(fused, apart) > 1).mean() <= (0.02 if name in HARD_THRESHOLDS else 0)
+    assert (difference(fused, apart) > 1).mean() <= (0.01 if name in HARD_THRESHOLDS else 0)
     assert difference(fused, draw(chain("tone"), room[0])).mean() > 0.5
+
+
+def still_life():
+    """Shaded spheres of wood, red, skin, leaf, orange and violet under a blue sky, with noise."""
+    y, x = np.indices((180, 320))
+    picture = decode([90, 140, 210]) + (1 - y[..., None] / 180) * decode([110, 110, 90])
+    colors = [130, 80, 40], [200, 25, 30], [225, 160, 120], [80, 140, 40], [240, 130, 20], [110, 60, 170]
+    for index, color in enumerate(colors):
+        height = 1 - ((x - 55 - 105 * (index % 3)) ** 2 + (y - 48 - 88 * (index // 3)) ** 2) / 42**2
+        picture = np.where(height[..., None] > 0, decode(color) * (0.2 + 0.8 * height[..., None]), picture)
+    return np.uint8(np.clip(encode(picture) + np.random.default_rng(0).normal(0, 2, picture.shape), 0, 255))
+
+
+@pytest.mark.parametrize("name", WITHOUT_INK)
+def test_nine_in_ten_saturated_pixels_keep_their_colour(name):
+    plate = still_life()
+    source = oklab(decode(plate))
+    result = oklab(decode(draw(changed(presets.load(name), **WITHOUT_INK[name]), plate)[..., :3]))
+    is_kept = (hue_between(source, result) <= 10) & (np.linalg.norm(source - result, axis=2) <= 0.13)
+    assert is_kept[chroma_of(source) > 0.08].mean() >= 0.9
 
 
 @pytest.mark.parametrize("name", FINISHES)
@@ -55,6 +83,6 @@ def test_a_planted_strobe_is_counted(period, rate):
 
 def test_the_gallery_shows_every_finish(request):
     docs = request.config.rootpath / "docs"
-    for name in FINISHES:
+    for name in (*FINISHES, *(f"{name}.plate" for name in ("cel", "comic", "modern_comic", "neon", "rubber_hose"))):
         assert f"images/gallery/{name}.jpg" in (docs / "gallery.md").read_text("utf-8")
         assert Image.open(docs / "images" / "gallery" / f"{name}.jpg").size == (960, 540)
