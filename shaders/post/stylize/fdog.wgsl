@@ -1,4 +1,4 @@
-// Lines by the flow-based difference of Gaussians (Kang, Lee and Chui 2007, "Coherent Line Drawing"), separated as in
+// Lines by the flow-based difference of Gaussians (Kang et al. 2007), separated as in
 // Kyprianidis and Döllner 2008: `fdog_across` filters across the flow, and `fdog_along` smooths that along it. A
 // line is where the result is over 1.
 #import post/stylize/edges

@@ -1,5 +1,5 @@
 // Brush strokes along a picture's flow: the anisotropic Kuwahara filter (Kyprianidis, Kang and Döllner 2009), and then
-// strokes from a jittered grid, which stop at edges as in Litwinowicz 1997. All colours are in Oklab.
+// strokes from a jittered grid, which stop at edges. All colours are in Oklab.
 #import lib/noise
 #import post/stylize/flow
 #import post/stylize/sectors
@@ -29,7 +29,7 @@ fn anisotropic_filter(lab: texture_2d<f32>, orientation: vec2f, pixel: Pixel, ra
 }
 
 // Filters, and then puts back any accent that was lost, such as an eye or a red berry. A painter likewise returns with a
-// finer brush to where the canvas is furthest from the subject (Hertzmann 1998).
+// finer brush to where the canvas is furthest from the subject.
 fn dabs_at(lab: texture_2d<f32>, orientation: vec2f, pixel: Pixel, radius: f32, sharpness: f32) -> vec4f {
     let broad = anisotropic_filter(lab, orientation, pixel, radius, sharpness);
     let own = read_at(lab, pixel.uv);

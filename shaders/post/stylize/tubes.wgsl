@@ -1,4 +1,4 @@
-// Finds the paths of neon tubes: the ridges of edge strength, as in Canny 1986, of which only long and strong ones stay.
+// Finds the paths of neon tubes: the ridges of edge strength, as in Canny's detector, of which only long and strong ones stay.
 //
 // A texture of ridges holds, for each texel, the offset in texels to a point on a ridge, the angle of the ridge there,
 // and its strength, which is 0 where there is none.
