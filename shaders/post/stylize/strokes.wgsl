@@ -44,7 +44,7 @@ fn dabs_at(lab: texture_2d<f32>, orientation: vec2f, pixel: Pixel, radius: f32, 
 fn wash_filter(lab: texture_2d<f32>, flow: texture_2d<f32>, pixel: Pixel, radius: f32) -> vec4f {
     let dabs = dabs_at(lab, orientation_of(read_at(flow, pixel.uv).xyz), pixel, radius, 2.5);
     // Depth of tone is built up in layers, and each dries with an edge of its own.
-    let layered = soft_round(WASH_LAYERS * dabs.x, 0.1) / WASH_LAYERS;
+    let layered = soft_round(WASH_LAYERS * dabs.x, 0.16) / WASH_LAYERS;
     return vec4f(sqrt(toned(dabs.rgb, mix(dabs.x, layered, 0.55), 1.0)), dabs.a);
 }
 
