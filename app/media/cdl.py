@@ -75,6 +75,7 @@ def read_cdl(path: Path) -> CdlFile:
     except OSError as error:
         raise FileError(f"{path}: cannot read: {error.strerror}.") from error
     text = data.decode(json.detect_encoding(data), errors="replace")  # a description may be in any encoding
+    text = re.sub("[\0\x1a]", "", text)  # padding, and the mark with which old edit controllers end a file
     warnings: list[str] = []
     try:
         found = list(_in_xml(text, warnings) if text.lstrip().startswith("<") else _in_edl(text))

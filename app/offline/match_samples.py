@@ -14,7 +14,7 @@ from ..media.color import LUMINANCE_WEIGHTS
 from ..scene.model import Floats
 
 _SAMPLES = 2048
-_OPAQUE = 0.9  # the least alpha of a pixel that counts
+_OPAQUE = 0.9  # the least alpha of a pixel that counts, as a share of the picture's greatest
 _BAR_TOLERANCE = 0.025  # how far compression and grain may move a bar's pixels from its colour
 _SAME_SHAPE = 0.02  # a relative difference in aspect ratio
 _SAME_EDGES = 0.85  # the least correlation between the edges of two grades of one picture
@@ -33,13 +33,10 @@ class Samples:
 def samples_of(source: Floats, reference: Floats) -> Samples:
     """Samples two sRGB-encoded RGBA pictures, without their transparent pixels and their letterbox bars.
 
-    Raises FrameloomError if either has nothing to match by.
+    Raises FrameloomError if the reference has nothing to match by.
     """
     pictures = {"picture": source, "reference": reference}
     counts = {name: counted_pixels(picture) for name, picture in pictures.items()}
-    for name, counted in counts.items():
-        if not counted.any():
-            raise FrameloomError(f"the {name} is transparent all over.")
     if np.ptp(reference[counts["reference"]][:, :3], axis=0).max() < _LEAST_RANGE:
         raise FrameloomError("the reference is one flat colour, so matching it would leave nothing of the picture.")
     whole = [np.dstack([picture[..., :3], counts[name]]) for name, picture in pictures.items()]
@@ -64,8 +61,8 @@ def counted_pixels(picture: Floats) -> NDArray[np.bool_]:
     counted[tuple(slice(span.start + 1, span.stop - 1) if span.start else span for span in _within_bars(picture))] = (
         True
     )
-    alpha = picture[..., 3]
-    return np.asarray(counted & (alpha > 0) & (alpha >= _OPAQUE * alpha[counted].max()))
+    alpha = np.maximum(picture[..., 3], 0)  # some EXR files have an alpha of 0 all over, and so count whole
+    return np.asarray(counted & (alpha >= _OPAQUE * alpha[counted].max()))
 
 
 def _within_bars(picture: Floats) -> tuple[slice, slice]:

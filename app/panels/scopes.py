@@ -50,7 +50,7 @@ class ScopesPanel(QWidget):
         bar = theme.line_of(*buttons, None, sides, margins=(_GAP, 1, _GAP, 0))
         bar.setSpacing(1)
         theme.stack(self, bar, self._plots)
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(250, 180)
 
     def sizeHint(self) -> QSize:
         return QSize(280, 280)
@@ -103,12 +103,12 @@ class ScopesPanel(QWidget):
 
 
 def _cells(names: Sequence[str], room: QRectF) -> dict[str, QRectF]:
-    """Divides the room: into one row if it is wide, and otherwise a row for each trace above one for the rest."""
+    """Divides the room: into a row if it is wide, a column if it is tall, and otherwise with the traces on top."""
     rest = [name for name in names if name not in _TRACES]
     rows = [[name] for name in names if name in _TRACES] + ([rest] if rest else [])
     if room.width() > (0.4 + 0.6 * len(names)) * room.height():
         rows = [list(names)] if names else []
-    elif len(rows) == 1:
+    elif len(rows) == 1 or room.height() > 0.6 * len(names) * room.width():
         rows = [[name] for name in names]
     elif len(rows) == 3 and room.width() > 1.3 * room.height():
         rows = [list(_TRACES), rest]

@@ -63,7 +63,7 @@ def test_any_encoding_and_line_ending_is_read(read, encoding, ending):
         CC.replace("1.1 1.0 0.9", "\n\t+1.1e0\u00a0 1.\t<!-- blue: --> .9\n"),
         CC.replace("1.1 1.0 0.9", "1.1, 1.0, 0.9"),
         EDL.replace(SOP_LINE, " * asc_sop: ( 1.1  1.0 0.9 ) (0.01\t0 -0.02) (0.95 1 1.2) "),
-        f"{SOP_LINE}\n*ASC_SAT 0.8",
+        f"{SOP_LINE}\n*ASC_SAT 0.8\x1a\0\0",
     ],
 )
 def test_the_ways_in_which_tools_spell_a_correction_give_the_same_values(read, text):

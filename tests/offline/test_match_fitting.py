@@ -93,6 +93,7 @@ def test_a_flat_sky_counts_and_transparent_pixels_do_not(load):
     photo = load("coffee.png")
     photo[:8, :, :3] = 1
     assert counted_pixels(photo).all()
+    assert counted_pixels(photo * [1, 1, 1, 0]).all()
     photo[:, :10] = 0, 1, 0, 0.3
     assert len(samples_of(photo, photo[::-1]).reference) == 32 * 28
 
@@ -104,9 +105,6 @@ def test_the_same_picture_is_found_at_another_size_and_inside_bars(load):
     assert not samples_of(photo, load("rocket_adobergb.jpg", (90, 60))).are_paired
 
 
-@pytest.mark.parametrize(
-    ("reference", "cause"), [((0.5, 0.2, 0.1, 1), "one flat colour"), ((1, 1, 1, 0), "transparent")]
-)
-def test_a_reference_with_nothing_to_match_is_refused(photo, reference, cause):
-    with pytest.raises(FrameloomError, match=cause):
-        samples_of(photo / 255, np.tile(np.float64(reference), (8, 8, 1)))
+def test_a_reference_with_nothing_to_match_is_refused(photo):
+    with pytest.raises(FrameloomError, match="one flat colour"):
+        samples_of(photo / 255, np.zeros((8, 8, 4)))

@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import FrameloomError
 from ...gpu.device import Device
 from ...graph.document.model import Document
+from ...graph.faults import PresetError
 from ...graph.nodes.ports import COLOR, Socket
 from ...media.color import linear_to_srgb
 from ...offline.match_fitting import fitted_grade
@@ -40,10 +41,11 @@ def find_match(document: Document, device: Device, reference: Document | Socket,
     """Finds the grade that makes the document's output look like another's, or like one of its own ports."""
     engine = Engine(device, timed=False)
     with as_one_step("Drawing the reference", 0, 3):
-        if isinstance(reference, Socket):
-            wanted = _drawn(engine, document, document.time, reference)
-        else:
-            wanted = _drawn(engine, reference, document.time)
+        source, port = (document, reference) if isinstance(reference, Socket) else (reference, None)
+        try:
+            wanted = _drawn(engine, source, document.time, port)
+        except PresetError as error:
+            raise FrameloomError(f"the reference cannot be drawn: {error.faults[0].message}") from error
     with as_one_step("Drawing the picture", 1, 3):
         ungraded = _drawn(engine, with_match(document, Grade(NEUTRAL), bypassed=True), document.time)
     with as_one_step("Matching", 2, 3):
@@ -63,16 +65,16 @@ def match_nodes(document: Document) -> dict[str, str]:
 
 def with_match(document: Document, grade: Grade, *, bypassed: bool = False) -> Document:
     """Gives an earlier match's nodes the grade's values. Any that is missing joins them, or goes before the output."""
-    later, values = wired_output(document), grade.node_values()
-    drawn = document.upstream([later])
+    output, values = wired_output(document), grade.node_values()
+    drawn = document.upstream([output])
     document = dissolved(document, [node_id for node_id in match_nodes(document).values() if node_id not in drawn])
-    found = match_nodes(document)
-    for type_name, stem in reversed(_IDS.items()):
-        if (node_id := found.get(type_name)) is None:
-            document = with_node_before(document, node_id := document.free_id(stem), type_name, later)
-        wires = document.nodes[node_id].inputs
+    to_come = match_nodes(document)
+    for type_name, stem in _IDS.items():
+        if (node_id := to_come.pop(type_name, None)) is None:
+            node_id = document.free_id(stem)
+            document = with_node_before(document, node_id, type_name, next(iter(to_come.values()), output))
         entry = Document().with_node(node_id, type_name).with_values(node_id, **values[type_name]).nodes[node_id]
-        document, later = document.with_entry(node_id, replace(entry, inputs=wires, bypass=bypassed)), node_id
+        document = document.with_entry(node_id, replace(entry, inputs=document.nodes[node_id].inputs, bypass=bypassed))
     return document
 
 
