@@ -49,6 +49,7 @@ class Penalties:
             0.1 * contrast * np.abs(contrast),
             0.01 * np.diff(contrast, axis=0) * steps,
             0.6 * (greys[0] @ LUMA) ** 2,  # a reference without shadows is no reason for milky blacks
+            0.5 * (1 - greys[-1] @ LUMA) ** 2,  # nor one without highlights for dull whites
             8 * clipped,
             0.09 * moved,  # so that the nodes do not work against one another
         )
