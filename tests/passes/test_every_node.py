@@ -37,6 +37,7 @@ CONTEXT = {
     "contrast": {"amount": 1.5},
     "noir": {"keep": "#ff0000"},
     "lut": {"cube": SWAP},
+    "cdl": {"offset": [0.3, 0, -0.2]},
     "mix": {"mode": "multiply"},
     "pixelate": {"levels": 4},
     "auto_exposure": {"grey": 0.05},

@@ -69,7 +69,7 @@ class Node:
     drops_at_identity: ClassVar[bool] = False
     animated: ClassVar[bool] = False  # adds `frame` and `seed` to `struct`, so that it is drawn again as they change
     color_only: ClassVar[bool] = False  # its result depends on a pixel's colour alone, so a LUT can hold it
-    actions: ClassVar[tuple[str, ...]] = ()  # the names of background jobs that the editor offers a button for
+    actions: ClassVar[Mapping[str, str]] = {}  # the name and hint of each command that the editor offers a button for
     eyedroppers: ClassVar[Mapping[str, str]] = {}  # the label and hint of each button that leads to `picked`
 
     keyframes: Mapping[str, Track] = {}  # by parameter
@@ -195,7 +195,7 @@ class Node:
         return []
 
     def inactive(self) -> Mapping[str, str]:
-        """The parameters that have no effect at the node's present values, each with a sentence that says why."""
+        """The parameters and actions that have no effect at the present values, each with a sentence that says why."""
         return {}
 
     def outlines(self, aspect: float) -> Sequence[Sequence[tuple[float, float]]]:

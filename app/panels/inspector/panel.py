@@ -126,6 +126,9 @@ class Inspector(QScrollArea):
         self.show_values()
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
+        if entry and (node := entry.node):
+            for action in node.actions:
+                self.buttons[action].setHidden(action in node.inactive())
         errors, notes = ([each.brief for each in found if each.node == node_id] for found in (faults, warnings))
         self._show_notes("\n".join((errors + notes)[:8]), theme.FAULT if errors else theme.WARNING)
 
@@ -216,8 +219,9 @@ class Inspector(QScrollArea):
             form.addRow(_paragraph(_description_of(self._session.document, node_id), muted=True))
             form.addRow(self._notes)
             form.addRow(self.state)
-            for action in entry.node.actions if entry.node else ():
+            for action, hint in entry.node.actions.items() if entry.node else ():
                 self.buttons[action] = QPushButton(action.capitalize())
+                self.buttons[action].setToolTip(theme.tooltip(hint))
                 self.buttons[action].clicked.connect(partial(self._start, action, node_id))
                 form.addRow(self.buttons[action])
             self._add_tools(form, node_id, entry)

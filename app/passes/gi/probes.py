@@ -4,7 +4,7 @@ from bisect import bisect
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ...graph.nodes.contracts.lighting import LampsState, LayersState
 from ...graph.nodes.params import quoted
@@ -52,7 +52,7 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
     bake, the open sky's image-based lighting (IBL) stands in.
     """
 
-    actions = ("bake",)
+    actions: ClassVar = {"bake": "Bakes these probes, in the background."}
 
     probes = Output(PROBES)
 

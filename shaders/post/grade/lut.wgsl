@@ -1,5 +1,6 @@
 // Applies a .cube LUT: an optional 1D shaper, and then an optional 3D lattice. The LUT_SPACE_ constants are generated
 // from the node's `space` choices.
+#import lib/acescct
 #import lib/color
 
 const LUT_ROW = 2048u;  // entries in each row of a table's texture; must equal _ROW in lut.py
@@ -46,29 +47,18 @@ fn lut_3d(table: texture_2d<f32>, range: LutRange, value: vec3f) -> vec3f {
         + (middle - least) * lut_entry(table, end - last_step) + least * lut_entry(table, end);
 }
 
-// Encodes with the ACEScct curve (Academy specification S-2016-001).
-fn lut_log_from_linear(linear: vec3f) -> vec3f {
-    let logarithm = (log2(max(linear, vec3f(0.0078125))) + 9.72) / 17.52;
-    return select(logarithm, 10.5402377 * linear + 0.0729055342, linear <= vec3f(0.0078125));
-}
-
-fn lut_linear_from_log(encoded: vec3f) -> vec3f {
-    let power = exp2(min(encoded * 17.52 - 9.72, vec3f(16.0)));
-    return select(power, (encoded - 0.0729055342) / 10.5402377, encoded <= vec3f(0.155251142));
-}
-
 // Encodes linear light as the node's `space` says.
 fn lut_encoded(color: vec3f, params: LutParams) -> vec3f {
     var value = color;
     if params.space == LUT_SPACE_SRGB { value = srgb_from_linear(color); }
-    if params.space == LUT_SPACE_LOG { value = lut_log_from_linear(color); }
+    if params.space == LUT_SPACE_LOG { value = acescct_from_linear(color); }
     return value;
 }
 
 fn lut_decoded(encoded: vec3f, params: LutParams) -> vec3f {
     var value = encoded;
     if params.space == LUT_SPACE_SRGB { value = linear_from_srgb(min(encoded, vec3f(100.0))); }
-    if params.space == LUT_SPACE_LOG { value = lut_linear_from_log(encoded); }
+    if params.space == LUT_SPACE_LOG { value = linear_from_acescct(encoded); }
     return value;
 }
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ....media.cdl import CDL_SUFFIXES, CdlFile, Correction, read_cdl
 from ....paths import version_of
@@ -18,7 +18,7 @@ class Cdl(Maskable, type="cdl", category=Categories.GRADE):
     """
 
     color_only = True
-    actions = ("copy to sliders",)
+    actions: ClassVar = {"copy to sliders": "Puts the file's values in the sliders, and lets go of the file."}
 
     slope: Vec3 = vector(
         (1.0, 1.0, 1.0),
@@ -88,7 +88,7 @@ class Cdl(Maskable, type="cdl", category=Categories.GRADE):
 
     def inactive(self) -> Mapping[str, str]:
         if not self.path:
-            return {"correction_id": "It chooses among the corrections of a file."}
+            return dict.fromkeys(("correction_id", *self.actions), "It needs a file.")
         return dict.fromkeys(Correction._fields, "The file's value is used. Copy it to the sliders to edit it.")
 
     def warnings(self) -> list[str]:
