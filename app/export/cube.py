@@ -98,7 +98,7 @@ def left_out_of(document: Document, space: str) -> dict[str, str]:
             if origin_of(type(node)):
                 left_out[node_id] += ", unless its plug-in says otherwise with `color_only = True`"
         for name, output in node.outputs.items() if node_id in left_out else ():
-            if output.like is None or output.like.name in lacking or output.like.name not in wires:
+            if output.neutral or output.like is None or output.like.name in lacking or output.like.name not in wires:
                 absent.add(Socket(node_id, name))
     for node_id in left_out.keys() & document.ids_of(Role.OUTPUT):
         raise FrameloomError(f"{node_id}: {left_out[node_id]}, so there is nothing to export.")

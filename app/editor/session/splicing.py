@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...graph.document.model import Document
-from ...graph.nodes.ports import ANY, Input, Kind, Socket
+from ...graph.nodes.ports import ANY, MATTE, Input, Kind, Socket
 from ...graph.nodes.traits import Role
 from ...graph.nodes.wiring import Reroute
 from ..layout.placement import with_room_made
@@ -66,7 +66,10 @@ def _spliced(document: Document, node_id: str, source: Socket, sinks: Sequence[S
     is_read = any(wire.node == node_id for other in document.nodes.values() for wire in other.inputs.values())
     if entry.inputs or is_read or entry.node_type is None or carried is None:
         return None
-    output = next((port for port in entry.node_type.outputs.values() if port.like and port.kind.fits(carried)), None)
+    fitting = (port for port in entry.node_type.outputs.values() if port.like and port.kind.fits(carried))
+    output = next(
+        (port for port in fitting if port.kind is not MATTE or carried is MATTE), None
+    )  # a mask is no picture
     if output is None or output.like is None:
         return None
     document = fed(document, source, Socket(node_id, output.like.name))

@@ -19,14 +19,13 @@ fn cdl_corrected(value: vec3f, correction: CdlCorrection, clamps: bool) -> vec3f
     return select(result, saturate(result), clamps);
 }
 
+// For the space srgb, the compiler does the encoding and the decoding.
 fn cdl(color: vec3f, pixel: Pixel, params: CdlParams, has_file: bool, from_file: CdlCorrection) -> vec3f {
     var correction = CdlCorrection(params.slope, params.offset, params.power, params.saturation);
     if has_file { correction = from_file; }
     var value = color;
-    if params.space == CDL_SPACE_SRGB { value = srgb_from_linear(color); }
     if params.space == CDL_SPACE_LOG { value = acescct_from_linear(color); }
     value = cdl_corrected(value, correction, params.style == CDL_STYLE_CLAMP);
-    if params.space == CDL_SPACE_SRGB { value = linear_from_srgb(min(value, vec3f(100.0))); }
     if params.space == CDL_SPACE_LOG { value = linear_from_acescct(value); }
     return value;
 }

@@ -60,7 +60,10 @@ def test_a_mask_blends_a_nodes_result_with_its_source_and_keeps_alpha(fuse):
     assert np.allclose(drawn, np.dstack([COLORS * (1 - SKY_SHARE / 2), plate[..., 3]]), atol=2e-3)
 
 
-def test_a_bypassed_mask_masks_nothing():
+def test_a_bypassed_mask_passes_on_another_or_masks_nothing():
+    document = graph(sky=SKY, spot={"type": "shape_mask", "mask": "sky"}, grade=darker("input", mask="spot"))
+    drawn = draw(document.with_bypass("spot", True), COLORS, linear=True)[..., :3]
+    assert np.allclose(drawn, COLORS * (1 - SKY_SHARE / 2), atol=2e-3)
     document = graph(sky=SKY, grade=darker("input", mask="sky")).with_bypass("sky", True)
     assert np.allclose(draw(document, COLORS, linear=True)[..., :3], COLORS / 2, atol=1e-3)
 

@@ -7,13 +7,13 @@ from ....sdk import Argument, Builder, Input, Node, Output, switch
 
 
 class Mask(Node):
-    """The base of the node types that output a greyscale mask from 0 to 1. A bypassed mask node masks nothing.
+    """The base of the node types that output a greyscale mask from 0 to 1. Bypassed, one passes on any other mask.
 
     The WGSL function that has the type's name gives the mask as an f32, and applies `invert` itself.
     """
 
     within = Input(MATTE, "Another mask to intersect with: only what both select is kept.", optional=True, name="mask")
-    mask = Output(MATTE, neutral=True)
+    mask = Output(MATTE, like=within, neutral=True)
 
     invert: bool = switch(False, doc="Inverts the mask, swapping what is selected and what is not.")
 

@@ -97,6 +97,10 @@ class Cdl(Maskable, type="cdl", category=Categories.GRADE):
             ["the sliders do nothing while a file is chosen, as its values take their place."] if is_overruled else []
         )
 
+    def build(self, passes: Builder) -> None:
+        in_srgb = passes.specialise_on(lambda node, _: node.space == "srgb")
+        passes.per_pixel(self.shader_name(), self.color, self.result, self.prepare(passes), srgb=in_srgb)
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         if not self.path:
             return "false", "CdlCorrection()"
