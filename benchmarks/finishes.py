@@ -1,6 +1,7 @@
 """Times every shipped finish on the room, in milliseconds and in full-screen copies timed in the same run.
 
-python benchmarks/finishes.py [--size 3840x2160] [--frames 60] [--passes] [--pictures FOLDER] [NAME ...]
+python benchmarks/finishes.py [--size 3840x2160] [--frames 60] [--passes] [--plate FILE] [--pictures FOLDER]
+    [NAME ...]
 """
 
 from __future__ import annotations
@@ -50,6 +51,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=60)
     parser.add_argument("--passes", action="store_true", help="list each finish's passes too")
     parser.add_argument("--pictures", type=Path, help="save each finish's last frame in this folder")
+    parser.add_argument("--plate", type=Path, help="apply the finishes to this picture, with no depth or normals")
     options = parser.parse_args()
     engine, copy = Engine(open_device()), copy_ms(open_device(), options.size, options.frames)
     print(f"{engine.adapter.name}; {options.size[0]}x{options.size[1]}; a copy takes {copy:.4f} ms\n")
@@ -57,9 +59,11 @@ def main() -> None:
     for name, document in finishes().items():
         if options.names and name not in options.names:
             continue
+        document = presets.with_plate(document, options.plate) if options.plate else document
         engine.load(document, engine.settings(size=options.size))
         frames = [engine.draw_and_wait(number / 60, 0, everything=True) for number in range(options.frames + 1)][1:]
-        own = [[step for step in frame.passes if step.nodes[0] not in document.borrowed] for frame in frames]
+        before = {*document.borrowed, presets.input_of(document)}
+        own = [[step for step in frame.passes if step.nodes[0] not in before] for frame in frames]
         # The cost runs from the start of the finish's first pass to the end of its last, so gaps between passes count.
         cost = median(steps[-1].start_ms + steps[-1].ms - steps[0].start_ms for steps in own)
         print(f"| `{name}` | {cost:.3f} | {cost / copy:.1f} |")

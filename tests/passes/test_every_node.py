@@ -49,6 +49,7 @@ CONTEXT = {
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
     "vhs.search_speed": {"transport": "search"},
+    "kuwahara.strokes": {"method": "anisotropic"},
     "tone.start": {"curve": "neutral"},
     "tone.clamp": {"curve": "agx"},
     "vignette.power": {"kind": "power"},

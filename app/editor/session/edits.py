@@ -21,7 +21,7 @@ from ...graph.faults import PresetError
 from ...graph.formats.loading import Sources, from_table, relinked
 from ...graph.formats.preset_file import MAX_BYTES, parse_table
 from ...graph.formats.saving import nodes_as_text
-from ...graph.nodes.node import Node, node_types
+from ...graph.nodes.node import NODE_TYPES, Node, node_types
 from ...graph.nodes.params import quoted
 from ...graph.nodes.ports import Kind, Socket
 from ...graph.nodes.traits import Role
@@ -134,7 +134,8 @@ def _without_members(entry: Entry, node_ids: Collection[str]) -> Entry:
 def added(scope: Scope, type_name: str, corner: Position) -> tuple[Document, str]:
     """Adds an unwired node with its top left at `corner`, and returns the document and the node's id."""
     node_id = scope.document.free_id(type_name)
-    return relinked(placed(scope, Document().with_node(node_id, type_name).nodes, {node_id: corner})), node_id
+    new = Document().with_node(node_id, type_name).with_values(node_id, **NODE_TYPES[type_name].initial_values)
+    return relinked(placed(scope, new.nodes, {node_id: corner})), node_id
 
 
 def placed(scope: Scope, entries: Mapping[str, Entry], positions: Mapping[str, Position]) -> Document:

@@ -69,6 +69,8 @@ class Node:
     drops_at_identity: ClassVar[bool] = False
     animated: ClassVar[bool] = False  # adds `frame` and `seed` to `struct`, so that it is drawn again as they change
     color_only: ClassVar[bool] = False  # its result depends on a pixel's colour alone, so a LUT can hold it
+    # What the editor gives a new node in place of its defaults, which cannot improve once they are released.
+    initial_values: ClassVar[Mapping[str, Any]] = {}
     actions: ClassVar[Mapping[str, str]] = {}  # the name and hint of each command that the editor offers a button for
     eyedroppers: ClassVar[Mapping[str, str]] = {}  # the label and hint of each button that leads to `picked`
 

@@ -146,3 +146,10 @@ def test_a_delta_holds_only_what_changed():
     delta = sender.encode(second)
     assert [name for name, entry in delta[1].items() if entry] == ["tone"]
     assert receiver.decode(delta) == second
+
+
+@pytest.mark.parametrize(("type_name", "method"), [("cel", "flow"), ("kuwahara", "anisotropic"), ("neon", "tubes")])
+def test_a_new_node_starts_with_its_initial_values_which_are_not_its_defaults(type_name, method):
+    document, node_id = edits.added(Scope(frame()), type_name, (0, 0))
+    node = document.nodes[node_id].node
+    assert node.method == method != node.params["method"].default

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....graph.nodes.params import colors
 from ....graph.nodes.sizes import FULL_SCREEN
@@ -13,6 +14,7 @@ from ..lookups import palette_lookup
 class Pixelate(DisplayNode, type="pixelate", category=Categories.SCREEN):
     """Pixelation (mosaic), as in pixel art: large square blocks, quantised to a few levels or to a palette."""
 
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "art"}
     gathers = True
 
     size: float = param(8.0, range=(1, 256), slider=(2, 32), unit="px", doc="The side of one block.")

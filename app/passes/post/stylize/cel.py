@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....sdk import Argument, Builder, Categories, choice, param
 from .flatten import flattened
@@ -10,6 +11,14 @@ from .methods import MethodNode
 
 class Cel(MethodNode, type="cel", category=Categories.STYLIZE):
     """Cel shading (toon shading): flat bands of light, as on an animation cel, with a hard highlight."""
+
+    initial_values: ClassVar[Mapping[str, object]] = {
+        "method": "flow",
+        "bands": 5,
+        "shadow": 0.13,
+        "threshold": 0.46,
+        "softness": 0.02,
+    }
 
     bands: int = param(4, range=(2, 32), slider=(2, 8), doc="The number of bands of lightness.")
     shadow: float = param(0.2, range=(0, 1), doc="The lightness of the darkest band.")

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....sdk import Argument, Builder, Categories, choice, param
 from .flatten import flattened
@@ -11,6 +12,8 @@ from .methods import MethodNode
 
 class Comic(InkNode, MethodNode, type="comic", category=Categories.STYLIZE):
     """A newsprint comic look: a few flat, bright colours, halftone dots in the shadows, and ink outlines."""
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "flow"}
 
     levels: int = param(4, range=(2, 32), slider=(2, 8), doc="The number of levels of lightness.")
     ink: float = param(1.0, range=(0, 4), slider=(0, 1), doc="The opacity of the ink lines.")

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....sdk import Argument, Builder, Categories, Rows, choice, param
 from ..filters import Filters
@@ -15,6 +16,8 @@ class Kuwahara(MethodNode, type="kuwahara", category=Categories.STYLIZE):
 
     It flattens detail into dabs of paint and keeps edges sharp.
     """
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "anisotropic"}
 
     radius: float = param(
         9.0,

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....sdk import Argument, Builder, Categories, choice, param
 from .flatten import flattened
@@ -14,6 +15,8 @@ class ModernComic(InkNode, MethodNode, type="modern_comic", category=Categories.
 
     Silhouettes get heavy ink lines, and creases get fine ones.
     """
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "flow", "line_weight": 6.0}
 
     tone_steps: int = param(
         4, range=(2, 8), slider=(3, 5), doc="The number of tones between the solid blacks and the highlights."

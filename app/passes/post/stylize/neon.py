@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....scene.model import Vec3
 from ....sdk import COLOR, Argument, Builder, Categories, Input, Output, choice, param
@@ -15,6 +16,8 @@ class Neon(EdgeNode, MethodNode, type="neon", category=Categories.STYLIZE):
 
     Add a bloom after it to make them glow.
     """
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "tubes", "thickness": 7.0}
 
     color = Input(COLOR)  # allowed before or after tone mapping, since it makes light of its own
     result = Output(COLOR, like=color, name="color")

@@ -1,7 +1,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....scene.model import Vec3
 from ....sdk import DISPLAY_COLOR, Argument, Builder, Categories, Input, choice, color, param
@@ -12,6 +13,8 @@ from .methods import MethodNode
 
 class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
     """Draws ink outlines on silhouettes and creases, by edge detection on depth and normals, or else on luma."""
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "flow", "thickness": 4.0}
 
     guide = Input(
         DISPLAY_COLOR,

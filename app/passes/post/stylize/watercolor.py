@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from ....sdk import Argument, Builder, Categories, Rows, choice, param
 from ..filters import Filters
@@ -12,6 +13,8 @@ _ROWS = 720
 
 class Watercolor(MethodNode, type="watercolor", category=Categories.STYLIZE):
     """A watercolour look (Bousseau et al. 2006): thin washes that wobble, pool unevenly and dry darker at the edges."""
+
+    initial_values: ClassVar[Mapping[str, object]] = {"method": "flow"}
 
     radius: float = param(
         10.0,
