@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import FrameBytes, Pass, Plan
@@ -20,6 +21,7 @@ from ..graph.nodes.node import Node
 from ..graph.nodes.resources import FrameData, Stored
 from ..graph.nodes.sizes import Size
 from ..graph.nodes.uniforms import CUT, FEEDBACK, FEEDBACK_SOURCE, JITTER, SAMPLE, SAMPLES, TemporalSample, is_temporal
+from ..graph.nodes.velocity import MOTION_ORDER, MOTION_SPAN
 from .schedule import identity_of
 
 _FADE_FRAMES = 32  # at a feedback of 0.9, these leave 3% of the history
@@ -74,6 +76,7 @@ class HistoryDependencies:
         self._packed_from: dict[FrameData, object] = {}  # the node that each steady block was packed from
         self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
         self.has_feedback = FEEDBACK in computed
+        self.shows_motion = MOTION_SPAN in computed
         self.samples = plan.frames or (SAMPLES if SAMPLE in data else 1)
         self.jittered = plan.jittered and SAMPLE in data
         self.identity = hash((plan.size, self.jittered, self.samples, *map(identity_of, passes)))
@@ -101,6 +104,8 @@ class Accumulation:
         self._state: list[bytes] | None = None
         self._current: dict[Key, bytes] = {}
         self._earlier: dict[Key, bytes] = {}
+        self._current_time = 0.0  # the time of `_current`
+        self._span = 0.0  # the seconds from `_earlier` to the sample that it is compared with
         self._feedback = FeedbackClock()
         self._continues_feedback = False
 
@@ -133,24 +138,30 @@ class Accumulation:
         """
         values = history.packed(frame) | self._advance_feedback(history, frame)
         state = [values[item] for item in history.inputs]
+        flows = mode is AccumulationMode.FLOW and frame.elapsed is not None
         if self._state is None or history.identity != self.identity:
             self._cut(history, frame)
         elif state != self._state:
-            if mode is AccumulationMode.FLOW and frame.elapsed is not None and not self._jumps(history.nodes, frame):
+            if flows and not _jumps(history.nodes, self._last, frame):
                 self._to_come = _FADE_FRAMES if history.samples > 1 else 0
-                self._step(still=False)
+                self._step(frame, still=False)
             else:
                 self._cut(history, frame)
-        elif (everything and self.settled) or (mode is not AccumulationMode.FLOW and not self._sample.still):
+        elif (
+            (everything and self.settled)
+            or (mode is not AccumulationMode.FLOW and not self._sample.still)
+            or (history.shows_motion and not flows and self._moves_otherwise(history, frame))
+        ):
             self._cut(history, frame)
+        elif history.shows_motion and flows and self._earlier != self._current:
+            self._after_motion(frame, everything)
         elif not self.settled and (everything or mode is not AccumulationMode.HOLD):
-            self._to_come -= 1
-            self._step(self._sample.still)
-        self._state, self._last = state, frame
+            self._step_toward_settled(frame)
+        self._state, self._last, self._current_time = state, frame, frame.time
         self._current = {_key(item): values[item] for item in history.lagged.values()}
         timing = self._sample.values(frame.viewport)
         values |= {block: block.struct.pack(timing) for block in (JITTER, SAMPLE, CUT)}
-        return values | {item: self._earlier[_key(item)] for item in history.lagged}
+        return values | self._motion_blocks() | {item: self._earlier[_key(item)] for item in history.lagged}
 
     def values_while_held(
         self, history: HistoryDependencies, frame: GraphFrame, live: Iterable[FrameData], last: FrameBytes
@@ -161,7 +172,7 @@ class Accumulation:
         """
         values = {**last, **{item: frame.pack(item) for item in live}, **self._advance_feedback(history, frame)}
         self._last = frame
-        return values | {CUT: CUT.struct.pack({"fresh": False})}
+        return values | self._motion_blocks() | {CUT: CUT.struct.pack({"fresh": False})}
 
     def _advance_feedback(self, history: HistoryDependencies, frame: GraphFrame) -> dict[FrameData, bytes]:
         values: dict[FrameData, bytes] = {}
@@ -175,25 +186,43 @@ class Accumulation:
         last, elapsed = self._last, frame.elapsed
         if last and self._continues_feedback and frame.time > last.time:
             elapsed = frame.time - last.time
-        if last is None or elapsed is None or self._jumps(frame.nodes, frame):
+        if last is None or elapsed is None or _jumps(frame.nodes, last, frame):
             return FeedbackClock()
         return self._feedback.after(elapsed, last.viewport)
 
-    def _jumps(self, node_ids: Iterable[str], frame: GraphFrame) -> bool:
-        """Whether one of these nodes has changed so much since the last frame that this one is a cut."""
-        last, nodes = self._last, frame.nodes
-        if last is None:
-            return True
-        for name in node_ids:
-            node, before = nodes[name], last.nodes.get(name)
-            can_jump = type(node).jumps is not Node.jumps and type(before) is type(node)
-            if before and can_jump and node.jumps(before, last.seen_by(name), frame.seen_by(name)):
-                return True
-        return False
+    def _motion_blocks(self) -> dict[FrameData, bytes]:
+        values = {"seconds": abs(self._span), "sign": -1 if self._span < 0 else 1}
+        return {block: block.struct.pack(values) for block in (MOTION_SPAN, MOTION_ORDER)}
 
-    def _step(self, still: bool) -> None:
+    def _moves_otherwise(self, history: HistoryDependencies, frame: GraphFrame) -> bool:
+        """Whether a frame with the last one's pose has another velocity, as at the end of a move and after it."""
+        last = self._last
+        if (
+            last
+            and last.time == frame.time
+            and all(last.nodes.get(name) is frame.nodes[name] for name in history.nodes)
+        ):
+            return False
+        return _lagged_in(history, _neighbour_of(history, frame)) != self._earlier
+
+    def _after_motion(self, frame: GraphFrame, everything: bool) -> None:
+        """Advances to an unchanged frame that follows one whose picture shows motion."""
+        if frame.time > self._current_time or not self._span:  # it has come to rest
+            self._earlier = self._current
+            self._step_toward_settled(frame)
+        elif not (self._sample.still or everything):
+            self._to_come = 0  # the same moment again: a further sample would find no motion, so the picture stands
+        elif not self.settled:
+            self._step_toward_settled(frame)
+
+    def _step_toward_settled(self, frame: GraphFrame) -> None:
+        self._to_come = max(self._to_come - 1, 0)
+        self._step(frame, self._sample.still)
+
+    def _step(self, frame: GraphFrame, still: bool) -> None:
         self._sample = TemporalSample(self._sample.index % _INDICES + 1, still, self._sample.jittered)
-        self._earlier = self._earlier if still else self._current
+        if not still:
+            self._earlier, self._span = self._current, frame.time - self._current_time
 
     def _cut(self, history: HistoryDependencies, frame: GraphFrame) -> None:
         self.identity, self._sample, self._to_come = (
@@ -201,9 +230,43 @@ class Accumulation:
             TemporalSample(jittered=history.jittered),
             history.samples - 1,
         )
-        # There is no last frame, so motion is measured over one frame of the clock.
-        before = frame.at(frame.time - 1 / FRAMES_PER_SECOND)
-        self._earlier = {_key(item): before.pack(item) for item in history.lagged.values()}
+        neighbour = _neighbour_of(history, frame) if history.lagged else frame
+        self._earlier, self._span = _lagged_in(history, neighbour), frame.time - neighbour.time
+
+
+def _neighbour_of(history: HistoryDependencies, frame: GraphFrame) -> GraphFrame:
+    """The frame that motion is measured against when there is no last one: 1/60 s earlier, with its own keyframes.
+
+    Where a shot starts, at time 0, at a camera cut or where a held key ends, it is 1/60 s later instead.
+    """
+
+    def at(time: float) -> GraphFrame:
+        return replace(frame, time=time, nodes={**frame.nodes, **{name: frame.nodes[name].at(time) for name in keyed}})
+
+    keyed = [name for name, node in frame.nodes.items() if node.keyframes]
+    before = at(frame.time - 1 / FRAMES_PER_SECOND)
+    tracks = (track for name in history.nodes for track in frame.nodes[name].keyframes.values())
+    steps = (key.time for track in tracks for last, key in pairwise(track.keys) if last.ease == "hold")
+    if any(before.time < start <= frame.time for start in (0, *steps)) or _jumps(history.nodes, before, frame):
+        after = at(frame.time + 1 / FRAMES_PER_SECOND)
+        return before if _jumps(history.nodes, frame, after) else after
+    return before
+
+
+def _lagged_in(history: HistoryDependencies, frame: GraphFrame) -> dict[Key, bytes]:
+    return {_key(item): frame.pack(item) for item in history.lagged.values()}
+
+
+def _jumps(node_ids: Iterable[str], last: GraphFrame | None, frame: GraphFrame) -> bool:
+    """Whether one of these nodes has changed so much since the `last` frame that this one is a cut."""
+    if last is None:
+        return True
+    for name in node_ids:
+        node, before = frame.nodes[name], last.nodes.get(name)
+        can_jump = type(node).jumps is not Node.jumps and type(before) is type(node)
+        if before and can_jump and node.jumps(before, last.seen_by(name), frame.seen_by(name)):
+            return True
+    return False
 
 
 def _accumulates(step: Pass, plan: Plan) -> bool:

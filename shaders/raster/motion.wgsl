@@ -1,5 +1,6 @@
 // Motion vectors, from the visibility buffer and the last frame's camera and pose. xy is the pixels moved since the
 // last frame, z the share by which the surface was further away, and w a tag for its instance, for TAA.
+// In a shot's first frame, the "last" camera and pose are later ones, and `u.motion_order.sign` is -1.
 // Python defines DEFORMS, which is whether any of the scene's vertices move within their mesh.
 #import raster/hit
 #import lib/pixel
@@ -49,7 +50,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let then = view_direction(u.last_camera, from_last_camera);
-    let moved = sample_position(id.xy) - position_of(u.last_camera, then, size);
-    let further = select(0.0, -then.z / metres - 1.0, triangle_id != 0u);
+    let moved = u.motion_order.sign * (sample_position(id.xy) - position_of(u.last_camera, then, size));
+    let further = select(0.0, u.motion_order.sign * (-then.z / metres - 1.0), triangle_id != 0u);
     textureStore(velocity_out, id.xy, within_half(vec4f(select(vec2f(OFF_SCREEN), moved, then.z < 0.0), further, f32(tag))));
 }

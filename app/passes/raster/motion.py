@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from ...graph.nodes.velocity import MOTION_ORDER
 from ...sdk import (
     CAMERA,
     DEPTH,
@@ -36,4 +37,5 @@ class Motion(SceneNode, type="motion", category=Categories.RASTER, draws_geometr
     def build(self, passes: Builder) -> None:
         passes.expect_same_scene(self.ids, self.scene)
         deforms = constants(DEFORMS="interfaces/last_vertices" in passes.value(self.scene).members)
-        passes.compute("raster/motion", reads=[*self.inputs.values(), deforms], writes=[self.velocity])
+        order = {"motion_order": MOTION_ORDER}
+        passes.compute("raster/motion", reads=[*self.inputs.values(), deforms, order], writes=[self.velocity])
