@@ -2,7 +2,7 @@
 #import post/screen/pixelate
 #import post/stylize/tones
 
-const ART_HUES = 36.0;  // so that no hue moves by more than 5°
+const ART_HUES = 45.0;  // so that no hue moves by more than 4°
 const ART_CHROMA = 0.17;  // the scale of the steps of chroma, which grow as their number squared
 
 // Returns the Oklab colour of most of a block, and its mean alpha. The mean colour would blur an edge that crosses the
@@ -19,7 +19,8 @@ fn dominant_color(source: texture_2d<f32>, pixel: Pixel, side: f32) -> vec4f {
                 let lab = oklab_from_linear(color.rgb);
                 let apart = 1.0 + 40.0 * shift * dot(lab - found.rgb, lab - found.rgb);
                 // Colourful samples count for more, so that a thin stem or a red lamp survives.
-                sum += alpha_weight(color.a) * (0.002 + min(dot(lab.yz, lab.yz), 0.01)) / (apart * apart) * vec4f(lab, 1.0);
+                let colorful = min(dot(lab.yz, lab.yz) / 0.008, 1.0);
+                sum += alpha_weight(color.a) * (0.0025 + colorful * colorful) / (apart * apart) * vec4f(lab, 1.0);
                 alpha += color.a;
             }
         }

@@ -217,7 +217,7 @@ def test_pixel_art_takes_its_colours_from_ramps_of_one_hue():
     assert np.median(np.abs(result[..., 0] - 0.1 * np.round(source[..., 0] / 0.1))) < 0.002
     assert np.percentile(hue_between(source, result)[colorful], 95) < 5.5
     hues = np.degrees(np.arctan2(result[..., 2], result[..., 1]))[colorful]
-    assert np.median(np.abs((hues + 5) % 10 - 5)) < 0.5
+    assert np.median(np.abs((hues + 4) % 8 - 4)) < 0.5
 
 
 def test_pixel_art_keeps_an_edge_hard_and_a_sky_blue():
