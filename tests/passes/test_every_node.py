@@ -76,6 +76,7 @@ SPLICED = {
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
     "petals": ("taa.color", {"count": 50, "length": 0.2, "size": [2, 2, 2]}),
     "reproject": ("taa.color", {}),
+    "motion_blur": ("taa.color", {"shutter": 1440, "limit": 540}),
     "label": ("taa.color", {"center": [0, 0.5, 0.5], "text": "{frame} {value}", "value": 1.5, "tilt": 10, "turn": 10}),
 }
 # Tested by what they do in test_grade.py, since their ends look alike in one frame of this picture.
@@ -87,6 +88,7 @@ ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read
 ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reproject.py sees which frames they let be held
 ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
+ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28
 SMALL_MAPS = {"cascades__size": 256, "glass_shadows__size": 64, "lights__shadow_size": 128}
@@ -183,7 +185,7 @@ def second_frame(document):
 
 
 def in_motion(document):
-    return played([changed(document, camera__position=[x, 1.5, 3]) for x in (0, 0.02, 0.04)], SIZE)[-1]
+    return played([changed(document, camera__position=[x, 1.5, 3]) for x in (0, 0.02, 0.2)], SIZE)[-1]
 
 
 def settled(document):

@@ -41,7 +41,7 @@ def spliced(document, type_name, after, **values):
     ]
     document = document.with_node(type_name, type_name)
     usual = {"scene": "scene.scene", "shading": "lit.shading", "camera": "camera.camera", "depth": "visibility.depth"}
-    usual["normal"] = "materials.normal"
+    usual |= {"normal": "materials.normal", "velocity": "motion.velocity"}
     for port in document.nodes[type_name].node_type.inputs:
         document = document.with_wire(
             source if port == source.port else Socket.parse(usual[port]), Socket(type_name, port)

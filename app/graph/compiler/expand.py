@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...errors import FileError, FrameloomError
@@ -14,7 +14,7 @@ from ..nodes.builder import Builder, NodeContext
 from ..nodes.contract import PortValue
 from ..nodes.declarations import Declarations, PassDeclaration, PixelStep
 from ..nodes.frame import Frame
-from ..nodes.node import Node, PixelNode
+from ..nodes.node import InputNode, Node, PixelNode
 from ..nodes.ports import COLOR, Socket
 from ..nodes.resources import Image, UniformBlock
 from ..nodes.settings import Settings
@@ -42,7 +42,7 @@ class Expansion:
 
 def expand(graph: Graph, settings: Settings) -> Expansion:
     """Builds the nodes in order. Raises PresetError, which names the node, for a bad file, contract or plug-in."""
-    scaling = find_scaling(graph)
+    scaling, settings = find_scaling(graph), _with_rate(graph, settings)
     declared = Declarations(warnings=list(scaling.warnings))
     arrivals: dict[str, dict[str, Image | PortValue]] = {}
     frame = GraphFrame(settings.size, settings.time, nodes=graph.nodes, arrivals=arrivals)
@@ -64,6 +64,12 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
             raise
         declared.values.update(settings.given)
     return expansion
+
+
+def _with_rate(graph: Graph, settings: Settings) -> Settings:
+    """Puts the input node's frame rate in the settings, so that the nodes of the scene before it know it too."""
+    inputs = (node for node in graph.nodes.values() if isinstance(node, InputNode) and node.reads_inputs(settings))
+    return next((replace(settings, fps=node.rate(settings)) for node in inputs), settings)
 
 
 def _arrivals_at(node_id: str, graph: Graph, declared: Declarations) -> dict[str, Image | PortValue]:

@@ -118,6 +118,10 @@ def test_a_still_object_in_front_stays_sharp(tmp_path):
     assert blurred[:, :37, 1].max() < 0.01 * sharp.max()
 
 
+def test_the_frame_rate_is_otherwise_the_input_nodes(sliding):
+    assert streak_of(rendered(sliding.set("input.fps", 30))) == pytest.approx(16, abs=0.8)
+
+
 def test_the_limit_shortens_a_streak(sliding):
     picture = rendered(changed(sliding, blur__shutter=360, blur__limit=8 * 1080 / 64))
     assert streak_of(picture) == pytest.approx(8, abs=0.8)
