@@ -147,6 +147,7 @@ class Plan:
     # For evaluating nodes on the CPU
     arrivals: Arrivals
     hdr_source: bool
+    has_own_tone_mapping: bool
     clock: Clock | None
     guards: tuple[RecompileGuard, ...]  # the plan is good for a frame that passes them all
     wants_autotune: bool  # it should be compiled again once `Settings.compute_is_faster` is known
@@ -156,7 +157,14 @@ class Plan:
     def frame(self, nodes: Mapping[str, Node], time: float, **more: Any) -> GraphFrame:
         """A frame of this plan, in which its nodes have these values. `more` has further fields of `Frame`."""
         return GraphFrame(
-            self.size, time, hdr_source=self.hdr_source, clock=self.clock, nodes=nodes, arrivals=self.arrivals, **more
+            self.size,
+            time,
+            hdr_source=self.hdr_source,
+            has_own_tone_mapping=self.has_own_tone_mapping,
+            clock=self.clock,
+            nodes=nodes,
+            arrivals=self.arrivals,
+            **more,
         )
 
     def idle_passes(self, frame: GraphFrame) -> set[int]:

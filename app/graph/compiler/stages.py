@@ -75,6 +75,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         partial=partial,
         arrivals=expansion.frame.arrivals,
         hdr_source=declared.hdr_source,
+        has_own_tone_mapping=declared.has_own_tone_mapping,
         clock=declared.clock,
         guards=tuple(declared.guards),
         wants_autotune=declared.wants_autotune,

@@ -391,6 +391,10 @@ class Builder:
         """Says that the picture entering the finish has been tone mapped already."""
         self._declared.hdr_source = self._context.frame.hdr_source = False
 
+    def take_over_tone_mapping(self) -> None:
+        """Turns off the nodes that need an HDR source, for a node that `replaces_tone_mapping`."""
+        self._declared.has_own_tone_mapping = self._context.frame.has_own_tone_mapping = True
+
     @property
     def clock(self) -> Clock | None:
         """The frame rate and the timecode of the plate, if an earlier node has given them to `count_frames_by`."""

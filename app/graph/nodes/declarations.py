@@ -125,6 +125,7 @@ class Declarations:
     confined: dict[str, Confinement] = field(default_factory=dict)  # by node
     jittered: bool = False
     hdr_source: bool = True
+    has_own_tone_mapping: bool = False
     clock: Clock | None = None
     wants_autotune: bool = False  # a node would choose by `Settings.compute_is_faster`, which is not known yet
     warnings: list[str] = field(default_factory=list)

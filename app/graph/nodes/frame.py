@@ -39,6 +39,7 @@ class Frame(ABC):
     first_number: int = 0  # the frame number at time 0
     elapsed: float | None = None  # seconds since the frame that the history textures hold; None after a cut
     hdr_source: bool = True  # False where the picture that enters the finish has been tone mapped already
+    has_own_tone_mapping: bool = False  # a node tone maps in place of those that need an HDR source
     clock: Clock | None = None  # the frame rate and the timecode of a video or an image sequence
     scale: float = 1  # the share of each side that the scene is drawn at, under dynamic resolution
 

@@ -244,7 +244,8 @@ class Node:
 
     def applies(self, frame: Frame) -> bool:
         """Whether the node has any effect on this frame."""
-        return not self.is_identity() and (frame.hdr_source or not self.needs_hdr_source())
+        is_unmapped = frame.hdr_source and not frame.has_own_tone_mapping
+        return not self.is_identity() and (is_unmapped or not self.needs_hdr_source())
 
     def embedded_values(self) -> Mapping[str, Any]:
         """The values that replace the node's files in an exported preset. A value of None removes its key.

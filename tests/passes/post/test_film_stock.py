@@ -105,3 +105,13 @@ def test_a_lut_holds_it_without_grain():
     expected = encode(printed(np.broadcast_to(lattice, (36, 64, 3)), source="display")[0])
     assert not cube.left_out
     assert np.abs(255 * np.loadtxt(cube.text.splitlines()[-64:]) - expected).max() < 0.5
+
+
+def test_it_takes_the_place_of_a_finishs_tone_mapping_on_either_side_unless_its_source_is_the_display():
+    light = np.random.default_rng(0).random((36, 64, 3), np.float32) * 4
+    film, tone = {"type": "film_stock", "grain": 0}, {"type": "tone", "hdr_only": True}
+    alone = draw(chain(film), light)
+    assert np.array_equal(draw(chain(tone, film), light), alone)
+    assert np.array_equal(draw(chain(film, tone), light), alone)
+    after = film | {"source": "display"}
+    assert np.array_equal(draw(chain(tone, after), light), draw(chain("tone", after), light))

@@ -133,7 +133,7 @@ def test_equal_and_different_transforms_share_one_fused_pass_and_a_round_trip_ch
 def test_a_view_that_tone_maps_takes_the_place_of_hdr_only_tone_mapping(order):
     document = chain(*[{"type": "tone", "hdr_only": True}, "ocio"][::order])
     assert difference(draw(document, LIGHT)[..., :3], shown(LIGHT)).max() == 0
-    assert plan_of(changed(document, ocio__view="Un-tone-mapped"), feeds=plate_feed()).hdr_source
+    assert not plan_of(changed(document, ocio__view="Un-tone-mapped"), feeds=plate_feed()).has_own_tone_mapping
 
 
 def test_a_mask_limits_a_lut_that_has_colour_spaces():

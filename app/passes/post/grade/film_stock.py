@@ -38,7 +38,7 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
     """Photographic film: exposes a three-layer negative, and prints it.
 
     It has a density (H&D) curve for each layer, dye crosstalk, printer lights, a print curve, and grain that follows
-    the exposure. It is a tone mapper, so it takes the place of the tone node. Mid grey stays as it is.
+    the exposure. It is a tone mapper, so it turns off any tone node that is hdr_only. Mid grey stays as it is.
     """
 
     animated = True
@@ -105,10 +105,15 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
     def is_animated(self) -> bool:
         return self.grain > 0
 
+    def replaces_tone_mapping(self) -> bool:
+        return self.source != "display"
+
     def stage_of(self, port: Input) -> str | None:
         return None if self.source == "display" else super().stage_of(port)
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
+        if passes.specialise_on(lambda node, _: node.replaces_tone_mapping()):
+            passes.take_over_tone_mapping()
         return [_grain_tile()]
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class Lut(Maskable, type="lut", category=Categories.GRADE):
         )
         if self.replaces_tone_mapping():
             passes.report("The LUT takes the place of any tone node that is hdr_only.")
-            passes.mark_source_as_display()
+            passes.take_over_tone_mapping()
 
 
 @lru_cache(maxsize=16)

@@ -101,7 +101,7 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
             replaces = " It takes the place of any tone node that is hdr_only." if self.replaces_tone_mapping() else ""
             passes.report(f"{view}, on {display}.{replaces}")
         if self.replaces_tone_mapping():
-            passes.mark_source_as_display()
+            passes.take_over_tone_mapping()
 
     def _transform(self) -> Transform:
         if self.mode == "view":

@@ -36,7 +36,7 @@ class Tone(Maskable, type="tone", category=Categories.GRADE):
     hdr_only: bool = switch(
         False,
         doc="Skips tone mapping for an 8 or 16-bit plate, which has been tone mapped already, and "
-        "where an ocio view or a camera's LUT does it instead.",
+        "where an ocio view, a film stock or a camera's LUT does it instead.",
     )
 
     def needs_hdr_source(self) -> bool:
