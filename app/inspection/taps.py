@@ -10,7 +10,7 @@ from ..graph.compiler.plan import Pass, Plan
 from ..graph.compiler.resolve import Graph
 from ..graph.compiler.run_code import code_of
 from ..graph.nodes.declarations import PixelStep
-from ..graph.nodes.ports import Socket
+from ..graph.nodes.ports import MATTE, Socket
 from ..graph.nodes.resources import Image, Texture, UniformBlock, is_array
 from ..graph.nodes.sizes import Fixed, Size
 from ..graph.nodes.symbols import Module, Symbols
@@ -97,7 +97,8 @@ def port_taps(plan: Plan, graph: Graph) -> dict[Socket, Tap]:
     for port, image in plan.hints.images.items():
         is_stored = not isinstance(image, Texture) or image in plan.aliases
         if is_stored or image in runs:
-            family = graph.nodes[port.node].outputs[port.port].kind.family if port.port else ""
+            kind = graph.nodes[port.node].outputs[port.port].kind if port.port else None
+            family = kind.family if kind and kind is not MATTE else ""  # a matte is shown unencoded: a half is mid grey
             style = "ids" if image.format.endswith("uint") else _STYLES.get(family, "data")
             run, steps = runs.get(image, ((), 0)) if isinstance(image, Texture) else ((), 0)
             taps[port] = Tap(image, style, is_stored, run, steps)

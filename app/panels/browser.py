@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,6 +36,13 @@ def mime_data_of(path: Path) -> QMimeData:
     data = QMimeData()
     data.setData(PRESET_MIME_TYPE, os.fsencode(path))
     return data
+
+
+def _summary_of(path: Path) -> str:
+    """Returns a preset's first line if that is a comment, as it is in the shipped ones."""
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return line if (line := file.readline(200)).startswith("#") else ""
+    return ""
 
 
 def _path_of(item: QListWidgetItem) -> Path:
@@ -233,7 +241,9 @@ class Browser(QWidget):
     def _filter(self) -> None:
         query = self.query.text().strip().casefold()
         for item in self.items.values():
-            item.setHidden(query not in item.data(Qt.ItemDataRole.UserRole)[0].casefold())
+            name, path = item.data(Qt.ItemDataRole.UserRole)
+            text = f"{name} {_summary_of(Path(path))}".casefold() if query else ""
+            item.setHidden(not all(word in text for word in query.split()))
 
     def _point(self, item: QListWidgetItem | None = None) -> None:
         """Notes the preset under the pointer, or none, and debounces its preview."""

@@ -33,21 +33,27 @@ def matches(query: str, options: Sequence[Option]) -> list[Option]:
     Exact labels come first, then labels that start with the query, then labels that contain all its words, and last the
     options whose other text contains them.
     """
-    words = query.casefold().split()
+    words, plain = query.casefold().split(), _plain(query).split()
 
     def rank(option: Option) -> int:
         label = option.label.casefold()
         name = label.rpartition("› ")[2]
+        about = _plain(f"{label} {option.aside} {option.about}")
         held = [
             name == " ".join(words),
             name.startswith(" ".join(words)),
             all(word in label for word in words),
-            all(word in f"{label} {option.aside} {option.about}".casefold() for word in words),
-            all(word in f"{label} {option.aside} {option.about} {option.keywords}".casefold() for word in words),
+            all(word in about for word in plain),
+            all(word in f"{about} {_plain(option.keywords)}" for word in plain),
         ]
         return [*held, True].index(True)
 
     return sorted((option for option in options if rank(option) < 5), key=rank)
+
+
+def _plain(text: str) -> str:
+    """Evens out spelling, so that slog finds S-Log3 and color finds colour."""
+    return text.casefold().replace("-", "").replace("colour", "color")
 
 
 class Chooser(QFrame):

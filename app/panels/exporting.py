@@ -15,6 +15,7 @@ from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
 from ..editor.preview.preview import Preview
 from ..editor.session.session import Session
 from ..errors import FrameloomError
+from ..export.cube import source_space_of
 from ..export.pictures import QUALITY, Export
 from ..graph.formats.preset_file import parse_size
 from ..graph.nodes.frame import FPS, parse_rate
@@ -124,7 +125,8 @@ class ClipDialog(_ExportDialog):
         self.setting.setMinimumWidth(self.fontMetrics().horizontalAdvance("4444 XQ") + 8)
         quality.setLayout(theme.line_of(self.quality, self.setting, margins=(0, 0, 0, 0)))
         clip_fields = {"Sound": self.sound} if self._clip and self._clip.sound_tracks else {}
-        clip_fields |= {"Convert to Rec. 709": self.rec709} if self._clip else {}
+        is_managed = bool(source_space_of(self._document))  # the clip's own colour space is then never written
+        clip_fields |= {"Convert to Rec. 709": self.rec709} if self._clip and not is_managed else {}
         self.setMinimumWidth(440)
         format_fields = {"Quality, 0 to 100": quality, "Bits": self.bits}
         self.lay_out(({"Format": self.format} | self.fields | format_fields | clip_fields).items(), self.losses)

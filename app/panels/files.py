@@ -15,6 +15,7 @@ from ..editor.session.autosave import read_copy
 from ..editor.session.library import as_look
 from ..editor.session.session import Session, kind_of_file
 from ..errors import FileError, FrameloomError
+from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
 from ..graph.formats import saving
 from ..graph.formats.finish import as_finish, as_frame
@@ -195,6 +196,10 @@ class Files:
     def _show(self, path: Path) -> None:
         self._session.show_file(path)
         self._remember(path)
+        if kind_of_file(path) == "plate" and (space := source_space_of(self._session.document)):
+            self._notify(
+                f"{path.name} is read as {space}, as the last plate was. If it is not, clear input.color_space."
+            )
 
     def _show_plates(self, plates: list[Path]) -> None:
         """Opens consecutively numbered images as their sequence, and otherwise only the last of the plates."""

@@ -34,11 +34,13 @@ class NumberField(QWidget):
     refused = Signal(str)  # why typed text was refused
     reset = Signal()
 
-    def __init__(self, spec: Param, *, show_unit: bool = True) -> None:
+    def __init__(self, spec: Param, *, show_unit: bool = True, widths: int = 1) -> None:
+        """A drag across the whole slider takes `widths` times the field's width, as one of several is narrow."""
         super().__init__()
         assert spec.range is not None
         self.value: float = 0
         self._spec = spec
+        self._widths = widths
         self._unit = spec.unit if show_unit else ""
         self._range = spec.range
         low, high = spec.slider or spec.range
@@ -68,7 +70,12 @@ class NumberField(QWidget):
         outline = QPainterPath()
         outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
         painter.fillPath(outline, QColor(theme.BACKDROP))
-        if self._bar:
+        if (self._spec.kind, self._spec.axis) == ("float", "hue"):
+            painter.fillPath(outline, theme.hues(self.width(), saturation=0.7, value=0.45))
+            painter.fillRect(
+                QRectF(self.value % 360 / 360 * (self.width() - 2), 1, 2, self.height() - 2), QColor("white")
+            )
+        elif self._bar:
             low, high = self._bar
             ends = [self.width() * (min(max(value, low), high) - low) / (high - low) for value in (0, self.value)]
             bar = QPainterPath()
@@ -124,7 +131,7 @@ class NumberField(QWidget):
     def _step(self) -> float:
         """Returns the change in value for one pixel of dragging."""
         if self._bar:
-            return (self._bar[1] - self._bar[0]) / max(self.width(), 1)
+            return (self._bar[1] - self._bar[0]) / max(self.width() * self._widths, 1)
         return _UNBOUNDED_WHOLE_STEP if self._spec.kind == "int" else _UNBOUNDED_STEP
 
     def _rounded(self, value: float, step: float) -> float:

@@ -7,7 +7,18 @@ import html
 import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRect, Qt
-from qtpy.QtGui import QColor, QFont, QIcon, QImage, QMouseEvent, QPainter, QPalette, QPixmap, QPolygonF
+from qtpy.QtGui import (
+    QColor,
+    QFont,
+    QIcon,
+    QImage,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPalette,
+    QPixmap,
+    QPolygonF,
+)
 from qtpy.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -119,6 +130,13 @@ def swatch(color: str | QColor, *, hollow: bool = False, side: int = 10) -> QIco
         painter.end()
     pixmap.setDevicePixelRatio(2)
     return QIcon(pixmap)
+
+
+def hues(width: float, *, saturation: float = 1, value: float = 1) -> QLinearGradient:
+    """Returns a gradient through all hues, from red at the left to red at `width`."""
+    gradient = QLinearGradient(0, 0, width, 0)
+    gradient.setStops([(step / 6, QColor.fromHsvF(step / 6 % 1, saturation, value)) for step in range(7)])
+    return gradient
 
 
 def diamond(center: QPointF, radius: float) -> QPolygonF:

@@ -1,5 +1,6 @@
 """A handle stays under the pointer, for every node type that has handles."""
 
+import numpy as np
 import pytest
 
 from frameloom.editor.session.gizmo import Gizmo
@@ -9,7 +10,10 @@ from frameloom.sdk import PixelNode, param
 
 ASPECT = 16 / 9
 NODES = [
-    *(("shape_mask", {"shape": shape, "rotation": 30}) for shape in NODE_TYPES["shape_mask"].params["shape"].choices),
+    *(
+        ("shape_mask", {"shape": shape, "rotation": 30, "scale": 1.2})
+        for shape in NODE_TYPES["shape_mask"].params["shape"].choices
+    ),
     ("radial_mask", {"stretch": 1.5}),
     ("transform", {"rotation": -20, "scale": 0.5}),
     ("crop", {}),
@@ -55,3 +59,18 @@ def test_a_misspelt_or_repeated_handle_is_a_mistake():
         "`a` and `b` both have the handle 'x'.",
         "the `handle` of `c` is not one. Did you mean 'radius'?",
     ]
+
+
+def test_a_stroke_draws_a_box_a_circle_or_a_polygon_of_its_main_corners():
+    def drawn(type_name, stroke, **values):
+        return Gizmo(NODE_TYPES[type_name](**values), 2).drawn(stroke)
+
+    box = {"x": 0.25, "y": 0.4, "width": 0.6, "height": 0.4, "rotation": 0, "feather": 0.1}
+    assert drawn("shape_mask", [0.8 + 0.6j, 0.2 + 0.2j], rotation=30) == box
+    assert drawn("radial_mask", [1 + 0.5j, 1.3 + 0.9j]) == {"x": 0.5, "y": 0.5, "radius": 0.5, "softness": 0.125}
+    assert drawn("shape_mask", [0.5, 0.51]) == {}
+    corners = np.array([0.2 + 0.2j, 0.8 + 0.2j, 0.5 + 0.8j])
+    stroke = np.linspace(corners, np.roll(corners, -1), 40, endpoint=False, axis=1).ravel()
+    lasso = drawn("shape_mask", stroke.tolist(), shape="polygon", scale=2)
+    assert (lasso["x"], lasso["y"], lasso["scale"]) == (0.25, 0.4, 1)
+    assert lasso["points"] == ((-0.3, -0.2), (0.3, -0.2), (0, 0.4))

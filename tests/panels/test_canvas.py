@@ -14,8 +14,14 @@ from support.graphs import chain_text, parse
 Key = Qt.Key
 
 
-def test_a_node_is_added_by_search_with_every_value_and_wired_by_hand(editor):
-    editor.add("vhs")
+def test_a_node_is_added_by_search_with_every_value_and_joins_the_finish_or_is_wired_by_hand(editor):
+    editor.add("lens_flare")
+    assert editor.nodes["tone"].inputs["color"] == Socket("lens_flare", "color")  # as it wants scene light
+    editor.session.select([])
+    editor.add("glitch")
+    assert editor.nodes["output"].inputs["color"] == Socket("tape", "color")
+    for sink in ("output", "tape"):
+        editor.session.apply(editor.session.document.without_wire(Socket(sink, "color")))
     assert editor.session.selection == ("tape",)
     assert editor.nodes["tape"].values.keys() == editor.nodes["tape"].node_type.params.keys()
     editor.drag_on_canvas(editor.at_node("tape"), editor.at_node("vignette") + QPoint(0, 110))

@@ -2,12 +2,11 @@ import numpy as np
 from PIL import Image
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QToolButton
 
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
-from support.editor import CONTROL, LEFT, drag
+from support.editor import CONTROL, drag
 from support.graphs import chain, chain_text, parse
 
 CODE = "fn shade(color: vec3f, pixel: Pixel, params: Params) -> vec3f {\n    return color * params.gain;\n}\n"
@@ -46,11 +45,11 @@ def test_points_are_added_dragged_and_removed(open_editor):
     editor = open_editor(chain("curves"), rendering=False)
     editor.click_node("curves")
     field = editor.window.inspector.fields["master"]
-    QTest.mouseClick(field.add, LEFT)
+    QTest.keyClick(field.plot, Qt.Key.Key_Insert)
     assert editor.nodes["curves"].node.master == ((0, 0), (0.5, 0.5), (1, 1))
     editor.qtbot.wait(10)
-    drag(field.rows[1].numbers[1], QPoint(5, 5), QPoint(25, 5))
-    QTest.mouseClick(field.rows[0].findChild(QToolButton), LEFT)
+    drag(field.point.numbers[1], QPoint(5, 5), QPoint(35, 5))
+    QTest.mouseClick(field.plot, Qt.MouseButton.RightButton, pos=field.plot.handles()[0].toPoint())
     (x, y), end = editor.nodes["curves"].node.master
     assert (x, y > 0.6, end) == (0.5, True, (1, 1))
 

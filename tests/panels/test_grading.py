@@ -6,12 +6,12 @@ from PIL import Image
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 
+from frameloom.editor.session import edits
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.keyframes import Track
 from frameloom.panels.viewport.handles import point_of
-from frameloom.panels.viewport.tool import Placing
 from support.editor import LEFT, RIGHT, drag
-from support.graphs import chain
+from support.graphs import chain, smoothstep
 
 # Four upright bands: red, brown, a grey under tungsten light, and sky blue.
 BANDS = np.uint8([[200, 25, 30], [150, 95, 45], [170, 140, 105], [110, 160, 230]])
@@ -44,9 +44,10 @@ def choose(button, label):
 
 
 def handle(editor, kind, index=0):
-    placing = Placing(editor.picture.place_of(0), editor.picture.rect().toRectF())
-    grips = [grip for gizmo in editor.picture.handles.gizmos(placing).values() for grip in gizmo.grips]
-    return point_of([grip for grip in grips if grip.kind == kind][index], placing).toPoint()
+    shown = editor.picture.handles.shown(editor.picture.placing())
+    return [point_of(grip, own) for _, gizmo, own in shown for grip in gizmo.grips if grip.kind == kind][
+        index
+    ].toPoint()
 
 
 def test_one_click_neutralises_a_cast_whatever_the_node_is_set_to_and_a_colour_is_refused(grading):
@@ -86,7 +87,54 @@ def test_a_qualifier_is_added_picked_and_seen_as_a_matte(grading):
     QTest.mouseClick(editor.window.inspector.masks.matte, LEFT)
     assert bands_of(editor)[:, 0].tolist() == [0, 0, 0, 255]
     editor.window.inspector.masks.links.linkActivated.emit("0")
+    editor.qtbot.wait(5)
     assert (editor.session.selection, bands_of(editor)[0].tolist()) == (("saturation",), BANDS[0].tolist())
+
+
+def test_a_shown_matte_follows_a_new_or_renamed_mask_and_ends_with_it_and_a_blur_hides_no_link(grading):
+    editor = grading("bw")
+    inspector, session = editor.window.inspector, editor.session
+
+    def viewed_after(change):
+        change()
+        editor.qtbot.wait(5)
+        return str(editor.preview.showing.view.source)
+
+    choose(inspector.masks.add, "qualifier")
+    assert viewed_after(inspector.masks.matte.click) == "qualifier.mask"
+    assert viewed_after(lambda: choose(inspector.masks.add, "gradient")) == "shape_mask.mask"
+    assert editor.settle()[36, 16, 0] == round(255 * smoothstep(43.7, 28.3, 36.5))  # not sRGB-encoded
+    assert viewed_after(session.undo) == "None"
+    session.select(["qualifier"])
+    inspector.masks.matte.click()
+    assert viewed_after(lambda: session.apply(edits.renamed(session.scope, "qualifier", "key")[0])) == "None"
+    session.select(["key"])
+    editor.add("blur")
+    session.select(["bw"])
+    assert (viewed_after(inspector.masks.matte.click), ">key<" in inspector.masks.links.text()) == ("blur.color", True)
+
+
+def test_handles_and_eyedroppers_follow_a_later_transform(grading):
+    editor = grading("white_balance", {"type": "transform", "flip_x": True, "scale": 0.5, "y": 0.25})
+    editor.session.select(["white_balance"])
+    QTest.mouseClick(editor.window.inspector.buttons["Pick Grey"], LEFT)
+    QTest.mouseClick(editor.picture, LEFT, pos=QPoint(168, 54))
+    assert np.ptp(editor.settle()[18, 56, :3]) == 0
+    choose(editor.window.inspector.masks.add, "ellipse")
+    drag(editor.picture, handle(editor, "move"), QPoint(192 + 48, 54))
+    mask = editor.nodes["shape_mask"].node
+    assert (mask.x, mask.y) == pytest.approx((0.25, 0.5), abs=0.01)
+
+
+def test_a_shape_is_drawn_by_one_drag_on_the_picture(grading):
+    editor = grading("bw")
+    choose(editor.window.inspector.masks.add, "gradient")
+    drag(editor.picture, QPoint(96, 162), QPoint(96 + 108, 162))
+    mask = editor.nodes["shape_mask"].node
+    assert (mask.x, mask.y, mask.rotation, mask.feather) == (0.25, 0.75, -90, 0.5)
+    assert (np.ptp(bands_of(editor), axis=1) == 0).tolist() == [True, False, False, False]
+    editor.session.undo()
+    assert editor.nodes["shape_mask"].node.rotation == 0
 
 
 def test_a_sky_is_darkened_through_a_dragged_gradient_from_either_node(grading):

@@ -61,6 +61,7 @@ CONTEXT = {
     "shape_mask": {"shape": "rectangle", "width": 0.02, "feather": 0.01},
     "qualifier": {"hue_width": 90, "sat_high": 0.7, "luma_low": 0.3, "luma_high": 0.6},
     "channel_mixer.keep_grey": {"red": [0.5, 0, 0]},
+    "shape_mask.scale": {"shape": "polygon"},
     "shape_mask.points": {"shape": "polygon"},
     "transform": {"rotation": 20},
     "text": {"text": "{frame} {value}", "value": 1.5, "size": 12},

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ...errors import FrameloomError
 from ...graph.document.model import Document
-from ...graph.nodes.node import node_types
+from ...graph.nodes.node import NODE_TYPES, node_types
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.traits import Categories, Role
 from ..layout.scope import Scope
 from .edits import placed
-from .splicing import inserted
+from .splicing import inserted, place_for
 
 
 def wired_output(document: Document) -> str:
@@ -21,6 +21,12 @@ def wired_output(document: Document) -> str:
     if not outputs:
         raise FrameloomError("no picture is wired to an output node.")
     return outputs[0]
+
+
+def end_of_grade(document: Document, type_name: str) -> str:
+    """The id of the node that a new grade node goes before: the output, or the captions and bars that lead to it."""
+    sink = place_for(document, NODE_TYPES[type_name]())
+    return sink.node if sink else wired_output(document)
 
 
 def with_node_before(document: Document, node_id: str, type_name: str, reader: str) -> Document:
@@ -47,12 +53,13 @@ def grade_files() -> dict[str, tuple[str, str]]:
 
 
 def with_grade_file(document: Document, path: Path, selection: Sequence[str]) -> tuple[Document, str]:
-    """Gives one of the `grade_files` to a selected node of its type, or else to a new one before the output.
+    """Gives one of the `grade_files` to a selected node of its type, or else to a new one at the end of the grade.
 
     Returns the document and that node's id.
     """
     type_name, param = grade_files()[path.suffix.lower()]
     node_id = next((name for name in reversed(selection) if document.nodes[name].type.lower() == type_name), None)
     if node_id is None:
-        document = with_node_before(document, node_id := document.free_id(type_name), type_name, wired_output(document))
+        node_id = document.free_id(type_name)
+        document = with_node_before(document, node_id, type_name, end_of_grade(document, type_name))
     return document.with_values(node_id, **{param: str(path.absolute())}), node_id

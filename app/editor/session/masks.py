@@ -7,9 +7,8 @@ from typing import Any
 from ...graph.document.model import Document
 from ...graph.nodes.node import Node, node_types
 from ...graph.nodes.ports import COLOR, MATTE, Socket
-from ...graph.nodes.traits import Role
 from ..layout.placement import PITCH, positions_of, shapes_of
-from .splicing import fed, following, inserted, with_inputs_found
+from .splicing import fed, following, inserted, place_for, with_inputs_found
 
 
 def matte_of(node_type: type[Node] | None) -> str | None:
@@ -33,20 +32,36 @@ def mask_choices() -> list[tuple[str, type[Node], dict[str, Any]]]:
     return by_word + plain
 
 
+def mask_arriving(view: Document, node_id: str) -> Socket | None:
+    """The source of the wire into a node's mask input."""
+    return view.nodes[node_id].inputs.get(_mask_input(view, node_id).port)
+
+
 def masks_of(view: Document, node_id: str) -> list[str]:
-    """The ids of the node that masks this one, of the one that masks that, and so on."""
-    found = [node_id]
-    while (node := view.nodes[found[-1]].node) and node.masked_by:
-        source = view.nodes[found[-1]].inputs.get(node.masked_by.name)
-        if source is None or source.node in found or source.node not in view.nodes:
-            break
-        found.append(source.node)
-    return found[1:]
+    """The ids of the mask nodes that limit a node, nearest first. It looks past other nodes on the way, as a blur.
+
+    If a picture serves as the mask, it is that picture's node.
+    """
+    path, source = [node_id], mask_arriving(view, node_id)
+    while source and source.node not in path and source.node in view.nodes:
+        path.append(source.node)
+        entry = view.nodes[source.node]
+        onward = picture_input(entry.node) if entry.node and not matte_of(entry.node_type) else None
+        source = entry.inputs.get(onward) if onward else mask_arriving(view, source.node)
+    return [name for name in path[1:] if matte_of(view.nodes[name].node_type)] or path[1:2]
 
 
 def limited_by(view: Document, mask_id: str) -> list[str]:
-    """The ids of the nodes that read a mask."""
-    return list(dict.fromkeys(sink.node for sink in view.readers_of(_matte_output(view, mask_id))))
+    """The ids of the nodes that a mask limits. It looks past other nodes on the way, as `masks_of` does."""
+    sources, limited = [_matte_output(view, mask_id)], dict[str, None]()
+    for source in sources:
+        for sink in view.readers_of(source):
+            node, onward = view.nodes[sink.node].node, Socket(sink.node, "color")
+            if node and sink.port == picture_input(node) and view.readers_of(onward):
+                sources += [onward] * (onward not in sources)
+            else:
+                limited[sink.node] = None
+    return list(limited)
 
 
 def with_mask(view: Document, node_id: str, mask_id: str) -> Document:
@@ -55,7 +70,7 @@ def with_mask(view: Document, node_id: str, mask_id: str) -> Document:
     A mask that the node already has is wired into the new one, so that the two intersect.
     """
     sink, positions = _mask_input(view, node_id), positions_of(view)
-    if earlier := view.nodes[node_id].inputs.get(sink.port):
+    if earlier := mask_arriving(view, node_id):
         view = view.with_wire(earlier, _mask_input(view, mask_id))
     view = _seeing(view, mask_id, _picture_of(view, node_id))
     view = view.with_wire(_matte_output(view, mask_id), sink)
@@ -81,8 +96,9 @@ def through_mask(view: Document, node_id: str, mask_id: str) -> Document | None:
         for name in (mask_id, *masks_of(view, mask_id)):
             spliced = spliced.with_entry(name, view.nodes[name])
     else:
-        last = _last_wire(view)
-        spliced = last and inserted(placed, node_id, last)
+        node = view.nodes[node_id].node
+        last = place_for(view, node) if node else None
+        spliced = inserted(placed, node_id, last) if last else None
     return spliced and spliced.with_wire(_matte_output(view, mask_id), _mask_input(view, node_id))
 
 
@@ -95,7 +111,7 @@ def wired_beside(view: Document, node_id: str, selected: str | None) -> Document
         is_mask = matte_of(type(other)) is not None
         return with_mask(view, selected, node_id) if not is_mask or limited_by(view, selected) else None
     if matte_of(type(node)):
-        last = _last_wire(view)
+        last = place_for(view, node)
         outputs = [name for name, port in other.outputs.items() if port.kind.fits(COLOR)] if other else []
         own = Socket(selected, outputs[0]) if selected and outputs else None
         return _seeing(view, node_id, own or (last and view.nodes[last.node].inputs[last.port]))
@@ -136,8 +152,3 @@ def _mask_input(view: Document, node_id: str) -> Socket:
 
 def _matte_output(view: Document, node_id: str) -> Socket:
     return Socket(node_id, matte_of(view.nodes[node_id].node_type) or "")
-
-
-def _last_wire(view: Document) -> Socket | None:
-    sinks = (Socket(node_id, port) for node_id in view.ids_of(Role.OUTPUT) for port in view.nodes[node_id].inputs)
-    return next(sinks, None)

@@ -20,7 +20,7 @@ from ...progress import as_one_step
 from ...runtime.engine import DEFAULT_SIZE, Engine
 from ...runtime.source import source_size
 from ...scene.model import Floats
-from .appending import wired_output, with_node_before
+from .appending import end_of_grade, wired_output, with_node_before
 from .edits import dissolved
 
 _IDS = {"cdl": "match_cdl", "channel_mixer": "match_mixer", "curves": "match_curves"}  # by node type, in their order
@@ -64,7 +64,7 @@ def match_nodes(document: Document) -> dict[str, str]:
 
 
 def with_match(document: Document, grade: Grade, *, bypassed: bool = False) -> Document:
-    """Gives an earlier match's nodes the grade's values. Any that is missing joins them, or goes before the output."""
+    """Gives an earlier match's nodes the grade's values. Any that is missing joins them, or ends the grade."""
     output, values = wired_output(document), grade.node_values()
     drawn = document.upstream([output])
     document = dissolved(document, [node_id for node_id in match_nodes(document).values() if node_id not in drawn])
@@ -72,7 +72,9 @@ def with_match(document: Document, grade: Grade, *, bypassed: bool = False) -> D
     for type_name, stem in _IDS.items():
         if (node_id := to_come.pop(type_name, None)) is None:
             node_id = document.free_id(stem)
-            document = with_node_before(document, node_id, type_name, next(iter(to_come.values()), output))
+            document = with_node_before(
+                document, node_id, type_name, next(iter(to_come.values()), end_of_grade(document, type_name))
+            )
         entry = Document().with_node(node_id, type_name).with_values(node_id, **values[type_name]).nodes[node_id]
         document = document.with_entry(node_id, replace(entry, inputs=document.nodes[node_id].inputs, bypass=bypassed))
     return document

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from ...graph.document.model import Document
+from ...graph.nodes.node import Node, PixelNode
 from ...graph.nodes.ports import ANY, MATTE, Input, Kind, Socket
-from ...graph.nodes.traits import Role
+from ...graph.nodes.traits import Categories, Role
 from ...graph.nodes.wiring import Reroute
 from ..layout.placement import with_room_made
 
@@ -36,6 +38,37 @@ def following(document: Document, node_id: str, before: str) -> Document | None:
         if (sinks := document.readers_of(source)) and (result := _spliced(document, node_id, source, sinks)):
             return result
     return None
+
+
+def place_for(document: Document, node: Node) -> Socket | None:
+    """The wire that a node suits if the user has chosen none, as the input that it ends at. None if there is no chain.
+
+    That is the last one, but before any captions and bars for a node that is not itself one, and before tone mapping
+    for a node that wants scene light.
+    """
+    chain = [Socket(node_id, "color") for node_id in document.ids_of(Role.OUTPUT)][:1]
+    earlier: list[Node] = []
+    for sink in chain:
+        source = document.nodes[sink.node].inputs.get(sink.port)
+        entry = document.nodes.get(source.node) if source else None
+        if entry and isinstance(entry.node, PixelNode) and source and Socket(source.node, "color") not in chain:
+            chain.append(Socket(source.node, "color"))
+            earlier.append(entry.node)
+    port = node.inputs.get("color")
+    mappers = [n for n, each in enumerate(earlier, 1) if _tone_maps(each)]
+    if port and node.stage_of(port) == "scene" and mappers:
+        index = mappers[-1]
+    else:
+        index = 0 if _is_laid_over(node) else len(list(takewhile(_is_laid_over, earlier)))
+    return next((sink for sink in chain[index::-1] if sink.port in document.nodes[sink.node].inputs), None)
+
+
+def _tone_maps(node: Node) -> bool:
+    return (node.inputs["color"].kind.stage, node.outputs["color"].kind.stage) == ("scene", "display")
+
+
+def _is_laid_over(node: Node) -> bool:
+    return node.traits.category == Categories.COMPOSE and any(spec.handle for spec in node.params.values())
 
 
 def fed(document: Document, source: Socket, sink: Socket) -> Document:

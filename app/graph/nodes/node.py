@@ -207,6 +207,13 @@ class Node:
         """
         return ()
 
+    def placement(self, aspect: float) -> Floats | None:
+        """For a node that moves its picture: the 3x3 matrix from a place in its source to that place in its result.
+
+        Places are (x, y, 1), in picture heights from the top left corner. Earlier nodes' handles follow it.
+        """
+        return None
+
     def picked(self, eyedropper: str, colors: Floats) -> Mapping[str, Any]:
         """The values that one of `eyedroppers` sets, given the linear RGB that arrives where the user picked.
 

@@ -57,7 +57,7 @@ class Param:
     example: str = ""  # for a table: a line that the editor shows while the table is empty
     quality: tuple[Any, ...] = ()  # values that trade quality for time, from the best to the cheapest
     handle: Handle | None = None  # its handle in the viewport
-    axis: Literal["tone", "hue"] | None = None  # for a curve: what its points' x measures
+    axis: Literal["tone", "hue"] | None = None  # what a number measures, or a curve's x
     master: str = ""  # for a colour wheel: the parameter that is shown beneath it
 
     @property
@@ -73,7 +73,9 @@ class Param:
     @property
     def across(self) -> Param:
         """For a list of points, the declaration of each point's x."""
-        return replace(self, range=(-360, 360), slider=(0, 360), unit="°") if self.axis == "hue" else self
+        if self.kind != "points":
+            return self
+        return replace(self, range=(-360, 360), slider=(0, 360), unit="°", kind="float") if self.axis == "hue" else self
 
     def cheaper_than(self, value: Any) -> tuple[Any, ...]:
         """The values of `quality` that cost less than this one, from the best to the cheapest.
@@ -226,6 +228,11 @@ def hue_curve(*, range: tuple[float, float], doc: str, unit: str = "") -> Any:
     """
     flat = tuple((hue, sum(range) / 2) for hue in np.arange(0.0, 360, 30).tolist())
     return Param("points", flat, doc, range, unit=unit, fewest=1, axis="hue")
+
+
+def hue_angle(*, doc: str) -> Any:
+    """Declares a hue, in degrees from red. Its slider shows the hues."""
+    return Param("float", 0.0, doc, (0, 360), unit="°", axis="hue")
 
 
 def vertices(*default: tuple[float, float], doc: str) -> Any:

@@ -9,8 +9,9 @@ from qtpy.QtGui import QAction
 
 from ...editor.layout.placement import HEADER, shapes_of
 from ...editor.session import masks
-from ...editor.session.splicing import following, inserted
+from ...editor.session.splicing import following, inserted, place_for
 from ...graph.document.model import Document
+from ...graph.nodes.node import PixelNode
 from ..actions import make_action
 from ..inline_editor import InlineEditor
 from .view import GraphView
@@ -56,15 +57,21 @@ class Editing:
         return view
 
     def wired_in(self, view: Document, node_id: str, point: QPointF) -> Document:
-        """Splices a node that was added at `point` into a wire there or else after the selected node, where it fits."""
+        """Splices a node that was added at `point` into a wire there, after the selected node, or into the finish."""
         view = view if self.canvas.diagram.node_at(point) else self.spliced(view, node_id)
         selection = self.canvas.selection
         if view.nodes[node_id].inputs:
             return view
-        if len(selection) != 1:
-            return masks.wired_beside(view, node_id, None) or view
-        beside = view.with_positions({node_id: view.positions[selection[0]]})
-        return masks.wired_beside(view, node_id, selection[0]) or following(beside, node_id, selection[0]) or view
+        selected, node = selection[0] if len(selection) == 1 else None, view.nodes[node_id].node
+        if wired := masks.wired_beside(view, node_id, selected):
+            return wired
+        if selected and (
+            wired := following(view.with_positions({node_id: view.positions[selected]}), node_id, selected)
+        ):
+            return wired
+        if isinstance(node, PixelNode) and not node.traits.needs_scene and (sink := place_for(view, node)):
+            return inserted(view.with_positions({node_id: view.positions[sink.node]}), node_id, sink) or view
+        return view
 
     def ask_name(self, name: str, place: QRectF, named: Callable[[str], None]) -> None:
         """Opens an inline editor over a place in the diagram, and passes what is typed there to `named`."""

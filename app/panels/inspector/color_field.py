@@ -146,9 +146,8 @@ class _Strip(_HsvPad):
         return self.picker.linear()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, hues = QPainter(self), QLinearGradient(0, 0, self.width(), 0)
-        hues.setStops([(step / 6, QColor.fromHsvF(step / 6 % 1, 1, 1)) for step in range(7)])
-        painter.fillRect(self.rect(), hues)
+        painter = QPainter(self)
+        painter.fillRect(self.rect(), theme.hues(self.width()))
         self.paint_mark(painter)
 
 

@@ -57,7 +57,9 @@ class Numbers(Field):
     def build(self) -> None:
         target, count = self.target, {"float": 1, "int": 1, "vec2": 2, "points": 2}.get(self.target.spec.kind, 3)
         specs = [target.spec.across, *[target.spec] * (count - 1)]
-        self.numbers = [NumberField(spec, show_unit=count == 1 or spec.axis is not None) for spec in specs]
+        self.numbers = [
+            NumberField(spec, show_unit=count == 1 or spec.axis is not None, widths=count) for spec in specs
+        ]
         for index, number in enumerate(self.numbers):
             number.dragged.connect(partial(self._change, Target.preview, index))
             number.entered.connect(partial(self._change, Target.set, index))

@@ -11,7 +11,6 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QMenu, QPushButton, QWidget
 
 from ...editor.layout.scope import Scope
-from ...editor.preview.preview import Preview
 from ...editor.session import edits, masks
 from ...editor.session.session import Session
 from ...errors import FrameloomError
@@ -30,14 +29,15 @@ class MaskRow(QWidget):
     """Links to a node's masks and to the nodes that it limits, with menus to add either, and a view of its matte."""
 
     mask_added = Signal()  # and selected
+    matte_wanted = Signal(object)  # the port to show in the viewport, or None for the output
 
-    def __init__(self, session: Session, preview: Preview, node_id: str, on_refused: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, node_id: str, on_refused: Callable[[str], None]) -> None:
         super().__init__()
-        self._session, self._preview, self._node_id, self._on_refused = session, preview, node_id, on_refused
+        self._session, self._node_id, self._on_refused = session, node_id, on_refused
         port = masks.matte_of(session.document.nodes[node_id].node_type)
-        self._matte = Socket(node_id, port) if port else None
+        self.own = Socket(node_id, port) if port else None  # the node's output, if it is a mask
+        self.port = self.own  # the matte: the node's own, or else the one that limits it
         self._linked: list[str] = []
-        self._turned_on_view = False
         self.links = theme.label(muted=True, wrap=True)
         self.links.setTextFormat(Qt.TextFormat.RichText)
         self.links.setMinimumWidth(1)
@@ -45,46 +45,37 @@ class MaskRow(QWidget):
         self.add = self._menu_button("Intersect" if port else "Add a Mask", "Limits this node to part of the picture.")
         for label, each, values in masks.mask_choices():
             _offer(self.add, label, each, partial(self._add_mask, each.type_name, values))
-        buttons = [self.add]
+        self.matte = QPushButton("Matte")
+        self.matte.setCheckable(True)
+        self.matte.setToolTip(theme.tooltip("Shows the mask in place of the picture: white where it selects."))
+        self.matte.clicked.connect(lambda on: self.matte_wanted.emit(self.port if on else None))
+        theme.light_when_checked(self.matte)
+        buttons = [self.matte, self.add]
         if port:
             self.apply = self._menu_button("Grade", "Adds a node that applies only where this mask selects.")
             for each in node_types():
                 if each.masked_by and not masks.matte_of(each):
                     _offer(self.apply, each.type_name, each, partial(self._add_grade, each.type_name))
-            self.matte = QPushButton("Matte")
-            self.matte.setCheckable(True)
-            self.matte.setToolTip(theme.tooltip("Shows the mask in place of the picture: white where it selects."))
-            self.matte.clicked.connect(self._show_matte)
-            theme.light_when_checked(self.matte)
-            buttons = [self.matte, self.apply, self.add]
+            buttons.insert(1, self.apply)
         for button in buttons:
             button.setMinimumWidth(50)
         theme.stack(self, theme.line_of(*buttons, margins=(0, 0, 0, 2)), self.links)
 
     def refresh(self) -> None:
         document = self._session.document
-        limited = masks.limited_by(document, self._node_id) if self._matte else []
+        self.port = self.own or masks.mask_arriving(document, self._node_id)
+        limited = masks.limited_by(document, self._node_id) if self.own else []
         lists = {"Limits": limited[:_MOST_LINKS], "Masked by": masks.masks_of(document, self._node_id)[:_MOST_LINKS]}
         self._linked = [name for names in lists.values() for name in names]
-        lines = [f"{title} {', '.join(map(self._link, names))}." for title, names in lists.items() if names]
-        self.links.setText(
-            " ".join(["It limits no node yet: choose one under Grade."] * bool(self._matte and not limited) + lines)
-        )
-        self.links.setVisible(bool(self.links.text()))
-        self.show_view()
+        lines = ["It limits no node yet: choose one under Grade."] if self.own and not limited else []
+        lines += [f"{title} {', '.join(map(self._link, names))}." for title, names in lists.items() if names]
+        self.links.setText(" ".join(lines))
+        self.links.setVisible(bool(lines))
+        self.matte.setVisible(self.port is not None)
 
-    def show_view(self) -> None:
-        if self._matte:
-            self.matte.setChecked(self._preview.showing.view.source == self._matte)
-
-    def leave(self) -> None:
-        """Brings the picture back if this row's button replaced it, as the button is about to go."""
-        if self._turned_on_view and self.matte.isChecked():
-            self._show_matte(False)
-
-    def _show_matte(self, on: bool) -> None:
-        self._turned_on_view = on
-        self._preview.view(source=self._matte if on else None, range=None)
+    def show_view(self, source: object) -> None:
+        """Lights the matte's button if the viewport shows this source."""
+        self.matte.setChecked(source is not None and source == self.port)
 
     def _link(self, node_id: str) -> str:
         label = html.escape(self._session.document.label_of(node_id))

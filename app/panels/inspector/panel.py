@@ -6,7 +6,7 @@ import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
-from qtpy.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from qtpy.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from qtpy.QtGui import QAction, QPalette, QResizeEvent
 from qtpy.QtWidgets import (
     QApplication,
@@ -92,6 +92,8 @@ class Inspector(QScrollArea):
         self._session = session
         self._preview = preview
         self._eyedropper = eyedropper
+        self._matte: Socket | None = None  # the port that a Matte button has put in the viewport
+        self._matte_page: MaskRow | None = None  # the row that has that button
         self._built_for: tuple[object, ...] | None = None
         self._drafts: dict[Socket, tuple[object, str]] = {}  # for a table whose text was refused: its value, that text
         self._notes = theme.label()
@@ -123,6 +125,8 @@ class Inspector(QScrollArea):
             self._preview.want("overview", sink, wanted=bool(sink))
         if self.masks:
             self.masks.refresh()
+        if self._matte:  # later, as changing the view refreshes every panel
+            QTimer.singleShot(0, self, self._follow_matte)
         self.show_values()
         if self.bypass and entry:
             self.bypass.setChecked(entry.bypass)
@@ -149,7 +153,7 @@ class Inspector(QScrollArea):
         if self.curves:
             self.curves.show_colors(self._preview.found("overview"))
         if self.masks:
-            self.masks.show_view()
+            self.masks.show_view(self._preview.showing.view.source)
 
     def show_reports(self, states: Mapping[str, str], options: Mapping[Socket, Sequence[str]]) -> None:
         """Shows the status text that the renderer reported for the node, and the names that its fields can take."""
@@ -202,8 +206,6 @@ class Inspector(QScrollArea):
         form.setVerticalSpacing(5)
         form.setHorizontalSpacing(2)
         form.setContentsMargins(6, 6, 6, 6)
-        if self.masks:
-            self.masks.leave()
         self.fields, self.bypass, self.curves, self.masks, self._notes = {}, None, None, None, _paragraph("")
         self.state, self.captions, self.buttons = _paragraph(""), {}, {}
         if node_id is None or entry is None:
@@ -250,9 +252,21 @@ class Inspector(QScrollArea):
         if pickers := [self.buttons[label] for label in entry.node.eyedroppers]:
             form.addRow(theme.line_of(*pickers, margins=(0, 0, 0, 0)))
         if entry.node.masked_by:
-            self.masks = MaskRow(self._session, self._preview, node_id, self.refused.emit)
+            self.masks = MaskRow(self._session, node_id, self.refused.emit)
+            self.masks.matte_wanted.connect(self._show_matte)
             self.masks.mask_added.connect(self._start_picking)
             form.addRow(self.masks)
+
+    def _show_matte(self, port: Socket | None) -> None:
+        self._matte, self._matte_page = port, self.masks
+        self._preview.view(source=port, range=None)
+
+    def _follow_matte(self) -> None:
+        """Moves a shown matte on to the selected node if that is a mask, and otherwise brings the picture back."""
+        if self._matte != self._preview.showing.view.source:
+            self._matte = None
+        elif self._matte and not (self.masks and self.masks.port == self._matte and self._matte_page is self.masks):
+            self._show_matte(self.masks.own if self.masks else None)
 
     def _start_picking(self) -> None:
         """Takes up the selected node's first eyedropper, if it has one."""
@@ -262,7 +276,8 @@ class Inspector(QScrollArea):
     def _add_field(self, node_id: str, entry: Entry, name: str, spec: Param) -> None:
         target = Target(self._session, node_id, name, spec, self.refused.emit)
         line = Name if isinstance(spec, NameParam) else Line
-        kind = line if spec.is_line else Curve if spec.axis else Wheel if spec.master else _FIELDS.get(spec.kind)
+        is_curve = spec.kind == "points" and spec.axis
+        kind = line if spec.is_line else Curve if is_curve else Wheel if spec.master else _FIELDS.get(spec.kind)
         field = self.fields[name] = (kind or Numbers)(target, self._eyedropper)
         if isinstance(field, Code):
             field.panel_wanted.connect(self.code_panel_wanted)
@@ -340,7 +355,8 @@ def _description_of(document: Document, node_id: str) -> str:
     if group.is_preset:
         return "The preset's own controls. Click a node for its parameters, and right-click one to publish it here."
     advice = "" if group.link or group.controls else " Inside it, right-click a parameter to publish it here."
-    return f"A group of {len(group.members)} nodes{', linked to its source' if group.link else ''}.{advice}"
+    size = "one node" if len(group.members) == 1 else f"{len(group.members)} nodes"
+    return f"A group of {size}{', linked to its source' if group.link else ''}.{advice}"
 
 
 def _faulty_keys(entry: Entry) -> list[str]:

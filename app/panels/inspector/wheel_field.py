@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from qtpy.QtWidgets import QGridLayout, QWidget
 
@@ -16,22 +16,20 @@ from ...editor.session.target import Target
 from ...media.hsv import rgb_from_cb_cr
 from .. import theme
 from .caption import Caption
-from .fields import Field, Numbers
+from .fields import Field
 from .pad import Pad
 
 _HEIGHT = 92
 
 
-class Wheel(Numbers):
-    """Edits a shift of colour with a wheel, and as its two numbers."""
+class Wheel(Field):
+    """Edits a shift of colour with a wheel."""
 
     def build(self) -> None:
         self.disc = _Disc(self.target)
-        self.column.insertWidget(0, self.disc)
-        super().build()
+        self.row.addWidget(self.disc)
 
     def show_value(self, value: Any) -> None:
-        super().show_value(value)
         self.disc.update()
 
 
@@ -93,6 +91,15 @@ class _Disc(Pad):
         painter.setPen(QPen(QColor(theme.BACKDROP), 1.5))
         painter.setBrush(QColor("white"))
         painter.drawEllipse(self.mark(), 4.5, 4.5)
+        if any(shift := self.target.value):
+            painter.setFont(theme.font(10))
+            painter.setPen(QColor(theme.TEXT))
+            side = Qt.AlignmentFlag.AlignBottom if shift[1] >= 0 else Qt.AlignmentFlag.AlignTop  # away from the mark
+            painter.drawText(
+                self.rect().adjusted(0, 17, 0, -17),
+                Qt.AlignmentFlag.AlignHCenter | side,
+                "{:.2f}, {:.2f}".format(*shift),
+            )
 
 
 @cache

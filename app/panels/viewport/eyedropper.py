@@ -33,7 +33,9 @@ class Eyedropper(QObject):
         self._session = session
         self._preview = preview
         self._node_id = ""
-        self._stroke: list[tuple[float, float]] = []  # places from 0 to 1
+        self._stroke: list[tuple[float, float]] = []  # places in the node's picture, from 0 to 1
+        self._trail: list[QPointF] = []  # the same in the widget
+        self._stays = False  # it is not put down after this stroke
         self._asked: object = None  # the query whose answer is awaited
         session.subscribe(self._session_changed)
 
@@ -48,29 +50,41 @@ class Eyedropper(QObject):
         if self._preview.showing.measuring:
             self._preview.notify("The eyedropper is off while measuring.")
             return
-        self._node_id, self.hint, self.on_picked = node_id, f"{hint} Esc cancels.", on_picked
+        self._node_id, self.hint, self.on_picked = (
+            node_id,
+            f"{hint} With Shift you can go on picking. Esc cancels.",
+            on_picked,
+        )
         self.changed.emit()
 
     def refresh(self) -> None:
         """Passes on the colours, once the renderer has read them."""
         asked, colors = self._preview.found("colors") or (None, None)
         if (on_picked := self.on_picked) and asked is not None and asked == self._asked:
-            self.cancel()
+            if self._stays:
+                self._asked, self._trail = None, []
+            else:
+                self.cancel()
             if colors is None:
-                self._preview.notify(f"No picture reaches {self._node_id}, as it is bypassed or leads to no output.")
+                self._preview.notify(
+                    f"No picture reaches {self._node_id}, as it is bypassed or unwired. Drop it on a wire."
+                )
             else:
                 on_picked(colors.astype(float))
 
     def press(self, event: QMouseEvent, placing: Placing) -> bool:
         if event.button() != Qt.MouseButton.LeftButton or self.cursor_at(event.position(), placing) is None:
             return False
-        self._stroke = []
+        self._stroke, self._trail = [], []
+        self._stays = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         self.move(event, placing)
         return True
 
     def move(self, event: QMouseEvent, placing: Placing) -> None:
-        at, size = event.position() - placing.picture.topLeft(), placing.picture.size()
-        self._stroke.append((min(max(at.x() / size.width(), 0), 1), min(max(at.y() / size.height(), 0), 1)))
+        own = placing.of_node(self._session, self._preview, self._node_id) if self.sink_of(self._node_id) else placing
+        at = own.from_widget(event.position())
+        self._stroke.append((min(max(at.real / placing.aspect, 0), 1), min(max(at.imag, 0), 1)))
+        self._trail.append(event.position())
 
     def release(self) -> None:
         if self.on_picked:
@@ -83,21 +97,19 @@ class Eyedropper(QObject):
 
     def cancel(self) -> None:
         had_asked, self._asked = self._asked is not None, None
-        self.hint, self.on_picked, self._stroke = "", None, []
+        self.hint, self.on_picked, self._trail = "", None, []
         if had_asked:
             self._preview.want("colors", wanted=False)
         self.changed.emit()
 
     def cursor_at(self, point: QPointF, placing: Placing) -> Qt.CursorShape | None:
-        return Qt.CursorShape.CrossCursor if self.hint and placing.picture.contains(point) else None
+        return Qt.CursorShape.CrossCursor if self.hint and (placing.picture & placing.room).contains(point) else None
 
     def paint(self, painter: QPainter, placing: Placing) -> None:
-        area = placing.picture
-        line = QPolygonF([area.topLeft() + QPointF(x * area.width(), y * area.height()) for x, y in self._stroke])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for color, width in ((theme.BACKDROP, 3.5), (theme.TEXT, 1.5)):
             painter.setPen(QPen(QColor(color), width))
-            painter.drawPolyline(line)
+            painter.drawPolyline(QPolygonF(self._trail))
 
     def _session_changed(self, change: Change) -> None:
         is_gone = change == "document" and self._node_id not in self._session.document.nodes

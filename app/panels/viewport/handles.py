@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from qtpy.QtCore import QLineF, QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
@@ -20,15 +20,23 @@ from .tool import Placing
 _REACH = 9  # how near to a handle a press must be, in pixels
 _MARGIN = 8  # a handle that would be out of sight waits this far inside the widget's edge
 _SHADOW = QColor(0, 0, 0, 170)
+_Modifier = Qt.KeyboardModifier
+
+
+class Shown(NamedTuple):
+    """A node whose handles are shown."""
+
+    node_id: str
+    gizmo: Gizmo
+    placing: Placing  # of the node's own picture
 
 
 @dataclass
 class _Drag:
-    node_id: str
-    gizmo: Gizmo  # as it was at the press
-    grip: Grip
+    shown: Shown  # as it was at the press
+    grip: Grip | None  # None while the shape is drawn anew
     last: QPointF
-    moved: complex = 0
+    stroke: list[complex]
 
 
 class Handles:
@@ -53,26 +61,35 @@ class Handles:
             if entry.node and not entry.bypass and any(spec.handle for spec in entry.node.params.values())
         ]
 
-    def gizmos(self, placing: Placing) -> dict[str, Gizmo]:
-        aspect = placing.picture.width() / placing.picture.height()
-        return {node_id: Gizmo(node, aspect, bounds) for node_id, node, bounds in self.state()}
+    def shown(self, placing: Placing) -> list[Shown]:
+        return [
+            Shown(node_id, Gizmo(node, placing.aspect, bounds), placing.of_node(self._session, self._preview, node_id))
+            for node_id, node, bounds in self.state()
+        ]
 
     def press(self, event: QMouseEvent, placing: Placing) -> bool:
-        found = self._found_at(event.position(), placing)
-        if found and event.button() == Qt.MouseButton.LeftButton:
-            self._drag = _Drag(*found, event.position())
+        at, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        shown, grip = self._found_at(at, placing, forces_drawing=bool(event.modifiers() & _Modifier.AltModifier))
+        if shown and is_left:
+            self._drag = _Drag(shown, grip, at, [shown.placing.from_widget(at)])
             return True
-        if found and event.button() == Qt.MouseButton.RightButton and (values := found[1].without(found[2])):
-            self._set(found[0], values)
+        if shown and grip and event.button() == Qt.MouseButton.RightButton and (values := shown.gizmo.without(grip)):
+            self._set(shown.node_id, values)
             return True
         return False
 
     def move(self, event: QMouseEvent, placing: Placing) -> None:
-        if drag := self._drag:
-            step, drag.last = (event.position() - drag.last) * theme.drag_speed(event), event.position()
-            drag.moved += complex(step.x(), step.y()) / placing.picture.height()
-            snap = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-            self._set(drag.node_id, drag.gizmo.dragged(drag.grip, drag.moved, snap=snap))
+        if (drag := self._drag) is None:
+            return
+        node_id, gizmo, own = drag.shown
+        step = (own.from_widget(event.position()) - own.from_widget(drag.last)) * theme.drag_speed(event)
+        drag.last = event.position()
+        drag.stroke.append(drag.stroke[-1] + step)
+        snap = bool(event.modifiers() & _Modifier.ControlModifier)
+        if drag.grip:
+            self._set(node_id, gizmo.dragged(drag.grip, drag.stroke[-1] - drag.stroke[0], snap=snap))
+        elif values := gizmo.drawn(drag.stroke, snap=snap):
+            self._set(node_id, values)
 
     def release(self) -> None:
         self._drag = None
@@ -83,42 +100,59 @@ class Handles:
         self._session.cancel()
 
     def cursor_at(self, point: QPointF, placing: Placing) -> Qt.CursorShape | None:
-        if (found := self._found_at(point, placing)) is None:
-            return None
-        return Qt.CursorShape.SizeAllCursor if found[2].kind == "move" else Qt.CursorShape.PointingHandCursor
+        shown, grip = self._found_at(point, placing)
+        if grip is None:
+            return Qt.CursorShape.CrossCursor if shown else None
+        return Qt.CursorShape.SizeAllCursor if grip.kind == "move" else Qt.CursorShape.PointingHandCursor
 
     def paint(self, painter: QPainter, placing: Placing) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(placing.room)
         painter.setFont(theme.font(11))
-        for gizmo in self.gizmos(placing).values():
-            for index, outline in enumerate(gizmo.outlines):
-                _paint_line(painter, [*map(placing.to_widget, outline)], is_dashed=index > 0)
+        for _, gizmo, own in self.shown(placing):
+            lines = [QPolygonF([*map(own.to_widget, outline)]) for outline in gizmo.outlines]
+            if len(lines) == 1 and gizmo.feather:
+                lines += _widened(
+                    lines[0], QLineF(own.to_widget(0), own.to_widget(gizmo.feather)).length()
+                ).toSubpathPolygons()
+            for index, line in enumerate(lines):
+                _paint_line(painter, line, is_dashed=index > 0)
             for grip in reversed(gizmo.grips):
-                at = point_of(grip, placing)
+                at = point_of(grip, own)
                 if grip.kind in ("angle", "feather"):
-                    _paint_line(painter, [placing.to_widget(gizmo.origin), at], is_dashed=True, opacity=0.45)
+                    _paint_line(painter, QPolygonF([own.to_widget(gizmo.origin), at]), is_dashed=True, opacity=0.45)
                     _paint_label(painter, at, gizmo.describe(grip), placing.room)
+                painter.setOpacity(1 if at == own.to_widget(grip.at) else 0.6)  # so that one at the edge stands apart
                 _paint_grip(painter, at, grip.kind)
+                painter.setOpacity(1)
         painter.restore()
 
-    def _found_at(self, point: QPointF, placing: Placing) -> tuple[str, Gizmo, Grip] | None:
-        """Returns the nearest handle within reach or, on or inside an outline, the one that moves it."""
-        gizmos = self.gizmos(placing)
+    def _found_at(
+        self, point: QPointF, placing: Placing, forces_drawing: bool = False
+    ) -> tuple[Shown | None, Grip | None]:
+        """Returns what a press would take: the nearest handle within reach, or an outline's handle that moves it.
+
+        Away from those it is the selected node without a handle, if it can be drawn anew and a drag has no other use.
+        """
+        shown = self.shown(placing) if placing.room.contains(point) else []
         near = [
-            (distance, order, node_id, grip)
-            for node_id, gizmo in gizmos.items()
-            for order, grip in enumerate(gizmo.grips)
-            if (distance := QLineF(point_of(grip, placing), point).length()) <= _REACH
+            (distance, order, each, grip)
+            for each in shown
+            for order, grip in enumerate(each.gizmo.grips)
+            if (distance := QLineF(point_of(grip, each.placing), point).length()) <= _REACH
         ]
+        drawable = next(
+            (each for each in shown[:1] if each.node_id == self._session.selection[-1] and each.gizmo.is_drawable), None
+        )
+        if drawable and forces_drawing:
+            return drawable, None
         if near:
-            _, _, node_id, grip = min(near, key=lambda each: each[:2])
-            return node_id, gizmos[node_id], grip
-        for node_id, gizmo in gizmos.items():
-            if gizmo.is_movable and gizmo.outlines and _is_on(gizmo.outlines[0], point, placing):
-                return node_id, gizmo, gizmo.grips[-1]
-        return None
+            return min(near, key=lambda each: each[:2])[2:]
+        for each in (each for each in shown if each.gizmo.is_movable and each.gizmo.outlines):
+            if _widened(QPolygonF([*map(each.placing.to_widget, each.gizmo.outlines[0])]), _REACH).contains(point):
+                return each, each.gizmo.grips[-1]
+        return drawable if placing.is_idle else None, None
 
     def _set(self, node_id: str, values: dict[str, Any]) -> None:
         session = self._session
@@ -132,19 +166,22 @@ def point_of(grip: Grip, placing: Placing) -> QPointF:
     return QPointF(min(max(at.x(), room.left()), room.right()), min(max(at.y(), room.top()), room.bottom()))
 
 
-def _is_on(outline: list[complex], point: QPointF, placing: Placing) -> bool:
+def _widened(line: QPolygonF, by: float) -> QPainterPath:
+    """Returns the area that is inside a line or within a distance of it."""
     path, stroker = QPainterPath(), QPainterPathStroker()
-    path.addPolygon(QPolygonF([*map(placing.to_widget, outline)]))
-    stroker.setWidth(2 * _REACH)
-    return path.contains(point) or stroker.createStroke(path).contains(point)
+    path.addPolygon(line)
+    stroker.setWidth(2 * by)
+    stroker.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    stroker.setCapStyle(Qt.PenCapStyle.RoundCap)
+    return stroker.createStroke(path).simplified().united(path)
 
 
-def _paint_line(painter: QPainter, points: list[QPointF], *, is_dashed: bool, opacity: float = 1) -> None:
+def _paint_line(painter: QPainter, line: QPolygonF, *, is_dashed: bool, opacity: float = 1) -> None:
     painter.setOpacity(opacity)
     painter.setPen(QPen(QColor(0, 0, 0, 90), 3))
-    painter.drawPolyline(QPolygonF(points))
+    painter.drawPolyline(line)
     painter.setPen(QPen(QColor("white"), 1, Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine))
-    painter.drawPolyline(QPolygonF(points))
+    painter.drawPolyline(line)
     painter.setOpacity(1)
 
 

@@ -139,7 +139,7 @@ class Picture(QWidget):
                 place.topLeft() + QPointF(self.crosshair[0] * place.width(), self.crosshair[1] * place.height()),
             )
         if self.images:
-            (self.eyedropper if self.eyedropper.hint else self.handles).paint(painter, self._placing())
+            (self.eyedropper if self.eyedropper.hint else self.handles).paint(painter, self.placing())
         if self.eyedropper.hint:
             cards.paint_hint(painter, area, self.eyedropper.hint)
         cards.paint_legend(
@@ -169,7 +169,7 @@ class Picture(QWidget):
         if self._tool:
             return
         if self.images and (self.eyedropper.hint or not self._is_on_wipe(event.position())):
-            self._tool = next((tool for tool in self._tools if tool.press(event, self._placing())), None)
+            self._tool = next((tool for tool in self._tools if tool.press(event, self.placing())), None)
             if self._tool:
                 return
         self._pointer, is_left = event.position(), event.button() == _Button.LeftButton
@@ -179,7 +179,7 @@ class Picture(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position()
         if self._tool:
-            self._tool.move(event, self._placing())
+            self._tool.move(event, self.placing())
             self.update()
         elif self._pointer is None:
             self.setCursor(self._cursor_at(at))
@@ -217,13 +217,16 @@ class Picture(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(1.12 ** (event.angleDelta().y() / 120), event)
 
-    def _placing(self) -> Placing:
-        return Placing(self.place_of(0), self._cell_of(0))
+    def placing(self) -> Placing:
+        """Returns where the open document's picture is seen, for the tools."""
+        room = self._cell_of(0)
+        room.setLeft(self._divider() if len(self.images) > 1 else 0)
+        return Placing(self.place_of(0), room, is_idle=not (self._preview.camera or self.zoom))
 
     def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
         if self._is_on_wipe(point) and not self.eyedropper.hint:
             return Qt.CursorShape.SplitHCursor
-        cursors = (tool.cursor_at(point, self._placing()) for tool in self._tools if self.images)
+        cursors = (tool.cursor_at(point, self.placing()) for tool in self._tools if self.images)
         return next((cursor for cursor in cursors if cursor is not None), Qt.CursorShape.ArrowCursor)
 
     def _eyedropper_changed(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from qtpy.QtCore import QPointF, QRectF, Qt, Signal
-from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QWheelEvent
+from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from qtpy.QtWidgets import QSizePolicy
 
 from ...editor.session.playhead import Playhead
@@ -105,6 +105,9 @@ class Timeline(KeyStrip):
             painter.setBrush(QColor(color))
             for x in {round(self.x_of(time)) for time in times if 0 <= self.x_of(time) <= self.width()}:
                 painter.drawPolygon(theme.diamond(QPointF(x, self.height() - 9), radius))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.moved.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Zooms around the playhead, so that it stays in view."""

@@ -28,7 +28,7 @@ class Input(InputNode, type="input", category=Categories.IO):
     """The start of a finish, or post-processing chain.
 
     Its picture comes from the rendered scene, from a plate (an image, an image sequence or a video), or from the
-    textures of a program that embeds Frameloom.
+    textures of a program that embeds Frameloom. For log footage, choose its color_space.
     """
 
     plate: str = file(

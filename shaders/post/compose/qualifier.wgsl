@@ -12,7 +12,7 @@ fn qualifier(encoded: vec3f, pixel: Pixel, params: QualifierParams) -> f32 {
         max(params.sat_low - saturation, saturation - params.sat_high),
         max(params.luma_low - luma, luma - params.luma_high),
     );
-    let shares = smoothstep(vec3f(0.0), vec3f(1.0), 1.0 - beyond * params.steepness);
-    let inside = shares.x * shares.y * shares.z;
+    let shares = smoothstep(vec3f(0.0), vec3f(1.0), 1.0 - beyond * params.steepness.xyz);
+    let inside = saturate((shares.x * shares.y * shares.z - params.clean_black) * params.steepness.w);
     return select(inside, 1.0 - inside, params.invert != 0u);
 }

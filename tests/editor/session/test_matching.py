@@ -31,6 +31,10 @@ def test_the_nodes_draw_what_the_fit_computes(photo):
     assert difference(drawn, 255 * SOME(photo[..., :3] / 255)).max() < 1
 
 
+def test_the_nodes_go_before_bars_and_captions():
+    assert chain_of(with_match(chain("grain", "letterbox", "text"), SOME)) == ["grain", *IDS, "letterbox", "text"]
+
+
 def test_matching_again_reuses_the_nodes_and_mends_what_was_done_to_them():
     matched = with_match(chain("vignette"), SOME)
     assert chain_of(matched) == ["vignette", *IDS]

@@ -99,7 +99,7 @@ def test_a_frame_can_be_saved_as_its_finish_alone(tmp_path):
     assert frameloom.load(tmp_path / "a.toml").nodes == frame(daylight__hour=9).nodes
 
 
-BESIDES_COLOR = {"scene": "scene", "camera": "camera", "shading": "lit", "depth": "input"}
+BESIDES_COLOR = {"scene": "scene", "camera": "camera", "shading": "lit", "depth": "input", "velocity": "motion"}
 
 
 @pytest.mark.parametrize("folder", ["", "with spaces", "größe 影"])

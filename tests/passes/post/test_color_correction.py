@@ -125,11 +125,27 @@ def test_the_qualifier_is_the_product_of_three_soft_ranges_and_its_hue_wraps():
 def test_the_qualifiers_eyedroppers_select_the_picked_colours_and_no_others():
     colors = decode([[200, 30, 40], [120, 25, 15], [190, 170, 30], [40, 90, 200], [128, 128, 128], [230, 200, 200]])
     plate = np.resize(colors, COLORS.shape)
-    reds = node("qualifier").picked("Pick Colour", colors[:2])
+    reds = node("qualifier").picked("Pick", colors[:2])
     assert matte(plate, reds)[0, :6].round(2).tolist() == [1, 1, 0, 0, 0, 0]
     with_yellow = node("qualifier", **reds).picked("Add", colors[2:3])
     assert matte(plate, with_yellow)[0, :6].round(2).tolist() == [1, 1, 1, 0, 0, 0]
-    assert matte(plate, node("qualifier").picked("Pick Colour", colors[4:5]))[0, :6].round(2).tolist() == [0] * 4 + [
+    assert matte(plate, node("qualifier").picked("Pick", colors[4:5]))[0, :6].round(2).tolist() == [0] * 4 + [
         1,
         0,
     ]
+
+
+@pytest.mark.parametrize("unwanted", [(200, 130, 30), (220, 150, 150), (60, 8, 10)])  # by hue, saturation and luma
+def test_the_qualifier_leaves_a_colour_out_and_keeps_the_others(unwanted):
+    colors = decode([[200, 30, 40], [170, 35, 25], unwanted])
+    wide = node("qualifier").picked("Pick", colors)
+    narrowed = wide | node("qualifier", **wide).picked("Remove", colors[2:])
+    assert matte(np.resize(colors, COLORS.shape), narrowed)[0, :3].round(2).tolist() == [1, 1, 0]
+    with pytest.raises(ValueError, match="not selected"):
+        node("qualifier", **wide).picked("Remove", decode([[0, 200, 200]]))
+
+
+def test_cleaning_stretches_the_matte_between_its_two_levels():
+    soft = {"hue_soft": 120, "sat_soft": 0.5}
+    expected = np.clip((matte(COLORS, soft) - 0.2) / 0.5, 0, 1)
+    assert np.allclose(matte(COLORS, soft | {"clean_black": 0.2, "clean_white": 0.3}), expected, atol=3e-3)

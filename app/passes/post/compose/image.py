@@ -22,7 +22,7 @@ class ImageSource:
     )
 
     def warnings(self) -> list[str]:
-        return [] if self.path or self.data else ["no image is chosen, so nothing comes out."]
+        return [] if self.path or self.data else ["no image is chosen, so it adds nothing."]
 
     def embedded_values(self) -> dict[str, Any]:
         try:

@@ -14,12 +14,13 @@ _USED_BY = {
     "width": ("ellipse", "rectangle"),
     "height": ("ellipse", "rectangle"),
     "roundness": ("rectangle",),
+    "scale": ("polygon",),
     "points": ("polygon",),
 }
 
 
 class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
-    """A mask: an ellipse, a rectangle, a gradient or a polygon (a power window), to drag in the viewport."""
+    """A mask: an ellipse, a rectangle, a gradient or a polygon (a power window). Draw it on the picture."""
 
     shape: str = choice(
         "ellipse", "rectangle", "gradient", "polygon",
@@ -65,6 +66,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         handle="feather",
     )
     roundness: float = param(0.0, range=(0, 1), doc="How round a rectangle's corners are. At 1 they meet.")
+    scale: float = param(1.0, range=(0.01, 100), slider=(0.25, 3), doc="A factor on a polygon's size.", handle="scale")
     points: Points = vertices(
         (0.0, -0.25), (0.3, -0.05), (0.18, 0.22), (-0.18, 0.22), (-0.3, -0.05),
         doc="A polygon's corners, right and down from the shape's position.",
@@ -84,7 +86,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
                 return [rectangle(across + reach, down + reach, radius + reach) for reach in reaches]
             case "gradient":
                 return [[(-2 * aspect - 2, reach), (2 * aspect + 2, reach)] for reach in reaches]
-        return [[*self.points, self.points[0]]]
+        return [[(self.scale * x, self.scale * y) for x, y in (*self.points, self.points[0])]]
 
     def build(self, passes: Builder) -> None:
         edges = [lookup(passes, MAX_ROWS + 2, ShapeMask._edges)] if self.shape == "polygon" else []
@@ -92,7 +94,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
 
     def _edges(self) -> Floats:
         """Returns the polygon's table: its bounds, its number of edges, and then each edge's start and end."""
-        corners, rows = np.array(self.points), np.zeros((MAX_ROWS + 2, 4))
+        corners, rows = self.scale * np.array(self.points), np.zeros((MAX_ROWS + 2, 4))
         rows[0], rows[1] = (*corners.min(axis=0), *corners.max(axis=0)), len(corners)
         rows[2 : len(corners) + 2] = np.hstack([corners, np.roll(corners, -1, axis=0)])
         return rows

@@ -1,6 +1,11 @@
 from __future__ import annotations
 
+import math
+
+import numpy as np
+
 from ....media.alpha import Alpha
+from ....scene.model import Floats
 from ....sdk import Builder, Categories, PixelNode, choice, param, switch
 from .outlines import Outline, rectangle
 
@@ -45,6 +50,12 @@ class Transform(PixelNode, type="transform", category=Categories.COMPOSE):
 
     def outlines(self, aspect: float) -> list[Outline]:
         return [rectangle(aspect * self.scale * self.stretch / 2, self.scale / 2)]
+
+    def placement(self, aspect: float) -> Floats:
+        cos, sin = math.cos(math.radians(self.rotation)), math.sin(math.radians(self.rotation))
+        across, down = self.scale * self.stretch * (-1 if self.flip_x else 1), self.scale * (-1 if self.flip_y else 1)
+        turned = np.array([[cos, -sin, self.x * aspect], [sin, cos, self.y], [0, 0, 1]])
+        return np.asarray(turned @ [[across, 0, -across * aspect / 2], [0, down, -down / 2], [0, 0, 1]])
 
     def build(self, passes: Builder) -> None:
         if self.edges == "transparent" and passes.alpha is Alpha.OPAQUE:

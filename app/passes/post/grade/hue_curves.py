@@ -15,7 +15,7 @@ SAMPLES = 241  # every 1.5 degrees, with red at both ends
 
 
 class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
-    """Hue against hue, saturation and luma curves: recolours chosen hues, as in turning reds orange."""
+    """Hue against hue, saturation and luma curves: an HSL colour mixer, as for turning reds orange."""
 
     color_only = True
     works_in_srgb = True

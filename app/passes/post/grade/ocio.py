@@ -13,8 +13,8 @@ from ...io.color_transform import add_step, color_function
 class Ocio(Maskable, type="ocio", category=Categories.GRADE):
     """Colour management by OpenColorIO: a view for a display, such as the ACES output transform, or a conversion.
 
-    By default it shows scene light on an sRGB display through ACES 2.0. For log footage, set the input node's
-    color_space first.
+    By default it shows scene light on an sRGB display through ACES 2.0. To take log footage, such as S-Log3, LogC or
+    V-Log, to Rec. 709, first choose the input node's color_space.
     """
 
     color_only = True
