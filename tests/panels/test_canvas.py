@@ -18,7 +18,7 @@ def test_a_node_is_added_by_search_with_every_value_and_joins_the_finish_or_is_w
     editor.add("lens_flare")
     assert editor.nodes["tone"].inputs["color"] == Socket("lens_flare", "color")  # as it wants scene light
     editor.session.select([])
-    editor.add("glitch")
+    editor.add("tape")
     assert editor.nodes["output"].inputs["color"] == Socket("tape", "color")
     for sink in ("output", "tape"):
         editor.session.apply(editor.session.document.without_wire(Socket(sink, "color")))

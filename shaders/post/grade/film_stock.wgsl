@@ -35,9 +35,10 @@ fn film_stock_grain(exposure: vec3f, pixel: Pixel, params: FilmStockParams, tile
 }
 
 fn film_stock(color: vec3f, pixel: Pixel, params: FilmStockParams, tile: texture_2d<f32>) -> vec3f {
-    var light = clamp(color, vec3f(-65504.0), vec3f(65504.0));
-    if params.expands != 0u { light = film_stock_expanded(light); }
-    let exposure = max((params.sensitivity * vec4f(light, 0.0)).rgb, vec3f(0.0));
+    let light = clamp(color, vec3f(-65504.0), vec3f(65504.0));
+    var exposure = max((params.sensitivity * vec4f(light, 0.0)).rgb, vec3f(0.0));
+    // This follows the layers' overlap, or one clipped channel would flood the other two and turn a red orange.
+    if params.expands != 0u { exposure = film_stock_expanded(exposure); }
     // The characteristic (H&D) curve: straight against log exposure between the toe and the shoulder, and flat outside.
     var negative = log2((exposure + params.toe) / (exposure + params.shoulder));
     if params.grain > 0.0 { negative += film_stock_grain(exposure, pixel, params, tile); }

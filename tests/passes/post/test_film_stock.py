@@ -66,6 +66,11 @@ def test_a_photograph_is_not_tone_mapped_twice():
     assert np.abs(encode(printed(decode(codes), source="display")) @ LUMA - automatic).max() < 1
 
 
+def test_a_photographs_clipped_red_stays_red():
+    red, green, blue = encode(printed(decode(np.full((36, 64, 3), (255, 30, 35))), source="display"))[0, 0]
+    assert abs(60 * (green - blue) / (red - min(green, blue))) < 15  # degrees of hue
+
+
 def negative_grain(level, rows=1080, **values):
     """The standard deviation of a monochrome negative's density, found by undoing the print's curve."""
     stock, middle = STOCKS["monochrome"], np.log10(1 / 0.18)

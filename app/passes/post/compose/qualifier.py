@@ -68,12 +68,13 @@ class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
         values = {"hue": round(hue, 1), "hue_width": round(width, 1)}
         for name, found, margin in (("sat", saturations, _MARGINS["saturation"]), ("luma", lumas, _MARGINS["luma"])):
             margin /= 4 if adds or is_grey else 1
-            # A pick of a colour stops short of the greys, even with its softness.
             least = found.min() * 0.75 if name == "sat" and not is_grey else 0
             low, high = max(found.min() - margin, least), min(found.max() + margin, 1)
             if adds:
                 low, high = min(low, self.value_of(f"{name}_low")), max(high, self.value_of(f"{name}_high"))
             values |= {f"{name}_low": round(float(low), 3), f"{name}_high": round(float(high), 3)}
+        if width < 360:  # the fade ends at grey, whose hue is only noise
+            values["sat_soft"] = min(self.sat_soft if adds else self.params["sat_soft"].default, values["sat_low"])
         return values
 
     def _without(self, hue: float, saturation: float, luma: float) -> dict[str, float]:
