@@ -105,8 +105,8 @@ def main() -> None:
         save(window, "wipe")
         window.compare.stop.trigger()
 
-        autumn = [[0, 0], [60, 0], [100, -70], [140, -70], [190, 0]]
-        graded = ending_in(room, "hue_curves", hue=autumn)
+        green_to_blue = [[0, 0], [55, 0], [95, 110], [170, 60], [230, 0]]
+        graded = ending_in(room, "hue_curves", hue=green_to_blue)
         scope = Scope(added(Scope(graded), "shape_mask", (0, 0))[0].with_values("shape_mask", x=0.6, rotation=-15))
         session.apply(scope.written(with_mask(scope.view, "hue_curves", "shape_mask")))
         session.select(["hue_curves"])

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QStackedWidget, QTabBar, QWidget
+from qtpy.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from ...graph.nodes.params import MAX_ROWS
 from ...scene.model import Floats
@@ -74,6 +74,7 @@ class CurveTabs(QWidget):
             if curve.target.spec.axis == "tone":
                 curve.plot.others = [each.plot for each in self._curves if each is not curve]
         self.tabs.currentChanged.connect(self._show_tab)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         theme.stack(self, self.tabs, self._pages)
 
     def show_changes(self) -> None:
