@@ -51,7 +51,7 @@ def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: b
     masks = {step.target for step in pixel_steps if step.is_mask}
     stored: set[Image | Stored] = {*kept, *masks.intersection(step.source for step in pixel_steps)}
     stored.update(image for step in steps for image in (step.reads if isinstance(step, Pass) else _sampled_by(step)))
-    while True:
+    while True:  # a mask may need a picture from the middle of another run, which must then end there
         runs, lacking = _runs_of(pixel_steps, stored if enabled else {step.target for step in pixel_steps})
         if not lacking:
             break
@@ -77,7 +77,7 @@ def _runs_of(
     readers = Counter(step.source for step in steps if step.target not in masks)
     runs: dict[Image, list[PixelStep]] = {}
     for step in (step for step in steps if step.target not in masks):
-        own = [step]
+        own = [step]  # the step, after the masks that are computed for it
         while own[0].mask in masks:
             own.insert(0, masks[own[0].mask])
         if len(own) > 1 and not _fits(own):

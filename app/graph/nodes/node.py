@@ -81,7 +81,7 @@ class Node:
 
     def __init_subclass__(cls, type: str = "", **traits: Unpack[TraitKeywords]) -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
-        members.pop("masked_by", None)
+        members.pop("masked_by", None)  # a base's refers to one of its inputs, and declares none
         cls.params = {name: value for name, value in members.items() if isinstance(value, Param)}
         record_origin(cls)
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}

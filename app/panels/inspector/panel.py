@@ -263,10 +263,12 @@ class Inspector(QScrollArea):
 
     def _follow_matte(self) -> None:
         """Moves a shown matte on to the selected node if that is a mask, and otherwise brings the picture back."""
-        if self._matte != self._preview.showing.view.source:
+        row = self.masks
+        is_unchanged = row is not None and row is self._matte_page and row.port == self._matte
+        if self._matte != self._preview.showing.view.source:  # the user has since chosen another view
             self._matte = None
-        elif self._matte and not (self.masks and self.masks.port == self._matte and self._matte_page is self.masks):
-            self._show_matte(self.masks.own if self.masks else None)
+        elif self._matte and not is_unchanged:
+            self._show_matte(row.own if row else None)
 
     def _start_picking(self) -> None:
         """Takes up the selected node's first eyedropper, if it has one."""
