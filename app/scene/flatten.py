@@ -21,14 +21,13 @@ MAX_TRIANGLES = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Flattened:
-    """A scene's triangles and lights in world space, with every instance expanded."""
+    """A scene's triangles in world space, with every instance expanded."""
 
     corners: Floats  # m x 3 x 3: each triangle's positions, counter-clockwise from the front
     triangles: NDArray[np.intp]  # m x 3 indices into `vertices`
     materials: NDArray[np.intp]  # each triangle's material index
     vertices: NDArray[Any]  # rows of `VERTEX`, with normals and tangents in world space
     rests: Floats  # each vertex's rest position: undeformed, in its mesh's own space, at its instance's scale
-    lights: list[Light]
 
 
 def still_parts(scene: Scene) -> list[Part]:
@@ -37,7 +36,7 @@ def still_parts(scene: Scene) -> list[Part]:
 
 
 def flatten(scene: Scene, materials: Sequence[Material], posed: Pose | None) -> Flattened:
-    """Flattens a scene in the pose `posed`. If that is None, only the static lights and `still_parts` are included.
+    """Flattens a scene in the pose `posed`. If that is None, only its `still_parts` are included.
 
     `materials` gives the order that material indices refer to. Raises FileError above `MAX_TRIANGLES`.
     """
@@ -65,8 +64,14 @@ def flatten(scene: Scene, materials: Sequence[Material], posed: Pose | None) -> 
         np.repeat(owners, [len(each) for each in triangles]),
         np.concatenate(vertices),
         np.concatenate(rests),
-        [_posed(light, pose) for light in scene.lights if posed or light.transform_index is None],
     )
+
+
+def placed_lights(scene: Scene, posed: Pose | None) -> list[Light]:
+    """Returns a scene's lights in world space, as they are in a pose. If that is None, it gives the static ones."""
+    if posed is None:
+        return [light for light in scene.lights if light.transform_index is None]
+    return [_posed(posed.light(scene.lights, index), posed) for index in range(len(scene.lights))]
 
 
 def _placed(part: Part, pose: Pose) -> tuple[Floats, NDArray[Any], NDArray[np.intp]]:

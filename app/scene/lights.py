@@ -27,7 +27,16 @@ _UNLIMITED_RANGE = 1e18  # metres; its square still fits a float
 
 def brightest_first(lights: Sequence[Light]) -> list[Light]:
     """Sorts lights into the order of the `lamps` buffer: directional ones first, and then by falling intensity."""
-    return sorted(lights, key=lambda light: (light.kind != "directional", -sum(light.intensity)))
+    return sorted(lights, key=_rank)
+
+
+def lamp_order(lights: Sequence[Light]) -> list[int]:
+    """The index of the light in each row of the `lamps` buffer."""
+    return sorted(range(len(lights)), key=lambda index: _rank(lights[index]))
+
+
+def _rank(light: Light) -> tuple[bool, float]:
+    return light.kind != "directional", -sum(light.intensity)
 
 
 def lamp_rows(lights: Sequence[Light], origin: Floats) -> NDArray[Any]:

@@ -129,6 +129,7 @@ class Material:
     absorption: Vec3 = factor((0, 0, 0))  # the volume's absorption coefficient, per metre
 
     tags: frozenset[str] = frozenset()  # labels for a scene's or a node's own WGSL; see `Scene.material_tags`
+    key: object = field(default_factory=object, repr=False)  # its copies share this, by which a `Pose` refers to them
 
     @property
     def layers(self) -> set[str]:

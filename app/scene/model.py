@@ -6,8 +6,8 @@ Matrices multiply column vectors. Meshes, images and materials compare by identi
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ from .material import Material
 from .material import Vec3 as Vec3
 
 Floats = NDArray[np.floating[Any]]
+Changes = Mapping[str, Any]  # new values for the fields of a material or a light
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,15 +81,41 @@ class Light:
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    """The state of a scene's animation at one time."""
+    """The state of a scene at one time: its animation, and the properties of materials and lights that vary.
+
+    Those properties reach shaders without a compile, in a scene that lists them in `Scene.varying`. So they must need
+    no other batch, G-buffer layer, texture or shadow map than the scene's own material or light does.
+    """
 
     transforms: Floats = field(default_factory=lambda: np.zeros((0, 4, 4)))  # k x 4 x 4: animated nodes and skin joints
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # the morph targets' weights
+    materials: Mapping[object, Changes] = field(default_factory=dict)  # by `Material.key`
+    lights: Mapping[int, Changes] = field(default_factory=dict)  # by index in `Scene.lights`
+
+    def material(self, material: Material) -> Material:
+        """Returns one of the scene's materials with the values that it has in this pose."""
+        return replace(material, **changes) if (changes := self.materials.get(material.key)) else material
+
+    def light(self, lights: Sequence[Light], index: int) -> Light:
+        """Returns one of the scene's lights with the values that it has in this pose, before its transform."""
+        return replace(lights[index], **changes) if (changes := self.lights.get(index)) else lights[index]
 
 
 def joined_poses(poses: list[Pose]) -> Pose:
-    """Concatenates the transforms and the morph weights of several poses, in order."""
-    return Pose(np.concatenate([pose.transforms for pose in poses]), np.concatenate([pose.weights for pose in poses]))
+    """Concatenates the transforms and the morph weights of several poses. Of two changes, the later pose's holds."""
+    return Pose(
+        np.concatenate([pose.transforms for pose in poses]),
+        np.concatenate([pose.weights for pose in poses]),
+        _merged(pose.materials for pose in poses),
+        _merged(pose.lights for pose in poses),
+    )
+
+
+def _merged(tables: Iterable[Mapping[Any, Changes]]) -> dict[Any, Changes]:
+    merged: dict[Any, Changes] = {}
+    for table in tables:
+        merged |= {key: {**merged.get(key, {}), **changes} for key, changes in table.items()}
+    return merged
 
 
 @dataclass(frozen=True)
@@ -143,3 +170,4 @@ class Scene:
     places: Mapping[str, Box] = field(default_factory=dict)  # named boxes for effects to fill
     material_tags: tuple[str, ...] = ()  # every tag of `Material.tags`; "paper" is the bit TAG_PAPER in WGSL
     base_color_shader: str = ""  # the WGSL module that implements interfaces/base_color for this scene, if any
+    varying: frozenset[str] = frozenset()  # which of "materials" and "lights" a `Pose` may change

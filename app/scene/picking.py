@@ -40,7 +40,7 @@ def picked(geometry: Geometry, triangle_id: int) -> Picked:
 def _properties(material: Material) -> tuple[tuple[str, str], ...]:
     """Formats a material's base colour, metallic and roughness, and every other property that is not at its default."""
     plain, properties, maps = Material(), [], []
-    for name in (field.name for field in fields(Material) if field.name != "name"):
+    for name in (field.name for field in fields(Material) if field.name not in ("name", "key")):
         value, label = getattr(material, name), name.replace("_", " ").replace("color", "colour")
         if name.endswith("_map"):
             maps += [label.removesuffix(" map")] if value else []

@@ -157,7 +157,7 @@ def _names_from(name: str, symbol: Symbol) -> tuple[str, ...]:
             return (name,)
         case UniformBlock(struct=struct):
             return (struct.name,)
-        case StaticBuffer(element=StorageStruct() as row):
+        case StaticBuffer(element=StorageStruct() as row) | DynamicBuffer(element=StorageStruct() as row):
             return row.name, *row.flags
     return (f"size_of_{name}", f"full_size_of_{name}") if isinstance(symbol, Image) else ()
 
@@ -169,7 +169,7 @@ def _generated(wanted: str, name: str, symbol: Symbol, knows_size: bool) -> str:
             return symbol.wgsl(name)
         case UniformBlock(struct=struct):
             return struct.wgsl()
-        case StaticBuffer(element=StorageStruct() as row):
+        case StaticBuffer(element=StorageStruct() as row) | DynamicBuffer(element=StorageStruct() as row):
             return Constant(row.flags[wanted]).wgsl(wanted) if wanted in row.flags else row.wgsl()
     assert isinstance(symbol, Image)
     is_shrunk = wanted == f"size_of_{name}" and isinstance(symbol, Texture) and symbol.viewport_divisor
@@ -205,10 +205,8 @@ def _declare(binding: Binding) -> str:
             return f"var<storage, read_write> {name}: array<{element}>"
         case Buffer(element=element):
             return f"var<storage> {name}: array<{_ATOMIC.sub(lambda atomic: atomic[1], element)}>"
-        case StaticBuffer(element=row):
+        case StaticBuffer(element=row) | DynamicBuffer(element=row):
             return f"var<storage> {name}: array<{row if isinstance(row, str) else row.name}>"
-        case DynamicBuffer():
-            return f"var<storage> {name}: array<vec4f>"
         case Sampler(compare=compare):
             return f"var {name}: {'sampler_comparison' if compare else 'sampler'}"
     shape = "2d_array" if is_array(resource) else "2d"

@@ -14,7 +14,7 @@ from ..nodes.declarations import RecompileGuard
 from ..nodes.frame import Frame, PerFrame
 from ..nodes.node import Node
 from ..nodes.ports import Input
-from ..nodes.resources import FrameData, Image, Stream, UniformBlock
+from ..nodes.resources import DynamicBuffer, FrameData, Image, UniformBlock
 from .plugin_faults import PLUGIN_ERRORS, blame_plugin
 
 Value = TypeVar("Value")
@@ -92,7 +92,9 @@ class GraphFrame(Frame):
                 raise PresetError(
                     [Fault(f"it gives no {error} for its uniform block {data.name}.", data.node)]
                 ) from None
-        return bytes(values) if isinstance(data, Stream) else np.asarray(values, np.float32).tobytes()
+        if isinstance(data, DynamicBuffer):
+            return np.asarray(values, np.float32 if data.element == "vec4f" else None).tobytes()
+        return bytes(values)
 
     def passes(self, guards: Iterable[RecompileGuard]) -> bool:
         """Whether a plan with these guards is good for this frame."""

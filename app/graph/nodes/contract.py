@@ -38,12 +38,12 @@ class Member:
                 return isinstance(value, Image)
             case Struct() as struct, UniformBlock():
                 return struct.fields.items() <= value.struct.fields.items()
-            case StorageStruct() as row, StaticBuffer(element=StorageStruct() as given):
+            case StorageStruct() as row, (
+                StaticBuffer(element=StorageStruct() as given) | DynamicBuffer(element=StorageStruct() as given)
+            ):
                 return row.fields.items() <= given.fields.items()
-            case element, StaticBuffer():
-                return value.element == element
             case element, _:
-                return element == "vec4f" and isinstance(value, DynamicBuffer)
+                return isinstance(value, StaticBuffer | DynamicBuffer) and value.element == element
 
     def describe(self) -> str:
         """The member's type, for messages and the manual."""

@@ -200,9 +200,10 @@ class UniformBlock(FrameData):
 
 @dataclass(frozen=True, eq=False)
 class DynamicBuffer(FrameData):
-    """An `array<vec4f>` in a storage buffer, for per-frame data that is too long to be a uniform."""
+    """An array in a storage buffer, for per-frame data that is too long to be a uniform."""
 
-    count: int
+    count: int  # its size, in units of a vec4f
+    element: str | StorageStruct = "vec4f"  # for a struct, `fill` gives an array of its dtype
 
 
 class StreamSource(Protocol):

@@ -5,7 +5,7 @@ The reference node and the baker share it.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...graph.nodes.builder import Readable
+from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import LAMP_SCALE
 from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Symbols
 from ...scene.bvh import MAX_DEPTH, NODE, build_bvh
-from ...scene.flatten import Flattened, flatten
+from ...scene.flatten import Flattened, flatten, placed_lights
 from ...scene.geometry import VERTEX
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.material import Material
@@ -80,7 +81,13 @@ class Tracing(SceneNode):
             wear,
             {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
             tables,
+            _material_symbols(scene) if animated else assets.as_loaded.material_symbols,
         )
+
+
+def _material_symbols(scene: PortValue) -> PortValue:
+    """A scene port's materials and textures, which follow its pose, without the geometry that the tracer packs anew."""
+    return replace(scene, members={name: scene.members[name] for name in scene.info_as(SceneAssets).material_symbols})
 
 
 @dataclass(frozen=True)
@@ -88,11 +95,12 @@ class _PoseKey:
     """A pose that is compared and hashed by value, so that it can be a cache's key."""
 
     numbers: bytes
+    changes: str  # to materials and lights
     pose: Pose = field(compare=False)
 
     @staticmethod
     def of(pose: Pose) -> _PoseKey:
-        return _PoseKey(pose.transforms.tobytes() + pose.weights.tobytes(), pose)
+        return _PoseKey(pose.transforms.tobytes() + pose.weights.tobytes(), repr((pose.materials, pose.lights)), pose)
 
 
 @lru_cache(maxsize=1)
@@ -112,8 +120,10 @@ def _tables(
 
     If `aged`, the buffers include rest positions, for wear.
     """
-    materials = assets.geometry.materials or (Material(),)
-    flat, nodes, order = _bvh_of(assets, pose_key)
+    pose = pose_key.pose if pose_key else None
+    materials = [pose.material(each) if pose else each for each in assets.geometry.materials] or [Material()]
+    lights = placed_lights(assets.scene, pose)
+    flat, nodes, order = _bvh_of(assets, replace(pose_key, changes="") if pose_key else None)
     corners, owners = flat.corners[order], flat.materials[order]
     faces = np.zeros(len(order), _FACE)
     faces["corners"]["point"], faces["corners"]["vertex"] = corners, flat.triangles[order]
@@ -137,19 +147,19 @@ def _tables(
         StaticBuffer("faces", "array<Corner, 3>", faces),
         StaticBuffer("cdf", _CDF_ENTRY, cdf),
         StaticBuffer("vertices", VERTEX, vertices),
-        StaticBuffer("lamps", LAMP, lamp_rows(flat.lights, np.zeros(3))),
+        StaticBuffer("lamps", LAMP, lamp_rows(lights, np.zeros(3))),
     )
     counts = constants(
         FIRST_REST=len(flat.rests) * aged,
         MAX_DEPTH=MAX_DEPTH,
         HAS_EMITTERS=len(emitters) > 0,
-        LAMPS=len(flat.lights),
+        LAMPS=len(lights),
         SKY_ROWS=len(sky_powers),
         HAS_SEE_THROUGH=any(_flags_of(material) & _SEE_THROUGH for material in materials),
         HAS_GLASS=any(material.transmission > 0 for material in materials),
     )
     layers = layer_symbols(extensions_of(materials))
-    symbols = {**assets.material_symbols, **{buffer.name: buffer for buffer in buffers}, **counts, **layers}
+    symbols = {**{buffer.name: buffer for buffer in buffers}, **counts, **layers}
     return symbols, {"count": len(emitters), "power": min(max(powers.sum(), 1e-30), 1e38)}
 
 

@@ -14,6 +14,7 @@ from ...scene.model import Vec3, Viewpoint
 from ...scene.transforms import unit
 from ...sdk import (
     CAMERA,
+    LIGHT,
     SCENE,
     Builder,
     CameraState,
@@ -21,6 +22,7 @@ from ...sdk import (
     FileError,
     Frame,
     Input,
+    LightState,
     Output,
     SceneAssets,
     SceneNode,
@@ -42,6 +44,7 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
     """The camera: the viewpoint that the scene is rendered from, its projection and its exposure."""
 
     scene = Input(SCENE)
+    light = Input(LIGHT, "The daylight, for the exposure to follow as the day darkens.", optional=True)
     camera = Output(CAMERA)
 
     view: str = choice(
@@ -107,6 +110,7 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         height = viewpoint.orthographic_height
         half_height = height / 2 if height else math.tan(math.radians(viewpoint.fov) / 2)
         near = min(bounds.radius / 500, 0.05)
+        ev100 = self.ev100 - (frame.state(self.light, LightState).adaptation if frame.has(self.light) else 0)
         return CameraState(
             viewpoint,
             basis=view_basis(np.subtract(viewpoint.target, viewpoint.position), viewpoint.up),
@@ -114,7 +118,7 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
             near=near,
             far=math.dist(viewpoint.position, bounds.center.tolist()) + 1.1 * bounds.radius,
             # Saturation-based speed (Lagarde and de Rousiers 2014, "Moving Frostbite to PBR", section 5.1).
-            exposure=1 / (1.2 * 2**self.ev100 * (assets.scene.interior.daylight if assets.scene.interior else 1)),
+            exposure=1 / (1.2 * 2**ev100 * (assets.scene.interior.daylight if assets.scene.interior else 1)),
             origin=tuple(assets.geometry.origin.tolist()),
         )
 

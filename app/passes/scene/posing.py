@@ -13,8 +13,9 @@ from ...graph.nodes.symbols import Symbol
 from ...scene.model import Floats, Pose, Scene, joined_poses
 from ...sdk import SCENE, Builder, Fixed, Frame, Input, Module, Output, SceneAssets, SceneNode, Struct
 from .assets import repacked
+from .varying import varying_tables
 
-# A function of a node and a time, which returns the transforms and morph weights that the node has added to the pose.
+# A function of a node and a time, which returns what the node adds to the pose, and changes in it.
 Motion = Callable[[Any, float], Pose]
 # A function that returns an edited scene, and the motion of what it has rigged, if anything.
 Edit = Callable[[Scene], tuple[Scene, Motion | None]]
@@ -69,6 +70,7 @@ def provide_scene(
         "pose", len(_rows_of(start, origin)), lambda _, frame: _rows_of(frame.once(pose_of), origin)
     )
     members: dict[str, Symbol] = {"lamps": assets.lamps, "pose": pose, "last_pose": pose.lagged()}
+    members |= varying_tables(passes, assets, pose_of)
     if deformed := sum(len(mesh.positions) for mesh in assets.geometry.deformed):
         numbers = {"count": deformed, "first_weight": 3 * (len(start.transforms) + 1)}
         counts = {"deformed": passes.uniform(_DEFORMED, lambda *_: numbers, steady=True)}

@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from ..model import Part, Pose, Scene
+from ..model import Part, Pose, Scene, joined_poses
 
 
 def rigged(scene: Scene, changed: Mapping[Part, Part], at_rest: Pose, added: Sequence[Part] = ()) -> Scene:
     """Returns a scene with the `changed` parts replaced, the `added` ones appended, and `at_rest` after its pose."""
 
     def pose(time: float) -> Pose:
-        own = scene.pose(time)
-        return Pose(
-            np.concatenate([own.transforms, at_rest.transforms]), np.concatenate([own.weights, at_rest.weights])
-        )
+        return joined_poses([scene.pose(time), at_rest])
 
     return replace(scene, parts=(*(changed.get(part, part) for part in scene.parts), *added), pose=pose)

@@ -1,6 +1,7 @@
 // The path tracer's integrator: next-event estimation (NEE) at each surface, combined with BRDF sampling by multiple
 // importance sampling (MIS; Veach and Guibas 1995), and Russian roulette. In Python, `Tracing.traced_scene` gathers all
 // that this module reads.
+#import gi/tracer/escape
 #import gi/tracer/scatter
 #import gi/tracer/sources
 
@@ -45,7 +46,7 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         path.rays++;
         if bounce == 0u { path.distance = hit.distance; }
         if hit.distance == FAR {
-            if bounce > 0u { path.sky += throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)); }
+            if bounce > 0u { path.sky += throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(origin, direction); }
             break;
         }
         let here = surface_point_on(hit.face, hit.weights, direction);
@@ -80,7 +81,7 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             let share = mis_weight(sampled.pdf, brdf_pdf(at, lobes, sampled.l));
             let light = share * throughput * reflected(at, sampled.l) * sampled.illuminance * shadow_transmittance(sampled, origin);
             path.rays++;
-            if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light; } else { path.steady += light; }
+            if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
         }
 
         if glass {

@@ -33,6 +33,7 @@ class LightState:
     hour: float = 12  # in solar time
     site: Site | None = None  # without one, no bake of daylight fits
     is_dark: bool = False  # both the sun and the sky are off
+    adaptation: float = 0  # the stops by which a camera that follows this light brightens its exposure
 
 
 @dataclass(frozen=True)
