@@ -16,6 +16,7 @@ from ...graph.document.entry import Entry
 from ...graph.document.group import Rect
 from ...graph.document.grouping import check_own, check_room, refusal_of_link, with_members_added, with_ports_declared
 from ...graph.document.model import Document, Position, free_name
+from ...graph.document.scene_edits import edited_scene_of
 from ...graph.document.validate import why_cyclic
 from ...graph.faults import PresetError
 from ...graph.formats.loading import Sources, from_table, relinked
@@ -48,6 +49,12 @@ def dissolved(document: Document, node_ids: Collection[str]) -> Document:
         inputs = {port: source_of(source) or source for port, source in entry.inputs.items()}
         nodes[node_id] = entry if inputs == entry.inputs else replace(entry, inputs=inputs)
     return replace(document, nodes=nodes).without_nodes(node_ids)
+
+
+def deleted(document: Document, node_ids: Collection[str]) -> Document:
+    """Removes nodes and their wires. The scene's wire is joined again, as every node that draws would lose it."""
+    edits = [node_id for node_id in node_ids if edited_scene_of(document.nodes[node_id].node_type)]
+    return dissolved(document, edits).without_nodes(node_ids)
 
 
 def copied(scope: Scope, node_ids: Collection[str]) -> str:

@@ -5,13 +5,38 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
+from ...graph.document.entry import Entry, as_written
+from ...graph.document.grouping import check_room
 from ...graph.document.model import Document
-from ...graph.nodes.node import Node, PixelNode
+from ...graph.document.scene_edits import end_of_chain, with_edit_wired
+from ...graph.nodes.node import NODE_TYPES, Node, PixelNode
 from ...graph.nodes.ports import ANY, MATTE, Input, Kind, Socket
 from ...graph.nodes.traits import Categories, Role
 from ...graph.nodes.wiring import Reroute
 from ..layout.placement import with_room_made
+from ..layout.scope import Scope
+
+
+def with_scene_edit(document: Document, type_name: str, node_id: str = "", /, **values: Any) -> tuple[Document, str]:
+    """Adds a node that takes a scene and gives a changed one, after the last such node, for every reader of the scene.
+
+    Takes and returns the whole document, and returns the node's id too: `node_id` or the type's name, made free.
+    Raises FrameloomError if there is no scene, or if it is drawn inside a linked group.
+    """
+    check_room(document, 1)
+    node_id, (source, level) = document.free_id(node_id or type_name), end_of_chain(document)
+    given = {**NODE_TYPES[type_name].initial_values, **values}
+    entry = Entry(type_name, {name: as_written(value) for name, value in given.items()})
+    document = with_edit_wired(Scope(document, level).pinned().with_entry(node_id, entry), node_id)
+    scope = Scope(document, level)
+    before = scope.holder_of(source.node)
+    assert before is not None
+    view = scope.view.with_positions({node_id: scope.view.positions[before]})
+    after = [name for name, each in view.nodes.items() if any(wire.node == node_id for wire in each.inputs.values())]
+    view = with_room_made(with_inputs_found(view, before, node_id), before, node_id, after) if after else scope.view
+    return scope.written(view), node_id
 
 
 def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:

@@ -1,13 +1,16 @@
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
 
-from frameloom.editor.layout.placement import WIDTH
+import frameloom
+from frameloom.editor.layout.placement import WIDTH, shapes_of
 from frameloom.editor.layout.scope import Scope
 from frameloom.editor.session import edits
-from frameloom.editor.session.splicing import following, inserted
+from frameloom.editor.session.splicing import following, inserted, with_scene_edit
+from frameloom.errors import FrameloomError
+from frameloom.graph.document.grouping import with_ports_declared
 from frameloom.graph.document.validate import find_faults
-from frameloom.graph.formats import presets
+from frameloom.graph.formats import presets, saving
 from frameloom.graph.nodes.ports import Socket
 from support.graphs import flat, frame, plan_of
 from support.layouts import levels_of
@@ -80,3 +83,44 @@ def test_ids_from_another_scene_are_warned_of():
     assert not plan_of(swaying).hints.warnings
     (warning,) = plan_of(swaying.with_wire(Socket("scene", "scene"), Socket("materials", "scene"))).hints.warnings
     assert warning.startswith("materials: its ids were drawn from another scene")
+
+
+def scene_readers(document):
+    return {name: entry.inputs["scene"].node for name, entry in document.nodes.items() if "scene" in entry.inputs}
+
+
+@pytest.mark.parametrize("name", ["standard", "minimal", "showcase", "sepia"])
+def test_scene_edits_join_the_end_of_the_chain_for_every_reader_and_leave_it_whole(name, tmp_path):
+    before = presets.load(name)
+    last = scene_readers(before)["camera"]
+    document, first = with_scene_edit(before, "wind", "gale", strength=2)
+    document, second = with_scene_edit(document, "wind", "gale")
+    readers = {node: second if source == last else source for node, source in scene_readers(before).items()}
+    assert scene_readers(document) == readers | {first: last, second: first}
+    assert document.parents.get(second) == document.parents.get(last)
+    scope = Scope(document, document.parents.get(second))
+    at, shapes = scope.view.positions, shapes_of(scope.view)
+    assert at[last][0] + WIDTH < at[first][0] < at[second][0] - WIDTH < at["camera"][0] - 2 * WIDTH
+    for upper, lower in (sorted(pair, key=lambda n: at[n][1]) for pair in combinations(at, 2)):
+        assert abs(at[upper][0] - at[lower][0]) >= WIDTH or at[upper][1] + shapes[upper].height <= at[lower][1]
+    saving.save(document, tmp_path / "saved.toml")
+    saved = presets.load(tmp_path / "saved.toml")
+    assert wiring(saved) == wiring(document)
+    assert saved.nodes[first].node.strength == 2
+    assert wiring(scope.written(edits.deleted(scope.view, [first, second]))) == wiring(before)
+
+
+def test_a_scene_edit_takes_over_a_declared_port_and_follows_reroute_points():
+    document = with_ports_declared(frame(), ["world"])
+    edited, node_id = with_scene_edit(document, "wind")
+    assert edited.groups["world"].outputs == {**document.groups["world"].outputs, "scene": Socket(node_id, "scene")}
+    bent = flat(edited).with_node("bend", "reroute").with_wire(Socket("scene", "scene"), Socket("bend", "in"))
+    edited, last = with_scene_edit(bent.with_wire(Socket("bend", "out"), Socket(node_id, "scene")), "age")
+    assert scene_readers(edited)[last] == node_id
+
+
+def test_a_scene_edit_is_refused_without_a_scene_of_the_presets_own():
+    with pytest.raises(FrameloomError, match="draws no scene"):
+        with_scene_edit(frameloom.Preset(), "wind")
+    with pytest.raises(FrameloomError, match="Make it local"):
+        with_scene_edit(frameloom.Preset().add("all", "group", source="minimal"), "wind")
