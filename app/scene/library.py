@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -30,3 +31,14 @@ def load_scene(source: str, animation: str = "", blocks: int = BLOCKS, showpiece
     if path.suffix.lower() not in SCENE_SUFFIXES:
         raise FileError(f"{path}: a scene is a .gltf or a .glb file.")
     return read_gltf(path, animation)
+
+
+def with_variant(scene: Scene, variant: str) -> Scene:
+    """Returns a scene in the materials of the variant with this name or number."""
+    numbered = {str(index): name for index, name in enumerate(scene.variants)}
+    chosen = (numbered | {name.casefold(): name for name in scene.variants}).get(variant.strip().casefold())
+    if chosen is None:
+        advice = suggest(variant, scene.variants) if scene.variants else "It has none."
+        raise FileError(f"{scene.name}: there is no variant '{variant[:80]}'. {advice}")
+    parts = (replace(part, material=part.variants[chosen]) if chosen in part.variants else part for part in scene.parts)
+    return replace(scene, parts=tuple(parts), variant=chosen)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +62,15 @@ class Part:
     transform_index: int | None = None  # the row of `Pose.transforms` that is applied after each of `transforms`
     owners: tuple[tuple[str, int], ...] = ()  # each source object's name, and its number of consecutive instances
     baked: bool = True  # whether bakes include the part; they never include one that moves
+    variants: Mapping[str, Material] = field(default_factory=dict)  # what replaces `material`, by the variant's name
+
+
+class SceneObject(NamedTuple):
+    """A node of the source file's hierarchy. `Part.owners` and `Light.name` refer to it by its name."""
+
+    name: str  # unique in the scene
+    parent: int | None  # an earlier index in `Scene.objects`, or None for a root
+    kind: Literal["mesh", "light", "camera", "group"]
 
 
 @dataclass(frozen=True)
@@ -171,3 +180,6 @@ class Scene:
     material_tags: tuple[str, ...] = ()  # every tag of `Material.tags`; "paper" is the bit TAG_PAPER in WGSL
     base_color_shader: str = ""  # the WGSL module that implements interfaces/base_color for this scene, if any
     varying: frozenset[str] = frozenset()  # which of "materials" and "lights" a `Pose` may change
+    variants: tuple[str, ...] = ()  # the names of the source file's material variants
+    variant: str = ""  # the one of them that the parts' materials are from; empty for the defaults
+    objects: tuple[SceneObject, ...] = ()  # the source file's hierarchy, depth first; a built-in scene has none

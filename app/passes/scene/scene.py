@@ -1,12 +1,14 @@
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...graph.nodes.contracts.scene import Packing
 from ...graph.nodes.traits import Role
 from ...paths import version_of
-from ...scene.library import BUILT_IN, SCENE_SUFFIXES
+from ...scene.library import BUILT_IN, SCENE_SUFFIXES, with_variant
 from ...scene.samples.town import BLOCKS
-from ...sdk import SCENE, Builder, Categories, Output, SceneNode, file, line, param, switch
-from .assets import load_assets
+from ...sdk import SCENE, Builder, Categories, Output, SceneAssets, SceneNode, file, line, param, switch
+from .assets import load_assets, repacked
 from .posing import provide_scene
 
 _ANISOTROPY = 8
@@ -23,6 +25,9 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
     animation: str = line(
         doc="The name or number of the glTF animation to play. If empty, the first plays, with each later one that "
         "moves only other nodes."
+    )
+    variant: str = line(
+        doc="The name or number of the glTF's material variant to show. If empty, it has its default materials."
     )
     time_scale: float = param(
         1.0,
@@ -54,14 +59,26 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
     def build(self, passes: Builder) -> None:
         settings = passes.settings
         packing = Packing(self.simplify, self.glass, settings.max_texture_side, 1 if settings.is_cpu else _ANISOTROPY)
-        assets = load_assets(
+        loaded = load_assets(
             self.source, self.animation, self.blocks, self.showpieces, packing, version_of(self.source)
         )
+        assets = self._in_variant(loaded, passes.node_id)
         for warning in assets.scene.warnings:
             passes.warn(f"{assets.scene.name}: {warning}.")
         if not self.glass and any(material.transmission > 0 for material in assets.geometry.materials):
             passes.warn(f"{assets.scene.name}: its glass is drawn as opaque, as {passes.node_id}.glass is off.")
         passes.offer("animation", assets.scene.animations)
+        passes.offer("variant", assets.scene.variants)
         provide_scene(
             passes, self.scene, assets, lambda node, frame: assets.scene.pose(node.time_scale * frame.time), {}
         )
+
+    def _in_variant(self, loaded: SceneAssets, node_id: str) -> SceneAssets:
+        """Returns the assets in the chosen variant. Bakes see it, unlike a node's edit, so it has no `original`."""
+        if not self.variant.strip():
+            return loaded
+        if loaded.edits.get(node_id, (None,))[0] != self.variant:
+            assets = repacked(loaded, with_variant(loaded.scene, self.variant))
+            loaded.edits[node_id] = self.variant, replace(assets, original=None)
+        cached: SceneAssets = loaded.edits[node_id][1]
+        return cached

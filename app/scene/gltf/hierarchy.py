@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..keyframes import Keyframes
-from ..model import Floats, Pose
+from ..model import Floats, Pose, SceneObject
 from ..transforms import from_trs
 from .animations import Slot, read_tracks
 from .container import Container
 from .items import Item
+from .lights_and_cameras import LIGHTS
+from .names import object_names
 
 _IDENTITY = tuple(np.eye(4).ravel().tolist())
 _REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -30,6 +33,7 @@ class Hierarchy:
     def __init__(self, container: Container, animation: str, warnings: set[str]) -> None:
         self._container = container
         self.nodes = container.root.children("nodes")
+        self.names = object_names(container.root)
         self._parents = _parents_of(self.nodes)
         self.first_weights: dict[int, int] = {}  # each morphed node's first index in `Pose.weights`
         self._rest, slots = self._at_rest()
@@ -74,6 +78,15 @@ class Hierarchy:
                 seen.add(node.index)
                 yield node
                 pending += node.follow_all("children", "nodes")[::-1]
+
+    def objects(self, shown: list[Item]) -> tuple[SceneObject, ...]:
+        """Describes the `shown` nodes, in which parents come before their children."""
+        rows: dict[int, int] = {}
+        objects = []
+        for row, node in enumerate(shown):
+            objects.append(SceneObject(self.names[node.index], rows.get(self._parents[node.index]), _kind_of(node)))
+            rows[node.index] = row
+        return tuple(objects)
 
     def placement(self, node: Item) -> tuple[Floats, int | None]:
         """Returns a static node's world matrix and None, or the identity and an animated node's transform index."""
@@ -155,6 +168,12 @@ class Hierarchy:
             level = [child.index for index in level for child in self.nodes[index].follow_all("children", "nodes")]
         if len(reached) < len(self.nodes):
             raise next(node for node in self.nodes if node.index not in reached).error("is its own ancestor")
+
+
+def _kind_of(node: Item) -> Literal["mesh", "light", "camera", "group"]:
+    if "mesh" in node:
+        return "mesh"
+    return "light" if "light" in node.extension(LIGHTS) else "camera" if "camera" in node else "group"
 
 
 def _parents_of(nodes: list[Item]) -> NDArray[np.intp]:

@@ -20,7 +20,7 @@ _KINDS: dict[str, Literal["point", "spot", "directional"]] = {
 }
 
 
-def read_light(node: Item, defined: list[Item], world: Floats, transform_index: int | None) -> Light:
+def read_light(node: Item, name: str, defined: list[Item], world: Floats, transform_index: int | None) -> Light:
     """Reads a node's light, which is one of the file's `defined` lights, and places it by the matrix `world`."""
     use = node.extension(LIGHTS)
     if use.whole("light") >= len(defined):
@@ -30,7 +30,7 @@ def read_light(node: Item, defined: list[Item], world: Floats, transform_index: 
     outer = min(max(spot.number("outerConeAngle", math.pi / 4), 1e-3), math.pi / 2)
     reach = light.number("range", 0)
     return Light(
-        node.get("name", str, "") or light.get("name", str, node.path),
+        name,
         light.among("type", _KINDS),
         _vec3(np.clip(np.multiply(light.numbers("color", (1, 1, 1)), float(strength)), 0, 1e20)),
         position=_vec3(world[:3, 3]),

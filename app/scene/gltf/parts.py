@@ -16,6 +16,7 @@ from .images import Images
 from .items import Item
 from .materials import Materials
 from .meshes import read_mesh
+from .variants import Assignments
 
 MAX_DEFORMED_VERTICES = 2**22
 
@@ -35,17 +36,17 @@ def read_parts(container: Container, hierarchy: Hierarchy, nodes: list[Item], wa
     uses = _uses(container, hierarchy, nodes)
     meshes = {use.node.whole("mesh"): use.node.follow("mesh", "meshes") for use in uses}
     primitives = [(index, primitive) for index, mesh in meshes.items() for primitive in mesh.children("primitives")]
-    materials = Materials(Images(container, warnings))
-    read: dict[int, list[tuple[Mesh, Material]]] = {index: [] for index in meshes}
+    materials = Assignments(container.root, Materials(Images(container, warnings)))
+    read: dict[int, list[tuple[Mesh, Material, dict[str, Material]]]] = {index: [] for index in meshes}
     for index, primitive in counted("Reading meshes and images", primitives, len(primitives)):
         if mesh := read_mesh(container, primitive, warnings):
-            read[index].append((mesh, materials.of(primitive)))
+            read[index].append((mesh, *materials.of(primitive)))
 
     parts, deformed = [], 0
     for use in uses:
         index, transforms = use.node.whole("mesh"), np.concatenate(use.transforms)
         name = meshes[index].get("name", str, meshes[index].path)
-        for mesh, material in read[index] if len(transforms) else ():
+        for mesh, material, variants in read[index] if len(transforms) else ():
             bound = _bound(mesh, use.node, hierarchy)
             deformed += len(mesh.positions) if bound.deformer else 0
             if deformed > MAX_DEFORMED_VERTICES:
@@ -53,7 +54,7 @@ def read_parts(container: Container, hierarchy: Hierarchy, nodes: list[Item], wa
             skinned = bound.deformer is not None and bound.deformer.joints is not None
             # A skin's joints place it, and its own node's transform is ignored.
             placed, transform_index = (np.eye(4)[None], None) if skinned else (transforms, use.transform_index)
-            parts.append(Part(name, bound, material, placed, transform_index, tuple(use.owners)))
+            parts.append(Part(name, bound, material, placed, transform_index, tuple(use.owners), variants=variants))
     return parts
 
 
@@ -70,7 +71,7 @@ def _uses(container: Container, hierarchy: Hierarchy, nodes: list[Item]) -> list
             (node.whole("mesh"), transform_index, node.index if alone else None), _MeshUse(node, transform_index)
         )
         use.transforms.append(placed)
-        use.owners.append((node.get("name", str, ""), len(placed)))
+        use.owners.append((hierarchy.names[node.index], len(placed)))
     return list(uses.values())
 
 

@@ -17,6 +17,7 @@ from .lights_and_cameras import LIGHTS, read_camera, read_light
 from .materials import MATERIAL_EXTENSIONS
 from .meshes import DRACO
 from .parts import read_parts
+from .variants import VARIANTS, variant_names
 
 _SUPPORTED = {
     "EXT_mesh_gpu_instancing",
@@ -25,6 +26,7 @@ _SUPPORTED = {
     "KHR_texture_transform",
     DRACO,
     LIGHTS,
+    VARIANTS,
     *IMAGE_EXTENSIONS,
     *MATERIAL_EXTENSIONS,
     *MESHOPT_EXTENSIONS,
@@ -52,7 +54,9 @@ def _scene_of(container: Container, name: str, animation: str) -> Scene:
         warnings.add("it holds no triangles")
     defined = container.root.extension(LIGHTS).children("lights")
     lights = [
-        read_light(node, defined, *hierarchy.placement(node)) for node in nodes if "light" in node.extension(LIGHTS)
+        read_light(node, hierarchy.names[node.index], defined, *hierarchy.placement(node))
+        for node in nodes
+        if "light" in node.extension(LIGHTS)
     ]
     camera_nodes = sorted((node for node in nodes if "camera" in node), key=lambda node: node.whole("camera"))
     rows = hierarchy.row_count  # those of cameras follow, and stay out of the scene's pose, as they move nothing in it
@@ -73,6 +77,8 @@ def _scene_of(container: Container, name: str, animation: str) -> Scene:
         tuple(sorted(warnings)),
         cameras=cameras,
         animations=tuple(names_of(container.root.children("animations"))),
+        variants=tuple(variant_names(container.root)),
+        objects=hierarchy.objects(nodes),
     )
 
 
