@@ -75,17 +75,21 @@ class SceneObject(NamedTuple):
 
 @dataclass(frozen=True)
 class Light:
-    """A punctual light, as KHR_lights_punctual defines it."""
+    """A punctual light, as KHR_lights_punctual defines it, or a rectangular area light that shines from one side."""
 
     name: str
-    kind: Literal["point", "spot", "directional"]
-    intensity: Vec3  # candela, or lux if directional
+    kind: Literal["point", "spot", "directional", "area"]
+    intensity: Vec3  # candela, along its normal for an area light; lux if directional
     position: Vec3 = (0, 0, 0)
     direction: Vec3 = (0, 0, -1)  # the direction in which the light shines
     range: float | None = None  # in metres; None is unlimited
     cone: tuple[float, float] = (0, math.pi / 4)  # a spot light's inner and outer angles, in radians from its axis
     transform_index: int | None = None  # the row of `Pose.transforms` that moves the light, if any
     casts: bool = True  # whether the light may be given shadow maps
+    always_casts: bool = False  # it gets soft shadows of its own, and does not compete with the brightest for maps
+    radius: float = 0  # of the source, for soft shadows: in metres, or if directional the tangent of its angular radius
+    size: tuple[float, float] = (0, 0)  # an area light's width and height, in metres
+    right: Vec3 = (1, 0, 0)  # the direction of an area light's width, at right angles to `direction`
 
 
 @dataclass(frozen=True, eq=False)
