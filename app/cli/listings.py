@@ -214,4 +214,4 @@ def _accepted_by(spec: Param) -> str:
         return spec.kind
     if spec.range:
         return f"{spec.range[0]:,.10g} to {spec.range[1]:,.10g} {spec.unit}".rstrip()
-    return ", ".join((*spec.choices, *spec.suffixes)) or "true, false"
+    return ", ".join(filter(None, (*spec.choices, *spec.suffixes))) or "true, false"

@@ -13,6 +13,7 @@ import numpy as np
 from ..graph.compiler.resolve import Graph
 from ..graph.compiler.stages import compile_graph
 from ..graph.nodes.builder import Builder
+from ..graph.nodes.contracts.lighting import LightState
 from ..graph.nodes.contracts.scene import SceneAssets
 from ..graph.nodes.frame import Frame
 from ..graph.nodes.ports import COLOR, Output, Socket
@@ -84,6 +85,8 @@ class ProbeTracer:
         frame = self._loaded[0].plan.frame(graph.nodes, 0).seen_by(node_id)
         self.assets = frame.info(Probes.scene, SceneAssets)
         self.recipes = frame.once(Probes.recipes)
+        site = frame.state(Probes.light, LightState).site
+        self._sun_from = "environment" if site and site.has_pictured_sun else "hour"
 
     def survey(self, points: Floats, reaches: Floats) -> Floats:
         """Traces a depth map from each point. Returns sites x texels x 4, as gi/probes/survey.wgsl writes it."""
@@ -95,10 +98,11 @@ class ProbeTracer:
         Returns sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
         """
         level = float(hour is not None)
-        daylight = {"hour": hour or 0.0, "sun": level, "sky": level, "environment_luminance": 10_000.0}
+        daylight: dict[str, Any] = {"hour": hour or 0.0, "sun": level, "sky": level, "environment_luminance": 10_000.0}
+        daylight |= {"sun_from": self._sun_from, "metered": False}
         return self._run(1, sites, daylight, number=number, cube_side=cube_side).reshape(-1, 4, SLOTS, 4)
 
-    def _run(self, which: int, sites: Floats, daylight: dict[str, float], **batch: Any) -> Floats:
+    def _run(self, which: int, sites: Floats, daylight: dict[str, Any], **batch: Any) -> Floats:
         nodes, loaded = dict(self._graph.nodes), self._loaded[which]
         nodes[self._node_id] = nodes[self._node_id].replace(sites=sites, **batch)
         nodes[self._daylight_id] = nodes[self._daylight_id].replace(**daylight)

@@ -2,7 +2,7 @@
 // rotation about +Y.
 
 fn sky_is_panorama() -> f32 {
-    return 1.0 - u.sky.shows_sun;
+    return u.sky.is_panorama;
 }
 
 fn into_panorama(direction: vec3f) -> vec3f {

@@ -31,7 +31,7 @@ from ...sdk import (
     switch,
     vector,
 )
-from .bakes.recipe import Recipe, file_hash, scene_hash
+from .bakes.recipe import Recipe, environment_hash, scene_hash
 from .bakes.store import ARRAYS, MANIFEST, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables
 from .tracer import Tracing
@@ -220,11 +220,11 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
             boxes=self._boxes,
             samples=self.samples,
             cube_size=self.cube_size,
-            hours=_parse_hours(self.hours),
+            hours=(12.0,) if light.site.has_pictured_sun else _parse_hours(self.hours),
             heading=light.site.heading,
             day=light.site.day,
             latitude=light.site.latitude,
-            environment=file_hash(light.site.environment),
+            environment=environment_hash(light.site),
             rotation=light.site.rotation,
             emission=frame.state(self.layers, LayersState).emission if glows else 1.0,
             lamps=frame.state(self.lights, LampsState).intensity if has_lamps else 0.0,

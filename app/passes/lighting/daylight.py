@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -24,20 +25,26 @@ from ...sdk import (
     SceneNode,
     StaticTexture,
     Struct,
+    choice,
     constants,
     file,
     param,
+    switch,
 )
 from . import atmosphere
-from .environment import SUFFIXES, load_environment
+from .environment import STUDIO, SUFFIXES, Environment, load_environment
+from .panorama import out_of_panorama
 from .sun import sun_direction
 
-SKY = Struct("Sky", turn="vec2f", scale="f32", shows_sun="f32", cube_size="vec2u")
+SKY = Struct("Sky", turn="vec2f", scale="f32", shows_sun="f32", is_panorama="f32", cube_size="vec2u")
 AIR = Struct("Air", sun_height="f32", sun_scale="f32")
 
 _SKY_SIZE, _STORED_SCALE = (64, 128), 128  # as in shaders/lighting/sky.wgsl
 _CUBE_LEVELS, _LEAST_FACE = 9, 16  # as in shaders/lib/cube.wgsl
 _JUMP_DEGREES, _JUMP_RATIO = 3, 1.5  # a larger turn or change of strength between two frames counts as a jump
+_OF_AN_ENVIRONMENT = "sun_from", "metered", "environment_luminance", "rotation"
+_OF_THE_HOUR = "hour", "heading", "day", "latitude"
+_WHITE = 1.2 * 2**13.5  # the luminance, in cd/m², that a camera's default exposure shows as white
 
 
 class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Role.SUN):
@@ -82,9 +89,24 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         doc="The angular radius of the sun's disc. A larger sun casts softer shadows.",
     )
     environment: str = file(
+        "",
+        STUDIO,
         suffixes=SUFFIXES,
-        doc="An environment map that replaces the sky: a latitude-longitude .hdr or .exr file. The sun still shines "
-        "unless it is set to 0.",
+        doc="An environment map that replaces the sky: a latitude-longitude .hdr or .exr file, or the word studio for "
+        "a generated room of softboxes.",
+    )
+    sun_from: str = choice(
+        "auto",
+        "environment",
+        "hour",
+        structural=True,
+        doc="Which sun shines beside an environment map. environment: the map's own, if it has one, which then casts "
+        "shadows. hour: the sun of the hour. auto: that of the hour, or the map's own while `sun` is 0.",
+    )
+    metered: bool = switch(
+        False,
+        doc="Scales the environment map until a light meter reads `environment_luminance` in it, and has the camera "
+        "show that as white. Any map then shows base colours at about their own brightness.",
     )
     environment_luminance: float = param(
         10_000.0,
@@ -102,7 +124,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
     )
 
     def build(self, passes: Builder) -> None:
-        source, scale = self._environment_map() if self.environment else self._sky(passes)
+        source, scale = self._environment_map(passes) if self.environment else self._sky(passes)
         # The physical sky is smooth, and is filtered again whenever the hour moves, so it gets the cheaper cube map.
         face, samples = (128, 512) if self.environment else (32, 64)
         harmonics = passes.texture("harmonics", "rgba32float", Fixed(9, 1))
@@ -132,15 +154,37 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         passes.compute("lighting/sky", reads=[air, atmosphere.wgsl_constants()], writes={"result": sky}, label="sky")
         return {"sky_source": sky}, atmosphere.SOLAR_ILLUMINANCE / _STORED_SCALE
 
-    def _environment_map(self) -> tuple[Symbols, float]:
+    def _environment_map(self, passes: Builder) -> tuple[Symbols, float]:
         """Returns the symbols that make `source_luminance` read the environment map, and the scale of its texels."""
-        loaded = load_environment(self.environment, version_of(self.environment))
+        passes.specialise_on(Daylight.finds_sun)
+        loaded = self._loaded()
         members: Symbols = {
             "sky_source": loaded.texture,
             "around_the_horizon": Sampler(("repeat", "clamp-to-edge")),
             "lighting/sky_source": Module.at("lighting/environment_source"),
         }
         return members, loaded.scale
+
+    def finds_sun(self, _: Frame | None = None) -> bool:
+        """Whether the sun is the environment map's own."""
+        is_off = self.sun == 0 and "sun" not in self.keyframes
+        return bool(self.environment) and (self.sun_from == "environment" or (self.sun_from == "auto" and is_off))
+
+    def _loaded(self) -> Environment:
+        return load_environment(self.environment, version_of(self.environment), self.finds_sun())
+
+    def _environment_scale(self) -> float:
+        """The luminance, in cd/m², of a value of 1 in the environment map."""
+        return self.environment_luminance / (self._loaded().level or 1 if self.metered else 1)
+
+    def inactive(self) -> dict[str, str]:
+        if not self.environment:
+            return dict.fromkeys(_OF_AN_ENVIRONMENT, "This applies only to an environment map.")
+        return dict.fromkeys(_OF_THE_HOUR, "The environment map gives the light.") if self.finds_sun() else {}
+
+    def warnings(self) -> list[str]:
+        is_set = self.hour != self.params["hour"].default and self.environment and self.sun_from == "environment"
+        return ['hour has no effect while the environment map gives the light. Set environment = "".'] if is_set else []
 
     def bypassed(self) -> Self:
         return self.replace(sun=0.0, sky=0.0, environment="")
@@ -153,7 +197,25 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
 
     def state(self, frame: Frame) -> LightState:
         """The sun's direction and strength in one frame."""
-        return self._state
+        return self._in_environment() if self.environment else self._state
+
+    def _in_environment(self) -> LightState:
+        """The light of an environment map. It is not cached, as the map's file may change."""
+        state = self._state
+        if self.metered:
+            state = replace(state, adaptation=math.log2(_WHITE / max(self.environment_luminance, 1e-6)))
+        if not self.finds_sun():
+            return state
+        if (sun := self._loaded().sun) is None:
+            return replace(state, illuminance=0 * state.illuminance)
+        strength = self._environment_scale() * (self.sun if self.sun_from == "environment" else self.sky)
+        return replace(
+            state,
+            direction=out_of_panorama(sun.direction, self.rotation),
+            illuminance=strength * sun.illuminance,
+            radius=max(sun.radius, state.radius),
+            site=state.site and replace(state.site, has_pictured_sun=True),
+        )
 
     @cached_property
     def _state(self) -> LightState:
@@ -172,10 +234,11 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         """The values of `SKY`. The physical sky is stored with the sun toward +Z, so it is turned to follow the sun."""
         east, _, south = frame.once(Daylight.state).direction
         turn = math.radians(self.rotation) if self.environment else math.atan2(east, south)
-        scale *= self.sky * (self.environment_luminance if self.environment else 1)
+        scale *= self.sky * (self._environment_scale() if self.environment else 1)
         return {
             "turn": (math.cos(turn), math.sin(turn)),
             "scale": scale,
-            "shows_sun": not self.environment,
+            "shows_sun": not self.environment or self.finds_sun(),
+            "is_panorama": bool(self.environment),
             "cube_size": cube_size,
         }

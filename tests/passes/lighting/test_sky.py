@@ -92,8 +92,10 @@ def test_a_sun_beyond_half_floats_keeps_its_energy(tmp_path, environment):
     pixels = np.zeros((64, 128, 3))
     pixels[10, 40] = 6e4
     settings = environment(pixels) | {"daylight__environment_luminance": 10}
-    expected = 17 / 16 * 10 * 6e4 * solid[10, 40, 0] / np.pi  # nine harmonics overshoot a point by 1/16
-    assert facing(tmp_path, LAMBERT, toward[10, 40], **settings)[0] == pytest.approx(expected, rel=0.03)
+    expected = 10 * 6e4 * solid[10, 40, 0] / np.pi
+    assert facing(tmp_path, LAMBERT, toward[10, 40], **settings)[0] == pytest.approx(expected, rel=0.01)
+    left_in = facing(tmp_path, LAMBERT, toward[10, 40], **settings, daylight__sun_from="hour")[0]
+    assert left_in == pytest.approx(17 / 16 * expected, rel=0.03)  # nine harmonics overshoot a point by 1/16
 
 
 def test_a_picture_that_is_no_panorama_is_refused(small_scene, environment):

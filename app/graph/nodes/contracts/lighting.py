@@ -21,6 +21,7 @@ class Site:
     latitude: float  # in degrees north
     environment: str  # the file of a panorama that replaces the sky; else empty
     rotation: float  # of that panorama, in degrees
+    has_pictured_sun: bool = False  # the sun was taken out of that panorama, and stands still all day
 
 
 @dataclass(frozen=True)

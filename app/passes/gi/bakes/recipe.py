@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ....graph.nodes.contracts.lighting import Site
 from ....paths import version_of
 from ....scene.gltf import content_hash
 from ....scene.model import Vec3
@@ -57,6 +58,12 @@ def short_hash(text: str) -> str:
 def scene_hash(assets: SceneAssets) -> str:
     """Identifies a scene's content: a built-in scene's generator, or else a hash of its files."""
     return assets.scene.generator or content_hash(Path(assets.source))
+
+
+def environment_hash(site: Site) -> str:
+    """Identifies an environment map: a generated one's name, or else its file's hash, and whether it keeps its sun."""
+    name = file_hash(site.environment) if Path(site.environment).suffix else site.environment
+    return f"{name} without its sun" if site.has_pictured_sun else name
 
 
 def file_hash(path: str) -> str:
