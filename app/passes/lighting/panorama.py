@@ -38,7 +38,7 @@ def texel_directions(rows: int) -> tuple[Floats, Floats]:
 def out_of_panorama(directions: Floats, rotation: float) -> Floats:
     """Turns directions into world space, for a panorama that is turned by `rotation` degrees."""
     cosine, sine = math.cos(math.radians(rotation)), math.sin(math.radians(rotation))
-    return directions @ np.array([[cosine, 0, -sine], [0, 1, 0], [sine, 0, cosine]])
+    return np.asarray(directions @ np.array([[cosine, 0, -sine], [0, 1, 0], [sine, 0, cosine]]))
 
 
 def meter_reading(pixels: Floats) -> float:
