@@ -17,6 +17,7 @@ from .graph.document import controls, grouping
 from .graph.document.group import CONTROLS
 from .graph.document.hierarchy import behind_port, inlined, through_ports
 from .graph.document.model import Document
+from .graph.document.scene_edits import with_edit_wired
 from .graph.document.validate import find_warnings, missing_output, why_refused
 from .graph.faults import Fault, PresetError
 from .graph.formats import presets, saving
@@ -169,6 +170,15 @@ class Preset(Document):
         for port, source in wires.items():
             added = added.connect(source, f"{node}.{port}")
         return added
+
+    def edit_scene(self, node: str, type: str, /, **values: object) -> Preset:
+        """Adds a node that changes the scene, such as a `material` or a `light`, after any others, for every pass.
+
+        Example:
+            preset.edit_scene("red", "material", name="Paint", base_color="#cc0000")
+        """
+        with _refusing():
+            return cast(Preset, with_edit_wired(self.add(node, type, **values), node))
 
     def remove(self, *nodes: str | Iterable[str]) -> Preset:
         """Removes nodes, with their wires and, for a group, all that it holds."""

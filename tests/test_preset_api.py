@@ -170,3 +170,14 @@ def test_the_manuals_example_of_editing_works_as_it_is_printed(tmp_path, monkeyp
     exec(code, {"frameloom": frameloom})
     saved = frameloom.load("look.toml")
     assert (saved.get("glow.strength"), saved.wires["output.color"]) == (pytest.approx(0.2), "glow.color")
+
+
+def test_a_scene_edit_reaches_every_pass_of_a_finish_and_is_saved():
+    preset = frameloom.load("sepia").edit_scene("gale", "wind", strength=2).edit_scene("old", "age")
+    wires = frameloom.loads(preset.dumps()).wires
+    assert {sink: source for sink, source in wires.items() if sink.endswith(".scene") and source != "old.scene"} == {
+        "gale.scene": "scene.scene",
+        "old.scene": "gale.scene",
+    }
+    with pytest.raises(frameloom.PresetError, match="does not take a scene"):
+        preset.edit_scene("glow", "bloom")

@@ -19,6 +19,7 @@ from ...media.footage import FOOTAGE_SUFFIXES
 from ...paths import PRESETS, version_of
 from ...scene.library import SCENE_SUFFIXES
 from ..layout.scope import Scope
+from .selected_object import SelectedObject
 
 Change = Literal["opened", "document", "scope", "selection", "time", "file"]
 
@@ -46,6 +47,7 @@ class Session:
         self.path: Path | None = None  # None if never saved, or for a shipped preset, which is never overwritten
         self.time = 0.0  # in seconds; saved with the document, but outside the undo history
         self.selection: tuple[str, ...] = ()
+        self.selected_object = SelectedObject()
         self._scope = Scope(self.document)
         self._history = [self.document]
         self._step = 0
@@ -99,6 +101,7 @@ class Session:
         self._saved = None if unsaved else document
         self._version = self.path and version_of(str(self.path))
         self._notify("opened")
+        self.selected_object.choose(None)
 
     def open(self, path: Path) -> None:
         self.adopt(presets.open_preset(path), path)

@@ -14,9 +14,10 @@ from ...editor.layout.arrange import arranged
 from ...editor.layout.placement import BACKDROP_HEADER, HEADER, POINT, WIDTH
 from ...editor.layout.scope import Scope
 from ...editor.session import edits
-from ...editor.session.splicing import fed, inserted
+from ...editor.session.splicing import fed, inserted, with_scene_edit
 from ...errors import FrameloomError
 from ...graph.document.model import Document
+from ...graph.document.scene_edits import edited_scene_of, scene_chain
 from ...graph.document.validate import why_no_bypass
 from ...graph.nodes.node import node_types
 from ...graph.nodes.ports import Socket
@@ -49,7 +50,7 @@ class Commands:
             on_selected("&Duplicate", self._duplicate, "Ctrl+D"),
         ]
         self.node_actions = [
-            on_selected("&Delete", lambda ids: self.write(self._view.without_nodes(ids)), "Del", "Backspace"),
+            on_selected("&Delete", lambda ids: self.write(edits.deleted(self._view, ids)), "Del", "Backspace"),
             on_selected(
                 "Delete and Re&join",
                 lambda ids: self.write(edits.dissolved(self._view, ids)),
@@ -105,6 +106,7 @@ class Commands:
         """Adds a node at `point`, and connects its `port` to the `held` wire end.
 
         Without a held wire, the node is spliced into a wire under it or else after the selected node, where it fits.
+        Failing that, one that edits a scene goes after the last such node.
         """
         with self._canvas.explaining():
             document, node_id = self._with_node(type_name, point, held, port)
@@ -122,6 +124,9 @@ class Commands:
         view = scope.view
         if held is None:
             view = self.editing.wired_in(view, node_id, point)
+            entry = view.nodes[node_id]
+            if not entry.inputs and edited_scene_of(entry.node_type) and scene_chain(document):
+                return with_scene_edit(self._session.document, type_name)
         elif held.is_input:
             view = view.with_wire(Socket(node_id, port), held.socket)
         else:
