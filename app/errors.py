@@ -74,8 +74,9 @@ def redirecting_warnings(listener: Callable[[str], object]) -> Iterator[None]:
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Returns a sentence that suggests the choice closest to a mistyped word, or lists the choices if none is close."""
     options = sorted(choices)
-    if nearest := options if len(options) == 1 else difflib.get_close_matches(word[:100].lower(), options, n=1):
-        return f"Did you mean '{nearest[0]}'?"
+    lowered = {option.lower(): option for option in options}
+    if nearest := list(lowered) if len(options) == 1 else difflib.get_close_matches(word[:100].lower(), lowered, n=1):
+        return f"Did you mean '{lowered[nearest[0]]}'?"
     if not options:
         return "There is none to choose from."
     shown = 12

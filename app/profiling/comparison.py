@@ -23,7 +23,7 @@ FEWEST_PAIRS_TO_JUDGE = 8  # with fewer, chance alone could make one side win ev
 
 # The parameters that choose what is shown, which `seen_alike` copies.
 _SHARED = {
-    Role.SCENE: ("source", "animation"),
+    Role.SCENE: ("source", "animation", "variant"),
     Role.CAMERA: ("view", "name", "position", "target", "fov"),
     Role.INPUT: ("plate", "fps"),
 }

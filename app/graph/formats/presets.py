@@ -118,8 +118,9 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     for node_id in document.ids_of(Role.SCENE):
         before, document = document.nodes[node_id].node, with_setting(document, f"{node_id}.source", scene)
         if getattr(before, "source", None) != document.nodes[node_id].values["source"]:
-            # A pose, a camera or an animation of one scene means nothing in another.
+            # A pose, a camera, an animation or a variant of one scene means nothing in another.
             document = with_scene_camera(document).without_value(node_id, "animation")
+            document = document.without_value(node_id, "variant")
             for camera_id in document.ids_of(Role.CAMERA):
                 document = document.without_value(camera_id, "name")
     for node_id in document.ids_of(Role.INPUT):
