@@ -11,7 +11,7 @@ from frameloom.wgsl.source import link
 
 _EXTENSIONS = "".join(f"const HAS_{name} = true;\n" for name in ("SPECULAR", "CLEARCOAT", "SHEEN", "IRIDESCENCE"))
 _KERNEL = """
-#import lib/packing
+#import {module}
 #import lighting/material
 #import lighting/punctual
 {lamp}
@@ -35,7 +35,7 @@ def _pipeline(kernel):
     return device.create_compute_pipeline(layout="auto", compute={"module": device.create_shader_module(code=code)})
 
 
-def on_gpu(expression, **arguments):
+def on_gpu(expression, module="lib/packing", /, **arguments):
     """Arguments broadcast over all but their last axis, which holds 1 to 4 components. Each result has 3."""
     device, arrays = open_device(), [np.atleast_1d(value) for value in arguments.values()]
     shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
@@ -43,7 +43,8 @@ def on_gpu(expression, **arguments):
     for index, (name, array) in enumerate(zip(arguments, arrays, strict=True)):
         rows[..., index, : array.shape[-1]] = array
         named += f"let {name} = rows[id.x][{index}].{'xyzw'[: array.shape[-1]]};"
-    pipeline = _pipeline(_KERNEL.format(lamp=LAMP.wgsl(), width=len(arrays), arguments=named, expression=expression))
+    kernel = _KERNEL.format(module=module, lamp=LAMP.wgsl(), width=len(arrays), arguments=named, expression=expression)
+    pipeline = _pipeline(kernel)
 
     table = dfg_lut()
     size = (*table.size, 1)

@@ -19,7 +19,7 @@ from ...sdk import (
     param,
 )
 from ..lighting.lit import lighting_of, optional_maps
-from ..raster.gbuffer import fill_gbuffer, unit_scales
+from ..raster.gbuffer import fill_gbuffer, scales_from, scales_input
 from ..raster.hardware import blended_draws
 
 _Z, _LIGHT = "(texel: vec2u) -> f32", "(texel: vec2u) -> vec4f"
@@ -41,6 +41,7 @@ class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry
     color = Input(LUMINANCE)
     shading = Input(SHADING, "The lighting context, which lights each layer.")
     scene = Input(SCENE)
+    scales = scales_input()
     result = Output(LUMINANCE, like=color, name="color")
     reactive = Output(
         MASK,
@@ -67,7 +68,7 @@ class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry
             passes.provide(self.result, passes.image(self.color))
             return
         shading = passes.value(self.shading)
-        common = {"scales": unit_scales(passes)}, shading.only("camera", "depth"), scene
+        common = scales_from(passes, self.scales), shading.only("camera", "depth"), scene
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
             ids = passes.texture(f"{number} ids", "r32uint", render_target=True)

@@ -24,7 +24,7 @@ from ...sdk import (
 )
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.lit import lighting_of
-from ..raster.gbuffer import layer_symbols
+from ..raster.gbuffer import layer_symbols, scales_from, scales_input
 from .glass_layers import draw_glass_layer
 
 _HIDDEN = Function("(texel: vec2u) -> f32", "return textureLoad(depth, texel, 0).r;")
@@ -42,6 +42,7 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
     shading = Input(SHADING, "The lighting context, which lights the glass.")
     scene = Input(SCENE)
     reactive = Input(COLOR, "Another node's reactive mask, which the glass's own is merged into.", optional=True)
+    scales = scales_input()
     result = Output(LUMINANCE, like=color, name="color")
     reactive_out = Output(
         MASK, "The reactive mask: where TAA should rely less on its history.", like=reactive, name="reactive"
@@ -74,14 +75,15 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
         )
         geometry = scene.info_as(SceneAssets).geometry
         if geometry.glass:
-            shading = passes.value(self.shading)
+            shading, scales = passes.value(self.shading), scales_from(passes, self.scales)
             filmed = any(material.transmission and material.iridescence for material in geometry.materials)
             lighting = (
                 lighting_of(shading),
                 layer_symbols(["specular", *["iridescence"][:filmed]]),
                 scene.only("materials"),
+                scales,
             )
-            panes = self._panes(passes, scene, shading.only("camera", "depth"))
+            panes = self._panes(passes, scene, shading.only("camera", "depth"), scales)
             for number, pane in reversed(list(enumerate(panes, 1))):
                 part = passes.part(str(number))
                 reads: list[Readable] = [lighting, pane, {"color": color, "mips": _mips(part, {"color": color})}]
@@ -95,7 +97,7 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
         if reactive:
             passes.provide(self.reactive_out, reactive)
 
-    def _panes(self, passes: Builder, scene: PortValue, camera: Readable) -> list[dict[str, Texture]]:
+    def _panes(self, passes: Builder, scene: PortValue, camera: Readable, scales: Readable) -> list[dict[str, Texture]]:
         """Draws the layers of glass by depth peeling, and returns each layer's textures, the nearest first."""
         panes: list[dict[str, Texture]] = []
         for number in range(1, self.layers + 1):
@@ -103,7 +105,7 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
             if panes:
                 peeling |= {"nearer_ids": panes[-1]["ids"], "nearer_reached": panes[-1]["reached"]}
                 peeling["raster/peeling"] = Module.at("effects/glass/peel")
-            panes.append(draw_glass_layer(passes.part(str(number)), scene, (camera, peeling), self.rasteriser))
+            panes.append(draw_glass_layer(passes.part(str(number)), scene, (camera, peeling), scales, self.rasteriser))
         return panes
 
 

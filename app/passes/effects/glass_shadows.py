@@ -27,6 +27,7 @@ from ...sdk import (
 )
 from ...sdk.shadows import rasteriser_choice
 from ...wgsl.source import read_module
+from ..raster.gbuffer import unit_scales
 from ..scene.views import raster_views_block
 from .glass_layers import draw_glass_layer
 
@@ -67,7 +68,7 @@ class GlassShadows(SceneNode, type="glass_shadows", category=Categories.EFFECTS,
         views = raster_views_block(passes, 1, lambda _, frame: frame.once(GlassShadows.sun_view).raster_views())
         sun: Symbols = {"camera": view, "raster_views": views, "jitter": NO_JITTER, "hidden_beyond": _NEVER_HIDDEN}
         extent = Fixed(self.size, self.size)
-        pane = draw_glass_layer(passes, scene, sun, self.rasteriser, extent)
+        pane = draw_glass_layer(passes, scene, sun, {"scales": unit_scales(passes)}, self.rasteriser, extent)
         # The map is a buffer, as the passes that light a surface have no binding left for another texture.
         tints = passes.buffer("tints", "vec4u", 16 * self.size**2)
         passes.compute(

@@ -10,7 +10,7 @@ from ...graph.nodes.contracts.lighting import MATERIAL_SCALES
 from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.symbols import Symbols
 from ...scene.material import Material
-from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Module, Texture
+from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Input, Module, Texture
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
 _EXTENSIONS = ("specular", "clearcoat", "sheen", "iridescence")
@@ -27,6 +27,17 @@ class GBuffer:
 def unit_scales(passes: Builder) -> UniformBlock:
     """Makes a `u.scales` block whose factors are all 1, for passes that do not have the materials node's."""
     return passes.uniform(MATERIAL_SCALES, lambda *_: dict.fromkeys(MATERIAL_SCALES.fields, 1), steady=True)
+
+
+def scales_input() -> Input:
+    """Declares the input by which a node that evaluates materials itself follows the materials node's scales."""
+    return Input(LAYERS, "The materials node's layers, which bring its scales for bumps and emission.", optional=True)
+
+
+def scales_from(passes: Builder, layers: Input) -> Readable:
+    """Offers `u.scales` from a `scales_input`. While that is unwired, every factor is 1."""
+    wired = passes.optional(layers)
+    return wired.only("scales") if wired else {"scales": unit_scales(passes)}
 
 
 def fill_gbuffer(

@@ -38,24 +38,24 @@ fn end_of_ray(origin: vec3f, direction: vec3f, glass: f32) -> vec3f {
 }
 
 // Samples one mip level of the picture. Level 0 is `color`, and effects/glass/mips makes the others.
-fn mip_at(position: vec2f, level: u32) -> vec3f {
+fn mip_at(position: vec2f, level: u32) -> vec4f {
     let size = vec2f(size_of_color());
     if level == 0u {
-        return textureSampleLevel(color, linear_clamp, clamp(position, vec2f(0.5), size - 0.5) / vec2f(textureDimensions(color)), 0.0).rgb;
+        return textureSampleLevel(color, linear_clamp, clamp(position, vec2f(0.5), size - 0.5) / vec2f(textureDimensions(color)), 0.0);
     }
     let side = f32(1u << level);
     let corner = vec2f(mip_texel(textureDimensions(mips), level, vec2u(0u)));
     let place = corner + clamp(position / side, vec2f(0.5), ceil(size / side) - 0.5);
-    return textureSampleLevel(mips, linear_clamp, place / vec2f(textureDimensions(mips)), 0.0).rgb;
+    return textureSampleLevel(mips, linear_clamp, place / vec2f(textureDimensions(mips)), 0.0);
 }
 
-// Samples the picture at `position`, blurred over a `radius` in pixels.
-fn picture_at(position: vec2f, radius: f32, texel: vec2u) -> vec3f {
+// Samples the picture, with its premultiplied alpha, at `position`, blurred over a `radius` in pixels.
+fn picture_at(position: vec2f, radius: f32, texel: vec2u) -> vec4f {
     if radius < 0.5 { return mip_at(position, 0u); }
     let level = clamp(log2(radius), 0.0, f32(COARSEST_LEVEL) - 0.001);
     let turn = 2.0 * PI * select(0.0, gradient_noise(texel, u.jitter.phase), u.jitter.jittered != 0u);
     var tap = vec2f(cos(turn), sin(turn));
-    var sum = vec3f(0.0);
+    var sum = vec4f(0.0);
     for (var index = 0; index < BLUR_TAPS; index++) {
         let place = position + tap * radius * sqrt((f32(index) + 0.5) / f32(BLUR_TAPS));
         sum += mix(mip_at(place, u32(level)), mip_at(place, u32(level) + 1u), fract(level));

@@ -3,20 +3,20 @@
 #import lib/pixel
 #import effects/glass/mip_layout
 
-var<workgroup> means: array<array<vec3f, WORKGROUP>, WORKGROUP>;
+var<workgroup> means: array<array<vec4f, WORKGROUP>, WORKGROUP>;
 
-fn store(level: u32, cell: vec2u, mean: vec3f) {
-    textureStore(result, mip_texel(size_of_result(), level, cell), vec4f(mean, 1.0));
+fn store(level: u32, cell: vec2u, mean: vec4f) {
+    textureStore(result, mip_texel(size_of_result(), level, cell), mean);
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u) {
     let last = vec2f(size_of_color()) - 0.5;
-    var mean = vec3f(0.0);
+    var mean = vec4f(0.0);
     for (var quarter = 0u; quarter < 4u; quarter++) {
         let cell = 2u * id.xy + vec2u(quarter % 2u, quarter / 2u);
         let uv = min(vec2f(2u * cell + 1u), last) / vec2f(textureDimensions(color));
-        let fine = finite(textureSampleLevel(color, linear_clamp, uv, 0.0)).rgb;
+        let fine = finite(textureSampleLevel(color, linear_clamp, uv, 0.0));
         store(1u, cell, fine);
         mean += 0.25 * fine;
     }

@@ -2,6 +2,7 @@
 // back face (Wyman 2005, "An Approximate Image-Space Approach for Interactive Refraction"), with Beer-Lambert
 // absorption between them.
 #import effects/glass/behind
+#import effects/glass/coverage
 #import effects/glass/pane
 #import lighting/lighting
 
@@ -75,13 +76,14 @@ fn through_volume(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f) -> Trans
     return TransmittedRay(leaves, out, exp(-material.absorption * metres) * pane.color * fresnel_transmittance(pane.material, abs(dot(out, back.xyz))));
 }
 
-// The light that a transmitted ray sees, in cd/m² times the exposure. Off screen it comes from the probes or the sky.
-fn light_along(ray: TransmittedRay, pane: Pane, texel: vec2u, point: vec3f, position: vec3f) -> vec3f {
+// The light that a transmitted ray sees, in cd/m² times the exposure, with premultiplied alpha. Off screen it comes from
+// the probes or the sky, unless the picture's edge is transparent there.
+fn light_along(ray: TransmittedRay, pane: Pane, texel: vec2u, point: vec3f, position: vec3f) -> vec4f {
     let size = vec2f(size_of_ids());
     let f0 = sqrt(largest_of(materials[pane.material].dielectric.rgb));
     let bending = select(1.6, saturate(4.0 * f0), materials[pane.material].refraction > 0.0);
     let spread = pane.roughness * pane.roughness * bending;  // in radians
-    var found = vec3f(0.0);
+    var found = vec4f(0.0, 0.0, 0.0, 1.0);
     var trust = 0.0;
     if ray.direction.z < -0.02 {
         let end = end_of_ray(ray.point, ray.direction, -point.z);
@@ -95,13 +97,14 @@ fn light_along(ray: TransmittedRay, pane: Pane, texel: vec2u, point: vec3f, posi
     if trust < 1.0 {
         let direction = world_direction(u.camera, ray.direction);
         let ambient = ambient_at(u.camera.origin + position, direction, direction, direction);
-        found = mix(u.exposure.scale * ambient_reflection(ambient, direction, sqrt(min(spread, 1.0))), found, trust);
+        let around = u.exposure.scale * ambient_reflection(ambient, direction, sqrt(min(spread, 1.0)));
+        found = mix(found.a * vec4f(around, 1.0), found, trust);
     }
-    return ray.carried * found;
+    return found;
 }
 
 // The colour of a pixel of glass: reflected, emitted and transmitted light, blended by alpha over the colour `under`.
-fn shaded(texel: vec2u, under: vec3f) -> vec3f {
+fn shaded(texel: vec2u, under: vec4f) -> vec4f {
     var pane = unpacked_pane(textureLoad(fronts, texel, 0));
     let material = &materials[pane.material];
     let z = textureLoad(reached, texel, 0).xy;
@@ -124,14 +127,16 @@ fn shaded(texel: vec2u, under: vec3f) -> vec3f {
 
     var transmitted = TransmittedRay(point, sight, vec3f(1.0));
     if has_back(z) { transmitted = through_volume(pane, texel, point, sight); }
-    let through = entering * light_along(transmitted, pane, texel, point, position);
-    return mix(under, u.exposure.scale * (own + material.emissive) + through, pane.alpha);
+    let behind = light_along(transmitted, pane, texel, point, position);
+    let passed = entering * transmitted.carried;
+    let light = u.exposure.scale * (own + u.scales.emission * material.emissive) + passed * behind.rgb;
+    return mix(under, with_coverage(light, passed * (1.0 - behind.a)), pane.alpha);
 }
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= size_of_color_out()) { return; }
     var result = textureLoad(color, id.xy, 0);
-    if textureLoad(ids, id.xy, 0).r != 0u { result = within_half(finite(vec4f(shaded(id.xy, result.rgb), result.a))); }
+    if textureLoad(ids, id.xy, 0).r != 0u { result = within_half(finite(shaded(id.xy, result))); }
     textureStore(color_out, id.xy, result);
 }

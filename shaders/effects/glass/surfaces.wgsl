@@ -24,7 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pane = Pane(
         saturate(material_sample.color.rgb),
         material.transmission * transmission_texel(index, here.at).r,
-        bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale),
+        bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale * u.scales.bumps),
         material_sample.roughness,
         material_sample.metallic,
         index,

@@ -5,6 +5,7 @@ from frameloom.offline.tracing import with_reference
 from frameloom.runtime.queries import pick
 from frameloom.scene.shapes import sphere
 from support.graphs import changed, draw, frame, names, plan_of, shared_engine
+from support.kernels import on_gpu
 from support.models import LAMBERT, Model, flat
 from support.volumes import glass, spliced, with_block, with_mesh
 
@@ -74,6 +75,20 @@ def test_rough_glass_blurs_what_is_behind_it_and_keeps_its_light(tmp_path):
     clear, frosted = rows(0), rows(0.3)
     assert np.abs(np.diff(clear)).max() > 0.9 > 0.2 > np.abs(np.diff(frosted)).max()
     assert frosted.mean() == pytest.approx(clear.mean(), rel=0.05)
+
+
+def test_before_a_transparent_backdrop_it_covers_what_it_holds_back():
+    def covered(light, open_):
+        both = "vec3f(with_coverage(light, open).{})"
+        return [on_gpu(both.format(part), "effects/glass/coverage", light=light, open=open_) for part in ("rgb", "a")]
+
+    tint, reflection = np.array([0.9, 0.5, 0.2]), np.array([[0.02] * 3, [0.6] * 3, [40] * 3])
+    color, alpha = covered(reflection[0], tint)
+    assert color + (1 - alpha) == pytest.approx(reflection[0] + tint)  # exact over white
+    color, alpha = covered(reflection, [0.92] * 3)
+    assert color == pytest.approx(reflection)
+    assert alpha[:, 0] == pytest.approx([0.08, 0.6, 1])
+    assert (covered(reflection, [0] * 3)[1] == 1).all()
 
 
 def test_a_ball_turns_the_picture_over(tmp_path):
