@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -10,9 +11,21 @@ import numpy as np
 from .bounds import corners_of
 from .model import Box, Part, Scene
 
+_NUMBERED = re.compile(r"(.*) \[(\d+)\]")  # a name that scene/gltf/names.py has made unique
+
 
 def is_among(name: str, patterns: str) -> bool:
-    """Returns whether a name matches any of the comma-separated `patterns`, ignoring case. * is a wildcard."""
+    """Returns whether a name matches any of the comma-separated `patterns`, ignoring case. * is a wildcard.
+
+    "Leaf [3]" also answers to "Leaf", as in its file, and an unnamed "Material [3]" to its path, "materials[3]".
+    """
+    numbered = _NUMBERED.fullmatch(name)
+    spellings = [name, numbered[1]] if numbered else [name]
+    spellings += [f"materials[{numbered[2]}]"] if numbered and numbered[1] == "Material" else []
+    return any(_matches(spelling, patterns) for spelling in spellings)
+
+
+def _matches(name: str, patterns: str) -> bool:
     wanted = (pattern.strip().casefold().replace("[", "[[]") for pattern in patterns.split(","))
     return (
         any(pattern and fnmatchcase(name.strip().casefold(), pattern) for pattern in wanted) or name == patterns != ""
