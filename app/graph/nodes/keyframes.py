@@ -57,13 +57,21 @@ class Track:
 
     def value_at(self, time: float) -> Any:
         """Interpolates the value at a time. It is constant before the first key and after the last."""
+        start, end, along = self.span_at(time)
+        return start.value if start is end else _mixed(start.value, end.value, along)
+
+    def span_at(self, time: float) -> tuple[Key, Key, float]:
+        """Returns the keys before and after a time, and how far the value has gone from one to the other, from 0 to 1.
+
+        Where the value is constant, they are the same key.
+        """
         after = bisect_right(self.keys, time + _ROUNDING, key=lambda key: key.time)
         start = self.keys[max(after - 1, 0)]
         if after in (0, len(self.keys)) or start.ease == "hold":
-            return start.value
+            return start, start, 0
         end = self.keys[after]
         along = max(time - start.time, 0) / (end.time - start.time)
-        return _mixed(start.value, end.value, along * along * (3 - 2 * along) if start.ease == "smooth" else along)
+        return start, end, along * along * (3 - 2 * along) if start.ease == "smooth" else along
 
     def key_at(self, time: float) -> Key | None:
         """Returns the key within half a millisecond of this time, or None."""

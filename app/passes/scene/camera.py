@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,7 +12,18 @@ from ...graph.nodes.contracts.scene import EXPOSURE, VIEW
 from ...graph.nodes.params import quoted
 from ...graph.nodes.traits import Role
 from ...scene.bounds import Sphere
-from ...scene.model import Vec3, Viewpoint
+from ...scene.extent import Extent, extent_of
+from ...scene.framing import (
+    MAX_PITCH,
+    THREE_QUARTER_PITCH,
+    THREE_QUARTER_YAW,
+    Orbit,
+    best_side,
+    fov_of,
+    subject_view,
+    turned,
+)
+from ...scene.model import Floats, Vec3, Viewpoint
 from ...scene.transforms import unit
 from ...sdk import (
     CAMERA,
@@ -29,6 +42,7 @@ from ...sdk import (
     choice,
     line,
     param,
+    switch,
     vector,
     view_basis,
 )
@@ -38,6 +52,9 @@ _FRAMING_DIRECTION = unit([-0.3, 0.22, 1])  # toward the viewer; a glTF model fa
 _FRAMING_FOV = 32
 # A greater change in one frame is a camera cut. The step is a fraction of the distance to the target, or of the zoom.
 _CUT_STEP, _CUT_TURN = 0.25, math.radians(20)
+_VIEW_OF = dict.fromkeys(("position", "target", "fov", "interpolation"), "free") | dict.fromkeys(
+    ("yaw", "pitch", "zoom", "focal_length", "auto_angle"), "subject"
+)
 
 
 class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAMERA):
@@ -50,13 +67,64 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
     view: str = choice(
         "scene",
         "free",
+        "subject",
         doc="Where the viewpoint comes from. scene: the scene's own camera or path, or else a view that frames the "
-        "whole scene. free: position, target and fov.",
+        "whole scene. free: position, target and fov. subject: the model, framed tightly from yaw and pitch at any "
+        "aspect.",
     )
-    name: str = line(doc="The name of the glTF camera to use when view is scene. If empty, the first is used.")
+    name: str = line(
+        doc="The name of the glTF camera to use, unless view is free. If empty, the scene view uses the first, and the "
+        "subject view none."
+    )
     position: Vec3 = vector((0.0, 1.5, 3.0), range=(-1e7, 1e7), unit="m", doc="The position of the free camera.")
     target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="The point that the free camera looks at.")
     fov: float = param(40.0, range=(1, 150), unit="°", doc="The free camera's vertical field of view.")
+    interpolation: str = choice(
+        "straight",
+        "orbit",
+        doc="How the free camera goes from one key of its position to the next. straight: along a line. orbit: around "
+        "its target, by the shorter way.",
+    )
+    yaw: float = param(
+        THREE_QUARTER_YAW,
+        range=(-3600, 3600),
+        slider=(-180, 180),
+        unit="°",
+        doc="How far around the model the subject view is. 0 is in front, at +Z, and 90 at +X.",
+    )
+    pitch: float = param(
+        THREE_QUARTER_PITCH,
+        range=(-180, 180),
+        slider=(-MAX_PITCH, MAX_PITCH),
+        unit="°",
+        doc="How far above the horizon the subject view is. It stops short of straight up and down.",
+    )
+    zoom: float = param(
+        1.0,
+        range=(0.01, 100),
+        slider=(0.5, 3),
+        doc="How near the subject view is. At 1 the model just fits the picture, and at 2 the camera is half as far.",
+    )
+    focal_length: float = param(
+        50.0,
+        range=(8, 1200),
+        slider=(18, 200),
+        unit="mm",
+        doc="The subject view's lens, on a full-frame camera. A longer one flattens the perspective, and the model "
+        "still fits.",
+    )
+    auto_angle: bool = switch(
+        True,
+        doc="Adds to yaw and pitch what it takes to show the face of a flat model, such as a card or a board.",
+    )
+    turntable: float = param(
+        0.0,
+        range=(-3600, 3600),
+        slider=(0, 30),
+        unit="s",
+        doc="The time in which the camera goes once around the vertical through its target. 0 is off, and a negative "
+        "time turns the other way.",
+    )
     ev100: float = param(
         13.5,
         range=(-10, 24),
@@ -87,16 +155,51 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         posed = any(getattr(self, name) != self.params[name].default for name in ("position", "target", "fov"))
         return ['position, target and fov apply only with view = "free".'] if posed and self.view != "free" else []
 
+    def inactive(self) -> Mapping[str, str]:
+        idle = {name: f'It applies only with view = "{view}".' for name, view in _VIEW_OF.items() if view != self.view}
+        if self.view == "subject" and self.name:
+            return dict.fromkeys(_VIEW_OF, "The glTF camera that name picks is used.") | idle
+        return idle
+
+    def is_animated(self) -> bool:
+        return self.turntable != 0
+
+    def at(self, time: float) -> Self:
+        node = super().at(time)
+        if self.interpolation != "orbit" or "position" not in self.keyframes:
+            return node
+        *keys, along = self.keyframes["position"].span_at(time)
+        if keys[0] is keys[1]:
+            return node
+        targets = self.keyframes.get("target")
+        start, end = (Orbit.of(key.value, targets.value_at(key.time) if targets else self.target) for key in keys)
+        return node.replace(position=start.toward(end, along).about(node.target)) if along else node
+
+    def turn_at(self, time: float) -> float:
+        """Returns the yaw that the turntable has added. The model seems to turn counter-clockwise, seen from above."""
+        return -360 * (time % self.turntable / self.turntable) if self.turntable else 0
+
     def jumps(self, before: Self, last: Frame, frame: Frame) -> bool:
         """Returns whether there is a camera cut: too great a move, turn or zoom, or a change of projection."""
         then, now = last.once(Camera.state), frame.once(Camera.state)
+        expected = turned(then.viewpoint, self.turn_at(frame.time) - self.turn_at(last.time))  # however fast it turns
         position, target = now.viewpoint.position, now.viewpoint.target
         return bool(
-            math.dist(then.viewpoint.position, position) > _CUT_STEP * math.dist(position, target)
-            or np.vdot(then.basis, now.basis) < 1 + 2 * math.cos(_CUT_TURN)  # the trace of the relative rotation
+            math.dist(expected.position, position) > _CUT_STEP * math.dist(position, target)
+            or np.vdot(_basis_of(expected), now.basis) < 1 + 2 * math.cos(_CUT_TURN)  # the relative rotation's trace
             or abs(math.log(now.half_extent[1] / then.half_extent[1])) > _CUT_STEP
             or then.orthographic != now.orthographic
         )
+
+    def subject_viewpoint(self, extent: Extent, aspect: float) -> Viewpoint:
+        """Returns the subject view of a model, before the turntable turns it."""
+        yaw, pitch = self.yaw, self.pitch
+        if self.auto_angle:
+            side = best_side(extent)
+            yaw, pitch = yaw + side.yaw - THREE_QUARTER_YAW, pitch + side.pitch - THREE_QUARTER_PITCH
+        view = subject_view(extent, yaw, pitch, fov_of(self.focal_length, aspect), aspect, self.turntable != 0)
+        orbit = Orbit.of(view.position, view.target)
+        return replace(view, position=orbit._replace(distance=orbit.distance / self.zoom).about(view.target))
 
     def state(self, frame: Frame) -> CameraState:
         """Returns the camera's pose, projection and exposure in one frame."""
@@ -104,16 +207,19 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         bounds = assets.geometry.bounds
         if self.view == "free":
             viewpoint = Viewpoint(self.position, self.target, fov=self.fov)
+        elif self.view == "subject" and not self.name:
+            viewpoint = self.subject_viewpoint(extent_of(assets.scene), frame.aspect)
         else:
             camera = assets.scene.cameras.get(self.name, assets.scene.camera)
             viewpoint = camera(frame.time) if camera else _framing(bounds, frame.aspect)
+        viewpoint = turned(viewpoint, self.turn_at(frame.time))
         height = viewpoint.orthographic_height
         half_height = height / 2 if height else math.tan(math.radians(viewpoint.fov) / 2)
         near = min(bounds.radius / 500, 0.05)
         ev100 = self.ev100 - (frame.state(self.light, LightState).adaptation if frame.has(self.light) else 0)
         return CameraState(
             viewpoint,
-            basis=view_basis(np.subtract(viewpoint.target, viewpoint.position), viewpoint.up),
+            basis=_basis_of(viewpoint),
             half_extent=(half_height * frame.aspect, half_height),
             near=near,
             far=math.dist(viewpoint.position, bounds.center.tolist()) + 1.1 * bounds.radius,
@@ -121,6 +227,10 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
             exposure=1 / (1.2 * 2**ev100 * (assets.scene.interior.daylight if assets.scene.interior else 1)),
             origin=tuple(assets.geometry.origin.tolist()),
         )
+
+
+def _basis_of(view: Viewpoint) -> Floats:
+    return view_basis(np.subtract(view.target, view.position), view.up)
 
 
 def _framing(bounds: Sphere, aspect: float) -> Viewpoint:
