@@ -1,4 +1,4 @@
-"""Packs a scene's punctual lights into the rows of a storage buffer."""
+"""Packs a scene's lights into the rows of a storage buffer."""
 
 from __future__ import annotations
 
@@ -21,12 +21,18 @@ LAMP = StorageStruct(
     intensity="vec3f",
     directional="u32",
     cone="vec4f",  # the spot falloff's scale and offset, then the outer angle's cosine and sine
+    right="vec3f",  # the direction of an area light's width
+    radius="f32",
+    half_size="vec2f",  # of an area light; 0 for any other
 )
 _UNLIMITED_RANGE = 1e18  # metres; its square still fits a float
 
 
 def brightest_first(lights: Sequence[Light]) -> list[Light]:
-    """Sorts lights into the order of the `lamps` buffer: directional ones first, and then by falling intensity."""
+    """Sorts lights into the order of the `lamps` buffer: those with the best claim to a shadow map come first.
+
+    Those are the lights that always cast shadows. Directional ones follow, and then the others by falling intensity.
+    """
     return sorted(lights, key=_rank)
 
 
@@ -35,8 +41,8 @@ def lamp_order(lights: Sequence[Light]) -> list[int]:
     return sorted(range(len(lights)), key=lambda index: _rank(lights[index]))
 
 
-def _rank(light: Light) -> tuple[bool, float]:
-    return light.kind != "directional", -sum(light.intensity)
+def _rank(light: Light) -> tuple[bool, bool, bool, float]:
+    return not light.always_casts, not light.casts, light.kind != "directional", -sum(light.intensity)
 
 
 def lamp_rows(lights: Sequence[Light], origin: Floats) -> NDArray[Any]:
@@ -50,6 +56,9 @@ def lamp_rows(lights: Sequence[Light], origin: Floats) -> NDArray[Any]:
             light.intensity,
             light.kind == "directional",
             _cone(light),
+            light.right,
+            light.radius,
+            (light.size[0] / 2, light.size[1] / 2),
         )
         for light in brightest_first(lights)
     ]
@@ -58,6 +67,8 @@ def lamp_rows(lights: Sequence[Light], origin: Floats) -> NDArray[Any]:
 
 def _cone(light: Light) -> tuple[float, float, float, float]:
     """Returns the spot falloff's scale and offset (KHR_lights_punctual), and the outer angle's cosine and sine."""
+    if light.kind == "area":
+        return 1, 0, 0, 1  # the hemisphere in front of it
     if light.kind != "spot":
         return 0, 1, -1, 0
     inner, outer = light.cone
