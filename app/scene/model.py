@@ -162,6 +162,7 @@ class Interior:
     box: Box  # the indoor space
     details: tuple[Box, ...]  # the regions that need a finer grid of probes
     daylight: float  # the rough fraction of the outdoor light that gets in; the camera's exposure makes up for it
+    window: Vec3 = (0, 0, 0)  # the unit vector out of its window, for exposure that follows the hour
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +184,8 @@ class Scene:
     places: Mapping[str, Box] = field(default_factory=dict)  # named boxes for effects to fill
     material_tags: tuple[str, ...] = ()  # every tag of `Material.tags`; "paper" is the bit TAG_PAPER in WGSL
     base_color_shader: str = ""  # the WGSL module that implements interfaces/base_color for this scene, if any
+    with_lamps: Callable[[Scene], Scene] | None = None  # adds a built-in scene's lamps, all of them lit
+    dimmer: Callable[[float, float], Pose] | None = None  # dims those lamps, given the darkness (0 to 1) and the hour
     varying: frozenset[str] = frozenset()  # which of "materials" and "lights" a `Pose` may change
     variants: tuple[str, ...] = ()  # the names of the source file's material variants
     variant: str = ""  # the one of them that the parts' materials are from; empty for the defaults
