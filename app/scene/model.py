@@ -187,6 +187,7 @@ class Scene:
     with_lamps: Callable[[Scene], Scene] | None = None  # adds a built-in scene's lamps, all of them lit
     dimmer: Callable[[float, float], Pose] | None = None  # dims those lamps, given the darkness (0 to 1) and the hour
     varying: frozenset[str] = frozenset()  # which of "materials" and "lights" a `Pose` may change
+    hidden: frozenset[str] = frozenset()  # the objects that are not drawn; they still count in bounds and framing
     variants: tuple[str, ...] = ()  # the names of the source file's material variants
     variant: str = ""  # the one of them that the parts' materials are from; empty for the defaults
     objects: tuple[SceneObject, ...] = ()  # the source file's hierarchy, depth first; a built-in scene has none

@@ -19,6 +19,8 @@ from .varying import varying_tables
 Motion = Callable[[Any, float], Pose]
 # A function that returns an edited scene, and the motion of what it has rigged, if anything.
 Edit = Callable[[Scene], tuple[Scene, Motion | None]]
+# A function of a node and the pose that arrives at it, which returns changes that depend on that pose.
+Amendment = Callable[[Any, Pose], Pose]
 
 _IDENTITY_ROWS = np.eye(4)[:3]
 _SHAPE_WIDTH = 2048  # the greatest width of the texture that holds the deformed vertices
@@ -32,7 +34,9 @@ class SceneEdit(SceneNode):
     scene = Input(SCENE)
     result = Output(SCENE, like=scene, name="scene")
 
-    def provide_edited(self, passes: Builder, key: Hashable, edit: Edit, **members: Symbol) -> None:
+    def provide_edited(
+        self, passes: Builder, key: Hashable, edit: Edit, *, amend: Amendment | None = None, **members: Symbol
+    ) -> None:
         """Provides the input scene after an `edit`, with any further `members`.
 
         The result is cached, and the edit runs again only for a new `key`. An edit that has nothing to do should return
@@ -51,9 +55,10 @@ class SceneEdit(SceneNode):
 
         def pose_of(node: SceneEdit, frame: Frame) -> Pose:
             upstream = frame.state(node.scene, Pose)
-            return joined_poses([upstream, motion(node, frame.time)]) if motion else upstream
+            pose = joined_poses([upstream, motion(node, frame.time)]) if motion else upstream
+            return joined_poses([pose, amend(node, pose)]) if amend else pose
 
-        if assets is original and not members:
+        if assets is original and not members and not amend:
             passes.provide(self.result, before)
         else:
             provide_scene(
