@@ -15,7 +15,7 @@ from ..graph.compiler.aliasing import Place
 from ..graph.compiler.plan import FrameBytes, Pass, Plan
 from ..graph.nodes.resources import DynamicBuffer, External, StaticBuffer, StaticTexture, Stored
 from ..graph.nodes.uniforms import FEEDBACK_SOURCE
-from ..graph.nodes.work import Raster
+from ..graph.nodes.work import Groups, Raster
 
 
 class _Write(NamedTuple):
@@ -39,7 +39,7 @@ class Schedule:
             for texture in step.writes:
                 writes_to.setdefault(texture, []).append(len(self._writes))
                 self._outputs[index].append(len(self._writes))
-                layer = step.work.layer if isinstance(step.work, Raster) else 0
+                layer = step.work.layer if isinstance(step.work, Raster | Groups) else 0
                 self._writes.append(_Write(index, Place.of(plan.aliases[texture], layer)))
         self._sources = [
             [write for texture in step.reads if texture not in plan.histories for write in writes_to[texture]]

@@ -41,6 +41,7 @@ class Groups:
     x: int
     y: int = 1
     z: int = 1
+    layer: int = 0  # where passes share out the layers of a texture array: the first that this one writes
 
     @staticmethod
     def over(threads: Size, layers: int = 1, each: Size = (WORKGROUP, WORKGROUP)) -> Groups:

@@ -96,10 +96,10 @@ LIGHTS = Contract(
     "lights",
     "lights",
     "#ffd0a0",
-    doc="The direct light of a scene's point, spot and directional lights, with their shadows.",
+    doc="The direct light of a scene's point, spot, directional and area lights, with their shadows.",
     members={"lamp_scale": Member(LAMP_SCALE, "Scales the intensity of every light.")},
     interface="interfaces/lights",
-    optional_interfaces=("interfaces/light_counts",),
+    optional_interfaces=("interfaces/light_counts", "interfaces/lamp_illuminance"),
     context="the members of the camera port",
     state=LampsState,
 )
