@@ -57,6 +57,8 @@ CONTEXT = {
     "scene.blocks": {"source": "town"},
     "scene.time_scale": {"source": "room"},
     "scene.showpieces": {"source": "room"},
+    **{f"light.{name}": {"kind": "spot"} for name in ("target", "angle", "blend")},
+    **{f"light.{name}": {"kind": "area"} for name in ("width", "height", "roll")},
     "overlay": {"data": LOGO},
     "shape_mask": {"shape": "rectangle", "width": 0.02, "feather": 0.01},
     "qualifier": {"hue_width": 90, "sat_high": 0.7, "luma_low": 0.3, "luma_high": 0.6},
@@ -69,6 +71,7 @@ CONTEXT = {
 # Those that the standard frame lacks, with the wire that each goes into.
 SPLICED = {
     "wind": ("scene.scene", {"parts": "*"}),
+    "light": ("scene.scene", {"position": [0.5, 1.5, 1], "intensity": 50_000, "radius": 0.2}),
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
