@@ -24,7 +24,10 @@ FEWEST_PAIRS_TO_JUDGE = 8  # with fewer, chance alone could make one side win ev
 # The parameters that choose what is shown, which `seen_alike` copies.
 _SHARED = {
     Role.SCENE: ("source", "animation", "variant"),
-    Role.CAMERA: ("view", "name", "position", "target", "fov"),
+    Role.CAMERA: (
+        *("view", "name", "turntable", "position", "target", "fov", "interpolation"),
+        *("yaw", "pitch", "zoom", "focal_length", "auto_angle"),
+    ),
     Role.INPUT: ("plate", "fps"),
 }
 _SIGNIFICANCE = 0.01  # the accepted probability of calling a difference real where there is none

@@ -46,6 +46,7 @@ CONTEXT = {
     "luma_mask": {"high": 0.8},
     "daylight.environment_luminance": {"environment": "sky.exr"},
     "daylight.rotation": {"environment": "sky.exr"},
+    **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
     "vhs.search_speed": {"transport": "search"},
@@ -91,6 +92,7 @@ ALIKE_AT_BOTH_ENDS |= {"culling.frustum", "culling.error", "culling.hysteresis",
 ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read; see test_shader_history.py
 ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reproject.py sees which frames they let be held
 ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
+ALIKE_AT_BOTH_ENDS |= {"camera.interpolation"}  # which needs keys; see test_camera.py
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
