@@ -42,6 +42,8 @@ class TextureMap:
     nearest: bool = False  # magnify with nearest-neighbour filtering
     uv_set: int = 0
     transform: tuple[Vec3, Vec3] = ((1, 0, 0), (0, 1, 0))  # rows that multiply (u, v, 1)
+    minify: Literal["linear", "nearest"] = "linear"  # the filter within a mip level
+    mip_filter: Literal["linear", "nearest"] | None = "linear"  # the filter between mip levels; None reads only level 0
 
 
 class Property(NamedTuple):
