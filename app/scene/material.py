@@ -130,6 +130,13 @@ class Material:
     solid: bool = False  # the surface bounds a volume and refracts, rather than being a thin wall
     absorption: Vec3 = factor((0, 0, 0))  # the volume's absorption coefficient, per metre
 
+    # What lets an edit reach a value that a factor cannot, such as blue on a red texture; scene/overrides.py sets them.
+    recolor: tuple[float, float] = factor((0, 0))  # the gain and knee of `recolored` in WGSL; a gain of 0 is off
+    roughness_offset: float = factor(0)  # added after the map
+    metallic_offset: float = factor(0)
+    grey_emission: bool = flag()  # the emissive map gives only brightness
+    flat_emission: bool = flag()  # the emissive map is ignored
+
     tags: frozenset[str] = frozenset()  # labels for a scene's or a node's own WGSL; see `Scene.material_tags`
     key: object = field(default_factory=object, repr=False)  # its copies share this, by which a `Pose` refers to them
 
@@ -154,6 +161,7 @@ class Material:
             "alpha_cutoff": _OPAQUE_ALPHA if self.blended else self.alpha_cutoff or 0,
             "refraction": max(self.ior, 1) if self.solid else 0,  # the volume's IOR, or 0 for a thin wall
             "layered": bool(self.layers),
+            "remapped": bool(self.recolor[0] or self.roughness_offset or self.metallic_offset),
         }
 
     @classmethod

@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if triangle_id != 0u {
         let index = instances[instance_index(triangle_id)].material;
         glow = max(materials[index].emissive * u.scales.emission, vec3f(0.0));
-        if any(glow > vec3f(0.0)) { glow *= emissive_texel(index, surface_point_at(id.xy, triangle_id).at).rgb; }
+        if any(glow > vec3f(0.0)) { glow *= emission_mask(index, surface_point_at(id.xy, triangle_id).at); }
     }
     textureStore(emissive_out, id.xy, within_half(vec4f(glow, 1.0)));
 }

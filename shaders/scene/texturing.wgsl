@@ -2,6 +2,7 @@
 // Python generates `materials`, `Map`, `u.scales`, and the functions `NAME_map` and `NAME_texel` for each texture.
 #import interfaces/base_color
 #import scene/tables
+#import lib/color
 #import lib/vectors
 #import interfaces/wear
 
@@ -27,11 +28,28 @@ struct MaterialSample {
     metallic: f32,
 }
 
+// A base colour texel times its vertex colour. In a recoloured material it is a grey: 1 at a luminance of 1 / gain,
+// and never above 1 / knee (Schlick 1994, "Fast Alternatives to Perlin's Bias and Gain Functions").
+fn recolored(material: u32, color: vec4f) -> vec4f {
+    if (materials[material].flags & REMAPPED) == 0u || materials[material].recolor.x == 0.0 { return color; }
+    let curve = materials[material].recolor;
+    let detail = curve.x * (luma_of(color.rgb) + 0.004);
+    return vec4f(vec3f(detail / mix(1.0, detail, curve.y)), color.a);
+}
+
+// What a material's emissive factor is multiplied by at a point.
+fn emission_mask(material: u32, at: Coordinates) -> vec3f {
+    let flags = materials[material].flags;
+    let texel = emissive_texel(material, at).rgb;
+    return select(select(texel, vec3f(largest_of(texel)), (flags & GREY_EMISSION) != 0u), vec3f(1.0), (flags & FLAT_EMISSION) != 0u);
+}
+
 // Evaluates the material at a point: its factors, times its textures and the vertex colour, and then any wear.
 fn material_sample_of(here: SurfacePoint) -> MaterialSample {
     let material = &materials[here.material];
-    let factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
-    let color = material.base_color * here.color * base_color_seen(base_color_texel(here.material, here.at), here);
+    var factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
+    if (material.flags & REMAPPED) != 0u { factors += vec2f(material.roughness_offset, material.metallic_offset); }
+    let color = material.base_color * recolored(here.material, here.color * base_color_seen(base_color_texel(here.material, here.at), here));
     return aged(MaterialSample(color, factors.x, factors.y), here);
 }
 

@@ -65,7 +65,7 @@ fn surface_point_on(face: u32, along: vec2f, direction: vec3f) -> SurfacePoint {
 }
 
 fn color_of(here: SurfacePoint) -> vec4f {
-    return saturate(materials[here.material].base_color * here.color * base_color_texel(here.material, here.at));
+    return saturate(materials[here.material].base_color * recolored(here.material, here.color * base_color_texel(here.material, here.at)));
 }
 
 // The alpha test: whether a ray misses a surface. For a blended material the test is stochastic.

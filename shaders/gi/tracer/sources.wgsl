@@ -94,7 +94,7 @@ fn sample_lamp(position: vec3f) -> LightSample {
 fn emission_of(here: SurfacePoint) -> vec3f {
     let material = &materials[here.material];
     if largest_of(material.emissive) == 0.0 || (here.side < 0.0 && (material.flags & DOUBLE_SIDED) == 0u) { return vec3f(); }
-    return u.scales.emission * material.emissive * emissive_texel(here.material, here.at).rgb;
+    return u.scales.emission * material.emissive * emission_mask(here.material, here.at);
 }
 
 // The PDF, per steradian, with which `sample_emitter` chooses a point that is `metres` away in the direction `l`.
