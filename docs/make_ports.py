@@ -9,10 +9,11 @@ import inspect
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 
 from frameloom.graph.nodes import ports
 from frameloom.graph.nodes.contract import Contract
-from frameloom.graph.nodes.contracts import lighting, scene
+from frameloom.graph.nodes.contracts import lighting, scene, studio
 from frameloom.graph.nodes.node import node_types
 from frameloom.graph.nodes.resources import UniformBlock
 from frameloom.graph.nodes.uniforms import ALWAYS_OFFERED
@@ -87,11 +88,11 @@ A consumer lists the input among a pass's `reads`, and imports the interface in 
 
 
 def page() -> str:
-    kinds = {name: kind for module in (ports, scene, lighting) for name, kind in vars(module).items()}
+    kinds = {name: kind for module in (ports, scene, lighting, studio) for name, kind in vars(module).items()}
     contracts = {name: kind for name, kind in kinds.items() if isinstance(kind, Contract)}
     lines = [INTRODUCTION, *_always_offered(), *_images()]
     for name, contract in contracts.items():
-        lines += _contract(name, contract, "scene" if name in vars(scene) else "lighting")
+        lines += _contract(name, contract, next(_name_of(m) for m in (scene, lighting, studio) if name in vars(m)))
     return "\n".join(lines)
 
 
@@ -112,6 +113,10 @@ def _images() -> Iterator[str]:
         if isinstance(kind, ports.Kind) and kind.format:
             yield f"| `{name}` | {kind.family} | `{kind.format}` | {kind.doc} |"
     yield ""
+
+
+def _name_of(module: ModuleType) -> str:
+    return module.__name__.rpartition(".")[2]
 
 
 def _contract(name: str, contract: Contract, module: str) -> Iterator[str]:

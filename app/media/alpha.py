@@ -12,15 +12,18 @@ _FAINT = 2.0**-10  # an alpha below this counts as 0 in an emissive image; must 
 
 
 class Alpha(IntEnum):
-    """How an image's alpha channel is interpreted. Colour within the graph is always straight, not premultiplied."""
+    """How an image's alpha channel is interpreted. From the input node on, colour is never premultiplied."""
 
     OPAQUE = 0  # alpha is 1, or the image is data; filters then ignore it
     STRAIGHT = 1  # colour under an alpha of 0 is hidden, and never shows
     EMISSIVE = 2  # colour under an alpha of about 0 is light that covers nothing, such as a flame in an EXR
+    PREMULTIPLIED = 3  # as a scene is drawn before a transparent backdrop
 
 
 def premultiplied(pixels: NDArray[Any], kind: Alpha) -> NDArray[Any]:
     """Returns straight RGBA with its colour multiplied by alpha. Emissive colour at an alpha of about 0 is kept."""
+    if kind is Alpha.PREMULTIPLIED:
+        return pixels
     alpha = pixels[..., 3:]
     weight = np.where(alpha < _FAINT, 1, alpha) if kind is Alpha.EMISSIVE else alpha
     return np.concatenate([pixels[..., :3] * weight, alpha], axis=-1)

@@ -14,6 +14,7 @@ const WIDEST = 48.0;  // the largest radius of the blocker search, in texels
 const FILTER_TAPS = 2 * i32(TAP_PAIRS);
 const SEARCH_TAPS = 2 * FILTER_TAPS / 3;
 const CONTACT_STEPS = 4;
+const ABOVE_NOTHING = 1e-9;  // a ground reaches below the maps' range, where an empty texel must not shadow it
 
 // Takes a world position into the sun's view, where z points toward the sun and is 0 at the lowest caster.
 fn in_sun_view(position: vec3f) -> vec3f {
@@ -56,13 +57,14 @@ fn pcss_visibility(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) ->
     var tap = first_tap;
     if SEARCHES {
         let search = max(min(u.shadow.spread * (u.shadow.depth_range - height), WIDEST * texel), least + texel);
-        let covered = 1.0 - pcf_tap(center, layer, height / u.shadow.depth_range);
+        let covered = 1.0 - pcf_tap(center, layer, max(height / u.shadow.depth_range, ABOVE_NOTHING));
         var blockers = 0.0;
         var gaps = 0.0;
         for (var index = 0; index <= SEARCH_TAPS; index++) {
             let reach = search * f32(index) / f32(SEARCH_TAPS);
             let at = clamp((center + tap * reach * to_uv) * resolution, vec2f(0.0), vec2f(resolution - 1.0));
-            let gap = vec4f(textureLoad(shadow_maps, vec2i(at), layer, 0)).r * u.shadow.depth_range - height - reach * (dot(tap, slope) + slope_error);
+            let z = vec4f(textureLoad(shadow_maps, vec2i(at), layer, 0)).r;
+            let gap = select(0.0, z * u.shadow.depth_range - height - reach * (dot(tap, slope) + slope_error), z > 0.0);
             blockers += f32(gap > 0.0);
             gaps += max(gap, 0.0);
             tap = GOLDEN_TURN * tap;
@@ -77,7 +79,7 @@ fn pcss_visibility(layer: i32, point: vec3f, facing: vec3f, first_tap: vec2f) ->
         let reach = radius * sqrt((f32(index / 2) + 0.5) / f32(FILTER_TAPS / 2));
         tap = select(GOLDEN_TURN * tap, -tap, index % 2 == 1);
         let reference = (height + reach * (dot(tap, slope) + slope_error)) / u.shadow.depth_range;
-        lit += pcf_tap(center + tap * reach * to_uv, layer, reference);
+        lit += pcf_tap(center + tap * reach * to_uv, layer, max(reference, ABOVE_NOTHING));
     }
     return lit / f32(FILTER_TAPS);
 }

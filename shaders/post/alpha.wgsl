@@ -5,11 +5,12 @@
 
 const ALPHA_OPAQUE = 0u;
 const ALPHA_EMISSIVE = 2u;
+const ALPHA_PREMULTIPLIED = 3u;
 const ALPHA_FAINT = 1.0 / 1024.0;  // below this alpha, an emissive picture's colour is light that covers nothing
 
 // Returns the filter weight of a pixel's colour. It is never 0, so that a fully transparent area keeps its colour.
 fn alpha_weight(alpha: f32) -> f32 {
-    if ALPHA == ALPHA_OPAQUE { return 1.0; }
+    if ALPHA == ALPHA_OPAQUE || ALPHA == ALPHA_PREMULTIPLIED { return 1.0; }
     if ALPHA == ALPHA_EMISSIVE { return select(alpha, 1.0, alpha < ALPHA_FAINT); }
     return max(alpha, 1e-12);
 }

@@ -3,10 +3,12 @@
 //
 // `seen_out` records each pixel's surface, for the next frame to detect disocclusion: its logarithmic depth in the low
 // 14 bits of a whole number, and its instance's tag in the 10 above.
+// A premultiplied alpha is blended under the same curve as its colour, so that edges get no dark fringe.
 // Python generates `velocity_at(texel)` and `reactive_at(texel)`, which give 0 if their input is unwired.
 #import lib/color
 #import lib/pixel
 #import lib/sampling
+#import post/alpha
 
 const DEPTH_STEPS = 256.0;  // steps of recorded depth to each doubling of distance
 const HIDDEN_BY_ANOTHER = 2.0;  // how many steps nearer another instance must have been to count as an occluder
@@ -22,8 +24,13 @@ fn compressed(color: vec3f) -> vec3f {
     return light / (1.0 + luma_of(light));
 }
 
+// The weight under that curve of a pixel's alpha, from its `compressed` colour.
+fn alpha_scale(color: vec3f) -> f32 {
+    return max(1.0 - luma_of(color), 1.0 / 65504.0);
+}
+
 fn expanded(color: vec3f) -> vec3f {
-    return color / max(1.0 - luma_of(color), 1.0 / 65504.0);
+    return color / alpha_scale(color);
 }
 
 const TO_YCOCG = mat3x3f(0.25, 0.5, -0.25, 0.5, 0.0, 0.5, 0.25, -0.5, -0.25);
@@ -35,7 +42,7 @@ fn depth_step(metres: f32) -> f32 {
 
 // Samples the history by Catmull-Rom in five bilinear taps (Jimenez 2016). Bilinear filtering alone would blur it a
 // little more with every frame.
-fn history_at(position: vec2f) -> vec3f {
+fn history_at(position: vec2f) -> vec4f {
     let size = vec2f(full_size_of_last_color());
     let last = vec2f(size_of_last_color()) - 0.5;
     let center = floor(position - 0.5) + 0.5;
@@ -46,11 +53,11 @@ fn history_at(position: vec2f) -> vec3f {
     let inner = min(center + t * (0.5 + t * (2.0 - 1.5 * t)) / middle, last) / size;
     let outer = vec4f(center - 1.0, min(center + 2.0, last)) / size.xyxy;
     let weights = vec4f(before, after) * middle.yxyx;
-    let sum = middle.x * middle.y * textureSampleLevel(last_color, linear_clamp, inner, 0.0).rgb
-        + weights.x * textureSampleLevel(last_color, linear_clamp, vec2f(outer.x, inner.y), 0.0).rgb
-        + weights.y * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.y), 0.0).rgb
-        + weights.z * textureSampleLevel(last_color, linear_clamp, vec2f(outer.z, inner.y), 0.0).rgb
-        + weights.w * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.w), 0.0).rgb;
+    let sum = middle.x * middle.y * textureSampleLevel(last_color, linear_clamp, inner, 0.0)
+        + weights.x * textureSampleLevel(last_color, linear_clamp, vec2f(outer.x, inner.y), 0.0)
+        + weights.y * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.y), 0.0)
+        + weights.z * textureSampleLevel(last_color, linear_clamp, vec2f(outer.z, inner.y), 0.0)
+        + weights.w * textureSampleLevel(last_color, linear_clamp, vec2f(inner.x, outer.w), 0.0);
     return sum / (middle.x * middle.y + dot(weights, vec4f(1.0)));
 }
 
@@ -73,9 +80,25 @@ fn is_disoccluded(position: vec2f, metres: f32, tag: f32) -> bool {
     return hidden > 0.6;
 }
 
+// Clamps the history's alpha to those of the 3x3 pixels around a texel.
+fn clamped_alpha(texel: vec2i, alpha: f32) -> f32 {
+    var range = vec2f(1.0, 0.0);
+    for (var tap = 0; tap < select(0, 9, ALPHA == ALPHA_PREMULTIPLIED); tap++) {
+        let near = textureLoad(color, clamp(texel + vec2i(tap % 3, tap / 3) - 1, vec2i(0), vec2i(size_of_color()) - 1), 0).a;
+        range = vec2f(min(range.x, near), max(range.y, near));
+    }
+    return min(max(alpha, range.x), range.y);
+}
+
+// A pixel under the tone curve, with its alpha.
+fn compressed_pixel(pixel: vec4f) -> vec4f {
+    let color = compressed(pixel.rgb);
+    return vec4f(color, pixel.a * alpha_scale(color));
+}
+
 // Reprojects the history, clips it to the 3x3 neighbourhood's colours in YCoCg, and blends `current` with it.
 // `corner` is where that neighbourhood starts in `tile`.
-fn blended_with_history(texel: vec2i, corner: u32, current: vec3f, motion: vec4f, metres: f32) -> vec3f {
+fn blended_with_history(texel: vec2i, corner: u32, current: vec4f, motion: vec4f, metres: f32) -> vec4f {
     let size = vec2i(size_of_color());
     let last_size = vec2f(size_of_last_color());  // dynamic resolution may have changed the size since
     let then = (vec2f(texel) + 0.5 - motion.xy) * (last_size / vec2f(size));
@@ -98,10 +121,12 @@ fn blended_with_history(texel: vec2i, corner: u32, current: vec3f, motion: vec4f
     high = min(high, mean + spread);
 
     let middle = 0.5 * (low + high);
-    let offset = TO_YCOCG * compressed(history_at(then) * (u.exposure.scale / u.last_exposure.scale)) - middle;
+    let history = history_at(then);
+    let offset = TO_YCOCG * compressed(history.rgb * (u.exposure.scale / u.last_exposure.scale)) - middle;
     let outside = abs(offset) / (0.5 * (high - low) + 1e-5 * middle.x + 1e-9);
     let clipped = FROM_YCOCG * (middle + offset / max(max(outside.x, outside.y), max(outside.z, 1.0)));
-    return mix(current, clipped, u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r)));
+    let alpha = clamped_alpha(texel, history.a) * alpha_scale(clipped);
+    return mix(current, vec4f(clipped, alpha), u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r)));
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
@@ -130,13 +155,17 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) 
     textureStore(seen_out, texel, vec4u(u32(16384.0 * motion.w + depth_step(metres))));
 
     let arrived = finite(textureLoad(color, texel, 0));
-    var blended = compressed(arrived.rgb);
+    var blended = compressed_pixel(arrived);
     if u.temporal.still == 0u {
         let with_history = blended_with_history(texel, corner, blended, motion, metres);
         // A NaN in the neighbourhood spreads through the clipping, and then the history is dropped.
-        if all(bitcast<vec3u>(finite(vec4f(with_history, 0.0)).rgb) == bitcast<vec3u>(with_history)) { blended = with_history; }
+        if all(bitcast<vec3u>(finite(with_history).rgb) == bitcast<vec3u>(with_history.rgb)) { blended = with_history; }
     } else if u.temporal.index > 0u {
-        blended = mix(compressed(textureLoad(last_color, texel, 0).rgb), blended, 1.0 / f32(u.temporal.index + 1u));
+        blended = mix(compressed_pixel(textureLoad(last_color, texel, 0)), blended, 1.0 / f32(u.temporal.index + 1u));
     }
-    textureStore(color_out, texel, within_half(finite(vec4f(expanded(max(blended, vec3f(0.0))), arrived.a))));
+    let light = max(blended.rgb, vec3f(0.0));
+    var alpha = arrived.a;
+    // A little is added, as storing an alpha of nearly 1 could round it down, frame after frame.
+    if ALPHA == ALPHA_PREMULTIPLIED { alpha = saturate(1.0002 * blended.a / alpha_scale(light)); }
+    textureStore(color_out, texel, within_half(finite(vec4f(expanded(light), alpha))));
 }

@@ -70,11 +70,18 @@ class Builder:
         self._context = context
         self._declared = declared
         self._prefix = ""
+        self._extent: Extent = FULL_SCREEN
 
     def with_alpha(self, alpha: Alpha) -> Builder:
         """Returns a builder whose images have this kind of alpha, which decides how post/alpha.wgsl filters them."""
         other = copy(self)
         other.alpha = alpha
+        return other
+
+    def sized(self, extent: Extent) -> Builder:
+        """Returns a builder whose textures have this extent unless given another, for a second, smaller picture."""
+        other = copy(self)
+        other._extent = extent
         return other
 
     def part(self, name: str) -> Builder:
@@ -169,7 +176,7 @@ class Builder:
         self,
         name: str,
         format: str,
-        extent: Extent = FULL_SCREEN,
+        extent: Extent | None = None,
         *,
         layers: int | None = None,
         render_target: bool = False,
@@ -180,6 +187,7 @@ class Builder:
 
         Dynamic resolution uses only a part of a `Screen` texture. In WGSL, `size_of_NAME()` is the size of that part.
         """
+        extent = extent or self._extent
         size, shrinks = extent.at(self.settings.size), self._context.scaled and mip_levels == 1
         return Texture(
             self._named(name),

@@ -2,7 +2,11 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.contracts.studio import BACKDROP, GROUND, BackdropInfo
 from ...graph.nodes.ports import Kind
+from ...graph.nodes.symbols import Symbols
+from ...media.alpha import Alpha
 from ...sdk import (
     CAMERA,
     LUMINANCE,
@@ -11,6 +15,7 @@ from ...sdk import (
     Fixed,
     Frame,
     Input,
+    Module,
     Output,
     Struct,
     choice,
@@ -33,10 +38,13 @@ class Reference(Tracing, type="reference", category=Categories.LIGHTING, follows
     """
 
     camera = Input(CAMERA)
+    ground = Input(GROUND, "A ground that catches shadows and reflections. It needs a backdrop.", optional=True)
+    backdrop = Input(BACKDROP, "What is seen behind the scene. Without one, the sky is.", optional=True)
     color = Output(LUMINANCE, "The path-traced picture: luminance times the camera's exposure.")
     mean = Output(
         Kind("exact luminance", "exact", "#fff0d8", "rgba32float", "Luminance in cd/m², at 32 bits."),
-        "The mean luminance of each pixel's paths, in cd/m². Alpha is the mean number of rays in a path.",
+        "The mean luminance of each pixel's paths, in cd/m². Alpha is the mean number of rays in a path, or with a "
+        "transparent backdrop the coverage.",
     )
 
     samples: int = param(
@@ -74,10 +82,28 @@ class Reference(Tracing, type="reference", category=Categories.LIGHTING, follows
         mean = passes.output(self.mean)
         traced = passes.uniform(_BAND, lambda *_: {"top": band.start, "bottom": band.stop})
         own = {"last": passes.previous(mean), "band": traced, **constants(ROWS=rows)}
-        reads = self.traced_scene(passes, animated=True), self.camera, own
+        is_transparent = self._has_backdrop(passes) and passes.info(self.backdrop, BackdropInfo).is_transparent
+        own |= constants(HAS_BACKDROP=self._has_backdrop(passes), COUNTS_RAYS=not is_transparent)
+        reads = self.traced_scene(passes, animated=True), self.camera, self.backdrop, self._ground(passes), own
         threads = Fixed(width, -(-height // rows))
         passes.compute("gi/reference/accumulate", reads=reads, writes={"mean_out": mean}, threads=threads)
-        passes.compute("gi/reference/expose", reads=[self.camera, {"mean": mean}], writes=[self.color], label="expose")
+        exposing = passes.with_alpha(Alpha.PREMULTIPLIED) if is_transparent else passes
+        exposing.compute(
+            "gi/reference/expose", reads=[self.camera, {"mean": mean}], writes=[self.color], label="expose"
+        )
+
+    def _has_backdrop(self, passes: Builder) -> bool:
+        return passes.optional(self.backdrop) is not None
+
+    def _ground(self, passes: Builder) -> Readable:
+        """What the tracer needs of the ground, which it lights by its own rays."""
+        if not (passes.optional(self.ground) and self._has_backdrop(passes)):
+            return ()
+        modules: Symbols = {
+            "gi/reference/catching": Module.at("gi/reference/catching_ground"),
+            "gi/tracer/escape": Module.at("gi/reference/escape_past_ground"),
+        }
+        return passes.value(self.ground).only("ground"), modules
 
     def jumps(self, before: Self, last: Frame, frame: Frame) -> bool:
         return True  # any change restarts the mean, as a mean over two pictures matches neither

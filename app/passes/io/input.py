@@ -120,6 +120,10 @@ class Input(InputNode, type="input", category=Categories.IO):
                 fitting = passes.with_alpha(image.alpha if is_color else Alpha.OPAQUE)
                 source, image = image, fitting.output(port)
                 fit(fitting, source, image, f"{name} fit")
+            elif is_color and image.alpha is Alpha.PREMULTIPLIED:
+                straight = passes.with_alpha(Alpha.STRAIGHT)
+                source, image = image, straight.output(port)
+                straight.per_pixel("io/unpremultiply", source, image, gathers=True, function="unpremultiply")
             passes.provide(port, image)
             if not self._fuses(settings):
                 passes.keep(image)

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+from typing import Any
+
+from ...scene.extent import extent_of
 from ...sdk import (
     CAMERA,
     DEPTH,
@@ -7,11 +10,14 @@ from ...sdk import (
     MASK,
     NORMAL,
     PROBES,
+    SCENE,
     Builder,
     Categories,
+    Frame,
     Input,
     Output,
     ProbesInfo,
+    SceneAssets,
     SceneNode,
     Screen,
     constants,
@@ -35,6 +41,7 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         "The indirect light. If it has a current bake, only occlusion finer than the probes' spacing is found.",
         optional=True,
     )
+    scene = Input(SCENE, "The scene, whose size `scene_share` needs.", optional=True)
     occlusion = Output(MASK, "The share of ambient light that reaches each pixel: 1 in the open.", neutral=True)
 
     radius: float = param(
@@ -44,6 +51,13 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         unit="m",
         doc="How far away a surface can be and still occlude. On screen, the radius is at most a fifth of the "
         "picture's height.",
+    )
+    scene_share: float = param(
+        0.0,
+        range=(0, 2),
+        slider=(0, 0.5),
+        unit="radii",
+        doc="If above 0, the radius is this share of the scene's own radius instead, and so suits a model of any size.",
     )
     baked_radius: float = param(
         0.7,
@@ -72,6 +86,15 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         quality=(10, 6, 5, 3),
         doc="The depth samples on each side of a slice. More find thinner occluders.",
     )
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        radius = self.radius
+        if self.scene_share and frame.has(self.scene):
+            radius = self.scene_share * extent_of(frame.info(self.scene, SceneAssets).scene).radius
+        return {**super().uniforms(frame), "radius": radius}
+
+    def inactive(self) -> dict[str, str]:
+        return {"radius": "scene_share sets the radius."} if self.scene_share else {}
 
     def build(self, passes: Builder) -> None:
         noisy = passes.texture("noisy", "rgba16float", Screen(2))

@@ -27,11 +27,11 @@ class Softbox(NamedTuple):
 
 # Every light is neutral, so that the subject keeps its own colours.
 _SOFTBOXES = (
-    Softbox(-62, 42, 40, 32, 11),  # key
-    Softbox(38, 14, 44, 48, 1.9),  # fill
-    Softbox(128, 26, 14, 54, 6.5),  # rim
-    Softbox(-138, 20, 10, 46, 3.5),  # kicker
-    Softbox(170, 80, 44, 30, 4.2),  # overhead
+    Softbox(-22, 46, 40, 32, 10),  # key
+    Softbox(84, 16, 44, 48, 1.9),  # fill
+    Softbox(158, 28, 14, 54, 6.5),  # rim
+    Softbox(-104, 22, 12, 46, 4.5),  # kicker
+    Softbox(-170, 76, 44, 30, 4.2),  # overhead
 )
 
 

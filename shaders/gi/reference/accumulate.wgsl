@@ -1,12 +1,15 @@
 // The reference node's progressive path tracing. Each frame adds one path to the running mean of each pixel in one row
 // of every ROWS, so that no submission grows with the picture.
 //
-// Python defines ROWS, and provides `last`, the mean so far, and `u.band`, the rows to trace.
+// Python defines ROWS, HAS_BACKDROP and COUNTS_RAYS, and provides `last`, the mean so far, and `u.band`, the rows to trace.
 #import lib/pixel
 #import scene/view
+#import gi/reference/catching
 #import gi/tracer/path
+#import interfaces/backdrop
 
-// Traces one path through a position in pixels. Returns its luminance, and in alpha its number of rays.
+// Traces one path through a position in pixels. Returns its luminance, and in alpha its number of rays or its
+// coverage.
 fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
     var ray = ray_through(u.camera, position, size);
     var spread = select(pixel_span(u.camera, 1.0, size), 1e-4, u.camera.orthographic != 0u);
@@ -18,11 +21,21 @@ fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
     let origin = u.camera.origin + u.camera.position + world_direction(u.camera, ray.origin);
     let direction = normalize(world_direction(u.camera, ray.step));
     let settings = PathSettings(CAMERA_RAY, u32(u.params.bounces), u.params.caustic_blur, u.params.multiple_scattering != 0u);
-    let path = trace_path(origin, direction, settings);
-    var luminance = path.emitted + path.sun * u.sun.illuminance + path.sky + path.steady;
-    if path.distance == FAR { luminance = sky_backdrop(direction, spread); }
-    luminance = mix(luminance, path.unlit.rgb / u.exposure.scale, path.unlit.a);
-    return finite(vec4f(luminance, f32(path.rays)));
+    let ground = ground_distance(origin, direction);
+    var path_ray = Ray(origin, direction);
+    if ground < FAR { path_ray = Ray(origin + ground * direction, off_the_ground(direction)); }
+    let path = trace_path(path_ray.origin, path_ray.step, settings);
+    let luminance = path.emitted + path.sun * u.sun.illuminance + path.sky + path.steady;
+    var seen = select(vec4f(0.0), vec4f(mix(luminance, path.unlit.rgb / u.exposure.scale, path.unlit.a), 1.0), path.distance < FAR);
+
+    let exposing = vec4f(vec3f(u.exposure.scale), 1.0);
+    let uv = position / vec2f(size);
+    if ground < FAR {
+        seen = with_ground(backdrop_at(uv, direction, spread), path_ray.origin, exposing * seen, direction, uv) / exposing;
+    } else if path.distance == FAR {
+        seen = select(vec4f(sky_backdrop(direction, spread), 1.0), backdrop_at(uv, direction, spread) / exposing, HAS_BACKDROP);
+    }
+    return finite(vec4f(seen.rgb, select(seen.a, f32(path.rays), COUNTS_RAYS)));
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)

@@ -69,6 +69,7 @@ class LayersState:
 SUN = Struct("Sun", direction="vec3f", radius="f32", illuminance="vec3f")
 LAMP_SCALE = Struct("LampScale", intensity="f32")
 MATERIAL_SCALES = Struct("MaterialScales", bumps="f32", occlusion="f32", emission="f32")
+BRDF_OPTIONS = Struct("Shading", multiple_scattering="u32")
 GLOSS = Kind("packed reflection", "gloss", "#b9d36a", "rg32uint")
 
 LIGHT = Contract(
@@ -149,7 +150,7 @@ SHADING = Contract(
         "shadow": Member(SHADOW, "The sun's shadows.", optional=True),
         "lights": Member(LIGHTS, "The punctual lights.", optional=True),
         "probes": Member(PROBES, "The indirect light.", optional=True),
-        "shading": Member(Struct("Shading", multiple_scattering="u32"), "The BRDF's options."),
+        "shading": Member(BRDF_OPTIONS, "The BRDF's options."),
         "depth": Member(DEPTH, "The depth of the opaque surfaces."),
         "normal": Member(NORMAL, "Their shading normals."),
         "face_normal": Member(NORMAL, "Their geometric normals."),

@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from ...graph.nodes.contracts.studio import BACKDROP, GROUND, BackdropInfo
+from ...graph.nodes.symbols import Symbols
+from ...media.alpha import Alpha
+from ...scene.model import Vec3
+from ...sdk import (
+    LUMINANCE,
+    SHADING,
+    Builder,
+    Categories,
+    Frame,
+    Input,
+    LightState,
+    Module,
+    Output,
+    Rows,
+    SceneNode,
+    choice,
+    constants,
+    param,
+    switch,
+)
+from ...sdk import color as color_param
+from ..lighting.environment import STUDIO
+from ..lighting.lit import lighting_of
+
+_BLURRED_ROWS = 180
+
+
+class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE):
+    """What is seen behind the scene: a colour, a gradient, the blurred environment or nothing. It lights nothing.
+
+    It also draws the shadows and the reflections that a ground has caught. Bypassed, the sky shows, without them.
+    """
+
+    picture = Input(LUMINANCE, name="color")
+    shading = Input(SHADING, "The lighting context, for the sky and for the shadows on the ground.")
+    ground = Input(GROUND, "The ground. Without one, the scene floats.", optional=True)
+    result = Output(LUMINANCE, like=picture, name="color")
+    backdrop = Output(BACKDROP, "The backdrop alone, for the path tracer.", neutral=True)
+
+    transparent: bool = switch(
+        False,
+        structural=True,
+        doc="Leaves the backdrop out, for a picture with alpha. The ground's shadow stays, as translucent black.",
+    )
+    kind: str = choice(
+        "auto",
+        "gradient",
+        "color",
+        "environment",
+        doc="What the backdrop shows. auto is the gradient in the generated studio, and the environment in any other.",
+    )
+    color: Vec3 = color_param(
+        "#aeb0b4", doc="The backdrop's colour, which a gradient has behind and under the subject."
+    )
+    edge_color: Vec3 = color_param("#62656c", doc="The colour that a gradient has in the picture's top corners.")
+    blur: float = param(0.35, range=(0, 1), doc="How much the environment is blurred. 1 spreads a point over 40°.")
+    brightness: float = param(1.0, range=(0, 100), slider=(0, 3), doc="Scales the backdrop's brightness.")
+
+    derived: ClassVar[dict[str, str]] = {"shows": "u32"}
+
+    def build(self, passes: Builder) -> None:
+        lighting = lighting_of(passes.value(self.shading))
+        members: Symbols = {}
+        shader = "studio/no_backdrop"
+        if not self.transparent:
+            blurred = passes.texture("blurred", "rgba16float", Rows(_BLURRED_ROWS))
+            passes.compute("studio/backdrop_image", reads=[lighting], writes={"result": blurred}, label="image")
+            members, shader = (
+                {"backdrop_image": blurred, "backdrop": passes.params(), **self.wgsl_constants()},
+                "studio/backdrop",
+            )
+        passes.provide_value(self.backdrop, members, shader=shader, info=BackdropInfo(self.transparent))
+        own = {**members, BACKDROP.interface: Module.at(shader), **constants(IS_DITHERED=not self.transparent)}
+        if passes.optional(self.ground):
+            own["studio/catching"] = Module.at("studio/catching_ground")
+        painter = passes.with_alpha(Alpha.PREMULTIPLIED) if self.transparent else passes
+        painter.compute("studio/behind", reads=[self.picture, self.ground, lighting, own], writes=[self.result])
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        site = frame.state(self.shading, LightState, "light").site
+        usual = "gradient" if site and site.environment == STUDIO else "environment"
+        shown = usual if self.kind == "auto" else self.kind
+        return {**super().uniforms(frame), "shows": self.params["kind"].choices.index(shown)}
+
+    def inactive(self) -> dict[str, str]:
+        if self.transparent:
+            return dict.fromkeys(self.params.keys() - {"transparent"}, "The backdrop is transparent.")
+        unused = {"gradient": ["blur"], "color": ["blur", "edge_color"], "environment": ["color", "edge_color"]}
+        return dict.fromkeys(unused.get(self.kind, ()), f"The backdrop's kind is {self.kind}.")

@@ -1,0 +1,33 @@
+// Path traces a shadow-catching ground, in place of gi/reference/catching. Positions are in the scene's own coordinates.
+#import lib/color
+#import gi/reference/escape_past_ground
+#import gi/tracer/scatter
+#import gi/tracer/sources
+#import studio/ground
+
+// How far a camera's ray goes to the ground, or FAR if it misses it or meets the scene first.
+fn ground_distance(origin: vec3f, direction: vec3f) -> f32 {
+    let ground = steps_to_ground(origin - u.camera.origin, direction);
+    if ground >= EMPTY_DEPTH { return FAR; }
+    return select(FAR, ground, is_ground_seen(ground, trace_ray(origin, direction, FAR, CAMERA_RAY).distance));
+}
+
+// Reflects a ray off a random microfacet of the ground.
+fn off_the_ground(direction: vec3f) -> vec3f {
+    let reflected = reflect(direction, sample_visible_normal(-direction, UP, u.ground.roughness));
+    return vec3f(reflected.x, abs(reflected.y), reflected.z);
+}
+
+// The backdrop `behind` with the ground on it, from one shadow ray for the sky, one for the sun and one for a lamp.
+fn with_ground(behind: vec4f, position: vec3f, mirrored: vec4f, direction: vec3f, uv: vec2f) -> vec4f {
+    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position));
+    for (var turn = 0u; turn <= min(LAMPS, 1u); turn++) {
+        var sampled = sample_sun();
+        sampled.illuminance *= u.sun.illuminance;
+        if turn > 0u { sampled = sample_lamp(position); }
+        let arriving = luma_of(sampled.illuminance) * sampled.l.y;
+        sampled.pdf = 0.0;  // no other ray looks for this light, so it may pass through glass
+        if arriving > 0.0 { light += arriving * vec2f(1.0, luma_of(shadow_transmittance(sampled, position))); }
+    }
+    return on_backdrop(behind, light, mirrored, direction, uv);
+}

@@ -1,0 +1,27 @@
+// Draws a ground on a backdrop, in place of studio/catching. It darkens the backdrop by the share of its light that the
+// scene blocks: the sky's, the sun's and the lamps' (Debevec 1998, differential rendering).
+#import lib/color
+#import studio/ground_pixels
+#import interfaces/ground
+#import interfaces/ground_sky
+#import interfaces/lamp_illuminance
+#import interfaces/light
+#import interfaces/shadow
+#import interfaces/sun_transmittance
+
+// The depth of the ground at a pixel, or EMPTY_DEPTH if it is not seen there.
+fn caught_depth(texel: vec2u, size: vec2u, metres: f32) -> f32 {
+    return ground_depth_at(texel, size, metres);
+}
+
+// The backdrop `behind` with the ground on it. `point` is on the ground, in view space.
+fn with_ground(behind: vec4f, texel: vec2u, point: vec3f, direction: vec3f, uv: vec2f) -> vec4f {
+    let position = u.camera.position + world_direction(u.camera, point);
+    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_ground(position)) + lamp_illuminance(point, position, UP);
+    let sun = luma_of(u.sun.illuminance) * u.sun.direction.y;
+    if sun > 0.0 {
+        let sunlit = sun_visibility(texel, point, position, view_direction(u.camera, UP));
+        light += sun * vec2f(1.0, sunlit * luma_of(sun_tint(position)));
+    }
+    return on_backdrop(behind, light, ground_mirror(uv), direction, uv);
+}
