@@ -11,9 +11,10 @@ from .gltf import read_gltf
 from .model import Scene
 from .samples.room import build_room
 from .samples.town import BLOCKS, build_town
+from .samples.vases import build_vases
 
 SCENE_SUFFIXES = (".gltf", ".glb")
-BUILT_IN = ("room", "town")
+BUILT_IN = ("room", "town", "vases")
 
 _room, _town = cache(build_room), lru_cache(maxsize=1)(build_town)
 
@@ -24,7 +25,7 @@ def load_scene(source: str, animation: str = "", blocks: int = BLOCKS, showpiece
     `animation` applies only to a glTF, `blocks` to the town and `showpieces` to the room.
     """
     if source in BUILT_IN:
-        return _room(showpieces) if source == "room" else _town(blocks)
+        return {"room": lambda: _room(showpieces), "town": lambda: _town(blocks), "vases": build_vases}[source]()
     path = Path(source)
     if not path.suffix:
         raise FileError(f"'{path.name}' is neither a built-in scene nor a glTF file. {suggest(path.name, BUILT_IN)}")
