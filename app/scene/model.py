@@ -87,6 +87,7 @@ class Light:
     transform_index: int | None = None  # the row of `Pose.transforms` that moves the light, if any
     casts: bool = True  # whether the light may be given shadow maps
     always_casts: bool = False  # it gets soft shadows of its own, and does not compete with the brightest for maps
+    shadowless: bool = False  # it shines through everything, in the path tracer too
     radius: float = 0  # of the source, for soft shadows: in metres, or if directional the tangent of its angular radius
     size: tuple[float, float] = (0, 0)  # an area light's width and height, in metres
     right: Vec3 = (1, 0, 0)  # the direction of an area light's width, at right angles to `direction`
