@@ -98,7 +98,7 @@ def make_shader(
     for key in sorted(owners.keys() & {key for key, item in offered.items() if not isinstance(item, UniformBlock)}):
         raise LinkError(f"`{key}` is both declared in {owners[key]} and offered by {(origins or {}).get(key, name)}.")
 
-    elements = (each.resource.element for each in bindings if isinstance(each.resource, StaticBuffer))
+    elements = (each.resource.element for each in bindings if isinstance(each.resource, StaticBuffer | DynamicBuffer))
     header += [struct.wgsl() for struct in elements if isinstance(struct, StorageStruct)]
     header += [block.struct.wgsl() for block in blocks.values()]
     if blocks:
