@@ -21,6 +21,7 @@ _POSE_BUDGET = 500_000  # how many vertices and instances may be moved, in all p
 _SUBSAMPLE = 16_384  # how many points are tried along every one of `_FINE_AXES`
 _CHUNK = 16_384  # points whose projections stay in the CPU's cache
 _MANY = 128  # more points or placements than this are worth reducing
+_SWEEP_STEPS = 72
 _SAMPLED_PARTS, _SAMPLED_FACES = 256, 256
 
 
@@ -41,12 +42,20 @@ class Extent:
     """
 
     points: Floats  # n x 3
-    # A sample of the faces, as normals whose lengths are the areas that they stand for. A double-sided face has two.
+    # The faces, as a normal for each of a few directions, whose length is the area that faces that way.
     faces: Floats = field(default_factory=lambda: np.zeros((0, 3)))
 
     def area_toward(self, direction: Vec3) -> float:
         """Estimates the projected area of the faces that back-face culling keeps, for a viewer in a unit direction."""
         return float(np.maximum(self.faces @ direction, 0).sum())
+
+    def swept(self) -> Floats:
+        """Returns points on the solid that the model sweeps out, as it turns about the vertical through `center`."""
+        x, y, z = (self.points - self.center).T
+        radii, heights, _ = outermost(np.column_stack([np.hypot(x, z), y, 0 * y])).T[..., None]
+        angles = np.linspace(0, 2 * np.pi, _SWEEP_STEPS, endpoint=False)
+        rings = np.stack(np.broadcast_arrays(radii * np.sin(angles), heights, radii * np.cos(angles)), axis=-1)
+        return np.asarray(self.center + rings.reshape(-1, 3))
 
     @cached_property
     def low(self) -> Floats:
@@ -177,4 +186,6 @@ def _faces(parts: Sequence[Part], pose: Pose) -> Floats:
         weight = np.sign(np.linalg.det(linear)) * len(part.transforms) * count / len(a)
         normals = np.cross(b - a, c - a) * weight / 2
         faces += [normals, -normals] if part.material.double_sided else [normals]
-    return np.concatenate(faces)
+    normals, summed = np.concatenate(faces), np.zeros((5, 5, 5, 3))
+    np.add.at(summed, tuple(np.rint(2 * unit(normals)).astype(int).T), normals)
+    return np.asarray(summed[summed.any(axis=-1)])

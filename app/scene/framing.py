@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .extent import Extent, outermost
+from .extent import Extent
 from .model import Floats, Vec3, Viewpoint
 from .transforms import rotation, view_basis
 
@@ -22,7 +22,6 @@ _SHADOW = 0.6  # the size of the shadow that is kept in the picture, as a fracti
 _SHORT_SIDE = 24  # of a full-frame sensor, in millimetres
 _CARD_YAW, _CARD_PITCH, _BOARD_PITCH = 14.0, 8.0, 55.0  # the views of what is wholly flat, upright and lying
 _CULLED = 0.05  # a side that shows less than this share of what the opposite side does counts as invisible
-_SWEEP_STEPS = 72
 
 
 class Orbit(NamedTuple):
@@ -60,6 +59,11 @@ def as_vec3(array: ArrayLike) -> Vec3:
     return x, y, z
 
 
+def rounded(point: ArrayLike, size: float) -> Vec3:
+    """Rounds a point for a preset to hold: to a hundred-thousandth or less of a `size`, such as that of the view."""
+    return as_vec3(np.round(np.asarray(point), 5 - math.floor(math.log10(size))) + 0.0 if size > 1e-12 else point)
+
+
 def wrapped(degrees: float) -> float:
     """Returns the same angle, from -180 to 180."""
     return math.remainder(degrees, 360)
@@ -77,6 +81,11 @@ def turned(view: Viewpoint, degrees: float) -> Viewpoint:
 def fov_of(focal_length: float, aspect: float) -> float:
     """Returns the vertical field of view of a full-frame lens, whose sensor is turned upright for a portrait."""
     return math.degrees(2 * math.atan(_SHORT_SIDE / 2 / focal_length / min(aspect, 1)))
+
+
+def focal_length_of(fov: float, aspect: float) -> float:
+    """The inverse of `fov_of`."""
+    return _SHORT_SIDE / 2 / math.tan(math.radians(fov) / 2) / min(aspect, 1)
 
 
 def fitted(points: Floats, yaw: float, pitch: float, fov: float, aspect: float) -> Viewpoint:
@@ -116,7 +125,7 @@ def subject_view(extent: Extent, yaw: float, pitch: float, fov: float, aspect: f
     """Frames a model and the shadow under it. If it `turns`, the framing holds for a whole turn about the target."""
     pitch = min(max(pitch, -MAX_PITCH), MAX_PITCH)
     if not turns:
-        return fitted(_with_shadow(extent), yaw, pitch, fov, aspect)
+        return fitted(_with_shadow(extent).points, yaw, pitch, fov, aspect)
     view = fitted(_swept(extent), 0, pitch, fov, aspect)
     # The target slides along the line of sight to the model's axis, as far as that keeps it within the model.
     sight = np.subtract(view.target, view.position)
@@ -126,20 +135,15 @@ def subject_view(extent: Extent, yaw: float, pitch: float, fov: float, aspect: f
 
 
 @lru_cache(maxsize=4)
-def _with_shadow(extent: Extent) -> Floats:
+def _with_shadow(extent: Extent) -> Extent:
     shadow = extent.center + _SHADOW * (extent.points - extent.center)
     shadow[:, 1] = extent.floor
-    return np.concatenate([extent.points, shadow])
+    return Extent(np.concatenate([extent.points, shadow]))
 
 
 @lru_cache(maxsize=4)
 def _swept(extent: Extent) -> Floats:
-    """Returns points on the solid that a model and its shadow sweep out, as they turn about the model's middle."""
-    x, y, z = (_with_shadow(extent) - extent.center).T
-    radii, heights, _ = outermost(np.column_stack([np.hypot(x, z), y, 0 * y])).T[..., None]
-    angles = np.linspace(0, 2 * np.pi, _SWEEP_STEPS, endpoint=False)
-    rings = np.stack(np.broadcast_arrays(radii * np.sin(angles), heights, radii * np.cos(angles)), axis=-1)
-    return np.asarray(extent.center + rings.reshape(-1, 3))
+    return _with_shadow(extent).swept()
 
 
 @lru_cache(maxsize=4)

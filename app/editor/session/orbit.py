@@ -1,4 +1,4 @@
-"""Orbits, pans and zooms a camera for the viewport's mouse. Screen distances are in units of the viewport's height."""
+"""Orbits, pans, zooms and frames a camera for the viewport. Screen distances are in units of the viewport's height."""
 
 from __future__ import annotations
 
@@ -7,22 +7,27 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...graph.document.cameras import FREE_POSE, SUBJECT_POSE, without_free_view, without_values
 from ...graph.document.model import Document
+from ...graph.nodes.camera import CameraNode
 from ...graph.nodes.traits import Role
-from ...scene.model import Floats, Vec3, Viewpoint
+from ...scene.extent import Extent
+from ...scene.framing import MAX_PITCH, Orbit, as_vec3, fitted, focal_length_of, rounded, turned, wrapped
+from ...scene.model import Viewpoint
+from ...scene.shot import Shot
 from ...scene.transforms import view_basis
 
-_RADIANS_PER_HEIGHT = 2.5
-_MAX_PITCH = math.radians(89)
+DEGREES_PER_HEIGHT = math.degrees(2.5)
+
+# Nearer than this zoom, the picture is of a detail, which must not slide as the fit follows the whole model's outline.
+_CLOSE_UP = 2.0
 
 
 def orbited(view: Viewpoint, right: float, down: float) -> Viewpoint:
     """Rotates the camera around its target for a drag of `right` and `down`, stopping short of the poles."""
-    x, y, z = np.subtract(view.position, view.target)
-    yaw = math.atan2(x, z) - right * _RADIANS_PER_HEIGHT
-    pitch = min(max(math.atan2(y, math.hypot(x, z)) + down * _RADIANS_PER_HEIGHT, -_MAX_PITCH), _MAX_PITCH)
-    direction = np.array([math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
-    return replace(view, position=_vec3(view.target + math.hypot(x, y, z) * direction))
+    yaw, pitch, distance = Orbit.of(view.position, view.target)
+    pitch = min(max(pitch + down * DEGREES_PER_HEIGHT, -MAX_PITCH), MAX_PITCH)
+    return replace(view, position=Orbit(yaw - right * DEGREES_PER_HEIGHT, pitch, distance).about(view.target))
 
 
 def panned(view: Viewpoint, right: float, down: float) -> Viewpoint:
@@ -30,41 +35,117 @@ def panned(view: Viewpoint, right: float, down: float) -> Viewpoint:
     basis = view_basis(np.subtract(view.target, view.position))
     height = 2 * math.dist(view.position, view.target) * math.tan(math.radians(view.fov) / 2)
     shift = height * (down * basis[1] - right * basis[0])
-    return replace(view, position=_vec3(view.position + shift), target=_vec3(view.target + shift))
+    return replace(view, position=as_vec3(view.position + shift), target=as_vec3(view.target + shift))
 
 
 def zoomed(view: Viewpoint, factor: float) -> Viewpoint:
     """Divides the camera's distance from its target by `factor`, so that a factor above 1 moves closer."""
     offset = np.subtract(view.position, view.target)
     factor = min(factor, float(np.linalg.norm(offset)) / 1e-4)
-    return replace(view, position=_vec3(view.target + offset / factor)) if factor > 0 else view
+    return replace(view, position=as_vec3(view.target + offset / factor)) if factor > 0 else view
+
+
+def current_viewpoint(document: Document, camera_id: str, shot: Shot, time: float) -> Viewpoint:
+    """Returns a camera's current viewpoint, with the turntable's turn.
+
+    It follows from the camera's parameters, which may be newer than the last frame's `shot`. A scene's own camera is
+    known only from that.
+    """
+    camera = _camera_at(document, camera_id, time)
+    view = camera and camera.own_viewpoint(shot.extent, shot.aspect)
+    return turned(view, camera.turn_at(time)) if camera and view else shot.viewpoint
 
 
 def viewpoint_of(document: Document, camera_id: str, last_rendered: Viewpoint, time: float) -> Viewpoint:
-    """Returns a camera's current viewpoint.
-
-    A free camera's is read from its parameters, which may be newer than the last frame. Any other camera's is known
-    only from that frame, and so is `last_rendered`.
-    """
-    camera = document.nodes[camera_id].node
-    if camera and camera.traits.role is Role.CAMERA and camera.value_of("view") == "free":
-        camera = camera.at(time)
-        return Viewpoint(camera.value_of("position"), camera.value_of("target"), fov=camera.value_of("fov"))
-    return last_rendered
+    """Returns a free camera's viewpoint, and for any other camera `last_rendered`."""
+    camera = _camera_at(document, camera_id, time)
+    view = camera and camera.own_viewpoint(None, 1)
+    return turned(view, camera.turn_at(time)) if camera and view else last_rendered
 
 
 def with_viewpoint(document: Document, camera_id: str, view: Viewpoint, time: float) -> Document:
-    """Makes a camera node a free camera at the given viewpoint. Keyframed parameters get a key at `time`."""
+    """Makes a camera node a free camera that has this viewpoint at `time`. Keyframed parameters get a key there."""
+    camera, written = _camera_at(document, camera_id, time), document.nodes[camera_id].values
+    if camera is None:
+        return document
+    view, distance = turned(view, -camera.turn_at(time)), math.dist(view.position, view.target)
+    position, target = (rounded(np.clip(point, -1e7, 1e7), distance) for point in (view.position, view.target))
+    values = {"view": "free", "position": position, "target": target, "fov": min(max(round(view.fov, 3), 1.0), 150.0)}
+    if camera.view == "subject" and "zoom" not in written:
+        values["zoom"] = 1.0  # by which `without_free_view` finds the way back
+    track = camera.keyframes.get("position")
+    if "interpolation" not in written and not (track and len(track.keys) > 1):  # a move that exists keeps its path
+        values["interpolation"] = "orbit"
+    return document.with_values_at(camera_id, time, **values)
 
-    def rounded(point: Vec3) -> Vec3:
-        return _vec3(np.clip(point, -1e7, 1e7).round(5))
 
-    fov = min(max(round(float(view.fov), 3), 1.0), 150.0)
-    return document.with_values_at(
-        camera_id, time, view="free", position=rounded(view.position), target=rounded(view.target), fov=fov
+def with_camera_moved(document: Document, camera_id: str, shot: Shot, view: Viewpoint, time: float) -> Document:
+    """Gives a camera a viewpoint that the mouse has made from its present one.
+
+    An orbit or a zoom of the subject view sets its yaw, pitch and zoom, so that it still suits any aspect and any
+    model. A pan, a close-up, or a move of any other view makes a free camera.
+    """
+    camera, before = _camera_at(document, camera_id, time), current_viewpoint(document, camera_id, shot, time)
+    if not (camera and camera.fits_model and shot.extent and view.target == before.target):
+        return with_viewpoint(document, camera_id, view, time)
+    was, now = Orbit.of(before.position, before.target), Orbit.of(view.position, view.target)
+    yaw = camera.value_of("yaw") + wrapped(now.yaw - was.yaw)
+    angles = {"yaw": yaw if "yaw" in camera.keyframes else wrapped(yaw), "pitch": camera.value_of("pitch")}
+    angles["pitch"] += now.pitch - was.pitch
+    fit = camera.replace(**angles, zoom=1.0).own_viewpoint(shot.extent, shot.aspect)
+    assert fit is not None
+    zoom = math.dist(fit.position, fit.target) / now.distance  # the camera keeps its distance, or the size would pump
+    if zoom > _CLOSE_UP:
+        return with_viewpoint(document, camera_id, view, time)
+    values = {
+        name: round(float(np.clip(value, *camera.params[name].range or ())), 4)
+        for name, value in {**angles, "zoom": zoom}.items()
+    }
+    changed = {name: value for name, value in values.items() if value != round(camera.value_of(name), 4)}
+    return document.with_values_at(camera_id, time, **changed)
+
+
+def with_extent_framed(
+    document: Document, camera_id: str, shot: Shot, extent: Extent, time: float, *, is_whole: bool
+) -> Document:
+    """Makes an extent fill the picture, seen from the present direction.
+
+    The whole model gets the subject view, unless that would drop a free camera's keys. A part gets a free camera.
+    """
+    camera, view = _camera_at(document, camera_id, time), current_viewpoint(document, camera_id, shot, time)
+    if camera is None:
+        return document
+    if is_whole and camera.fits_model:
+        return document.with_values_at(camera_id, time, zoom=1.0)
+    yaw, pitch, _ = Orbit.of(view.position, view.target)
+    pitch = min(max(pitch, -MAX_PITCH), MAX_PITCH)
+    if not is_whole or camera.keyframes.keys() & FREE_POSE:
+        points = extent.swept() if camera.turntable else extent.points
+        return with_viewpoint(document, camera_id, fitted(points, yaw, pitch, view.fov, shot.aspect), time)
+    lens = float(np.clip(focal_length_of(view.fov, shot.aspect), *camera.params["focal_length"].range or ()))
+    return without_values(document, camera_id, "name", *FREE_POSE).with_values_at(
+        camera_id,
+        time,
+        view="subject",
+        yaw=round(wrapped(yaw - camera.turn_at(time)), 2),
+        pitch=round(pitch, 2),
+        zoom=1.0,
+        focal_length=round(lens, 1),
+        auto_angle=False,
     )
 
 
-def _vec3(array: Floats) -> Vec3:
-    x, y, z = array.tolist()
-    return x, y, z
+def with_camera_reset(document: Document) -> Document:
+    """Takes back what the mouse has done to each camera. Returns the same document if that is nothing."""
+    for camera_id in document.ids_of(Role.CAMERA):
+        document = without_free_view(document, camera_id)
+        camera = document.nodes[camera_id].node
+        if isinstance(camera, CameraNode) and camera.fits_model:
+            moved = (name for name in SUBJECT_POSE if camera.value_of(name) != camera.params[name].default)
+            document = without_values(document, camera_id, *moved)
+    return document
+
+
+def _camera_at(document: Document, camera_id: str, time: float) -> CameraNode | None:
+    camera = document.nodes[camera_id].node
+    return camera.at(time) if isinstance(camera, CameraNode) else None

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 import reprlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -18,10 +19,12 @@ ParamKind = Literal[
 ]
 
 # What dragging a handle in the viewport does to a parameter; docs/sdk.md gives each one's units.
-Handle = Literal[
+PictureHandle = Literal[
     "x", "y", "width", "height", "radius", "feather", "scale", "angle", "left", "top", "right", "bottom", "aspect",
     "vertices",
 ]  # fmt: skip
+SceneHandle = Literal["position", "target", "cone", "side_x", "side_y", "roll", "focus"]
+Handle = Literal[PictureHandle, SceneHandle]
 
 _WGSL_TYPES = {
     "float": "f32",
@@ -59,6 +62,12 @@ class Param:
     handle: Handle | None = None  # its handle in the viewport
     axis: Literal["tone", "hue"] | None = None  # what a number measures, or a curve's x
     master: str = ""  # for a colour wheel: the parameter that is shown beneath it
+    when_keyed: tuple[tuple[str, Any], ...] = ()  # other parameters' values that the editor sets with its first key
+
+    @property
+    def has_picture_handle(self) -> bool:
+        """Whether the parameter has a handle that lies in the picture, rather than in the 3D scene."""
+        return self.handle in get_args(PictureHandle)
 
     @property
     def is_keyable(self) -> bool:
@@ -273,9 +282,15 @@ def vector(
     unit: str = "",
     slider: tuple[float, float] | None = None,
     structural: bool = False,
+    handle: Handle | None = None,
+    when_keyed: Mapping[str, Any] | None = None,
 ) -> Any:
-    """Declares three numbers, such as a position. `range` applies to each."""
-    return Param("vector", default, doc, range, slider, unit, structural=structural)
+    """Declares three numbers, such as a position. `range` applies to each, and `handle` is as for `param`.
+
+    `when_keyed` holds values that the editor gives other parameters, if they are unset, with this one's first key.
+    """
+    others = tuple((when_keyed or {}).items())
+    return Param("vector", default, doc, range, slider, unit, structural=structural, handle=handle, when_keyed=others)
 
 
 def file(*built_in: str, suffixes: tuple[str, ...], doc: str) -> Any:

@@ -58,7 +58,7 @@ class Handles:
         return [
             (node_id, entry.node.at(session.time), last_frame.bounds.get(node_id))
             for node_id, entry in entries
-            if entry.node and not entry.bypass and any(spec.handle for spec in entry.node.params.values())
+            if entry.node and not entry.bypass and any(spec.has_picture_handle for spec in entry.node.params.values())
         ]
 
     def shown(self, placing: Placing) -> list[Shown]:

@@ -3,14 +3,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ...errors import suggest
+from ...graph.nodes.camera import CameraNode
 from ...graph.nodes.contracts.scene import EXPOSURE, VIEW
 from ...graph.nodes.params import quoted
-from ...graph.nodes.traits import Role
 from ...scene.bounds import Sphere
 from ...scene.extent import Extent, extent_of
 from ...scene.framing import (
@@ -38,7 +38,6 @@ from ...sdk import (
     LightState,
     Output,
     SceneAssets,
-    SceneNode,
     choice,
     line,
     param,
@@ -57,12 +56,14 @@ _VIEW_OF = dict.fromkeys(("position", "target", "fov", "interpolation"), "free")
 )
 
 
-class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAMERA):
+class Camera(CameraNode, type="camera", category=Categories.SCENE):
     """The camera: the viewpoint that the scene is rendered from, its projection and its exposure."""
 
     scene = Input(SCENE)
     light = Input(LIGHT, "The daylight, for the exposure to follow as the day darkens.", optional=True)
     camera = Output(CAMERA)
+
+    initial_values: ClassVar[Mapping[str, object]] = {"interpolation": "orbit"}
 
     view: str = choice(
         "scene",
@@ -76,7 +77,13 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         doc="The name of the glTF camera to use, unless view is free. If empty, the scene view uses the first, and the "
         "subject view none."
     )
-    position: Vec3 = vector((0.0, 1.5, 3.0), range=(-1e7, 1e7), unit="m", doc="The position of the free camera.")
+    position: Vec3 = vector(
+        (0.0, 1.5, 3.0),
+        range=(-1e7, 1e7),
+        unit="m",
+        when_keyed={"interpolation": "orbit"},
+        doc="The position of the free camera.",
+    )
     target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="The point that the free camera looks at.")
     fov: float = param(40.0, range=(1, 150), unit="°", doc="The free camera's vertical field of view.")
     interpolation: str = choice(
@@ -157,7 +164,7 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
 
     def inactive(self) -> Mapping[str, str]:
         idle = {name: f'It applies only with view = "{view}".' for name, view in _VIEW_OF.items() if view != self.view}
-        if self.view == "subject" and self.name:
+        if self.view == "subject" and not self.fits_model:
             return dict.fromkeys(_VIEW_OF, "The glTF camera that name picks is used.") | idle
         return idle
 
@@ -175,10 +182,6 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         start, end = (Orbit.of(key.value, targets.value_at(key.time) if targets else self.target) for key in keys)
         return node.replace(position=start.toward(end, along).about(node.target)) if along else node
 
-    def turn_at(self, time: float) -> float:
-        """Returns the yaw that the turntable has added. The model seems to turn counter-clockwise, seen from above."""
-        return -360 * (time % self.turntable / self.turntable) if self.turntable else 0
-
     def jumps(self, before: Self, last: Frame, frame: Frame) -> bool:
         """Returns whether there is a camera cut: too great a move, turn or zoom, or a change of projection."""
         then, now = last.once(Camera.state), frame.once(Camera.state)
@@ -191,8 +194,15 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
             or then.orthographic != now.orthographic
         )
 
-    def subject_viewpoint(self, extent: Extent, aspect: float) -> Viewpoint:
-        """Returns the subject view of a model, before the turntable turns it."""
+    @property
+    def fits_model(self) -> bool:
+        return self.view == "subject" and not self.name
+
+    def own_viewpoint(self, extent: Extent | None, aspect: float) -> Viewpoint | None:
+        if self.view == "free":
+            return Viewpoint(self.position, self.target, fov=self.fov)
+        if extent is None or not self.fits_model:
+            return None
         yaw, pitch = self.yaw, self.pitch
         if self.auto_angle:
             side = best_side(extent)
@@ -205,11 +215,8 @@ class Camera(SceneNode, type="camera", category=Categories.SCENE, role=Role.CAME
         """Returns the camera's pose, projection and exposure in one frame."""
         assets = frame.info(self.scene, SceneAssets)
         bounds = assets.geometry.bounds
-        if self.view == "free":
-            viewpoint = Viewpoint(self.position, self.target, fov=self.fov)
-        elif self.view == "subject" and not self.name:
-            viewpoint = self.subject_viewpoint(extent_of(assets.scene), frame.aspect)
-        else:
+        viewpoint = self.own_viewpoint(extent_of(assets.scene) if self.fits_model else None, frame.aspect)
+        if viewpoint is None:
             camera = assets.scene.cameras.get(self.name, assets.scene.camera)
             viewpoint = camera(frame.time) if camera else _framing(bounds, frame.aspect)
         viewpoint = turned(viewpoint, self.turn_at(frame.time))

@@ -1,12 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ....media.alpha import Alpha
+from ....scene.shot import Shot
 from ....sdk import DEPTH, Argument, Builder, Categories, Input, PixelNode, param
 from ..filters import Filters
 
 _ROWS = 540
+_BLUR_BEHIND_SUBJECT = 6  # in pixels, one radius of the subject beyond the focus
 
 
 class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
@@ -20,7 +23,12 @@ class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
     depth = Input(DEPTH, optional=True)
 
     focus: float = param(
-        2.0, range=(0.01, 100_000), slider=(0.2, 10), unit="m", doc="The distance from the camera that is in focus."
+        2.0,
+        range=(1e-6, 1e7),
+        slider=(0.2, 10),
+        unit="m",
+        handle="focus",
+        doc="The distance from the camera that is in focus.",
     )
     aperture: float = param(
         16.0,
@@ -29,6 +37,13 @@ class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
         unit="px",
         doc="The blur radius (circle of confusion) at infinity, which is also the largest anywhere.",
     )
+
+    @classmethod
+    def setups(cls, shot: Shot) -> Mapping[str, Mapping[str, Any]]:
+        # At a distance x behind the focus f, the blur is the aperture times x / (f + x).
+        aperture = _BLUR_BEHIND_SUBJECT * (1 + shot.distance / shot.subject[1])
+        focus = min(max(float(f"{shot.distance:.4g}"), 1e-6), 1e7)
+        return {"Subject": {"focus": focus, "aperture": float(min(round(aperture), 40))}}
 
     def is_identity(self) -> bool:
         return self.aperture == 0
