@@ -8,7 +8,7 @@ from ...graph.document.model import Document
 from ...graph.nodes.traits import Role
 from ...inspection.frame_inspector import Pixels
 from ...scene.model import Viewpoint
-from ..session.orbit import viewpoint_of
+from ..session.orbit import current_viewpoint
 from .link import Drawn
 from .moving_resolution import MovingResolution
 from .warping import WarpSource
@@ -55,10 +55,10 @@ class OrbitWarp:
         drawn = self._drawn
         if drawn is None or not self._only_camera_moved or now < self._warped_at + _WARP_SECONDS:
             return None
-        depth, camera = drawn.rendered.depth, drawn.rendered.camera
-        if not (depth and camera and camera[0] in document.nodes):
+        depth, camera, shot = drawn.rendered.depth, drawn.rendered.camera, drawn.rendered.shot
+        if not (depth and camera and shot and camera[0] in document.nodes):
             return None
-        view = viewpoint_of(document, *camera, time)
+        view = current_viewpoint(document, camera[0], shot, time)
         if view == self._shown:
             return None
         self._shown, self._warped_at = view, now

@@ -24,6 +24,7 @@ from ...media.footage import Timeline
 from ...profiling.reports import Workload
 from ...runtime.temporal import AccumulationMode
 from ...scene.model import Viewpoint
+from ...scene.shot import Shot
 from .deltas import Delta
 from .reference_picture import ReferencePicture
 
@@ -40,6 +41,7 @@ Topic = Literal[
     "expected",
     "overview",
     "colors",
+    "extent",
 ]
 Retime = Literal["nothing", "finish", "everything"]
 ComparisonSource = Document | Socket | ReferencePicture
@@ -126,6 +128,7 @@ class RenderedFrame:
     serial: int = 0  # the order's
     depth: CoarseDepth | None = None  # if the request was `with_depth`, and the frame has a camera and a depth
     bounds: Mapping[str, Rect] = field(default_factory=dict)  # where each confined node drew, by its id
+    shot: Shot | None = None  # what the camera saw
 
     @property
     def size(self) -> Size:

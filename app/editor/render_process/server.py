@@ -22,6 +22,7 @@ from ...inspection.view import NAN_COLOR, Range
 from ...media.alpha import Alpha
 from ...runtime.engine import DEFAULT_SIZE, Engine
 from ...runtime.queries import bounds_of, camera_id, camera_state, pick
+from ...runtime.shots import extent_named, shot_of
 from ...runtime.source import rate_of, source_size, timeline_of
 from ...runtime.temporal import AccumulationMode
 from .counters import Counters
@@ -102,6 +103,7 @@ class RenderServer:
             range=shown_range,
             findings=tuple(findings),
             bounds=bounds_of(engine),
+            shot=shot_of(engine),
         )
         self.warmer.follow(request.document)
         is_moving = request.mode is AccumulationMode.FLOW
@@ -137,6 +139,8 @@ class RenderServer:
                 sink, places = query.about
                 tap = inspector.arriving_at(sink)
                 return query.about, tap and inspector.colors_at(tap, places)
+            case "extent":
+                return query.about, extent_named(engine, query.about.object, query.about.material)
             case "thumbnails":
                 return inspector.thumbnails()
             case "scopes" | "other scopes":
