@@ -75,7 +75,7 @@ def _driven(document: Document, drive: Drive) -> Entry:
         holder.setting_of(name),
     )
     value = control.value_for(drive.target, spec, own)
-    if value != entry.node.value_of(key):
+    if value != entry.node.value_of(key) or entry.node.inherits(key):
         entry = replace(entry, values={**entry.values, key: as_written(value)})
     return entry.with_track(key, control.track_for(drive.target, spec, track)) if track.keys else entry
 

@@ -240,7 +240,8 @@ class Document:
 
     def with_node(self, node_id: str, type_name: str) -> Document:
         """Returns a copy with a new node. Its defaults are written out, so that the file shows what can be set."""
-        defaults = {name: spec.default for name, spec in NODE_TYPES[type_name].params.items()}
+        node_type = NODE_TYPES[type_name]
+        defaults = {name: spec.default for name, spec in node_type.params.items() if name not in node_type.inheriting}
         return self.with_entry(node_id, Entry(type_name, {name: as_written(value) for name, value in defaults.items()}))
 
     def without_nodes(self, node_ids: Collection[str]) -> Document:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..document.controls import with_preset_group
-from ..document.entry import Entry, as_written
+from ..document.entry import Entry, as_written, omit
 from ..document.group import SEPARATOR, Group, Link
 from ..document.hierarchy import inlined, through_ports
 from ..document.model import MAX_NODES, Document
@@ -165,7 +165,8 @@ def _difference(expected: Entry, entry: Entry) -> dict[str, Any]:
     """The overrides that turn the `expected` entry into this one."""
     if (expected.values, expected.bypass) == (entry.values, entry.bypass):
         return {}
-    defaults = {name: as_written(spec.default) for name, spec in entry.node.params.items()} if entry.node else {}
+    params = omit(entry.node.params, entry.node.inheriting) if entry.node else {}
+    defaults = {name: as_written(spec.default) for name, spec in params.items()}
     old, new = ({**defaults, **each.values} for each in (expected, entry))
     old_keys, new_keys = _keys_of(expected), _keys_of(entry)
     values = {

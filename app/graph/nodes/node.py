@@ -73,11 +73,15 @@ class Node:
     initial_values: ClassVar[Mapping[str, Any]] = {}
     actions: ClassVar[Mapping[str, str]] = {}  # the name and hint of each command that the editor offers a button for
     eyedroppers: ClassVar[Mapping[str, str]] = {}  # the label and hint of each button that leads to `picked`
+    sections: ClassVar[Mapping[str, str]] = {}  # the inspector's folding headings, by the first parameter under each
+    # The parameters that count only where they are given. Otherwise they have what `inherited_values` returns.
+    inheriting: ClassVar[frozenset[str]] = frozenset()
 
     keyframes: Mapping[str, Track] = {}  # by parameter
 
     _added_params: ClassVar[frozenset[str]] = frozenset()
     _values: dict[str, Any]
+    _given: dict[str, Any]  # those of `_values` that are not there only as defaults
 
     def __init_subclass__(cls, type: str = "", **traits: Unpack[TraitKeywords]) -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
@@ -96,6 +100,7 @@ class Node:
             REGISTRY.add_node_type(type, cls)
 
     def __init__(self, /, **values: Any) -> None:
+        vars(self)["_given"] = values
         values = {name: spec.default for name, spec in self.params.items()} | values
         added = self._added_params
         vars(self).update({n: v for n, v in values.items() if n not in added} if added else values, _values=values)
@@ -107,9 +112,17 @@ class Node:
         """A parameter's value, by its name. Unlike an attribute, this also finds those that `with_params` added."""
         return self._values[param]
 
+    def inherits(self, param: str) -> bool:
+        """Whether a parameter is among `inheriting`, and has been given neither a value nor keyframes."""
+        return param in self.inheriting and param not in self._given and param not in self.keyframes
+
+    def inherited_values(self, info: Any, state: Any) -> Mapping[str, Any]:
+        """What each of `inheriting` is where it is not given, from the `info` and `state` on the node's first input."""
+        return {}
+
     def replace(self, /, **values: Any) -> Self:
         """A copy of the node with these values changed."""
-        return type(self)(**(self._values | values))
+        return type(self)(**(self._given | values))
 
     def at(self, time: float) -> Self:
         """The node with the values that its keyframes give at this time."""
