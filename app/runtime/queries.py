@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..graph.compiler.plan import CounterPass, DebugPasses, FrameBytes
-from ..graph.nodes.contracts.scene import CAMERA, CameraState, SceneAssets
+from ..graph.document.entry import Entry
+from ..graph.nodes.contract import PortValue
+from ..graph.nodes.contracts.scene import CAMERA, SCENE, CameraState, SceneAssets
 from ..graph.nodes.redrawing import Rect
-from ..scene.picking import Picked, picked
+from ..scene.model import Pose, Vec3
+from ..scene.outline import Outline, outline_of, posed_colors
+from ..scene.picking import Picked, picked, pixels_of
 from .engine import Engine, LastFrame
 
 if TYPE_CHECKING:
@@ -24,8 +32,42 @@ def pick(engine: Engine, across: float, down: float) -> Picked | None:
         x, y = (min(max(int(at * side), 0), side - 1) for at, side in zip((across, down), size, strict=True))
         if seen := int(engine.executor.read_texel(ids, x, y)[0]):
             assert isinstance(assets, SceneAssets)
-            return picked(assets.geometry, seen)
+            port = next(value for value in last.plan.hints.values_of(SCENE) if value.info is assets)
+            return picked(assets.scene, assets.geometry, last.frame.state_of(port, Pose), seen)
     return None
+
+
+def silhouette(engine: Engine, object_name: str, material: str) -> NDArray[np.bool_] | None:
+    """The pixels that show an object, or without one a material, also through glass. None if no scene is drawn."""
+    masks = []
+    for ids, assets in last.plan.hints.pickable if (last := engine.last_frame) else ():
+        assert last is not None
+        assert isinstance(assets, SceneAssets)
+        width, height = last.frame.viewport if ids.viewport_divisor else ids.size
+        seen = engine.examine(DebugPasses("silhouette", (), ids), {})[:height, :width, 0]
+        masks.append(pixels_of(assets.scene, assets.geometry, seen, object_name, material))
+    return np.any(masks, axis=0) if masks else None
+
+
+def outline(engine: Engine, known_version: int | None) -> tuple[Outline | None, dict[str, Vec3]] | None:
+    """What the scene holds after all its edits, unless that version is known; and its materials' changed colours."""
+    if (last := engine.last_frame) is None or not (scenes := last.plan.hints.values_of(SCENE)):
+        return None
+    scene = scenes[-1].info_as(SceneAssets).scene
+    found = outline_of(scene)
+    return None if found.version == known_version else found, posed_colors(scene, last.frame.state_of(scenes[-1], Pose))
+
+
+def inherited_values(engine: Engine, node_id: str, entry: Entry) -> Mapping[str, Any]:
+    """What a node's `inheriting` parameters would be. For a node that is not drawn: at the last port that it fits."""
+    if (last := engine.last_frame) is None or entry.node is None:
+        return {}
+    port = next(iter(entry.node.inputs.values()))
+    fitting = (value for value in reversed(list(last.plan.hints.values.values())) if value.contract is port.kind)
+    value = last.plan.arrivals.get(node_id, {}).get(port.name) or next(fitting, None)
+    if not isinstance(value, PortValue):
+        return {}
+    return entry.node.inherited_values(value.info, last.frame.state_of(value, object))
 
 
 def bounds_of(engine: Engine) -> dict[str, Rect]:
