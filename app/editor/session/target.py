@@ -108,6 +108,10 @@ class Target:
     def set_track(self, track: Track) -> None:
         """Replaces the parameter's keyframes. With an empty track, the parameter keeps its current value."""
         document = self.session.document.with_track(self.node_id, self.name, track)
+        if track.keys and not self.track.keys:
+            written = document.nodes[self.node_id].values
+            unset = {name: value for name, value in self.spec.when_keyed if name not in written}
+            document = document.with_values(self.node_id, **unset)
         self.session.apply(document if track.keys else document.with_values(self.node_id, **{self.name: self._whole}))
 
     def _keeping_keys_on_their_frames(self, edited: Document) -> Document:

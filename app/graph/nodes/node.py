@@ -15,13 +15,14 @@ from ...media.footage import Timeline
 from ...paths import SHADERS
 from ...plugins.origins import origin_of, record_origin
 from ...scene.model import Floats
+from ...scene.shot import Shot
 from ...wgsl.layout import Struct
 from .builder import Builder
 from .declarations import Argument
 from .frame import Frame
 from .keyframes import Track
 from .mistakes import mistakes_in
-from .params import Param
+from .params import Handle, Param
 from .ports import COLOR, DEPTH, DISPLAY_COLOR, MATTE, NORMAL, Input, Output
 from .registry import Registry
 from .settings import Settings
@@ -151,6 +152,16 @@ class Node:
     def description(cls) -> str:
         """The type's docstring, as one line."""
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
+
+    @classmethod
+    def param_with(cls, handle: Handle) -> str | None:
+        """The name of the parameter that has a handle, if any has."""
+        return next((name for name, spec in cls.params.items() if spec.handle == handle), None)
+
+    @classmethod
+    def setups(cls, shot: Shot) -> Mapping[str, Mapping[str, Any]]:
+        """Sets of values that suit what a camera sees, by name. The editor gives a new node the first."""
+        return {}
 
     @classmethod
     def can_bypass(cls) -> bool:
