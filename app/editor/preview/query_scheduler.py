@@ -9,7 +9,7 @@ from typing import Any
 
 from ..render_process.messages import Answer, Query, Topic
 
-_ONE_SHOT: set[Topic] = {"pick", "range", "selection", "expected", "colors", "extent"}
+_ONE_SHOT: set[Topic] = {"pick", "range", "selection", "expected", "colors", "extent", "silhouette"}
 _PER_PLAN: set[Topic] = {"resources", "sources"}  # these depend on the plan alone, so a new frame leaves them valid
 _BACKOFF_FACTOR = 10  # while frames are waiting, a topic pauses for this many times its last answer's duration
 _INTERVAL_SECONDS = 0.1, 3  # limits on that pause; a slow answer may only have been compiling shaders

@@ -41,6 +41,9 @@ Topic = Literal[
     "expected",
     "overview",
     "colors",
+    "outline",
+    "inherited",
+    "silhouette",
     "extent",
 ]
 Retime = Literal["nothing", "finish", "everything"]

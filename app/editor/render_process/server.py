@@ -21,7 +21,7 @@ from ...inspection.scopes import Scopes, scopes_of
 from ...inspection.view import NAN_COLOR, Range
 from ...media.alpha import Alpha
 from ...runtime.engine import DEFAULT_SIZE, Engine
-from ...runtime.queries import bounds_of, camera_id, camera_state, pick
+from ...runtime.queries import bounds_of, camera_id, camera_state, inherited_values, outline, pick, silhouette
 from ...runtime.shots import extent_named, shot_of
 from ...runtime.source import rate_of, source_size, timeline_of
 from ...runtime.temporal import AccumulationMode
@@ -125,8 +125,6 @@ class RenderServer:
             case "expected":
                 self.warmer.expect(query.about)
                 return None
-            case "pick":
-                return pick(engine, *query.about)
             case "probe":
                 return inspector.probe(query.about)
             case "range":
@@ -139,8 +137,6 @@ class RenderServer:
                 sink, places = query.about
                 tap = inspector.arriving_at(sink)
                 return query.about, tap and inspector.colors_at(tap, places)
-            case "extent":
-                return query.about, extent_named(engine, query.about.object, query.about.material)
             case "thumbnails":
                 return inspector.thumbnails()
             case "scopes" | "other scopes":
@@ -149,6 +145,8 @@ class RenderServer:
                 return resources_of(engine.plan)
             case "sources":
                 return {step.name: step.shader.source.text for step in engine.plan.passes}
+            case _:
+                return _find_in_scene(engine, query)
 
     def _other_scopes(self) -> Scopes | None:
         """Counts the scopes of side A, or returns None if the last frame had none that holds colour."""
@@ -205,6 +203,22 @@ class RenderServer:
         ]
         findings += [] if report.ports else ["No port holds NaN or infinity."]
         return picture
+
+
+def _find_in_scene(engine: Engine, query: Query) -> object:
+    """Answers a query about the scene's objects and materials."""
+    match query.topic:
+        case "pick":
+            return pick(engine, *query.about)
+        case "outline":
+            return outline(engine, query.about)
+        case "inherited":
+            return query.about, inherited_values(engine, *query.about)
+        case "silhouette":
+            return query.about, silhouette(engine, query.about[0].object, query.about[0].material)
+        case "extent":
+            return query.about, extent_named(engine, query.about.object, query.about.material)
+    raise ValueError(f"There is no topic {query.topic}.")
 
 
 def _difference(first: Pixels, second: Pixels, *, gain: float, findings: list[str]) -> Pixels:

@@ -35,7 +35,7 @@ class SceneEdit(SceneNode):
     result = Output(SCENE, like=scene, name="scene")
 
     def provide_edited(
-        self, passes: Builder, key: Hashable, edit: Edit, *, amend: Amendment | None = None, **members: Symbol
+        self, passes: Builder, key: Hashable, edit: Edit, amend: Amendment | None = None, /, **members: Symbol
     ) -> None:
         """Provides the input scene after an `edit`, with any further `members`.
 
