@@ -24,6 +24,7 @@ LAMP = StorageStruct(
     right="vec3f",  # the direction of an area light's width
     radius="f32",
     half_size="vec2f",  # of an area light; 0 for any other
+    shadowless="u32",
 )
 _UNLIMITED_RANGE = 1e18  # metres; its square still fits a float
 
@@ -59,6 +60,7 @@ def lamp_rows(lights: Sequence[Light], origin: Floats) -> NDArray[Any]:
             light.right,
             light.radius,
             (light.size[0] / 2, light.size[1] / 2),
+            light.shadowless,
         )
         for light in brightest_first(lights)
     ]

@@ -1,4 +1,4 @@
-// Direct light from punctual lights. By default there is none.
+// Direct light from the scene's punctual and area lights. By default there is none.
 #import lighting/material
 
 // The luminance, in cd/m², that a surface sends to the camera. `reflected(at, l)` gives its BRDF times the cosine for

@@ -1,9 +1,30 @@
-// Implements interfaces/lights for the lights node: clustered shading, which sums the punctual lights that a point's
-// froxel lists. Python provides `froxels`, `u.lighting` (the node's parameters) and the names in lighting/froxels.
+// Implements interfaces/lights for the lights node: clustered shading, which sums the lights that a point's
+// froxel lists. Python provides `froxels`, `u.lighting` (the node's parameters), the names in lighting/froxels,
+// and defines HAS_AREA_LAMPS and HAS_ROUND_LAMPS: whether any light is a rectangle, and whether any has a radius.
 #import lighting/material
 #import scene/view
 #import lighting/froxels
+#import lighting/lamp_sizes
 #import lighting/lamp_visibility
+
+// The luminance that the light `index` gives a surface. The other arguments are as for `lamp_light`.
+fn light_of_lamp(index: u32, at: Viewed, point: vec3f, position: vec3f, face: vec3f) -> vec3f {
+    let lamp = lamp_in_world(index);
+    var arrival = arrival_from(lamp, position);
+    if largest_of(arrival.illuminance) <= 0.0 { return vec3f(0.0); }
+    var luminance: vec3f;
+    if HAS_AREA_LAMPS && is_area(lamp) {
+        let rectangle = rectangle_from(lamp, position);
+        arrival = arrival_on(rectangle, at.surface.n);
+        luminance = reflected_rectangle(at, rectangle, arrival);
+    } else if HAS_ROUND_LAMPS {
+        luminance = reflected(widened(at, angular_radius(lamp, position)), arrival.l) * arrival.illuminance;
+    } else {
+        luminance = reflected(at, arrival.l) * arrival.illuminance;
+    }
+    if largest_of(luminance) <= 0.0 { return vec3f(0.0); }
+    return luminance * lamp_visibility(index, point, position, face, arrival.l);
+}
 
 // The luminance that the lights give a surface. `point` is in view space. `position` is the same point in world space,
 // where `face`, the triangle's normal, is too.
@@ -21,10 +42,7 @@ fn lamp_light(at: Viewed, point: vec3f, position: vec3f, face: vec3f) -> vec3f {
             }
             let index = first + firstTrailingBit(mask.x);
             mask.x &= mask.x - 1u;
-            let arrival = arrival_from(lamp_in_world(index), position);
-            if largest_of(arrival.illuminance) > 0.0 {
-                luminance += reflected(at, arrival.l) * arrival.illuminance * lamp_visibility(index, position, face, arrival.l);
-            }
+            luminance += light_of_lamp(index, at, point, position, face);
         }
     }
     return u.lighting.intensity * luminance;

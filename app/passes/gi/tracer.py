@@ -54,7 +54,7 @@ class Tracing(SceneNode):
 
     scene = Input(SCENE)
     light = Input(LIGHT)
-    lights = Input(LIGHTS, "The scene's punctual lights. Without them, those lights are off.", optional=True)
+    lights = Input(LIGHTS, "The scene's lights. Without them, those lights are off.", optional=True)
     layers = Input(LAYERS, "The materials node's layers, which bring its scales for bumps and emission.", optional=True)
 
     def traced_scene(self, passes: Builder, animated: bool) -> Readable:
@@ -142,18 +142,21 @@ def _tables(
     cdf["until"][:-1] = np.concatenate([_cdf_of(powers[emitters]), _cdf_of(sky_powers.ravel())])
     cdf["face"][: len(emitters)] = emitters
 
+    lamps = lamp_rows(lights, np.zeros(3))
     buffers = (
         StaticBuffer("nodes", NODE, nodes),
         StaticBuffer("faces", "array<Corner, 3>", faces),
         StaticBuffer("cdf", _CDF_ENTRY, cdf),
         StaticBuffer("vertices", VERTEX, vertices),
-        StaticBuffer("lamps", LAMP, lamp_rows(lights, np.zeros(3))),
+        StaticBuffer("lamps", LAMP, lamps[np.argsort(lamps["half_size"][:, 0] == 0, kind="stable")]),  # areas first
     )
     counts = constants(
         FIRST_REST=len(flat.rests) * aged,
         MAX_DEPTH=MAX_DEPTH,
         HAS_EMITTERS=len(emitters) > 0,
         LAMPS=len(lights),
+        AREA_LAMPS=sum(light.kind == "area" for light in lights),
+        HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
         SKY_ROWS=len(sky_powers),
         HAS_SEE_THROUGH=any(_flags_of(material) & _SEE_THROUGH for material in materials),
         HAS_GLASS=any(material.transmission > 0 for material in materials),

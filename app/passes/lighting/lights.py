@@ -1,55 +1,48 @@
 from __future__ import annotations
 
-from functools import partial
-from itertools import accumulate, takewhile
-from typing import Any
-
-import numpy as np
-
 from ...graph.nodes.contracts.lighting import LampsState
-from ...graph.nodes.symbols import Symbols
-from ...scene.lights import brightest_first
-from ...scene.model import Floats, Light, Pose
 from ...sdk import (
     CAMERA,
     COLOR,
+    CULLING,
     LIGHTS,
     SCENE,
     Builder,
     Categories,
     FileError,
     Fixed,
-    Frame,
     Input,
     Module,
     Output,
-    RasterView,
-    Sampler,
     SceneAssets,
     SceneNode,
-    Struct,
     constants,
     param,
     switch,
 )
-from ..raster.hardware import draw_shadow_map
-from .lamp_views import face_count, lamp_views
+from ...sdk.shadows import rasteriser_choice
+from .lamp_shadows import MOST_HARD, casters_of, draw_lamp_shadows
 
 MAX_LIGHTS = 16_384
 _GRID = 24, 16, 24  # froxels across, down and deep
 _LIGHTS_A_TEXEL = 128  # a froxel's mask has one bit for each light
-_MOST_SHADOWS = 4
 
 
 class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geometry=True):
-    """The scene's point, spot and directional lights, with clustered light culling (Olsson et al. 2012).
+    """The scene's point, spot, directional and area lights, with clustered light culling (Olsson et al. 2012).
 
-    Each froxel, or cell of the view frustum, lists the punctual lights that can reach it. The brightest lights have
-    shadow maps.
+    Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft shadows
+    (PCSS; Fernando 2005), and the brightest of the scene's own have hard ones.
     """
 
     scene = Input(SCENE)
     camera = Input(CAMERA)
+    policy = Input(
+        CULLING,
+        "The culling policy for geometry. Without it, the whole scene is drawn into every shadow map.",
+        optional=True,
+        name="culling",
+    )
     lights = Output(LIGHTS, neutral=True)
     counts = Output(
         COLOR,
@@ -69,11 +62,11 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         "slowly.",
     )
     shadows: int = param(
-        _MOST_SHADOWS,
-        range=(0, _MOST_SHADOWS),
+        MOST_HARD,
+        range=(0, MOST_HARD),
         structural=True,
-        quality=(_MOST_SHADOWS, 2, 1, 0),
-        doc="How many of the brightest lights cast shadows.",
+        quality=(MOST_HARD, 2, 1, 0),
+        doc="How many of the scene's own lights cast shadows, from the brightest. A light node has its own switch.",
     )
     shadow_size: int = param(
         1024,
@@ -86,6 +79,14 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
     bias: float = param(
         1.5, range=(0, 8), unit="texels", doc="The shadow bias: how far a surface is offset, to prevent shadow acne."
     )
+    taps: int = param(
+        16,
+        range=(4, 64),
+        structural=True,
+        quality=(32, 16, 12, 8),
+        doc="The shadow map lookups that filter a light node's soft shadow. Fewer give more noise, which TAA averages.",
+    )
+    rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
         scene = passes.value(self.scene)
@@ -100,46 +101,19 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         passes.compute("lighting/cull", reads=reads, writes={"result": froxels}, label="froxels")
         passes.compute("lighting/counts", reads=[reads, {"froxels": froxels}], writes=[self.counts], label="view")
         if lights:
-            shadowed = list(takewhile(lambda light: light.casts, brightest_first(lights)[: self.shadows]))
             members = {
                 **lamps,
                 "lamp_scale": passes.params(),
                 "froxels": froxels,
                 "interfaces/light_counts": Module.at("lighting/lamp_counts"),
-                **(self._shadow_maps(passes, shadowed) if shadowed else {}),
+                "interfaces/lamp_illuminance": Module.at("lighting/lamp_illuminance"),
+                **constants(
+                    HAS_AREA_LAMPS=any(light.kind == "area" for light in lights),
+                    HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
+                ),
             }
+            casters = casters_of(self.scene, lights, self.shadows)
+            members |= draw_lamp_shadows(passes, casters, self.shadow_size, self.taps, self.policy, self.rasteriser)
             passes.provide_value(
                 self.lights, members, shader="lighting/lamps", state=lambda node, _: LampsState(node.intensity)
             )
-
-    def _shadow_maps(self, passes: Builder, shadowed: list[Light]) -> Symbols:
-        """Adds the passes that draw these lights' shadow maps, and returns the symbols that look them up."""
-        faces = [(lamp, face) for lamp, light in enumerate(shadowed) for face in range(face_count(light))]
-        maps = passes.texture(
-            "depths", "depth32float", Fixed(self.shadow_size, self.shadow_size), layers=len(faces), render_target=True
-        )
-        for layer, (lamp, face) in enumerate(faces):
-            matrix = partial(Lights.raster_views, light=shadowed[lamp], face=face)
-            draw_shadow_map(passes, passes.value(self.scene), maps, layer, f"shadow {lamp + 1}.{face + 1}", matrix)
-        struct = Struct("LampShadows", first="vec4f", faces="vec4f", views=f"array<mat4x4f, {len(faces)}>")
-        return {
-            "lamp_maps": maps,
-            "shadow_sampler": Sampler(compare="greater-equal"),
-            "lamp_shadows": passes.uniform(struct, partial(Lights.lookup_uniforms, shadowed=shadowed)),
-            "lighting/lamp_visibility": Module.at("lighting/lamp_shadows"),
-        }
-
-    def raster_views(self, frame: Frame, light: Light, face: int) -> list[RasterView]:
-        """The view that one of a light's shadow maps is drawn with."""
-        return [RasterView(self._views(frame, light)[face])]
-
-    def lookup_uniforms(self, frame: Frame, shadowed: list[Light]) -> dict[str, Any]:
-        """The values of `LampShadows`: each light's first layer and number of layers, and each layer's matrix."""
-        views = [self._views(frame, light) for light in shadowed]
-        faces = [*map(len, views), *[0] * (_MOST_SHADOWS - len(views))]
-        return {"first": [0, *accumulate(faces[:-1])], "faces": faces, "views": np.concatenate(views)}
-
-    def _views(self, frame: Frame, light: Light) -> Floats:
-        assets = frame.info(self.scene, SceneAssets)
-        pose = None if light.transform_index is None else frame.state(self.scene, Pose)
-        return lamp_views(light, pose, assets.geometry.bounds, tuple(assets.geometry.origin.tolist()))

@@ -16,6 +16,7 @@ from .posing import Motion, SceneEdit
 MOST_CASTING = 8  # the most light nodes with shadows in one scene
 _WHITE = 6500.0  # in kelvin
 _FAR = 1e7  # in metres
+_LEAST_RADIUS = 1e-7  # a light with none would count as 1 cm, and be too dim close to a tiny model
 
 
 class Light(SceneEdit, type="light", category=Categories.LIGHTING):
@@ -77,8 +78,8 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         range=(0, _FAR),
         slider=(0, 1),
         unit="m",
-        doc="The radius of the source, which softens its shadows. A directional light looks as large from everywhere "
-        "as such a source at `position` does from `target`.",
+        doc="The radius of the source, which softens its shadows and widens its highlights. A directional light looks "
+        "as large from everywhere as such a source at `position` does from `target`.",
     )
     range: float = param(
         0.0,
@@ -102,9 +103,7 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         if self.kind == "directional":
             unused["range"] = "A directional light does not fade with distance."
         if self.kind == "area":
-            unused["radius"] = "An area light's width and height soften its shadows."
-        elif not self.shadows:
-            unused["radius"] = "The light casts no shadows."
+            unused["radius"] = "An area light's width and height are its size."
         return unused
 
     def warnings(self) -> list[str]:
@@ -117,7 +116,10 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         if self.shadows and not casts:
             passes.warn(f"{passes.node_id}: it casts no shadows, as only {MOST_CASTING} light nodes can.")
         # All that a slider sets comes with the pose, so that it packs nothing again.
-        added = model.Light(passes.node_id, self.kind, (0, 0, 0), casts=casts, always_casts=casts)
+        added = model.Light(
+            passes.node_id, self.kind, (0, 0, 0), casts=casts, always_casts=casts, shadowless=not self.shadows
+        )
+        added = replace(added, radius=0 if self.kind == "area" else _LEAST_RADIUS)
 
         def edit(scene: Scene) -> tuple[Scene, Motion | None]:
             lit = replace(scene, lights=(*scene.lights, added), varying=scene.varying | {"lights"})
@@ -150,7 +152,7 @@ def _changes_of(node: Light) -> Changes:
         "right": tuple(right.tolist()),
         "range": node.range or None,
         "cone": (outer * (1 - node.blend), outer),
-        "radius": 0 if node.kind == "area" else radius,
+        "radius": 0 if node.kind == "area" else max(radius, _LEAST_RADIUS),
         "size": (node.width, node.height) if node.kind == "area" else (0, 0),
     }
 

@@ -2,7 +2,8 @@
 //
 // Python provides `lamps`, `cdf`, `u.lamp_scale`, `u.scales`, and `u.emitters`, with the `count` and the total `power`
 // of the emissive triangles. `cdf` has a row for each of those, then one for each texel of an environment map SKY_ROWS
-// high; SKY_ROWS is 0 for the physical sky. Python defines that, HAS_EMITTERS, and LAMPS, the number of punctual lights.
+// high; SKY_ROWS is 0 for the physical sky. Python defines that, HAS_EMITTERS, LAMPS (the number of lights), HAS_ROUND_LAMPS
+// (whether any has a radius), and AREA_LAMPS: how many of them, from the first, are area lights.
 #import interfaces/panorama
 #import lighting/punctual
 #import interfaces/light
@@ -70,8 +71,52 @@ fn sample_sky() -> LightSample {
     return LightSample(l, FAR, sky_luminance(l, 0.0) / pdf, pdf);
 }
 
-// Chooses one of a few candidate punctual lights, in proportion to its brightness at `position`: resampled importance
-// sampling (RIS; Talbot et al. 2005).
+// What a point gets from the place `offset` away on an area light, if that is chosen uniformly over the light's area.
+fn area_sample(lamp: Lamp, position: vec3f, offset: vec3f) -> LightSample {
+    let squared = max(dot(offset, offset), 1e-18);
+    let l = offset * inverseSqrt(squared);
+    let cosine = -dot(l, lamp.direction);
+    let area = 4.0 * lamp.half_size.x * lamp.half_size.y;
+    let window = range_window(dot(lamp.position - position, lamp.position - position), lamp.range);
+    let pdf = clamp(squared / (area * max(cosine, 1e-9)), 1e-9, 1e18);
+    return LightSample(l, 0.999 * sqrt(squared), lamp.intensity * (window * max(cosine, 0.0) / squared), pdf);
+}
+
+// Samples a point of one light. A round source is a disc that faces `position`.
+fn sample_on_lamp(lamp: Lamp, position: vec3f) -> LightSample {
+    if AREA_LAMPS > 0u && is_area(lamp) {
+        let across = lamp.half_size * (2.0 * random_vec2() - 1.0);
+        return area_sample(lamp, position, lamp.position - position + across.x * lamp.right + across.y * cross(lamp.right, lamp.direction));
+    }
+    var arrival = arrival_from(lamp, position);
+    if HAS_ROUND_LAMPS {
+        let randoms = random_vec2();
+        let turn = 2.0 * PI * randoms.y;
+        let across = angular_radius(lamp, position) * sqrt(randoms.x) * vec2f(cos(turn), sin(turn));
+        arrival.l = normalize(frame_around(arrival.l) * vec3f(across, 1.0));
+    }
+    let reach = select(0.999 * distance(lamp.position, position), FAR, lamp.directional != 0u);
+    return LightSample(arrival.l, reach, arrival.illuminance, 0.0);
+}
+
+// The sample that `sample_on_lamp` would give where a ray crosses the area light `index`, within `reach`; else no light.
+// Area lights block no ray.
+fn area_lamp_crossed(index: u32, origin: vec3f, direction: vec3f, reach: f32) -> LightSample {
+    let lamp = lamps[index];
+    let slope = dot(direction, lamp.direction);
+    let metres = dot(lamp.position - origin, lamp.direction) / min(slope, -1e-9);
+    let on_it = origin - lamp.position + metres * direction;
+    let across = vec2f(dot(on_it, lamp.right), dot(on_it, cross(lamp.right, lamp.direction)));
+    let is_blocked = 0.999 * metres >= reach && lamp.shadowless == 0u;
+    if slope >= 0.0 || metres <= 0.0 || is_blocked || any(abs(across) >= lamp.half_size) { return LightSample(); }
+    var sampled = area_sample(lamp, origin, metres * direction);
+    sampled.illuminance *= u.lamp_scale.intensity;
+    return sampled;
+}
+
+// Chooses one of a few candidate lights, in proportion to its brightness at `position`: resampled importance
+// sampling (RIS; Talbot et al. 2005). The PDF is that of the direction within the chosen light, which is all that the
+// weights of MIS need in order to sum to 1.
 fn sample_lamp(position: vec3f) -> LightSample {
     let candidates = min(LAMPS, LAMP_CANDIDATES);
     let start = u32(random_float() * f32(LAMPS));
@@ -79,12 +124,12 @@ fn sample_lamp(position: vec3f) -> LightSample {
     var total = 0.0;
     for (var tried = 0u; tried < candidates; tried++) {
         let lamp = lamps[(start + tried * (LAMPS / max(candidates, 1u))) % max(LAMPS, 1u)];
-        let arrival = arrival_from(lamp, position);
-        let weight = largest_of(arrival.illuminance);
+        let candidate = sample_on_lamp(lamp, position);
+        let weight = largest_of(candidate.illuminance);
         total += weight;
         if random_float() * total < weight {
-            let reach = select(0.999 * distance(lamp.position, position), FAR, lamp.directional != 0u);
-            sampled = LightSample(arrival.l, reach, arrival.illuminance / weight, 0.0);
+            let reach = select(candidate.reach, 0.0, lamp.shadowless != 0u);
+            sampled = LightSample(candidate.l, reach, candidate.illuminance / weight, candidate.pdf);
         }
     }
     sampled.illuminance *= u.lamp_scale.intensity * total * f32(LAMPS) / f32(max(candidates, 1u));

@@ -136,14 +136,19 @@ def test_a_thin_film_has_the_colours_of_airys_formula(film, base):
     assert np.abs(found - expected).mean() < 0.1 * np.ptp(expected)
 
 
+def point_lamp(position, candela):
+    """WGSL for a point light with a range of 4 m."""
+    return f"Lamp({position}, 4.0, Z, 0u, vec3f({candela}), 0u, vec4f(0.0, 1.0, -1.0, 0.0), Z, 0.0, vec2f(), 0u)"
+
+
 def test_a_light_falls_off_by_the_inverse_square_within_its_range_window():
     metres = np.array([[0.02], [0.5], [1], [3.9], [4], [7]])
-    found = on_gpu("range_falloff(metres * metres, 4.0)", metres=metres)[:, :1]
+    found = on_gpu(f"arrival_from({point_lamp('vec3f()', 1.0)}, metres * Z).illuminance", metres=metres)[:, :1]
     np.testing.assert_allclose(found, np.clip(1 - (metres / 4) ** 4, 0, 1) / metres**2, rtol=1e-5)
 
 
 def test_a_surface_that_touches_a_light_is_finite():
-    arrival = "arrival_from(Lamp(at, 4.0, Z, 0u, vec3f(1e6), 0u, vec4f(0.0, 1.0, -1.0, 0.0)), at)"
+    arrival = f"arrival_from({point_lamp('at', 1e6)}, at)"
     assert all(np.isfinite(on_gpu(f"{arrival}.{part}", at=[1, 2, 3])).all() for part in ("l", "illuminance"))
 
 
