@@ -3,14 +3,16 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ...media.illuminants import KELVIN_RANGE, XYZ_FROM_REC709, white_of
 from ...scene import model
 from ...scene.model import Changes, Floats, Pose, Scene, Vec3
+from ...scene.shot import Shot
 from ...sdk import Builder, Categories, SceneAssets, choice, color, param, switch, vector, view_basis
+from .light_setups import light_setups
 from .posing import Motion, SceneEdit
 
 MOST_CASTING = 8  # the most light nodes with shadows in one scene
@@ -39,10 +41,16 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         range=(-_FAR, _FAR),
         slider=(-5, 5),
         unit="m",
+        handle="position",
         doc="Where the light is, in the scene's coordinates. A directional light shines from this side of `target`.",
     )
     target: Vec3 = vector(
-        (0.0, 0.0, 0.0), range=(-_FAR, _FAR), slider=(-5, 5), unit="m", doc="The point that the light is aimed at."
+        (0.0, 0.0, 0.0),
+        range=(-_FAR, _FAR),
+        slider=(-5, 5),
+        unit="m",
+        handle="target",
+        doc="The point that the light is aimed at.",
     )
     intensity: float = param(
         30.0,
@@ -60,17 +68,22 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         doc="The light's colour temperature, which leaves its luminance as it is: 2700 is a household bulb, 6500 is "
         "white, and 10,000 is a blue sky.",
     )
-    angle: float = param(45.0, range=(1, 180), unit="°", doc="The full angle of a spot light's cone.")
+    angle: float = param(45.0, range=(1, 180), unit="°", handle="cone", doc="The full angle of a spot light's cone.")
     blend: float = param(
         0.3, range=(0, 1), doc="The share of a spot light's cone over which it fades out. 0 is a hard edge."
     )
-    width: float = param(1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", doc="The width of an area light.")
-    height: float = param(1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", doc="The height of an area light.")
+    width: float = param(
+        1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", handle="side_x", doc="The width of an area light."
+    )
+    height: float = param(
+        1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", handle="side_y", doc="The height of an area light."
+    )
     roll: float = param(
         0.0,
         range=(-360, 360),
         slider=(-90, 90),
         unit="°",
+        handle="roll",
         doc="Turns an area light about its normal, clockwise as seen from behind it. At 0 its width is level.",
     )
     radius: float = param(
@@ -91,6 +104,10 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
     shadows: bool = switch(
         True, structural=True, doc=f"Whether the light casts shadows. Up to {MOST_CASTING} light nodes can."
     )
+
+    @classmethod
+    def setups(cls, shot: Shot) -> dict[str, dict[str, Any]]:
+        return light_setups(shot)
 
     def inactive(self) -> dict[str, str]:
         unused = {}
