@@ -33,7 +33,12 @@ def load_assets(
 
 
 def repacked(assets: SceneAssets, scene: Scene) -> SceneAssets:
-    """Returns the assets of an edited scene. An edit of only its materials or lights keeps the geometry's buffers."""
+    """Returns the assets of an edited scene. An edit of only its materials or lights keeps the geometry's buffers.
+
+    An edit of only its lights keeps the materials' too.
+    """
+    if vars(scene) | {"lights": (), "varying": ()} == vars(assets.scene) | {"lights": (), "varying": ()}:
+        return replace(assets, scene=scene, lamps=_lamps(scene, assets.geometry), original=assets.as_loaded)
     packing = assets.packing
     geometry, buffers = (
         with_materials(assets.geometry, assets.scene, scene, packing.glass_apart),
