@@ -74,11 +74,16 @@ def describe(device: Device) -> AdapterInfo:
         max_texture_side=device.limits["max-texture-dimension-2d"],
         max_storage_textures=device.limits["max-storage-textures-per-shader-stage"],
         filters_float32="float32-filterable" in device.features,
-        max_buffer_bytes=min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"]),
+        max_buffer_bytes=max_buffer_bytes(device),
         rasterises_in_compute=all(feature in device.features for feature in RASTERISER_FEATURES)
         and device.limits["max-storage-buffers-per-shader-stage"] >= _RASTERISER_BUFFERS,
         driver=device.adapter.info["description"],
     )
+
+
+def max_buffer_bytes(device: Device) -> int:
+    """Returns the size of the largest storage buffer that a device can bind whole."""
+    return min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"])
 
 
 def open_device(name: str | None = None) -> Device:

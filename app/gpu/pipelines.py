@@ -18,7 +18,8 @@ from ..graph.compiler.plan import Pass
 from ..graph.nodes.resources import Buffer, DynamicBuffer, Sampler, StaticBuffer, Texture, is_array, is_filterable
 from ..graph.nodes.work import Draw, Raster
 from .backend import own_shader_module
-from .device import is_lavapipe, is_opengl
+from .device import is_lavapipe, is_opengl, max_buffer_bytes
+from .large_buffers import reading_from_texture
 from .plugin_modules import plugin_shader_module
 from .user_shaders import COVERING_TRIANGLE, user_shader_module
 
@@ -55,6 +56,7 @@ class Pipelines:
         self._device = device
         self._filters_float32 = "float32-filterable" in device.features
         self._is_lavapipe = is_lavapipe(device.adapter)
+        self._max_buffer_bytes = max_buffer_bytes(device)
         self._compiled: OrderedDict[_Key, CompiledShader] = OrderedDict()
         self._warmed: OrderedDict[_Key, CompiledShader] = OrderedDict()  # built in advance, and not yet used
         is_serial = is_opengl(device.adapter)  # OpenGL's threads share one context
@@ -132,9 +134,15 @@ class Pipelines:
         """
         return self._is_lavapipe and (bool(step.run) or not step.nodes)
 
+    def _is_in_texture(self, binding: Binding) -> bool:
+        """Whether a binding is a static buffer that is too large to bind, which the pool holds in a texture."""
+        return isinstance(binding.resource, StaticBuffer) and binding.resource.rows.nbytes > self._max_buffer_bytes
+
     def _module(self, step: Pass) -> wgpu.GPUShaderModule:
         source = step.shader.source
         code = _with_uniforms_in_storage(source.text, step) if self._binds_uniforms_as_storage(step) else source.text
+        for binding in filter(self._is_in_texture, step.shader.bindings):
+            code = reading_from_texture(code, binding.name)
         if source.has_plugin_code and (compiled := plugin_shader_module(self._device, step, code)):
             return compiled
         if step.shader.authors:
@@ -160,6 +168,8 @@ class Pipelines:
 
     def _kind_of(self, binding: Binding) -> dict[str, dict[str, Any]]:
         resource = binding.resource
+        if self._is_in_texture(binding):
+            return {"texture": {"sample_type": "uint", "view_dimension": "2d-array"}}
         if isinstance(resource, StaticBuffer | DynamicBuffer | Buffer):
             return {"buffer": {"type": "storage" if binding.written else "read-only-storage"}}
         if isinstance(resource, Sampler):

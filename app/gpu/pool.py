@@ -9,10 +9,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from ..errors import GpuError
 from ..graph.compiler.aliasing import Place
 from ..graph.nodes.resources import Buffer, Sampler, StaticBuffer, StaticTexture, Stored, Texture, is_array
-from .device import explaining
+from ..progress import counted
+from . import large_buffers
+from .device import explaining, max_buffer_bytes
 
 Owned = Stored | StaticTexture | StaticBuffer
 Contents = dict[Place, int]  # for each layer of each allocation, the schedule's stamp of what it holds
@@ -84,15 +85,18 @@ class Pool:
             dimension="2d", mip_level_count=1, base_array_layer=index, array_layer_count=1
         )
 
-    def buffer(self, static: StaticBuffer) -> wgpu.GPUBuffer:
-        """Returns the GPU buffer with a static buffer's contents. Raises GpuError if it is too large to bind."""
+    def binding(self, static: StaticBuffer) -> Any:
+        """Returns what a bind group takes for a static buffer: the buffer or, if it is too large, a texture's view."""
+        if static.rows.nbytes <= max_buffer_bytes(self._device):
+            return {"buffer": self.buffer(static)}
         if static not in self._objects:
-            limit = self._device.limits["max-storage-buffer-binding-size"]
-            if static.rows.nbytes > limit:
-                raise GpuError(
-                    f"the scene's {static.name} take {static.rows.nbytes / 1e6:,.0f} MB, "
-                    f"and this adapter binds at most {limit / 1e6:,.0f} MB."
-                )
+            with explaining(f"hold the scene's {static.name}, which take {static.rows.nbytes / 1e6:,.0f} MB"):
+                self._objects[static] = self._upload_large(static)
+        return self._objects[static].create_view(dimension="2d-array")
+
+    def buffer(self, static: StaticBuffer) -> wgpu.GPUBuffer:
+        """Returns the GPU buffer with the contents of a static buffer that is small enough to bind."""
+        if static not in self._objects:
             with explaining(f"hold the scene's {static.name}"):
                 self._objects[static] = self._device.create_buffer_with_data(
                     label=static.name,
@@ -121,8 +125,10 @@ class Pool:
                 address_mode_u=sampler.wrap[0],
                 address_mode_v=sampler.wrap[1],
                 mag_filter=sampler.magnify,
-                min_filter="linear",
-                mipmap_filter="linear",
+                min_filter=sampler.minify,
+                mipmap_filter=sampler.mip_filter or "nearest",
+                # Vulkan would take a clamp of 0 to mean that the texture is always magnified.
+                lod_max_clamp=32 if sampler.mip_filter else 0.25,
                 max_anisotropy=sampler.anisotropy,
                 compare=sampler.compare,
             )
@@ -150,6 +156,19 @@ class Pool:
         for mip, level in enumerate(() if image.stream else image.levels):
             for layer, pixels in enumerate(level):  # one at a time, so that staging memory stays small
                 self._write(texture, pixels, mip, layer)
+        return texture
+
+    def _upload_large(self, static: StaticBuffer) -> wgpu.GPUTexture:
+        count, layers = large_buffers.layers_of(static.rows.reshape(-1).view(np.uint8))
+        texture = self._device.create_texture(
+            label=static.name,
+            size=(large_buffers.SIDE, large_buffers.SIDE, max(count, 2)),  # OpenGL takes one layer for no array
+            format=large_buffers.FORMAT,
+            usage=_USAGE.TEXTURE_BINDING | _USAGE.COPY_DST,
+        )
+        for layer, texels in enumerate(counted(f"Uploading {static.name}", layers, count)):
+            self._write(texture, texels, layer=layer)
+            self._device.queue.submit([])  # which lets the driver free the layer's staging memory
         return texture
 
     def _write(self, texture: wgpu.GPUTexture, pixels: NDArray[Any], mip: int = 0, layer: int = 0) -> None:

@@ -142,7 +142,7 @@ class Command:
                 case Sampler() as sampler:
                     self._bound[slot] = pool.sampler(sampler)
                 case StaticBuffer() as static:
-                    self._bound[slot] = {"buffer": pool.buffer(static)}
+                    self._bound[slot] = pool.binding(static)
                 case Buffer() as buffer:
                     self._bound[slot] = {"buffer": pool.scratch(owner(buffer)), "size": buffer.size}
                 case Texture() as texture if owner(texture) in pool.partners:

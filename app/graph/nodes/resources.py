@@ -158,7 +158,10 @@ class StaticTexture:
 
 @dataclass(frozen=True, eq=False)
 class StaticBuffer:
-    """A storage buffer whose contents come from the CPU and are uploaded once."""
+    """A storage buffer whose contents come from the CPU and are uploaded once.
+
+    It may be larger than the adapter can bind, as long as shaders only index it, and take no pointer into it.
+    """
 
     name: str
     element: str | StorageStruct  # the type of an element; a struct is declared in every shader that uses it
@@ -168,12 +171,14 @@ class StaticBuffer:
 
 @dataclass(frozen=True)
 class Sampler:
-    """A sampler that filters linearly when it minifies. With `compare` it is a comparison sampler, for shadows."""
+    """A sampler, which by default filters linearly. With `compare` it is a comparison sampler, for shadows."""
 
     wrap: tuple[str, str] = ("clamp-to-edge", "clamp-to-edge")
     magnify: Literal["linear", "nearest"] = "linear"
     anisotropy: int = 1
     compare: str | None = None
+    minify: Literal["linear", "nearest"] = "linear"  # the filter within a mip level
+    mip_filter: Literal["linear", "nearest"] | None = "linear"  # the filter between mip levels; None reads only level 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ from .draw_lists import flat_extent
 _OCCLUDES_FROM = 500_000  # triangles; with fewer, occlusion culling costs more than it saves
 _CULLS_SHADOWS_FROM = 200_000  # triangles
 _TESTS = Struct("Tests", frustum="u32")
+_COUNT = Struct("InstanceCount", count="u32")
 _POLICY = """\
 fn culls_to_frustum() -> bool {{ return u.tests.frustum != 0u; }}
 fn level_of(instance: u32) -> u32 {{ return {level}; }}"""
@@ -87,6 +88,7 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
             own: dict[str, Resource] = {
                 "last_levels": passes.previous(levels, swapped=True),
                 "raster_target": passes.size_block(),
+                "instance_count": passes.uniform(_COUNT, lambda *_: {"count": len(geometry.instances)}, steady=True),
             }
             reads: list[Readable] = [self.scene, self.camera, own]
             passes.compute("raster/culling/levels", reads=reads, writes={"result": levels}, label="levels")

@@ -14,7 +14,7 @@ fn coarsest_within(mesh: u32, error: f32) -> f32 {
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * FLAT_WIDTH + id.x;
-    if id.x >= FLAT_WIDTH || index >= arrayLength(&instances) { return; }
+    if id.x >= FLAT_WIDTH || index >= u.instance_count.count { return; }
     let mesh = instances[index].mesh;
     let placement = placement_of(instances[index]);
     let scale = max(max(length(placement[0]), length(placement[1])), max(length(placement[2]), 1e-20));
