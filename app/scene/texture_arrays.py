@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,23 @@ from numpy.typing import NDArray
 from ..errors import FileError
 from ..media.mips import mip_chain, mip_sizes
 from ..progress import counted
+from ..threads import core_count
+from .cutout_mips import cutout_mip_chain
 from .material import Image
 
 MAX_ARRAYS = 12  # of the 16 textures that a shader may bind; the rest are for its inputs
 MAX_LAYERS = 256  # WebGPU's default limit
+_MOST_THREADS = 16  # each holds several times its image's size
 
 Size = tuple[int, int]
-Use = tuple[Image, bool]  # an image, and whether it is read as sRGB
+
+
+class Use(NamedTuple):
+    """An image, and what its mip levels depend on."""
+
+    image: Image
+    srgb: bool
+    cutoff: int | None = None  # for an alpha-tested base colour, the least alpha that is drawn, in 255ths
 
 
 @dataclass(frozen=True)
@@ -38,20 +49,32 @@ def pack_images(uses: Sequence[Use], max_side: int) -> tuple[list[TextureArray],
     sizes = _choose_sizes(uses, max_side)
     groups: dict[tuple[Size, bool], list[Use]] = {}
     for use, size in zip(uses, sizes, strict=True):
-        groups.setdefault((size, use[1]), []).append(use)
+        groups.setdefault((size, use.srgb), []).append(use)
     arrays: list[TextureArray] = []
     places: dict[Use, tuple[int, int]] = {}
     for (size, srgb), members in groups.items():
         for start in range(0, len(members), MAX_LAYERS):
             layers = members[start : start + MAX_LAYERS]
             places |= {use: (len(arrays), layer) for layer, use in enumerate(layers)}
-            arrays.append(_array_of([image for image, _ in layers], size, srgb))
+            levels = tuple(np.empty((len(layers), height, width, 4), np.uint8) for width, height in mip_sizes(size))
+            arrays.append(TextureArray(levels, srgb))
+
+    def fill(use: Use, size: Size) -> None:
+        (array, layer), pixels = places[use], use.image.pixels
+        chain = (
+            mip_chain(pixels, size, srgb=use.srgb) if use.cutoff is None else cutout_mip_chain(pixels, size, use.cutoff)
+        )
+        for level, texels in zip(arrays[array].levels, chain, strict=True):
+            level[layer] = texels
+
+    with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as pool:
+        list(counted("Making mip levels", pool.map(fill, uses, sizes), len(uses)))
     return arrays, places
 
 
 def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
     """Returns the size to store each image at, from the finest size class with which all fit in `MAX_ARRAYS` arrays."""
-    own = [(min(image.pixels.shape[1], max_side), min(image.pixels.shape[0], max_side)) for image, _ in uses]
+    own = [(min(use.image.pixels.shape[1], max_side), min(use.image.pixels.shape[0], max_side)) for use in uses]
 
     def power_of_two(side: int) -> int:
         return min(1 << (side - 1).bit_length(), max_side)
@@ -65,19 +88,7 @@ def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
     classes += [square_of_at_least(1 << bits) for bits in range(max_side.bit_length())]
     for size_class in classes:
         sizes = [size_class(size) for size in own]
-        counts = Counter(zip(sizes, (srgb for _, srgb in uses), strict=True))
+        counts = Counter(zip(sizes, (use.srgb for use in uses), strict=True))
         if sum(-(-count // MAX_LAYERS) for count in counts.values()) <= MAX_ARRAYS:
             return sizes
     raise FileError(f"{len(uses):,} textures are more than the {MAX_ARRAYS} arrays of {MAX_LAYERS} can hold.")
-
-
-def _array_of(images: list[Image], size: Size, srgb: bool) -> TextureArray:
-    levels = tuple(np.empty((len(images), height, width, 4), np.uint8) for width, height in mip_sizes(size))
-
-    def fill(layer: int) -> None:
-        for level, pixels in zip(levels, mip_chain(images[layer].pixels, size, srgb=srgb), strict=True):
-            level[layer] = pixels
-
-    with ThreadPoolExecutor(max_workers=8) as pool:
-        list(counted(f"Making {size[0]}x{size[1]} textures", pool.map(fill, range(len(images))), len(images)))
-    return TextureArray(levels, srgb)

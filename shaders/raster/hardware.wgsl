@@ -3,7 +3,7 @@
 #import raster/cluster_corners
 #import raster/alpha
 #import raster/views
-#import interfaces/vertices
+#import scene/widening
 
 // One corner of a triangle, with the triangle's id.
 struct Corner {
@@ -36,7 +36,9 @@ fn corner_of(number: u32, wound: u32, view: u32) -> Corner {
     // A mirrored instance is wound the other way. Past a short cluster's end, triangles are degenerate.
     let corner = select(wound, 2u - wound, is_mirrored(instance)) * u32(triangle < cluster.count);
     let vertex = triangles[cluster.first_triangle + min(triangle, cluster.count - 1u)][corner];
-    return Corner(clip_position(point_of(vertex), placement_of(instance), view), number + 1u, vertex, instance.material);
+    let placement = placement_of(instance);
+    let clip = clip_position(drawn_point(vertex, instance.flags, placement), placement, view);
+    return Corner(clip, number + 1u, vertex, instance.material);
 }
 
 // The vertex shader of an indexed, depth-only draw, in which triangles share their vertices.
@@ -58,8 +60,16 @@ fn cutout_vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) 
     return Cutout(corner.clip, corner.id, corner.material, vertex.uvs, vertex_color(vertex).a);
 }
 
+fn coordinates_of(fragment: Cutout) -> Coordinates {
+    return Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs));
+}
+
 fn alpha_of(fragment: Cutout) -> f32 {
-    return alpha_at(fragment.material, Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs)), fragment.alpha);
+    return alpha_at(fragment.material, coordinates_of(fragment), fragment.alpha);
+}
+
+fn is_hole(fragment: Cutout, casts: bool) -> bool {
+    return has_hole(fragment.material, coordinates_of(fragment), fragment.alpha, vec2u(fragment.clip.xy), fragment.id, casts);
 }
 
 @fragment
@@ -69,12 +79,12 @@ fn write_id(fragment: Solid) -> @location(0) u32 {
 
 @fragment
 fn write_id_or_cut_out(fragment: Cutout) -> @location(0) u32 {
-    if alpha_of(fragment) < materials[fragment.material].alpha_cutoff { discard; }
+    if is_hole(fragment, false) { discard; }
     return fragment.id;
 }
 
 // The alpha test for a shadow map, which has no id to write.
 @fragment
 fn cut_out(fragment: Cutout) {
-    if alpha_of(fragment) < casting_cutoff(fragment.material) { discard; }
+    if is_hole(fragment, true) { discard; }
 }

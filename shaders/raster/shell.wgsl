@@ -5,9 +5,7 @@
 
 // Whether a fragment passes the alpha test and lies behind the previous layer.
 fn is_kept(fragment: Cutout, view: u32) -> bool {
-    let alpha = alpha_of(fragment);
-    let material = &materials[fragment.material];
-    let is_there = (material.flags & BLENDED) != 0u || alpha >= material.alpha_cutoff;
+    let is_there = !is_hole(fragment, false) || (materials[fragment.material].flags & BLENDED) != 0u;
     return is_there && is_beyond(vec2u(fragment.clip.xy), view, fragment.clip.z);
 }
 

@@ -35,7 +35,13 @@ fn map_uv(map: Map, uvs: vec4f, w: f32) -> vec2f {
 }
 
 fn map_position(map: Map, at: Coordinates) -> MapPosition {
-    return MapPosition(map_uv(map, at.uvs, 1.0), map_uv(map, at.ddx, 0.0), map_uv(map, at.ddy, 0.0), map.layer_and_set >> 1u);
+    let layer = (map.layer_and_set & 0xffffu) >> 1u;
+    return MapPosition(map_uv(map, at.uvs, 1.0), map_uv(map, at.ddx, 0.0), map_uv(map, at.ddy, 0.0), layer);
+}
+
+// The alpha, in 255ths, at which the coverage in a cut-out map's coarser mip levels was worked out.
+fn map_cutoff(map: Map) -> u32 {
+    return map.layer_and_set >> 16u;
 }
 
 fn vertex_color(vertex: Vertex) -> vec4f {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -16,7 +17,8 @@ from ...sdk import Function, Module, Sampler, StaticTexture
 from ...wgsl.storage import StorageStruct
 
 # One texture of one material. `to_u` and `to_v` are the rows of its UV transform. `lookup` selects its array and
-# sampler, and is 0 where there is no texture. `layer_and_set` is twice its array layer, plus its UV set.
+# sampler, and is 0 where there is no texture. `layer_and_set` is twice its array layer, plus its UV set;
+# from bit 16 up it holds `Use.cutoff`.
 _MAP = StorageStruct("Map", to_u="vec3f", lookup="u32", to_v="vec3f", layer_and_set="u32")
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
 _MAX_SAMPLERS = 16
@@ -29,6 +31,13 @@ _LOOKUP = """
     }}
 """
 _CASE = "        case {}u {{ return textureSampleGrad(array_{}, sampler_{}, at.uv, at.layer, at.ddx, at.ddy); }}\n"
+_CUTOUT_CASE = """\
+        case {0}u {{
+            let level = select(0.0, {1}, has_coverage);
+            return vec2f(textureSampleLevel(array_{2}, sampler_{3}, at.uv, at.layer, level).a, level);
+        }}
+"""
+_CUTOUT_LEVELS = {"linear": "{}", "nearest": "round({})", None: "0.0"}  # the level that each mip filter reads
 
 
 def material_symbols(scene: Scene, materials: tuple[Material, ...], packing: Packing) -> dict[str, Symbol]:
@@ -44,29 +53,35 @@ def material_symbols(scene: Scene, materials: tuple[Material, ...], packing: Pac
 
 
 def _texture_symbols(materials: tuple[Material, ...], packing: Packing) -> dict[str, Symbol]:
-    """Returns the texture arrays, their samplers, and the functions `<slot>_map` and `<slot>_texel` for each slot."""
+    """Returns the texture arrays, their samplers, and the functions `<slot>_map` and `<slot>_texel` for each slot.
+
+    It also returns `cutout_texel`, which shaders/raster/alpha.wgsl describes.
+    """
     declared = materials[0].properties().items()
     is_srgb = {name.removesuffix("_map"): each.srgb for name, each in declared if each.kind == "texture"}
-    used: list[tuple[int, str, TextureMap]] = [
-        (index * len(is_srgb) + offset, slot, texture)
+    used: list[tuple[int, str, TextureMap, Use]] = [
+        (index * len(is_srgb) + offset, slot, texture, Use(texture.image, is_srgb[slot], _cutoff_of(material, slot)))
         for index, material in enumerate(materials)
         for offset, slot in enumerate(is_srgb)
         if (texture := getattr(material, f"{slot}_map"))
     ]
-    arrays, places = _arrays(tuple(dict.fromkeys((t.image, is_srgb[slot]) for _, slot, t in used)), packing.max_side)
-    keep_nearest = len({(texture.wrap, texture.nearest) for _, _, texture in used}) <= _MAX_SAMPLERS
+    arrays, places = _arrays(tuple(dict.fromkeys(use for *_, use in used)), packing.max_side)
+    keep_filters = len({_sampler_of(texture, packing) for _, _, texture, _ in used}) <= _MAX_SAMPLERS
 
     rows = np.zeros(len(materials) * len(is_srgb), _MAP.dtype)
     samplers: dict[Sampler, int] = {}
     lookups: dict[str, dict[tuple[int, int], int]] = {slot: {} for slot in is_srgb}
-    for row, slot, texture in used:
-        wrap = _ADDRESS_MODES[texture.wrap[0]], _ADDRESS_MODES[texture.wrap[1]]
-        is_nearest = texture.nearest and keep_nearest
-        sampler = Sampler(wrap, "nearest") if is_nearest else Sampler(wrap, "linear", packing.anisotropy)
-        array, layer = places[texture.image, is_srgb[slot]]
+    cutout_cases: dict[int, str] = {}
+    for row, slot, texture, use in used:
+        sampler = _sampler_of(texture if keep_filters else TextureMap(texture.image, texture.wrap), packing)
+        array, layer = places[use]
         pair = array, samplers.setdefault(sampler, len(samplers))
         lookup = lookups[slot].setdefault(pair, len(lookups[slot]) + 1)
-        rows[row] = texture.transform[0], lookup, texture.transform[1], 2 * layer + texture.uv_set
+        packed = 2 * layer + texture.uv_set + ((use.cutoff or 0) << 16)
+        rows[row] = texture.transform[0], lookup, texture.transform[1], packed
+        if use.cutoff is not None:
+            level = _CUTOUT_LEVELS[sampler.mip_filter].format(f"cutout_level(at, textureDimensions(array_{array}))")
+            cutout_cases[lookup] = _CUTOUT_CASE.format(lookup, level, *pair)
 
     symbols: dict[str, Symbol] = {"maps": StaticBuffer("maps", _MAP, rows)}
     symbols |= {f"sampler_{index}": sampler for sampler, index in samplers.items()}
@@ -80,7 +95,30 @@ def _texture_symbols(materials: tuple[Material, ...], packing: Packing) -> dict[
         symbols[f"{slot}_texel"] = Function(
             "(material: u32, coordinates: Coordinates) -> vec4f", f"{body}return vec4f(1.0);"
         )
+    body = _LOOKUP.format(slot="base_color", cases="".join(cutout_cases.values())) if cutout_cases else ""
+    symbols["cutout_texel"] = Function(
+        "(material: u32, coordinates: Coordinates, has_coverage: bool) -> vec2f", f"{body}return vec2f(1.0, 0.0);"
+    )
     return symbols
+
+
+def _sampler_of(texture: TextureMap, packing: Packing) -> Sampler:
+    wrap = _ADDRESS_MODES[texture.wrap[0]], _ADDRESS_MODES[texture.wrap[1]]
+    is_linear = not texture.nearest and texture.minify == texture.mip_filter == "linear"  # as anisotropy requires
+    return Sampler(
+        wrap,
+        "nearest" if texture.nearest else "linear",
+        packing.anisotropy if is_linear else 1,
+        minify=texture.minify,
+        mip_filter=texture.mip_filter,
+    )
+
+
+def _cutoff_of(material: Material, slot: str) -> int | None:
+    """Returns the least alpha of a texture, in 255ths, that passes its alpha test; or None if it is not tested."""
+    if slot != "base_color" or material.alpha_cutoff is None or material.blended:
+        return None
+    return math.ceil(255 * min(max(material.alpha_cutoff / max(material.base_color[3], 1e-6), 0), 1))
 
 
 @lru_cache(maxsize=2)

@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 import math
+import weakref
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import FileError
 from ...media.plates import decode_rgba8
+from ...threads import core_count
 from ..material import Image, TextureMap, Wrap
 from ..model import Vec3
 from .codecs import KTX2_SIGNATURE, decode_ktx2
@@ -15,6 +23,15 @@ from .items import GltfError, Item
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "KHR_texture_basisu")
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
+_Filter = Literal["linear", "nearest"]
+# The filter within a mip level and the filter between levels, by minFilter. Any other value is trilinear.
+_MIN_FILTERS: dict[int, tuple[_Filter, _Filter | None]] = {
+    _NEAREST: ("nearest", None),
+    _LINEAR: ("linear", None),
+    9984: ("nearest", "nearest"),
+    9985: ("linear", "nearest"),
+    9986: ("nearest", "linear"),
+}
 
 
 class Images:
@@ -24,6 +41,8 @@ class Images:
         self._container = container
         self._warnings = warnings
         self._images: dict[str, Image] = {}
+        self._decoding: dict[str, Future[NDArray[np.uint8]]] = {}
+        self._start_decoding()
 
     def map(self, owner: Item, key: str) -> TextureMap | None:
         """Reads the texture reference `owner[key]`. Returns None if it is absent or cannot be used."""
@@ -31,8 +50,7 @@ class Images:
             return None
         use = owner.child(key)
         texture = use.follow("index", "textures")
-        holder = next((item for item in (texture, *map(texture.extension, IMAGE_EXTENSIONS)) if "source" in item), None)
-        if holder is None:
+        if (source := _source_of(texture)) is None:
             return None
         sampler = texture.follow("sampler", "samplers") if "sampler" in texture else texture.child("sampler")
         placement = use.extension("KHR_texture_transform")
@@ -40,28 +58,52 @@ class Images:
         if uv_set > 1:
             self._warnings.add("its textures on a third or later UV set are left out")
             return None
+        minify, mip_filter = _MIN_FILTERS.get(sampler.whole("minFilter", 0), ("linear", "linear"))
         return TextureMap(
-            self._image(holder.follow("source", "images")),
+            self._image(source),
             wrap=(sampler.among("wrapS", _WRAPS, _REPEAT), sampler.among("wrapT", _WRAPS, _REPEAT)),
             nearest=sampler.whole("magFilter", _LINEAR) == _NEAREST,
             uv_set=uv_set,
             transform=_uv_transform(placement),
+            minify=minify,
+            mip_filter=mip_filter,
         )
 
     def _image(self, image: Item) -> Image:
         if image.path not in self._images:
-            if "uri" in image:
-                data, uri = self._container.fetch(image), image.get("uri", str)
-            else:
-                data, uri = bytes(self._container.view(image.follow("bufferView", "bufferViews"))), "data:"
             try:
-                name = image.path if uri.startswith("data:") else f"{image.path} ({uri})"
-                self._images[image.path] = Image(
-                    (decode_ktx2 if data.startswith(KTX2_SIGNATURE) else decode_rgba8)(data, name)
-                )
+                started = self._decoding.pop(image.path, None)
+                self._images[image.path] = Image(started.result() if started else _decoded(*self._encoded(image)))
             except FileError as error:
                 raise GltfError(str(error).rstrip(".")) from error
         return self._images[image.path]
+
+    def _start_decoding(self) -> None:
+        """Starts to decode the textures' images on other threads. Any that fails is reported only if it is used."""
+        pool = ThreadPoolExecutor(core_count(), "images")
+        weakref.finalize(self, pool.shutdown, wait=False, cancel_futures=True)
+        for texture in self._container.root.children("textures"):
+            with suppress(GltfError, OSError):
+                if (image := _source_of(texture)) and image.path not in self._decoding:
+                    data, name = self._encoded(image)
+                    if not data.startswith(KTX2_SIGNATURE):  # its transcoder does not promise to be thread-safe
+                        self._decoding[image.path] = pool.submit(_decoded, data, name)
+
+    def _encoded(self, image: Item) -> tuple[bytes, str]:
+        """Returns the bytes of an image's file, and its name for messages."""
+        if "uri" not in image:
+            return bytes(self._container.view(image.follow("bufferView", "bufferViews"))), image.path
+        uri = image.get("uri", str)
+        return self._container.fetch(image), image.path if uri.startswith("data:") else f"{image.path} ({uri})"
+
+
+def _source_of(texture: Item) -> Item | None:
+    holder = next((item for item in (texture, *map(texture.extension, IMAGE_EXTENSIONS)) if "source" in item), None)
+    return holder and holder.follow("source", "images")
+
+
+def _decoded(data: bytes, name: str) -> NDArray[np.uint8]:
+    return (decode_ktx2 if data.startswith(KTX2_SIGNATURE) else decode_rgba8)(data, name)
 
 
 def _uv_transform(placement: Item) -> tuple[Vec3, Vec3]:

@@ -43,8 +43,8 @@ fn passes_alpha_test(number: u32, weights: BarycentricPlanes, pixel: vec2i) -> b
     let across = barycentrics_at(weights, pixel + vec2i(1, 0)) - here;
     let down = barycentrics_at(weights, pixel + vec2i(0, 1)) - here;
     let alphas = vec3f(vertex_color(a).a, vertex_color(b).a, vertex_color(c).a);
-    let alpha = alpha_at(material, Coordinates(uvs * here, uvs * across, uvs * down), dot(alphas, here));
-    return alpha >= select(casting_cutoff(material), materials[material].alpha_cutoff, HAS_IDS);
+    let at = Coordinates(uvs * here, uvs * across, uvs * down);
+    return !has_hole(material, at, dot(alphas, here), vec2u(pixel), number + 1u, !HAS_IDS);
 }
 
 // Stores the covered pixels that pass depth clipping, peeling and the alpha test. `edges` has the edge functions at
