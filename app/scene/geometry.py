@@ -22,9 +22,12 @@ from .material import Material
 from .meshlets import CLUSTER, CLUSTER_TRIANGLES, DETAIL, MESHLET, PACKET_TRIANGLES, build_meshlets, detail_row
 from .model import Floats, Mesh, Part, Scene
 from .simplify import Level, coarser_levels
+from .thin_meshes import ThinMesh
 from .transforms import transformed
 
 MAX_CLUSTERS = 2**23  # half a billion triangles, in a buffer of 128 MiB
+# A scene stores at most this many, so that no table is over 2 GiB. Drivers address little more than that.
+MAX_VERTICES, MAX_TRIANGLES = 40_000_000, 80_000_000
 
 
 class InstanceFlags(IntFlag):
@@ -35,6 +38,8 @@ class InstanceFlags(IntFlag):
     CUT_OUT = auto()  # it is alpha tested
     SOLID = auto()  # it is glass whose back faces bound a volume
     DEFORMED = auto()  # its mesh is skinned or morphed
+    THIN_LINES = auto()  # its mesh stands for lines
+    THIN_POINTS = auto()  # its mesh stands for points
 
 
 # `instance` is the last instance of the vertex's mesh, by which a mesh with only one can be drawn without instancing.
@@ -42,7 +47,7 @@ POSITION = StorageStruct("Position", point="vec3f", instance="u32")
 TRIANGLE = np.dtype(("u4", 3))
 VERTEX = StorageStruct(
     "Vertex",
-    normal="vec4f",
+    normal="vec4f",  # w is the radius of a `ThinMesh`
     uvs="vec4f",  # both UV sets
     tangent=Packed("vec2u", "f2", 4),  # all 0 where the mesh has none
     color=Packed("vec2u", "u2", 4),  # unsigned normalised
@@ -172,6 +177,14 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
     )
 
 
+def size_refusal(vertices: int, triangles: int) -> str:
+    """Returns why a scene cannot store this many vertices and triangles, or an empty string if it can."""
+    for count, limit, what in ((vertices, MAX_VERTICES, "vertices"), (triangles, MAX_TRIANGLES, "triangles")):
+        if count > limit:
+            return f"its meshes come to {count:,} {what}, which is over the limit of {limit:,}"
+    return ""
+
+
 def with_materials(geometry: Geometry, before: Scene, after: Scene, glass_apart: bool) -> Geometry | None:
     """Returns the geometry of `before` with the materials of `after`, sharing its arrays instead of packing them again.
 
@@ -203,7 +216,8 @@ def pivot_of(mesh: Mesh) -> Floats:
 def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
     """Returns each mesh's LODs, the finest first.
 
-    A deformed or alpha-blended mesh gets no coarser LODs, as the separate passes that draw it must agree.
+    A deformed or alpha-blended mesh gets no coarser LODs, as the separate passes that draw it must agree. Nor do
+    lines and points.
     """
     levels = {part.mesh: [Level(part.mesh.triangles, 0)] for part in scene.parts}
 
@@ -214,7 +228,7 @@ def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
 
     check_limit()
     if simplify:
-        exact = {part.mesh for part in scene.parts if part.mesh.deformer or part.material.blended}
+        exact = {p.mesh for p in scene.parts if p.mesh.deformer or p.material.blended or isinstance(p.mesh, ThinMesh)}
         for mesh in counted("Simplifying meshes", [mesh for mesh in levels if mesh not in exact], len(levels)):
             levels[mesh] += coarser_levels(mesh)
         check_limit()
@@ -249,6 +263,8 @@ def packed_vertices(mesh: Mesh) -> NDArray[Any]:
     """Packs a mesh's normals, UVs, tangents and colours into rows of `VERTEX`."""
     rows = np.zeros(len(mesh.positions), VERTEX.dtype)
     rows["normal"][:, :3] = mesh.normals
+    if isinstance(mesh, ThinMesh):
+        rows["normal"][:, 3] = mesh.radius
     for index, uv in enumerate(mesh.uvs):
         rows["uvs"][:, 2 * index : 2 * index + 2] = uv
     rows["tangent"] = 0 if mesh.tangents is None else np.clip(mesh.tangents, -1, 1)
@@ -275,5 +291,7 @@ def _instances(part: Part, key: BatchKey, material: int, mesh: int, pivot: Float
         + InstanceFlags.SOLID * key.solid
     )
     shared += InstanceFlags.DEFORMED * (part.mesh.deformer is not None)
+    if isinstance(part.mesh, ThinMesh):
+        shared += InstanceFlags.THIN_LINES if part.mesh.is_lines else InstanceFlags.THIN_POINTS
     rows["flags"] = shared + np.where(np.linalg.det(axes) < 0, InstanceFlags.MIRRORED.value, 0)
     return rows

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from ..wgsl.storage import StorageStruct
 from .model import Floats, Mesh
 from .simplify import MAX_LEVELS, Level
+from .thin_meshes import ThinMesh
 
 CLUSTER_TRIANGLES = 64
 PACKET_TRIANGLES = 16  # a draw list counts in packets of this many triangles, so small meshes waste few threads
 
-# A meshlet's AABB and LOD, which all instances of its mesh share. The AABB means nothing if `deformed` is set.
+# A meshlet's AABB and LOD, which all instances of its mesh share. The AABB means nothing if `deformed` is set,
+# as it is for skins, morphs, lines and points.
 MESHLET = StorageStruct("Meshlet", center="vec3f", level="u32", half_size="vec3f", deformed="u32")
 # A mesh's bounding sphere, and the geometric error of each of its LODs.
 DETAIL = StorageStruct("Detail", center="vec3f", radius="f32", errors=f"array<f32, {MAX_LEVELS}>")
@@ -56,7 +58,8 @@ def build_meshlets(
         for mesh in (mesh for mesh, own in levels.items() if number < len(own)):
             triangles = levels[mesh][number].triangles
             runs[mesh, number] = LevelRows(range(triangle, triangle + len(triangles)), meshlet)
-            meshlets.append(_meshlets(points[mesh], triangles, number, mesh.deformer is not None))
+            moves = mesh.deformer is not None or isinstance(mesh, ThinMesh)
+            meshlets.append(_meshlets(points[mesh], triangles, number, moves))
             triangle, meshlet = triangle + len(triangles), meshlet + len(meshlets[-1])
     return runs, meshlets
 

@@ -2,7 +2,7 @@
 // 2013, "The Visibility Buffer").
 #import scene/placement
 #import scene/view
-#import interfaces/vertices
+#import scene/widening
 
 // Where a pixel's ray meets its triangle, in view space.
 struct Hit {
@@ -38,8 +38,9 @@ fn hit_at(texel: vec2u, triangle_id: u32) -> Hit {
         view_direction(u.camera, placement[1]),
         view_direction(u.camera, placement[2]),
     );
-    let first = point_of(indices[0]);
-    let edges = to_view * mat2x3f(point_of(indices[1]) - first, point_of(indices[2]) - first);
+    let first = drawn_point(indices[0], instance.flags, placement);
+    let second = drawn_point(indices[1], instance.flags, placement);
+    let edges = to_view * mat2x3f(second - first, drawn_point(indices[2], instance.flags, placement) - first);
     let corner = to_view * first + view_direction(u.camera, placement[3] - u.camera.position);
     let triangle = Triangle(corner, edges, cross(edges[0], edges[1]));
 

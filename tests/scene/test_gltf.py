@@ -144,9 +144,11 @@ def test_draco_data_draws_as_plain_data_does(tmp_path):
 
 def test_what_cannot_be_drawn_is_named_and_the_rest_is_kept(tmp_path):
     model = Model().square()
-    model.node(mesh=model.mesh(mode=1)).json["extensionsUsed"] = ["ACME_glitter"]
+    nowhere = {"POSITION": model.accessor(np.full((3, 3), np.nan, np.float32))}
+    model.node(mesh=model.mesh(attributes=nowhere)).json["extensionsUsed"] = ["ACME_glitter"]
     scene = read_gltf(model.write(tmp_path / "a.gltf"))
-    assert (len(scene.parts), scene.warnings) == (1, ("ACME_glitter is ignored", "its lines are not drawn"))
+    left_out = "its triangles, lines and points at places that are not finite are left out"
+    assert (len(scene.parts), scene.warnings) == (1, ("ACME_glitter is ignored", left_out))
 
 
 def test_a_webp_image_is_found_by_an_escaped_unicode_name(tmp_path):

@@ -15,7 +15,7 @@ from ...scene.meshlets import CLUSTER_TRIANGLES
 from ...sdk import Builder, Function, Module, SceneAssets, Texture
 from ..scene.views import RasterViews, raster_views_block
 from .draw_lists import DrawList, Section
-from .target import RasterTarget
+from .target import RasterTarget, at_true_width
 
 _CLUSTER_CORNERS = range(3 * CLUSTER_TRIANGLES)
 _ID_AT = Function("(texel: vec2u, view: u32) -> u32", "return textureLoad(drawn_ids, texel, view, 0).r;")
@@ -96,10 +96,12 @@ def draw_shadow_map(
     passes: Builder, scene: PortValue, maps: Texture, layer: int, label: str, view: RasterViews
 ) -> None:
     """Draws every shadow caster, unculled, into one layer of a shadow map."""
-    casters = scene.member("casters", StaticBuffer)
+    casters: StaticBuffer | None = scene.member("casters", StaticBuffer)
+    if casters and casters.rows.nbytes > passes.settings.max_buffer_bytes:  # it is held in a texture, so cannot index
+        casters = None
     draws = tuple(_depth(batch, casters) for batch in scene.info_as(SceneAssets).geometry.batches)
     reads = {"raster_views": raster_views_block(passes, 1, view), "jitter": NO_JITTER}
-    passes.raster("raster/hardware", Raster(draws, maps, layer=layer), reads=[scene, reads], label=label)
+    passes.raster("raster/hardware", Raster(draws, maps, layer=layer), reads=[at_true_width(scene), reads], label=label)
 
 
 def _ids(batch: Batch, alpha_test: str) -> Draw:

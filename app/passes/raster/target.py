@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...graph.nodes.builder import Readable
@@ -12,6 +12,7 @@ from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...scene.geometry import Batch
 from ...sdk import Builder, Fixed, SceneAssets, constants
+from ..scene.assets import WIDENING
 from ..scene.views import RasterViews, raster_views_block
 
 # What a raster target holds.
@@ -65,4 +66,10 @@ def shadow_map_target(passes: Builder, scene: PortValue, side: int, views: list[
     block = raster_views_block(passes, len(views), lambda node, frame: [each(node, frame)[0] for each in views])
     extent = Fixed(side, side)
     own: Symbols = {"raster_target": passes.size_block(extent), "raster_views": block, "jitter": NO_JITTER}
-    return RasterTarget(scene, "maps", extent, (side, side), (scene, own, constants(HAS_IDS=False)), tuple(views))
+    reads = at_true_width(scene), own, constants(HAS_IDS=False)
+    return RasterTarget(scene, "maps", extent, (side, side), reads, tuple(views))
+
+
+def at_true_width(scene: PortValue) -> PortValue:
+    """Returns a scene whose lines and points are not fitted to a camera's pixels, for casting shadows."""
+    return replace(scene, members={name: member for name, member in scene.members.items() if name != WIDENING})

@@ -13,9 +13,12 @@ from ...scene.library import BUILT_IN, load_scene
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.meshlets import CLUSTER, DETAIL, MESHLET
 from ...scene.model import Scene
-from ...sdk import SceneAssets
+from ...scene.thin_meshes import ThinMesh
+from ...sdk import Module, SceneAssets
 from .deform import deform_tables
 from .material_tables import material_symbols
+
+WIDENING = "scene/widening"  # the module that keeps lines and points within a range of pixels
 
 
 @lru_cache(maxsize=2)
@@ -74,4 +77,6 @@ def _geometry_symbols(geometry: Geometry) -> Symbols:
         *([] if geometry.details is None else [StaticBuffer("details", DETAIL, geometry.details)]),
         *deform_tables(geometry.deformed),
     )
-    return {buffer.name: buffer for buffer in buffers}
+    is_thin = any(isinstance(part.mesh, ThinMesh) for part in geometry.parts)
+    widening = {WIDENING: Module.at("scene/thin_meshes")} if is_thin else {}
+    return {**{buffer.name: buffer for buffer in buffers}, **widening}

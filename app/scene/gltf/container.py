@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 from .codecs import decode_meshopt
 from .items import GltfError, Item
 
+Rows = slice | NDArray[np.intp]  # some of an accessor's elements
+
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
 _INDEX_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4"}
 _COMPONENT_TYPES = {5120: "i1", 5122: "<i2", 5126: "<f4", **_INDEX_TYPES}
@@ -92,8 +94,14 @@ class Container:
             raise view.error(f"ends at byte {end:,} of a buffer of {len(buffer):,}")
         return buffer[start:end]
 
-    def floats(self, owner: Item, key: str, *widths: int, decoded: NDArray[Any] | None = None) -> NDArray[np.float32]:
-        """Reads the accessor that `owner[key]` names as floats, with a row for each element.
+    def count(self, owner: Item, key: str) -> int:
+        """Returns the number of elements of the accessor that `owner[key]` names, once it is known to hold them."""
+        return len(self._array(owner.follow(key, "accessors")))
+
+    def floats(
+        self, owner: Item, key: str, *widths: int, decoded: NDArray[Any] | None = None, rows: Rows = slice(None)
+    ) -> NDArray[np.float32]:
+        """Reads the accessor that `owner[key]` names as floats, with a row for each element, or for each of `rows`.
 
         `widths` are the numbers of components that are allowed. `decoded`, if given, replaces the accessor's own data.
         """
@@ -101,7 +109,7 @@ class Container:
         array = self._array(accessor) if decoded is None else decoded
         if array.shape[1] not in widths:
             raise owner.error(f"should have {' or '.join(str(width) for width in widths)} components", key)
-        values = array.astype(np.float32, copy=False)
+        values = array[rows].astype(np.float32, copy=False)
         if array.dtype.kind != "f" and accessor.get("normalized", bool, False):
             values = np.maximum(values / np.iinfo(array.dtype).max, -1)
         return values
@@ -111,7 +119,7 @@ class Container:
         array = self._array(owner.follow(key, "accessors"))
         if array.shape[1] != 1 or array.dtype.kind != "u":
             raise owner.error("should be unsigned scalars", key)
-        return array[:, 0].astype(np.uint32)
+        return array[:, 0].astype(np.uint32, copy=False)
 
     @cached_property
     def _stored_bytes(self) -> int:

@@ -8,7 +8,7 @@
 //
 // Python defines HAS_IDS. It is false for shadow maps, in which no face is culled.
 #import raster/views
-#import interfaces/vertices
+#import scene/widening
 
 const SUBPIXELS = 256;
 // These two limits keep an edge function within 30 bits across a cell of 128 pixels.
@@ -40,8 +40,8 @@ struct Edge {
     offset: i64,
 }
 
-fn corner_at(vertex: u32, placement: mat4x3f, view: u32) -> Corner {
-    let clip = clip_position(point_of(vertex), placement, view) * vec4f(vec2f(u.raster_target.size) * vec2f(0.5, -0.5), 1.0, 1.0);
+fn corner_at(vertex: u32, flags: u32, placement: mat4x3f, view: u32) -> Corner {
+    let clip = clip_position(drawn_point(vertex, flags, placement), placement, view) * vec4f(vec2f(u.raster_target.size) * vec2f(0.5, -0.5), 1.0, 1.0);
     let can_snap = clip.z <= clip.w && all(abs(clip.xy) < vec2f(GUARD_BAND * clip.w));
     return Corner(clip, vec2i(round(select(vec2f(0.0), clip.xy * (f32(SUBPIXELS) / clip.w), can_snap))), !can_snap);
 }
@@ -64,9 +64,9 @@ fn triangle_setup_of(number: u32, view: u32) -> TriangleSetup {
     let instance = instances[cluster.instance];
     let placement = placement_of(instance);
     let indices = triangles[cluster.first_triangle + min(number % CLUSTER_TRIANGLES, cluster.count - 1u)];
-    let a = corner_at(indices[0], placement, view);
-    let b = corner_at(indices[1], placement, view);
-    let c = corner_at(indices[2], placement, view);
+    let a = corner_at(indices[0], instance.flags, placement, view);
+    let b = corner_at(indices[1], instance.flags, placement, view);
+    let c = corner_at(indices[2], instance.flags, placement, view);
 
     let first_center = pixel_center(vec2i(0));
     var low = (min(min(a.snapped, b.snapped), c.snapped) - first_center + SUBPIXELS - 1) >> vec2u(8u);
