@@ -79,7 +79,7 @@ class Container:
 
     def view(self, view: Item) -> memoryview:
         """Returns the bytes of a buffer view, decompressed if it uses meshopt."""
-        for packed in (view.extension(name) for name in MESHOPT_EXTENSIONS):
+        for packed in (view.extension(name) for name in MESHOPT_EXTENSIONS if "extensions" in view):
             if packed.data:
                 if view.path not in self._buffers:
                     self._buffers[view.path] = decode_meshopt(packed, self._stored(packed))

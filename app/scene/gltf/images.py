@@ -64,7 +64,7 @@ class Images:
             wrap=(sampler.among("wrapS", _WRAPS, _REPEAT), sampler.among("wrapT", _WRAPS, _REPEAT)),
             nearest=sampler.whole("magFilter", _LINEAR) == _NEAREST,
             uv_set=uv_set,
-            transform=_uv_transform(placement),
+            transform=uv_transform(placement),
             minify=minify,
             mip_filter=mip_filter,
         )
@@ -106,7 +106,7 @@ def _decoded(data: bytes, name: str) -> NDArray[np.uint8]:
     return (decode_ktx2 if data.startswith(KTX2_SIGNATURE) else decode_rgba8)(data, name)
 
 
-def _uv_transform(placement: Item) -> tuple[Vec3, Vec3]:
+def uv_transform(placement: Item) -> tuple[Vec3, Vec3]:
     """Returns a KHR_texture_transform's rows: scale, then rotate counter-clockwise (V points down), then offset."""
     offset, scale = placement.numbers("offset", (0, 0)), placement.numbers("scale", (1, 1))
     angle = placement.number("rotation", 0)

@@ -15,7 +15,7 @@ class GltfError(ValueError):
     """An error in a glTF, with its path in the JSON. `read_gltf` adds the file's name."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would treble the time to make one
 class Item:
     """A JSON object of a glTF, and the path that leads to it, such as `meshes[0].primitives[1]`.
 
@@ -50,7 +50,9 @@ class Item:
 
     def whole(self, key: str, default: int | None = None) -> int:
         """Returns a whole number, 0 or more."""
-        return self._whole(self.data.get(key, default), key)
+        value = self.data.get(key, default)
+        # The usual case is tried first, as a large file has millions of them.
+        return value if type(value) is int and 0 <= value <= _LARGEST else self._whole(value, key)
 
     def number(self, key: str, default: float | None = None) -> float:
         return self._number(self.data.get(key, default), key)
@@ -118,4 +120,4 @@ class Item:
         return int(number)
 
     def _path_of(self, key: str) -> str:
-        return ".".join(part for part in (self.path, key) if part)
+        return f"{self.path}.{key}" if self.path and key else self.path or key
