@@ -14,6 +14,7 @@ from .bounds import deformed_points
 from .geometry import VERTEX, packed_vertices, pivot_of
 from .material import Material
 from .model import Floats, Light, Part, Pose, Scene
+from .objects import parts_without
 from .transforms import transformed, unit
 
 MAX_TRIANGLES = 2_000_000
@@ -40,7 +41,7 @@ def flatten(scene: Scene, materials: Sequence[Material], posed: Pose | None) -> 
 
     `materials` gives the order that material indices refer to. Raises FileError above `MAX_TRIANGLES`.
     """
-    parts, pose = (scene.parts, posed) if posed else (still_parts(scene), Pose())
+    parts, pose = (parts_without(scene.parts, scene.hidden), posed) if posed else (still_parts(scene), Pose())
     if (count := sum(len(part.mesh.triangles) * len(part.transforms) for part in parts)) > MAX_TRIANGLES:
         raise FileError(f"{scene.name}: its {count:,} triangles are over the tracer's limit of {MAX_TRIANGLES:,}.")
     rows = {material: row for row, material in enumerate(materials)}

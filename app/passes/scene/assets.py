@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from ...graph.nodes.contracts.scene import Packing
 from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Symbols
@@ -13,6 +15,7 @@ from ...scene.library import BUILT_IN, load_scene
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.meshlets import CLUSTER, DETAIL, MESHLET
 from ...scene.model import Scene
+from ...scene.objects import instances_among
 from ...scene.thin_meshes import ThinMesh
 from ...sdk import Module, SceneAssets
 from .deform import deform_tables
@@ -50,6 +53,10 @@ def repacked(assets: SceneAssets, scene: Scene) -> SceneAssets:
     if geometry is None:
         geometry = pack_geometry(scene, packing.simplify, packing.glass_apart)
         buffers = _geometry_symbols(geometry)
+    if scene.hidden:  # collapsing instances to a point keeps every other buffer, the bounds and all pipelines
+        instances = geometry.instances.copy()
+        instances["rows"][np.flatnonzero(instances_among(geometry.parts, scene.hidden))] = 0
+        buffers = {**buffers, "instances": StaticBuffer("instances", INSTANCE, instances)}
     return replace(
         assets,
         scene=scene,
