@@ -83,7 +83,7 @@ def describe(device: Device) -> AdapterInfo:
 
 def max_buffer_bytes(device: Device) -> int:
     """Returns the size of the largest storage buffer that a device can bind whole."""
-    return min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"])
+    return int(min(device.limits["max-storage-buffer-binding-size"], device.limits["max-buffer-size"]))
 
 
 def open_device(name: str | None = None) -> Device:

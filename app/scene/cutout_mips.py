@@ -12,6 +12,7 @@ from PIL import Image
 
 from ..media.color import linear_to_srgb, quantize, srgb_to_linear
 from ..media.mips import mip_chain, mip_sizes
+from .model import Floats
 
 _LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _FILL = np.float32(1e-3)  # the weight of the coarser level's colour, which fills texels that hold nothing
@@ -26,7 +27,8 @@ def cutout_mip_chain(pixels: NDArray[np.uint8], size: tuple[int, int], cutoff: i
     for level_size in sizes[1:]:
         planes = [_resized(plane, level_size) for plane in planes]
         sums.append(planes)
-    levels, colors = [], [np.zeros((1, 1), np.float32)] * 3
+    levels: list[NDArray[np.uint8]] = []
+    colors: list[Floats] = [np.zeros((1, 1), np.float32)] * 3
     for (*weighted, coverage), level_size in zip(sums[::-1], sizes[:0:-1], strict=True):
         fill = _FILL if levels else np.float32(1e-30)
         colors = [
@@ -38,7 +40,7 @@ def cutout_mip_chain(pixels: NDArray[np.uint8], size: tuple[int, int], cutoff: i
     return [finest, *levels[::-1]]
 
 
-def _resized(plane: NDArray[np.float32], size: tuple[int, int]) -> NDArray[np.float32]:
+def _resized(plane: Floats, size: tuple[int, int]) -> Floats:
     image = Image.fromarray(plane)
     halves = image.size == (2 * size[0], 2 * size[1])
     return np.asarray(image.reduce(2) if halves else image.resize(size, Image.Resampling.BILINEAR))

@@ -94,7 +94,7 @@ def _corner_tangents(
     edges, du, dv = np.roll(points, -1, axis=1) - points, u[1:] - u[0], v[1:] - v[0]
     first, second = edges[:, 0], -edges[:, 2]
     along_u, along_v = dv[1] * first - dv[0] * second, du[0] * second - du[1] * first
-    uv_area, has_area = du[0] * dv[1] - dv[0] * du[1], edges.any(axis=0).all(axis=0)
+    uv_area, has_area = du[0] * dv[1] - dv[0] * du[1], np.asarray(edges.any(axis=0).all(axis=0))
     sign = np.sign(uv_area) * ((np.abs(uv_area) > _TINY) & along_u.any(axis=0) & along_v.any(axis=0) & has_area)
     normals = np.ascontiguousarray(normals)
 

@@ -79,7 +79,7 @@ def read_mesh(container: Container, primitive: Item, warnings: set[str]) -> Mesh
         attributes.rows, renumbered = _used_vertices(shapes)
         if not _are_finite(positions := attributes.positions()):
             warnings.add("its triangles, lines and points at places that are not finite are left out")
-            shapes = shapes[(np.abs(positions) < _LARGEST).all(axis=1)[renumbered].all(axis=1)]
+            shapes = shapes[np.abs(positions).max(axis=1)[renumbered].max(axis=1) < _LARGEST]
             attributes.rows, renumbered = _used_vertices(shapes) if len(shapes) else (attributes.rows, shapes)
     if not len(shapes):
         return None

@@ -57,7 +57,11 @@ class Primitives:
 def _tangent_uvs(mesh: Mesh, material: Material) -> Floats | None:
     """Returns the UVs that a material's tangents follow, or None if it needs no tangents."""
     anisotropy = getattr(material, "anisotropy", 0)
-    texture = material.normal_map or material.clearcoat_normal_map or (anisotropy and material.anisotropy_map)
+    texture = (
+        material.normal_map
+        or material.clearcoat_normal_map
+        or (anisotropy and getattr(material, "anisotropy_map", None))
+    )
     if not texture:
         return mesh.uvs[0] if anisotropy else None
     if texture.uv_set >= len(mesh.uvs):
