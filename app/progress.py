@@ -15,17 +15,18 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def listening(listener: Listener, seconds: float) -> Iterator[None]:
+def listening(listener: Listener, seconds: float, *, promptly: bool = False) -> Iterator[None]:
     """Within the block, sends progress reports to `listener`, at most once every `seconds`.
 
-    The first report is sent only after that interval, so quick work reports nothing.
+    The first report is sent only after that interval, so quick work reports nothing. With `promptly`, the first report
+    of each activity is sent at once instead, so that a display never names work that is over.
     """
-    last_report = monotonic()
+    last_report, last_activity = monotonic(), ""
 
     def throttled(activity: str, done: int, total: int) -> None:
-        nonlocal last_report
-        if monotonic() - last_report >= seconds:
-            last_report = monotonic()
+        nonlocal last_report, last_activity
+        if monotonic() - last_report >= seconds or (promptly and activity != last_activity):
+            last_report, last_activity = monotonic(), activity
             listener(activity, done, total)
 
     token = _listener.set(throttled)
@@ -39,6 +40,16 @@ def tell(activity: str, done: int, total: int) -> None:
     """Reports progress to the current listener, if there is one."""
     if listener := _listener.get():
         listener(activity, done, total)
+
+
+def begin(activity: str) -> None:
+    """Reports the start of work that has no steps to count."""
+    tell(activity, 0, 1)
+
+
+def count_text(done: int, total: int) -> str:
+    """Words a report's count, as in "3 of 1,200". It is empty for work of one step."""
+    return f"{done + 1:,} of {total:,}" if total > 1 else ""
 
 
 def counted(activity: str, members: Iterable[Member], total: int, *, to_the_end: bool = False) -> Iterator[Member]:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import FileError, suggest
+from ..progress import begin
 from .gltf import read_gltf
 from .model import Scene
 from .samples.room import build_room
@@ -25,6 +26,7 @@ def load_scene(source: str, animation: str = "", blocks: int = BLOCKS, showpiece
     `animation` applies only to a glTF, `blocks` to the town and `showpieces` to the room.
     """
     if source in BUILT_IN:
+        begin(f"Building the {source}")
         return {"room": lambda: _room(showpieces), "town": lambda: _town(blocks), "vases": build_vases}[source]()
     path = Path(source)
     if not path.suffix:

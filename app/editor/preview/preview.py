@@ -36,6 +36,7 @@ from ..session.playhead import Playhead
 from ..session.session import Change, Session
 from .file_watcher import FileWatcher
 from .link import Drawn, Link, ProcessLost, Received, Timed
+from .loading import Loading, LoadWatcher
 from .moving_resolution import MovingResolution
 from .orbit_warp import OrbitWarp
 from .pacing import Pacer
@@ -79,7 +80,7 @@ class Preview:
         self.adapters: tuple[str, ...] = ()
         self.adapter_name = adapter
         self.faults: tuple[Fault, ...] = ()  # why the document cannot be rendered
-        self.progress: Progress | None = None  # the progress of a slow load in the render process
+        self.progress: Loading | None = None  # the progress of a slow load in the render process
         self.playhead = Playhead(session)
         self.stopwatch = Stopwatch()
         self.pacer = Pacer()
@@ -103,6 +104,7 @@ class Preview:
         self._moved_at = -math.inf
         self._resolution = MovingResolution()
         self._warp = OrbitWarp()
+        self._loads = LoadWatcher(monotonic())
         self._crashes = 0  # consecutive losses of the render process
         session.subscribe(self._session_changed)
 
@@ -200,6 +202,7 @@ class Preview:
         self.close()
         self.adapter_name = adapter or self.adapter_name
         self.link, self._asked, self._sent = Link(self.adapter_name), None, None
+        self._loads = LoadWatcher(monotonic())
         self.on_work()
 
     def close(self) -> None:
@@ -212,11 +215,14 @@ class Preview:
         has_changed = False
         while self.link and (message := self.link.receive()):
             self._handle(message)
-            has_changed |= not isinstance(message, Timed) or not self.playing  # or else the next picture says so
+            is_told_later = isinstance(message, Progress) or (isinstance(message, Timed) and self.playing)
+            has_changed |= not is_told_later  # by `progress` below, or by the next picture
         if self._has_room and self._plugins.reload_if_changed():
             self._reload_plugins()
         if self.link and self._has_room and self.pacer.is_due(monotonic()):
             self._send_next(self.link)
+        progress = self._loads.shown(self.link.in_flight, monotonic()) if self.link and not self.link.idle else None
+        has_changed, self.progress = has_changed or progress != self.progress, progress
         if warped := self._warp.next_picture(self._document, self._session.time, monotonic()):
             self.pictures, self.divisor, has_changed = [warped[0]], warped[1], True
         if has_changed:
@@ -326,8 +332,7 @@ class Preview:
         return replace(request, retime=retime) if retime == "finish" else None
 
     def _handle(self, message: Received) -> None:
-        if not isinstance(message, Timed):
-            self.progress = message if isinstance(message, Progress) else None
+        self._loads.note(message, monotonic())
         match message:
             case Ready():
                 self.adapter, self.adapters = message.adapter, message.adapters

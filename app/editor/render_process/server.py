@@ -20,6 +20,7 @@ from ...inspection.resources import resources_of
 from ...inspection.scopes import Scopes, scopes_of
 from ...inspection.view import NAN_COLOR, Range
 from ...media.alpha import Alpha
+from ...progress import begin
 from ...runtime.engine import DEFAULT_SIZE, Engine
 from ...runtime.queries import bounds_of, camera_id, camera_state, inherited_values, outline, pick, silhouette
 from ...runtime.shots import extent_named, shot_of
@@ -66,6 +67,8 @@ class RenderServer:
         also = (*request.view.ports, *filter(None, [self._other_port]))
         self._main.load(request.document, request, size, also)
         sides = [self._main, *self._load_other(request, size, findings)]
+        if engine.last_frame is None:  # the plan is new, and some drivers compile a shader only when it first runs
+            begin("Drawing")
         if request.retime != "nothing":
             until = perf_counter() + _CALIBRATION_SECONDS
             engine.executor.calibrate(lambda: perf_counter() < until and may_refine())

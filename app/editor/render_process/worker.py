@@ -91,7 +91,7 @@ class _Worker:
             self._deliver_until(lambda: bool(self._inbox))
             self._server.warmer.work(self._inbox.wait)  # nothing is in flight here, unless a message is waiting
             message, waited = self._inbox.take()
-            with listening(lambda *step: self._send(Progress(*step)), _PROGRESS_SECONDS):
+            with listening(lambda *step: self._send(Progress(*step)), _PROGRESS_SECONDS, promptly=True):
                 if isinstance(message, Query):
                     self._deliver_until(lambda: not self._drawing)  # the answer has to wait for those frames anyway
                     self._send(self._server.answer(message))

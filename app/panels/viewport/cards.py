@@ -9,16 +9,18 @@ import numpy as np
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QFont, QPainter, QPen
 
-from ...editor.render_process.messages import Progress
+from ...editor.preview.loading import Loading
 from ...graph.faults import Fault
 from ...inspection.view import CLIPPED_COLORS, FALSE_COLORS, NAN_COLOR
 from ...media.color import linear_to_srgb
+from ...progress import count_text
 from ...scene.picking import Picked
 from .. import theme
 
-_PADDING, _GAP = 10, 14
+_PADDING, _GAP, _BAR = 10, 14, 4
 _WIDEST = 300
 _CARD = QColor(22, 24, 28, 225)
+_VEIL, _TRACK = QColor(14, 15, 18, 150), QColor(255, 255, 255, 30)
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _LEGENDS: dict[str, Sequence[tuple[Any, ...]]] = {
     "false colour": FALSE_COLORS,
@@ -61,18 +63,38 @@ def paint_picked(painter: QPainter, area: QRectF, picked: Picked) -> None:
     painter.restore()
 
 
-def paint_progress(painter: QPainter, area: QRectF, progress: Progress) -> None:
-    line = painter.fontMetrics().height()
-    card = QRectF(0, 0, min(area.width(), 320), line + 3 * _PADDING + 4)
+def paint_progress(painter: QPainter, area: QRectF, loading: Loading) -> None:
+    """Paints what the renderer is busy with. A scene that is being opened dims the last one, and is named."""
+    metrics, line = painter.fontMetrics(), painter.fontMetrics().height() + 4
+    card = QRectF(0, 0, min(area.width(), 340), line * (2 if loading.scene else 1) + 2 * _PADDING + 2 * _BAR)
     card.moveCenter(area.center())
+    if loading.scene:
+        painter.fillRect(painter.window(), _VEIL)
+    elif loading.has_picture:
+        card.moveTop(area.top())  # an edit's result is about to appear, so the picture stays in view
     _paint_card(painter, card)
-    inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
-    painter.setPen(QColor(theme.TEXT))
-    painter.drawText(inside, Qt.AlignmentFlag.AlignTop, f"{progress.activity}: {progress.done + 1} of {progress.total}")
-    bar = QRectF(inside.left(), inside.bottom() - 4, inside.width(), 4)
-    painter.fillRect(bar, QColor(theme.BACKDROP))
-    bar.setWidth(bar.width() * (progress.done + 1) / progress.total)
-    painter.fillRect(bar, QColor(theme.ACCENT))
+    inside = card.adjusted(_PADDING + 2, _PADDING, -_PADDING - 2, -_PADDING)
+
+    def write(row: int, text: str, color: str, figure: str) -> None:
+        place = QRectF(inside.left(), inside.top() + row * line, inside.width(), line - 4)
+        room = int(place.width()) - metrics.horizontalAdvance(figure) - _GAP
+        painter.setPen(QColor(color))
+        painter.drawText(place, _LEFT, metrics.elidedText(text[:200], Qt.TextElideMode.ElideMiddle, room))
+        painter.setPen(QColor(theme.MUTED))
+        painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, figure)
+
+    count = count_text(loading.done, loading.total)
+    if loading.scene:
+        write(0, f"Opening {loading.scene}", theme.TEXT, f"{int(loading.seconds)} s" if loading.seconds >= 2 else "")
+    write(bool(loading.scene), loading.activity, theme.MUTED if loading.scene else theme.TEXT, count)
+    bar = QRectF(inside.left(), inside.bottom() - _BAR, inside.width(), _BAR)
+    painter.fillRect(bar, _TRACK)
+    # Work with no count has a short bar that sweeps to and fro.
+    start = 0 if count else 0.75 * abs((loading.seconds + 1) % 2 - 1)
+    share = (loading.done + 0.5) / loading.total if count else 0.25
+    painter.fillRect(
+        QRectF(bar.left() + start * bar.width(), bar.top(), share * bar.width(), _BAR), QColor(theme.ACCENT)
+    )
 
 
 def paint_faults(painter: QPainter, area: QRectF, faults: Sequence[Fault], has_picture: bool) -> None:
