@@ -15,7 +15,7 @@ from .hierarchy import Hierarchy
 from .images import Images
 from .items import Item
 from .materials import Materials
-from .meshes import read_mesh
+from .primitives import Primitives, check_size
 from .variants import Assignments
 
 MAX_DEFORMED_VERTICES = 2**22
@@ -36,11 +36,12 @@ def read_parts(container: Container, hierarchy: Hierarchy, nodes: list[Item], wa
     uses = _uses(container, hierarchy, nodes)
     meshes = {use.node.whole("mesh"): use.node.follow("mesh", "meshes") for use in uses}
     primitives = [(index, primitive) for index, mesh in meshes.items() for primitive in mesh.children("primitives")]
-    materials = Assignments(container.root, Materials(Images(container, warnings)))
+    check_size(primitive for _, primitive in primitives)
+    reader = Primitives(container, Assignments(container.root, Materials(Images(container, warnings))), warnings)
     read: dict[int, list[tuple[Mesh, Material, dict[str, Material]]]] = {index: [] for index in meshes}
     for index, primitive in counted("Reading meshes and images", primitives, len(primitives)):
-        if mesh := read_mesh(container, primitive, warnings):
-            read[index].append((mesh, *materials.of(primitive)))
+        if found := reader.read(primitive):
+            read[index].append(found)
 
     parts, deformed = [], 0
     for use in uses:
