@@ -1,62 +1,80 @@
-// Percentage-closer soft shadows (PCSS; Fernando 2005) for lights that have a size.
+// Soft shadows for lights that have a size, by marching rays through their shadow maps.
 //
-// Each tap follows a ray from the surface to a point of the source, as far as the blockers are, and looks up what the
-// source's centre sees there. A texel blocks only if it stands above the surface's own plane. So a wide filter needs no
-// wide bias, and light wraps round a convex object as it does from a real softbox.
+// As in percentage-closer soft shadows (PCSS; Fernando 2005), a blocker's distance and the source's size give the
+// penumbra. But one mean distance loses a thin leg's shadow beside a body's, so each ray to the source finds its own
+// blocker. A large source has a map from each of its quarters, which see behind what its centre would not.
 //
-// Places are in the light's space: from the source's centre, with +z through the middle of its first map. Python
-// provides `u.soft_shadows`, whose rows `SoftShadow` in app/passes/lighting/lamp_views.py describes.
+// A texel blocks only if it stands above the surface's own plane. So a wide penumbra needs no wide bias, and light
+// wraps round a convex object as it does from a real softbox.
+//
+// Places are in the light's space: from the source's centre, with +z through the middle of its first map. A place along
+// a ray is given by its `gap`: its distance from the surface over its distance from the source. Python provides
+// `u.soft_shadows`, whose rows `SoftShadow` in app/passes/lighting/lamp_views.py describes, and defines SHADOW_RAYS.
 #import lib/noise
 #import lib/vectors
 #import scene/view
 
+const SHADOW_STEPS = 4;
 const CONTACT_BLUR = 1.25;  // the filter's radius where a shadow meets its caster, in texels
-const LEAST_RISE = 0.1;  // the sine of the least angle that the light is taken to make with the surface
 const NORMAL_ERROR = 0.012;  // the slope by which a plane may be off, as its normal has only 8 bits
-const GOLDEN_SHARE = 0.618034;
+const TURNED_RISE = 0.1;  // a triangle that faces away from the light is turned until this is the cosine
+const LATTICE_STEPS = vec3f(0.618034, 0.7548777, 0.5698403);  // irrational, so that the rays spread evenly
 
-// A light's shadow maps, and a point that they may shadow.
+// A point that a light's maps may shadow, as seen from where one of them was drawn.
 struct LampReceiver {
     place: vec3f,
     n: vec3f,
-    bias: f32,  // the height in metres above the point's plane at which blockers start
+    level: f32,  // blockers are further along `n` than this
     first_map: i32,
     is_cube: bool,
-    zoom: f32,  // one over the tangent of half a map's field of view
+    scale: f32,  // a map's texels to a unit of slope
     near: f32,
 }
 
-// What the light sees in a direction, moved by `shift` texels. Returns the distance from the receiver to that, over the
-// distance from there to the light: the factor from the source's size to its penumbra's. It is 0 if nothing blocks.
-fn blocker_at(receiver: LampReceiver, direction: vec3f, shift: vec2f) -> f32 {
-    var toward = direction;
-    var place = receiver.place;
+// The gap of what the light sees toward the point of a ray that has the gap `gap`, or 0 if that is no blocker. `aim` is
+// where the ray meets the source, and `shift` moves the lookup, in texels.
+fn blocker_gap(receiver: LampReceiver, aim: vec3f, gap: f32, shift: vec2f) -> f32 {
+    var toward = receiver.place + gap * aim;
     var n = receiver.n;
     var face = 0;
     if receiver.is_cube {
-        let size = abs(direction);
+        let size = abs(toward);
         if size.x > max(size.y, size.z) {
-            toward = toward.zyx; place = place.zyx; n = n.zyx; face = 2;
+            toward = toward.zyx; n = n.zyx; face = 2;
         } else if size.y > size.z {
-            toward = toward.xzy; place = place.xzy; n = n.xzy; face = 4;
+            toward = toward.xzy; n = n.xzy; face = 4;
         }
-        face += i32(toward.z < 0.0);
-    } else if toward.z <= 0.0 {
-        return 0.0;
+        if toward.z < 0.0 { toward.z = -toward.z; n.z = -n.z; face++; }
     }
-    let scale = 0.5 * LAMP_MAP_SIDE * receiver.zoom;
-    let texel = floor(toward.xy * (scale / abs(toward.z)) + 0.5 * LAMP_MAP_SIDE + shift);
+    let middle = 0.5 * LAMP_MAP_SIDE;
+    let texel = floor(toward.xy * (receiver.scale / max(toward.z, 1e-20)) + middle + shift);
     let z = textureLoad(lamp_maps, vec2i(clamp(texel, vec2f(0.0), vec2f(LAMP_MAP_SIDE - 1.0))), receiver.first_map + face, 0).r;
-    let seen = vec3f((texel + 0.5 - 0.5 * LAMP_MAP_SIDE) / scale, sign(toward.z)) * (receiver.near / max(z, 1e-9));
-    let offset = seen - place;
-    let is_above = z > 0.0 && dot(offset, n) > receiver.bias + NORMAL_ERROR * length(offset);
-    return select(0.0, max(-dot(offset, place) / max(dot(seen, place), 1e-30), 0.0), is_above);
+    let closeness = z / receiver.near;  // one over the depth of what is seen
+    let found = toward.z * closeness - 1.0;
+    let height = dot(n.xy, texel + (0.5 - middle)) / receiver.scale + n.z;
+    let slack = NORMAL_ERROR * min(max(found, gap), 1.0);
+    return select(0.0, max(found, 0.0), height > closeness * receiver.level + slack);
 }
 
-// The point of the unit disc, or of the square around it, that two uniform numbers choose.
-fn on_source(numbers: vec2f, is_round: bool) -> vec2f {
-    if is_round { return sqrt(numbers.x) * vec2f(cos(2.0 * PI * numbers.y), sin(2.0 * PI * numbers.y)); }
-    return 2.0 * numbers - 1.0;
+// Marches a ray over the gaps from `span.x` to `span.y`, in steps that lengthen. Returns whether it is blocked, and how
+// many of its steps saw a blocker at any distance. `number` is a uniform random number.
+fn march_to_lamp(receiver: LampReceiver, aim: vec3f, span: vec2f, number: f32, shift: vec2f) -> vec2f {
+    var result = vec2f(0.0);
+    var start = 0.0;  // the gap at which a step starts
+    var is_behind = true;  // whether the last step was hidden behind a blocker
+    for (var step = 0; step < SHADOW_STEPS; step++) {
+        let shares = (f32(step) + vec2f(number, 1.0)) / f32(SHADOW_STEPS);
+        let gaps = span.x + (span.y - span.x) * shares * shares;
+        let end = select(gaps.y, 3e38, step == SHADOW_STEPS - 1);
+        let found = blocker_gap(receiver, aim, gaps.x, shift);
+        if found > 0.0 {
+            result.y += 1.0;
+            if found <= end && (found >= start || is_behind) { result.x = 1.0; }
+        }
+        is_behind = found > end;
+        start = end;
+    }
+    return result;
 }
 
 fn soft_visibility(index: u32, point: vec3f, position: vec3f, face: vec3f, l: vec3f) -> f32 {
@@ -66,53 +84,59 @@ fn soft_visibility(index: u32, point: vec3f, position: vec3f, face: vec3f, l: ve
     let basis = mat3x3f(axes[0].xyz, axes[1].xyz, axes[2].xyz);
     let place = (position - origin.xyz) * basis;
     let metres = length(place);
-    let n = unit_or(face + l * max(LEAST_RISE - dot(face, l), 0.0), l) * basis;
-    let bias = 0.5 * u.lighting.bias * metres / (LAMP_MAP_SIDE * maps.z);
-    let receiver = LampReceiver(place, n, bias, i32(maps.x), maps.y > 1.0, maps.z, maps.w);
+    let rise = dot(face, l);
+    let n = select(unit_or(face + l * (TURNED_RISE - rise), l), face, rise > 2.0 * NORMAL_ERROR) * basis;
+    let scale = 0.5 * LAMP_MAP_SIDE * maps.z;
+    let level = dot(n, place) + 0.25 * u.lighting.bias * metres / scale;
 
-    let is_round = u.soft_shadows.widths[index].w > 0.0;
-    var source = mat2x3f(u.soft_shadows.widths[index].xyz, u.soft_shadows.heights[index].xyz);
-    if is_round {  // a sphere is a disc that faces the receiver
+    let width = u.soft_shadows.widths[index];
+    let height = u.soft_shadows.heights[index];
+    let is_cube = maps.y > 4.0;
+    let is_round = width.w > 0.0;
+    var source = mat2x3f(width.xyz, height.xyz);
+    if is_round && is_cube {  // a sphere is a disc that faces the receiver
         let around = frame_around(unit_or(place, vec3f(0.0, 0.0, 1.0)));
-        source = u.soft_shadows.widths[index].w * mat2x3f(around[0], around[1]);
+        source = width.w * mat2x3f(around[0], around[1]);
     }
+    // Casters lie in the scene's bounding sphere, which `origin.w` is the distance of and `height.w` the radius of.
+    let furthest = origin.w + height.w;
+    let span = max(metres / vec2f(furthest, max(origin.w - height.w, 0.25 * min(metres, furthest))) - 1.0, vec2f(0.0));
+    if metres < origin.w - height.w { return 1.0; }
 
-    // The taps are shifted by noise only when TAA will average it, so that without TAA an edge holds still.
+    // The rays are shifted by noise only when TAA will average it, so that without TAA an edge holds still.
     let pixel = vec2u(max(position_of(u.camera, point, u.viewport.size), vec2f(0.0)));
     let drawn = vec2f(gradient_noise(pixel, u.jitter.phase), gradient_noise(pixel.yx + vec2u(37u, 11u), 3u * u.jitter.phase));
     let noise = select(vec2f(0.5), drawn, u.jitter.jittered != 0u);
-    let first_shift = CONTACT_BLUR * on_source(vec2f(1.0, noise.x), true);
 
-    // The blocker search. A blocker counts only if it is far enough from the receiver to hide the source from there.
-    let widest = max(metres / max(origin.w, 0.25 * min(metres, u.soft_shadows.heights[index].w)) - 1.0, 0.0);
-    var shift = first_shift;
-    var blockers = 0.0;
-    var sum = 0.0;
-    for (var tap = 0u; tap < LAMP_SEARCH_TAPS; tap++) {
-        let share = max(f32(tap) - noise.y, 0.0) / f32(LAMP_SEARCH_TAPS - 1u);
-        let reach = widest * share * share;
-        var outward = shift / CONTACT_BLUR;
-        if !is_round { outward /= max(abs(outward.x), abs(outward.y)); }
-        let found = blocker_at(receiver, place + source * outward * reach, shift.yx * f32(tap > 0u));
-        if found > 0.8 * reach {
-            blockers += 1.0;
-            sum += found;
-        }
+    var shift = CONTACT_BLUR * vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
+    var lit = vec2f(0.0);  // the weight of the rays that arrive, and of all
+    var seen = 0.0;
+    for (var ray = 0u; ray < SHADOW_RAYS; ray++) {
+        // Each round sends a ray to each quarter of the source. The first takes the rim, and may settle the matter.
+        if ray == 4u && (seen == 0.0 || (seen == f32(4 * SHADOW_STEPS) && lit.x == 0.0)) { break; }
+        let quarter = vec2f(vec2u(ray & 1u, (ray >> 1u) & 1u)) * 2.0 - 1.0;
+        let numbers = fract(LATTICE_STEPS * f32(ray) + noise.xyx + vec3f(0.0, 0.0, noise.y));
+        let outward = sqrt(1.0 - (f32(ray / 4u) + noise.y) / f32((SHADOW_RAYS + 3u) / 4u));
+        var across = min(2.0 * vec2f(numbers.x, 1.0 - numbers.x), vec2f(1.0));
+        if is_round { across = vec2f(cos(0.5 * PI * numbers.x), sin(0.5 * PI * numbers.x)); }
+        let aim = source * (quarter * across * outward);
+
+        // A quarter's map is drawn from its middle, with a shear that keeps the scene's centre in place.
+        let is_split = maps.y == 4.0;
+        let eye = select(vec2f(0.0), 0.5 * (source * quarter).xy, is_split);
+        let shear = eye / max(origin.w, 1e-30);
+        let receiver = LampReceiver(
+            vec3f(place.xy - eye + shear * place.z, place.z), vec3f(n.xy, n.z - dot(n.xy, shear)), level - dot(n.xy, eye),
+            i32(maps.x) + select(0, i32(ray & 3u), is_split), is_cube, scale, maps.w,
+        );
+        let marched = march_to_lamp(receiver, vec3f(aim.xy - eye + shear * aim.z, aim.z), span, numbers.y, shift * sqrt(numbers.z));
+
+        // Each point of the source counts by the light that it would give.
+        let way = (aim - place) / metres;
+        let weight = (max(dot(way, n), 0.0) + 1e-4) / max(dot(way, way) * dot(way, way), 1e-8);
+        lit += weight * vec2f(1.0 - marched.x, 1.0);
+        seen += marched.y;
         shift = GOLDEN_TURN * shift;
-    }
-    if blockers == 0.0 { return 1.0; }
-
-    // The filter. Each point of the source counts by the light that it would give.
-    let spread = sum / blockers;
-    var lit = vec2f(0.0);
-    for (var tap = 0u; tap < LAMP_FILTER_TAPS; tap++) {
-        let numbers = vec2f((f32(tap) + noise.y) / f32(LAMP_FILTER_TAPS), fract(GOLDEN_SHARE * f32(tap) + noise.x));
-        let aim = source * on_source(numbers, is_round);
-        let ray = (aim - place) / metres;
-        let weight = (max(dot(ray, n), 0.0) + 1e-4) / max(dot(ray, ray) * dot(ray, ray), 1e-8);
-        let blur = shift * sqrt(fract(0.7548777 * f32(tap) + noise.y));
-        lit += weight * vec2f(f32(blocker_at(receiver, place + aim * spread, blur) == 0.0), 1.0);
-        shift = GOLDEN_TURN * vec2f(-shift.y, shift.x);  // not the golden angle itself, or it would follow `aim`
     }
     return lit.x / max(lit.y, 1e-30);
 }

@@ -111,7 +111,7 @@ def _soft_lookup(passes: Builder, casters: Sequence[Caster], taps: int) -> Symbo
     return {
         "lighting/lamp_soft": Module.at("lighting/lamp_pcss"),
         "soft_shadows": passes.uniform(struct, fill),
-        **constants(LAMP_FILTER_TAPS=taps, LAMP_SEARCH_TAPS=3 * taps // 4),
+        **constants(SHADOW_RAYS=taps),
     }
 
 
