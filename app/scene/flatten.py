@@ -17,7 +17,7 @@ from .model import Floats, Light, Part, Pose, Scene
 from .objects import parts_without
 from .transforms import transformed, unit
 
-MAX_TRIANGLES = 2_000_000
+MAX_TRIANGLES = 5_000_000  # enough for a cloud of a million points, at four triangles each
 
 
 @dataclass(frozen=True, eq=False)

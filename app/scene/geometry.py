@@ -27,7 +27,9 @@ from .transforms import transformed
 
 MAX_CLUSTERS = 2**23  # half a billion triangles, in a buffer of 128 MiB
 # A scene stores at most this many, so that no table is over 2 GiB. Drivers address little more than that.
-MAX_VERTICES, MAX_TRIANGLES = 40_000_000, 80_000_000
+MAX_STORED_VERTICES, MAX_STORED_TRIANGLES = 40_000_000, 80_000_000
+
+_BLOCK = 2**14  # the vertices that are packed together, so that their rows stay in the cache
 
 
 class InstanceFlags(IntFlag):
@@ -135,7 +137,10 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
     vertex_rows = _rows({mesh: len(mesh.positions) for mesh in (*deformed, *meshes)})
     origin, mesh_rows = anchor_near(bounds.center), {mesh: row for row, mesh in enumerate(meshes)}
     pivots = {mesh: pivot_of(mesh) for mesh in meshes}
-    points = {mesh: (mesh.positions - pivots[mesh]).astype(np.float32) for mesh in meshes}
+    points = {
+        mesh: np.ascontiguousarray(mesh.positions - pivot if pivot.any() else mesh.positions, np.float32)
+        for mesh, pivot in pivots.items()
+    }
     runs, meshlets = build_meshlets({mesh: levels[mesh] for mesh in meshes}, points)
 
     batches, from_above, clusters, start = [], [], list[NDArray[Any]](), 0
@@ -153,10 +158,11 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
     instances = [
         _instances(p, sort_key(p)[0], materials[p.material], mesh_rows[p.mesh], pivots[p.mesh], origin) for p in parts
     ]
+    positions, vertices = _vertex_tables(vertex_rows, points, meshes)
     has_levels = len(runs) > len(meshes)
     return Geometry(
-        positions=_joined([_positions(points[mesh], meshes[mesh]) for mesh in vertex_rows], POSITION.dtype),
-        vertices=_joined([packed_vertices(mesh) for mesh in vertex_rows], VERTEX.dtype),
+        positions=positions,
+        vertices=vertices,
         triangles=_joined(list(triangles.values()), TRIANGLE),
         casters=_joined([triangles[mesh, 0] for mesh in dict.fromkeys(part.mesh for part in from_above)], TRIANGLE),
         instances=_joined(instances, INSTANCE.dtype),
@@ -179,7 +185,10 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
 
 def size_refusal(vertices: int, triangles: int) -> str:
     """Returns why a scene cannot store this many vertices and triangles, or an empty string if it can."""
-    for count, limit, what in ((vertices, MAX_VERTICES, "vertices"), (triangles, MAX_TRIANGLES, "triangles")):
+    for count, limit, what in (
+        (vertices, MAX_STORED_VERTICES, "vertices"),
+        (triangles, MAX_STORED_TRIANGLES, "triangles"),
+    ):
         if count > limit:
             return f"its meshes come to {count:,} {what}, which is over the limit of {limit:,}"
     return ""
@@ -210,7 +219,8 @@ def with_materials(geometry: Geometry, before: Scene, after: Scene, glass_apart:
 
 def pivot_of(mesh: Mesh) -> Floats:
     """Returns the offset that is subtracted from a mesh's positions and added to its instances, to keep precision."""
-    return np.zeros(3) if mesh.deformer else anchor_near(mesh.positions.mean(axis=0))
+    some = mesh.positions[:: len(mesh.positions) // _BLOCK + 1]
+    return np.zeros(3) if mesh.deformer else anchor_near(some.mean(axis=0, dtype=np.float64))
 
 
 def _levels_of(scene: Scene, simplify: bool) -> dict[Mesh, list[Level]]:
@@ -253,23 +263,37 @@ def _joined(tables: list[NDArray[Any]], row: np.dtype[Any]) -> NDArray[Any]:
     return np.concatenate(tables).astype(row.base, copy=False) if tables else np.zeros(1, row)
 
 
-def _positions(points: Floats, instance: int) -> NDArray[Any]:
-    rows = np.empty(len(points), POSITION.dtype)
-    rows["point"], rows["instance"] = points, instance
-    return rows
+def _vertex_tables(
+    rows: dict[Mesh, range], points: dict[Mesh, Floats], instances: dict[Mesh, int]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Packs each mesh's vertices into its `rows` of a table of `POSITION` and a table of `VERTEX`."""
+    count = max(sum(map(len, rows.values())), 1)
+    positions, vertices = np.zeros(count, POSITION.dtype), np.zeros(count, VERTEX.dtype)
+    blocks = [(mesh, slice(at, at + _BLOCK)) for mesh, own in rows.items() for at in range(0, len(own), _BLOCK)]
+    for mesh, block in counted("Packing vertices", blocks, len(blocks)):
+        place = slice(rows[mesh][block].start, rows[mesh][block].stop)
+        positions["point"][place], positions["instance"][place] = points[mesh][block], instances[mesh]
+        _pack_vertices(mesh, block, vertices[place])
+    return positions, vertices
 
 
 def packed_vertices(mesh: Mesh) -> NDArray[Any]:
     """Packs a mesh's normals, UVs, tangents and colours into rows of `VERTEX`."""
     rows = np.zeros(len(mesh.positions), VERTEX.dtype)
-    rows["normal"][:, :3] = mesh.normals
+    _pack_vertices(mesh, slice(None), rows)
+    return rows
+
+
+def _pack_vertices(mesh: Mesh, block: slice, rows: NDArray[Any]) -> None:
+    """Writes a block of a mesh's vertices into rows of `VERTEX`, which must be all 0."""
+    rows["normal"][:, :3] = mesh.normals[block]
     if isinstance(mesh, ThinMesh):
         rows["normal"][:, 3] = mesh.radius
     for index, uv in enumerate(mesh.uvs):
-        rows["uvs"][:, 2 * index : 2 * index + 2] = uv
-    rows["tangent"] = 0 if mesh.tangents is None else np.clip(mesh.tangents, -1, 1)
-    rows["color"] = 65535 if mesh.colors is None else np.rint(np.clip(mesh.colors, 0, 1) * 65535)
-    return rows
+        rows["uvs"][:, 2 * index : 2 * index + 2] = uv[block]
+    if mesh.tangents is not None:
+        rows["tangent"] = np.clip(mesh.tangents[block], -1, 1)
+    rows["color"] = 65535 if mesh.colors is None else np.rint(np.clip(mesh.colors[block], 0, 1) * 65535)
 
 
 def _instances(part: Part, key: BatchKey, material: int, mesh: int, pivot: Floats, origin: Floats) -> NDArray[Any]:

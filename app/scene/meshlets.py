@@ -25,6 +25,7 @@ DETAIL = StorageStruct("Detail", center="vec3f", radius="f32", errors=f"array<f3
 # One meshlet of one instance.
 CLUSTER = StorageStruct("Cluster", first_triangle="u32", count="u32", instance="u32", meshlet="u32")
 
+_BLOCK = 256  # the meshlets that are measured together, so that their corners stay in the cache
 _NO_SUCH_LEVEL = 3e38  # the error given to a LOD that a mesh lacks, so that it is never chosen
 
 
@@ -73,9 +74,13 @@ def detail_row(points: Floats, levels: Sequence[Level]) -> NDArray[Any]:
 
 
 def _meshlets(points: Floats, triangles: NDArray[np.uint32], level: int, deformed: bool) -> NDArray[Any]:
-    corners, starts = points[triangles.ravel()], np.arange(0, triangles.size, 3 * CLUSTER_TRIANGLES)
-    low, high = np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)
-    rows = np.zeros(len(starts), MESHLET.dtype)
-    rows["center"], rows["half_size"] = (low + high) / 2, (high - low) / 2
+    rows = np.zeros(-(-len(triangles) // CLUSTER_TRIANGLES), MESHLET.dtype)
     rows["level"], rows["deformed"] = level, deformed
+    for first in range(0, len(rows), _BLOCK):
+        indices = triangles[first * CLUSTER_TRIANGLES : (first + _BLOCK) * CLUSTER_TRIANGLES].ravel()
+        corners = np.ascontiguousarray(points.take(indices, axis=0).T)  # numpy reduces rows of three slowly
+        starts = np.arange(0, len(indices), 3 * CLUSTER_TRIANGLES)
+        low, high = (join.reduceat(corners, starts, axis=1).T for join in (np.minimum, np.maximum))
+        block = rows[first : first + _BLOCK]
+        block["center"], block["half_size"] = (low + high) / 2, (high - low) / 2
     return rows
