@@ -20,7 +20,7 @@ from .codecs import KTX2_SIGNATURE, decode_ktx2
 from .container import Container
 from .items import GltfError, Item
 
-IMAGE_EXTENSIONS = ("EXT_texture_webp", "KHR_texture_basisu")
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
 _Filter = Literal["linear", "nearest"]
