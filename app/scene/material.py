@@ -24,6 +24,7 @@ Wrap = Literal["repeat", "clamp", "mirror"]
 
 _OPAQUE_ALPHA = 0.998  # from this alpha up, a blended surface hides what is behind it and is drawn as opaque
 _UNIT = 0, 1
+_DIFFUSE_TRANSMISSION = "KHR_materials_diffuse_transmission.diffuseTransmission"
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +126,25 @@ class Material:
     iridescence_thickness_max: float = factor(400, "KHR_materials_iridescence.iridescenceThicknessMaximum", (0, 60_000))
     iridescence_thickness_map: TextureMap | None = texture("KHR_materials_iridescence.iridescenceThicknessTexture")
 
+    anisotropy: float = factor(0, "KHR_materials_anisotropy.anisotropyStrength", _UNIT)
+    # The direction of the greater roughness, in radians anticlockwise from the tangent.
+    anisotropy_rotation: float = factor(0, "KHR_materials_anisotropy.anisotropyRotation", (-1e6, 1e6))
+    # A direction in tangent space is in red and green, and the strength in blue.
+    anisotropy_map: TextureMap | None = texture("KHR_materials_anisotropy.anisotropyTexture")
+
+    diffuse_transmission: float = factor(0, f"{_DIFFUSE_TRANSMISSION}Factor", _UNIT)
+    diffuse_transmission_map: TextureMap | None = texture(f"{_DIFFUSE_TRANSMISSION}Texture")  # in alpha
+    diffuse_transmission_color: Vec3 = factor((1, 1, 1), f"{_DIFFUSE_TRANSMISSION}ColorFactor")
+    diffuse_transmission_color_map: TextureMap | None = texture(f"{_DIFFUSE_TRANSMISSION}ColorTexture", srgb=True)
+
     transmission: float = factor(0, "KHR_materials_transmission.transmissionFactor", _UNIT)
     transmission_map: TextureMap | None = texture("KHR_materials_transmission.transmissionTexture")  # in red
     solid: bool = False  # the surface bounds a volume and refracts, rather than being a thin wall
     absorption: Vec3 = factor((0, 0, 0))  # the volume's absorption coefficient, per metre
+    # The volume's depth beneath the surface, in the mesh's own units, for where its far side cannot be measured.
+    thickness: float = factor(0, "KHR_materials_volume.thicknessFactor", (0, 1e30))
+    thickness_map: TextureMap | None = texture("KHR_materials_volume.thicknessTexture")  # in green
+    dispersion: float = factor(0, "KHR_materials_dispersion.dispersion", (0, 1e6))  # 20 over the volume's Abbe number
 
     # What lets an edit reach a value that a factor cannot, such as blue on a red texture; scene/overrides.py sets them.
     recolor: tuple[float, float] = factor((0, 0))  # the gain and knee of `recolored` in WGSL; a gain of 0 is off
@@ -149,6 +165,9 @@ class Material:
             "clearcoat": self.clearcoat > 0,
             "sheen": max(self.sheen_color) > 0,
             "iridescence": self.iridescence > 0,
+            "anisotropy": self.anisotropy > 0,
+            "diffuse_transmission": self.diffuse_transmission > 0,
+            "thickness": self.diffuse_transmission > 0 and self.solid,
         }
         return {name for name, present in has.items() if present}
 

@@ -50,6 +50,11 @@ fn specular_lobe(n: vec3f, l: vec3f, v: vec3f, h: vec3f, roughness: f32) -> f32 
 // Samples a microfacet normal from the GGX distribution of visible normals (VNDF), in tangent space, where n is +z.
 // `random` is two uniform random numbers. Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
 fn visible_facet(v: vec3f, alpha: f32, random: vec2f) -> vec3f {
+    return anisotropic_visible_facet(v, vec2f(alpha), random);
+}
+
+// As `visible_facet`, with one alpha along x and another along y.
+fn anisotropic_visible_facet(v: vec3f, alpha: vec2f, random: vec2f) -> vec3f {
     let stretched = normalize(vec3f(alpha * v.xy, v.z));
     let z = 1.0 - random.y * (1.0 + stretched.z);
     let turn = 2.0 * PI * random.x;

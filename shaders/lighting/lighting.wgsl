@@ -17,6 +17,8 @@
 #import interfaces/shadow
 #import interfaces/sun_transmittance
 
+const BENT_NORMALS = 8;  // the lookups of indirect light in an anisotropic lobe
+
 // A surface's luminance, and its sharpest reflection, which screen-space reflections may replace later.
 struct Shaded {
     color: vec3f,
@@ -38,6 +40,29 @@ fn indirect_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlu
     return occlusion.x * open * ambient_reflection(ambient, dominant_direction(n, v, roughness), roughness);
 }
 
+// The indirect light in an anisotropic lobe. One bent normal (McAuley 2015) only warps a reflection, so this averages
+// several, spread over the microfacets' slopes in the rougher direction, which streaks it. `noise`, from 0 to 1, shifts
+// them, for TAA to average.
+fn anisotropic_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, anisotropy: vec4f, occlusion: vec2f, noise: f32) -> vec3f {
+    let along = anisotropic_frame(n, anisotropy.xyz)[0];
+    let alphas = anisotropic_alphas(roughness, anisotropy.w);
+    // Each lookup is blurred enough to hide the gaps between them, and the normals make up the rest of the roughness.
+    let blur = max(alphas.y, 0.5 * alphas.x / f32(BENT_NORMALS));
+    let spread = sqrt(max(alphas.x * alphas.x - blur * blur, 0.0));
+    var sum = vec4f(0.0);
+    for (var index = 0; index < BENT_NORMALS; index++) {
+        // This inverts the cumulative distribution of GGX's slopes in one direction.
+        let share = 1.998 * (f32(index) + noise) / f32(BENT_NORMALS) - 0.999;
+        let facet = n + along * (spread * share * inverseSqrt(1.0 - share * share));
+        let bent = normalize(facet);
+        // A facet counts by the area that the viewer sees of it, and by how much of its reflection clears the surface.
+        let rise = max(dot(reflect(-v, bent), n), 0.0);
+        let weight = max(dot(facet, v), 0.0) * rise / (rise + sqrt(mix(spread * spread, 1.0, rise * rise)) + 1e-6) + 1e-6;
+        sum += weight * vec4f(indirect_specular(ambient, bent, v, sqrt(blur), occlusion), 1.0);
+    }
+    return sum.rgb / sum.a;
+}
+
 // The indirect light at a point. `position` is in the scene's own coordinates.
 fn ambient_on(position: vec3f, n: vec3f, v: vec3f, roughness: f32) -> Ambient {
     return ambient_at(position, n, v, dominant_direction(n, v, roughness));
@@ -48,12 +73,13 @@ struct Incoming {
     diffuse: vec3f,
     specular: vec3f,
     coat: vec3f,
+    behind: vec3f,  // as `diffuse`, on the far side of a translucent surface
 }
 
 // The indirect light in the lobes beneath any clearcoat. `occlusion` holds the material's occlusion map in x, and
 // screen-space ambient occlusion in y.
 fn incoming_light(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> Incoming {
-    return Incoming(occlusion.x * occlusion.y * ambient.diffuse, indirect_specular(ambient, n, v, roughness, occlusion), vec3f(0.0));
+    return Incoming(occlusion.x * occlusion.y * ambient.diffuse, indirect_specular(ambient, n, v, roughness, occlusion), vec3f(0.0), vec3f(0.0));
 }
 
 // The indirect light that a surface reflects.
@@ -62,8 +88,9 @@ fn indirect_light(at: Viewed, incoming: Incoming) -> Shaded {
     let shares = shares_of(at, at.albedos);
     let beneath = beneath_sheen(surface, at.sheen_albedo) * (1.0 - at.coat_share);
     let matt = beneath * shares.diffuse + (1.0 - at.coat_share) * at.sheen_albedo * surface.sheen.rgb;
-    var gloss = Gloss(false, surface.roughness, beneath * shares.specular, beneath * shares.specular * incoming.specular);
+    var gloss = Gloss(false, lobe_roughness(surface), beneath * shares.specular, beneath * shares.specular * incoming.specular);
     var luminance = matt * incoming.diffuse + gloss.reflection;
+    if HAS_DIFFUSE_TRANSMISSION { luminance += beneath * shares.behind * incoming.behind; }
     if HAS_CLEARCOAT && at.coat_share > 0.0 {
         let albedos = lobe_albedos(surface.coat.y, abs(dot(surface.coat_n, at.v)));
         let reflectance = vec3f(at.coat_share * (albedos.x + albedos.y));
@@ -81,6 +108,13 @@ fn sunlight_on(n: vec3f, texel: vec2u, point: vec3f, position: vec3f, face: vec3
     let is_facing = dot(n, l) > 0.0 || (HAS_CLEARCOAT && dot(world_direction(u.camera, face), l) > 0.0);
     if !is_facing || u.sun.illuminance.r <= 0.0 { return 0.0; }
     return sun_visibility(texel, point, position, face);
+}
+
+// As `sunlight_on`, for a translucent surface with this `thickness`, which the sun may light from either side.
+fn sunlight_through(thickness: f32, texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f32 {
+    if u.sun.illuminance.r <= 0.0 { return 0.0; }
+    let receiver = shadow_receiver(thickness, point, face, view_direction(u.camera, u.sun.direction));
+    return sun_visibility(texel, receiver.position, position + world_direction(u.camera, receiver.position - point), receiver.face);
 }
 
 // The light of the sun and the punctual lights that a surface reflects. `sunlit` comes from `sunlight_on`.

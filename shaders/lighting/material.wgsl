@@ -1,12 +1,15 @@
-// glTF's whole BRDF: Appendix B, with the specular, iridescence, sheen and clearcoat extensions, in that order from the
-// bottom up. Python provides `dfg_lut`, the DFG LUT of app/passes/lighting/dfg_lut.py.
+// glTF's whole BRDF: Appendix B, with the diffuse transmission, specular, anisotropy, iridescence, sheen and clearcoat
+// extensions, in that order from the bottom up.
+// Python provides `dfg_lut`, the DFG LUT of app/passes/lighting/dfg_lut.py.
 //
 //   n      the shading normal         l   toward the light
 //   v      toward the viewer          h   halfway between l and v
 //   alpha  roughness squared          f0  reflectance at normal incidence
+#import lib/anisotropy
 #import lib/brdf
 #import lib/sheen
 #import lib/thin_film
+#import interfaces/extra_layers
 #import interfaces/layers
 
 const DFG_SIDE = 32.0;  // as in app/passes/lighting/dfg_lut.py
@@ -22,6 +25,29 @@ struct Surface {
     sheen: vec4f,  // colour and roughness
     coat: vec2f,  // clearcoat: factor and roughness
     coat_n: vec3f,  // the clearcoat's normal
+    anisotropy: vec4f,  // the direction of the greater roughness, and the strength
+    translucency: vec4f,  // diffuse transmission: colour and factor
+    thickness: f32,  // the metres beneath a translucent surface in which nothing shadows it; 0 for any other surface
+}
+
+// A surface of glTF's core material, with no extension.
+fn core_surface(base_color: vec3f, metallic: f32, roughness: f32, n: vec3f) -> Surface {
+    return Surface(base_color, metallic, roughness, n, vec4f(vec3f(DIELECTRIC_F0), 1.0), vec3f(), vec4f(), vec2f(), n, vec4f(), vec4f(), 0.0);
+}
+
+fn is_anisotropic(surface: Surface) -> bool {
+    return HAS_ANISOTROPY && surface.anisotropy.w > 0.0;
+}
+
+fn is_translucent(surface: Surface) -> bool {
+    return HAS_DIFFUSE_TRANSMISSION && surface.translucency.a > 0.0;
+}
+
+// The roughness of the isotropic lobe that is most like the surface's own. For an anisotropic lobe that is by the root
+// mean square of its alphas, which gives its albedo to 3% on average.
+fn lobe_roughness(surface: Surface) -> f32 {
+    if !is_anisotropic(surface) { return surface.roughness; }
+    return sqrt(length(anisotropic_alphas(surface.roughness, surface.anisotropy.w)) * sqrt(0.5));
 }
 
 // A surface, with all that depends on the viewer but not on the light.
@@ -45,7 +71,7 @@ fn lobe_albedos(roughness: f32, cosine: f32) -> vec3f {
 // Prepares a surface for lighting, as seen from the direction `v`.
 fn viewed(surface: Surface, v: vec3f, multiple_scattering: bool) -> Viewed {
     let n_dot_v = saturate(abs(dot(surface.n, v)));
-    var at = Viewed(surface, v, lobe_albedos(surface.roughness, n_dot_v).xy, vec3f(0.0), vec3f(0.0), vec3f(1.0), 0.0, 0.0);
+    var at = Viewed(surface, v, lobe_albedos(lobe_roughness(surface), n_dot_v).xy, vec3f(0.0), vec3f(0.0), vec3f(1.0), 0.0, 0.0);
     if HAS_IRIDESCENCE && surface.film.x > 0.0 {
         at.film_on_dielectric = thin_film_fresnel(surface.specular.rgb, surface.film.y, surface.film.z, n_dot_v);
         at.film_on_metal = thin_film_fresnel(surface.base_color, surface.film.y, surface.film.z, n_dot_v);
@@ -59,10 +85,11 @@ fn viewed(surface: Surface, v: vec3f, multiple_scattering: bool) -> Viewed {
     return at;
 }
 
-// The factors that multiply the diffuse lobe and the specular lobe.
+// The factors that multiply the diffuse lobe, the specular lobe, and the diffuse lobe of light from behind.
 struct Shares {
     diffuse: vec3f,
     specular: vec3f,
+    behind: vec3f,
 }
 
 // The lobes' factors for a Fresnel term of f0 * terms.x + terms.y: Schlick's for one light, or the DFG terms for IBL.
@@ -77,8 +104,13 @@ fn shares_of(at: Viewed, terms: vec2f) -> Shares {
         metal = mix(metal, whole * at.film_on_metal, surface.film.x);
         withheld = mix(withheld, whole * largest_of(at.film_on_dielectric), surface.film.x);
     }
-    let diffuse = (1.0 - surface.metallic) * max(1.0 - surface.specular.a * withheld, 0.0) * surface.base_color;
-    return Shares(diffuse, at.boost * mix(surface.specular.a * dielectric, metal, surface.metallic));
+    let entering = (1.0 - surface.metallic) * max(1.0 - surface.specular.a * withheld, 0.0);
+    var shares = Shares(entering * surface.base_color, at.boost * mix(surface.specular.a * dielectric, metal, surface.metallic), vec3f(0.0));
+    if HAS_DIFFUSE_TRANSMISSION {
+        shares.diffuse *= 1.0 - surface.translucency.a;
+        shares.behind = entering * surface.translucency.a * surface.translucency.rgb;
+    }
+    return shares;
 }
 
 // The share of light that the sheen leaves for the layers beneath it.
@@ -86,14 +118,30 @@ fn beneath_sheen(surface: Surface, albedo: f32) -> f32 {
     return saturate(1.0 - largest_of(surface.sheen.rgb) * albedo);
 }
 
-// The luminance toward the viewer for each lux from l: the BRDF times the cosine.
+// The specular BRDF beneath any clearcoat, without its Fresnel term.
+fn base_lobe(surface: Surface, l: vec3f, v: vec3f, h: vec3f) -> f32 {
+    if !is_anisotropic(surface) { return specular_lobe(surface.n, l, v, h, surface.roughness); }
+    let frame = anisotropic_frame(surface.n, surface.anisotropy.xyz);
+    return anisotropic_lobe(l * frame, v * frame, h * frame, anisotropic_alphas(surface.roughness, surface.anisotropy.w));
+}
+
+// The diffuse BTDF times the cosine, for l behind the surface. Its Fresnel term is that of l's mirror image in front.
+fn transmitted_diffusely(at: Viewed, l: vec3f) -> vec3f {
+    let n = at.surface.n;
+    let weight = fresnel_weight(dot(at.v, unit_or(reflect(l, n) + at.v, vec3f(0.0))));
+    let beneath = beneath_sheen(at.surface, at.sheen_albedo) * (1.0 - at.coat_share);
+    return shares_of(at, vec2f(1.0 - weight, weight)).behind * (beneath * -dot(n, l) / PI);
+}
+
+// The luminance toward the viewer for each lux from l: the BSDF times the cosine.
 fn reflected(at: Viewed, l: vec3f) -> vec3f {
     let surface = at.surface;
     let n = surface.n;
+    if is_translucent(surface) && dot(n, l) < 0.0 { return transmitted_diffusely(at, l); }
     let h = unit_or(l + at.v, vec3f(0.0));
     let weight = fresnel_weight(dot(at.v, h));
     let shares = shares_of(at, vec2f(1.0 - weight, weight));
-    var brdf = shares.diffuse / PI + shares.specular * specular_lobe(n, l, at.v, h, surface.roughness);
+    var brdf = shares.diffuse / PI + shares.specular * base_lobe(surface, l, at.v, h);
     if HAS_SHEEN && largest_of(surface.sheen.rgb) > 0.0 {
         brdf *= beneath_sheen(surface, max(at.sheen_albedo, lobe_albedos(surface.sheen.a, dot(n, l)).z));
         brdf += surface.sheen.rgb * sheen_lobe(n, l, at.v, h, surface.sheen.a);
@@ -102,4 +150,19 @@ fn reflected(at: Viewed, l: vec3f) -> vec3f {
     if !HAS_CLEARCOAT || at.coat_share == 0.0 { return base; }
     let coat = specular_lobe(surface.coat_n, l, at.v, h, surface.coat.y) * max(dot(surface.coat_n, l), 0.0);
     return mix(base, vec3f(coat), at.coat_share);
+}
+
+// The point at which a shadow map is looked up, and the geometric normal there.
+struct Receiver {
+    position: vec3f,
+    face: vec3f,
+}
+
+// Where to look up the shadow of a light in the direction `l`, for a `Surface` with this `thickness`. For a light behind a
+// translucent surface that is beyond its far side, so that it does not shadow itself. The distance is doubled, as a
+// material's thickness is often only a mean.
+fn shadow_receiver(thickness: f32, position: vec3f, face: vec3f, l: vec3f) -> Receiver {
+    let cosine = -dot(face, l);
+    if !HAS_DIFFUSE_TRANSMISSION || thickness == 0.0 || cosine <= 0.0 { return Receiver(position, face); }
+    return Receiver(position + l * (2.0 * thickness / max(cosine, 0.33)), -face);
 }

@@ -35,5 +35,6 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
         scale * (rests * hit.weights),
         max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
+        (scale.x + scale.y + scale.z) / 3.0,
     );
 }

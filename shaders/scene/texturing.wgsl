@@ -19,6 +19,7 @@ struct SurfacePoint {
     uv_edges: mat2x4f,  // the change in both UV sets along each of the triangle's two edges
     rest: vec3f,  // the rest position: undeformed, in the mesh's own space, in metres
     footprint: f32,  // the metres of the surface that a pixel spans
+    scale: f32,  // the metres in one unit of the mesh, by which a material's thickness is multiplied
 }
 
 // A material's base colour and alpha, roughness and metallic at one point.
@@ -63,15 +64,43 @@ fn tangent_from_uvs(here: SurfacePoint, map: Map) -> vec4f {
     return vec4f(along_u, -winding * sign(dot(here.triangle.face, here.normal)));
 }
 
-// Normal mapping: the shading normal of the visible side, perturbed by a `texel` of `map` if there is such a map.
-fn bumped(here: SurfacePoint, map: Map, texel: vec3f, scale: f32) -> vec3f {
+// The tangent, the bitangent and the normal of a triangle's front. If the mesh has no tangents, `map` gives the UVs.
+fn tangent_frame(here: SurfacePoint, map: Map) -> mat3x3f {
     let normal = here.normal;
-    if map.lookup == 0u { return here.side * normal; }
     var tangent = here.tangent;
     if tangent.w == 0.0 { tangent = tangent_from_uvs(here, map); }
     let across = unit_or(tangent.xyz - normal * dot(normal, tangent.xyz), vec3f(0.0));
+    return mat3x3f(across, cross(normal, across) * tangent.w, normal);
+}
+
+// Normal mapping: the shading normal of the visible side, perturbed by a `texel` of `map` if there is such a map.
+fn bumped(here: SurfacePoint, map: Map, texel: vec3f, scale: f32) -> vec3f {
+    if map.lookup == 0u { return here.side * here.normal; }
     let bump = (2.0 * texel - 1.0) * vec3f(scale, scale, 1.0);
-    return here.side * unit_or(mat3x3f(across, cross(normal, across) * tangent.w, normal) * bump, normal);
+    return here.side * unit_or(tangent_frame(here, map) * bump, here.normal);
+}
+
+// KHR_materials_anisotropy: the direction in which the surface is rougher, and the strength in w. The direction is 0 on
+// a mesh that has neither tangents nor UVs.
+fn anisotropy_of(here: SurfacePoint) -> vec4f {
+    let index = here.material;
+    let material = &materials[index];
+    var map = anisotropy_map(index);
+    var texel = vec3f(1.0, 0.5, 1.0);
+    if map.lookup != 0u { texel = anisotropy_texel(index, here.at).rgb; }
+    // The tangents are the normal map's, or else those of the untransformed UVs.
+    map.to_u = vec3f(1.0, 0.0, 0.0);
+    map.to_v = vec3f(0.0, 1.0, 0.0);
+    if normal_map(index).lookup != 0u { map = normal_map(index); }
+    let turn = vec2f(cos(material.anisotropy_rotation), sin(material.anisotropy_rotation));
+    let along = mat2x2f(turn, vec2f(-turn.y, turn.x)) * (2.0 * texel.rg - 1.0);
+    return vec4f(unit_or(tangent_frame(here, map) * vec3f(along, 0.0), vec3f(0.0)), material.anisotropy * texel.b);
+}
+
+// KHR_materials_volume: the depth in metres that a material gives its volume beneath a point. It is 0 for a thin wall.
+fn thickness_of(here: SurfacePoint) -> f32 {
+    let material = &materials[here.material];
+    return select(0.0, here.scale * material.thickness * thickness_texel(here.material, here.at).g, material.refraction > 0.0);
 }
 
 // The values of a material's extensions at one point.
@@ -80,17 +109,22 @@ struct Layers {
     coat: vec4f,  // the clearcoat's factor, roughness and octahedral normal
     sheen: vec4f,  // the sheen's colour and roughness
     film: vec4f,  // the iridescence's factor, and its film's index of refraction and thickness
+    anisotropy: vec4f,  // as from `anisotropy_of`
+    translucency: vec4f,  // the diffuse transmission's colour, less what the volume absorbs, and its factor
+    thickness: f32,  // as from `thickness_of`
 }
 
-const PLAIN_LAYERS = Layers(vec4f(0.04, 0.04, 0.04, 1.0), vec4f(), vec4f(), vec4f());
+const PLAIN_LAYERS = Layers(vec4f(0.04, 0.04, 0.04, 1.0), vec4f(), vec4f(), vec4f(), vec4f(), vec4f(), 0.0);
 
-// Evaluates the specular, clearcoat, sheen and iridescence extensions at a point.
+// Evaluates a material's extensions at a point.
 fn layers_of(here: SurfacePoint) -> Layers {
     let index = here.material;
     let material = &materials[index];
     let at = here.at;
     let bumps = material.clearcoat_normal_scale * u.scales.bumps;
-    let thickness = mix(material.iridescence_thickness_min, material.iridescence_thickness_max, iridescence_thickness_texel(index, at).g);
+    let thickness = thickness_of(here);
+    let translucency = vec4f(diffuse_transmission_color_texel(index, at).rgb, diffuse_transmission_texel(index, at).a);
+    let nanometres = mix(material.iridescence_thickness_min, material.iridescence_thickness_max, iridescence_thickness_texel(index, at).g);
     return Layers(
         saturate(material.dielectric * vec4f(specular_color_texel(index, at).rgb, specular_texel(index, at).a)),
         vec4f(
@@ -99,6 +133,9 @@ fn layers_of(here: SurfacePoint) -> Layers {
             oct_encode(bumped(here, clearcoat_normal_map(index), clearcoat_normal_texel(index, at).xyz, bumps)),
         ),
         saturate(vec4f(material.sheen_color, material.sheen_roughness) * vec4f(sheen_color_texel(index, at).rgb, sheen_roughness_texel(index, at).a)),
-        vec4f(material.iridescence * iridescence_texel(index, at).r, material.iridescence_ior, thickness, 0.0),
+        vec4f(material.iridescence * iridescence_texel(index, at).r, material.iridescence_ior, nanometres, 0.0),
+        anisotropy_of(here),
+        saturate(vec4f(material.diffuse_transmission_color * exp(-material.absorption * thickness), material.diffuse_transmission) * translucency),
+        thickness,
     );
 }

@@ -7,9 +7,11 @@ import numpy as np
 from frameloom.gpu.device import open_device
 from frameloom.passes.lighting.dfg_lut import dfg_lut
 from frameloom.scene.lights import LAMP
-from frameloom.wgsl.source import link
+from frameloom.wgsl.source import link, read_module
 
-_EXTENSIONS = "".join(f"const HAS_{name} = true;\n" for name in ("SPECULAR", "CLEARCOAT", "SHEEN", "IRIDESCENCE"))
+_EXTENSIONS = {
+    name: read_module(name).replace("= false", "= true") for name in ("interfaces/layers", "interfaces/extra_layers")
+}
 _KERNEL = """
 #import {module}
 #import lighting/material
@@ -31,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {{
 
 @cache
 def _pipeline(kernel):
-    device, code = open_device(), link("kernel", {"kernel": kernel, "interfaces/layers": _EXTENSIONS}).text
+    device, code = open_device(), link("kernel", {"kernel": kernel, **_EXTENSIONS}).text
     return device.create_compute_pipeline(layout="auto", compute={"module": device.create_shader_module(code=code)})
 
 

@@ -2,7 +2,8 @@ from __future__ import annotations
 
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.symbols import Symbol
+from ...graph.nodes.symbols import Symbol, Symbols
+from ...scene.material import Material
 from ...sdk import (
     COLOR,
     LUMINANCE,
@@ -20,11 +21,12 @@ from ...sdk import (
     SceneNode,
     Screen,
     Texture,
+    constants,
     param,
 )
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.lit import lighting_of
-from ..raster.gbuffer import layer_symbols, scales_from, scales_input
+from ..raster.gbuffer import extensions_of, fill_layers, layer_symbols, scales_from, scales_input
 from .glass_layers import draw_glass_layer
 
 _HIDDEN = Function("(texel: vec2u) -> f32", "return textureLoad(depth, texel, 0).r;")
@@ -73,20 +75,24 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
             passes.image(self.color),
             passes.optional_image(self.reactive),
         )
-        geometry = scene.info_as(SceneAssets).geometry
-        if geometry.glass:
+        assets = scene.info_as(SceneAssets)
+        if assets.geometry.glass:
             shading, scales = passes.value(self.shading), scales_from(passes, self.scales)
-            filmed = any(material.transmission and material.iridescence for material in geometry.materials)
-            lighting = (
-                lighting_of(shading),
-                layer_symbols(["specular", *["iridescence"][:filmed]]),
-                scene.only("materials"),
-                scales,
+            materials = [each for each in assets.geometry.materials if each.transmission > 0]
+            disperses = any(
+                each.solid and (each.dispersion or "materials" in assets.scene.varying) for each in materials
             )
+            lighting = lighting_of(shading), scene.only("materials"), scales, constants(HAS_DISPERSION=disperses)
             panes = self._panes(passes, scene, shading.only("camera", "depth"), scales)
             for number, pane in reversed(list(enumerate(panes, 1))):
                 part = passes.part(str(number))
-                reads: list[Readable] = [lighting, pane, {"color": color, "mips": _mips(part, {"color": color})}]
+                layers = _layers(part, (scene, shading.only("camera"), scales, pane), materials)
+                reads: list[Readable] = [
+                    lighting,
+                    pane,
+                    layers,
+                    {"color": color, "mips": _mips(part, {"color": color})},
+                ]
                 color = part.texture("color", "rgba16float")
                 part.compute("effects/glass/shade", reads=reads, writes={"color_out": color}, label="lit")
             passes.offer_for_picking(panes[0]["ids"], scene)
@@ -107,6 +113,17 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
                 peeling["raster/peeling"] = Module.at("effects/glass/peel")
             panes.append(draw_glass_layer(passes.part(str(number)), scene, (camera, peeling), scales, self.rasteriser))
         return panes
+
+
+def _layers(passes: Builder, reads: Readable, materials: list[Material]) -> Symbols:
+    """Adds a pass that evaluates the extensions of one layer of glass, such as clearcoat, if its materials have any."""
+    # Without a map, the specular extension is the same all over, and the shader reads it from the material.
+    is_mapped = any(each.specular_map or each.specular_color_map for each in materials)
+    used = [name for name in extensions_of(materials) if name != "specular" or is_mapped]
+    layers = passes.texture("layers", "rgba16float", layers=len(used)) if used else None
+    if layers:
+        fill_layers(passes, reads, used, layers, "layers")
+    return layer_symbols(used, layers)
 
 
 def _mips(passes: Builder, reads: Readable) -> Texture:

@@ -13,7 +13,11 @@ from ...scene.material import Material
 from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Input, Module, Texture
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
-_EXTENSIONS = ("specular", "clearcoat", "sheen", "iridescence")
+_EXTRA_INTERFACE = "interfaces/extra_layers"
+_EXTENSIONS = {  # each layer, and the interface that declares its constants
+    **dict.fromkeys(("specular", "clearcoat", "sheen", "iridescence"), LAYERS.interface),
+    **dict.fromkeys(("anisotropy", "diffuse_transmission", "thickness"), _EXTRA_INTERFACE),
+}
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,7 @@ def fill_gbuffer(
         storing = {"raster/store_layers": Module.at("raster/store_no_layers")}
     passes.compute("raster/materials", reads=[reads, storing], writes=writes, label=label and named("materials"))
     if layers and "layers_out" not in writes:
-        own = {"layers_out": layers}
-        passes.compute("raster/layers", reads=[reads, layer_symbols(used)], writes=own, label=named("layers"))
+        fill_layers(passes, reads, used, layers, named("layers"))
     glows = any(max(material.emissive) > 0 for material in materials)
     textures["emissive"] = replace(passes.texture(named("emissive"), "rgba16float"), blank=not glows)
     passes.compute(
@@ -72,18 +75,26 @@ def fill_gbuffer(
     return GBuffer(textures, layer_symbols(used, layers))
 
 
+def fill_layers(passes: Builder, reads: Readable, used: list[str], layers: Texture, label: str) -> None:
+    """Adds a pass that writes only the `layers` of these extensions. `reads` is as for `fill_gbuffer`."""
+    passes.compute("raster/layers", reads=[reads, layer_symbols(used)], writes={"layers_out": layers}, label=label)
+
+
 def extensions_of(materials: Collection[Material]) -> list[str]:
     """The extensions that any of the materials uses, in the order of their layers in the G-buffer."""
     return [name for name in _EXTENSIONS if any(name in material.layers for material in materials)]
 
 
 def layer_symbols(used: list[str], layers: Texture | None = None) -> Symbols:
-    """Implements interfaces/layers for these extensions. Without a texture, `layer_at` gives 0."""
-    constants = "".join(
-        f"const HAS_{name.upper()} = {str(name in used).lower()};\n"
-        f"const {name.upper()}_LAYER = {used.index(name) if name in used else 0};\n"
-        for name in _EXTENSIONS
-    )
+    """Implements the layers' interfaces for these extensions. Without a texture, `layer_at` gives 0."""
     value = "textureLoad(layers, texel, layer, 0)" if layers else "vec4f()"
-    module = Module(f"{constants}fn layer_at(texel: vec2u, layer: i32) -> vec4f {{ return {value}; }}")
-    return {LAYERS.interface: module, **({"layers": layers} if layers else {})}
+    texts = {
+        LAYERS.interface: f"fn layer_at(texel: vec2u, layer: i32) -> vec4f {{ return {value}; }}\n",
+        _EXTRA_INTERFACE: "",
+    }
+    for name, interface in _EXTENSIONS.items():
+        texts[interface] += (
+            f"const HAS_{name.upper()} = {str(name in used).lower()};\n"
+            f"const {name.upper()}_LAYER = {used.index(name) if name in used else 0};\n"
+        )
+    return {**{name: Module(text) for name, text in texts.items()}, **({"layers": layers} if layers else {})}

@@ -41,9 +41,7 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
     face_normal = Output(COARSE_NORMAL, "The triangle's geometric normal in view space, which shadows need.")
     surface = Output(SURFACE, "The material's ambient occlusion, roughness and metallic.")
     emissive = Output(COLOR, "The emitted light, in cd/m².")
-    layers = Output(
-        LAYERS, "The G-buffer's clearcoat, sheen, specular and iridescence layers, where the scene uses them."
-    )
+    layers = Output(LAYERS, "The G-buffer's layers for the material extensions that the scene uses, such as clearcoat.")
 
     bumps: float = param(1.0, range=(0, 4), doc="Scales the strength of every normal map.")
     occlusion: float = param(1.0, range=(0, 1), doc="Scales the strength of every material's ambient occlusion map.")
@@ -58,7 +56,8 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
         True,
         structural=True,
         quality=(True, False),
-        doc="Evaluates clearcoat, sheen, specular and iridescence. Off, every surface has only glTF's core material.",
+        doc="Evaluates clearcoat, sheen, specular, iridescence, anisotropy and diffuse transmission. Off, every opaque "
+        "surface has only glTF's core material.",
     )
 
     def build(self, passes: Builder) -> None:

@@ -1,10 +1,11 @@
 // Lights one layer of glass and composites it over the picture. It uses screen-space refraction at the front and the
 // back face (Wyman 2005, "An Approximate Image-Space Approach for Interactive Refraction"), with Beer-Lambert
-// absorption between them.
+// absorption between them. Python defines HAS_DISPERSION, and provides `u.scales`.
 #import effects/glass/behind
 #import effects/glass/coverage
 #import effects/glass/pane
-#import lighting/lighting
+#import lib/dispersion
+#import lighting/layered
 
 const EDGE_FADE = 0.04;  // the share of the picture's height over which refraction fades out, past the picture's edge
 
@@ -48,9 +49,8 @@ fn back_after(material: u32, point: vec3f, direction: vec3f, side: vec3f) -> vec
 }
 
 // Refracts the view ray `sight` into a volume of glass at `point`, and out again through its back.
-fn through_volume(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f) -> TransmittedRay {
+fn through_volume(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f, ior: f32) -> TransmittedRay {
     let material = &materials[pane.material];
-    let ior = mix(1.0, material.refraction, u.params.refraction);
     var within = refract(sight, pane.normal, 1.0 / ior);
     var back = back_along(point, within, texel);
     let guess = texel_near(pixel_of(point + back.w * within));
@@ -74,6 +74,25 @@ fn through_volume(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f) -> Trans
         out = unit_or(refract(within, -back.xyz, ior), within);
     }
     return TransmittedRay(leaves, out, exp(-material.absorption * metres) * pane.color * fresnel_transmittance(pane.material, abs(dot(out, back.xyz))));
+}
+
+// As `through_volume`, for a mesh with no back face. It is taken as a slab that the ray crosses in `metres`.
+fn through_slab(pane: Pane, point: vec3f, sight: vec3f, ior: f32, metres: f32) -> TransmittedRay {
+    let absorption = materials[pane.material].absorption;
+    let within = refract(sight, pane.normal, 1.0 / ior);
+    let reach = distance(end_of_ray(point, within, -point.z), point);
+    if reach < metres { return TransmittedRay(point, within, exp(-absorption * reach)); }
+    return TransmittedRay(point + metres * within, sight, exp(-absorption * metres));
+}
+
+// The view ray once it has left the glass, for light at a `place` in the spectrum of lib/dispersion.
+fn transmitted_ray(pane: Pane, texel: vec2u, point: vec3f, sight: vec3f, place: f32) -> TransmittedRay {
+    let material = &materials[pane.material];
+    let ior = mix(1.0, dispersed_ior(material.refraction, material.dispersion, place), u.params.refraction);
+    if has_back(textureLoad(reached, texel, 0).xy) { return through_volume(pane, texel, point, sight, ior); }
+    let metres = open_thickness(pane.material, textureLoad(backs, texel, 0).r);
+    if metres > 0.0 { return through_slab(pane, point, sight, ior, metres); }
+    return TransmittedRay(point, sight, vec3f(1.0));
 }
 
 // The light that a transmitted ray sees, in cd/m² times the exposure, with premultiplied alpha. Off screen it comes from
@@ -107,30 +126,42 @@ fn light_along(ray: TransmittedRay, pane: Pane, texel: vec2u, point: vec3f, posi
 fn shaded(texel: vec2u, under: vec4f) -> vec4f {
     var pane = unpacked_pane(textureLoad(fronts, texel, 0));
     let material = &materials[pane.material];
-    let z = textureLoad(reached, texel, 0).xy;
     let ray = ray_through(u.camera, sample_position(texel), size_of_ids());
-    let point = ray.origin + ray.step * metres_from_z(u.camera, z.x);
+    let point = ray.origin + ray.step * metres_from_z(u.camera, textureLoad(reached, texel, 0).x);
     let position = u.camera.position + world_direction(u.camera, point);
     let sight = normalize(ray.step);
     pane.normal = normalize(pane.normal - sight * max(0.01 + dot(pane.normal, sight), 0.0));
 
     let n = world_direction(u.camera, pane.normal);
-    let film = vec3f(pane.film.x, material.iridescence_ior, pane.film.y);
-    let whole = Surface(pane.color, pane.metallic, pane.roughness, n, material.dielectric, film, vec4f(), vec2f(), n);
-    var at = viewed(whole, -world_direction(u.camera, sight), u.shading.multiple_scattering != 0u);
-    // The light that would have been diffuse is transmitted instead (KHR_materials_transmission).
-    let entering = pane.transmission * shares_of(at, at.albedos).diffuse;
+    var core = core_surface(pane.color, pane.metallic, pane.roughness, n);
+    core.specular = material.dielectric;
+    var at = viewed(with_layers(core, texel, point), -world_direction(u.camera, sight), u.shading.multiple_scattering != 0u);
+    // The light that would have been diffuse, to either side, is transmitted instead (KHR_materials_transmission).
+    var clear = at;
+    clear.surface.translucency = vec4f(0.0);
+    let beneath = beneath_sheen(at.surface, at.sheen_albedo) * (1.0 - at.coat_share);
+    let entering = pane.transmission * beneath * shares_of(clear, at.albedos).diffuse;
     at.surface.base_color *= 1.0 - pane.transmission * (1.0 - pane.metallic);
-    let sunlit = sunlight_on(n, texel, point, position, pane.normal);
-    let ambient = ambient_on(u.camera.origin + position, n, at.v, pane.roughness);
-    let own = indirect_light(at, incoming_light(ambient, n, at.v, pane.roughness, vec2f(1.0))).color + direct_light(at, sunlit, point, position, pane.normal);
+    at.surface.translucency *= vec4f(vec3f(1.0 - pane.transmission), 1.0);
 
-    var transmitted = TransmittedRay(point, sight, vec3f(1.0));
-    if has_back(z) { transmitted = through_volume(pane, texel, point, sight); }
-    let behind = light_along(transmitted, pane, texel, point, position);
-    let passed = entering * transmitted.carried;
-    let light = u.exposure.scale * (own + u.scales.emission * material.emissive) + passed * behind.rgb;
-    return mix(under, with_coverage(light, passed * (1.0 - behind.a)), pane.alpha);
+    let sunlit = layered_sunlight(n, texel, point, position, pane.normal);
+    let ambient = ambient_on(u.camera.origin + position, n, at.v, pane.roughness);
+    let incoming = layered_incoming(ambient, texel, position, n, at.v, pane.roughness, vec2f(1.0));
+    let emitted = (1.0 - at.coat_share) * u.scales.emission * material.emissive * pane.glow;
+    var light = u.exposure.scale * (indirect_light(at, incoming).color + direct_light(at, sunlit, point, position, pane.normal) + emitted);
+
+    // Dispersion takes a ray for each channel. Under TAA that ray's wavelength varies, which makes the spectrum continuous.
+    let disperses = HAS_DISPERSION && material.dispersion > 0.0 && material.refraction > 1.0;
+    let shift = select(0.0, CHANNEL_REACH * (2.0 * gradient_noise(texel, u.jitter.phase) - 1.0), u.jitter.jittered != 0u);
+    var open = vec3f(0.0);
+    for (var channel = 0; channel < select(1, 3, disperses); channel++) {
+        let transmitted = transmitted_ray(pane, texel, point, sight, select(0.0, f32(channel - 1) + shift, disperses));
+        let behind = light_along(transmitted, pane, texel, point, position);
+        let passed = entering * transmitted.carried * select(vec3f(1.0), vec3f(vec3i(0, 1, 2) == vec3i(channel)), disperses);
+        light += passed * behind.rgb;
+        open += passed * (1.0 - behind.a);
+    }
+    return mix(under, with_coverage(light, open), pane.alpha);
 }
 
 @compute @workgroup_size(8, 16)

@@ -20,7 +20,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = here.material;
     let material = &materials[index];
     let material_sample = material_sample_of(here);
-    let film = layers_of(here).film;
     let pane = Pane(
         saturate(material_sample.color.rgb),
         material.transmission * transmission_texel(index, here.at).r,
@@ -28,7 +27,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         material_sample.roughness,
         material_sample.metallic,
         index,
-        film.xz,
+        emission_mask(index, here.at),
         select(1.0, material_sample.color.a, (material.flags & BLENDED) != 0u),
     );
     textureStore(fronts, id.xy, packed_pane(pane));
@@ -39,5 +38,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         z.y = min(z_at(id.xy, 1u), z.x);
         textureStore(backs, id.xy, vec4u(pack2x16snorm(oct_encode(surface_point_at(id.xy, behind).normal))));
     }
+    if material.refraction > 0.0 && !has_back(z) { textureStore(backs, id.xy, vec4u(bitcast<u32>(select(0.0, thickness_of(here), behind == 0u)))); }
     textureStore(reached, id.xy, vec4f(z, 0.0, 0.0));
 }

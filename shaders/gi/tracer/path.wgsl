@@ -4,6 +4,7 @@
 #import gi/tracer/escape
 #import gi/tracer/scatter
 #import gi/tracer/sources
+#import lib/dispersion
 
 const ROULETTE_START = 2u;  // the number of bounces before Russian roulette begins
 
@@ -24,6 +25,9 @@ struct Path {
     emitted_pdf: f32,  // the PDF with which light sampling would have chosen that point
     unlit: vec4f,  // the first surface's colour and 1, if its material is unlit
     distance: f32,  // to the first surface; FAR if there is none
+    through: vec3f,  // the throughput with which the first ray left the scene, if it only passed through glass; else 0
+    leaving: vec3f,  // its direction then
+    sky_through: vec3f,  // the part of `sky` that it found there
     rays: u32,  // how many rays were traced, shadow rays included
 }
 
@@ -41,17 +45,27 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
     var throughput = vec3f(1.0);
     var pdf = 0.0;  // the last bounce's PDF; 0 if no light sample competes with it
     var least_roughness = 0.0;
+    var sees_through = true;  // whether the path has only passed through glass so far
+    var is_white = true;  // until dispersion narrows the path to one `place` in the spectrum
+    var place = 0.0;
     for (var bounce = 0u; true; bounce++) {
         let hit = trace_ray(origin, direction, FAR, select(BOUNCE_RAY, settings.ray_kind, bounce == 0u));
         path.rays++;
         if bounce == 0u { path.distance = hit.distance; }
         if hit.distance == FAR {
-            if bounce > 0u { path.sky += throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(origin, direction); }
+            if bounce == 0u { break; }
+            let sky = throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(origin, direction);
+            path.sky += sky;
+            if HAS_GLASS && sees_through {
+                path.through = throughput;
+                path.leaving = direction;
+                path.sky_through = sky;
+            }
             break;
         }
         let here = surface_point_on(hit.face, hit.weights, direction);
         let material = &materials[here.material];
-        let inside = HAS_GLASS && material.refraction > 0.0 && here.side < 0.0;
+        let inside = (HAS_GLASS || HAS_THICKNESS) && material.refraction > 0.0 && here.side < 0.0;
         if inside { throughput *= exp(-material.absorption * hit.distance); }
         var surface = surface_of(here, -direction, least_roughness);
         let tint = surface.base_color;
@@ -60,6 +74,7 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         let glass = HAS_GLASS && random_float() < clear;
         surface.metallic = select(surface.metallic / max(1.0 - clear, 1e-6), 0.0, glass);
         surface.base_color *= f32(!glass);
+        surface.translucency *= f32(!glass);
         let at = viewed(surface, -direction, settings.multiple_scattering);
 
         let emitted = (1.0 - at.coat_share) * emission_of(here);
@@ -77,23 +92,36 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         origin = offset_point(here.triangle, hit.weights, outward);
         for (var source = select(ENVIRONMENT, SUN, u.sun.illuminance.r > 0.0); source < SOURCES; source++) {
             let sampled = sample_light(source, origin);
-            if largest_of(sampled.illuminance) <= 0.0 || dot(sampled.l, outward) <= 0.0 || (glass && sampled.pdf > 0.0) { continue; }
+            if largest_of(sampled.illuminance) <= 0.0 || !is_open_to(surface, outward, sampled.l) || (glass && sampled.pdf > 0.0) { continue; }
             let share = mis_weight(sampled.pdf, brdf_pdf(at, lobes, sampled.l));
-            let light = share * throughput * reflected(at, sampled.l) * sampled.illuminance * shadow_transmittance(sampled, origin);
+            var lifted = origin;
+            if HAS_DIFFUSE_TRANSMISSION && dot(sampled.l, outward) < 0.0 { lifted = offset_point(here.triangle, hit.weights, -outward); }
+            let light = share * throughput * reflected(at, sampled.l) * sampled.illuminance * shadow_transmittance(sampled, lifted);
             path.rays++;
             if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
         }
 
         if glass {
-            let scattered = sample_glass(at, tint, select(select(0.0, 1.0 / material.refraction, material.refraction > 0.0), material.refraction, inside));
+            let disperses = material.dispersion > 0.0 && material.refraction > 1.0;
+            if disperses && is_white { place = spectral_place(random_float()); }
+            let ior = select(material.refraction, dispersed_ior(material.refraction, material.dispersion, place), disperses);
+            let scattered = sample_glass(at, tint, select(select(0.0, 1.0 / ior, ior > 0.0), ior, inside));
             direction = scattered.l;
             throughput *= scattered.weight;
+            let within = inside || dot(outward, direction) < 0.0;  // all but a reflection off the outside
+            if disperses && within && is_white {
+                throughput *= spectral_color(place);
+                is_white = false;
+            }
+            sees_through = sees_through && within;
             pdf = 0.0;
             origin = offset_point(here.triangle, hit.weights, outward * sign(dot(outward, direction)));
         } else {
             direction = sample_brdf(at, lobes);
             pdf = brdf_pdf(at, lobes, direction);
-            if pdf <= 0.0 || dot(direction, outward) <= 0.0 { break; }
+            if pdf <= 0.0 || !is_open_to(surface, outward, direction) { break; }
+            if HAS_DIFFUSE_TRANSMISSION && dot(direction, outward) < 0.0 { origin = offset_point(here.triangle, hit.weights, -outward); }
+            sees_through = false;
             throughput *= reflected(at, direction) / pdf;
             if pdf < 2.0 { least_roughness = settings.caustic_blur; }
         }

@@ -61,6 +61,7 @@ fn surface_point_on(face: u32, along: vec2f, direction: vec3f) -> SurfacePoint {
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
         (rests * weights).xyz,
         0.0,
+        0.0,  // rays measure a volume, and so ignore the material's thickness
     );
 }
 

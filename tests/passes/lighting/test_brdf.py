@@ -23,13 +23,14 @@ from support.shading import (
 GOLD, WHITE = np.array([1, 0.71, 0.29]), np.ones(3)
 ALPHAS = np.array([0.04, 0.1, 0.25, 0.5, 1])[:, None, None] ** 2
 PLAIN = {"specular": [0.04, 0.04, 0.04, 1], "film": [0, 1.3, 0], "sheen": [0, 0, 0, 0], "coat": [0, 0], "boost": 0}
+PLAIN |= {"anisotropy": [1, 0, 0, 0], "translucency": [1, 1, 1, 0]}
 LIGHTS, SOLID_ANGLES = hemisphere()
 SOME_LIGHTS, SOME_VIEWS = direction([[5], [30], [55], [80]], [0, 70, 180])[:, :, None], direction([0, 35, 60, 80])
 
 
 def reflected(base, metallic, roughness, light, view, **layers):
     """The BRDF times the cosine."""
-    surface = "Surface(base, metallic, roughness, Z, specular, film, sheen, coat, Z)"
+    surface = "Surface(base, metallic, roughness, Z, specular, film, sheen, coat, Z, anisotropy, translucency, 0.0)"
     core = {"base": base, "metallic": metallic, "roughness": roughness, "l": light, "v": view}
     return on_gpu(f"reflected(viewed({surface}, v, boost > 0.0), l)", **core, **PLAIN | layers)
 
