@@ -42,7 +42,7 @@ class Materials:
                 if declared.gltf and not (is_old and declared.gltf.startswith(_REPLACED_BY_SPECULAR_GLOSSINESS))
             }
             older = self._specular_glossiness(item) if is_old else {}
-            self._materials[item.path] = Material(**values, **older, **_converted(item))
+            self._materials[item.path] = Material(**values, **older, **converted_properties(item))
         return self._materials[item.path]
 
     def _read(self, material: Item, declared: Property) -> Any:
@@ -79,7 +79,7 @@ class Materials:
         }
 
 
-def _converted(material: Item) -> dict[str, Any]:
+def converted_properties(material: Item) -> dict[str, Any]:
     """Reads the properties that glTF stores in a different form from `Material`."""
     mode = material.among("alphaMode", {name: name for name in ("OPAQUE", "MASK", "BLEND")}, "OPAQUE")
     strength = material.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1)

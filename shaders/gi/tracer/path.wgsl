@@ -26,7 +26,8 @@ struct Path {
     unlit: vec4f,  // the first surface's colour and 1, if its material is unlit
     distance: f32,  // to the first surface; FAR if there is none
     through: vec3f,  // the throughput with which the first ray left the scene, if it only passed through glass; else 0
-    leaving: vec3f,  // its direction then
+    left_at: vec3f,  // the point and the direction in which it left the last glass
+    leaving: vec3f,
     sky_through: vec3f,  // the part of `sky` that it found there
     rays: u32,  // how many rays were traced, shadow rays included
 }
@@ -52,12 +53,17 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         let hit = trace_ray(origin, direction, FAR, select(BOUNCE_RAY, settings.ray_kind, bounce == 0u));
         path.rays++;
         if bounce == 0u { path.distance = hit.distance; }
+        for (var index = 0u; index < AREA_LAMPS && bounce > 0u; index++) {  // the camera does not see area lights
+            let crossed = area_lamp_crossed(index, origin, direction, hit.distance);
+            path.steady += throughput * crossed.illuminance * crossed.pdf * mis_weight(pdf, crossed.pdf);
+        }
         if hit.distance == FAR {
             if bounce == 0u { break; }
             let sky = throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(origin, direction);
             path.sky += sky;
             if HAS_GLASS && sees_through {
                 path.through = throughput;
+                path.left_at = origin;
                 path.leaving = direction;
                 path.sky_through = sky;
             }

@@ -35,24 +35,33 @@ fn lobe_probabilities(at: Viewed) -> vec3f {
     return vec3f((1.0 - coat) * sqrt(glossy) / max(sqrt(glossy) + sqrt(matt), 1e-9), coat, largest_of(shares.behind) / max(matt, 1e-9));
 }
 
-// The specular lobe beneath any clearcoat, or the clearcoat's own.
+// The microfacets of a specular lobe, in the terms of lib/anisotropy.
 struct Facets {
     frame: mat3x3f,
     alphas: vec2f,
 }
 
+fn isotropic_facets(n: vec3f, roughness: f32) -> Facets {
+    return Facets(frame_around(n), vec2f(alpha_of_roughness(roughness)));
+}
+
 fn base_facets(surface: Surface) -> Facets {
-    if !is_anisotropic(surface) { return Facets(frame_around(surface.n), vec2f(alpha_of_roughness(surface.roughness))); }
+    if !is_anisotropic(surface) { return isotropic_facets(surface.n, surface.roughness); }
     return Facets(anisotropic_frame(surface.n, surface.anisotropy.xyz), anisotropic_alphas(surface.roughness, surface.anisotropy.w));
 }
 
 fn coat_facets(surface: Surface) -> Facets {
-    return Facets(frame_around(surface.coat_n), vec2f(alpha_of_roughness(surface.coat.y)));
+    return isotropic_facets(surface.coat_n, surface.coat.y);
 }
 
 // Samples a microfacet normal from the GGX distribution of visible normals (VNDF).
-fn sample_visible_normal(facets: Facets, v: vec3f) -> vec3f {
+fn sample_facet(facets: Facets, v: vec3f) -> vec3f {
     return facets.frame * anisotropic_visible_facet(v * facets.frame, facets.alphas, random_vec2());
+}
+
+// As `sample_facet`, for an isotropic lobe about the normal `n`.
+fn sample_visible_normal(v: vec3f, n: vec3f, roughness: f32) -> vec3f {
+    return sample_facet(isotropic_facets(n, roughness), v);
 }
 
 // The PDF of `l` as the reflection of `v` about a visible normal (Heitz 2018, "Sampling the GGX Distribution of Visible
@@ -85,7 +94,7 @@ fn sample_brdf(at: Viewed, lobes: vec3f) -> vec3f {
     if choice < lobes.x + lobes.y {
         var facets = base_facets(surface);
         if HAS_CLEARCOAT && choice >= lobes.x { facets = coat_facets(surface); }
-        return reflect(-at.v, sample_visible_normal(facets, at.v));
+        return reflect(-at.v, sample_facet(facets, at.v));
     }
     let randoms = random_vec2();
     let turn = 2.0 * PI * randoms.y;
@@ -108,7 +117,7 @@ fn sample_glass(at: Viewed, tint: vec3f, ratio: f32) -> GlassSample {
     let off_coat = HAS_CLEARCOAT && at.coat_share > 0.0 && random_float() < at.coat_share;
     var facets = base_facets(surface);
     if off_coat { facets = coat_facets(surface); }
-    let h = sample_visible_normal(facets, v);
+    let h = sample_facet(facets, v);
     let mirrored = reflect(-v, h);
     if off_coat { return GlassSample(mirrored, vec3f(anisotropic_masking(mirrored * facets.frame, facets.alphas))); }
     var passed = reflect(mirrored, n);
