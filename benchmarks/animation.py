@@ -1,4 +1,4 @@
-"""Measures a glTF of many animated nodes: the time to read it, to pack it, and to pose it for one frame.
+"""Measures a glTF of many animated nodes: the CPU time to read it, to pack it, and to pose it for one frame.
 
 python benchmarks/animation.py [--nodes 10000] [--size 1920x1080] [--keep FOLDER]
 
@@ -11,9 +11,9 @@ import argparse
 import json
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -77,13 +77,13 @@ def write_swarm(path: Path, count: int, hierarchy: str, interpolation: str) -> P
 
 
 def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    started = perf_counter()
-    return work(*arguments), perf_counter() - started
+    started = process_time()
+    return work(*arguments), process_time() - started
 
 
 def frame_ms(draw: Callable[[float], object]) -> float:
-    """The median time of one call, over consecutive frames."""
-    return 1000 * median(timed(draw, 1 + number / 60)[1] for number in range(_FRAMES))
+    """The mean time of one call, over consecutive frames."""
+    return 1000 * mean(timed(draw, 1 + number / 60)[1] for number in range(_FRAMES))
 
 
 def drawn_ms(path: Path, size: tuple[int, int]) -> float:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from .model import Floats, Mesh, Part, Pose, Scene
-from .transforms import transformed
 
 _TIME_SAMPLES = 12  # the number of times at which an animation's bounds are measured
 _MOTION_MARGIN = 1.05  # scales the radius, to allow for motion between those times
@@ -43,14 +41,15 @@ def deformed_points(mesh: Mesh, pose: Pose) -> Floats:
 
 def corners_of(parts: Sequence[Part], poses: list[Pose]) -> Floats:
     """Returns the world-space corners of the bounding box of each instance of `parts`, in each of the `poses`."""
-    boxes: dict[Mesh, Floats] = {}
-    corners = []
-    for part in parts:
-        if part.mesh not in boxes:
-            sampled = poses if part.mesh.deformer else poses[:1]
-            boxes[part.mesh] = np.concatenate([_aabb_corners(deformed_points(part.mesh, pose)) for pose in sampled])
-        corners += _placed(_aabb_corners(boxes[part.mesh]), part, poses)
-    return np.concatenate(corners)
+    boxes = {mesh: _box_of(mesh, poses) for mesh in {part.mesh for part in parts}}
+    counts = [len(part.transforms) for part in parts]
+    ends = np.repeat([boxes[part.mesh] for part in parts], counts, axis=0)  # instances x 2 x 3
+    rows = np.repeat([-1 if part.transform_index is None else part.transform_index for part in parts], counts)
+    matrices, is_moved = np.concatenate([part.transforms for part in parts]), rows >= 0
+    corners = [_corners(ends[~is_moved], matrices[~is_moved])]
+    ends, matrices, rows = ends[is_moved], matrices[is_moved], rows[is_moved]
+    corners += [_corners(ends, pose.transforms.take(rows, axis=0) @ matrices) for pose in poses]
+    return np.concatenate(corners, axis=1).T
 
 
 def bounds_of(scene: Scene, parts: Sequence[Part]) -> Sphere:
@@ -59,7 +58,6 @@ def bounds_of(scene: Scene, parts: Sequence[Part]) -> Sphere:
         return Sphere(np.zeros(3), 1.0)
     times = np.linspace(0, scene.duration, _TIME_SAMPLES, endpoint=False) if scene.duration else [0]
     points = corners_of(parts, [scene.pose(float(time)) for time in times])
-    points = np.asfortranarray(points)  # numpy reduces rows of three slowly
     center = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = float(np.linalg.norm(points - center, axis=1).max()) * (_MOTION_MARGIN if scene.duration else 1)
     return Sphere(center, max(radius, 1e-6))
@@ -73,17 +71,16 @@ def anchor_near(center: Floats) -> Floats:
     return np.zeros(3) if np.abs(center).max() < _NEAR_ORIGIN else _ANCHOR_STEP * np.round(center / _ANCHOR_STEP)
 
 
-def _aabb_corners(points: Floats) -> Floats:
-    return np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))), np.float64)
+def _box_of(mesh: Mesh, poses: list[Pose]) -> Floats:
+    """Returns the lowest and the highest corner of the box that holds a mesh in all of the `poses`."""
+    shapes = (np.asfortranarray(deformed_points(mesh, pose)) for pose in (poses if mesh.deformer else poses[:1]))
+    ends = np.array([(points.min(axis=0), points.max(axis=0)) for points in shapes], np.float64)
+    return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
 
 
-def _placed(box: Floats, part: Part, poses: list[Pose]) -> list[Floats]:
-    """Transforms a box's corners by each of a part's instances, and for an animated part by each pose too."""
-    rows = part.transforms[:, :3]
-    turned = (rows[..., :3].reshape(-1, 3) @ box.T).reshape(-1, 3, len(box))  # one product, as instances are many
-    points = (turned + rows[..., 3:]).swapaxes(1, 2).reshape(-1, 3)
-    return (
-        [points]
-        if part.transform_index is None
-        else [transformed(pose.transforms[part.transform_index], points) for pose in poses]
-    )
+def _corners(ends: Floats, matrices: Floats) -> Floats:
+    """Returns the corners of boxes, each under its own matrix, as rows of x, y and z: numpy is slow on short rows."""
+    columns, (x, y, z) = matrices[:, :3].T.copy(), ends.T.copy()
+    across, up, deep = (axis[:, None] * column for axis, column in zip((x, y, z), columns, strict=False))
+    points = (across + columns[3])[:, None, None] + up[:, None] + deep  # 2 x 2 x 2 x 3 x boxes
+    return np.asarray(np.moveaxis(points, 3, 0).reshape(3, -1))

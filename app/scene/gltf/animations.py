@@ -2,47 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import suggest
+from ...progress import counted
 from ..keyframes import Interpolation, Track
-from ..transforms import unit
 from .container import Container
 from .items import GltfError, Item
+from .targets import VISIBLE, Target, Targets
 
-Target = tuple[int, str]  # a node, and the name of one of its properties
 _INTERPOLATIONS: dict[str, Interpolation] = {"STEP": "STEP", "LINEAR": "LINEAR", "CUBICSPLINE": "CUBICSPLINE"}
 _MAX_TIME = 1e7  # the latest time that a key may have, in seconds
+_MOST_NAMED = 3  # how many pointers a warning names
 
 
-class Slot(NamedTuple):
-    """The position of one property in the flat array of all the values that can be animated."""
+class Animation(NamedTuple):
+    """The tracks that play, which may come from several of a file's animations."""
 
-    first: int
-    width: int
+    tracks: dict[Target, Track]
+    duration: float  # in seconds
 
 
-def read_tracks(
-    container: Container, name: str, slots: Mapping[Target, Slot], warnings: set[str]
-) -> dict[Target, Track]:
-    """Reads the tracks of the animation with this name or number.
+def read_animation(container: Container, name: str, targets: Targets, warnings: set[str]) -> Animation:
+    """Reads the animation with this name or number.
 
-    If `name` is empty, it reads the first animation, and each later one that moves none of the nodes taken so far.
+    If `name` is empty, it reads the first animation, and each later one that changes none of the nodes, materials,
+    lights or cameras taken so far.
     """
-    tracks: dict[Target, Track] = {}
-    taken: set[int] = set()
+    samplers: dict[Target, Item] = {}
+    taken, unfollowed = set[tuple[str, int]](), dict[str, None]()
     for animation in _named(container.root.children("animations"), name):
-        channels, samplers = _channels(animation, slots, warnings), animation.children("samplers")
-        if taken.isdisjoint(node for node, _ in channels):
-            taken.update(node for node, _ in channels)
+        found = {targets.of(channel): channel for channel in animation.children("channels")}
+        channels = {target: channel for target, channel in found.items() if isinstance(target, Target)}
+        if taken.isdisjoint(target[:2] for target in channels):
+            taken.update(target[:2] for target in channels)
+            unfollowed |= dict.fromkeys(target for target in found if isinstance(target, str))
+            own = animation.children("samplers")
             for target, channel in channels.items():
-                if channel.whole("sampler") >= len(samplers):
+                if channel.whole("sampler") >= len(own):
                     raise channel.error("names a sampler that does not exist", "sampler")
-                tracks[target] = _track(container, samplers[channel.whole("sampler")], slots[target], target[1])
-    return tracks
+                samplers[target] = own[channel.whole("sampler")]
+    if unfollowed:
+        named = ", ".join(pointer[:120] for pointer in list(unfollowed)[:_MOST_NAMED])
+        more = f" and {len(unfollowed) - _MOST_NAMED:,} more" if len(unfollowed) > _MOST_NAMED else ""
+        warnings.add(f"its animation of {named}{more} is not played")
+    tracks = {
+        target: _track(container, sampler, target, targets.width(target))
+        for target, sampler in counted("Reading animations", samplers.items(), len(samplers))
+    }
+    _check_keys(list(samplers.values()), list(tracks.values()))
+    return Animation(tracks, max([0, *(float(track.times[-1]) for track in tracks.values())]))
 
 
 def names_of(animations: list[Item]) -> list[str]:
@@ -62,29 +74,29 @@ def _named(animations: list[Item], name: str) -> list[Item]:
     raise GltfError(f"there is no animation '{name[:80]}'. {advice.rstrip('.')}")
 
 
-def _channels(animation: Item, slots: Mapping[Target, Slot], warnings: set[str]) -> dict[Target, Item]:
-    channels = {}
-    for channel in animation.children("channels"):
-        target = channel.child("target")
-        key = (target.follow("node", "nodes").index, target.get("path", str)) if "node" in target else None
-        if key and key in slots:
-            channels[key] = channel
-        else:
-            warnings.add("only its animations of nodes and morph weights are played")
-    return channels
-
-
-def _track(container: Container, sampler: Item, slot: Slot, path: str) -> Track:
+def _track(container: Container, sampler: Item, target: Target, width: int) -> Track:
     interpolation = sampler.among("interpolation", _INTERPOLATIONS, "LINEAR")
     times = container.floats(sampler, "input", 1)[:, 0]
-    if not (len(times) and (np.abs(times) < _MAX_TIME).all() and (np.diff(times) >= 0).all()):
+    if not len(times):
         raise sampler.error("should be finite times, in order", "input")
-    values = container.floats(sampler, "output", 1 if path == "weights" else slot.width)
-    shape = (len(times), 3, slot.width) if interpolation == "CUBICSPLINE" else (len(times), slot.width)
-    if values.size != np.prod(shape):
-        raise sampler.error(f"has {values.size:,} numbers, where its keys need {np.prod(shape):,}", "output")
-    if not (np.abs(values) < 1e15).all():
-        raise sampler.error("holds numbers that are not finite", "output")
-    is_rotation, keys = path == "rotation", values.reshape(shape)
-    keys = unit(keys) if is_rotation and interpolation == "LINEAR" else keys
-    return Track(slot.first, np.maximum(times, 0), keys, interpolation, is_rotation)
+    values = container.floats(sampler, "output", 1 if target.path == "weights" else width)
+    shape = (len(times), 3, width) if interpolation == "CUBICSPLINE" else (len(times), width)
+    if values.size != math.prod(shape):
+        raise sampler.error(f"has {values.size:,} numbers, where its keys need {math.prod(shape):,}", "output")
+    track = Track(times, values.reshape(shape), interpolation, target.path == "rotation")
+    return Track(times, track.keys, "STEP", False) if target.path == VISIBLE else track
+
+
+def _check_keys(samplers: list[Item], tracks: list[Track]) -> None:
+    """Refuses keys that are out of order or not finite. All tracks are checked at once, as they may be thousands."""
+    if not tracks:
+        return
+    times, ends = np.concatenate([track.times for track in tracks]), np.cumsum([len(track.times) for track in tracks])
+    rises = np.append(np.diff(times) >= 0, True)
+    rises[ends - 1] = True
+    if len(bad := np.flatnonzero(~(rises & (np.abs(times) < _MAX_TIME)))):
+        raise samplers[np.searchsorted(ends, bad[0], "right")].error("should be finite times, in order", "input")
+    values = np.concatenate([track.values.ravel() for track in tracks])
+    if len(bad := np.flatnonzero(~(np.abs(values) < 1e15))):
+        ends = np.cumsum([track.values.size for track in tracks])
+        raise samplers[np.searchsorted(ends, bad[0], "right")].error("holds numbers that are not finite", "output")

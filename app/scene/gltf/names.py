@@ -27,13 +27,18 @@ def unique_names(names: Sequence[str], noun: str) -> list[str]:
     return unique
 
 
+def material_names(root: Item) -> list[str]:
+    return unique_names([name_of(material) for material in root.children("materials")], "Material")
+
+
 def object_names(root: Item) -> list[str]:
     """Returns a unique name for each node. One without a name is called after its mesh, camera or light."""
     lights = root.extension(LIGHTS).children("lights")
 
     def name(node: Item) -> str:
         held = [node.follow(key, kind) for key, kind in (("mesh", "meshes"), ("camera", "cameras")) if key in node]
-        held += lights[node.extension(LIGHTS).whole("light", len(lights)) :][:1]
+        if "extensions" in node:
+            held += lights[node.extension(LIGHTS).whole("light", len(lights)) :][:1]
         return next(filter(None, map(name_of, held)), "")
 
     return unique_names([name_of(node) or name(node) for node in root.children("nodes")], "Object")

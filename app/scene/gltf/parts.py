@@ -62,11 +62,9 @@ def read_parts(container: Container, hierarchy: Hierarchy, nodes: list[Item], wa
 def _uses(container: Container, hierarchy: Hierarchy, nodes: list[Item]) -> list[_MeshUse]:
     """Groups nodes by mesh and animated transform. A skinned or morphed node is a group of its own."""
     uses: dict[object, _MeshUse] = {}
-    for node in nodes:
-        world, transform_index = hierarchy.placement(node)
-        placed = world @ _instances(container, node)
-        if not (np.abs(placed) < 1e15).all():
-            raise node.error("its transform is not finite")
+    for node in counted("Placing objects", nodes, len(nodes)):
+        world, transform_index = hierarchy.placement(node, hides=True)
+        placed = _instances(container, node, world) if "extensions" in node else world[None]
         alone = "skin" in node or node.index in hierarchy.first_weights
         use = uses.setdefault(
             (node.whole("mesh"), transform_index, node.index if alone else None), _MeshUse(node, transform_index)
@@ -83,7 +81,7 @@ def _bound(mesh: Mesh, node: Item, hierarchy: Hierarchy) -> Mesh:
         return mesh
     joints = None
     if deformer.joints is not None and "skin" in node:
-        rows = hierarchy.joints(node.follow("skin", "skins"))
+        rows = hierarchy.joints(node)
         if not 0 <= deformer.joints.min() <= deformer.joints.max() < len(rows):
             raise node.error(f"its mesh names joint {deformer.joints.max()} of {len(rows)}", "skin")
         joints = deformer.joints + rows.start
@@ -91,13 +89,16 @@ def _bound(mesh: Mesh, node: Item, hierarchy: Hierarchy) -> Mesh:
     return replace(mesh, deformer=deformer if joints is not None or deformer.morphs else None)
 
 
-def _instances(container: Container, node: Item) -> Floats:
-    """Returns a node's EXT_mesh_gpu_instancing transforms, or one identity if it has none."""
+def _instances(container: Container, node: Item, world: Floats) -> Floats:
+    """Returns a node's EXT_mesh_gpu_instancing transforms followed by `world`, or only `world` if it has none."""
     attributes = node.extension("EXT_mesh_gpu_instancing").child("attributes")
     defaults = {"TRANSLATION": (0.0, 0, 0), "ROTATION": (0.0, 0, 0, 1), "SCALE": (1.0, 1, 1)}
     given = {key: container.floats(attributes, key, len(value)) for key, value in defaults.items() if key in attributes}
     if len({len(values) for values in given.values()}) > 1:
         raise attributes.error("has accessors of different counts")
     if not given:
-        return np.eye(4)[None]
-    return from_trs(*(given.get(key, np.array([value])) for key, value in defaults.items()))
+        return world[None]
+    placed: Floats = world @ from_trs(*(given.get(key, np.array([value])) for key, value in defaults.items()))
+    if not (np.abs(placed) < 1e15).all():
+        raise node.error("its transform is not finite")
+    return placed

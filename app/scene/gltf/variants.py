@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..material import Material
 from .items import Item
 from .materials import Materials
-from .names import name_of, unique_names
+from .names import material_names, name_of, unique_names
 
 VARIANTS = "KHR_materials_variants"
 
@@ -21,7 +21,7 @@ class Assignments:
 
     def __init__(self, root: Item, materials: Materials) -> None:
         self._materials = materials
-        self._names = unique_names([name_of(material) for material in root.children("materials")], "Material")
+        self._names = material_names(root)
         self._variants = variant_names(root)
         self._named: dict[Material, Material] = {}
         self._defaults: dict[object, Material] = {}
@@ -42,6 +42,11 @@ class Assignments:
 
     def _material(self, user: Item) -> Material:
         material = self._materials.of(user)
-        if "material" in user and material not in self._named:
-            self._named[material] = replace(material, name=self._names[user.whole("material")])
-        return self._named.get(material, material)
+        if material not in self._named:
+            self._named[material] = replace(material, name=self._name_for(user, material))
+        return self._named[material]
+
+    def _name_for(self, user: Item, material: Material) -> str:
+        if "material" in user:
+            return self._names[user.whole("material")]
+        return unique_names([*self._names, material.name], "")[-1]  # the file may have a "default" of its own
