@@ -20,7 +20,7 @@ BAKES = _data_folder("bakes")
 FONTS = _data_folder("fonts")
 
 # The presets with their own scene passes. The rest are finishes.
-WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast")
+WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast", "studio")
 
 
 def cache_root() -> Path:

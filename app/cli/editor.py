@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
 
     if (kind := kind_of_file(Path(options.preset))) in ("scene", "plate"):
         setattr(options, kind, options.preset)
-        options.preset = "standard"
+        options.preset = "studio" if kind == "scene" else "standard"
     for name in filter(None, (options.plate, options.scene if Path(options.scene or "").suffix else None)):
         if not Numbering.of(Path(name), expected=True) and not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise FileError(f"{name}: there is no such file.")

@@ -15,7 +15,7 @@ from ..export.shaders import export_shaders, exported_files
 from ..gpu.device import open_device
 from ..graph.document.model import Document
 from ..graph.formats import presets
-from ..graph.formats.finish import frame_ids, frame_nodes
+from ..graph.formats.frames import STUDIO, frame_ids, frame_nodes
 from ..graph.nodes.node import InputNode
 from ..graph.nodes.resources import External
 from ..graph.nodes.settings import Settings
@@ -121,7 +121,7 @@ def _as_shaders(document: Document, options: argparse.Namespace) -> dict[str, by
 
 def _warn_of_scene_nodes(document: Document) -> None:
     """Names the nodes that were added before the input node, which may be mistaken for part of the finish."""
-    added = frame_ids(document) - {*document.borrowed, *frame_nodes()}
+    added = frame_ids(document) - {*document.borrowed, *frame_nodes(STUDIO)}
     if names := [name for name, entry in document.nodes.items() if name in added and not entry.traits.is_wiring]:
         warn(f"an export starts at the input node, so it leaves out {', '.join(names[:12])}{'…' * (len(names) > 12)}.")
 

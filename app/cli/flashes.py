@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..graph.document.model import Document
-from ..graph.formats.finish import frame_ids
+from ..graph.formats.frames import frame_ids
 from ..graph.nodes.frame import FRAMES_PER_SECOND
 from ..graph.nodes.textures import plate_texture
 from ..graph.nodes.traits import Role

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..graph.compiler.resolve import Graph, resolve
 from ..graph.document.model import Document
-from ..graph.formats.finish import frame_ids
+from ..graph.formats.frames import frame_ids
 from ..graph.formats.presets import input_of
 from ..graph.nodes.resources import External
 from ..graph.nodes.settings import Settings

@@ -17,6 +17,8 @@ from ..scene.library import SCENE_SUFFIXES
 def input_files(document: Document) -> Iterator[Path]:
     """Yields the preset's file and every file that it names, with a sequence's frames and a model's resources."""
     yield Path(document.origin)
+    if Path(document.frame).is_absolute():
+        yield Path(document.frame)
     for name in {name for entry in document.nodes.values() for name in entry.files}:
         path = Path(name)
         yield path

@@ -84,16 +84,26 @@ def read_high_depth(path: Path, max_side: int, layer: str, *, is_premultiplied: 
     return _plate_of(_decoded(path, max_side, layer), str(path), max_side, is_premultiplied, as_stored)
 
 
-def _decoded(path: Path, max_side: int, layer: str) -> dict[str, Any]:
+def size_in_header(path: Path) -> tuple[int, int] | None:
+    """Returns an image's width and height without decoding it, or None if it cannot be read."""
+    size: tuple[int, int] | None = _ask_decoder(path, 0, "").get("size")  # every image is over a limit of 0
+    return size
+
+
+def _ask_decoder(path: Path, max_side: int, layer: str) -> dict[str, Any]:
     require("OpenImageIO", f"{path}: an image of more than 8 bits")
     try:
         decoder = _idle_decoders.pop()
     except IndexError:
         decoder = _Decoder()
     try:
-        found = decoder.decode(str(path.absolute()), layer, max_side, MAX_PIXELS)
+        return decoder.decode(str(path.absolute()), layer, max_side, MAX_PIXELS)
     finally:
         _idle_decoders.append(decoder)
+
+
+def _decoded(path: Path, max_side: int, layer: str) -> dict[str, Any]:
+    found = _ask_decoder(path, max_side, layer)
     if "error" in found:
         raise ValueError(found["error"].replace(str(path.absolute()), path.name))
     if "size" in found:

@@ -14,6 +14,7 @@ from ..editor.session.appending import grade_files, with_grade_file
 from ..editor.session.autosave import read_copy
 from ..editor.session.library import as_look
 from ..editor.session.session import Session, kind_of_file
+from ..editor.session.staging import is_panorama_for, with_panorama
 from ..errors import FileError, FrameloomError
 from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
@@ -91,17 +92,23 @@ class Files:
         """Opens files by their type.
 
         A preset replaces the document. A model becomes its scene, and an image or a clip its plate. Consecutively
-        numbered images are opened as their sequence. A LUT or a CDL is applied by a node.
+        numbered images are opened as their sequence. A panorama lights the scene. A LUT or a CDL is applied by a node.
         """
         plates = [path for path in paths if kind_of_file(path) == "plate"]
         with self._reporting("The file cannot be opened."):
-            for path in paths:
+            for path in sorted(paths, key=lambda path: path in plates):  # a panorama needs its scene first
                 if (kind := kind_of_file(path)) == "preset":
                     self._open_preset(path)
                 elif path.suffix.lower() in grade_files():
                     self._apply_grade(path)
                 elif kind != "plate":
                     self._show(path)
+                elif len(plates) == 1 and is_panorama_for(self._session.document, path):
+                    self._session.apply(with_panorama(self._session.document, path))
+                    self._remember(path)
+                    self._notify(
+                        f"{path.name} now lights the scene. To grade it as a picture, choose it as input.plate."
+                    )
                 elif path == plates[-1]:
                     self._show_plates(plates)
 
@@ -130,7 +137,7 @@ class Files:
         finish = self._the_finish()
         if finish is None:
             return
-        question = "A finish runs in the standard frame.", "This frame's own nodes and wiring will be left out of it."
+        question = "A finish runs in a shipped frame.", "This frame's own nodes and wiring will be left out of it."
         if (
             _wires(finish) == _wires(self._session.committed)
             or self._ask(*question, Button.Ok | Button.Cancel) == Button.Ok

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from ...graph.document.model import Document, Position
-from ...graph.formats.finish import standard
+from ...graph.formats.frames import frame_preset
 from ...graph.nodes.traits import Role
 from ...graph.nodes.wiring import Reroute
 
@@ -76,14 +76,15 @@ def positions_of(document: Document, wishes: Mapping[str, Position] | None = Non
     """Returns a position for every node, by node id.
 
     Positions stored in the document come first. Any other node goes to its place among the `wishes`; or, if a finish
-    borrows it from the `standard` preset, to its place there relative to the input node; or to the right of its
+    borrows it from its frame, to its place there relative to the input node; or to the right of its
     sources. From there it moves down until it lies on no other node.
     """
     placed = {node_id: xy for node_id, xy in document.positions.items() if node_id in document.nodes}
     wished = dict(wishes or {})
     if document.borrowed:
-        shipped = standard().positions
-        origin = shipped[standard().ids_of(Role.INPUT)[0]]
+        frame = frame_preset(document.frame)
+        shipped = positions_of(frame)
+        origin = shipped[frame.ids_of(Role.INPUT)[0]]
         anchor = next((placed[node_id] for node_id in document.ids_of(Role.INPUT) if node_id in placed), origin)
         dx, dy = anchor[0] - origin[0], anchor[1] - origin[1]
         for node_id, name in document.borrowed.items():

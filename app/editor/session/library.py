@@ -14,7 +14,8 @@ from ...errors import FrameloomError
 from ...gpu.device import Device
 from ...graph.document.entry import Entry
 from ...graph.document.model import Document
-from ...graph.formats.finish import as_finish, frame_ids, split, standard, with_finish
+from ...graph.formats.finish import as_finish, nearest_frame, split, with_finish
+from ...graph.formats.frames import STANDARD, STUDIO, frame_ids, frame_preset
 from ...graph.formats.presets import open_preset
 from ...graph.nodes.sizes import Size
 from ...graph.nodes.traits import Role
@@ -50,10 +51,20 @@ def tried_on(document: Document, preset: Document) -> Document:
     A preset that is a finish replaces the document's finish. A preset with scene passes of its own replaces the whole
     graph, but takes on the document's scene or plate, viewpoint and seed.
     """
-    if (finish := _finish_of(preset)) and len(document.ids_of(Role.INPUT)) == 1:
+    if (finish := _finish_of(preset, document)) and len(document.ids_of(Role.INPUT)) == 1:
         return _with_finish_placed(document, finish)
-    whole = seen_alike(preset, document)
+    whole = _with_own_framing(seen_alike(preset, document), preset)
     return replace(whole, name=document.name, time=document.time, look=document.look, origin=document.origin)
+
+
+def _with_own_framing(seen: Document, preset: Document) -> Document:
+    """Gives a preset back its own framing, unless the camera is free, and its own scene in place of the room."""
+    for role, key in ((Role.CAMERA, "view"), (Role.SCENE, "source")):
+        for node_id in preset.ids_of(role):
+            node, own = seen.nodes[node_id].node, preset.nodes[node_id].values
+            if node and key in own and node.value_of(key) == node.params[key].default:
+                seen = seen.with_values(node_id, **{key: own[key]})
+    return seen
 
 
 def _with_finish_placed(document: Document, finish: Document) -> Document:
@@ -100,12 +111,14 @@ def as_look(framed: Document, name: str) -> Document:
     return Document(nodes, name, positions=inner, seed=finish.seed, first_frame=finish.first_frame)
 
 
-def _finish_of(preset: Document) -> Document | None:
+def _finish_of(preset: Document, document: Document) -> Document | None:
     """Returns a preset's finish, or None if the preset has scene passes of its own.
 
-    The `standard` preset counts as a finish, so that choosing it leaves the lighting as it is.
+    The `standard` preset counts as a finish, so that choosing it leaves the lighting as it is, unless the document is
+    in the studio.
     """
-    parts = split((as_finish(preset) or preset) if preset.nodes == standard().nodes else preset)
+    is_standard = preset.nodes == frame_preset(STANDARD).nodes and (document.frame or nearest_frame(document)) != STUDIO
+    parts = split((as_finish(preset) or preset) if is_standard else preset)
     return parts[0] if parts else None
 
 
@@ -125,7 +138,7 @@ def render_thumbnails(document: Document, device: Device, paths: Sequence[Path])
 
 def _render_thumbnail(engine: Engine, document: Document, path: Path, size: Size) -> Thumbnail:
     preset = open_preset(path)
-    tried, is_whole_graph = tried_on(document, preset), _finish_of(preset) is None
+    tried, is_whole_graph = tried_on(document, preset), _finish_of(preset, document) is None
     engine.load(tried, engine.settings(size=size))
     engine.settle(document.time, tried.seed)
     image = Image.fromarray(engine.read())

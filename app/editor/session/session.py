@@ -20,6 +20,7 @@ from ...paths import PRESETS, version_of
 from ...scene.library import SCENE_SUFFIXES
 from ..layout.scope import Scope
 from .selected_object import SelectedObject
+from .staging import with_model
 
 Change = Literal["opened", "document", "scope", "selection", "time", "file"]
 
@@ -154,7 +155,7 @@ class Session:
         if kind_of_file(path) not in ("scene", "plate"):
             suffixes = ", ".join((".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES))
             raise FileError(f"{path.name}: this type of file cannot be opened. These can: {suffixes}.")
-        self.apply((presets.with_scene if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
+        self.apply((with_model if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
 
     def as_saved(self, document: Document | None = None) -> Document:
         """Returns the document as it is to be saved: with the current time, and the text that saving patches."""

@@ -55,8 +55,10 @@ class Document:
     look: Look | None = None
     positions: Mapping[str, Position] = field(default_factory=dict)  # each node's place on the editor's canvas
     backdrops: Mapping[str, Rect] = field(default_factory=dict)  # the boxes behind nodes on the canvas, by label
-    # If the file is a bare finish: the scene passes that were added to it, each with its id in the preset `standard`.
+    # If the file is a bare finish: the scene passes that were added to it, each with its id in the frame.
     borrowed: Mapping[str, str] = field(default_factory=dict)
+    frame: str = ""  # the name or the path of the preset that those came from; empty if the file names none
+    frame_follows_scene: bool = False  # the frame changes to one that suits each scene that is given
     file_faults: tuple[Fault, ...] = ()  # the faults in the file that belong to no node
     remarks: tuple[str, ...] = field(default=(), compare=False)  # warnings about the file as it was read
     origin: str = field(default="", compare=False)  # the file or shipped name, for messages

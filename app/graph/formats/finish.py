@@ -1,7 +1,7 @@
-"""Joins a finish to the standard scene passes, and separates the two again.
+"""Joins a finish to a frame's scene passes, and separates the two again.
 
 A finish is a preset's post-processing chain, which starts at an input node. A file that holds only a finish, with that
-node unwired, is a "bare" finish. On loading, it is wired to the scene passes of the shipped preset `standard`. The
+node unwired, is a "bare" finish. On loading, it is wired to the scene passes of another preset. The
 names in this module call those passes the "frame", after the [frame] table that sets their values.
 """
 
@@ -9,40 +9,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
 from ...errors import suggest
-from ...paths import PRESETS
 from ..document.controls import with_controls_of
 from ..document.entry import Entry, omit
 from ..document.hierarchy import inlined
 from ..document.model import Document, free_name
 from ..faults import Fault
 from ..nodes.traits import Role
-from .group_tables import with_local_groups
-from .preset_file import document_of, parse_table, read_text
-
-
-@cache
-def standard() -> Document:
-    """Returns the shipped preset `standard`, whose scene passes feed every bare finish."""
-    table = parse_table(read_text(PRESETS / "standard.toml"), "standard")
-    return inlined(with_local_groups(document_of(table, PRESETS, "standard"), table))
-
-
-@cache
-def frame_nodes() -> Mapping[str, Entry]:
-    """Returns the scene passes of `standard`, which are the nodes before its finish, by id.
-
-    Their quality parameters have the defaults, so that tuning `standard` for speed changes no saved finish's picture.
-    """
-    before = frame_ids(standard())
-    return {name: _at_default_quality(entry) for name, entry in standard().nodes.items() if name in before}
-
-
-def _at_default_quality(entry: Entry) -> Entry:
-    tuned = [name for name, spec in entry.node.params.items() if spec.quality] if entry.node else []
-    return replace(entry, values=omit(entry.values, tuned))
+from .frames import STANDARD, STUDIO, frame_ids, frame_nodes, frame_preset
 
 
 def is_bare_finish(document: Document) -> bool:
@@ -52,12 +27,13 @@ def is_bare_finish(document: Document) -> bool:
 
 
 def in_frame(finish: Document, changes: Mapping[str, Entry]) -> Document:
-    """Returns a bare finish with the standard scene passes added and wired to its input node.
+    """Returns a bare finish with the scene passes of its `frame` added and wired to its input node.
 
-    `changes` overrides the values and the bypass of those passes, by their ids in `standard`. A pass whose id the
+    `changes` overrides the values and the bypass of those passes, by their ids in that frame. A pass whose id the
     finish already uses is renamed.
     """
-    frame, fed = frame_nodes(), standard().nodes[standard().ids_of(Role.INPUT)[0]]
+    frame, preset = frame_nodes(finish.frame), frame_preset(finish.frame)
+    fed = preset.nodes[preset.ids_of(Role.INPUT)[0]]
     names = {name: finish.free_id(f"frame_{name}") if name in finish.nodes else name for name in frame}
     nodes = {}
     for name, entry in frame.items():
@@ -85,40 +61,66 @@ def split(document: Document) -> tuple[Document, dict[str, Entry]] | None:
         return None
     finish, changes = _parts(document, document.borrowed)
     rebuilt = in_frame(finish, changes) if is_bare_finish(finish) else finish
-    return (finish, changes) if _wiring(rebuilt) == _wiring(document) else None
+    return (finish, changes) if wiring_of(rebuilt) == wiring_of(document) else None
 
 
 def as_finish(document: Document) -> Document | None:
-    """Returns the document's finish wired to the standard scene passes, or None if it has no finish.
+    """Returns the document's finish wired to the frame that is most like its own, or None if it has no finish.
 
-    Scene passes that have the id and the type of a standard one keep their values.
+    Scene passes that have the id and the type of one of that frame's keep their values.
     """
     inputs = document.ids_of(Role.INPUT)
     if len(inputs) != 1:
         return None
-    frame = frame_nodes()
+    document = document if document.borrowed else replace(document, frame=nearest_frame(document))
+    frame = frame_nodes(document.frame)
     before = frame_ids(document)
     finish, changes = _parts(document, {node_id: document.borrowed.get(node_id, node_id) for node_id in before})
     fitting = {name: entry for name, entry in changes.items() if name in frame and entry.type == frame[name].type}
     if not is_bare_finish(finish):
         return None
-    fitting = {name: replace(entry, values={}) if entry.group else entry for name, entry in fitting.items()}
+    fitting = {name: _with_defaults_written(entry, frame[name]) for name, entry in fitting.items()}
     framed = with_controls_of(replace(in_frame(finish, fitting), budget=document.budget), document)
     return replace(framed, budget=framed.without_nodes(document.nodes.keys() - framed.nodes.keys()).budget)
 
 
-def frame_ids(document: Document) -> set[str]:
-    """Returns the ids of the scene passes: the nodes that are not part of the finish."""
-    inputs = set(document.ids_of(Role.INPUT))
-    of_scene = {node_id for node_id, entry in document.nodes.items() if entry.traits.needs_scene}
-    aside = {node_id for node_id in of_scene if inputs.isdisjoint(document.upstream([node_id]))}
-    found = (document.upstream(inputs) - inputs) | aside
-    for group_id in sorted(document.groups, key=lambda name: -len(document.around(name))):
-        members = document.groups[group_id].members
-        is_of_scene = members and all(name in found or document.nodes[name].traits.is_wiring for name in members)
-        if group_id in found or (is_of_scene and not found.isdisjoint(members)):
-            found.update(document.with_members([group_id]))
-    return found
+def _with_defaults_written(entry: Entry, shipped: Entry) -> Entry:
+    """An entry with its default for each parameter that a frame sets, so that the frame's value does not replace it."""
+    if entry.group or not entry.node:
+        return replace(entry, values={}) if entry.group else entry
+    defaults = {key: entry.node.params[key].default for key in shipped.values if key in entry.node.params}
+    return replace(entry, values={**defaults, **entry.values})
+
+
+def nearest_frame(document: Document) -> str:
+    """The name of the frame, of those that a finish is usually drawn in, whose wires differ least from a document's."""
+
+    def wires(nodes: Mapping[str, Entry]) -> set[object]:
+        return {(node_id, *wire) for node_id, entry in nodes.items() for wire in entry.inputs.items()}
+
+    flat = inlined(document)
+    own = wires({node_id: flat.nodes[node_id] for node_id in frame_ids(flat)})
+    return min(("", STANDARD, STUDIO), key=lambda name: len(own ^ wires(frame_nodes(name))))
+
+
+def reframed(document: Document, name: str) -> Document | None:
+    """Returns a finish in another frame, or None if `split` cannot separate it from its own.
+
+    The scene, and any other value that was set apart from the old frame's, go to the new frame's node of the same id.
+    """
+    if (parts := split(document)) is None:
+        return None
+    (finish, entries), old, new = parts, frame_nodes(document.frame), frame_nodes(name)
+    changes = {}
+    for node_id in entries.keys() & new.keys():
+        entry, shipped = entries[node_id], old[node_id].values
+        values = {key: value for key, value in entry.values.items() if key not in shipped or value != shipped[key]}
+        if entry.node and entry.traits.role is Role.SCENE:
+            values["source"] = entry.node.value_of("source")
+        changes[node_id] = replace(entry, values=values if entry.type == new[node_id].type else {})
+    finish = replace(finish, frame=name, positions=omit(finish.positions, document.borrowed))
+    framed = with_controls_of(replace(in_frame(finish, changes), budget=document.budget), document)
+    return replace(framed, budget=framed.without_nodes(document.nodes.keys() - framed.nodes.keys()).budget)
 
 
 def with_finish(document: Document, finish: Document) -> Document:
@@ -134,8 +136,8 @@ def with_finish(document: Document, finish: Document) -> Document:
 
 
 def as_frame(document: Document) -> Document:
-    """Returns the document with the standard scene passes made its own, so that saving writes the whole graph."""
-    return replace(document, borrowed={})
+    """Returns the document with its frame's scene passes made its own, so that saving writes the whole graph."""
+    return replace(document, borrowed={}, frame="", frame_follows_scene=False)
 
 
 def _parts(document: Document, frame_ids: Mapping[str, str]) -> tuple[Document, dict[str, Entry]]:
@@ -147,7 +149,7 @@ def _parts(document: Document, frame_ids: Mapping[str, str]) -> tuple[Document, 
     return finish, {name: document.nodes[node_id] for node_id, name in frame_ids.items()}
 
 
-def _wiring(document: Document) -> dict[str, object]:
+def wiring_of(document: Document) -> dict[str, object]:
     """All that a [frame] table cannot set: each node's type and wires, and each group's members and controls."""
     return {
         node_id: (entry.type, entry.inputs, group and (set(group.members), group.controls, group.backdrops))

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import suggest
-from ...paths import shipped_presets, version_of
+from ...paths import WHOLE_FRAMES, shipped_presets, version_of
 from ..document.controls import control_faults
+from ..document.entry import omit
 from ..document.group import MAX_DEPTH, SEPARATOR, Link
 from ..document.hierarchy import inlined, through_ports
 from ..document.model import Document
@@ -20,11 +21,12 @@ from ..nodes.ports import Socket
 from ..nodes.traits import Role
 from ..nodes.wiring import SOURCE
 from .control_tables import with_controls
-from .finish import frame_nodes, in_frame, is_bare_finish
+from .finish import in_frame, is_bare_finish
 from .finish_table.expand import Expanded, as_graph, is_table_file
+from .frames import AUTO, STUDIO, frame_for, frame_nodes
 from .group_tables import with_local_groups
 from .links import Overrides, as_group, overrides_of, own_links, with_links
-from .preset_file import document_of, entry_of, parse_table, read_text, tables_under, with_absolute_paths
+from .preset_file import absolute, document_of, entry_of, parse_table, read_text, tables_under, with_absolute_paths
 
 
 class Sources:
@@ -80,7 +82,7 @@ class Sources:
 def from_text(text: str, folder: Path, origin: str, sources: Sources | None = None) -> Document:
     """Parses a preset's text, as a graph or as a finish table. Relative paths start at `folder`.
 
-    A bare finish gets the standard scene stage, unless `sources` is given, which means that it is part of another.
+    A bare finish gets its frame's scene stage, unless `sources` is given, which means that it is part of another.
     """
     table = parse_table(text, origin)
     table, expanded = as_graph(table) if is_table_file(table) else (table, Expanded())
@@ -150,10 +152,11 @@ def _is_unfed(document: Document) -> bool:
 
 
 def _with_scene_stage(document: Document, table: Mapping[str, Any], folder: Path) -> Document:
-    """Adds the standard scene stage to a bare finish, with the values in its [frame] tables."""
+    """Adds its frame's scene stage to a bare finish, with the values in its [frame] tables."""
     if _is_unfed(document):
-        types = {name: {"type": entry.type} for name, entry in frame_nodes().items()}
-        written = tables_under("frame", table, document.origin)
+        source, written = _frame_tables(table, document.origin)
+        document = _with_frame_named(document, source, written.get("scene", {}), folder)
+        types = {name: {"type": entry.type} for name, entry in frame_nodes(document.frame).items()}
         changes = {name: entry_of({**values, **types.get(name, {})}, folder) for name, values in written.items()}
         fixed = [
             Fault("a finish sets the frame's values, not its types or wires.", key=f"frame.{name}.{key}", blocks=False)
@@ -168,9 +171,37 @@ def _with_scene_stage(document: Document, table: Mapping[str, Any], folder: Path
     return document
 
 
+def _frame_tables(table: Mapping[str, Any], origin: str) -> tuple[str, dict[str, dict[str, Any]]]:
+    """The `source` in a finish's [frame] table, and the tables of its nodes."""
+    written = table.get("frame", {})
+    if isinstance(written, str):
+        raise PresetError(
+            [Fault(f'write it as a table: [frame] and then source = "{written[:40]}".', key="frame")], origin
+        )
+    source = written.get(SOURCE) if isinstance(written, dict) else None
+    if not isinstance(source, str):
+        return "", tables_under("frame", table, origin)
+    return source.strip(), tables_under("frame", {"frame": omit(written, [SOURCE])}, origin)
+
+
+def _with_frame_named(document: Document, source: str, scene: Mapping[str, Any], folder: Path) -> Document:
+    """Sets the frame that `source` means. One that cannot be read is a fault, and the usual frame stands in."""
+    if source.lower() == AUTO:
+        return replace(
+            document, frame=frame_for(entry_of({**scene, "type": "scene"}, folder)), frame_follows_scene=True
+        )
+    name = source.lower() if source.lower() in ("", *WHOLE_FRAMES) else absolute(source, folder)
+    try:
+        frame_nodes(name)
+    except PresetError as error:
+        fault = Fault(str(error).splitlines()[0], key=f"frame.{SOURCE}", blocks=False)
+        return replace(document, file_faults=(*document.file_faults, fault))
+    return replace(document, frame=name)
+
+
 def _without_drives_of_the_scene_stage(table: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Leaves out what a finish's controls do to the standard scene stage, which a finish in a group does not have."""
-    controls, absent = table.get("controls"), frame_nodes().keys() - table.get("nodes", {}).keys()
+    """Leaves out what a finish's controls do to its scene stage, which a finish in a group does not have."""
+    controls, absent = table.get("controls"), frame_nodes(STUDIO).keys() - table.get("nodes", {}).keys()
     if not isinstance(controls, dict):
         return table
     kept = dict(controls)

@@ -19,6 +19,8 @@ from ..nodes.params import quoted
 from ..nodes.ports import Socket
 from ..nodes.traits import Role
 from ..nodes.wiring import SOURCE
+from .finish import reframed
+from .frames import frame_for, frame_nodes
 from .loading import from_text, relinked
 from .preset_file import absolute, read_text
 
@@ -43,7 +45,7 @@ def open_preset(preset: str | os.PathLike[str]) -> Document:
 
 
 def parse_preset(text: str, folder: Path, origin: str) -> Document:
-    """Parses a preset's text, as a graph or as a finish table, and adds the standard scene passes to a bare finish.
+    """Parses a preset's text, as a graph or as a finish table, and adds its frame's scene passes to a bare finish.
 
     Relative paths start at `folder`, and `origin` names the preset in messages.
     """
@@ -112,7 +114,10 @@ def parameter_named(document: Document, name: str) -> Socket:
 
 
 def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
-    """Returns the document set to show `scene`, in place of any other scene or plate."""
+    """Returns the document set to show `scene`, in place of any other scene or plate.
+
+    A finish whose frame follows its scene changes frame, unless its daylight has been set for the one that it has.
+    """
     if not document.ids_of(Role.SCENE):
         raise PresetError([Fault("there is no scene node to load a scene into.")], document.origin)
     for node_id in document.ids_of(Role.SCENE):
@@ -126,7 +131,16 @@ def with_scene(document: Document, scene: str | os.PathLike[str]) -> Document:
     for node_id in document.ids_of(Role.INPUT):
         if document.nodes[node_id].values.get("plate"):
             document = document.with_values(node_id, plate="")
+    if document.frame_follows_scene and not _has_own_daylight(document):
+        wanted = frame_for(document.nodes[document.ids_of(Role.SCENE)[0]])
+        return (wanted != document.frame and reframed(document, wanted)) or document
     return document
+
+
+def _has_own_daylight(finish: Document) -> bool:
+    shipped = frame_nodes(finish.frame)
+    names = ((node_id, finish.borrowed.get(node_id, "")) for node_id in finish.ids_of(Role.SUN))
+    return any(name not in shipped or finish.nodes[node_id].values != shipped[name].values for node_id, name in names)
 
 
 def with_scene_camera(document: Document) -> Document:
@@ -151,7 +165,7 @@ def input_of(document: Document) -> str:
 
 
 def _as_written(document: Document, fault: Fault) -> Fault:
-    """Moves a fault in one of the standard scene passes to its key in the file, which is under [frame]."""
+    """Moves a fault in one of the frame's scene passes to its key in the file, which is under [frame]."""
     if fault.node is None or fault.node not in document.borrowed:
         return fault
     return replace(fault, node=None, key=f"frame.{document.borrowed[fault.node]}.{fault.key}".rstrip("."))

@@ -14,10 +14,12 @@ from ...outputs import write_file
 from ..document.grouping import made_local
 from ..document.model import Budget, Document
 from ..nodes.traits import Role
-from .finish import frame_nodes, split
+from ..nodes.wiring import SOURCE
+from .finish import split
 from .finish_table.contract import NotATableError, contract
 from .finish_table.expand import as_graph, foreign_keys, is_table_file
 from .finish_table.vocabulary import GROUPS
+from .frames import AUTO, frame_for, frame_nodes
 from .links import rewired_links
 from .loading import from_table
 from .node_tables import NodeTables, with_table
@@ -109,7 +111,8 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
         table["nodes"][input_id] = with_table(table["nodes"][input_id], "inputs", {}) | (
             {"inputs": {}} if was_empty else {}
         )
-        frame = _frame_table(document, tables, old.get("frame", {}))
+        frame = _frame_source(document, before, old.get("frame", {}), folder)
+        frame |= _frame_table(document, tables, old.get("frame", {}))
         table |= {"frame": frame} if frame or "frame" in old else {}
     elif not any(fault.key == "frame" for fault in document.file_faults):
         table.pop("frame", None)
@@ -148,11 +151,25 @@ def _with_rewired_links_cut(document: Document) -> Document:
     return document
 
 
+def _frame_source(document: Document, before: Document, old: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Returns the `source` key of a finish's [frame] table, if it needs one."""
+    scene = next((document.nodes[node_id] for node_id, name in document.borrowed.items() if name == "scene"), None)
+    if document.frame_follows_scene and frame_for(scene) == document.frame:
+        return {SOURCE: old[SOURCE] if before.frame_follows_scene else AUTO}
+    if document.frame == before.frame and SOURCE in old and not before.frame_follows_scene:
+        return {SOURCE: old[SOURCE]}
+    if Path(document.frame).is_absolute():
+        return {SOURCE: relative(document.frame, None, folder)}
+    return {SOURCE: document.frame} if document.frame else {}
+
+
 def _frame_table(document: Document, tables: NodeTables, old: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns a finish's [frame] table: the values in which its scene passes differ from the standard ones."""
-    table = {name: values for name, values in old.items() if name not in document.borrowed.values()}
+    """Returns a finish's [frame] table: the values in which its scene passes differ from the frame's own."""
+    unknown = {fault.key.removeprefix("frame.") for fault in document.file_faults} - {SOURCE}
+    table = {name: values for name, values in old.items() if name in unknown}
+    shipped_nodes = frame_nodes(document.frame)
     for node_id, name in document.borrowed.items():
-        shipped, written = frame_nodes()[name].values, old.get(name, {})
+        shipped, written = shipped_nodes[name].values, old.get(name, {})
         node = {
             key: value
             for key, value in tables.node(node_id, written).items()

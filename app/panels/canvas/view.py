@@ -25,7 +25,7 @@ from qtpy.QtWidgets import QFrame, QGraphicsView, QToolTip
 from ...editor.session.session import Session
 from ...errors import FrameloomError
 from ...graph.faults import Fault
-from ...graph.formats.finish import frame_ids
+from ...graph.formats.frames import frame_ids
 from .. import theme
 from ..actions import make_action
 from .diagram import Diagram

@@ -27,7 +27,6 @@ from ...sdk import (
     Categories,
     Frame,
     Input,
-    Module,
     Output,
     Rows,
     SceneAssets,
@@ -103,7 +102,7 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, draws_geometry
             members = {**plane, "mirrored": self._reflection(passes.sized(Rows(self.rows)), plane)}
             passes.provide_value(self.ground, members, shader="studio/ground_mirror", state=Ground.state)
         else:
-            passes.provide_value(self.ground, plane, shader=Module.at(GROUND.interface), state=Ground.state)
+            passes.provide_value(self.ground, plane, shader="studio/ground_matt", state=Ground.state)
         for name in ("depth", "normal", "velocity"):
             source = passes.optional_image(self.inputs[name])
             if source and passes.optional(self.depth):
@@ -135,7 +134,8 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, draws_geometry
         gbuffer = fill_gbuffer(passes, [scene, below, scales, {"ids": ids}], materials, "mirror", layered=False)
         common: Symbols = {"mirror": view, "depth": depth, **plane}
         options = passes.uniform(BRDF_OPTIONS, lambda *_: {"multiple_scattering": False}, steady=True)
-        lighting = self.camera, self.light, self.shadow_in, self.lights, {"dfg_lut": dfg_lut(), "shading": options}
+        brdf: Symbols = {"dfg_lut": dfg_lut(), "shading": options}
+        lighting = self.camera, self.light, self.shadow_in, self.lights, brdf
         surfaces = gbuffer.textures, gbuffer.layers, optional_maps(gbuffer.textures["emissive"], None)
         sharp, blurred = part.texture("color", "rgba16float"), part.texture("blurred", "rgba16float")
         part.compute("studio/mirror_lit", reads=[lighting, surfaces, common], writes={"result": sharp}, label="lit")

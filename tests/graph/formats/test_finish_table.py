@@ -51,7 +51,10 @@ def order_of(text):
 @pytest.mark.parametrize("name", shipped_finishes())
 def test_a_style_of_the_latest_edition_is_its_shipped_preset_and_is_saved_as_a_table(name, tmp_path):
     preset, text = presets.load(name), f'style = "{name.upper()}"\nedition = {LATEST_EDITION}\n'
-    assert load(text).nodes == preset.without_nodes([preset.controls_id]).nodes
+    table = load(text)  # its frame is the first release's, and the preset's is today's
+    assert (
+        table.without_nodes(table.borrowed).nodes == preset.without_nodes([*preset.borrowed, preset.controls_id]).nodes
+    )
     assert dumps(added(load(text), "dither", "output"), tmp_path) == text + "dither = true\n"
 
 

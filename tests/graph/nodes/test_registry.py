@@ -1,7 +1,7 @@
 import pytest
 
 from frameloom import FrameloomError
-from frameloom.graph.formats.finish import frame_ids
+from frameloom.graph.formats.frames import frame_ids
 from frameloom.graph.nodes.node import NODE_TYPES, REGISTRY, Node, PixelNode
 from frameloom.graph.nodes.ports import Socket
 from frameloom.graph.nodes.traits import Categories
