@@ -17,6 +17,7 @@ from ..errors import FrameloomError, warn
 from ..export.farm import write_on_cluster
 from ..export.pictures import QUALITY, Export, draw_frames, node_with_feedback, write_frames
 from ..gpu.device import open_device, start_opening
+from ..graph.document.cameras import frames_of_turn
 from ..graph.document.model import Document
 from ..graph.nodes.frame import parse_rate
 from ..graph.nodes.ports import Socket
@@ -105,7 +106,8 @@ def _plan(
     """Returns the export's settings and its frame numbers, which are None for a still. Warns of any losses."""
     size = check_size(shared.sized(document, settings, options.size).size, settings.max_texture_side)
     rate, timeline = rate_of(document, settings), timeline_of(document, settings)
-    frames, clip = _frames_to_render(options, timeline, is_video), timeline.clip if timeline else None
+    turn = range(frames_of_turn(document, rate))
+    frames, clip = _frames_to_render(options, timeline, turn, is_video), timeline.clip if timeline else None
     export = Export(options.output, size, rate, options.depth, port=options.port, fuse=not options.no_fuse)
     if frames and is_video:
         rec709 = options.rec709 or options.port is not None
@@ -176,14 +178,20 @@ def _check_options(options: argparse.Namespace, is_video: bool) -> None:
     check_writable(output) if is_video else check_image_path(output, options.depth)
 
 
-def _frames_to_render(options: argparse.Namespace, timeline: Timeline | None, is_video: bool) -> range | None:
-    """Returns the frame range, or None for a still. Without --frames, a video or a sequence is as long as its plate."""
+def _frames_to_render(
+    options: argparse.Namespace, timeline: Timeline | None, turn: range, is_video: bool
+) -> range | None:
+    """Returns the frame range, or None for a still.
+
+    Without --frames, a video or a sequence is as long as its plate, or else as one `turn` of a turntable.
+    """
     frames: range | None = options.frames
     available = timeline.frames if timeline else None
     if frames and available and not (frames[0] in available and frames[-1] in available):
         has = f"the plate has the frames {available[0]} to {available[-1]}"
         raise FrameloomError(f"--frames {frames[0]}-{frames[-1]}: {has}.")
-    frames = frames or (available if options.time is None and (is_video or Numbering.of(options.output)) else None)
+    whole = available or turn or None
+    frames = frames or (whole if options.time is None and (is_video or Numbering.of(options.output)) else None)
     if is_video and not frames:
         raise FrameloomError(f"{options.output}: say which frames the video is to hold, as in --frames 0-59.")
     return frames

@@ -45,7 +45,7 @@ _RANGES: dict[Style, Range] = {"normal": (-1, 1), "velocity": (-2, 2), "depth": 
 _THUMBNAILS_ACROSS = 32
 _OVERVIEW = 128, 72
 _PICKED_SIDE = 5  # in pixels
-_BACKGROUND_DEPTH = 1e8  # a depth beyond this means that nothing was drawn
+BACKGROUND_DEPTH = 1e8  # a depth beyond this means that nothing was drawn
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class FrameInspector:
         values = (
             values[..., column] if 0 <= column < 4 else values[..., : min(tap.channels, 2 + (tap.style != "velocity"))]
         )
-        values = values[np.abs(values) < _BACKGROUND_DEPTH]
+        values = values[np.abs(values) < BACKGROUND_DEPTH]
         low, high = np.percentile(values, [0.5, 99.5]).tolist() if values.size else (0, 1)
         low, high = float(f"{low:.4g}"), float(f"{high:.4g}")
         return (low, high) if high > low else (low, low + max(abs(low), 1))

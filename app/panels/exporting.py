@@ -17,6 +17,7 @@ from ..editor.session.session import Session
 from ..errors import FrameloomError
 from ..export.cube import source_space_of
 from ..export.pictures import QUALITY, Export
+from ..graph.document.cameras import turn_seconds
 from ..graph.formats.preset_file import parse_size
 from ..graph.nodes.frame import FPS, parse_rate
 from ..graph.nodes.params import TIME
@@ -248,7 +249,8 @@ def _timing(session: Session, preview: Preview) -> dict[str, str]:
     if playhead.timeline:
         return {"First frame": str(first), "Last frame": str(last), "Frames a second": rate_text(clock.rate)}
     last_key = max((track.keys[-1].time for track in session.document.tracks().values()), default=0)
-    start, end = clock.time_of(first), max(last_key, (last_frame and last_frame.scene_seconds) or 0)
+    seconds = max(last_key, (last_frame and last_frame.scene_seconds) or 0)
+    start, end = clock.time_of(first), turn_seconds(session.document) or seconds
     end = clock.time_of(last + 1) if last is not None else end if end > start else start + _DEFAULT_SECONDS
     rate = _DEFAULT_FPS if clock.rate == FPS.default else clock.rate
     return {"From, s": f"{start:.6g}", "To, s": f"{end:.6g}", "Frames a second": rate_text(rate)}

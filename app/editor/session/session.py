@@ -18,6 +18,7 @@ from ...graph.formats.preset_file import read_text
 from ...media.footage import FOOTAGE_SUFFIXES
 from ...paths import PRESETS, version_of
 from ...scene.library import SCENE_SUFFIXES
+from ...scene.shot import Shot
 from ..layout.scope import Scope
 from .selected_object import SelectedObject
 from .staging import with_model
@@ -49,6 +50,7 @@ class Session:
         self.time = 0.0  # in seconds; saved with the document, but outside the undo history
         self.selection: tuple[str, ...] = ()
         self.selected_object = SelectedObject()
+        self.shot: Shot | None = None  # what the camera saw in the last frame; the viewport keeps it up to date
         self._scope = Scope(self.document)
         self._history = [self.document]
         self._step = 0

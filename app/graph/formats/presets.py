@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...errors import suggest
 from ...paths import shipped_presets
+from ..document.cameras import without_free_view
 from ..document.entry import lacks_parameter
 from ..document.group import CONTROLS
 from ..document.grouping import refusal_of_link
@@ -144,11 +145,9 @@ def _has_own_daylight(finish: Document) -> bool:
 
 
 def with_scene_camera(document: Document) -> Document:
-    """Returns the document with any free camera reset to the scene's own camera."""
+    """Returns the document with any free camera reset to the scene's own camera, or to the subject view."""
     for node_id in document.ids_of(Role.CAMERA):
-        if getattr(document.nodes[node_id].node, "view", None) == "free":
-            for key in ("view", "position", "target", "fov"):
-                document = document.without_value(node_id, key)
+        document = without_free_view(document, node_id)
     return document
 
 
