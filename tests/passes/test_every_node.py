@@ -99,10 +99,13 @@ ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until t
 SIZE = 32, 28
 SMALL_MAPS = {"cascades__size": 256, "glass_shadows__size": 64, "lights__shadow_size": 128}
 
+# A sweep would compile `lit` for each feature. test_material_node.py checks each against a file that has its value.
+SWEPT = {name: node for name, node in NODE_TYPES.items() if name != "material"}
+
 # The parameters whose edits compile the graph again, but for files, text and tables, which have no ends to try.
 STRUCTURAL = {
     f"{type_name}.{name}": spec
-    for type_name, node in NODE_TYPES.items()
+    for type_name, node in SWEPT.items()
     for name, spec in node.params.items()
     if spec.structural and has_ends(spec)
 }
@@ -218,7 +221,7 @@ def test_the_sweeps_pictures_depend_on_no_earlier_one(scene):
     assert not differ([first, *again])
 
 
-@pytest.mark.parametrize("type_name", [name for name in NODE_TYPES if sliders_of(name)])
+@pytest.mark.parametrize("type_name", [name for name in SWEPT if sliders_of(name)])
 def test_every_parameter_does_something_and_is_finite_at_both_ends(scene, type_name):
     for name in sliders_of(type_name):
         assert findings_of(document_for(scene, type_name, name), f"{type_name}.{name}") == []
