@@ -44,7 +44,8 @@ class Role(Enum):
     OUTPUT = "output"  # the final image; a graph has exactly one
     SCENE = "scene"  # loads a scene, with the parameters `source` and `animation`
     CAMERA = "camera"  # views a scene, with the parameters `view`, `name`, `position`, `target` and `fov`
-    SUN = "sun"  # places the sun, with the parameter `hour`
+    SUN = "sun"  # places the sun, with the parameters `hour` and `environment`
+    BACKDROP = "backdrop"  # fills in behind a scene, with the parameter `transparent`
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from ...graph.nodes.contracts.studio import BACKDROP, GROUND, BackdropInfo
 from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.traits import Role
 from ...media.alpha import Alpha
 from ...scene.model import Vec3
 from ...sdk import (
@@ -30,7 +31,7 @@ from ..lighting.lit import lighting_of
 _BLURRED_ROWS = 180
 
 
-class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE):
+class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.BACKDROP):
     """What is seen behind the scene: a colour, a gradient, the blurred environment or nothing. It lights nothing.
 
     It also draws the shadows and the reflections that a ground has caught. Bypassed, the sky shows, without them.
