@@ -16,7 +16,7 @@ from ..gpu.device import Device
 from ..graph.compiler.resolve import Graph, resolve
 from ..graph.document.model import Document
 from ..graph.nodes.ports import Socket
-from ..passes.gi.bakes.model import HARMONICS, Bake, Volume, positions_of
+from ..passes.gi.bakes.model import HARMONICS, Bake, Layer, Volume, positions_of
 from ..passes.gi.bakes.recipe import Recipe
 from ..passes.gi.bakes.store import cache_folder, check_replaceable, named_folder, write_bake
 from ..passes.gi.probes import Probes
@@ -25,7 +25,7 @@ from ..runtime.engine import Engine, worker_engine
 from ..scene.model import Floats
 from .placement import place, volumes_for
 from .prefilter import with_rough_levels
-from .probe_tracing import RAYS, SLOTS, ProbeTracer
+from .probe_tracing import RAYS, SLOTS, Lighting, ProbeTracer
 from .tracing import first_of, refuse_plate
 
 _SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 16_384, 2048
@@ -104,6 +104,7 @@ def _bake(
     texels = gather(_Sites(sites, np.ones(len(sites), bool), recipe.hours, rounds, side))
     texels = texels.reshape(len(texels), len(volumes), -1, 4)[:, :, : side**2]
     cubes, kept = with_rough_levels(texels, side), 1 + 2 * len(recipe.hours)
+    night = enumerate(tracer.night, len(probes) - len(tracer.night))
     return Bake(
         volumes,
         recipe.hours,
@@ -116,6 +117,7 @@ def _bake(
         cubes=cubes[:kept, ..., :3],
         cube_sky=cubes[_SKY, ..., 3],
         cube_distances=1 / np.maximum(texels[_SUN, ..., 3], 1e-9).reshape(-1, side, side),
+        night={name: Layer(probes[row, ..., :3], cubes[row, ..., :3]) for row, name in night},
     )
 
 
@@ -132,22 +134,32 @@ def _layers_on_worker(document: Document, node_id: str, adapter: str | None, sit
 
 
 def _layers(tracer: ProbeTracer, job: _Sites) -> Floats:
-    """Traces a job, sampling adaptively, and returns its means as layers x sites x slots x 4."""
-    sites, wanted, hours, rounds = job.rows, job.wanted, job.hours, job.rounds
+    """Traces a job, and returns its means as layers x sites x slots x 4. The tracer's night layers come last."""
+    by_day, by_night = [Lighting(hour) for hour in job.hours or (None,)], list(tracer.night.values())
     layers: list[Floats] = []
-    for index, hour in enumerate(hours or (None,)):
-        sums, taken = np.zeros((len(sites), 4, SLOTS, 4), np.float32), np.zeros(len(sites), np.float32)
-        pending = np.flatnonzero(wanted)
-        for number in range(rounds):
-            for start in range(0, len(pending), tracer.batch):
-                done = (index + (number + start / len(pending)) / rounds) / max(len(hours), 1)
-                tell(job.activity, int(100 * done), 100)
-                batch = pending[start : start + tracer.batch]
-                sums[batch] += tracer.light(sites[batch], hour, number, job.cube_side)
-            taken[pending] += 1
-            mean, square = (sums[pending, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
-            pending = pending[(square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2]
-        means = sums / np.maximum(taken, 1)[:, None, None, None]
-        layers += [means[:, run] for run in ((_SUN, _SKY) if layers else (_STEADY, _SUN, _SKY))]
-        wanted = wanted & layers[_SKY].any(axis=(1, 2))  # what the sky never reaches, the sun will not
+    sees_sky = job.wanted
+    for index, lighting in enumerate((*by_day, *by_night)):
+        wanted = job.wanted if lighting.has_lamps else sees_sky
+        means = _means(tracer, replace(job, wanted=wanted), lighting, index, len(by_day) + len(by_night))
+        if index >= len(by_day):
+            layers.append(means[:, _STEADY if lighting.has_lamps else _SKY])
+        else:
+            layers += [means[:, run] for run in ((_SUN, _SKY) if layers else (_STEADY, _SUN, _SKY))]
+        sees_sky = sees_sky & layers[_SKY].any(axis=(1, 2))  # what the sky never reaches, the sun will not
     return np.stack(layers)
+
+
+def _means(tracer: ProbeTracer, job: _Sites, lighting: Lighting, step: int, steps: int) -> Floats:
+    """Traces a job in one light, sampling adaptively, as that `step` of the work. Returns sites x 4 x slots x 4."""
+    sites, rounds = job.rows, job.rounds
+    sums, taken = np.zeros((len(sites), 4, SLOTS, 4), np.float32), np.zeros(len(sites), np.float32)
+    pending = np.flatnonzero(job.wanted)
+    for number in range(rounds):
+        for start in range(0, len(pending), tracer.batch):
+            tell(job.activity, int(100 * (step + (number + start / len(pending)) / rounds) / steps), 100)
+            batch = pending[start : start + tracer.batch]
+            sums[batch] += tracer.light(sites[batch], lighting, number, job.cube_side)
+        taken[pending] += 1
+        mean, square = (sums[pending, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
+        pending = pending[(square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2]
+    return np.asarray(sums / np.maximum(taken, 1)[:, None, None, None])

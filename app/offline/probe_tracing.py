@@ -6,15 +6,16 @@ A site is an irradiance probe, or a run of texels of a reflection probe; see sha
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..graph.compiler.resolve import Graph
 from ..graph.compiler.stages import compile_graph
 from ..graph.nodes.builder import Builder
-from ..graph.nodes.contracts.lighting import LightState
-from ..graph.nodes.contracts.scene import SceneAssets
+from ..graph.nodes.contracts.daylight import DaylightState
+from ..graph.nodes.contracts.lighting import LAMP_SCALE, LIGHTS, LampsState, LightState, Site
+from ..graph.nodes.contracts.scene import SCENE, SceneAssets
 from ..graph.nodes.frame import Frame
 from ..graph.nodes.ports import COLOR, Output, Socket
 from ..graph.nodes.resources import Resource
@@ -22,15 +23,30 @@ from ..graph.nodes.sizes import Fixed
 from ..passes.gi.bakes.model import DEPTH_SIDE
 from ..passes.gi.probes import Probes
 from ..passes.gi.tracer import Tracing
+from ..passes.lighting.daylight import Daylight
+from ..passes.lighting.sun import hour_of_setting
+from ..passes.scene.lamplight import with_lit_lamps
+from ..passes.scene.posing import provide_scene
 from ..runtime.engine import Engine
 from ..runtime.loaded_plan import LoadedPlan
 from ..runtime.temporal import Accumulation, AccumulationMode, HistoryDependencies
 from ..scene.model import Floats
+from ..sdk import SceneNode
 from ..wgsl.layout import Struct
 
 RAYS, SLOTS = 1024, 16  # as in shaders/gi/probes/sites.wgsl
 _ROUND = Struct("Round", sites="u32", number="u32", cube_side="u32")
 _SITES_ON_A_GPU, _SITES_ON_THE_CPU = 1024, 64  # the most sites in one submission
+_TWILIGHT = -2  # the sun's elevation, in degrees, at which the skies of dawn and dusk are baked
+_SURVEY, _LIGHT, _LAMPLIGHT = range(3)  # the tracer's plans
+
+
+class Lighting(NamedTuple):
+    """The light in which one or more of a bake's layers are traced."""
+
+    hour: float | None  # None for no daylight
+    has_night: bool = False  # the sky has its twilight and its glow at night
+    has_lamps: bool = False  # the lamps that come on at dusk are lit
 
 
 class _ProbeTracingNode(Tracing):
@@ -71,6 +87,22 @@ class _ProbeTracingNode(Tracing):
         return np.pad(self.sites, ((0, self.batch - len(self.sites)), (0, 0)))
 
 
+class _LitLamps(SceneNode):
+    """A scene with its lamps lit, as if it had been loaded so, and their light at its full strength."""
+
+    type_name = "scene"
+
+    scene = Output(SCENE)
+    lights = Output(LIGHTS)
+
+    assets: SceneAssets
+
+    def build(self, passes: Builder) -> None:
+        provide_scene(passes, self.scene, self.assets, lambda node, _: node.assets.scene.pose(0), {})
+        scale = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 1})}
+        passes.provide_value(self.lights, scale, shader="lighting/lamps", state=lambda *_: LampsState(1))
+
+
 class ProbeTracer:
     """Traces the scene that is wired to a probes node, from up to `batch` sites at a time."""
 
@@ -78,32 +110,53 @@ class ProbeTracer:
         self.batch = _SITES_ON_THE_CPU if engine.adapter.is_cpu else _SITES_ON_A_GPU
         self._executor, self._node_id = engine.executor, node_id
         self._daylight_id = graph.wires[Socket(node_id, "light")].node
-        self._graph = replace(graph, nodes={**graph.nodes, node_id: _ProbeTracingNode(batch=self.batch)})
-        graphs = [replace(self._graph, result=Socket(node_id, port)) for port in _ProbeTracingNode.outputs]
-        self._executor.load([compile_graph(each, engine.settings(size=(16, 16))) for each in graphs])
-        self._loaded = [LoadedPlan.of(program) for program in self._executor.programs]
-        frame = self._loaded[0].plan.frame(graph.nodes, 0).seen_by(node_id)
+        traced = replace(graph, nodes={**graph.nodes, node_id: _ProbeTracingNode(batch=self.batch)})
+        self._graphs = [replace(traced, result=Socket(node_id, port)) for port in _ProbeTracingNode.outputs]
+        settings = engine.settings(size=(16, 16))
+        plans = [compile_graph(each, settings) for each in self._graphs]
+        frame = plans[_SURVEY].frame(graph.nodes, 0).seen_by(node_id)
         self.assets = frame.info(Probes.scene, SceneAssets)
         self.recipes = frame.once(Probes.recipes)
-        site = frame.state(Probes.light, LightState).site
-        self._sun_from = "environment" if site and site.has_pictured_sun else "hour"
+        light = frame.state(Probes.light, LightState)
+        self._sun_from = "environment" if light.site and light.site.has_pictured_sun else "hour"
+        self.night: dict[str, Lighting] = {}  # the light of each of the bake's night layers
+        if isinstance(light, DaylightState) and light.has_night and light.site and not light.is_dark:
+            self.night |= _night_skies(light.site)
+        if self.assets.scene.dimmer:
+            self.night["lamps"] = Lighting(None, has_lamps=True)
+            self._graphs.append(self._with_lit_lamps(self._graphs[_LIGHT]))
+            plans.append(compile_graph(self._graphs[_LAMPLIGHT], settings))
+        self._executor.load(plans)
+        self._loaded = [LoadedPlan.of(program) for program in self._executor.programs]
+
+    def _with_lit_lamps(self, graph: Graph) -> Graph:
+        """The graph of only the daylight, the scene with its lamps lit, and the node that traces them."""
+        tracer, daylight, lamps = self._node_id, self._daylight_id, f"{self._node_id} lamps"
+        lit = _LitLamps(assets=replace(with_lit_lamps(self.assets.as_loaded), original=None))
+        wires = {Socket(tracer, port): Socket(lamps, port) for port in _LitLamps.outputs}
+        wires[Socket(tracer, "light")] = graph.wires[Socket(tracer, "light")]
+        nodes = {daylight: graph.nodes[daylight], lamps: lit, tracer: graph.nodes[tracer]}
+        return replace(graph, nodes=nodes, wires=wires)
 
     def survey(self, points: Floats, reaches: Floats) -> Floats:
         """Traces a depth map from each point. Returns sites x texels x 4, as gi/probes/survey.wgsl writes it."""
-        return self._run(0, np.column_stack([points, reaches]), {}, number=0, cube_side=0)
+        return self._run(_SURVEY, np.column_stack([points, reaches]), {}, number=0, cube_side=0)
 
-    def light(self, sites: Floats, hour: float | None, number: int, cube_side: int) -> Floats:
-        """Traces round `number` of paths from each site, with no daylight if `hour` is None.
+    def light(self, sites: Floats, lighting: Lighting, number: int, cube_side: int) -> Floats:
+        """Traces round `number` of paths from each site.
 
         Returns sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
         """
-        level = float(hour is not None)
-        daylight: dict[str, Any] = {"hour": hour or 0.0, "sun": level, "sky": level, "environment_luminance": 10_000.0}
-        daylight |= {"sun_from": self._sun_from, "metered": False}
-        return self._run(1, sites, daylight, number=number, cube_side=cube_side).reshape(-1, 4, SLOTS, 4)
+        level = float(lighting.hour is not None)
+        daylight: dict[str, Any] = {"hour": lighting.hour or 0.0, "sun": level, "sky": level}
+        daylight |= {"environment_luminance": 10_000.0, "sun_from": self._sun_from, "metered": False}
+        daylight |= {name: Daylight.params[name].default for name in ("moon", "moon_phase", "skyglow", "night_boost")}
+        daylight["night"] = lighting.has_night
+        which = _LAMPLIGHT if lighting.has_lamps else _LIGHT
+        return self._run(which, sites, daylight, number=number, cube_side=cube_side).reshape(-1, 4, SLOTS, 4)
 
     def _run(self, which: int, sites: Floats, daylight: dict[str, Any], **batch: Any) -> Floats:
-        nodes, loaded = dict(self._graph.nodes), self._loaded[which]
+        nodes, loaded = dict(self._graphs[which].nodes), self._loaded[which]
         nodes[self._node_id] = nodes[self._node_id].replace(sites=sites, **batch)
         nodes[self._daylight_id] = nodes[self._daylight_id].replace(**daylight)
         frame = loaded.plan.frame(nodes, 0)
@@ -112,3 +165,8 @@ class ProbeTracer:
         )
         loaded.run(self._executor, values)
         return self._executor.read(loaded.program)[: len(sites)]
+
+
+def _night_skies(site: Site) -> dict[str, Lighting]:
+    dusk = hour_of_setting(_TWILIGHT, site.day, site.latitude)
+    return {name: Lighting(hour, has_night=True) for name, hour in (("dawn", 24 - dusk), ("dusk", dusk), ("night", 0))}

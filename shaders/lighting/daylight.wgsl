@@ -3,6 +3,7 @@
 //
 // Python provides `sky_cube`, which lighting/prefilter writes, with `u.sun` and `u.sky`.
 #import interfaces/panorama
+#import lighting/no_night_sky
 #import lighting/sky_source
 #import lib/cube
 #import lib/vectors
@@ -20,12 +21,13 @@ fn sky_luminance(direction: vec3f, spread: f32) -> vec3f {
     return u.sky.scale * source_luminance(into_panorama(direction), spread);
 }
 
-// The sky with the sun's disc, as seen through a pixel that spans `spread` radians.
+// The sky with the sun's disc, the moon and the stars, as seen through a pixel that spans `spread` radians.
 fn sky_backdrop(direction: vec3f, spread: f32) -> vec3f {
     let radius = max(u.sun.radius, spread);
     let covered = saturate(0.5 + (radius - distance(direction, u.sun.direction)) / max(spread, 1e-9));
     let disc = u.sun.illuminance * (u.sky.shows_sun * covered / (PI * radius * radius));
-    return u.sky.scale * source_luminance(into_panorama(direction), spread) + select(vec3f(0.0), disc, direction.y > 0.0);
+    let sky = u.sky.scale * source_luminance(into_panorama(direction), spread) + moon_and_stars(direction, spread);
+    return sky + select(vec3f(0.0), disc, direction.y > 0.0);
 }
 
 // What a white Lambertian surface reflects: irradiance over π.

@@ -1,5 +1,6 @@
 // Renders the physical sky by ray marching the atmosphere (the sky-view LUT of Hillaire 2020). It writes the luminance
-// of the sky and the ground for each lux of sun above the atmosphere, laid out as lighting/sky_source reads it.
+// of the sky and the ground, laid out as lighting/sky_source reads it. `u.air` scales each source of light to keep the
+// result within half floats.
 //
 // app/passes/lighting/atmosphere.py makes the LUTs `air_direct` and `air_scattered`, and defines EARTH, TOP, VIEWER,
 // OZONE, GROUND_ALBEDO and the constants for MOLECULES (Rayleigh) and HAZE (Mie). Lengths are in kilometres.
@@ -7,7 +8,9 @@
 
 const STEPS = 32;
 const HAZE_ASYMMETRY = 0.7;
-const STORED_SCALE = 128.0;  // keeps twilight within half floats; as in daylight.py
+// The night sky's colours, for a mean luminance of 1 as level ground sees it.
+const NIGHT_ZENITH = vec3f(0.3, 0.8, 2.7);
+const NIGHT_HORIZON = vec3f(1.3, 2.2, 4.6);
 
 // Samples one of the atmosphere's LUTs, which store square roots. `sun` is the sine of the sun's elevation.
 fn from_table(table: texture_2d<f32>, height: f32, sun: f32) -> vec3f {
@@ -63,12 +66,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let level = sqrt(1.0 - y * y);
     let sun = vec3f(0.0, u.air.sun_height, sqrt(saturate(1.0 - u.air.sun_height * u.air.sun_height)));
     let path = march_atmosphere(vec3f(level * sqrt(1.0 - sunward * sunward), y, level * sunward), sun);
-    var luminance = path.luminance;
+    var luminance = u.air.scale * path.luminance;
+    let low = (1.0 - abs(y)) * (1.0 - abs(y));
+    var glow = u.air.glow * mix(NIGHT_ZENITH, NIGHT_HORIZON, low * low);
     if y < 0.0 {
         // One direction, 40° up and 60° round from the sun, stands for the whole sky that lights the ground.
         let from_sky = march_atmosphere(vec3f(0.6634, 0.6428, 0.383), sun).luminance;
         let from_sun = u.air.sun_scale * from_table(air_direct, 0.0, sun.y) * max(sun.y, 0.0) / PI;
-        luminance += path.transmittance * GROUND_ALBEDO * (from_sky + from_sun);
+        let from_night = u.air.glow * mix(NIGHT_ZENITH, NIGHT_HORIZON, 1.0 / 15.0) + u.air.moonlight;
+        luminance += path.transmittance * GROUND_ALBEDO * (u.air.scale * (from_sky + from_sun) + from_night);
+        glow *= 1.0 - path.transmittance;
     }
-    textureStore(result, id.xy, vec4f(STORED_SCALE * luminance, 1.0));
+    textureStore(result, id.xy, vec4f(luminance + glow, 1.0));
 }

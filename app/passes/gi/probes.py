@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from bisect import bisect
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -23,7 +22,6 @@ from ...sdk import (
     Output,
     ProbesInfo,
     SceneAssets,
-    Struct,
     constants,
     file,
     line,
@@ -31,12 +29,13 @@ from ...sdk import (
     switch,
     vector,
 )
+from ..scene.lamplight import darkness_of
+from .bakes.blending import BLEND, blend_of
 from .bakes.recipe import Recipe, environment_hash, scene_hash
-from .bakes.store import ARRAYS, MANIFEST, BakeStatus, find_bake, named_folder
+from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables
 from .tracer import Tracing
 
-_ANCHORS = Struct("Anchors", earlier="u32", later="u32", share="f32")  # the two baked hours to blend, as layers
 _MOST_HOURS, _VOLUMES = 10, 4
 
 
@@ -147,9 +146,9 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
             passes.provide_value(self.probes, share, shader="gi/probes/open_sky", info=ProbesInfo())
             return
         mixed = passes.texture("mixed", "rgba32float", tables.mixed_extent)
-        anchors = {"anchors": passes.uniform(_ANCHORS, partial(Probes.anchors, hours=tables.hours))}
+        blend = {"blend": passes.uniform(BLEND, partial(Probes.blend, tables=tables))}
         passes.compute(
-            "gi/probes/mix", reads=[self.light, tables.symbols, anchors], writes={"result": mixed}, label="mix"
+            "gi/probes/mix", reads=[self.light, tables.symbols, blend], writes={"result": mixed}, label="mix"
         )
         atlas = passes.texture("atlas", "rgba16float", tables.atlas_extent)
         passes.compute(
@@ -184,11 +183,15 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         found = passes.specialise_on(current_bake)
         if found.folder:
             try:
-                tables = load_tables(found.folder, tuple(version_of(str(found.folder / n)) for n in (MANIFEST, ARRAYS)))
+                tables = load_tables(
+                    found.folder, tuple(version_of(str(found.folder / n)) for n in (MANIFEST, ARRAYS, NIGHT))
+                )
             except FileError as error:
                 found = BakeStatus("damaged", cause=str(error))
             else:
-                passes.report(f"The bake is current, with {tables.probes:,} probes.")
+                lacks_lamps = assets.scene.dimmer and "lamps" not in tables.night
+                advice = " Bake it again to add the bounce of the lamps." if lacks_lamps else ""
+                passes.report(f"The bake is current, with {tables.probes:,} probes.{advice}")
                 return tables
         state = f"bake is {found.state}, so the sky's light stands in{': ' + found.cause if found.cause else '.'}"
         passes.report(f"The {state}")
@@ -229,20 +232,17 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
             emission=frame.state(self.layers, LayersState).emission if glows else 1.0,
             lamps=frame.state(self.lights, LampsState).intensity if has_lamps else 0.0,
         )
-        return (replace(recipe, hours=()), recipe) if light.is_dark else (recipe,)
+        recipes = (replace(recipe, hours=()), recipe) if light.is_dark else (recipe,)
+        # Lamps that come on at dusk replace a scene's own, so a bake fits whether or not it holds those.
+        return (*recipes, *(replace(each, lamps=1.0) for each in recipes)) if assets.scene.dimmer else recipes
 
-    def anchors(self, frame: Frame, hours: tuple[float, ...]) -> dict[str, Any]:
-        """The values of `_ANCHORS`: the sun's layers at the baked hours before and after this one, and their blend.
-
-        All are 0 if the bake holds no daylight.
-        """
-        if not hours:
-            return {"earlier": 0, "later": 0, "share": 0}
-        hour = max(frame.state(self.light, LightState).hour, hours[0])
-        earlier = bisect(hours, hour) - 1
-        later = min(earlier + 1, len(hours) - 1)
-        share = (hour - hours[earlier]) / (hours[later] - hours[earlier]) if later > earlier else 0
-        return {"earlier": 1 + 2 * earlier, "later": 1 + 2 * later, "share": share}
+    def blend(self, frame: Frame, tables: BakeTables) -> dict[str, Any]:
+        """The values of `BLEND`: which of the bake's layers make up the light of this frame."""
+        light, lamp_level = frame.state(self.light, LightState), None
+        if frame.info(self.scene, SceneAssets).scene.dimmer:
+            intensity = frame.state(self.lights, LampsState).intensity if frame.has(self.lights) else 0
+            lamp_level = darkness_of(light) * intensity
+        return blend_of(tables, light, lamp_level)
 
     def bypassed(self) -> Self:
         return self.replace(bake="none")

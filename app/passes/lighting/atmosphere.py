@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 
 from ...graph.nodes.symbols import Symbols
-from ...scene.model import Floats
+from ...scene.model import Floats, Vec3
 from ...sdk import StaticTexture, constants
 
 SOLAR_ILLUMINANCE = 128_000  # lux, above the atmosphere
@@ -21,7 +21,9 @@ EARTH, TOP, VIEWER = 6360.0, 100.0, 0.1  # the Earth's radius; the heights of th
 MOLECULES, MOLECULES_HEIGHT = np.array([5.802e-3, 13.558e-3, 33.1e-3]), 8.0  # scattering at the ground; scale height
 # Extinction at the ground, scale height and single-scattering albedo.
 HAZE, HAZE_HEIGHT, HAZE_ALBEDO = np.array([0.106, 0.14, 0.188]) / 1.2, 1.2, 0.92
-OZONE = np.array([0.65e-3, 1.881e-3, 0.085e-3])  # absorption where the ozone layer is densest
+# Absorption where the ozone layer is densest. Hillaire's red is 680 nm, beyond most of ozone's Chappuis band, and
+# leaves twilight purple. The second has a display's red, nearer the band's peak, which gives the blue hour its colour.
+OZONE, TWILIGHT_OZONE = (0.65e-3, 1.881e-3, 0.085e-3), (2.3e-3, 1.881e-3, 0.085e-3)
 GROUND_ALBEDO = np.array([0.2, 0.17, 0.13])
 _STEPS, _HEIGHTS = 24, 256  # steps along each ray; sun heights at which sunlight is tabulated
 
@@ -35,22 +37,22 @@ def sun_illuminance(height: float) -> Floats:
     return np.array([rising * (a + (place - row) * (b - a)) for a, b in zip(below, above, strict=True)])
 
 
-def wgsl_constants() -> Symbols:
+def wgsl_constants(ozone: Vec3) -> Symbols:
     """The atmosphere's dimensions and coefficients, as WGSL constants for shaders/lighting/sky.wgsl."""
     numbers = {"EARTH": EARTH, "TOP": TOP, "VIEWER": VIEWER, "MOLECULES_HEIGHT": MOLECULES_HEIGHT}
     numbers |= {"HAZE_HEIGHT": HAZE_HEIGHT, "HAZE_ALBEDO": HAZE_ALBEDO}
-    colors = {"MOLECULES": MOLECULES, "HAZE": HAZE, "OZONE": OZONE, "GROUND_ALBEDO": GROUND_ALBEDO}
+    colors = {"MOLECULES": MOLECULES, "HAZE": HAZE, "OZONE": np.array(ozone), "GROUND_ALBEDO": GROUND_ALBEDO}
     spelled = {**numbers, **{name: f"vec3f{tuple(color.tolist())}" for name, color in colors.items()}}
     return constants(**{name: str(value) for name, value in spelled.items()})
 
 
 @cache
-def air_tables() -> dict[str, StaticTexture]:
+def air_tables(ozone: Vec3) -> dict[str, StaticTexture]:
     """The transmittance LUT, `air_direct`, and the multiple-scattering LUT, `air_scattered`.
 
     In both, the sine of the sun's elevation runs across and the altitude runs down.
     """
-    tables = {"air_direct": _direct_table(), "air_scattered": _scattered(*_grid(48, 10))}
+    tables = {"air_direct": _direct_table(ozone), "air_scattered": _scattered(*_grid(48, 10), ozone)}
     padded = {name: np.pad(table, ((0, 0), (0, 0), (0, 1))) for name, table in tables.items()}
     # Twilight is a millionth of noon, which half floats hold only as its square root.
     return {
@@ -67,13 +69,13 @@ def _grid(columns: int, rows: int) -> tuple[Floats, Floats]:
 @cache
 def _sunlight_at_viewer() -> list[list[float]]:
     """A table of the sun's RGB illuminance at the viewer, indexed by the square root of the sine of its elevation."""
-    lux = SOLAR_ILLUMINANCE * _transmittance(np.full(_HEIGHTS, VIEWER), np.linspace(0, 1, _HEIGHTS) ** 2)
+    lux = SOLAR_ILLUMINANCE * _transmittance(np.full(_HEIGHTS, VIEWER), np.linspace(0, 1, _HEIGHTS) ** 2, OZONE)
     return list(lux.tolist())
 
 
 @cache
-def _direct_table() -> Floats:
-    return _transmittance(*_grid(128, 32))
+def _direct_table(ozone: Vec3) -> Floats:
+    return _transmittance(*_grid(128, 32), ozone)
 
 
 def _march(height: Floats, cosine: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -92,42 +94,43 @@ def _march(height: Floats, cosine: Floats) -> tuple[Floats, Floats, Floats, Floa
     return distance, np.maximum(heights, 0), np.diff(edges), grounded.astype(float)
 
 
-def _air_at(height: Floats) -> tuple[Floats, Floats]:
+def _air_at(height: Floats, ozone: Vec3) -> tuple[Floats, Floats]:
     """The scattering and extinction coefficients at each altitude."""
     height = height[..., None]
     molecules, haze = MOLECULES * np.exp(-height / MOLECULES_HEIGHT), HAZE * np.exp(-height / HAZE_HEIGHT)
-    return molecules + HAZE_ALBEDO * haze, molecules + haze + OZONE * np.maximum(1 - np.abs(height - 25) / 15, 0)
+    layer = np.maximum(1 - np.abs(height - 25) / 15, 0)
+    return molecules + HAZE_ALBEDO * haze, molecules + haze + np.array(ozone) * layer
 
 
-def _transmittance(height: Floats, cosine: Floats) -> Floats:
+def _transmittance(height: Floats, cosine: Floats, ozone: Vec3) -> Floats:
     """The share of light that arrives from space at each altitude and zenith cosine; 0 below the horizon."""
     _, heights, lengths, grounded = _march(height, cosine)
-    return np.asarray((1 - grounded) * np.exp(-(_air_at(heights)[1] * lengths[..., None]).sum(axis=-2)))
+    return np.asarray((1 - grounded) * np.exp(-(_air_at(heights, ozone)[1] * lengths[..., None]).sum(axis=-2)))
 
 
-def _direct(height: Floats, cosine: Floats) -> Floats:
+def _direct(height: Floats, cosine: Floats, ozone: Vec3) -> Floats:
     """Looks up the transmittance in its LUT, at the nearest texel."""
-    table = _direct_table()
+    table = _direct_table(ozone)
     row = np.rint(np.sqrt(np.minimum(height / TOP, 1)) * (len(table) - 1))
     column = np.rint((0.5 + 0.5 * np.sign(cosine) * np.sqrt(np.minimum(np.abs(cosine), 1))) * (table.shape[1] - 1))
     return np.asarray(table[row.astype(int), column.astype(int)])
 
 
-def _scattered(height: Floats, sun: Floats) -> Floats:
+def _scattered(height: Floats, sun: Floats, ozone: Vec3) -> Floats:
     """The mean luminance around a point for each lux of sun, with every order of scattering taken as isotropic."""
     count = 21
     up = 1 - (2 * np.arange(count) + 1) / count
     sunward = np.sqrt(1 - up**2) * np.cos(np.arange(count) * np.pi * (3 - 5**0.5))
     height, sun = height[:, :1, None], sun[..., None]  # the rays are the same for every sun
     distance, heights, lengths, grounded = _march(np.broadcast_to(height, (len(height), 1, count)), up[None, None])
-    scattering, extinction = _air_at(heights)
+    scattering, extinction = _air_at(heights, ozone)
     thickness = extinction * lengths[..., None]
     beyond = np.exp(-np.cumsum(thickness, axis=-2))
     gathered = scattering / extinction * -np.diff(beyond, axis=-2, prepend=1)
 
     toward_sun = up * sun + sunward * np.sqrt(1 - sun**2)
     suns = (((EARTH + height) * sun)[..., None] + distance * toward_sun[..., None]) / (EARTH + heights)
-    direct = _direct(heights, suns)
+    direct = _direct(heights, suns, ozone)
     ground = GROUND_ALBEDO / np.pi * direct[..., -1, :] * np.maximum(suns[..., -1:], 0) * beyond[..., -1, :] * grounded
     once = ((gathered * direct).sum(axis=-2) / (4 * np.pi) + ground).mean(axis=2)
     return np.asarray(once / (1 - gathered.sum(axis=-2).mean(axis=2)))

@@ -1,6 +1,6 @@
-// Sums a bake's layers, `probe_layers`, for the current hour and the current strengths of the sun and the sky.
-// `u.anchors` holds the sun's layers at the two baked hours to blend; each is followed by the sky's. gi/probes/layout
-// lists the constants that Python defines.
+// Sums a bake's layers, `probe_layers`, for the current hour and the current strengths of the sun, the sky and the
+// lamps. `u.blend` says which layers, as app/passes/gi/bakes/blending.py describes. gi/probes/layout lists the constants
+// that Python defines.
 #import gi/probes/daylight_units
 #import gi/probes/layout
 
@@ -13,11 +13,19 @@ fn entry_in(layer: u32, entry: u32) -> vec4f {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let entry = id.y * MIXED_WIDTH + id.x;
     if entry >= ENTRIES { return; }
-    var sum = entry_in(0u, entry);
-    if u.anchors.earlier > 0u {
-        let sun = mix(entry_in(u.anchors.earlier, entry), entry_in(u.anchors.later, entry), u.anchors.share).rgb;
-        let sky = mix(entry_in(u.anchors.earlier + 1u, entry), entry_in(u.anchors.later + 1u, entry), u.anchors.share).rgb;
-        sum += vec4f(STORED * (sun * u.sun.illuminance / STANDARD + sky * sky_strength()), 0.0);
+    let blend = u.blend;
+    var light = vec3f(0.0);
+    if blend.earlier > 0u {
+        // At night `u.sun` is the moon, which follows the sun's path and so shares its layers.
+        let sun = mix(entry_in(blend.earlier, entry), entry_in(blend.later, entry), blend.share).rgb;
+        var sky = mix(entry_in(blend.earlier + 1u, entry), entry_in(blend.later + 1u, entry), blend.share).rgb;
+        if blend.twilight_share + blend.night_share > 0.0 {
+            sky *= saturate(1.0 - blend.twilight_share - blend.night_share);
+            sky += blend.twilight_share * entry_in(blend.twilight, entry).rgb + blend.night_share * entry_in(blend.night, entry).rgb;
+        }
+        light = sun * u.sun.illuminance / STANDARD + sky * sky_strength();
     }
-    textureStore(result, id.xy, sum);
+    if blend.lamp_level > 0.0 { light += blend.lamp_level * entry_in(blend.lamps, entry).rgb; }
+    let steady = entry_in(0u, entry);
+    textureStore(result, id.xy, vec4f(blend.steady * steady.rgb + STORED * light, steady.a));
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....scene.model import Floats
-from .model import Bake
+from .model import Bake, Layer
 
 Planes = Mapping[str, NDArray[Any]]
 
@@ -21,16 +21,15 @@ _RATIO_STEPS, _SHARE_STEPS, _DEPTH_STEPS = 25, 100, 48
 
 def encoded(bake: Bake) -> Planes:
     """The integer arrays that are stored for a bake, by their names in its file."""
-    means = bake.irradiance[:, :, :1]
-    ratios = np.clip(bake.irradiance[:, :, 1:] / np.maximum(means, 2.0**_DARKEST_STOP), -3.9, 3.9)
+    light = _encoded_light(bake.irradiance, bake.cubes)
     return {
         "moves": _whole(bake.moves, MOVE_STEPS),
         "usable": bake.usable,
         "depths": np.moveaxis(_whole(bake.depths, _DEPTH_STEPS), -1, 0).copy(),
-        "means": _channels_apart(_stops(means)),
-        "ratios": _channels_apart(_whole(ratios, _RATIO_STEPS)),
+        "means": light["means"],
+        "ratios": light["ratios"],
         "sky_seen": _whole(bake.sky_seen, _SHARE_STEPS),
-        "cubes": _channels_apart(_stops(bake.cubes, _CUBE_STEPS_A_STOP)),
+        "cubes": light["cubes"],
         "cube_sky": _whole(bake.cube_sky, _SHARE_STEPS),
         "cube_distances": _stops(bake.cube_distances),
     }
@@ -38,18 +37,44 @@ def encoded(bake: Bake) -> Planes:
 
 def decoded(planes: Planes) -> dict[str, Any]:
     """Undoes `encoded`: returns the array fields of a `Bake`, by name."""
-    means = _from_stops(_channels_together(planes["means"]))
-    ratios = _channels_together(planes["ratios"]) / np.float32(_RATIO_STEPS)
+    irradiance, cubes = _decoded_light(planes)
     return {
         "moves": planes["moves"] / MOVE_STEPS,
         "usable": planes["usable"],
         "depths": np.moveaxis(planes["depths"], 0, -1) / np.float32(_DEPTH_STEPS),
-        "irradiance": np.concatenate([means, means * ratios], axis=2),
+        "irradiance": irradiance,
         "sky_seen": planes["sky_seen"] / _SHARE_STEPS,
-        "cubes": _from_stops(_channels_together(planes["cubes"]), _CUBE_STEPS_A_STOP),
+        "cubes": cubes,
         "cube_sky": planes["cube_sky"] / _SHARE_STEPS,
         "cube_distances": _from_stops(planes["cube_distances"]),
     }
+
+
+def encoded_layers(layers: Iterable[Layer]) -> Planes:
+    """The integer arrays that are stored for some further layers of light."""
+    return _encoded_light(*map(np.stack, zip(*layers, strict=True)))
+
+
+def decoded_layers(planes: Planes) -> list[Layer]:
+    """Undoes `encoded_layers`."""
+    return list(map(Layer, *_decoded_light(planes)))
+
+
+def _encoded_light(irradiance: Floats, cubes: Floats) -> Planes:
+    means = irradiance[:, :, :1]
+    ratios = np.clip(irradiance[:, :, 1:] / np.maximum(means, 2.0**_DARKEST_STOP), -3.9, 3.9)
+    return {
+        "means": _channels_apart(_stops(means)),
+        "ratios": _channels_apart(_whole(ratios, _RATIO_STEPS)),
+        "cubes": _channels_apart(_stops(cubes, _CUBE_STEPS_A_STOP)),
+    }
+
+
+def _decoded_light(planes: Planes) -> tuple[Floats, Floats]:
+    means = _from_stops(_channels_together(planes["means"]))
+    ratios = _channels_together(planes["ratios"]) / np.float32(_RATIO_STEPS)
+    cubes = _from_stops(_channels_together(planes["cubes"]), _CUBE_STEPS_A_STOP)
+    return np.concatenate([means, means * ratios], axis=2), cubes
 
 
 def _whole(values: Floats, steps: int) -> NDArray[np.int8]:

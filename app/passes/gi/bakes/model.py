@@ -6,8 +6,9 @@ A "step" is the spacing of a grid. A "cube" is a reflection probe, although it i
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,12 +48,19 @@ class Volume:
         return points
 
 
+class Layer(NamedTuple):
+    """The light of one source, shaped as one layer of the `Bake` fields of the same names."""
+
+    irradiance: Floats
+    cubes: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Bake:
     """A scene's baked indirect light.
 
     The light is kept in layers, so that each can be scaled at run time: first the steady light of lamps and emissive
-    surfaces, then the sun's and the sky's at each of `hours`.
+    surfaces, then the sun's and the sky's at each of `hours`. A bake is complete without its `night` layers.
     """
 
     volumes: tuple[Volume, ...]  # the grid over the whole scene, then the finer local ones
@@ -66,6 +74,8 @@ class Bake:
     cubes: Floats  # layers x volumes x texels x 3: luminance without the sky itself, for each level in turn
     cube_sky: Floats  # volumes x texels: the share of each texel that is sky
     cube_distances: Floats  # volumes x side x side: the distance to what each texel shows, in metres
+    # By name: the sky's light at "dawn", at "dusk" and at "night", and that of the "lamps" that come on at dusk.
+    night: Mapping[str, Layer] = field(default_factory=dict)
 
     def positions(self) -> Floats:
         return positions_of(self.volumes, self.moves)

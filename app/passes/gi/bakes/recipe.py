@@ -56,8 +56,9 @@ def short_hash(text: str) -> str:
 
 @lru_cache(maxsize=2)
 def scene_hash(assets: SceneAssets) -> str:
-    """Identifies a scene's content: a built-in scene's generator, or else a hash of its files."""
-    return assets.scene.generator or content_hash(Path(assets.source))
+    """Identifies a scene's content: a built-in scene's generator, or else a hash of its files and its variant."""
+    content = assets.scene.generator or content_hash(Path(assets.source))
+    return f"{content} {assets.scene.variant}" if assets.scene.variant else content
 
 
 def environment_hash(site: Site) -> str:

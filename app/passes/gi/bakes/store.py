@@ -1,4 +1,4 @@
-"""Finds, reads and writes bakes on disk. A bake is a folder with a file of arrays, and a manifest with its checksum."""
+"""Finds, reads and writes bakes on disk. A bake is a folder with files of arrays, and a manifest with checksums."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ from ....outputs import names_in, write_folder
 from ....paths import BAKES, cache_root
 from ....sdk import FileError
 from ....threads import in_parallel
-from .coding import Planes, decoded, encoded
+from .coding import Planes, decoded, decoded_layers, encoded, encoded_layers
 from .model import Bake, Volume
 from .recipe import Recipe, short_hash
 
 FORMAT = 1
-MANIFEST, ARRAYS = "manifest.json", "light.npz"
+MANIFEST, ARRAYS, NIGHT = "manifest.json", "light.npz", "night.npz"
 
 
 @dataclass(frozen=True)
@@ -101,14 +101,27 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 def read_bake(folder: Path) -> Bake:
     """Reads the bake in a folder. Raises FileError if it is damaged, or UnsupportedError if its format is unknown."""
     manifest = _read_manifest(folder)
-    try:
-        data = (folder / ARRAYS).read_bytes()
-    except OSError as error:
-        raise FileError(f"{folder / ARRAYS} cannot be read: {error.strerror}.") from error
-    if hashlib.sha256(data).hexdigest() != manifest["files"][ARRAYS]:
-        raise FileError(f"{folder / ARRAYS} does not match its checksum.")
+    arrays, night = decoded(_read_planes(folder / ARRAYS, manifest)), {}
+    if names := manifest.get("night"):
+        night = dict(zip(names, decoded_layers(_read_planes(folder / NIGHT, manifest)), strict=True))
     volumes = tuple(Volume(**{key: tuple(value) for key, value in each.items()}) for each in manifest["volumes"])
-    return Bake(volumes, tuple(manifest["settings"]["hours"]), tuple(manifest["cube_probes"]), **decoded(_planes(data)))
+    return Bake(volumes, tuple(manifest["settings"]["hours"]), tuple(manifest["cube_probes"]), **arrays, night=night)
+
+
+def _read_planes(path: Path, manifest: Mapping[str, Any]) -> Planes:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from error
+    if hashlib.sha256(data).hexdigest() != manifest["files"][path.name]:
+        raise FileError(f"{path} does not match its checksum.")
+    return _planes(data)
+
+
+def _npz(planes: Planes) -> bytes:
+    arrays = io.BytesIO()
+    np.savez_compressed(arrays, **planes)  # type: ignore[arg-type]
+    return arrays.getvalue()
 
 
 def _planes(npz: bytes) -> Planes:
@@ -130,7 +143,7 @@ def check_replaceable(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise FileError(f"{folder}: a bake is a folder, and this is a file.")
     names = names_in(folder)
-    others = sorted(names if ARRAYS not in names and not _has_manifest(folder) else names - {MANIFEST, ARRAYS})
+    others = sorted(names if ARRAYS not in names and not _has_manifest(folder) else names - {MANIFEST, ARRAYS, NIGHT})
     if others:
         raise FileError(f"{folder}: a bake needs a folder of its own, and this one holds {others[0]}.")
     try:
@@ -149,15 +162,15 @@ def _has_manifest(folder: Path) -> bool:
 def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str, object]) -> None:
     """Writes a bake to a folder, replacing any earlier one. The entries of `made_with` are added to its manifest."""
     check_replaceable(folder)
-    arrays = io.BytesIO()
-    np.savez_compressed(arrays, **encoded(bake))  # type: ignore[arg-type]
+    files = {ARRAYS: _npz(encoded(bake))} | ({NIGHT: _npz(encoded_layers(bake.night.values()))} if bake.night else {})
     manifest = {
         "format": FORMAT,
         "settings": recipe.settings(),
         **made_with,
         "volumes": [asdict(volume) for volume in bake.volumes],
         "cube_probes": bake.cube_probes,
-        "files": {ARRAYS: hashlib.sha256(arrays.getvalue()).hexdigest()},
+        **({"night": list(bake.night)} if bake.night else {}),
+        "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     }
     signed = json.dumps({**manifest, "checksum": _digest(manifest)}, indent=1)
-    write_folder(folder, {ARRAYS: arrays.getvalue(), MANIFEST: signed.encode()}, outdated=())
+    write_folder(folder, {**files, MANIFEST: signed.encode()}, outdated=(NIGHT,))

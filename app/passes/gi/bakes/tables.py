@@ -15,7 +15,7 @@ from ....graph.nodes.symbols import Symbols
 from ....sdk import Fixed, constants
 from ....threads import in_parallel
 from ....wgsl.storage import StorageStruct
-from .model import Bake
+from .model import Bake, Layer
 from .store import read_bake
 
 _VOLUME = StorageStruct(
@@ -32,6 +32,7 @@ class BakeTables:
 
     symbols: Symbols  # the buffers and constants for the shaders
     hours: tuple[float, ...]  # the hours at which daylight was baked
+    night: dict[str, int]  # the index of each of `Bake.night` among the layers
     probes: int  # how many probes there are
     finest_step: float  # the spacing of the finest volume, in metres
     mixed_extent: Fixed  # the size of the texture that gi/probes/mix writes
@@ -60,6 +61,7 @@ def load_tables(folder: Path, version: object) -> BakeTables:
     return BakeTables(
         {**{table.name: table for table in tables}, **counts},
         bake.hours,
+        {name: index for index, name in enumerate(bake.night, len(bake.irradiance))},
         probes,
         min(max(volume.steps) for volume in bake.volumes),
         Fixed(_MIXED_WIDTH, -(-layers.shape[1] // _MIXED_WIDTH)),
@@ -74,11 +76,12 @@ def _layers(bake: Bake) -> NDArray[np.float16]:
     The entries are each probe's harmonics, then each cube's levels, then each cube's distances. What does not change
     with the light is in the first layer's alpha: the sky's share, and the distances.
     """
-    count, lit = len(bake.irradiance), (bake.irradiance[0].size + bake.cubes[0].size) // 3
+    sources = [*map(Layer, bake.irradiance, bake.cubes), *bake.night.values()]
+    count, lit = len(sources), (bake.irradiance[0].size + bake.cubes[0].size) // 3
     layers = np.zeros((count, lit + bake.cube_distances.size, 4), np.float16)
 
     def fill(layer: int) -> None:
-        lights = np.vstack([bake.irradiance[layer].reshape(-1, 3), bake.cubes[layer].reshape(-1, 3)])
+        lights = np.vstack([each.reshape(-1, 3) for each in sources[layer]])
         halves = np.clip(lights if layer else lights * _STORED, -6e4, 6e4).astype(np.float16)
         for channel in range(3):  # numpy is slow over an innermost axis of three
             layers[layer, :lit, channel] = halves[:, channel]

@@ -6,6 +6,7 @@ import math
 
 from ...model import Box, Interior, Pose, Scene, Viewpoint
 from .dimensions import BACK, HEIGHT, LEFT, TABLE_TOP
+from .lamps import with_lamps
 from .materials import MaterialLibrary
 from .shell import add_furniture, add_tree, add_walls, add_window
 from .shelves import add_shelves
@@ -13,7 +14,7 @@ from .showpieces import PLACES, add_showpieces
 from .stage import Stage
 from .still_life import add_still_life, orrery_motion
 
-# Identifies the room in bakes. After any change to its static parts, raise the number and bake again.
+# Identifies the room in bakes. After any change to its static parts or its lamps, raise the number and bake again.
 _GENERATOR = "room 1"
 _PATH_SECONDS = 24
 
@@ -25,6 +26,7 @@ _INTERIOR = Interior(
         Box((-2.85, TABLE_TOP - 0.3, -1.9), (0.1, TABLE_TOP + 0.5, -0.7)),  # the table
     ),
     daylight=1 / 4,
+    window=(-1, 0, 0),
 )
 
 
@@ -46,6 +48,7 @@ def build_room(showpieces: bool = False) -> Scene:
         places=PLACES if showpieces else {"room": PLACES["room"]},
         material_tags=("blank_back",) if showpieces else (),
         base_color_shader="scene/blank_back" if showpieces else "",
+        with_lamps=with_lamps,
     )
 
 

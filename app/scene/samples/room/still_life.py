@@ -9,7 +9,7 @@ import numpy as np
 from ...model import Floats
 from ...shapes import box, cylinder, extruded, joined, lathe, moved, ring, sphere
 from ...transforms import rotation, translation
-from .dimensions import ORRERY, TABLE_TOP
+from .dimensions import ORRERY, TABLE_LAMP, TABLE_TOP
 from .materials import MaterialLibrary
 from .props import BEAKER, BOTTLE, BOWL, JAR, add_pile, add_plant, add_vessel
 from .shell import sheet
@@ -37,7 +37,7 @@ def orrery_motion(time: float) -> Floats:
 def add_still_life(stage: Stage, materials: MaterialLibrary) -> None:
     _add_orrery(stage, materials)
     _add_drawing_things(stage, materials)
-    _add_lamp(stage, materials, _on_table(-0.1, -1.62))
+    _add_lamp(stage, materials, translation(*TABLE_LAMP))
     add_plant(stage, materials, 0.19, 1, _on_table(-2.58, -1.68))
     add_vessel(stage, BOTTLE, 0.36, materials.celadon, _on_table(-2.13, -1.7))
     add_vessel(stage, JAR, 0.15, materials.cobalt, _on_table(-1.27, -1.72))

@@ -131,6 +131,12 @@ def weave() -> Image:
     return _image(color * (1 + 0.06 * noise(30, 200, 90))[..., None])
 
 
+def shade_glow() -> Image:
+    """Returns the light through a lampshade, whose height runs along U. It is brightest level with the bulb."""
+    through = (0.12 + 0.88 / (1 + ((_U - 0.42) / 0.36) ** 2) ** 1.5) * (0.94 + 0.03 * noise(31, 120, 200))
+    return _image(through[..., None] ** (np.array([0.85, 1, 1.25], np.float32) / 2.2))  # dimmer parts are redder
+
+
 def perforations() -> Image:
     """Returns a white texture with eight rows of holes in its alpha."""
     x, y = (8 * _U + 0.5 * np.floor(8 * _V)) % 1 - 0.5, 8 * _V % 1 - 0.5

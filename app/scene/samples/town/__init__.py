@@ -9,6 +9,7 @@ from .blocks import Blocks
 from .buildings import add_buildings
 from .flocks import add_flocks
 from .kit import Kit
+from .lamps import with_lamps
 from .path import PATH_SECONDS, camera_at
 from .streets import add_lamps, add_parks, add_sidewalks, add_wires
 
@@ -31,4 +32,5 @@ def build_town(side: int = BLOCKS) -> Scene:
         lights,
         shadow_reach=240,
         generator=f"town 1, {side} blocks",
+        with_lamps=partial(with_lamps, blocks=blocks),
     )

@@ -38,6 +38,8 @@ class Choice(IntEnum):
     LAMP = auto()
     FLOCK = auto()
     BIRD = auto()
+    HOUSEHOLD = auto()
+    WINDOW = auto()
 
 
 def hashed(*parts: ArrayLike) -> Floats:

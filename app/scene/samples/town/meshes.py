@@ -139,6 +139,11 @@ def lamp() -> Mesh:
     return _painted((_DARK, [_cone(0.09, 0.05, LAMP_HEIGHT + 0.16, 10), arm, head]))
 
 
+def lamp_lens() -> Mesh:
+    """Returns the glass under the head of a `lamp`."""
+    return cuboid((0.24, 0.09, 0.44), (0, LAMP_HEIGHT - 0.09, LAMP_ARM))
+
+
 def bird() -> Mesh:
     """Returns a bird that flies along X."""
     return _painted(((0.07, 0.07, 0.08), [cuboid((0.34, 0.1, 0.1)), cuboid((0.14, 0.02, 0.66), (0.02, 0.07, 0))]))
