@@ -44,7 +44,8 @@ _SIGNATURES = {
     "EXR": rb"v/1\x01",
     "HDR": rb"#\?",
 }
-_TEXTURE_KINDS = ("PNG", "JPEG", "WebP")
+# glTF allows the first four. Converters from FBX and OBJ also pass the others through.
+_TEXTURE_KINDS = ("PNG", "JPEG", "WebP", "AVIF", "BMP", "GIF", "TGA")
 _SHORTEST_HEADER = 12
 _PNG_BIT_DEPTH_OFFSET = 24
 _ASSOCIATED_ALPHA = 1  # a value of TIFF's ExtraSamples
@@ -98,7 +99,7 @@ def _read(path: Path, max_side: int, layer: str, as_stored: bool) -> Plate | Pla
 
 
 def decode_rgba8(data: bytes, name: str) -> NDArray[np.uint8]:
-    """Decodes a PNG, JPEG or WebP in memory, such as a model's texture, to 8-bit RGBA.
+    """Decodes a model's texture, such as a PNG or a JPEG in memory, to 8-bit RGBA.
 
     Any colour profile and rotation are ignored, as glTF requires.
     """
