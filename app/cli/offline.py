@@ -113,8 +113,10 @@ def run_compare(options: argparse.Namespace) -> int:
     for path, check in ((options.output, check_image_path), (options.json, check_writable)):
         if path:
             check(path)
-    with shared.opened(options.preset, options) as document, saying_progress():
-        _report(compare_to_reference(document, _device(options), options.size or _COMPARED_SIZE, options.spp), options)
+    with shared.opened(options.preset, options) as document:
+        with saying_progress():
+            comparison = compare_to_reference(document, _device(options), options.size or _COMPARED_SIZE, options.spp)
+        _report(comparison, options)
     return 0
 
 

@@ -29,6 +29,7 @@ from ..media.video.codecs import CODECS, DEFAULT_QUALITY, VIDEO_OUTPUT_SUFFIXES,
 from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import check_image_path
 from ..outputs import check_writable, is_input
+from ..progress import begin
 from ..runtime.engine import Engine, check_size
 from ..runtime.source import encoded_as, rate_of, source_size, timeline_of
 from ..threads import core_count
@@ -148,7 +149,9 @@ def _write_still(document: Document, export: Export, engine: Engine, cluster: Cl
     output = export.output
     if (numbering := Numbering.of(output)) and (numbering.digits > 1 or "#" not in output.name):
         output = numbering.path_of(round(document.time * export.rate))
-    (picture,) = draw_frames(export, engine, document.seed, [document.time])
+    with saying_progress():
+        begin("Drawing")
+        (picture,) = draw_frames(export, engine, document.seed, [document.time])
     picture.write(output, export.depth, core_count())
     return output
 

@@ -25,6 +25,7 @@ from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
 from ..profiling.fitting.fitter import fit_to_budget
 from ..profiling.fitting.outcome import Outcome
+from ..progress import count_text
 from . import theme
 from .reference_comparison import ReferenceComparisonDialog
 
@@ -141,7 +142,7 @@ class BackgroundJobs(QWidget):
         job.poll()
         self._warnings = job.warnings
         if progress := job.progress:
-            self._activity.setText(f"{progress.activity}: {progress.done + 1:,} of {progress.total:,}")
+            self._activity.setText(f"{progress.activity}: {count_text(progress.done, progress.total)}".rstrip(": "))
             self.bar.setRange(0, progress.total)
             self.bar.setValue(progress.done + 1)
         if not (job.running or self._session.dragging):  # a result may be an edit, which must not join a drag's

@@ -8,6 +8,7 @@ from typing import Any
 from ...errors import FileError, FrameloomError
 from ...media.alpha import Alpha
 from ...plugins.origins import origin_of
+from ...progress import counted
 from ...wgsl.source import LinkError
 from ..faults import Fault, PresetError
 from ..nodes.builder import Builder, NodeContext
@@ -47,7 +48,7 @@ def expand(graph: Graph, settings: Settings) -> Expansion:
     arrivals: dict[str, dict[str, Image | PortValue]] = {}
     frame = GraphFrame(settings.size, settings.time, nodes=graph.nodes, arrivals=arrivals)
     expansion = Expansion(scaling, frame, declared)
-    for node_id, node in graph.nodes.items():
+    for node_id, node in counted("Compiling the graph", graph.nodes.items(), len(graph.nodes)):
         arrivals[node_id] = _arrivals_at(node_id, graph, declared)
         try:
             node.build(Builder(_context_of(node_id, node, expansion), settings, declared))
