@@ -8,14 +8,6 @@ fn base_color_at(texel: vec2u) -> vec3f {
     return saturate(textureLoad(albedo, texel, 0).rgb);
 }
 
-// A pixel's core material. `properties` is its texel of `surface`. `coat` is a clearcoat's factor and roughness.
-fn surface_at(texel: vec2u, properties: vec4f, n: vec3f, coat: vec2f, coat_n: vec3f) -> Surface {
-    var found = core_surface(base_color_at(texel), properties.b, properties.g, n);
-    found.coat = coat;
-    found.coat_n = coat_n;
-    return found;
-}
-
 // Lights the pixel `texel`, whose depth is `metres`. An unlit material keeps its base colour.
 //
 // The costly lookups come first and the material last, since what a thread holds during them limits how many threads a

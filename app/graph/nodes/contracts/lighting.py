@@ -118,9 +118,10 @@ LAYERS = Contract(
     "material layers",
     "layers",
     "#d9a6a0",
-    doc="The part of the G-buffer that only some scenes need: specular, clearcoat, sheen and iridescence.",
+    doc="The part of the G-buffer that only some scenes need: glTF's material extensions, such as clearcoat.",
     members={"scales": Member(MATERIAL_SCALES, "The scales that the G-buffer was made with, for the path tracer.")},
     interface="interfaces/layers",
+    optional_interfaces=("interfaces/extra_layers",),
     state=LayersState,
 )
 GBUFFER = Contract(
