@@ -14,6 +14,7 @@ from ...editor.layout.arrange import arranged
 from ...editor.layout.placement import BACKDROP_HEADER, HEADER, POINT, WIDTH
 from ...editor.layout.scope import Scope
 from ...editor.session import edits
+from ...editor.session.setups import set_up
 from ...editor.session.splicing import fed, inserted, with_scene_edit
 from ...errors import FrameloomError
 from ...graph.document.model import Document
@@ -110,11 +111,12 @@ class Commands:
         """
         with self._canvas.explaining():
             document, node_id = self._with_node(type_name, point, held, port)
-            self._apply(document, [node_id])
+            self._apply(set_up(document, node_id, self._session.shot), [node_id])
 
     def _foresee_node(self, type_name: str, point: QPointF, held: End | None, port: str) -> None:
         with suppress(FrameloomError):  # `add_node` explains it, if the type is chosen
-            self._canvas.edit_foreseen.emit(self._with_node(type_name, point, held, port)[0])
+            document, node_id = self._with_node(type_name, point, held, port)
+            self._canvas.edit_foreseen.emit(set_up(document, node_id, self._session.shot))
 
     def _with_node(self, type_name: str, point: QPointF, held: End | None, port: str) -> tuple[Document, str]:
         """Returns the document that `add_node` would make, and the new node's id."""
