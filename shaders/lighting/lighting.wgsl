@@ -46,14 +46,16 @@ fn indirect_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, occlu
 fn anisotropic_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, anisotropy: vec4f, occlusion: vec2f, noise: f32) -> vec3f {
     let along = anisotropic_frame(n, anisotropy.xyz)[0];
     let alphas = anisotropic_alphas(roughness, anisotropy.w);
-    // Each lookup is blurred enough to hide the gaps between them, and the normals make up the rest of the roughness.
-    let blur = max(alphas.y, 0.5 * alphas.x / f32(BENT_NORMALS));
-    let spread = sqrt(max(alphas.x * alphas.x - blur * blur, 0.0));
+    let spread = sqrt(max(alphas.x * alphas.x - alphas.y * alphas.y, 0.0));
     var sum = vec4f(0.0);
     for (var index = 0; index < BENT_NORMALS; index++) {
         // This inverts the cumulative distribution of GGX's slopes in one direction.
         let share = 1.998 * (f32(index) + noise) / f32(BENT_NORMALS) - 0.999;
-        let facet = n + along * (spread * share * inverseSqrt(1.0 - share * share));
+        let steepening = inverseSqrt(1.0 - share * share);
+        let facet = n + along * (spread * share * steepening);
+        // A lookup is blurred by a quarter of the angle to the next facet, which hides the gap between them.
+        let gap = 2.0 / f32(BENT_NORMALS) * spread * steepening * steepening * steepening / dot(facet, facet);
+        let blur = max(alphas.y, min(0.25 * gap, alphas.x));
         let bent = normalize(facet);
         // A facet counts by the area that the viewer sees of it, and by how much of its reflection clears the surface.
         let rise = max(dot(reflect(-v, bent), n), 0.0);

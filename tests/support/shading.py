@@ -86,3 +86,15 @@ def film_reflectance(film_ior, base_ior, nanometres):
     spectrum = abs((top + delayed) / (1 + top * delayed)) ** 2
     to_rgb = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.204, 1.057]])
     return to_rgb @ observer @ spectrum / (to_rgb @ observer.sum(axis=1))
+
+
+def anisotropic_brdf(roughness, strength, degrees, light, view):
+    """KHR_materials_anisotropy, without Fresnel, from the slopes of the microfacets. `degrees` is from +X."""
+    alphas = np.array([roughness**2 + (1 - roughness**2) * strength**2, roughness**2])
+    axes = np.array([direction(90, degrees), direction(90, degrees + 90)]).T
+    half = unit(light + view)
+    slopes = half @ axes / half[..., 2:] / alphas
+    distribution = 1 / (np.pi * alphas.prod() * half[..., 2:] ** 4 * (1 + dot(slopes, slopes)) ** 2)
+    tangents = (each @ axes * alphas / each[..., 2:] for each in (light, view))
+    masking = 1 + sum((np.sqrt(1 + dot(each, each)) - 1) / 2 for each in tangents)
+    return distribution / (masking * 4 * light[..., 2:] * view[..., 2:])

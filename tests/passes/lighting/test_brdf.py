@@ -7,6 +7,7 @@ import pytest
 
 from support.kernels import on_gpu
 from support.shading import (
+    anisotropic_brdf,
     appendix_b,
     coated,
     direction,
@@ -91,7 +92,12 @@ def test_all_is_finite_and_never_negative_at_opposite_grazing_and_hidden_directi
     views = np.float32([[0, 0, 1], [1, 0, 0], [0.6, 0, 0.8], [0, 0, -1]])
     lights, roughness = np.stack([-views, views, views[::-1]]), np.array([0, 1])[:, None, None, None]
     everything = {"film": [1, 1.3, 400], "sheen": [1, 1, 1, 0], "coat": [1, 0], "boost": 1}
-    for layers in ({}, everything):
+    for layers in (
+        {},
+        everything,
+        {"anisotropy": [0, 0, 0, 1]},
+        {"anisotropy": [0, 0, 1, 1e-6], "translucency": [1] * 4},
+    ):
         found = reflected(GOLD, 0.5, roughness, lights, views, **layers)
         assert np.isfinite(found).all()
         assert found.min() == 0
@@ -118,6 +124,25 @@ def test_specular_sets_the_strength_and_colour_of_a_dielectrics_reflection():
     f0 = np.array([0.02, 0.1, 0.3])
     expected = appendix_b(GOLD, 0.3, 0.4, SOME_LIGHTS, SOME_VIEWS, f0, 0.6) * SOME_LIGHTS[..., 2:]
     np.testing.assert_allclose(reflected(GOLD, 0.3, 0.4, SOME_LIGHTS, SOME_VIEWS, specular=[*f0, 0.6]), expected, 1e-4)
+
+
+@pytest.mark.parametrize(("strength", "degrees"), [(1e-4, 0), (0.5, 30), (1, 100)])
+def test_anisotropy_roughens_one_direction_and_gains_no_energy(strength, degrees):
+    layers = {"anisotropy": [*direction(70, degrees), strength]}  # a normal map leaves the direction off the plane
+    expected = anisotropic_brdf(0.4, strength, degrees, SOME_LIGHTS, SOME_VIEWS) * SOME_LIGHTS[..., 2:]
+    np.testing.assert_allclose(reflected(WHITE, 1, 0.4, SOME_LIGHTS, SOME_VIEWS, **layers)[..., :1], expected, 1e-4)
+    for polar in (0, 60):
+        assert 0.5 < albedo(WHITE, 1, 0.4, polar, **layers)[0] <= 1
+        assert albedo(WHITE, 1, 0.4, polar, boost=1, **layers)[0] == pytest.approx(1, abs=0.11)  # by an isotropic table
+
+
+def test_diffuse_transmission_moves_diffuse_light_to_the_far_side():
+    color, lights = np.array([0.2, 0.9, 0.4]), np.stack([SOME_LIGHTS, SOME_LIGHTS * [1, 1, -1]])
+    front, back = reflected(GOLD, 0, 0.4, lights, SOME_VIEWS, translucency=[*color, 0.3]) / SOME_LIGHTS[..., 2:]
+    fresnel = 0.04 + 0.96 * (1 - dot(SOME_VIEWS, unit(SOME_LIGHTS + SOME_VIEWS))) ** 5
+    np.testing.assert_allclose(front, appendix_b(0.7 * GOLD, 0, 0.4, SOME_LIGHTS, SOME_VIEWS), 1e-4)
+    np.testing.assert_allclose(back, 0.3 * (1 - fresnel) * color / np.pi, 1e-4)
+    assert not reflected(GOLD, 1, 0.4, lights[1], SOME_VIEWS, translucency=[*color, 0.3]).any()  # a metal lets none by
 
 
 def test_sheen_is_its_lobe_and_takes_what_it_reflects_from_the_layer_beneath():
