@@ -10,8 +10,7 @@ import numpy as np
 
 from ..errors import suggest
 from .bounds import corners_of
-from .model import Box, Part, Pose, Scene
-from .objects import objects_of, split_by, with_descendants
+from .model import Box, Part, Scene
 
 _NUMBERED = re.compile(r"(.*) \[(\d+)\]")  # a name that scene/gltf/names.py has made unique
 _LISTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*(?:,|$)|([^,]+)')  # a name in quotes, as in CSV, or else a pattern
@@ -95,23 +94,11 @@ def parts_named(scene: Scene, patterns: str) -> list[Part]:
     return [part for part in scene.parts if any(is_among(n, patterns) for n in (*names_of(part), part.material.name))]
 
 
-def box_of(scene: Scene, pose: Pose, object_name: str, material: str) -> Box | None:
-    """The AABB of an object and those beneath it or, without an object, of all that has a material. None if empty."""
-    names = with_descendants(objects_of(scene), [object_name])
-    if object_name:
-        return _box_around([inside for part in scene.parts if (inside := split_by(part, names)[0])], pose)
-    return _box_around([part for part in scene.parts if part.material.name == material], pose)
-
-
 def box_named(scene: Scene, patterns: str) -> Box | None:
     """Returns the first of `Scene.places` that matches, or else the AABB of the matching parts at time 0, or None."""
     if place := next((box for name, box in scene.places.items() if is_among(name, patterns)), None):
         return place
-    return _box_around(parts_named(scene, patterns), scene.pose(0))
-
-
-def _box_around(parts: list[Part], pose: Pose) -> Box | None:
-    if parts:
-        points = corners_of(parts, [pose])
+    if parts := parts_named(scene, patterns):
+        points = corners_of(parts, [scene.pose(0)])
         return Box(tuple(np.min(points, axis=0).tolist()), tuple(np.max(points, axis=0).tolist()))
     return None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from uuid import uuid4
 from weakref import WeakKeyDictionary
 
@@ -23,6 +24,11 @@ class Outline:
     cameras: tuple[str, ...] = ()
     variants: tuple[str, ...] = ()
     version: int = field(default=0, compare=False)  # tells it from the outline of any other scene
+
+    @cached_property
+    def names(self) -> Collection[str]:
+        """The names of all that can be hidden: the objects and the lights."""
+        return dict.fromkeys([*(each.name for each in self.objects), *self.lights])
 
 
 _OUTLINES: WeakKeyDictionary[Scene, Outline] = WeakKeyDictionary()

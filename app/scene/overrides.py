@@ -37,8 +37,8 @@ def values_of(material: Material, covering: Covering, textures: str, distance: f
 
 def averages_of(material: Material, covering: Covering) -> dict[str, Any]:
     """A material's base colour, metallic and roughness, as their means over its surface."""
-    means = {name: _average(material, covering, name) for name in ("metallic", "roughness")}
-    return {"base_color": tuple(covering.average_color(material).tolist()), **means}
+    means = {name: round(_average(material, covering, name), 3) for name in ("metallic", "roughness")}
+    return {"base_color": tuple(covering.average_color(material).round(4).tolist()), **means}
 
 
 def changes_for(
