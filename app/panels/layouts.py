@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from qtpy.QtCore import Qt
@@ -23,9 +23,11 @@ class Layout:
 
 
 LAYOUTS = {
-    "artist": Layout(("Presets", "Compare", "Timings"), ("Graph",), (("Inspector",), ("Scopes", "Probe")), False, 0.26),
+    "artist": Layout(
+        ("Presets", "Outliner", "Compare", "Timings"), ("Graph",), (("Inspector",), ("Scopes", "Probe")), False, 0.26
+    ),
     "engineer": Layout(
-        ("Timings", "Compare", "Presets"),
+        ("Timings", "Outliner", "Compare", "Presets"),
         ("Graph", "Code", "Resources", "WGSL", "Fit to Budget"),
         (("Inspector", "Probe", "Scopes"),),
         True,
@@ -33,7 +35,10 @@ LAYOUTS = {
     ),
 }
 FIRST_LAYOUT = "engineer"
+# The panels that release 0.1 lacked, each with the panel whose tabs it joins in a layout that was saved without it.
+_ADDED_BESIDE = {"Outliner": "Presets"}
 
+_FOUR_TABS = 318  # the width at which the left group's titles are whole
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -63,9 +68,21 @@ def lay_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layou
 
     width, height = window.width(), window.height() - 50
     side = max(round(0.18 * width), 272)
-    window.resizeDocks([left, viewport, right], [side, max(width - 2 * side - 12, side), side], _ACROSS)
+    tabs = max(side, _FOUR_TABS if width > 4 * _FOUR_TABS else 0)
+    window.resizeDocks([left, viewport, right], [tabs, max(width - tabs - side - 12, side), side], _ACROSS)
     window.resizeDocks(
         [viewport, below], [round((1 - layout.below_share) * height), round(layout.below_share * height)], _DOWN
     )
     for dock in lower_right:
         window.resizeDocks([right, dock], [round(0.58 * height), round(0.42 * height)], _DOWN)
+
+
+def place_new_docks(window: QMainWindow, docks: Mapping[str, QDockWidget], saved: Collection[str]) -> None:
+    """Makes each panel that a restored layout does not know a tab at the back, which moves no other panel."""
+    for name in _ADDED_BESIDE.keys() - set(saved):
+        docked = [dock for other, dock in docks.items() if other != name and not (dock.isHidden() or dock.isFloating())]
+        hosts = [dock for dock in (docks[_ADDED_BESIDE[name]], docks["Timings"], docks["Inspector"]) if dock in docked]
+        docks[name].hide()  # or it would come to the front
+        for host in hosts[:1]:
+            window.tabifyDockWidget(host, docks[name])
+        docks[name].setVisible(bool(hosts))

@@ -11,8 +11,9 @@ from qtpy.QtGui import QAction, QKeySequence
 from qtpy.QtWidgets import QMainWindow, QMenu, QMenuBar, QWidget
 
 from ..editor.preview.preview import Preview
+from ..editor.session.scene_choices import ANIMATION, CAMERA, VARIANT, SceneChoice
 from ..editor.session.session import Session
-from ..graph.formats.presets import with_scene, with_scene_camera
+from ..graph.formats.presets import with_scene
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.traits import Role
 from ..paths import shipped_presets
@@ -26,6 +27,7 @@ from .exporting import ClipDialog, StillDialog
 from .files import Files
 from .grade_exporting import CdlDialog, LutDialog
 from .matching import Matching
+from .object_selection import ObjectSelection
 from .timings.panel import TimingPanel
 from .viewport.panel import Viewport
 
@@ -139,24 +141,18 @@ def scene_menu(
 ) -> Iterable[Entry]:
     action = partial(make_action, window)
 
-    def named(title: str, role: Role, param: str, unnamed: str) -> Choices:
-        """Returns a menu that sets `param` of the node with `role` to a name that the scene offers."""
-
-        def node_id() -> str | None:
-            return next(iter(session.document.ids_of(role)), None)
+    def named(title: str, choice: SceneChoice) -> Choices:
+        """Returns a menu of the names that the scene offers for a choice."""
 
         def options() -> dict[str, str]:
-            names = preview.last_frame.options.get(Socket(node_id() or "", param), ()) if preview.last_frame else ()
-            return {unnamed: "", **{name: name for name in names}} if node_id() else {}
+            node_id, last_frame = choice.node_in(session.document), preview.last_frame
+            names = last_frame.options.get(Socket(node_id or "", choice.param), ()) if last_frame else ()
+            return {choice.unnamed: "", **{name: name for name in names}} if node_id else {}
 
         def choose(name: str) -> None:
-            document = with_scene_camera(session.document) if role is Role.CAMERA else session.document
-            session.apply(document.with_values(node_id() or "", **{param: name}))
+            session.apply(choice.chosen(session.document, name))
 
-        def current() -> object:
-            return session.document.nodes[found].values.get(param, "") if (found := node_id()) else None
-
-        return Choices(window, title, options, choose, current)
+        return Choices(window, title, options, choose, lambda: choice.current(session.document))
 
     def adapters() -> dict[str, str]:
         return {name: name for name in preview.adapters}
@@ -167,9 +163,10 @@ def scene_menu(
     return (
         Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_scene(session.document, name))),
         None,
-        named("Ca&mera", Role.CAMERA, "name", "The Scene's First"),
+        named("Ca&mera", CAMERA),
         reset_camera,
-        named("&Animation", Role.SCENE, "animation", "All That Can Play Together"),
+        named("&Animation", ANIMATION),
+        named("&Variant", VARIANT),
         None,
         action("&Bake Probes", jobs.bake, "Ctrl+B"),
         action("Compare Live with &Trace", jobs.compare),
@@ -177,6 +174,10 @@ def scene_menu(
         Choices(window, "A&dapter", adapters, preview.restart, lambda: preview.adapter and preview.adapter.name),
         action("&Restart Renderer", preview.restart),
     )
+
+
+def object_menu(selection: ObjectSelection) -> Iterable[Entry]:
+    return selection.edit, selection.edit_alone, None, selection.hide, selection.show_all, None, selection.deselect
 
 
 def compare_menu(compare: Compare, matching: Matching) -> Iterable[Entry]:

@@ -39,6 +39,11 @@ class Probe(QWidget):
         picture.clicked.connect(self._toggle_hold)
         theme.stack(self, self.table, self.caption)
 
+    @property
+    def takes_clicks(self) -> bool:
+        """Whether a click in the picture is meant for the probe."""
+        return self._active
+
     def set_active(self, active: bool) -> None:
         self._active, self._held, self._picture.crosshair = active, False, None
         self._preview.want("probe", wanted=False)

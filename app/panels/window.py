@@ -8,16 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from qtpy.QtCore import QByteArray, QSettings, Qt, QTimer
-from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 
 from ..editor.preview.preview import Preview
 from ..editor.session.appending import grade_files
+from ..editor.session.draft import Draft
 from ..editor.session.session import Change, Session, kind_of_file
 from ..graph.document.changes import only_values_differ
 from ..graph.document.model import Document
 from ..graph.document.validate import find_faults, find_warnings
 from ..graph.faults import Fault
+from ..graph.nodes.traits import Role
 from . import menus, theme
 from .actions import button_for, make_action, make_toggle
 from .background_jobs import BackgroundJobs
@@ -28,8 +30,10 @@ from .compare import Compare
 from .files import Files
 from .fit.panel import FitPanel
 from .inspector.panel import Inspector
-from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out
+from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out, place_new_docks
 from .matching import Matching
+from .object_selection import ObjectSelection
+from .outliner.panel import Outliner
 from .probe import Probe
 from .recovery import Recovery
 from .resources import ResourcesPanel, SourcePanel
@@ -70,6 +74,8 @@ class Window(QMainWindow):
         self.compare.add_bar(self.matching)
         self.fit = FitPanel(session, preview, self.jobs)
         self.probe = Probe(session, preview, self.viewport.picture)
+        self.objects = ObjectSelection(self, session, preview, self.viewport.picture)
+        self.outliner = Outliner(session, preview, self.objects)
         self.scopes = ScopesPanel(preview, self.settings)
         self.resources = ResourcesPanel(preview)
         self.source = SourcePanel(session, preview)
@@ -80,6 +86,7 @@ class Window(QMainWindow):
         self.waiting = theme.label()
         self._adapter = theme.label(muted=True)
         self._shown = Document()
+        self._models: list[str] = []  # the files that the scene nodes last named
         self._shown_faults = preview.faults
         self._notes: tuple[list[Fault], list[Fault]] = [], []  # the document's errors and warnings
         self._docks_before: QByteArray | None = None  # the dock state to restore after "Only the Picture"
@@ -157,12 +164,16 @@ class Window(QMainWindow):
         self.preview.close()
         self.recovery.close(keep=keep_unsaved_work)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_outliner_for_new_model()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._ticker.isActive():
             return
         if self.code.may_close() and self.files.may_discard():
             self.settings.setValue("geometry", self.saveGeometry())
             self.settings.setValue("docks", self._docks_before or self.saveState())
+            self.settings.setValue("panels", ",".join(self.docks))
             self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
             self.settings.setValue("thumbnails", self.thumbnails.isChecked())
             self.settings.sync()
@@ -215,6 +226,7 @@ class Window(QMainWindow):
             "Graph": (self.canvas, None),
             "Inspector": (self.inspector, None),
             "Presets": (self.browser, self.browser.set_active),
+            "Outliner": (self.outliner, self.outliner.set_active),
             "Compare": (self.compare, lambda _: self._timings_soon()),
             "Scopes": (self.scopes, self.scopes.set_active),
             "Probe": (self.probe, self.probe.set_active),
@@ -248,6 +260,7 @@ class Window(QMainWindow):
             "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
             "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.reset),
+            "&Object": menus.object_menu(self.objects),
             "&Compare": menus.compare_menu(self.compare, self.matching),
             "&Timings": menus.timings_menu(self.timings, self.fit.ask),
             "&Window": menus.window_menu(self, layout_actions, self.docks, self.show_panel),
@@ -276,6 +289,11 @@ class Window(QMainWindow):
             signal.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
         self.canvas.commands.groups.list_presets = self.browser.presets
+        self.objects.click_edits = lambda: not self.probe.takes_clicks
+        self.objects.draft_changed.connect(self._show_draft)
+        self.objects.editing_started.connect(partial(self._bring_forward, "Inspector"))
+        self.objects.editing_started.connect(self.canvas.reveal_selection)
+        self.canvas.pressed.connect(self.objects.drop_draft)
         self.canvas.edit_foreseen.connect(self.preview.expect)
         self.canvas.file_saved.connect(self.files.note_group_saved)
 
@@ -288,13 +306,32 @@ class Window(QMainWindow):
         geometry, docks = settings.value("geometry"), settings.value("docks")
         is_whole = isinstance(geometry, QByteArray) and isinstance(docks, QByteArray)
         is_restored = is_whole and self.restoreGeometry(geometry) and self.restoreState(docks)
-        if not is_restored and (settings.contains("docks") or settings.status() != QSettings.Status.NoError):
+        if is_restored:
+            place_new_docks(self, self.docks, str(settings.value("panels", "")).split(","))
+        elif settings.contains("docks") or settings.status() != QSettings.Status.NoError:
             self.use_layout(FIRST_LAYOUT)
             self.statusBar().showMessage(
                 f"The saved layout cannot be read, so the default layout is used. It was in {settings.fileName()}",
                 _OUTCOME_MS,
             )
         self.thumbnails.setChecked(settings.value("thumbnails") not in ("false", False))
+
+    def _bring_forward(self, name: str) -> None:
+        """Raises a panel among its tabs, unless the user has closed it."""
+        if not self.docks[name].isHidden():
+            self.docks[name].raise_()
+
+    def _show_outliner_for_new_model(self) -> None:
+        if not self.isVisible():  # a layout may still be chosen
+            return
+        document, before = self.session.document, self._models
+        self._models = [path for node_id in document.ids_of(Role.SCENE) for path in document.nodes[node_id].files]
+        if self._models and self._models != before:
+            self._bring_forward("Outliner")
+
+    def _show_draft(self, draft: Draft | None) -> None:
+        self.inspector.draft = draft
+        self.inspector.refresh(*self._notes)
 
     def _mark_layout(self, name: str) -> None:
         for each, action in self.layouts.items():
@@ -330,6 +367,7 @@ class Window(QMainWindow):
 
     def _session_changed(self, change: Change) -> None:
         session = self.session
+        self.objects.prepare_for(change)
         self.viewport.refresh()
         if change == "selection":
             self._show_selection()
@@ -348,11 +386,15 @@ class Window(QMainWindow):
             self.redo.setEnabled(session.can_redo)
             self.setWindowTitle(f"{session.title.replace('[*]', '[*][*]')}[*] – Frameloom")
             self.setWindowModified(session.modified)
+            self._show_outliner_for_new_model()
+        self.objects.follow(change)
 
     def _preview_changed(self) -> None:
         preview = self.preview
         for panel in (self.viewport, self.probe, self.scopes, self.matching, self.resources, self.source):
             panel.refresh()
+        self.outliner.refresh()
+        self.objects.refresh()
         self.inspector.show_picture()
         if adapter := preview.adapter:
             self._adapter.setText(f"Rendering on the CPU: {adapter.name}" if adapter.is_cpu else adapter.name)

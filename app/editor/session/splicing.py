@@ -35,8 +35,14 @@ def with_scene_edit(document: Document, type_name: str, node_id: str = "", /, **
     assert before is not None
     view = scope.view.with_positions({node_id: scope.view.positions[before]})
     after = [name for name, each in view.nodes.items() if any(wire.node == node_id for wire in each.inputs.values())]
-    view = with_room_made(with_inputs_found(view, before, node_id), before, node_id, after) if after else scope.view
-    return scope.written(view), node_id
+    if not after:
+        return scope.pinned(), node_id
+    view = with_room_made(with_inputs_found(view, before, node_id), before, node_id, after)
+    # The scene's end of the graph gives way, so that the many nodes after it stay where the user is looking.
+    shift = view.positions[after[0]][0] - scope.view.positions[after[0]][0]
+    return scope.written(
+        view.with_positions({name: (x - shift, y) for name, (x, y) in view.positions.items()})
+    ), node_id
 
 
 def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from ...graph.document.controls import drivers_of, is_following
 from ...graph.document.model import Document
@@ -12,6 +14,7 @@ from ...graph.nodes.keyframes import Track
 from ...graph.nodes.node import InputNode, Node
 from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
+from .draft import Draft
 from .session import Session
 
 
@@ -28,6 +31,8 @@ class Target:
     spec: Param
     on_refused: Callable[[str], None]
     row: int | None = None  # in a list of colours or points, the index of the one row that is edited
+    draft: Draft | None = None  # adds the node at the first edit, if the document lacks it
+    inherited: Mapping[str, Any] = field(default_factory=dict)  # the node's `inherited_values`, as they become known
 
     @property
     def value(self) -> Any:
@@ -39,13 +44,29 @@ class Target:
 
     @property
     def is_changed(self) -> bool:
-        """Whether the parameter has keyframes or differs from its default."""
+        """Whether the parameter has keyframes or differs from its default, or overrides what it would inherit."""
+        if self.can_inherit:
+            return not self._node.inherits(self.name)
         return bool(self.track.keys) or self._whole != self._node.params[self.name].default
+
+    @property
+    def can_inherit(self) -> bool:
+        return self.name in self._node.inheriting
+
+    @property
+    def document(self) -> Document:
+        """The session's document, with the node in it even if that is only a draft."""
+        return self._with_node(self.session.document)
+
+    def written_out(self) -> Document:
+        """Returns the document with an inherited value made the parameter's own."""
+        values = {self.name: self._whole} if self._node.inherits(self.name) else {}
+        return self.document.with_values(self.node_id, **values)
 
     @property
     def driver(self) -> str:
         """A sentence on the control that drives the parameter, or nothing if none does."""
-        document = self.session.document
+        document = self.document
         for drive in drivers_of(document, Socket(self.node_id, self.name))[-1:]:
             if is_following(document, drive):
                 return f"{drive.control} drives this. A value set here holds until that control next changes."
@@ -59,14 +80,24 @@ class Target:
 
     @property
     def _node(self) -> Node:
-        node = self.session.document.nodes[self.node_id].node
+        node = self.document.nodes[self.node_id].node
         assert node is not None
         return node
 
     @property
     def _whole(self) -> Any:
         """The parameter's value at the session's time, with all its rows if it is a list."""
-        return self._node.at(self.session.time).value_of(self.name)
+        node = self._node
+        if not (node.inherits(self.name) and self.name in self.inherited):
+            return node.at(self.session.time).value_of(self.name)
+        value = self.inherited[self.name]
+        if self.spec.range:  # a model may have more digits than are worth saving, or be out of range
+            numbers = [float(f"{number:.5g}") for number in np.clip(np.atleast_1d(value), *self.spec.range)]
+            return tuple(numbers) if isinstance(value, tuple) else numbers[0]
+        return value
+
+    def _with_node(self, document: Document) -> Document:
+        return self.draft.within(document) if self.draft else document
 
     def part(self, index: int, spec: Param) -> Target:
         """Returns a target for one row of a list parameter."""
@@ -74,10 +105,12 @@ class Target:
 
     def preview(self, value: Any) -> None:
         """Shows a value as part of a drag, without adding an undo step."""
-        if self.node_id in self.session.document.nodes:
+        if self.node_id in self.document.nodes:
             if self.row is not None:
                 value = (*self._whole[: self.row], value, *self._whole[self.row + 1 :])
-            document = self.session.committed.with_values_at(self.node_id, self.session.time, **{self.name: value})
+            document = self._with_node(self.session.committed).with_values_at(
+                self.node_id, self.session.time, **{self.name: value}
+            )
             self.session.preview(self._keeping_keys_on_their_frames(document))
 
     def set(self, value: Any) -> None:
@@ -94,9 +127,11 @@ class Target:
             self.on_refused(f"{self.name} needs at least {spec.fewest} {spec.kind}.")
 
     def reset(self) -> None:
-        """Removes the parameter's keyframes and restores its default."""
-        if self.is_changed:
-            document = self.session.document.with_track(self.node_id, self.name, Track())
+        """Removes the parameter's keyframes and restores its default, or lets it inherit again."""
+        if self.is_changed and self.can_inherit:
+            self.session.apply(self.document.without_value(self.node_id, self.name))
+        elif self.is_changed:
+            document = self.document.with_track(self.node_id, self.name, Track())
             document = document.with_values(self.node_id, **{self.name: self._node.params[self.name].default})
             self.session.apply(self._keeping_keys_on_their_frames(document))
 
@@ -107,7 +142,7 @@ class Target:
 
     def set_track(self, track: Track) -> None:
         """Replaces the parameter's keyframes. With an empty track, the parameter keeps its current value."""
-        document = self.session.document.with_track(self.node_id, self.name, track)
+        document = self.document.with_track(self.node_id, self.name, track)
         if track.keys and not self.track.keys:
             written = document.nodes[self.node_id].values
             unset = {name: value for name, value in self.spec.when_keyed if name not in written}
@@ -116,7 +151,7 @@ class Target:
 
     def _keeping_keys_on_their_frames(self, edited: Document) -> Document:
         """Retimes all keys if the edit changed a sequence's frame rate, since keys are stored in seconds."""
-        nodes = (document.nodes[self.node_id].node for document in (self.session.committed, edited))
+        nodes = (document.nodes[self.node_id].node for document in (self._with_node(self.session.committed), edited))
         before, after = (node.sequence_rate() if isinstance(node, InputNode) else None for node in nodes)
         if before and after and before != after:
             for where, track in edited.tracks().items():

@@ -33,6 +33,12 @@ def scene_chain(document: Document) -> list[Socket]:
     return chain
 
 
+def edits_of_type(document: Document, type_name: str) -> dict[str, Node]:
+    """The nodes of one type in the chain, by id and in order."""
+    entries = ((port.node, document.nodes[port.node]) for port in scene_chain(document))
+    return {node_id: entry.node for node_id, entry in entries if entry.node and entry.node.type_name == type_name}
+
+
 def _edits_after(document: Document, source: Socket) -> list[Socket]:
     """The outputs of the edits that read a scene, directly or through reroute points."""
     sources, found = [source], []

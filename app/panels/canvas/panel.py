@@ -46,6 +46,7 @@ class Canvas(GraphView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        self.pressed.emit()
         if self._drag:
             return
         point, self._pressed_at, self._moved = self.to_diagram(event.position()), event.position(), False

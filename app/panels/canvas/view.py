@@ -52,6 +52,7 @@ class GraphView(QGraphicsView):
     view_wanted = Signal(object)  # the port to show in the viewport, or None for the final output
     edit_foreseen = Signal(object)  # with the document that the user may be about to make
     show_wanted = Signal()  # a command needs the canvas, which may be behind another panel
+    pressed = Signal()  # a mouse button has gone down on the canvas
     file_saved = Signal(object)  # the path of a preset that a group has been saved as
 
     def __init__(self, session: Session) -> None:

@@ -56,7 +56,8 @@ class _ResetButton(_Mark):
 class Caption(QWidget):
     """A parameter's name between its keyframe and reset buttons.
 
-    The name is highlighted once the value leaves its default, and is in italics if a control drives it.
+    The name is highlighted once the value leaves its default or overrides an inherited one, and is in italics if a
+    control drives it.
     """
 
     def __init__(self, target: Target) -> None:
@@ -64,7 +65,8 @@ class Caption(QWidget):
         self.changed = False
         self._driver = ""
         self.key = _KeyButton("Add or remove a key at this time. Once it has one, a new value is a key too.")
-        self.reset = _ResetButton("Back to the default, without keys (Backspace)")
+        before = "the model's own value" if target.can_inherit else "the default"
+        self.reset = _ResetButton(f"Back to {before}, without keys (Backspace)")
         self._target, self._name = target, theme.label(target.name)
         row = theme.line_of(self.key, self._name, self.reset, None, margins=(0, 0, 0, 0))
         row.setSpacing(2)

@@ -42,7 +42,11 @@ class Color(Numbers):
             self.picker.setVisible(self.picker.isHidden())
             return
         hint = "Click the colour to use."
-        self.picker = ColorPicker(self.target, PickButton(self.eyedropper, self.target.node_id, hint, self._picked))
+        target = self.target
+        button = PickButton(self.eyedropper, target.node_id, hint, self._picked)
+        if target.draft:  # the eyedropper works for a node that exists
+            button.pressed.connect(lambda: target.session.apply(target.document))
+        self.picker = ColorPicker(target, button)
         self.column.addWidget(self.picker)
         self.show_value(self.target.value)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from qtpy.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from qtpy.QtGui import QAction, QPalette, QResizeEvent
@@ -21,11 +22,13 @@ from qtpy.QtWidgets import (
 )
 
 from ...editor.preview.preview import Preview
+from ...editor.session.draft import Draft
 from ...editor.session.session import Session
 from ...editor.session.target import Target
-from ...graph.document.entry import Entry
+from ...graph.document.entry import Entry, omit
 from ...graph.document.model import Document
 from ...graph.faults import Fault
+from ...graph.nodes.keyframes import KEYFRAMES
 from ...graph.nodes.names import NameParam
 from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
@@ -41,6 +44,7 @@ from .list_fields import Rows
 from .masking import MaskRow
 from .picking import NodePicker, PickButton
 from .publishing import open_menu
+from .sections import Section
 from .text_fields import Code, Declarations, Name
 from .wheel_field import Wheel, wheel_grid
 
@@ -57,7 +61,7 @@ _FIELDS: dict[str, type[Field]] = {
 _LONGEST_BESIDE = 12  # in characters; a longer name goes above its field, so as not to narrow all the fields
 _MOST_MEMBERS_LISTED = 24
 _EMPTY = (
-    "Click a node in the graph to see its parameters.\n\n"
+    "Click a node in the graph to see its parameters, or an object in the picture to edit its material.\n\n"
     "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe, "
     "and a right click publishes it as a control.\n\n"
     "Drop a preset, a glTF model, an image or a clip anywhere on the window to open it."
@@ -67,7 +71,7 @@ _EMPTY = (
 class Inspector(QScrollArea):
     """Shows the last selected node's description, errors, actions and parameters.
 
-    With nothing selected, it shows the controls of the open group, or of the preset.
+    With nothing selected, it shows its `draft`, or else the controls of the open group or of the preset.
     """
 
     refused = Signal(str)  # why a typed value was refused
@@ -89,6 +93,10 @@ class Inspector(QScrollArea):
         self.bypass: QCheckBox | None = None
         self.curves: CurveTabs | None = None
         self.masks: MaskRow | None = None
+        self.sections: dict[str, Section] = {}  # by title
+        self.draft: Draft | None = None
+        self._inherited: dict[str, Any] = {}  # the form's fields share it
+        self._inheritor: tuple[str, Entry] | None = None  # the node that the renderer is asked about
         self._session = session
         self._preview = preview
         self._eyedropper = eyedropper
@@ -108,12 +116,14 @@ class Inspector(QScrollArea):
     def refresh(self, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
         """Rebuilds the form if it does not match the selected node, and shows that node's values and problems."""
         session = self._session
-        node_id = session.selection[-1] if session.selection else session.scope.group_id or session.document.controls_id
-        entry = None if node_id is None else session.document.nodes[node_id]
+        unselected = self.draft.node_id if self.draft else session.scope.group_id or session.document.controls_id
+        node_id = session.selection[-1] if session.selection else unselected
+        entry = None if node_id is None else self._document.nodes[node_id]
         stray_keys = _faulty_keys(entry) if entry and entry.node else []
         wanted = (
             node_id,
-            entry and (entry.type, entry.node_type, bool(session.selection)),
+            entry and (entry.type, entry.node_type, bool(entry.group and session.selection)),
+            self.draft,
             stray_keys,
             entry and entry.bypass and not _can_bypass(entry),
         )
@@ -123,6 +133,7 @@ class Inspector(QScrollArea):
             sink = self.curves and self.curves.sink
             self._preview.want("overview", wanted=False)
             self._preview.want("overview", sink, wanted=bool(sink))
+        self._ask_what_is_inherited(node_id, entry)
         if self.masks:
             self.masks.refresh()
         if self._matte:  # later, as changing the view refreshes every panel
@@ -147,9 +158,16 @@ class Inspector(QScrollArea):
                     widget.setHidden(bool(field.target.why_inactive))
         if self.curves:
             self.curves.show_changes()
+        for section in self.sections.values():
+            section.refresh()
 
     def show_picture(self) -> None:
-        """Updates what depends on the viewport's picture: the curves' histogram, and whether a matte is shown."""
+        """Updates what depends on the viewport's picture: the curves' histogram, a shown matte, inherited values."""
+        about, values = self._preview.found("inherited") or (None, {})
+        if about and about == self._inheritor and values != self._inherited:
+            self._inherited.clear()
+            self._inherited.update(values)
+            self.show_values()
         if self.curves:
             self.curves.show_colors(self._preview.found("overview"))
         if self.masks:
@@ -170,6 +188,18 @@ class Inspector(QScrollArea):
             watched.setMinimumHeight(0)  # otherwise the old minimum would bound `heightForWidth`
             watched.setMinimumHeight(max(watched.heightForWidth(event.size().width()), 0))
         return super().eventFilter(watched, event)
+
+    @property
+    def _document(self) -> Document:
+        return self.draft.within(self._session.document) if self.draft else self._session.document
+
+    def _ask_what_is_inherited(self, node_id: str | None, entry: Entry | None) -> None:
+        inheritor = None
+        if node_id and entry and entry.node and entry.node.inheriting:
+            inheritor = node_id, Entry(entry.type, omit(entry.values, {*entry.node.inheriting, KEYFRAMES}))
+        if inheritor != self._inheritor:
+            self._inheritor = inheritor
+            self._preview.want("inherited", inheritor, wanted=inheritor is not None)
 
     def _show_notes(self, text: str, color: str) -> None:
         if text != self._notes.text():
@@ -207,7 +237,8 @@ class Inspector(QScrollArea):
         form.setHorizontalSpacing(2)
         form.setContentsMargins(6, 6, 6, 6)
         self.fields, self.bypass, self.curves, self.masks, self._notes = {}, None, None, None, _paragraph("")
-        self.state, self.captions, self.buttons = _paragraph(""), {}, {}
+        self.state, self.captions, self.buttons, self.sections = _paragraph(""), {}, {}, {}
+        self._inherited, self._inheritor = {}, None
         if node_id is None or entry is None:
             self.state.setParent(page)
             form.addRow(_paragraph(_EMPTY, muted=True))
@@ -218,7 +249,7 @@ class Inspector(QScrollArea):
             title = _paragraph("Controls" if is_preset else name)
             title.setFont(theme.font(15, bold=True))
             form.addRow(title)
-            form.addRow(_paragraph(_description_of(self._session.document, node_id), muted=True))
+            form.addRow(_paragraph(_description_of(self._document, node_id), muted=True))
             form.addRow(self._notes)
             form.addRow(self.state)
             for action, hint in entry.node.actions.items() if entry.node else ():
@@ -276,7 +307,7 @@ class Inspector(QScrollArea):
             button.click()
 
     def _add_field(self, node_id: str, entry: Entry, name: str, spec: Param) -> None:
-        target = Target(self._session, node_id, name, spec, self.refused.emit)
+        target = Target(self._session, node_id, name, spec, self.refused.emit, None, self.draft, self._inherited)
         line = Name if isinstance(spec, NameParam) else Line
         is_curve = spec.kind == "points" and spec.axis
         kind = line if spec.is_line else Curve if is_curve else Wheel if spec.master else _FIELDS.get(spec.kind)
@@ -285,7 +316,9 @@ class Inspector(QScrollArea):
             field.panel_wanted.connect(self.code_panel_wanted)
         caption = self.captions[name] = Caption(target)
         limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
-        limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") else ""
+        limits += (
+            f" The default is {spec.default:g}." if spec.kind in ("float", "int") and not target.can_inherit else ""
+        )
         for widget in (caption, field):
             widget.setToolTip(theme.tooltip(spec.doc + limits))
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -303,14 +336,22 @@ class Inspector(QScrollArea):
             form.addRow(self.curves)
         if wheels:
             form.addRow(wheel_grid(wheels, self.fields, self.captions))
+        section = None
         for name in (name for name in params if name not in (*curves, *wheels, *wheels.values())):
-            spec, caption = params[name], self.captions[name]
+            if entry.node and (title := entry.node.sections.get(name)):
+                section = self.sections[title] = Section(title, form)
+                form.addRow(section)
+            spec, caption, first_row = params[name], self.captions[name], form.rowCount()
             is_tall = spec.kind in ("colors", "points", "text", "table") and not spec.is_line
             if is_tall or (len(name) > _LONGEST_BESIDE and spec.kind != "bool"):
                 form.addRow(caption)
                 form.addRow(self.fields[name])
             else:
                 form.addRow(caption, self.fields[name])
+            if section:
+                section.targets.append(self.fields[name].target)
+                section.rows += range(first_row, form.rowCount())
+                section.show_rows()
         if node_id != document.controls_id and (entry.bypass or _can_bypass(entry)):
             self.bypass = theme.check_box()
             self.bypass.clicked.connect(partial(self._toggle_bypass, node_id))
@@ -343,7 +384,7 @@ class Inspector(QScrollArea):
         self.action_wanted.emit(action, node_id)
 
     def _toggle_bypass(self, node_id: str, *_: object) -> None:
-        document = self._session.document
+        document = self._document
         self._session.apply(document.with_bypass(node_id, not document.nodes[node_id].bypass))
 
     def _remove_value(self, node_id: str, key: str, *_: object) -> None:

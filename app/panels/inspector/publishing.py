@@ -28,7 +28,7 @@ _ABOUT = "As the control goes from its minimum to its maximum, each parameter go
 def open_menu(parent: QWidget, target: Target, at: QPoint) -> None:
     """Opens the context menu of a parameter or a control, at a point on the screen."""
     session, where = target.session, Socket(target.node_id, target.name)
-    document, menu = session.document, QMenu(parent)
+    document, menu = target.written_out(), QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def add(to: QMenu, text: str, edit: Callable[[], Document], done: str = "") -> None:
@@ -64,7 +64,8 @@ def open_menu(parent: QWidget, target: Target, at: QPoint) -> None:
                 done = f"{name} now drives {where}. Edit the control to choose the values between which it does."
                 add(submenu, name, partial(controls.with_drive, document, Socket(found or "", name), where), done)
     menu.addSeparator()
-    menu.addAction("Reset to the Default", target.reset).setEnabled(target.is_changed)
+    reset = "Remove the Override" if target.can_inherit else "Reset to the Default"
+    menu.addAction(reset, target.reset).setEnabled(target.is_changed)
     menu.popup(at)
 
 

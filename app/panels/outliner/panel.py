@@ -1,0 +1,177 @@
+"""The Outliner panel."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from qtpy.QtCore import QPoint, Qt
+from qtpy.QtWidgets import QLineEdit, QMenu, QWidget
+
+from ...editor.preview.preview import Preview
+from ...editor.session import hiding, materials, scene_choices
+from ...editor.session.selected_object import Chosen
+from ...editor.session.session import Change, Session
+from ...graph.document.model import Document
+from ...graph.document.scene_edits import edits_of_type
+from ...graph.nodes.traits import Role
+from ...scene.model import Vec3
+from ...scene.outline import Outline
+from .. import theme
+from ..actions import literal
+from ..inspector.fields import as_qt_color
+from ..object_selection import ObjectSelection
+from .tree import Looks, Place, Tree
+
+OBJECTS, MATERIALS, LIGHTS, CAMERAS, VARIANTS = _SECTIONS = "Objects", "Materials", "Lights", "Cameras", "Variants"
+
+_CHOICES = {CAMERAS: scene_choices.CAMERA, VARIANTS: scene_choices.VARIANT}
+_MOST_MATERIALS_IN_MENU = 12
+
+
+class Outliner(QWidget):
+    """Lists the objects, materials, lights, cameras and variants that the render process has found in the scene."""
+
+    def __init__(self, session: Session, preview: Preview, selection: ObjectSelection) -> None:
+        super().__init__()
+        self._session, self._preview, self._selection = session, preview, selection
+        self._is_active = False
+        self._colors: Mapping[str, Vec3] = {}  # of the materials whose colour an edit or an animation changes
+        self._light_nodes: list[str] = []
+        self._overridden: set[str] = set()
+        self._hidden = frozenset[str]()
+        self._hidden_by: object = None
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter")
+        self.tree = Tree(_SECTIONS, self.looks_of)
+        self.tree.hint = "A scene's objects, materials, lights, cameras and variants are listed here once it is drawn."
+        self.filter.textChanged.connect(self._set_filter)
+        self.tree.chosen.connect(self.choose)
+        self.tree.eye_clicked.connect(self.toggle)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(self._open_menu)
+        session.selected_object.subscribe(self._show_chosen)
+        session.subscribe(self._session_changed)
+        theme.stack(self, theme.line_of(self.filter), self.tree)
+
+    @property
+    def outline(self) -> Outline:
+        return self._selection.outline
+
+    def set_active(self, active: bool) -> None:
+        self._is_active = active
+        self._preview.want("outline", self.outline.version, wanted=active)
+        self._show_document()
+
+    def refresh(self) -> None:
+        """Takes up the render process's latest answer."""
+        answer = self._preview.found("outline")
+        last_frame = self._preview.last_frame
+        if (
+            not self._is_active
+            or self._preview.showing.override
+            or (answer is None and last_frame and last_frame.camera)
+        ):
+            return
+        outline, colors = answer or (Outline(), {})
+        if colors != self._colors:
+            self._colors = colors
+            self.tree.viewport().update()
+        if outline and outline.version != self.outline.version:
+            self.show_outline(outline)
+            self._preview.want("outline", outline.version)
+
+    def looks_of(self, place: Place) -> Looks:
+        (section, name), document = place, self._session.document
+        if name is None:
+            return Looks(f"{section} ({self.tree.count_in(section) - (section in _CHOICES):,})")
+        if choice := _CHOICES.get(section):
+            return Looks(name or choice.unnamed, is_marked=choice.current(document) == name)
+        if section == MATERIALS:
+            color = as_qt_color(self._colors.get(name) or self.outline.materials[name])
+            return Looks(name or "unnamed", color, is_marked=name in self._overridden)
+        if section == LIGHTS and name in self._light_nodes:
+            entry = document.nodes[name]
+            return Looks(name, is_visible=not entry.bypass if entry.node and entry.node.can_bypass() else None)
+        return Looks(name or "unnamed", is_visible=name not in self._hidden)
+
+    def choose(self, place: Place) -> None:
+        """Edits a material, an object's first material or a light's node, or switches to a camera or a variant."""
+        section, name = place
+        if name is None:
+            return
+        self._preview.want("pick", wanted=False)
+        if choice := _CHOICES.get(section):
+            self._selection.apply(partial(choice.chosen, name=name))
+        elif section == MATERIALS:
+            self._selection.choose(Chosen(material=name))
+        elif section == LIGHTS and name in self._light_nodes:
+            self._selection.choose(None)
+            self._session.select([name])
+            self._selection.editing_started.emit()
+        else:
+            self._selection.choose(Chosen(name, *self.outline.worn.get(name, ())[:1]))
+        self.tree.show_current(place)
+
+    def toggle(self, place: Place) -> None:
+        """Hides an object or a light with all that is beneath it, or shows it again."""
+        name, outline = place.name or "", self.outline
+        if place.section == LIGHTS and name in self._light_nodes:
+            self._selection.apply(lambda document: document.with_bypass(name, not document.nodes[name].bypass))
+        elif name in self._hidden:
+            self._selection.apply(lambda document: hiding.with_shown(document, outline, name))
+        else:
+            self._selection.apply(lambda document: hiding.with_hidden(document, outline, [name]))
+
+    def show_outline(self, outline: Outline) -> None:
+        self._selection.outline, self._hidden_by = outline, None
+        self.tree.show_section(OBJECTS, [(each.name, each.parent) for each in outline.objects])
+        self.tree.show_section(MATERIALS, [(name, None) for name in sorted(outline.materials, key=str.casefold)])
+        for section, names in ((CAMERAS, outline.cameras), (VARIANTS, outline.variants)):
+            self.tree.show_section(section, [(name, None) for name in dict.fromkeys(("", *names))] if names else [])
+        self._show_document()
+
+    def _session_changed(self, change: Change) -> None:
+        if change in ("opened", "document"):
+            self._show_document()
+
+    def _show_document(self) -> None:
+        """Shows what the document does to the scene, which needs no answer from the render process."""
+        document, outline = self._session.document, self.outline
+        if not self._is_active:
+            return
+        gone = set(self._light_nodes)
+        self._light_nodes = _light_nodes_in(document) if outline.version else []
+        lights = dict.fromkeys([*self._light_nodes, *(name for name in outline.lights if name not in gone)])
+        self.tree.show_section(LIGHTS, [(name, None) for name in lights])
+        self._overridden = materials.overridden(document, outline.materials)
+        if (hidden_by := hiding.hiding_nodes(document)) != self._hidden_by:
+            self._hidden_by, self._hidden = hidden_by, hiding.hidden_in(document, outline)
+        self.tree.viewport().update()
+
+    def _set_filter(self, text: str) -> None:
+        self.tree.set_filter(text)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen, current = self._selection.chosen, self.tree.place_at(self.tree.currentIndex())
+        if chosen and chosen.object:
+            self.tree.show_current(Place(LIGHTS if current == (LIGHTS, chosen.object) else OBJECTS, chosen.object))
+        else:
+            self.tree.show_current(Place(MATERIALS, chosen.material) if chosen else None)
+
+    def _open_menu(self, at: QPoint) -> None:
+        place, selection = self.tree.place_at(self.tree.indexAt(at)), self._selection
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if place and place.name is not None and place.section in (OBJECTS, MATERIALS):
+            self.choose(place)
+            worn = self.outline.worn.get(place.name, ()) if place.section == OBJECTS else ()
+            for name in worn[1:_MOST_MATERIALS_IN_MENU]:
+                menu.addAction(literal(f"Edit {name}"), partial(selection.choose, Chosen(place.name, name)))
+        menu.addActions(selection.actions)
+        menu.popup(self.tree.viewport().mapToGlobal(at))
+
+
+def _light_nodes_in(document: Document) -> list[str]:
+    return [*document.ids_of(Role.SUN), *edits_of_type(document, "light")]

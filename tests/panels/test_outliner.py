@@ -1,0 +1,139 @@
+"""Choosing objects in the picture and in the outliner, editing their materials and hiding them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from qtpy.QtCore import QPoint, Qt
+from qtpy.QtTest import QTest
+
+from frameloom.editor.session.selected_object import Chosen
+from frameloom.graph.formats import presets
+from frameloom.panels import theme
+from frameloom.panels.outliner.tree import Place
+from frameloom.scene.model import SceneObject
+from frameloom.scene.outline import Outline
+from support.editor import CONTROL, LEFT, NONE, SMALL, drag
+from support.graphs import frame
+from support.models import Model, surface
+
+LACQUER = "<b>Lacquer, red"
+
+
+@pytest.fixture(scope="module")
+def box(tmp_path_factory):
+    """A lid in the middle, and a knob of the same material in its group. It has a camera and a variant."""
+    model = Model()
+    mesh = model.mesh(surface([1, 0, 0], roughness=0.25, name=LACQUER))
+    mapping = {"material": model.add("materials", surface(name="Chalk")), "variants": [0]}
+    model.json["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": {"mappings": [mapping]}}
+    model.json["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "White"}]}}
+    parts = (("Lid", 0), ("Knob", 1))
+    children = [
+        model.add("nodes", {"mesh": mesh, "name": n, "translation": [x, 0, 0], "scale": [0.3] * 3}) for n, x in parts
+    ]
+    model.node(name="Box", children=children).head_on().json["nodes"][-1]["name"] = "Front"
+    return model.write(tmp_path_factory.mktemp("box") / "box.gltf")
+
+
+@pytest.fixture
+def opened(open_editor, box):
+    editor = open_editor(presets.with_scene(presets.load("minimal"), box), picture=SMALL)
+    editor.settle()
+    return editor
+
+
+def click(editor, section, name, *, eye=False):
+    tree = editor.window.outliner.tree
+    index = tree.index_of(Place(section, name))
+    QTest.mouseClick(tree.viewport(), LEFT, NONE, (tree.eye_of if eye else tree.visualRect)(index).center())
+    editor.settle()
+
+
+def test_a_click_shows_the_material_and_only_an_edit_makes_its_node(opened):
+    editor, session, inspector = opened, opened.session, opened.window.inspector
+    before, middle = session.document, editor.picture.rect().center()
+    QTest.mouseClick(editor.picture, LEFT, pos=middle)
+    editor.settle()
+    assert session.selected_object.chosen == Chosen("Lid", LACQUER)
+    assert (editor.number("roughness").value, inspector.captions["roughness"].changed) == (0.25, False)
+    assert session.document is before
+    assert not session.can_undo
+
+    field = editor.number("roughness")
+    drag(field, QPoint(10, 5), QPoint(40, 5))
+    (node_id,) = session.selection
+    assert editor.nodes[node_id].values == {"name": f'"{LACQUER}"', "roughness": field.value}
+    assert field is editor.number("roughness")
+    assert field.value > 0.25
+    editor.type_into("metallic", "0.0")
+    assert inspector.captions["metallic"].changed
+    assert editor.window.outliner.looks_of(Place("Materials", LACQUER)).is_marked
+
+    editor.settle()
+    QTest.mouseClick(inspector.captions["roughness"].reset, LEFT)
+    assert "roughness" not in editor.nodes[node_id].values
+    assert editor.number("roughness").value == 0.25
+    session.select(["tone"])
+    click(editor, "Objects", "Knob")
+    assert session.selection == (node_id,)
+    editor.window.objects.edit_alone.trigger()
+    editor.settle()
+    QTest.mouseClick(inspector.captions["roughness"].key, LEFT)
+    alone = editor.nodes[session.selection[0]].values
+    assert (alone["objects"], alone["keyframes"]) == ("Knob", {"roughness": [[0, 0.25]]})
+    for _ in range(4):
+        editor.press(Qt.Key.Key_Z, CONTROL)
+    assert session.document is before
+
+
+def test_the_outliner_is_in_view_and_marks_hides_and_switches(opened):
+    editor, session, outliner = opened, opened.session, opened.window.outliner
+    assert not outliner.visibleRegion().isEmpty()
+    assert outliner.looks_of(Place("Materials", LACQUER)).swatch.name() == "#ff0000"
+
+    def marked_columns():
+        is_line = (editor.on_screen() == np.frombuffer(bytes.fromhex(theme.ACCENT[1:]), np.uint8)).all(axis=2)
+        return np.flatnonzero(is_line.any(axis=0))[[0, -1]].tolist() if is_line.any() else []
+
+    click(editor, "Objects", "Lid")
+    assert marked_columns() == pytest.approx([64 - 12, 64 + 11], abs=1)  # 0.3 of the 36 pixels to a metre
+    click(editor, "Objects", "Box")
+    assert marked_columns() == pytest.approx([64 - 12, 100 + 11], abs=1)
+    QTest.keyClick(editor.picture, Qt.Key.Key_Escape)
+    assert (marked_columns(), session.modified) == ([], False)
+
+    lid = editor.preview.pixels[36, 64].copy()
+    click(editor, "Objects", "Box", eye=True)
+    assert editor.nodes["hide"].values == {"objects": "Box"}
+    assert (editor.preview.pixels[36, 64] != lid).any()
+    click(editor, "Objects", "Lid", eye=True)
+    assert editor.nodes["hide"].values == {"objects": "Knob"}
+    assert (editor.preview.pixels[36, 64] == lid).all()
+
+    click(editor, "Cameras", "Front")
+    click(editor, "Variants", "White")
+    assert (editor.nodes["camera"].node.name, editor.nodes["scene"].node.variant) == ("Front", "White")
+    assert list(outliner.outline.materials) == ["Chalk"]
+
+
+def test_the_filter_finds_one_of_ten_thousand_objects_however_deep(editor):
+    outliner, tree = editor.window.outliner, editor.window.outliner.tree
+    editor.window.show_panel("Outliner")
+    objects = (SceneObject(f"Bolt {row}", row - 1 if 0 < row < 5000 else None, "mesh") for row in range(10_000))
+    outliner.show_outline(Outline(tuple(objects), version=1))
+    QTest.keyClicks(outliner.filter, "T 4999")
+    assert not tree.visualRect(tree.index_of(Place("Objects", "Bolt 4999"))).isEmpty()
+    assert not tree.index_of(Place("Objects", "Bolt 9999")).isValid()
+
+
+def test_a_layout_from_release_0_1_gains_the_outliner_behind_its_own_front_tab(open_editor, tmp_path, box):
+    (tmp_path / "home").mkdir()
+    shutil.copy(Path(__file__).parents[1] / "released/0.1/settings/window.ini", tmp_path / "home")
+    editor = open_editor(frame(), rendering=False)
+    window = editor.window
+    assert window.docks["Outliner"] in window.tabifiedDockWidgets(window.docks["Presets"])
+    assert (window.browser.visibleRegion().isEmpty(), window.outliner.visibleRegion().isEmpty()) == (False, True)
+    editor.drop(box)
+    assert not window.outliner.visibleRegion().isEmpty()
