@@ -8,6 +8,14 @@
 #import gi/tracer/path
 #import interfaces/backdrop
 
+// The place in the picture, from 0 to 1, whose backdrop a ray that has been refracted sees: where it is once it has gone
+// as far again as it has come.
+fn place_of_ray(ray: Ray, size: vec2u) -> vec2f {
+    let start = ray.origin - u.camera.origin - u.camera.position;
+    let point = view_direction(u.camera, start + length(start) * ray.step);
+    return saturate(position_of(u.camera, vec3f(point.xy, min(point.z, -1e-9)), size) / vec2f(size));
+}
+
 // Traces one path through a position in pixels. Returns its luminance, and in alpha its number of rays or its
 // coverage.
 fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
@@ -28,12 +36,18 @@ fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
     let luminance = path.emitted + path.sun * u.sun.illuminance + path.sky + path.steady;
     var seen = select(vec4f(0.0), vec4f(mix(luminance, path.unlit.rgb / u.exposure.scale, path.unlit.a), 1.0), path.distance < FAR);
 
-    let exposing = vec4f(vec3f(u.exposure.scale), 1.0);
-    let uv = position / vec2f(size);
-    if ground < FAR {
-        seen = with_ground(backdrop_at(uv, direction, spread), path_ray.origin, exposing * seen, direction, uv) / exposing;
+    let is_behind_glass = HAS_BACKDROP && ground == FAR && largest_of(path.through) > 0.0;
+    if HAS_BACKDROP && (ground < FAR || path.distance == FAR || is_behind_glass) {
+        var behind = Ray(origin, direction);
+        if is_behind_glass { behind = Ray(path.left_at, path.leaving); }
+        let uv = select(position / vec2f(size), place_of_ray(behind, size), is_behind_glass);
+        let exposing = vec4f(vec3f(u.exposure.scale), 1.0);
+        let mirrored = select(exposing * seen, vec4f(0.0), is_behind_glass);
+        let backdrop = with_ground(backdrop_at(uv, behind.step, spread), behind, mirrored, uv) / exposing;
+        let open = dot(path.through, vec3f(1.0 / 3.0)) * (1.0 - backdrop.a);
+        seen = select(backdrop, vec4f(seen.rgb - path.sky_through + path.through * backdrop.rgb, 1.0 - open), is_behind_glass);
     } else if path.distance == FAR {
-        seen = select(vec4f(sky_backdrop(direction, spread), 1.0), backdrop_at(uv, direction, spread) / exposing, HAS_BACKDROP);
+        seen = vec4f(sky_backdrop(direction, spread), 1.0);
     }
     return finite(vec4f(seen.rgb, select(seen.a, f32(path.rays), COUNTS_RAYS)));
 }

@@ -1,4 +1,5 @@
 // What the reference needs of a ground, for when there is none. gi/reference/catching_ground describes these functions.
+#import scene/view
 #import gi/tracer/rays
 
 fn ground_distance(origin: vec3f, direction: vec3f) -> f32 {
@@ -9,6 +10,6 @@ fn off_the_ground(direction: vec3f) -> vec3f {
     return direction;
 }
 
-fn with_ground(behind: vec4f, position: vec3f, mirrored: vec4f, direction: vec3f, uv: vec2f) -> vec4f {
+fn with_ground(behind: vec4f, ray: Ray, mirrored: vec4f, uv: vec2f) -> vec4f {
     return behind;
 }

@@ -18,8 +18,11 @@ fn off_the_ground(direction: vec3f) -> vec3f {
     return vec3f(reflected.x, abs(reflected.y), reflected.z);
 }
 
-// The backdrop `behind` with the ground on it, from one shadow ray for the sky, one for the sun and one for a lamp.
-fn with_ground(behind: vec4f, position: vec3f, mirrored: vec4f, direction: vec3f, uv: vec2f) -> vec4f {
+// The backdrop `behind` with the ground where a ray meets it, from one shadow ray each for the sky, the sun and a lamp.
+fn with_ground(behind: vec4f, ray: Ray, mirrored: vec4f, uv: vec2f) -> vec4f {
+    let ground = steps_to_ground(ray.origin - u.camera.origin, ray.step);
+    if ground >= EMPTY_DEPTH { return behind; }
+    let position = ray.origin + ground * ray.step;
     var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position));
     for (var turn = 0u; turn <= min(LAMPS, 1u); turn++) {
         var sampled = sample_sun();
@@ -29,5 +32,5 @@ fn with_ground(behind: vec4f, position: vec3f, mirrored: vec4f, direction: vec3f
         sampled.pdf = 0.0;  // no other ray looks for this light, so it may pass through glass
         if arriving > 0.0 { light += arriving * vec2f(1.0, luma_of(shadow_transmittance(sampled, position))); }
     }
-    return on_backdrop(behind, light, mirrored, direction, uv);
+    return on_backdrop(behind, light, mirrored, ray.step, uv);
 }
