@@ -16,6 +16,7 @@ from ...scene.lights import LAMP, lamp_rows
 from ...scene.meshlets import CLUSTER, DETAIL, MESHLET
 from ...scene.model import Scene
 from ...scene.objects import instances_among
+from ...scene.samples.lamps import with_unlit_lamps
 from ...scene.thin_meshes import ThinMesh
 from ...sdk import Module, SceneAssets
 from .deform import deform_tables
@@ -26,10 +27,11 @@ WIDENING = "scene/widening"  # the module that keeps lines and points within a r
 
 @lru_cache(maxsize=2)
 def load_assets(
-    source: str, animation: str, blocks: int, showpieces: bool, packing: Packing, version: object
+    source: str, animation: str, blocks: int, showpieces: bool, packing: Packing, version: object, lamps: bool = False
 ) -> SceneAssets:
     """Loads and packs a glTF file or a built-in scene. `version` only tells the cache when the file has changed."""
     scene = load_scene(source, animation, blocks, showpieces)
+    scene = with_unlit_lamps(scene) if lamps else scene
     packing = packing._replace(simplify=packing.simplify and source not in BUILT_IN)
     geometry = pack_geometry(scene, packing.simplify, packing.glass_apart)
     materials = material_symbols(scene, geometry.materials, packing)
