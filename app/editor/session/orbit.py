@@ -56,13 +56,6 @@ def current_viewpoint(document: Document, camera_id: str, shot: Shot, time: floa
     return turned(view, camera.turn_at(time)) if camera and view else shot.viewpoint
 
 
-def viewpoint_of(document: Document, camera_id: str, last_rendered: Viewpoint, time: float) -> Viewpoint:
-    """Returns a free camera's viewpoint, and for any other camera `last_rendered`."""
-    camera = _camera_at(document, camera_id, time)
-    view = camera and camera.own_viewpoint(None, 1)
-    return turned(view, camera.turn_at(time)) if camera and view else last_rendered
-
-
 def with_viewpoint(document: Document, camera_id: str, view: Viewpoint, time: float) -> Document:
     """Makes a camera node a free camera that has this viewpoint at `time`. Keyframed parameters get a key there."""
     camera, written = _camera_at(document, camera_id, time), document.nodes[camera_id].values
@@ -133,6 +126,16 @@ def with_extent_framed(
         focal_length=round(lens, 1),
         auto_angle=False,
     )
+
+
+def with_turntable(document: Document, camera_id: str, seconds: float) -> Document:
+    """Sets the time of a camera's turn, where 0 is off. A subject view is zoomed to hold the model for all of it."""
+    camera, document = _camera_at(document, camera_id, 0), document.without_value(camera_id, "turntable")
+    if not (camera and seconds):
+        return document
+    if camera.fits_model and "zoom" not in camera.keyframes:
+        document = document.without_value(camera_id, "zoom")
+    return document.with_values(camera_id, turntable=seconds)
 
 
 def with_camera_reset(document: Document) -> Document:

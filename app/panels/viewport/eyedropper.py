@@ -33,6 +33,7 @@ class Eyedropper(QObject):
         self._session = session
         self._preview = preview
         self._node_id = ""
+        self._sink: Socket | None = None  # the input that is read
         self._stroke: list[tuple[float, float]] = []  # places in the node's picture, from 0 to 1
         self._trail: list[QPointF] = []  # the same in the widget
         self._stays = False  # it is not put down after this stroke
@@ -45,11 +46,13 @@ class Eyedropper(QObject):
         port = picture_input(node) if node else None
         return Socket(node_id, port) if port else None
 
-    def take_up(self, node_id: str, hint: str, on_picked: OnPicked) -> None:
+    def take_up(self, node_id: str, hint: str, on_picked: OnPicked, port: str = "") -> None:
+        """Starts to pick for a node: from its picture, or from the input `port` if one is named."""
         self.cancel()
         if self._preview.showing.measuring:
             self._preview.notify("The eyedropper is off while measuring.")
             return
+        self._sink = Socket(node_id, port) if port else self.sink_of(node_id)
         self._node_id, self.hint, self.on_picked = (
             node_id,
             f"{hint} With Shift you can go on picking. Esc cancels.",
@@ -65,7 +68,9 @@ class Eyedropper(QObject):
                 self._asked, self._trail = None, []
             else:
                 self.cancel()
-            if colors is None:
+            if colors is None and self._sink and self._sink != self.sink_of(self._node_id):
+                self._preview.notify(f"Nothing is wired to {self._sink}.")
+            elif colors is None:
                 self._preview.notify(
                     f"No picture reaches {self._node_id}, as it is bypassed or unwired. Drop it on a wire."
                 )
@@ -80,11 +85,14 @@ class Eyedropper(QObject):
         self.move(event, placing)
         return True
 
+    def pick_at(self, point: QPointF, placing: Placing) -> None:
+        """Picks at a point in the widget, as a click there would."""
+        self._stroke, self._trail, self._stays = [], [], False
+        self._extend(point, placing)
+        self.release()
+
     def move(self, event: QMouseEvent, placing: Placing) -> None:
-        own = placing.of_node(self._session, self._preview, self._node_id) if self.sink_of(self._node_id) else placing
-        at = own.from_widget(event.position())
-        self._stroke.append((min(max(at.real / placing.aspect, 0), 1), min(max(at.imag, 0), 1)))
-        self._trail.append(event.position())
+        self._extend(event.position(), placing)
 
     def release(self) -> None:
         if self.on_picked:
@@ -92,7 +100,7 @@ class Eyedropper(QObject):
             walked = np.concatenate([[0], np.linalg.norm(np.diff(stroke, axis=0), axis=1).cumsum()])
             along = np.linspace(0, walked[-1], min(1 + int(walked[-1] * 200), _MOST_PLACES))
             places = zip(*(np.interp(along, walked, axis).tolist() for axis in stroke.T), strict=True)
-            self._asked = self.sink_of(self._node_id), tuple(places)
+            self._asked = self._sink, tuple(places)
             self._preview.want("colors", self._asked)
 
     def cancel(self) -> None:
@@ -110,6 +118,12 @@ class Eyedropper(QObject):
         for color, width in ((theme.BACKDROP, 3.5), (theme.TEXT, 1.5)):
             painter.setPen(QPen(QColor(color), width))
             painter.drawPolyline(QPolygonF(self._trail))
+
+    def _extend(self, point: QPointF, placing: Placing) -> None:
+        own = placing.of_node(self._session, self._preview, self._node_id) if self._sink else placing
+        at = own.from_widget(point)
+        self._stroke.append((min(max(at.real / placing.aspect, 0), 1), min(max(at.imag, 0), 1)))
+        self._trail.append(point)
 
     def _session_changed(self, change: Change) -> None:
         is_gone = change == "document" and self._node_id not in self._session.document.nodes

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from qtpy.QtCore import QLineF, QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
+from qtpy.QtCore import QLineF, QPointF, Qt
+from qtpy.QtGui import QMouseEvent, QPainter, QPainterPath, QPainterPathStroker, QPolygonF
 
 from ...editor.preview.preview import Preview
 from ...editor.session.gizmo import Gizmo, Grip
@@ -15,11 +15,10 @@ from ...editor.session.session import Session
 from ...graph.nodes.node import Node
 from ...graph.nodes.redrawing import Rect
 from .. import theme
+from .painting import REACH, paint_grip, paint_label, paint_line
 from .tool import Placing
 
-_REACH = 9  # how near to a handle a press must be, in pixels
 _MARGIN = 8  # a handle that would be out of sight waits this far inside the widget's edge
-_SHADOW = QColor(0, 0, 0, 170)
 _Modifier = Qt.KeyboardModifier
 
 
@@ -117,14 +116,14 @@ class Handles:
                     lines[0], QLineF(own.to_widget(0), own.to_widget(gizmo.feather)).length()
                 ).toSubpathPolygons()
             for index, line in enumerate(lines):
-                _paint_line(painter, line, is_dashed=index > 0)
+                paint_line(painter, line, is_dashed=index > 0)
             for grip in reversed(gizmo.grips):
                 at = point_of(grip, own)
                 if grip.kind in ("angle", "feather"):
-                    _paint_line(painter, QPolygonF([own.to_widget(gizmo.origin), at]), is_dashed=True, opacity=0.45)
-                    _paint_label(painter, at, gizmo.describe(grip), placing.room)
+                    paint_line(painter, QPolygonF([own.to_widget(gizmo.origin), at]), is_dashed=True, opacity=0.45)
+                    paint_label(painter, at, gizmo.describe(grip), placing.room)
                 painter.setOpacity(1 if at == own.to_widget(grip.at) else 0.6)  # so that one at the edge stands apart
-                _paint_grip(painter, at, grip.kind)
+                paint_grip(painter, at, grip.kind)
                 painter.setOpacity(1)
         painter.restore()
 
@@ -140,7 +139,7 @@ class Handles:
             (distance, order, each, grip)
             for each in shown
             for order, grip in enumerate(each.gizmo.grips)
-            if (distance := QLineF(point_of(grip, each.placing), point).length()) <= _REACH
+            if (distance := QLineF(point_of(grip, each.placing), point).length()) <= REACH
         ]
         drawable = next(
             (each for each in shown[:1] if each.node_id == self._session.selection[-1] and each.gizmo.is_drawable), None
@@ -150,7 +149,7 @@ class Handles:
         if near:
             return min(near, key=lambda each: each[:2])[2:]
         for each in (each for each in shown if each.gizmo.is_movable and each.gizmo.outlines):
-            if _widened(QPolygonF([*map(each.placing.to_widget, each.gizmo.outlines[0])]), _REACH).contains(point):
+            if _widened(QPolygonF([*map(each.placing.to_widget, each.gizmo.outlines[0])]), REACH).contains(point):
                 return each, each.gizmo.grips[-1]
         return drawable if placing.is_idle else None, None
 
@@ -174,41 +173,3 @@ def _widened(line: QPolygonF, by: float) -> QPainterPath:
     stroker.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     stroker.setCapStyle(Qt.PenCapStyle.RoundCap)
     return stroker.createStroke(path).simplified().united(path)
-
-
-def _paint_line(painter: QPainter, line: QPolygonF, *, is_dashed: bool, opacity: float = 1) -> None:
-    painter.setOpacity(opacity)
-    painter.setPen(QPen(QColor(0, 0, 0, 90), 3))
-    painter.drawPolyline(line)
-    painter.setPen(QPen(QColor("white"), 1, Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine))
-    painter.drawPolyline(line)
-    painter.setOpacity(1)
-
-
-def _paint_grip(painter: QPainter, at: QPointF, kind: str) -> None:
-    """Paints a handle: a ring to move, a disc to rotate, a diamond to feather, and a square for a size or a corner."""
-    painter.setPen(QPen(_SHADOW, 1.5))
-    painter.setBrush(QColor(theme.ACCENT if kind in ("angle", "feather") else "white"))
-    match kind:
-        case "move":
-            painter.drawEllipse(at, 6.5, 6.5)
-            painter.setBrush(_SHADOW)
-            painter.drawEllipse(at, 2, 2)
-        case "angle":
-            painter.drawEllipse(at, 5.5, 5.5)
-        case "feather":
-            painter.drawPolygon(theme.diamond(at, 7))
-        case "edge":
-            painter.drawEllipse(at, 3, 3)
-        case _:
-            painter.drawRect(QRectF(at - QPointF(4, 4), at + QPointF(4, 4)))
-
-
-def _paint_label(painter: QPainter, at: QPointF, text: str, room: QRectF) -> None:
-    place = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 16)
-    place.moveCenter(at + QPointF((place.width() / 2 + 10) * (1 if at.x() < room.right() - 90 else -1), 0))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_SHADOW)
-    painter.drawRoundedRect(place, 3, 3)
-    painter.setPen(QColor(theme.TEXT))
-    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

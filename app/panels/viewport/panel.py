@@ -9,13 +9,13 @@ from qtpy.QtWidgets import QLayout, QWidget
 from ...editor.preview.preview import Preview
 from ...editor.session.session import Session
 from ...graph.document.model import Document
-from ...graph.formats.presets import with_scene_camera
 from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
 from ...inspection.view import CHANNELS, OVERLAYS, View
 from .. import theme
 from ..actions import Choices, button_for, make_action, make_toggle
 from ..number_field import NumberField
+from .camera_actions import CameraActions
 from .picture import ZOOMS, Picture
 from .transport import Transport
 
@@ -49,9 +49,10 @@ class Viewport(QWidget):
             "Fit the &Range to the Picture", lambda: preview.want("range", preview.showing.view), "Ctrl+Shift+R"
         )
         self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
-        self.reset = action("Reset &Camera", lambda: session.apply(with_scene_camera(session.document)), "Ctrl+Home")
+        self.camera = CameraActions(session, preview, self.picture)
+        self.reset = self.camera.reset
         self.handles = make_toggle(self, "Show Ha&ndles", self._show_handles, "Ctrl+Shift+H", on=True)
-        self.transport = Transport(session, preview, self.reset)
+        self.transport = Transport(session, preview, self.camera)
         column = theme.stack(self, self._build_view_bar(), self.picture, self.transport)
         column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
 
@@ -60,11 +61,13 @@ class Viewport(QWidget):
         self._preview.view(source=source, range=None)
 
     def refresh(self) -> None:
-        preview, last_frame, document = self._preview, self._preview.last_frame, self._session.document
+        preview, last_frame = self._preview, self._preview.last_frame
         view = preview.showing.view
+        if not preview.showing.override:
+            self._session.shot = last_frame.shot if last_frame else None
         self.picture.refresh()
         self.transport.refresh()
-        self.reset.setEnabled(with_scene_camera(document) is not document)
+        self.camera.refresh()
         self.source.show_current(str(view.source or "Output"))
         self.sizes.show_current(f"{last_frame.size[0]} × {last_frame.size[1]}" if last_frame else "Size")
         for choices in (self.channels, self.overlays, self.zooms):
@@ -74,7 +77,7 @@ class Viewport(QWidget):
         self.plain.setEnabled(view != View())
 
     def _show_handles(self, shown: bool) -> None:
-        self.picture.handles.are_shown = shown
+        self.picture.handles.are_shown = self.picture.scene_handles.are_shown = shown
         self.picture.refresh()
 
     def _build_choices(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from qtpy.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from qtpy.QtGui import (
     QColor,
+    QContextMenuEvent,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -28,12 +29,12 @@ from .. import theme
 from . import cards
 from .eyedropper import Eyedropper
 from .handles import Handles
-from .tool import Placing, Tool
+from .scene_handles import SceneHandles
+from .tool import CLICK_PIXELS, Placing, Tool
 
 ZOOMS = (1, 2, 4, 8, 16)  # screen pixels per picture pixel
 
 _WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one undo step
-_CLICK_PIXELS = 3  # a press that moves less than this is a click, not a drag
 _WIPE_REACH = 10
 _MOST_FILTERED_PIXELS = 1920 * 1080  # during playback; a core filters about 100 million in a second
 _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
@@ -42,11 +43,12 @@ _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
 class Picture(QWidget):
     """Displays the picture, alone or in an A/B comparison. The mouse moves the camera, pans, zooms and picks.
 
-    A press goes to the eyedropper or to the selected node's handles first, if one of them takes it.
+    A press goes to the eyedropper or to a node's handles first, if one of them takes it.
     """
 
     pointed = Signal(object)  # the pointer's position in the picture, from 0 to 1
     clicked = Signal()
+    menu_wanted = Signal(QPointF)  # for a right click that no tool took, or the menu key
 
     def __init__(self, session: Session, preview: Preview) -> None:
         super().__init__()
@@ -57,7 +59,8 @@ class Picture(QWidget):
         self.crosshair: tuple[float, float] | None = None
         self.eyedropper = Eyedropper(session, preview)
         self.handles = Handles(session, preview)
-        self._tools: tuple[Tool, ...] = self.eyedropper, self.handles
+        self.scene_handles = SceneHandles(session, preview)
+        self._tools: tuple[Tool, ...] = self.eyedropper, self.handles, self.scene_handles
         self._tool: Tool | None = None  # the one that took the press in progress
         self._session = session
         self._preview = preview
@@ -82,7 +85,8 @@ class Picture(QWidget):
         preview = self._preview
         preview.pacer.refresh_rate = self.screen().refreshRate()
         self.eyedropper.refresh()
-        overlaid = preview.faults, preview.found("pick"), preview.progress, self.handles.state()
+        handles = self.handles.state(), self.scene_handles.state()
+        overlaid = preview.faults, preview.found("pick"), preview.progress, handles
         if (pictures := self._instead or preview.pictures) is not self._pictures:
             self.images, self._pictures, self._reduced = [*map(theme.image_of, pictures)], pictures, {}
         elif overlaid == self._overlaid:
@@ -138,8 +142,9 @@ class Picture(QWidget):
                 painter,
                 place.topLeft() + QPointF(self.crosshair[0] * place.width(), self.crosshair[1] * place.height()),
             )
-        if self.images:
-            (self.eyedropper if self.eyedropper.hint else self.handles).paint(painter, self.placing())
+        tools: list[Tool] = [self.eyedropper] if self.eyedropper.hint else [self.scene_handles, self.handles]
+        for tool in tools if self.images else ():
+            tool.paint(painter, self.placing())
         if self.eyedropper.hint:
             cards.paint_hint(painter, area, self.eyedropper.hint)
         cards.paint_legend(
@@ -174,7 +179,7 @@ class Picture(QWidget):
                 return
         self._pointer, is_left = event.position(), event.button() == _Button.LeftButton
         self._wiping = is_left and self._is_on_wipe(event.position())
-        self._click = self._pointer if is_left and not self._wiping else None
+        self._click = None if self._wiping else self._pointer
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position()
@@ -185,7 +190,7 @@ class Picture(QWidget):
             self.setCursor(self._cursor_at(at))
             if place := self._within(at):
                 self.pointed.emit(place)
-        elif self._click is None or (at - self._click).manhattanLength() >= _CLICK_PIXELS:
+        elif self._click is None or (at - self._click).manhattanLength() >= CLICK_PIXELS:
             moved, self._pointer, self._click = at - self._pointer, at, None
             self._drag(event, moved)
 
@@ -197,10 +202,17 @@ class Picture(QWidget):
         elif self._pointer is not None:
             self._pointer = None
             self._session.commit()
-            if self._click is not None:
+            if self._click is not None and event.button() == _Button.RightButton:
+                self.menu_wanted.emit(self._click)
+            elif self._click is not None and event.button() == _Button.LeftButton:
                 place = self._within(self._click)
                 self._preview.want("pick", place, wanted=place is not None)
                 self.clicked.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Ignores the mouse's, which some platforms send at the press, before it is known not to be a pan."""
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            self.menu_wanted.emit(QPointF(event.pos()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and (self._tool or self.eyedropper.hint):
@@ -222,6 +234,10 @@ class Picture(QWidget):
         room = self._cell_of(0)
         room.setLeft(self._divider() if len(self.images) > 1 else 0)
         return Placing(self.place_of(0), room, is_idle=not (self._preview.camera or self.zoom))
+
+    def shows(self, point: QPointF) -> bool:
+        """Returns whether a point in the widget lies in a picture."""
+        return self._within(point) is not None
 
     def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
         if self._is_on_wipe(point) and not self.eyedropper.hint:
@@ -319,10 +335,12 @@ class Picture(QWidget):
                 self._center = QPointF(under[0] + offset.x() / place.width(), under[1] + offset.y() / place.height())
 
     def _move_camera(self, move: Callable[[Viewpoint], Viewpoint]) -> None:
-        document, camera, time = self._session.document, self._preview.camera, self._session.time
-        if camera:
-            view = orbit.viewpoint_of(document, *camera, time)
-            self._session.preview(orbit.with_viewpoint(document, camera[0], move(view), time))
+        session, camera = self._session, self._preview.camera
+        if camera and session.shot:
+            shown = session.document, camera[0], session.shot
+            session.preview(
+                orbit.with_camera_moved(*shown, move(orbit.current_viewpoint(*shown, session.time)), session.time)
+            )
 
     def _report_size(self) -> None:
         ratio = self.devicePixelRatioF()

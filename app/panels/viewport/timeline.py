@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QSizePolicy
 
 from ...editor.session.playhead import Playhead
 from ...editor.session.session import Session
+from ...graph.document.cameras import turn_seconds
 from .. import theme
 from .key_strip import Handle, KeyStrip
 
@@ -29,6 +30,7 @@ class Timeline(KeyStrip):
         self.start, self.span = 0.0, _FIRST_SPAN
         self._playhead = playhead
         self._whole: tuple[float, float] | None = None  # the times of a plate's first and last frames
+        self._turn = 0.0  # the seconds of the turntable's turn
         self._painted: object = None
         self.setFixedHeight(30)
         self.setMinimumWidth(80)
@@ -65,12 +67,13 @@ class Timeline(KeyStrip):
         playhead, time = self._playhead, self._session.time
         frames, time_of = playhead.timeline and playhead.timeline.frames, playhead.clock.time_of
         whole = (time_of(frames[0]), time_of(frames[-1])) if frames else None
-        if whole != self._whole:
-            self._whole = whole
-            self._show(0, math.inf if whole else _FIRST_SPAN)
+        turn = 0 if whole else turn_seconds(self._session.document)
+        if (whole, turn) != (self._whole, self._turn):
+            self._whole, self._turn = whole, turn
+            self._show(0, math.inf if whole else max(turn, _SPANS[0]) if turn else _FIRST_SPAN)
         if not self.start <= time <= self.start + self.span:
             self._show(time // self.span * self.span, self.span)
-        playhead.open_span = self.start, self.start + self.span
+        playhead.open_span = (0, turn) if turn else (self.start, self.start + self.span)
         shown = time, self._session.document.tracks(), self._session.selection, playhead.in_point, playhead.out_point
         if shown != self._painted:
             self._painted = shown

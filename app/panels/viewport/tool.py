@@ -15,6 +15,8 @@ from ...editor.session.session import Session
 from ...graph.nodes.ports import Socket
 from ...scene.model import Floats
 
+CLICK_PIXELS = 3  # a press that moves less than this is a click, not a drag
+
 
 @dataclass(frozen=True)
 class Placing:

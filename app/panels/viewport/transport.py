@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QAction, QKeyEvent
+from qtpy.QtGui import QKeyEvent
 from qtpy.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from ...editor.preview.preview import Preview
@@ -16,6 +16,7 @@ from .. import theme
 from ..actions import button_for, make_action, make_toggle
 from ..inline_editor import InlineEditor
 from ..number_field import NumberField
+from .camera_actions import CameraActions
 from .key_rows import KeyRows
 from .timeline import Timeline
 
@@ -26,10 +27,10 @@ _LONG_STEP = 10  # frames
 class Transport(QWidget):
     """The play button, the frame and time fields, the ruler and the keyframe editor, and the Playback menu's actions.
 
-    The `reset_camera` action gets a button, which is hidden while a plate is shown.
+    The `camera`'s turntable and reset get buttons, which are hidden while a plate is shown.
     """
 
-    def __init__(self, session: Session, preview: Preview, reset_camera: QAction) -> None:
+    def __init__(self, session: Session, preview: Preview, camera: CameraActions) -> None:
         super().__init__()
         self._session, self._preview, self._playhead = session, preview, preview.playhead
         self.timeline = Timeline(session, self._playhead)
@@ -37,13 +38,18 @@ class Transport(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # never widens the dock
         self._build_actions()
         self._build_fields()
-        about = "Back to the scene's own camera. Drag orbits, Shift-drag pans, the wheel zooms, a click picks."
-        self._reset, self._curves = button_for(reset_camera, "Reset Camera", about), button_for(self.curves, "Curves")
+        about = "Back to the first view. Drag orbits, Shift-drag pans, the wheel zooms, a click picks, and F frames."
+        self._camera_buttons = (
+            button_for(camera.turntable, "Turntable", "Turns the camera around its target, in a loop"),
+            button_for(camera.reset, "Reset Camera", about),
+        )
+        camera.turntable.triggered.connect(lambda: self.loop.setChecked(self.loop.isChecked() or preview.playing))
+        self._curves = button_for(self.curves, "Curves")
         buttons = button_for(self.mark_in, "In"), button_for(self.mark_out, "Out"), button_for(self.loop, "Loop")
         fields = self.play, self.frame, self.time, self.timecode
         theme.stack(
             self,
-            theme.line_of(*fields, self.timeline, *buttons, self._curves, self._reset, margins=(4, 3, 4, 1)),
+            theme.line_of(*fields, self.timeline, *buttons, self._curves, *self._camera_buttons, margins=(4, 3, 4, 1)),
             self.keys,
         ).setSpacing(0)
 
@@ -72,7 +78,8 @@ class Transport(QWidget):
             self.timecode.setText(playhead.clock.timecode(playhead.frame))
         self.time.setVisible(playhead.timeline is None)
         self.timecode.setVisible(playhead.timeline is not None)
-        self._reset.setVisible(not (last_frame and last_frame.source_size))
+        for button in self._camera_buttons:
+            button.setVisible(not (last_frame and last_frame.source_size))
         self._curves.setVisible(bool(self._session.document.tracks()))
 
     def _build_actions(self) -> None:

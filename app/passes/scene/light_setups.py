@@ -24,13 +24,13 @@ class _Setup(NamedTuple):
 
 
 _SETUPS = {
-    "Key": _Setup("area", -45, 35, 1.2, 0.5),
-    "Fill": _Setup("area", 55, 10, 0.45, 0.9),
-    "Rim": _Setup("spot", 145, 30, 5),  # only glancing light reaches the camera
-    "Point": _Setup("point", 40, 25, 1.2),
-    "Spot": _Setup("spot", -25, 50, 1.8),
-    "Area": _Setup("area", 35, 40, 1.2, 0.5),
-    "Directional": _Setup("directional", -55, 40, 1.2),
+    "Key": _Setup("area", -45, 35, 1.0, 0.5),
+    "Fill": _Setup("area", 55, 10, 0.35, 0.9),
+    "Rim": _Setup("spot", 145, 30, 4),  # only glancing light reaches the camera
+    "Point": _Setup("point", 40, 25, 0.8),
+    "Spot": _Setup("spot", -25, 50, 1.2),
+    "Area": _Setup("area", 35, 40, 0.8, 0.5),
+    "Directional": _Setup("directional", -55, 40, 0.8),
 }
 
 

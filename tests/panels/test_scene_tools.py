@@ -1,0 +1,105 @@
+"""Works in the 3D viewport with the mouse and the keys, as a user does."""
+
+import numpy as np
+import pytest
+from qtpy.QtCore import QPoint, QPointF, Qt
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
+
+from frameloom.editor.session.selected_object import Chosen
+from frameloom.editor.session.target import Target
+from frameloom.graph.nodes.keyframes import Key, Track
+from frameloom.graph.nodes.ports import Socket
+from frameloom.panels.exporting import ClipDialog
+from support.editor import LEFT, SHIFT, drag
+from support.graphs import changed, seen_from
+
+RIGHT = Qt.MouseButton.RightButton
+
+
+def marker_of(editor, node_id):
+    markers = editor.picture.scene_handles.markers(editor.picture.placing())
+    return next(each for each in markers if (each.node_id, each.grip.kind) == (node_id, "position"))
+
+
+def choose_from_menu(editor, at, *path):
+    QTest.mouseClick(editor.picture, RIGHT, pos=at)
+    menu = QApplication.activePopupWidget()
+    actions = menu.actions()
+    if len(path) > 1:
+        (submenu,) = (each for each in editor.window.viewport.camera.adding if each.title() == path[0])
+        assert submenu.menuAction() in actions
+        submenu.relist()
+        actions = submenu.actions()
+    next(action for action in actions if action.text() == path[-1]).trigger()
+    menu.close()
+    editor.activate()
+
+
+def test_a_light_is_added_selected_dragged_and_keyed_in_the_viewport(live):
+    session, before = live.session, live.settle()
+    choose_from_menu(live, QPoint(64, 36), "Add Light", "Point")
+    assert session.selection == ("point",)
+    assert (live.settle().astype(int) - before).max() > 4
+
+    session.apply(session.document.with_track("point", "position", Track((Key(5, (0.0, 900.0, 0.0)),))))
+    session.select([])
+    start, marker = session.document, marker_of(live, "point")
+    assert marker.is_at_edge
+    QTest.mouseClick(live.picture, LEFT, pos=marker.at.toPoint())
+    assert (session.selection, session.document) == (("point",), start)
+    drag(live.picture, marker.at.toPoint(), (marker.at + QPointF(20, 0)).toPoint())
+    assert [key.time for key in live.nodes["point"].node.keyframes["position"].keys] == [0, 5]
+    assert live.nodes["camera"] == start.nodes["camera"]
+    session.undo()
+    assert session.document == start
+
+    live.add("light")
+    assert live.nodes["light"].node.intensity > 1e4  # which daylight calls for
+
+
+def test_f_frames_the_selection_and_a_click_focuses(live):
+    session = live.session
+    session.apply(changed(session.document, **seen_from((0, 30, 0.01))))
+    live.settle()
+    live.picture.setFocus()
+    live.press(Qt.Key.Key_F, SHIFT)
+    QTest.mouseClick(live.picture, LEFT, pos=QPoint(2, 2))  # the sky
+    live.settle()
+    assert "depth_of_field" not in live.nodes
+    choose_from_menu(live, QPoint(64 + 9, 36 + 9), "Focus Here")
+    live.settle()
+    lens = live.nodes["depth_of_field"]
+    assert lens.node.focus == pytest.approx(30, rel=0.01)
+    assert lens.inputs == {"color": Socket("input", "color"), "depth": Socket("input", "depth")}
+    session.undo()
+
+    QTest.mouseClick(live.picture, LEFT, pos=QPoint(64, 36))
+    live.settle()
+    roof, distances = live.preview.found("pick").name, []
+    for chosen in (Chosen(roof), None):
+        session.selected_object.choose(chosen)
+        QTest.keyClick(live.picture, Qt.Key.Key_F)
+        live.settle()
+        distances.append(np.linalg.norm(session.shot.viewpoint.position))
+    assert distances[0] < distances[1] < 20
+    assert live.nodes["camera"].node.view == "subject"
+
+
+def test_the_turntable_plays_one_turn_in_a_loop_and_the_clip_dialog_offers_it(live):
+    turntable = live.window.viewport.camera.turntable
+    turntable.trigger()
+    live.qtbot.waitUntil(lambda: live.preview.playhead.open_span == (0, 8))
+    assert (live.preview.playing, live.preview.playhead.looping, turntable.isChecked()) == (True, True, True)
+    live.command("export a clip")
+    dialog = live.window.findChild(ClipDialog)
+    assert [dialog.fields[name].text() for name in ("From, s", "To, s")] == ["0", "8"]
+    dialog.reject()
+    turntable.trigger()
+    assert not live.nodes["camera"].node.turntable
+
+
+def test_the_first_key_of_a_cameras_position_makes_it_orbit(editor):
+    spec = editor.nodes["camera"].node.params["position"]
+    Target(editor.session, "camera", "position", spec, print).toggle_key()
+    assert editor.nodes["camera"].node.interpolation == "orbit"
