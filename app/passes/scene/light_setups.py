@@ -12,7 +12,9 @@ from ...scene.model import Box, Vec3
 from ...scene.shot import Shot
 
 _RADII_AWAY = 3.0  # from the subject's middle; any nearer, and the light falls off too much across it
+_LARGEST_MODEL = 10  # in radii of the subject; a scene that is larger is its surroundings
 _FROM_WALLS = 0.2  # metres
+_INDOOR_GAIN = 2  # a room is exposed for its shade, so a light must compete with patches of sun
 
 
 class _Setup(NamedTuple):
@@ -42,10 +44,13 @@ def light_setups(shot: Shot) -> dict[str, dict[str, Any]]:
 def _values(setup: _Setup, shot: Shot) -> dict[str, Any]:
     center, radius = shot.subject
     side = Orbit.of(shot.viewpoint.position, shot.viewpoint.target).yaw
-    position = Orbit(side + setup.yaw, setup.pitch, _RADII_AWAY * radius).about(center)
+    is_detail = not shot.room and shot.bounds.radius < _LARGEST_MODEL * radius  # the light must be outside the rest
+    away = max(_RADII_AWAY * radius, 2 * shot.bounds.radius if is_detail else 0)
+    position = Orbit(side + setup.yaw, setup.pitch, away).about(center)
     position = _indoors(position, center, shot.room) if shot.room else position
     distance = math.dist(position, center)
-    illuminance = math.pi * setup.level / shot.exposure  # a white Lambertian surface has a luminance of E / π
+    level = setup.level * (_INDOOR_GAIN if shot.room else 1)
+    illuminance = math.pi * level / shot.exposure  # a white Lambertian surface has a luminance of E / π
     sizes = {
         "intensity": min(illuminance * (1 if setup.kind == "directional" else distance**2), 1e15),
         "angle": min(2.6 * math.degrees(math.atan(radius / distance)), 120),  # the subject, and the cone's soft edge
@@ -57,6 +62,7 @@ def _values(setup: _Setup, shot: Shot) -> dict[str, Any]:
         "kind": setup.kind,
         "position": rounded(position, distance),
         "target": rounded(center, distance),
+        "shadows": not (shot.room and setup.kind == "directional"),  # or the ceiling would stop it
         **{name: float(f"{size:.3g}") for name, size in sizes.items()},
     }
 

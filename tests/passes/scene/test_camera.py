@@ -98,7 +98,7 @@ def test_a_new_light_suits_the_models_size_and_the_exposure(tmp_path, scale, ev1
     document = frame(path, camera__view="subject", camera__ev100=ev100, cascades__size=256)
     covered(document)
     values = NODE_TYPES["light"].setups(shot_of(shared_engine()))["Point"]
-    lit, _ = with_scene_edit(document, "light", **values, shadows=False)
+    lit, _ = with_scene_edit(document, "light", **(values | {"shadows": False}))
     on, off = (
         draw(each, size=SIZE, port="lit.color", linear=True)[18, 32, 1]
         for each in (lit, changed(lit, light__intensity=0))
