@@ -199,7 +199,7 @@ class SceneGizmo:
         return np.array(Orbit(yaw, pitch, distance).about(self._target))
 
     def _half_sides(self) -> Floats:
-        return np.array([self._right * self._value("side_x"), self._up * self._value("side_y")]) / 2
+        return np.array([self._right * self._value("side_x") / 2, self._up * self._value("side_y") / 2])
 
     def _widest_side(self) -> complex:
         """The direction across the node's axis that the camera sees side on, as its parts along right and up."""

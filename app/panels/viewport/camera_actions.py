@@ -36,10 +36,9 @@ class CameraActions:
         self._framing: Chosen | None = None  # what the renderer has been asked for the extent of
         self._seconds = _TURN_SECONDS  # what the turntable had when it was last switched off
         action = partial(make_action, picture)
-        self.frame = action(  # local, as the canvas has an F of its own
-            "&Frame the Selection", lambda: self._ask_extent(session.selected_object.chosen), "F", local=True
-        )
-        self.frame_all = action("Frame the &Whole Model", lambda: self._ask_extent(None), "Home", local=True)
+        self.frame = action("&Frame the Selection\tF", lambda: self._ask_extent(session.selected_object.chosen))
+        self.frame_all = action("Frame the &Whole Model\tHome", lambda: self._ask_extent(None))
+        picture.keys |= {Qt.Key.Key_F: self.frame, Qt.Key.Key_Home: self.frame_all}  # the canvas has these shortcuts
         self.focus = action("Click to F&ocus", self._take_up_focus, "Shift+F")
         self.turntable = action("Tur&ntable", self._toggle_turntable, "Shift+T")
         self.turntable.setCheckable(True)

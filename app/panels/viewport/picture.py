@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from qtpy.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from qtpy.QtGui import (
+    QAction,
     QColor,
     QContextMenuEvent,
     QImage,
@@ -57,6 +58,7 @@ class Picture(QWidget):
         self.wipe = 0.5  # the divider's position, from 0 to 1, with A to its left
         self.side_by_side = False
         self.crosshair: tuple[float, float] | None = None
+        self.keys: dict[Qt.Key, QAction] = {}  # keys that work only while the picture has the focus
         self.eyedropper = Eyedropper(session, preview)
         self.handles = Handles(session, preview)
         self.scene_handles = SceneHandles(session, preview)
@@ -223,6 +225,8 @@ class Picture(QWidget):
             self._session.cancel()
         elif event.key() == Qt.Key.Key_Escape and self._preview.found("pick"):
             self._preview.want("pick", wanted=False)
+        elif (action := self.keys.get(Qt.Key(event.key()))) and not event.modifiers() & ~_Modifier.KeypadModifier:
+            action.trigger()
         else:
             event.ignore()
 
