@@ -98,15 +98,17 @@ fn soft_visibility(index: u32, point: vec3f, position: vec3f, face: vec3f, l: ve
         let around = frame_around(unit_or(place, vec3f(0.0, 0.0, 1.0)));
         source = width.w * mat2x3f(around[0], around[1]);
     }
-    // Casters lie in the scene's bounding sphere, which `origin.w` is the distance of and `height.w` the radius of.
+    // Casters lie in the scene's bounding sphere. Its centre is `axes[3]`, `origin.w` away, and its radius is `height.w`.
     let furthest = origin.w + height.w;
     let span = max(metres / vec2f(furthest, max(origin.w - height.w, 0.25 * min(metres, furthest))) - 1.0, vec2f(0.0));
-    if metres < origin.w - height.w { return 1.0; }
+    let nearest = place * saturate(dot(axes[3].xyz, place) / max(metres * metres, 1e-30));
+    if distance(nearest, axes[3].xyz) > height.w + length(source[0] + source[1]) * span.y / (1.0 + span.y) { return 1.0; }
 
     // The rays are shifted by noise only when TAA will average it, so that without TAA an edge holds still.
     let pixel = vec2u(max(position_of(u.camera, point, u.viewport.size), vec2f(0.0)));
-    let drawn = vec2f(gradient_noise(pixel, u.jitter.phase), gradient_noise(pixel.yx + vec2u(37u, 11u), 3u * u.jitter.phase));
-    let noise = select(vec2f(0.5), drawn, u.jitter.jittered != 0u);
+    let white = fine_draws(pixel.x + (pixel.y << 16u));  // more gradient noise would show as hatching
+    let drawn = vec3f(gradient_noise(pixel, u.jitter.phase), fract(white + vec2f(0.125, 0.375) * f32(u.jitter.phase)));
+    let noise = select(vec3f(0.5), drawn, u.jitter.jittered != 0u);
 
     var shift = CONTACT_BLUR * vec2f(cos(2.0 * PI * noise.x), sin(2.0 * PI * noise.x));
     var lit = vec2f(0.0);  // the weight of the rays that arrive, and of all
@@ -115,7 +117,7 @@ fn soft_visibility(index: u32, point: vec3f, position: vec3f, face: vec3f, l: ve
         // Each round sends a ray to each quarter of the source. The first takes the rim, and may settle the matter.
         if ray == 4u && (seen == 0.0 || (seen == f32(4 * SHADOW_STEPS) && lit.x == 0.0)) { break; }
         let quarter = vec2f(vec2u(ray & 1u, (ray >> 1u) & 1u)) * 2.0 - 1.0;
-        let numbers = fract(LATTICE_STEPS * f32(ray) + noise.xyx + vec3f(0.0, 0.0, noise.y));
+        let numbers = fract(LATTICE_STEPS * f32(ray) + noise.zxy);
         let outward = sqrt(1.0 - (f32(ray / 4u) + noise.y) / f32((SHADOW_RAYS + 3u) / 4u));
         var across = min(2.0 * vec2f(numbers.x, 1.0 - numbers.x), vec2f(1.0));
         if is_round { across = vec2f(cos(0.5 * PI * numbers.x), sin(0.5 * PI * numbers.x)); }

@@ -9,7 +9,13 @@ fn reflected_rectangle(at: Viewed, light: Rectangle, matt: Arrival) -> vec3f {
     let n = surface.n;
     let h = unit_or(matt.l + at.v, vec3f(0.0));
     let weight = fresnel_weight(dot(at.v, h));
-    let glossy = glossy_terms(light, frame_around(n), at.v, vec2f(alpha_of_roughness(surface.roughness)), at.albedos);
+    var frame = frame_around(n);
+    var alphas = vec2f(alpha_of_roughness(surface.roughness));
+    if is_anisotropic(surface) {
+        frame = anisotropic_frame(n, surface.anisotropy.xyz);
+        alphas = anisotropic_alphas(surface.roughness, surface.anisotropy.w);
+    }
+    let glossy = glossy_terms(light, frame, at.v, alphas, at.albedos);
     var base = shares_of(at, vec2f(1.0 - weight, weight)).diffuse / PI * matt.illuminance;
     base += shares_of(at, glossy).specular * light.luminance;
     if HAS_SHEEN && largest_of(surface.sheen.rgb) > 0.0 {

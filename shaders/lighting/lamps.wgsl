@@ -17,13 +17,19 @@ fn light_of_lamp(index: u32, at: Viewed, point: vec3f, position: vec3f, face: ve
         let rectangle = rectangle_from(lamp, position);
         arrival = arrival_on(rectangle, at.surface.n);
         luminance = reflected_rectangle(at, rectangle, arrival);
+        if is_translucent(at.surface) {
+            let behind = arrival_on(rectangle, -at.surface.n);
+            luminance += behind.illuminance * transmitted_diffusely(at, behind.l) / max(-dot(at.surface.n, behind.l), 1e-6);
+            if largest_of(behind.illuminance) > largest_of(arrival.illuminance) { arrival = behind; }  // its shadow serves for both
+        }
     } else if HAS_ROUND_LAMPS {
         luminance = reflected(widened(at, angular_radius(lamp, position)), arrival.l) * arrival.illuminance;
     } else {
         luminance = reflected(at, arrival.l) * arrival.illuminance;
     }
     if largest_of(luminance) <= 0.0 { return vec3f(0.0); }
-    return luminance * lamp_visibility(index, point, position, face, arrival.l);
+    let receiver = shadow_receiver(at.surface.thickness, position, face, arrival.l);
+    return luminance * lamp_visibility(index, point, receiver.position, receiver.face, arrival.l);
 }
 
 // The luminance that the lights give a surface. `point` is in view space. `position` is the same point in world space,

@@ -66,7 +66,7 @@ class SoftShadow:
     used: int  # how many maps are in use: 1, or 4 from the quarters of a large source, or the 6 of a cube
     zoom: float  # one over the tangent of half a map's field of view
     near: float  # the distance of the near plane; there is no far one
-    scene: tuple[float, float]  # the distance of the centre of the scene's bounding sphere, and its radius
+    scene: Sphere  # the bounds of the casters, in the light's space
     sides: Floats  # rows: half the source's width and half its height, in the light's space
     radius: float  # of a round source; 0 for an area light
     views: tuple[RasterView, ...]  # six, of which any unused see nothing
@@ -74,13 +74,13 @@ class SoftShadow:
     def rows(self, first_map: int) -> dict[str, Any]:
         """The light's row of each array of `u.soft_shadows`."""
         axes = np.eye(4)
-        axes[:3, :3] = self.basis.T
+        axes[:3, :3], axes[:3, 3] = self.basis.T, self.scene.center
         return {
             "axes": axes,
-            "origins": (*self.origin, self.scene[0]),
+            "origins": (*self.origin, math.hypot(*self.scene.center)),
             "maps": (first_map, self.used, self.zoom, self.near),
             "widths": (*self.sides[0], self.radius),
-            "heights": (*self.sides[1], self.scene[1]),
+            "heights": (*self.sides[1], self.scene.radius),
         }
 
 
@@ -120,7 +120,7 @@ def soft_shadow(light: Light, bounds: Sphere, anchor: Vec3) -> SoftShadow:
         for axes, eye in spaces
     ]
     unused = [_NOWHERE] * (6 - len(views))
-    scene = distance, bounds.radius
+    scene = Sphere(basis @ inward, bounds.radius)
     return SoftShadow(origin, basis, len(views), zoom, near, scene, sides, scale * light.radius, (*views, *unused))
 
 

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from frameloom.graph.nodes.node import NODE_TYPES
-from support.graphs import LUMA
+from frameloom.graph.nodes.resources import StaticBuffer
+from support.graphs import LUMA, plan_of
+from support.lights import lit_by
+from support.models import Model
 
 
 def rgb_of(**values):
@@ -25,3 +28,17 @@ def test_a_temperature_keeps_the_luminance(kelvin, color):
     rgb = rgb_of(temperature=kelvin, color=color)
     assert rgb.min() >= 0
     assert rgb @ LUMA == pytest.approx(color @ LUMA, rel=1e-3)
+
+
+def test_a_chain_of_lights_shares_the_scenes_geometry_and_materials(tmp_path):
+    scene = Model().floor().write(tmp_path / "a.gltf")
+
+    def buffers(*lights):
+        plan = plan_of(lit_by(scene, *lights))
+        bound = (binding.resource for step in plan.passes for binding in step.shader.bindings)
+        return {(each.name, each.serial) for each in bound if isinstance(each, StaticBuffer)}
+
+    packed = {"positions", "vertices", "triangles", "instances", "materials"}
+    unlit, lit = ({each for each in buffers(*[{}] * count) if each[0] in packed} for count in (0, 3))
+    assert {name for name, _ in unlit} == packed
+    assert unlit == lit
