@@ -45,6 +45,7 @@ from ...sdk import (
     vector,
     view_basis,
 )
+from .metering import adaptation
 from .views import raster_views_block
 
 _FRAMING_DIRECTION = unit([-0.3, 0.22, 1])  # toward the viewer; a glTF model faces +Z
@@ -223,7 +224,9 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         height = viewpoint.orthographic_height
         half_height = height / 2 if height else math.tan(math.radians(viewpoint.fov) / 2)
         near = min(bounds.radius / 500, 0.05)
-        ev100 = self.ev100 - (frame.state(self.light, LightState).adaptation if frame.has(self.light) else 0)
+        ev100 = self.ev100
+        if frame.has(self.light):
+            ev100 -= adaptation(frame.state(self.light, LightState), assets.scene.interior)
         return CameraState(
             viewpoint,
             basis=_basis_of(viewpoint),
