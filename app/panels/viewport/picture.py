@@ -58,7 +58,7 @@ class Picture(QWidget):
         self.wipe = 0.5  # the divider's position, from 0 to 1, with A to its left
         self.side_by_side = False
         self.crosshair: tuple[float, float] | None = None
-        self.keys: dict[Qt.Key, QAction] = {}  # keys that work only while the picture has the focus
+        self.keys: dict[Qt.Key, QAction] = {}  # they are no shortcuts, so a widget with the focus comes first
         self.eyedropper = Eyedropper(session, preview)
         self.handles = Handles(session, preview)
         self.scene_handles = SceneHandles(session, preview)
@@ -225,10 +225,15 @@ class Picture(QWidget):
             self._session.cancel()
         elif event.key() == Qt.Key.Key_Escape and self._preview.found("pick"):
             self._preview.want("pick", wanted=False)
-        elif (action := self.keys.get(Qt.Key(event.key()))) and not event.modifiers() & ~_Modifier.KeypadModifier:
-            action.trigger()
         else:
-            event.ignore()
+            event.setAccepted(self.run_key(event))
+
+    def run_key(self, event: QKeyEvent) -> bool:
+        """Triggers the action that `keys` has for a key press, and returns whether there is one."""
+        action = None if event.modifiers() & ~_Modifier.KeypadModifier else self.keys.get(Qt.Key(event.key()))
+        if action:
+            action.trigger()
+        return action is not None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(1.12 ** (event.angleDelta().y() / 120), event)
