@@ -73,9 +73,10 @@ def anchor_near(center: Floats) -> Floats:
 
 def _box_of(mesh: Mesh, poses: list[Pose]) -> Floats:
     """Returns the lowest and the highest corner of the box that holds a mesh in all of the `poses`."""
-    shapes = (np.asfortranarray(deformed_points(mesh, pose)) for pose in (poses if mesh.deformer else poses[:1]))
-    ends = np.array([(points.min(axis=0), points.max(axis=0)) for points in shapes], np.float64)
-    return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+    shapes = (deformed_points(mesh, pose) for pose in (poses if mesh.deformer else poses[:1]))
+    # Column by column, numpy is several times faster.
+    ends = np.array([[(axis.min(), axis.max()) for axis in points.T] for points in shapes], np.float64)
+    return np.array([ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)])
 
 
 def _corners(ends: Floats, matrices: Floats) -> Floats:
