@@ -1,4 +1,4 @@
-"""Guesses the wiring edits that a user will make next, so that their pipelines can be built in advance."""
+"""Guesses the edits that a user will make next, so that their pipelines can be built in advance."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterator
 from ...graph.document.entry import Entry
 from ...graph.document.model import Document
 from ...graph.document.validate import why_no_bypass
+from ...graph.formats.presets import with_setting
 from ...graph.nodes.contracts.scene import SCENE
 from ...graph.nodes.ports import Socket
+from ...graph.nodes.traits import Role
 from ...plugins.origins import origin_of
 
 
@@ -28,6 +30,13 @@ def cuts(document: Document, node_ids: Collection[str]) -> Iterator[Document]:
         for name in entry.inputs:
             if name in ports and ports[name].optional and not _gives_scene(entry):
                 yield document.without_wire(Socket(node_id, name))
+
+
+def day_and_night(document: Document, drawn: Collection[str]) -> Iterator[Document]:
+    """Yields the document at midnight and at noon, if a sun is among the `drawn` nodes. Dusk changes its shaders."""
+    for node_id in document.ids_of(Role.SUN):
+        if node_id in drawn:
+            yield from (with_setting(document, f"{node_id}.hour", hour) for hour in (0, 12))
 
 
 def is_safe_to_try(entry: Entry) -> bool:

@@ -24,7 +24,7 @@ from ...inspection.frame_inspector import viewing_passes
 from ...runtime.engine import Engine, LastFrame
 from ...threads import core_count
 from ...wgsl.source import plugin_files_read
-from .likely_edits import cuts, is_safe_to_try, toggles
+from .likely_edits import cuts, day_and_night, is_safe_to_try, toggles
 
 _REST_SECONDS = 0.1  # how long the editor must have been silent, so that playback and drags are left alone
 _POLL_SECONDS = 0.005  # between looks at the driver's progress
@@ -108,6 +108,7 @@ class Warmer:
     def _all_guesses(self, document: Document, last: LastFrame) -> Iterator[Guess]:
         node_ids = list(document.nodes)[::-1]  # a preset ends with its finish, which is edited the most
         yield from self._guesses_for_selection(document, last)
+        yield from (partial(self._passes_of, edited, last) for edited in day_and_night(document, last.graph.nodes))
         yield from (partial(self._passes_of, edited, last) for edited in toggles(document, node_ids))
         yield partial(viewing_passes, last.plan, last.graph)
         if not last.plan.frames:  # a path tracer would build a BVH for each time

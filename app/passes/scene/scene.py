@@ -7,8 +7,9 @@ from ...graph.nodes.traits import Role
 from ...paths import version_of
 from ...scene.library import BUILT_IN, SCENE_SUFFIXES, with_variant
 from ...scene.samples.town import BLOCKS
-from ...sdk import SCENE, Builder, Categories, Output, SceneAssets, SceneNode, file, line, param, switch
+from ...sdk import LIGHT, SCENE, Builder, Categories, Input, Output, SceneAssets, SceneNode, file, line, param, switch
 from .assets import load_assets, repacked
+from .lamplight import lit_at_dusk
 from .posing import provide_scene
 
 _ANISOTROPY = 8
@@ -17,6 +18,7 @@ _ANISOTROPY = 8
 class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE):
     """The scene: loads the meshes, materials, lights and animation of a glTF file or a built-in scene."""
 
+    light = Input(LIGHT, "The daylight, at whose dusk the `lamps` come on.", optional=True)
     scene = Output(SCENE)
 
     source: str = file(
@@ -55,12 +57,18 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
         doc="Adds props for the effects to the built-in room: glass, a tank, a hot drink, a scroll and a tree in the "
         "sun's way.",
     )
+    lamps: bool = switch(
+        False,
+        structural=True,
+        doc="Gives the built-in room lamps, and the town lit windows and street lamps. They come on at dusk, if the "
+        "`light` input is wired.",
+    )
 
     def build(self, passes: Builder) -> None:
         settings = passes.settings
         packing = Packing(self.simplify, self.glass, settings.max_texture_side, 1 if settings.is_cpu else _ANISOTROPY)
         loaded = load_assets(
-            self.source, self.animation, self.blocks, self.showpieces, packing, version_of(self.source)
+            self.source, self.animation, self.blocks, self.showpieces, packing, version_of(self.source), self.lamps
         )
         assets = self._in_variant(loaded, passes.node_id)
         for warning in assets.scene.warnings:
@@ -69,9 +77,10 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
             passes.warn(f"{assets.scene.name}: its glass is drawn as opaque, as {passes.node_id}.glass is off.")
         passes.offer("animation", assets.scene.animations)
         passes.offer("variant", assets.scene.variants)
-        provide_scene(
-            passes, self.scene, assets, lambda node, frame: assets.scene.pose(node.time_scale * frame.time), {}
+        posed = lit_at_dusk(
+            passes, self.light, assets, lambda node, frame: assets.scene.pose(node.time_scale * frame.time)
         )
+        provide_scene(passes, self.scene, *posed, {})
 
     def _in_variant(self, loaded: SceneAssets, node_id: str) -> SceneAssets:
         """Returns the assets in the chosen variant. Bakes see it, unlike a node's edit, so it has no `original`."""
