@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import frameloom
+from frameloom.gpu.device import open_device
 from frameloom.graph.formats.preset_file import parse_size
 
 KINDS = {
@@ -30,6 +31,7 @@ KINDS = {
     "flat": "one mesh with flat normals, and three vertices for each triangle",
     "points": "a cloud of a tenth as many coloured points",
 }
+_DEFAULTS = {"max-storage-buffer-binding-size": 2**27, "max-buffer-size": 2**28}
 _Arrays = dict[str, NDArray[Any]]  # a primitive's attributes, and its "indices"
 
 
@@ -82,7 +84,7 @@ def write_model(path: Path, kind: str, triangles: int) -> None:
     root = {
         "asset": {"version": "2.0"},
         "nodes": [{"mesh": number} for number in range(len(meshes))],
-        "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.4}}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.6, 0.6, 1], "metallicFactor": 0}}],
         "buffers": [{"byteLength": end}],
     }
     text = json.dumps(root | {"meshes": meshes, "accessors": accessors, "bufferViews": views}).encode()
@@ -96,13 +98,17 @@ def write_model(path: Path, kind: str, triangles: int) -> None:
 
 def measure(path: Path, options: argparse.Namespace) -> str:
     """Opens a model in this process, and describes how long its first and later frames take."""
-    renderer = frameloom.Renderer(options.preset, options.size)
+    device = open_device()
+    if options.default_limits:
+        device = device.adapter.request_device_sync(required_features=list(device.features), required_limits=_DEFAULTS)
+    renderer = frameloom.Renderer(options.preset, options.size, device)
     started = perf_counter()
     renderer.set("scene.source", str(path))
     renderer.submit()
     renderer.read()
     opened = perf_counter()
     for frame in range(1, options.frames + 1):
+        renderer.set("camera.yaw", frame / 2)  # or the picture would settle, and no more be drawn
         renderer.submit(time=frame / 60)
     pixels = renderer.read()
     text = f"first frame {opened - started:.1f} s, then {(perf_counter() - opened) / options.frames * 1e3:,.1f} ms"
@@ -120,8 +126,9 @@ def main() -> None:
     parser.add_argument("kinds", nargs="*", help="; ".join(f"{name}: {doc}" for name, doc in KINDS.items()))
     parser.add_argument("--triangles", type=int, default=10_000_000)
     parser.add_argument("--size", type=parse_size, default=(3840, 2160))
-    parser.add_argument("--preset", default="standard")
-    parser.add_argument("--frames", type=int, default=7, help="how many frames to time after the first")
+    parser.add_argument("--preset", default="studio")
+    parser.add_argument("--default-limits", action="store_true", help="keep to WebGPU's default sizes of buffers")
+    parser.add_argument("--frames", type=int, default=60, help="how many frames to time after the first")
     parser.add_argument("--pictures", type=Path, help="a folder to save each model's last frame in")
     options = parser.parse_args()
     if unknown := set(options.kinds) - KINDS.keys():

@@ -124,6 +124,8 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
     def sort_key(part: Part) -> tuple[BatchKey, bool]:
         return BatchKey.of(part.material, glass_apart), uses[part.mesh] > 1 or len(part.transforms) > 1
 
+    if refusal := size_refusal(sum(len(mesh.positions) for mesh in uses), sum(len(mesh.triangles) for mesh in uses)):
+        raise FileError(f"{scene.name}: {refusal}.")
     parts = sorted(scene.parts, key=sort_key)
     levels = _levels_of(scene, simplify)
     with np.errstate(over="ignore", invalid="ignore"):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import FileError
 from ..media.mips import mip_chain, mip_sizes
-from ..progress import counted
+from ..progress import counted, tell
 from ..threads import core_count
 from .cutout_mips import cutout_mip_chain
 from .material import Image
@@ -41,12 +41,14 @@ class TextureArray:
     srgb: bool
 
 
-def pack_images(uses: Sequence[Use], max_side: int) -> tuple[list[TextureArray], dict[Use, tuple[int, int]]]:
+def pack_images(
+    uses: Sequence[Use], max_side: int, max_arrays: int
+) -> tuple[list[TextureArray], dict[Use, tuple[int, int]]]:
     """Packs images into texture arrays. Returns the arrays, and the array index and layer of each use.
 
-    Images keep their own sizes, up to `max_side`, unless that would need more than `MAX_ARRAYS` arrays.
+    Images keep their own sizes, up to `max_side`, unless that would need more than `max_arrays` arrays.
     """
-    sizes = _choose_sizes(uses, max_side)
+    sizes = _choose_sizes(uses, max_side, max_arrays)
     groups: dict[tuple[Size, bool], list[Use]] = {}
     for use, size in zip(uses, sizes, strict=True):
         groups.setdefault((size, use.srgb), []).append(use)
@@ -67,13 +69,14 @@ def pack_images(uses: Sequence[Use], max_side: int) -> tuple[list[TextureArray],
         for level, texels in zip(arrays[array].levels, chain, strict=True):
             level[layer] = texels
 
+    tell("Making mip levels", 0, len(uses))
     with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as pool:
         list(counted("Making mip levels", pool.map(fill, uses, sizes), len(uses)))
     return arrays, places
 
 
-def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
-    """Returns the size to store each image at, from the finest size class with which all fit in `MAX_ARRAYS` arrays."""
+def _choose_sizes(uses: Sequence[Use], max_side: int, max_arrays: int) -> list[Size]:
+    """Returns the size to store each image at, from the finest size class with which all fit in `max_arrays` arrays."""
     own = [(min(use.image.pixels.shape[1], max_side), min(use.image.pixels.shape[0], max_side)) for use in uses]
 
     def power_of_two(side: int) -> int:
@@ -89,6 +92,6 @@ def _choose_sizes(uses: Sequence[Use], max_side: int) -> list[Size]:
     for size_class in classes:
         sizes = [size_class(size) for size in own]
         counts = Counter(zip(sizes, (use.srgb for use in uses), strict=True))
-        if sum(-(-count // MAX_LAYERS) for count in counts.values()) <= MAX_ARRAYS:
+        if sum(-(-count // MAX_LAYERS) for count in counts.values()) <= max_arrays:
             return sizes
-    raise FileError(f"{len(uses):,} textures are more than the {MAX_ARRAYS} arrays of {MAX_LAYERS} can hold.")
+    raise FileError(f"{len(uses):,} textures are more than the {max_arrays} arrays of {MAX_LAYERS} can hold.")

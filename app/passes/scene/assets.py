@@ -9,6 +9,7 @@ import numpy as np
 
 from ...graph.nodes.contracts.scene import Packing
 from ...graph.nodes.resources import StaticBuffer
+from ...graph.nodes.settings import Settings
 from ...graph.nodes.symbols import Symbols
 from ...scene.geometry import INSTANCE, POSITION, VERTEX, Geometry, pack_geometry, with_materials
 from ...scene.library import BUILT_IN, load_scene
@@ -34,6 +35,10 @@ def load_assets(
     scene = with_unlit_lamps(scene) if lamps else scene
     packing = packing._replace(simplify=packing.simplify and source not in BUILT_IN)
     geometry = pack_geometry(scene, packing.simplify, packing.glass_apart)
+    # A table that is too large to bind is held in a texture, which leaves a shader one binding fewer for materials.
+    tables = geometry.positions, geometry.vertices, geometry.triangles
+    large = sum(table.nbytes > Settings.max_buffer_bytes for table in tables)
+    packing = packing._replace(max_arrays=packing.max_arrays - large)
     materials = material_symbols(scene, geometry.materials, packing)
     return SceneAssets(
         scene, geometry, source, animation, packing, _geometry_symbols(geometry), materials, _lamps(scene, geometry)

@@ -65,7 +65,7 @@ def _texture_symbols(materials: tuple[Material, ...], packing: Packing) -> dict[
         for offset, slot in enumerate(is_srgb)
         if (texture := getattr(material, f"{slot}_map"))
     ]
-    arrays, places = _arrays(tuple(dict.fromkeys(use for *_, use in used)), packing.max_side)
+    arrays, places = _arrays(tuple(dict.fromkeys(use for *_, use in used)), packing.max_side, packing.max_arrays)
     keep_filters = len({_sampler_of(texture, packing) for _, _, texture, _ in used}) <= _MAX_SAMPLERS
 
     rows = np.zeros(len(materials) * len(is_srgb), _MAP.dtype)
@@ -122,9 +122,11 @@ def _cutoff_of(material: Material, slot: str) -> int | None:
 
 
 @lru_cache(maxsize=2)
-def _arrays(uses: tuple[Use, ...], max_side: int) -> tuple[list[StaticTexture], dict[Use, tuple[int, int]]]:
+def _arrays(
+    uses: tuple[Use, ...], max_side: int, max_arrays: int
+) -> tuple[list[StaticTexture], dict[Use, tuple[int, int]]]:
     """Packs images into texture arrays. They are cached, so that an edited scene shares them with its original."""
-    arrays, places = pack_images(list(uses), max_side)
+    arrays, places = pack_images(list(uses), max_side, max_arrays)
     formats = ("rgba8unorm-srgb" if packed.srgb else "rgba8unorm" for packed in arrays)
     return [
         StaticTexture("of a material", name, a.levels, is_array=True) for name, a in zip(formats, arrays, strict=True)

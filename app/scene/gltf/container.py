@@ -38,7 +38,7 @@ class Container:
         data = memoryview(path.read_bytes())
         chunks = _chunks(data) if bytes(data[:4]) == b"glTF" else {_JSON_CHUNK: data}
         try:
-            root = json.loads(bytes(chunks.get(_JSON_CHUNK, b"")))
+            root = json.loads(bytes(chunks.get(_JSON_CHUNK, b"")).rstrip(b"\0"))  # some exporters pad with zeros
         except (ValueError, RecursionError) as error:
             raise GltfError(f"not a glTF, or cut off: {error}") from error
         if not isinstance(root, dict) or "asset" not in root:

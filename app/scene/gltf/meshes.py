@@ -90,9 +90,7 @@ def read_mesh(container: Container, primitive: Item, warnings: set[str]) -> Mesh
 
 
 def declared_size(primitive: Item) -> tuple[int, int]:
-    """Returns the most vertices and triangles that `read_mesh` can give, from the JSON alone."""
-    if "POSITION" not in primitive.child("attributes"):
-        return 0, 0
+    """Returns the most vertices and triangles that `read_mesh` can give a primitive with positions, from its JSON."""
     vertices = primitive.child("attributes").follow("POSITION", "accessors").whole("count")
     indices = primitive.follow("indices", "accessors").whole("count") if "indices" in primitive else vertices
     mode = primitive.among("mode", _MODES, 4)

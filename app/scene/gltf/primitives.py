@@ -20,8 +20,13 @@ from .variants import Assignments
 
 def check_size(primitives: Iterable[Item]) -> None:
     """Raises GltfError if the primitives are more than a scene can hold, before any of their data is read."""
-    sizes = [declared_size(primitive) for primitive in primitives]
-    if refusal := size_refusal(sum(vertices for vertices, _ in sizes), sum(triangles for _, triangles in sizes)):
+    vertices, triangles = dict[int, int](), 0
+    for primitive in primitives:
+        if "POSITION" in (attributes := primitive.child("attributes")):
+            own_vertices, own_triangles = declared_size(primitive)
+            accessor = attributes.whole("POSITION")  # primitives that share one seldom share its vertices
+            vertices[accessor], triangles = max(vertices.get(accessor, 0), own_vertices), triangles + own_triangles
+    if refusal := size_refusal(sum(vertices.values()), triangles):
         raise GltfError(refusal)
 
 
@@ -56,14 +61,9 @@ class Primitives:
 
 def _tangent_uvs(mesh: Mesh, material: Material) -> Floats | None:
     """Returns the UVs that a material's tangents follow, or None if it needs no tangents."""
-    anisotropy = getattr(material, "anisotropy", 0)
-    texture = (
-        material.normal_map
-        or material.clearcoat_normal_map
-        or (anisotropy and getattr(material, "anisotropy_map", None))
-    )
+    texture = material.normal_map or material.clearcoat_normal_map or (material.anisotropy and material.anisotropy_map)
     if not texture:
-        return mesh.uvs[0] if anisotropy else None
+        return mesh.uvs[0] if material.anisotropy else None
     if texture.uv_set >= len(mesh.uvs):
         return None
     return mesh.uvs[texture.uv_set] @ np.array(texture.transform, np.float32)[:, :2].T

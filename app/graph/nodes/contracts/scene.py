@@ -13,6 +13,7 @@ from ....scene.lights import LAMP
 from ....scene.material import MATERIAL
 from ....scene.meshlets import CLUSTER, DETAIL, MESHLET
 from ....scene.model import Floats, Pose, Scene, Vec3, Viewpoint
+from ....scene.texture_arrays import MAX_ARRAYS
 from ....wgsl.layout import Struct
 from ..contract import Contract, Member
 from ..resources import StaticBuffer
@@ -26,6 +27,7 @@ class Packing(NamedTuple):
     glass_apart: bool = False  # transmissive surfaces have batches of their own
     max_side: int = 8192  # the longest side of a texture, in texels
     anisotropy: int = 1
+    max_arrays: int = MAX_ARRAYS  # the most texture arrays that its materials may use
 
 
 @dataclass(frozen=True, eq=False)
