@@ -13,7 +13,8 @@ from qtpy.QtWidgets import QMainWindow, QMenu, QMenuBar, QWidget
 from ..editor.preview.preview import Preview
 from ..editor.session.scene_choices import ANIMATION, CAMERA, VARIANT, SceneChoice
 from ..editor.session.session import Session
-from ..graph.formats.presets import with_scene
+from ..editor.session.splicing import keeping_scene_edits, without_scene_edits
+from ..editor.session.staging import frame_of, in_frame_named, with_model
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.traits import Role
 from ..paths import shipped_presets
@@ -34,6 +35,7 @@ from .viewport.panel import Viewport
 Entry = QAction | QMenu | None  # None is a separator
 
 _PALETTE_WIDTH = 520
+_FRAMES = "standard", "studio", "fast"
 _PANEL_KEYS = {"Probe": "B", "Code": "D"}  # the key after Ctrl+K that shows a panel, where it is not its initial
 
 
@@ -160,8 +162,22 @@ def scene_menu(
     def built_in() -> dict[str, str]:
         return {name.title(): name for name in BUILT_IN} if session.document.ids_of(Role.SCENE) else {}
 
+    def frames() -> dict[str, str]:
+        return {name.title(): name for name in _FRAMES} if session.document.ids_of(Role.SCENE) else {}
+
+    def frame_in_use() -> str | None:
+        name = frame_of(without_scene_edits(session.document))
+        return _FRAMES[0] if name == "" else name
+
+    def use_frame(name: str) -> None:
+        if name != frame_in_use():
+            session.apply(keeping_scene_edits(session.document, partial(in_frame_named, name=name)))
+
+    transparent = _switch_of(window, session, "Trans&parent Backdrop", Role.BACKDROP, "transparent")
     return (
-        Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_scene(session.document, name))),
+        Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_model(session.document, name))),
+        Choices(window, "&Frame", frames, use_frame, frame_in_use),
+        transparent,
         None,
         named("Ca&mera", CAMERA),
         reset_camera,
@@ -174,6 +190,24 @@ def scene_menu(
         Choices(window, "A&dapter", adapters, preview.restart, lambda: preview.adapter and preview.adapter.name),
         action("&Restart Renderer", preview.restart),
     )
+
+
+def _switch_of(window: QWidget, session: Session, title: str, role: Role, param: str) -> QAction:
+    """Returns a checkable action for a switch of the node that has a role. It is disabled without such a node."""
+
+    def flip() -> None:
+        session.apply(session.document.with_values(session.document.ids_of(role)[0], **{param: action.isChecked()}))
+
+    def follow(_: object = None) -> None:
+        nodes = [node for node_id in session.document.ids_of(role) if (node := session.document.nodes[node_id].node)]
+        action.setEnabled(bool(nodes))
+        action.setChecked(bool(nodes and nodes[0].value_of(param)))
+
+    action = make_action(window, title, flip)
+    action.setCheckable(True)
+    session.subscribe(follow)
+    follow()
+    return action
 
 
 def object_menu(selection: ObjectSelection) -> Iterable[Entry]:

@@ -22,7 +22,10 @@ _FEATURES = {
     "clearcoat": 1,
     "sheen_color": (1, 1, 1),
     "iridescence": 1,
+    "anisotropy": 1,
     "transmission": 1,
+    "diffuse_transmission": 1,
+    "alpha_cutoff": 0.5,
 }
 _SWITCHES = "solid", "double_sided", "unlit"
 
@@ -33,7 +36,9 @@ def needs_of(overrides: Mapping[str, Sequence[Any]]) -> Needs:
     for name, values in overrides.items():
         if name in _SWITCHES:
             needs.add((name, values[0]))
-        elif name == "opacity" and min(values) < 1:
+        elif name == "alpha_cutoff":
+            needs |= {(name, _FEATURES[name]), ("blended", False)}
+        elif name == "opacity" and min(values) < 1 and "alpha_cutoff" not in overrides:
             needs.add(("blended", True))
         elif name in _FEATURES and any(value != getattr(_PLAIN, name) for value in values):
             needs.add((name, _FEATURES[name]))
@@ -49,8 +54,8 @@ def _lacks(material: Material, name: str, value: Any) -> bool:
 
 def unmet_by(materials: list[Material]) -> Needs:
     """Every need that one of these materials does not already meet."""
-    switches = ((name, on) for name in _SWITCHES for on in (False, True))
-    every = *_FEATURES.items(), *switches, ("blended", True), ("transmission", 0)
+    switches = ((name, on) for name in (*_SWITCHES, "blended") for on in (False, True))
+    every = *_FEATURES.items(), *switches, ("transmission", 0)
     return frozenset(need for need in every if any(_lacks(material, *need) for material in materials))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,6 +27,10 @@ def values_of(material: Material, covering: Covering, textures: str, distance: f
     values = {name: getattr(material, name) for name in material.properties()} | {"solid": material.solid}
     values |= {name: values[field] for name, field in _RENAMED.items()}
     values |= {"base_color": material.base_color[:3], "opacity": material.base_color[3]}
+    values |= {
+        "anisotropy_rotation": math.degrees(material.anisotropy_rotation),
+        "alpha_cutoff": material.alpha_cutoff or 0,
+    }
     values |= _emission_of(material) | _attenuation_of(material, distance)
     if textures != "tint":
         values |= averages_of(material, covering)
@@ -46,6 +51,8 @@ def changes_for(
 ) -> Changes:
     """The fields that give a material these values, and leave its others as they are. This undoes `values_of`."""
     changes = {field: value for name, value in given.items() if hasattr(_PLAIN, field := _RENAMED.get(name, name))}
+    if "anisotropy_rotation" in given:
+        changes["anisotropy_rotation"] = math.radians(given["anisotropy_rotation"])
     if "base_color" in given or "opacity" in given:
         color = given.get("base_color", material.base_color[:3])
         changes["base_color"] = (*color, given.get("opacity", material.base_color[3]))

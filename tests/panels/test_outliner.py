@@ -9,6 +9,7 @@ from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 
 from frameloom.editor.session.selected_object import Chosen
+from frameloom.editor.session.splicing import with_scene_edit
 from frameloom.graph.formats import presets
 from frameloom.panels import theme
 from frameloom.panels.outliner.tree import Place
@@ -137,3 +138,13 @@ def test_a_layout_from_release_0_1_gains_the_outliner_behind_its_own_front_tab(o
     assert (window.browser.visibleRegion().isEmpty(), window.outliner.visibleRegion().isEmpty()) == (False, True)
     editor.drop(box)
     assert not window.outliner.visibleRegion().isEmpty()
+
+
+def test_another_frame_keeps_the_scenes_edits(editor):
+    edited, node_id = with_scene_edit(editor.session.document, "material", name="oak", roughness=0.5)
+    editor.session.apply(edited.with_bypass(node_id, True))
+    editor.command("Frame Studio")
+    editor.command("Transparent Backdrop")
+    assert editor.nodes["backdrop"].node.transparent
+    assert (editor.nodes[node_id].values, editor.nodes[node_id].bypass) == (edited.nodes[node_id].values, True)
+    assert editor.nodes["visibility"].inputs["scene"].node == node_id

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -10,13 +10,14 @@ from typing import Any
 from ...graph.document.entry import Entry, as_written
 from ...graph.document.grouping import check_room
 from ...graph.document.model import Document
-from ...graph.document.scene_edits import end_of_chain, with_edit_wired
+from ...graph.document.scene_edits import end_of_chain, scene_chain, with_edit_wired
 from ...graph.nodes.node import NODE_TYPES, Node, PixelNode
 from ...graph.nodes.ports import ANY, MATTE, Input, Kind, Socket
 from ...graph.nodes.traits import Categories, Role
 from ...graph.nodes.wiring import Reroute
 from ..layout.placement import with_room_made
 from ..layout.scope import Scope
+from .edits import dissolved
 
 
 def with_scene_edit(document: Document, type_name: str, node_id: str = "", /, **values: Any) -> tuple[Document, str]:
@@ -40,9 +41,24 @@ def with_scene_edit(document: Document, type_name: str, node_id: str = "", /, **
     view = with_room_made(with_inputs_found(view, before, node_id), before, node_id, after)
     # The scene's end of the graph gives way, so that the many nodes after it stay where the user is looking.
     shift = view.positions[after[0]][0] - scope.view.positions[after[0]][0]
-    return scope.written(
-        view.with_positions({name: (x - shift, y) for name, (x, y) in view.positions.items()})
-    ), node_id
+    view = view.with_positions({name: (x - shift, y) for name, (x, y) in view.positions.items()})
+    return scope.written(view), node_id
+
+
+def without_scene_edits(document: Document) -> Document:
+    """Returns the document with its scene wired straight to the passes, as far as its edits are its own."""
+    return dissolved(document, [port.node for port in scene_chain(document)[1:] if not document.link_around(port.node)])
+
+
+def keeping_scene_edits(document: Document, reframe: Callable[[Document], Document]) -> Document:
+    """Gives a document other scene passes by `reframe`, and puts its lights, materials and other edits into those."""
+    bare = without_scene_edits(document)
+    changed = reframe(bare)
+    for node_id in (port.node for port in scene_chain(document) if port.node not in bare.nodes):
+        entry = document.nodes[node_id]
+        changed, new_id = with_scene_edit(changed, entry.type.lower(), node_id)
+        changed = changed.with_entry(new_id, replace(entry, inputs=changed.nodes[new_id].inputs))
+    return changed
 
 
 def inserted(document: Document, node_id: str, sink: Socket) -> Document | None:

@@ -52,6 +52,11 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
     specular: float = _share(1.0, "The strength of a dielectric's reflection.")
     specular_color: tuple[float, ...] = color("#ffffff", doc="The tint of a dielectric's reflection, seen head on.")
 
+    anisotropy: float = _share(0.0, "How far reflections are stretched, as on brushed metal.")
+    anisotropy_rotation: float = param(
+        0.0, range=(-3600, 3600), slider=(0, 180), unit="°", doc="The direction of that stretch, from the UVs' U axis."
+    )
+
     clearcoat: float = _share(0.0, "The strength of a clear layer over the surface, such as lacquer.")
     clearcoat_roughness: float = _share(0.0, "The clearcoat's roughness.")
     clearcoat_normal_scale: float = param(
@@ -69,6 +74,9 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
 
     transmission: float = _share(0.0, "How much light passes through, as through glass. A metal passes none.")
     solid: bool = switch(False, structural=True, doc="Makes glass a volume that refracts, rather than a thin wall.")
+    dispersion: float = param(
+        0.0, range=(0, 100), slider=(0, 5), doc="How far solid glass splits colours: 20 over its Abbe number."
+    )
     attenuation_color: tuple[float, ...] = color(
         "#ffffff", doc="The colour that white light has after the attenuation distance in solid glass."
     )
@@ -76,17 +84,29 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
         1.0, range=(1e-6, 1e6), slider=(0.001, 1), unit="m", doc="How far light goes to take the attenuation colour."
     )
 
+    diffuse_transmission: float = _share(0.0, "How much light is scattered through the surface, as through a leaf.")
+    diffuse_transmission_color: tuple[float, ...] = color("#ffffff", doc="The tint of the light scattered through.")
+    thickness: float = param(
+        0.0,
+        range=(0, 1e6),
+        slider=(0, 1),
+        doc="The depth of a solid, in its mesh's own units, for where its far side cannot be measured.",
+    )
+
+    alpha_cutoff: float = _share(0.0, "Cuts the surface out where its alpha is below this, in place of blending it.")
     double_sided: bool = switch(False, structural=True, doc="Draws the back of the surface too.")
     unlit: bool = switch(False, structural=True, doc="Shows the base colour as it is, without lighting.")
 
     sections = {  # noqa: RUF012
         "emissive": "Emission",
         "ior": "Reflection",
+        "anisotropy": "Anisotropy",
         "clearcoat": "Clearcoat",
         "sheen_color": "Sheen",
         "iridescence": "Iridescence",
-        "transmission": "Transmission",
-        "double_sided": "Drawing",
+        "transmission": "Glass",
+        "diffuse_transmission": "Translucency",
+        "alpha_cutoff": "Drawing",
     }
 
     def build(self, passes: Builder) -> None:

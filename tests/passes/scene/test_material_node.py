@@ -59,9 +59,25 @@ AUTHORED = [
     ),
     ({"transmission": 1}, GLASS),
     (
-        {"transmission": 1, "solid": True, "attenuation_color": [0.5, 1, 0.25], "attenuation_distance": 2},
+        {
+            "transmission": 1,
+            "solid": True,
+            "thickness": 1,
+            "attenuation_color": [0.5, 1, 0.25],
+            "attenuation_distance": 2,
+        },
         {**GLASS, "volume": SOLID},
     ),
+    ({"dispersion": 2}, {"dispersion": {"dispersion": 2}}),
+    (
+        {"anisotropy": 0.5, "anisotropy_rotation": 90},
+        {"anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": np.pi / 2}},
+    ),
+    (
+        {"diffuse_transmission": 0.5, "diffuse_transmission_color": [0, 1, 0]},
+        {"diffuse_transmission": {"diffuseTransmissionFactor": 0.5, "diffuseTransmissionColorFactor": [0, 1, 0]}},
+    ),
+    ({"alpha_cutoff": 0.25, "opacity": 0.5}, {"color": [0.1, 0.2, 0.3, 0.5], "alphaMode": "MASK", "alphaCutoff": 0.25}),
     ({"double_sided": True}, {"doubleSided": True}),
     ({"unlit": True}, {"unlit": {}}),
 ]
@@ -124,6 +140,15 @@ def test_an_override_packs_as_the_same_value_in_the_file_does_and_changes_nothin
         assert rows[name][0] == pytest.approx(rows[name][1], abs=1e-6), name
     for needs in (lambda m: BatchKey.of(m, True), lambda m: m.layers, lambda m: any(m.emissive)):
         assert needs(packed) == needs(expected)
+
+
+def test_every_property_starts_at_the_models_own_value(tmp_path):
+    for index, (values, authored) in enumerate(AUTHORED):
+        assets, pose = arriving(showing(paint(tmp_path / f"{index}.gltf", **authored)))
+        own = NODE_TYPES["material"]().inherited_values(assets, pose)
+        for name in values.keys() - {"attenuation_color", "attenuation_distance"}:  # only their ratio is kept
+            scale = own["emissive_strength"] / values.get("emissive_strength", 1) if name == "emissive" else 1
+            assert name == "emissive_strength" or scale * np.array(own[name]) == pytest.approx(values[name]), name
 
 
 def test_later_nodes_win_by_property_and_keys_play(three):
