@@ -139,7 +139,7 @@ def view_menu(view: Viewport, scopes: QMenu) -> Iterable[Entry]:
 
 
 def scene_menu(
-    window: QWidget, session: Session, preview: Preview, jobs: BackgroundJobs, reset_camera: QAction
+    window: QWidget, session: Session, preview: Preview, jobs: BackgroundJobs, camera_entries: Iterable[Entry]
 ) -> Iterable[Entry]:
     action = partial(make_action, window)
 
@@ -180,9 +180,10 @@ def scene_menu(
         transparent,
         None,
         named("Ca&mera", CAMERA),
-        reset_camera,
         named("&Animation", ANIMATION),
         named("&Variant", VARIANT),
+        None,
+        *camera_entries,
         None,
         action("&Bake Probes", jobs.bake, "Ctrl+B"),
         action("Compare Live with &Trace", jobs.compare),

@@ -182,7 +182,7 @@ class Window(QMainWindow):
             event.ignore()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.setAccepted(self.viewport.transport.step_by_key(event))
+        event.setAccepted(self.viewport.transport.step_by_key(event) or self.viewport.picture.run_key(event))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -259,7 +259,7 @@ class Window(QMainWindow):
             "&Graph": menus.graph_menu(self.canvas, (self.thumbnails, self.tinted)),
             "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
-            "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.reset),
+            "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.camera.menu_entries),
             "&Object": menus.object_menu(self.objects),
             "&Compare": menus.compare_menu(self.compare, self.matching),
             "&Timings": menus.timings_menu(self.timings, self.fit.ask),

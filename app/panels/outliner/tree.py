@@ -162,6 +162,9 @@ class Tree(QTreeView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
+        if event.key() == Qt.Key.Key_F:
+            event.ignore()  # so that the window frames the selection
+            return
         super().keyPressEvent(event)
         is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if (is_return or self.currentIndex() != before) and (place := self.place_at(self.currentIndex())):

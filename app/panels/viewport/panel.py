@@ -50,7 +50,6 @@ class Viewport(QWidget):
         )
         self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
         self.camera = CameraActions(session, preview, self.picture)
-        self.reset = self.camera.reset
         self.handles = make_toggle(self, "Show Ha&ndles", self._show_handles, "Ctrl+Shift+H", on=True)
         self.transport = Transport(session, preview, self.camera)
         column = theme.stack(self, self._build_view_bar(), self.picture, self.transport)
