@@ -176,7 +176,7 @@ def scene_menu(
     transparent = _switch_of(window, session, "Trans&parent Backdrop", Role.BACKDROP, "transparent")
     return (
         Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_model(session.document, name))),
-        Choices(window, "&Frame", frames, use_frame, frame_in_use),
+        Choices(window, "Scene Sta&ge", frames, use_frame, frame_in_use),
         transparent,
         None,
         named("Ca&mera", CAMERA),

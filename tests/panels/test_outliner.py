@@ -143,7 +143,7 @@ def test_a_layout_from_release_0_1_gains_the_outliner_behind_its_own_front_tab(o
 def test_another_frame_keeps_the_scenes_edits(editor):
     edited, node_id = with_scene_edit(editor.session.document, "material", name="oak", roughness=0.5)
     editor.session.apply(edited.with_bypass(node_id, True))
-    editor.command("Frame Studio")
+    editor.command("Stage Studio")
     editor.command("Transparent Backdrop")
     assert editor.nodes["backdrop"].node.transparent
     assert (editor.nodes[node_id].values, editor.nodes[node_id].bypass) == (edited.nodes[node_id].values, True)

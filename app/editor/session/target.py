@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from ...graph.document.controls import drivers_of, is_following
+from ...graph.document.group import SEPARATOR
+from ...graph.document.grouping import refusal_of_link
 from ...graph.document.model import Document
 from ...graph.nodes.keyframes import Track
 from ...graph.nodes.node import InputNode, Node
@@ -96,6 +98,14 @@ class Target:
             return tuple(numbers) if isinstance(value, tuple) else numbers[0]
         return value
 
+    @property
+    def _is_given_by_link(self) -> bool:
+        """Whether the file of a linked group gives the value, which a preset can replace but not take away."""
+        group_id = self.document.link_around(self.node_id)
+        link = self.document.groups[group_id].link if group_id else None
+        entry = link and link.original.nodes.get(self.node_id.removeprefix(f"{group_id}{SEPARATOR}"))
+        return bool(entry and not entry.node.inherits(self.name))
+
     def _with_node(self, document: Document) -> Document:
         return self.draft.within(document) if self.draft else document
 
@@ -129,6 +139,9 @@ class Target:
     def reset(self) -> None:
         """Removes the parameter's keyframes and restores its default, or lets it inherit again."""
         if self.is_changed and self.can_inherit:
+            if self._is_given_by_link:
+                self.on_refused(refusal_of_link(self.document.link_around(self.node_id) or ""))
+                return
             self.session.apply(self.document.without_value(self.node_id, self.name))
         elif self.is_changed:
             document = self.document.with_track(self.node_id, self.name, Track())

@@ -148,7 +148,9 @@ def test_every_property_starts_at_the_models_own_value(tmp_path):
         own = NODE_TYPES["material"]().inherited_values(assets, pose)
         for name in values.keys() - {"attenuation_color", "attenuation_distance"}:  # only their ratio is kept
             scale = own["emissive_strength"] / values.get("emissive_strength", 1) if name == "emissive" else 1
-            assert name == "emissive_strength" or scale * np.array(own[name]) == pytest.approx(values[name]), name
+            assert name == "emissive_strength" or scale * np.array(own[name]) == pytest.approx(
+                1.0 * np.array(values[name])
+            ), name
 
 
 def test_later_nodes_win_by_property_and_keys_play(three):
