@@ -87,6 +87,7 @@ class Batch:
     packets: int  # the number of packets at the finest LOD, which is the most that a draw list can need
     casters: range | None  # the rows of `Geometry.casters` that draw the batch as one mesh; None if it is instanced
     key: BatchKey
+    widest: int  # the most triangles that any of its clusters has
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,8 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
         coarser = [runs[p.mesh, n].clusters(instance_rows[p]) for p in batch for n in range(1, len(levels[p.mesh]))]
         finest, every = (range(start, start + sum(map(len, rows))) for rows in (full, full + coarser))
         packets = sum(-(-len(part.mesh.triangles) // PACKET_TRIANGLES) * len(part.transforms) for part in batch)
-        batches.append(Batch(finest, every, packets, None if repeated else range(*ends), key))
+        widest = min(max(len(part.mesh.triangles) for part in batch), CLUSTER_TRIANGLES)
+        batches.append(Batch(finest, every, packets, None if repeated else range(*ends), key, widest))
         clusters, start = clusters + full + coarser, every.stop
     triangles = {(mesh, number): levels[mesh][number].triangles + vertex_rows[mesh].start for mesh, number in runs}
     instances = [

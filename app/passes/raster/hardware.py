@@ -11,13 +11,11 @@ from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...graph.nodes.work import Draw, Raster
 from ...scene.geometry import Batch
-from ...scene.meshlets import CLUSTER_TRIANGLES
 from ...sdk import Builder, Function, Module, SceneAssets, Texture
 from ..scene.views import RasterViews, raster_views_block
 from .draw_lists import DrawList, Section
 from .target import RasterTarget, at_true_width
 
-_CLUSTER_CORNERS = range(3 * CLUSTER_TRIANGLES)
 _ID_AT = Function("(texel: vec2u, view: u32) -> u32", "return textureLoad(drawn_ids, texel, view, 0).r;")
 _LISTED: Symbols = {"raster/cluster_corners": Module.at("raster/listed_corners")}
 
@@ -104,23 +102,28 @@ def draw_shadow_map(
     passes.raster("raster/hardware", Raster(draws, maps, layer=layer), reads=[at_true_width(scene), reads], label=label)
 
 
+def _corners(batch: Batch) -> range:
+    """The vertices to draw of each cluster. A swarm of cubes would otherwise spend four fifths of them on padding."""
+    return range(3 * batch.widest)
+
+
 def _ids(batch: Batch, alpha_test: str) -> Draw:
     """The draw of a batch into a visibility buffer. `alpha_test` names the fragment shader for a cut-out batch."""
     stages = ("cutout_vertex", alpha_test) if batch.key.cutout else ("solid_vertex", "write_id")
-    return Draw(_CLUSTER_CORNERS, batch.clusters, "none" if batch.key.double_sided else "back", *stages)
+    return Draw(_corners(batch), batch.clusters, "none" if batch.key.double_sided else "back", *stages)
 
 
 def _shell(batch: Batch, side: str, cull: Literal["back", "front", "none"]) -> Draw:
     """The draw of the "front" or the "back" faces of a batch of glass, for shaders/raster/shell.wgsl."""
-    return Draw(_CLUSTER_CORNERS, batch.clusters, cull, "cutout_vertex", f"write_{side}")
+    return Draw(_corners(batch), batch.clusters, cull, "cutout_vertex", f"write_{side}")
 
 
 def _depth(batch: Batch, casters: StaticBuffer | None) -> Draw:
     """The draw of a batch into a shadow map. No face is culled, as a wall casts a shadow whichever way it faces."""
     if batch.key.cutout:
-        return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "cutout_vertex", "cut_out")
+        return Draw(_corners(batch), batch.clusters, "none", "cutout_vertex", "cut_out")
     if batch.casters is None or casters is None:
-        return Draw(_CLUSTER_CORNERS, batch.clusters, "none", "solid_vertex", None)
+        return Draw(_corners(batch), batch.clusters, "none", "solid_vertex", None)
     # With no id to carry, triangles can share their vertices, which leaves a fifth as many to transform.
     corners = range(3 * batch.casters.start, 3 * batch.casters.stop)
     return Draw(corners, range(1), "none", "shared_vertex", None, casters)
