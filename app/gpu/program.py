@@ -64,10 +64,10 @@ class Commands:
         usage = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_DST
         self._buffer = device.create_buffer(label="uniforms", size=max(end, 16), usage=usage)
         self.commands, aliases, started = [], plan.aliases, []
-        for step in plan.passes:
+        for step in counted("Checking shaders", plan.passes, len(plan.passes)):
             with explaining(f"build {step.name}"):
                 started.append((step, pipelines.start(step)))
-        for step, compiling in counted("Building passes", started, len(started)):
+        for step, compiling in counted("Compiling shaders", started, len(started)):
             frame_ranges = {slot: {"buffer": self._buffer, **spans[span]} for slot, span in _spans_of(step).items()}
             with explaining(f"build {step.name}"):
                 self.commands.append(Command(step, aliases, frame_ranges, device, pool, compiling))

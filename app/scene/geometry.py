@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FileError
-from ..progress import counted
+from ..progress import begin, counted
 from ..wgsl.storage import Packed, StorageStruct
 from .bounds import Sphere, anchor_near, bounds_of
 from .material import Material
@@ -120,6 +120,7 @@ def pack_geometry(scene: Scene, simplify: bool = False, glass_apart: bool = Fals
 
     `simplify` adds coarser LODs to the meshes, and `glass_apart` gives transmissive surfaces batches of their own.
     """
+    begin("Packing geometry")
     uses = Counter(part.mesh for part in scene.parts)
 
     def sort_key(part: Part) -> tuple[BatchKey, bool]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...errors import FileError
 from ...media.plates import decode_rgba8
+from ...progress import tell
 from ...threads import core_count
 from ..material import Image, TextureMap, Wrap
 from ..model import Vec3
@@ -73,6 +74,8 @@ class Images:
         if image.path not in self._images:
             try:
                 started = self._decoding.pop(image.path, None)
+                if started and not started.done():
+                    tell("Decoding textures", len(self._images), len(self._images) + len(self._decoding) + 1)
                 self._images[image.path] = Image(started.result() if started else _decoded(*self._encoded(image)))
             except FileError as error:
                 raise GltfError(str(error).rstrip(".")) from error

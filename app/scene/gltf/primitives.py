@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...progress import begin
 from ..geometry import size_refusal
 from ..material import Material
 from ..model import Floats, Mesh
@@ -16,6 +17,8 @@ from .container import Container
 from .items import GltfError, Item
 from .meshes import declared_size, read_mesh
 from .variants import Assignments
+
+_SLOW_TANGENTS = 20_000  # the number of triangles from which making tangents is worth reporting
 
 
 def check_size(primitives: Iterable[Item]) -> None:
@@ -50,6 +53,8 @@ class Primitives:
             wanted = (_tangent_uvs(mesh, each) for each in (material, *variants.values()))
             uvs = next((each for each in wanted if each is not None), None)
             if uvs is not None and mesh.normals.any():
+                if len(mesh.triangles) > _SLOW_TANGENTS:
+                    begin("Making tangents")
                 mesh = with_tangents(mesh, uvs)
         return mesh, material, variants
 
