@@ -40,8 +40,7 @@ def scales_input() -> Input:
 
 def scales_from(passes: Builder, layers: Input) -> Readable:
     """Offers `u.scales` from a `scales_input`. While that is unwired, every factor is 1."""
-    wired = passes.optional(layers)
-    return wired.only("scales") if wired else {"scales": unit_scales(passes)}
+    return passes.value(layers).only("scales") if passes.optional(layers) else {"scales": unit_scales(passes)}
 
 
 def fill_gbuffer(
