@@ -45,6 +45,9 @@ CONTEXT = {
     "depth_mask": {"far": 1.0, "near": 0.5},
     "luma_mask": {"high": 0.8},
     "daylight.environment_luminance": {"environment": "sky.exr"},
+    "daylight.sun_from": {"environment": "sky.exr"},
+    "daylight.metered": {"environment": "sky.exr"},
+    "backdrop.blur": {"kind": "environment"},
     "daylight.rotation": {"environment": "sky.exr"},
     **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
     "cascades.seam": {"distance": 3},
@@ -98,6 +101,8 @@ ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samp
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28
 SMALL_MAPS = {"cascades__size": 256, "glass_shadows__size": 64, "lights__shadow_size": 128}
+IN_THE_STUDIO = {"ground", "backdrop", "sky_shadows", "occlusion.scene_share"}
+SMALL_STUDIO = {"sky_shadows__size": 96, "sky_shadows__count": 8, "ssr__bypass": True, "ground__offset": -0.1}
 
 # A sweep would compile `lit` for each feature. test_material_node.py checks each against a file that has its value.
 SWEPT = {name: node for name, node in NODE_TYPES.items() if name != "material"}
@@ -123,6 +128,8 @@ TOO_COSTLY = {
     "probes.lookup_rows": (8192, 7),  # not costly, but as tall as the picture it is the same as 0
     "reference.samples": (2**20, 4),
     "scene.blocks": (40, 2),
+    "sky_shadows.count": (64, 10),
+    "sky_shadows.size": (1024, 96),
 }
 # These promise the same picture.
 ALIKE_AT_BOTH_ENDS |= {
@@ -167,7 +174,8 @@ def document_for(scene, type_name, name):
     key = f"{type_name}.{name}"
     if type_name in FINISH_TYPES:
         return finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {}))
-    document = changed(presets.with_scene(chain(), scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
+    start = changed(presets.load("studio"), **SMALL_STUDIO) if {type_name, key} & IN_THE_STUDIO else chain()
+    document = changed(presets.with_scene(start, scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
     if type_name in SPLICED or type_name.startswith("glass") or key == "scene.glass":
         added = type_name if type_name in SPLICED else "liquid"
         document = spliced(document, added, SPLICED[added][0], **SPLICED[added][1])

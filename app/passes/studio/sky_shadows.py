@@ -90,8 +90,7 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
         range=(_FEWEST_MAPS, 64),
         structural=True,
         quality=(48, 24, 12),
-        doc="The number of cones, each with its own shadow map. A scene of more than half a million triangles may get "
-        "fewer.",
+        doc="The number of cones, each with its own shadow map. A scene of very many triangles gets fewer.",
     )
     size: int = param(
         320,

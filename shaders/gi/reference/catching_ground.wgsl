@@ -23,7 +23,7 @@ fn with_ground(behind: vec4f, ray: Ray, mirrored: vec4f, uv: vec2f) -> vec4f {
     let ground = steps_to_ground(ray.origin - u.camera.origin, ray.step);
     if ground >= EMPTY_DEPTH { return behind; }
     let position = ray.origin + ground * ray.step;
-    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position));
+    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position, SEEN_CANDIDATES));
     for (var turn = 0u; turn <= min(LAMPS, 1u); turn++) {
         var sampled = sample_sun();
         sampled.illuminance *= u.sun.illuminance;

@@ -4,7 +4,9 @@
 #import gi/tracer/sources
 #import studio/ground
 
-const SKY_CANDIDATES = 8u;
+// The bias of RIS falls with the number of candidates, and matters less where the ground is not seen directly.
+const SEEN_CANDIDATES = 32u;
+const BOUNCE_CANDIDATES = 8u;
 
 // A direction toward the sky, in proportion to the light that it sends to level ground, and in w its weight.
 fn sky_candidate() -> vec4f {
@@ -20,10 +22,10 @@ fn sky_candidate() -> vec4f {
 
 // One sample of the share of the sky's light that reaches a point on the ground. Its ray is chosen by resampled
 // importance sampling (RIS; Talbot et al. 2005), so the result is exactly 1 wherever nothing is in the way.
-fn sky_reaching_point(position: vec3f) -> f32 {
+fn sky_reaching_point(position: vec3f, candidates: u32) -> f32 {
     var l = UP;
     var total = 0.0;
-    for (var tried = 0u; tried < SKY_CANDIDATES; tried++) {
+    for (var tried = 0u; tried < candidates; tried++) {
         let candidate = sky_candidate();
         total += candidate.w;
         if random_float() * total < candidate.w { l = candidate.xyz; }
@@ -35,5 +37,5 @@ fn sky_reaching_point(position: vec3f) -> f32 {
 fn escaping_share(origin: vec3f, direction: vec3f) -> f32 {
     let ground = steps_to_ground(origin - u.camera.origin, direction);
     if ground >= EMPTY_DEPTH { return 1.0; }
-    return mix(1.0, sky_reaching_point(origin + ground * direction), u.ground.shadow);
+    return mix(1.0, sky_reaching_point(origin + ground * direction, BOUNCE_CANDIDATES), u.ground.shadow);
 }
