@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let face = world_direction(u.mirror, textureLoad(face_normal, id.xy, 0).xyz);
         // This picture has no ambient occlusion. What it mostly lacks is the shadow that low undersides look down on.
         let open = vec2f(properties.r, mix(1.0, saturate(0.25 + 1.5 * height), saturate(0.5 - 0.5 * n.y)));
-        let at = viewed(core_surface(color, properties.b, properties.g, n), v, false);
+        let at = viewed(core_surface(color, properties.b, properties.g, n), v, u.shading.multiple_scattering != 0u);
         let incoming = incoming_light(ambient_on(u.camera.origin + position, n, v, properties.g), n, v, properties.g, open);
         let sunlit = sun_reaching(position + 0.01 * u.ground.radius * face);
         let point = view_direction(u.camera, position - u.camera.position);

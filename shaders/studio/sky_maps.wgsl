@@ -28,7 +28,7 @@ fn cone_visibility(cone: u32, position: vec3f, n: vec3f, disc: vec2f) -> f32 {
     let facing = n * axes;
     let lean = disc * columns[3].y;
     var gap = gap_at(cone, point, facing, vec2f(0.0));
-    var reach = 0.08 * (1.0 - point.z);
+    var reach = 0.1 * (1.0 - point.z);
     for (var tap = 0; tap < SEARCH_TAPS && gap == 0.0; tap++) {
         gap = gap_at(cone, point, facing, lean * reach);
         reach *= 3.0;

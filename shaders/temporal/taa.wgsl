@@ -80,14 +80,22 @@ fn is_disoccluded(position: vec2f, metres: f32, tag: f32) -> bool {
     return hidden > 0.6;
 }
 
-// Clamps the history's alpha to those of the 3x3 pixels around a texel.
-fn clamped_alpha(texel: vec2i, alpha: f32) -> f32 {
-    var range = vec2f(1.0, 0.0);
-    for (var tap = 0; tap < select(0, 9, ALPHA == ALPHA_PREMULTIPLIED); tap++) {
-        let near = textureLoad(color, clamp(texel + vec2i(tap % 3, tap / 3) - 1, vec2i(0), vec2i(size_of_color()) - 1), 0).a;
-        range = vec2f(min(range.x, near), max(range.y, near));
+// Clips the history's `alpha`, which is under the tone curve, as its colour was clipped: toward the middle of the 3x3
+// pixels, by the factor `shrink`. The result stays within their alphas, given that colour's `scale`.
+fn clipped_alpha(texel: vec2i, corner: u32, alpha: f32, shrink: f32, scale: f32) -> f32 {
+    var sums = vec2f(0.0);
+    var low = vec2f(1.0);  // under the curve, and as stored
+    var high = vec2f(0.0);
+    for (var tap = 0u; tap < 9u; tap++) {
+        let stored = textureLoad(color, clamp(texel + vec2i(vec2u(tap % 3u, tap / 3u)) - 1, vec2i(0), vec2i(size_of_color()) - 1), 0).a;
+        let near = stored * alpha_scale(FROM_YCOCG * tile[corner + tap / 3u * TILE + tap % 3u].xyz);
+        sums += vec2f(near, near * near) / 9.0;
+        low = min(low, vec2f(near, stored));
+        high = max(high, vec2f(near, stored));
     }
-    return min(max(alpha, range.x), range.y);
+    let spread = u.params.tolerance * sqrt(abs(sums.y - sums.x * sums.x));
+    let middle = 0.5 * (max(low.x, sums.x - spread) + min(high.x, sums.x + spread));
+    return min(max(mix(middle, alpha, shrink), low.y * scale), high.y * scale);
 }
 
 // A pixel under the tone curve, with its alpha.
@@ -121,11 +129,13 @@ fn blended_with_history(texel: vec2i, corner: u32, current: vec4f, motion: vec4f
     high = min(high, mean + spread);
 
     let middle = 0.5 * (low + high);
-    let history = history_at(then);
-    let offset = TO_YCOCG * compressed(history.rgb * (u.exposure.scale / u.last_exposure.scale)) - middle;
+    let history = compressed_pixel(history_at(then) * vec4f(vec3f(u.exposure.scale / u.last_exposure.scale), 1.0));
+    let offset = TO_YCOCG * history.rgb - middle;
     let outside = abs(offset) / (0.5 * (high - low) + 1e-5 * middle.x + 1e-9);
-    let clipped = FROM_YCOCG * (middle + offset / max(max(outside.x, outside.y), max(outside.z, 1.0)));
-    let alpha = clamped_alpha(texel, history.a) * alpha_scale(clipped);
+    let excess = max(max(outside.x, outside.y), max(outside.z, 1.0));
+    let clipped = FROM_YCOCG * (middle + offset / excess);
+    var alpha = 0.0;
+    if ALPHA == ALPHA_PREMULTIPLIED { alpha = clipped_alpha(texel, corner, history.a, 1.0 / excess, alpha_scale(clipped)); }
     return mix(current, vec4f(clipped, alpha), u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r)));
 }
 

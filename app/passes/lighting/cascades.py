@@ -22,6 +22,7 @@ from ...sdk import (
     Fixed,
     Frame,
     Input,
+    LightInfo,
     LightState,
     Module,
     Output,
@@ -167,7 +168,10 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         }
         if not maps.format.startswith("depth"):
             members["lighting/compare_depth"] = Module.at("lighting/compare_float")
-        passes.provide_value(self.shadow, {"shadow_maps": maps, **members}, shader=self.shader_name())
+        if passes.info(self.light, LightInfo).has_sun:
+            passes.provide_value(self.shadow, {"shadow_maps": maps, **members}, shader=self.shader_name())
+        else:
+            passes.provide_value(self.shadow, shader="lighting/unshadowed")
         side = min(self.size, _VIEWED_SIDE)
         viewed = passes.texture("maps", "rgba16float", Fixed(self.count * side, side))
         passes.compute("lighting/shadow_view", reads=[{"shadow_maps": maps}], writes={"result": viewed}, label="view")

@@ -12,7 +12,7 @@ from ...sdk import view_basis
 from .panorama import texel_directions
 
 _ROWS = 256
-_FLOOR, _WALL, _CEILING = 0.42, 0.26, 0.16
+_FLOOR, _WALL, _CEILING = 0.46, 0.22, 0.1
 
 
 class Softbox(NamedTuple):
@@ -27,11 +27,11 @@ class Softbox(NamedTuple):
 
 # Every light is neutral, so that the subject keeps its own colours.
 _SOFTBOXES = (
-    Softbox(-22, 46, 40, 32, 10),  # key
-    Softbox(84, 16, 44, 48, 1.9),  # fill
-    Softbox(158, 28, 14, 54, 6.5),  # rim
-    Softbox(-104, 22, 12, 46, 4.5),  # kicker
-    Softbox(-170, 76, 44, 30, 4.2),  # overhead
+    Softbox(-18, 36, 42, 34, 10.5),  # key
+    Softbox(80, 14, 40, 46, 1.5),  # fill
+    Softbox(160, 26, 16, 54, 6.5),  # rim
+    Softbox(-108, 22, 14, 46, 5),  # kicker
+    Softbox(-150, 82, 40, 30, 3.6),  # overhead
 )
 
 

@@ -133,7 +133,7 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, draws_geometry
         materials = scene.info_as(SceneAssets).geometry.materials
         gbuffer = fill_gbuffer(passes, [scene, below, scales, {"ids": ids}], materials, "mirror", layered=False)
         common: Symbols = {"mirror": view, "depth": depth, **plane}
-        options = passes.uniform(BRDF_OPTIONS, lambda *_: {"multiple_scattering": False}, steady=True)
+        options = passes.uniform(BRDF_OPTIONS, lambda *_: {"multiple_scattering": True}, steady=True)
         brdf: Symbols = {"dfg_lut": dfg_lut(), "shading": options}
         lighting = self.camera, self.light, self.shadow_in, self.lights, brdf
         surfaces = gbuffer.textures, gbuffer.layers, optional_maps(gbuffer.textures["emissive"], None)

@@ -28,7 +28,7 @@ class Cone:
 
 @lru_cache(maxsize=4)
 def cones_of(panorama: StaticTexture | None, count: int) -> list[Cone]:
-    """Returns `count` cones in the panorama's own space, none of which straddles the horizon.
+    """Returns `count` cones in the panorama's own space, the highest first. None straddles the horizon.
 
     The cone whose light is most spread out is halved again and again, as in Debevec 2005, "A Median Cut Algorithm for
     Light Probe Sampling", but at the mean of its principal axis.
@@ -48,7 +48,7 @@ def cones_of(panorama: StaticTexture | None, count: int) -> list[Cone]:
         axis = np.linalg.eigh((offsets * part[:, 3:]).T @ offsets).eigenvectors[:, -1]
         side = offsets @ axis > 0
         parts += [part[side], part[~side]]
-    return [_cone_of(part) for part in parts]
+    return sorted(map(_cone_of, parts), key=lambda cone: -cone.direction[1])
 
 
 def _mean_of(part: Floats) -> Floats:

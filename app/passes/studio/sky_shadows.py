@@ -45,8 +45,9 @@ from ..lighting.panorama import out_of_panorama
 from .sky_directions import cones_of
 
 _FEWEST_MAPS = 8
-_TRIANGLE_BUDGET = 16_000_000  # in all the maps together
+_TRIANGLE_BUDGET = 16_000_000  # times the cones
 _MARGIN = 1.04
+_FROM_BEHIND = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, 1], [0, 0, 0, 1]])  # turns a view's Z into 1 - Z
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,15 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
         triangles = passes.info(self.scene, SceneAssets).geometry.triangle_count
         count = max(min(self.count, _TRIANGLE_BUDGET // max(triangles, 1)), _FEWEST_MAPS)
         dome = partial(SkyShadows.dome, count=count)
-        views = [partial(lambda layer, _, frame: frame.once(dome).views[layer], layer) for layer in range(count)]
+        cones = cones_of(passes.info(self.light, LightInfo).panorama, count)
+        upper = sum(int(cone.direction[1] > 0) for cone in cones)
+        layers = range(count + upper if passes.optional(self.ground) else count)
+        views = [partial(lambda layer, _, frame: frame.once(dome).views[layer], layer) for layer in layers]
         struct = Struct("SkyMaps", center="vec3f", radius="f32", cones=f"array<mat4x4f, {count}>")
         maps: Symbols = {
             "sky_maps": draw_shadow_maps(passes, self.scene, self.size, views, rasteriser=self.rasteriser),
             "sky_dome": passes.uniform(struct, lambda _, frame: frame.once(dome).uniforms),
-            **constants(CONES=count, MAP_SIDE=float(self.size)),
+            **constants(CONES=count, UPPER_CONES=upper, MAP_SIDE=float(self.size)),
         }
         underfoot = self._ground_shadow(passes, maps) if passes.optional(self.ground) else ()
         noisy = passes.texture("noisy", "rgba16float", Screen(2))
@@ -157,7 +161,10 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
 
 @lru_cache(maxsize=4)
 def _dome_of(panorama: StaticTexture | None, rotation: float, count: int, extent: Extent, origin: Vec3) -> _Dome:
-    """Aims an orthographic view at the scene's bounding sphere from each cone."""
+    """Aims an orthographic view at the scene's bounding sphere from each cone, and then one back toward each cone.
+
+    The second kind finds the scene's far side, for the ground.
+    """
     x, y, z = (extent.center - origin).tolist()
     radius, views, cones = _MARGIN * extent.radius, [], list[Floats]()
     for cone in cones_of(panorama, count):
@@ -166,4 +173,5 @@ def _dome_of(panorama: StaticTexture | None, rotation: float, count: int, extent
         matrix[:3, :3], matrix[2, 3] = basis * np.array([[1], [1], [0.5]]) / radius, 0.5
         views.append(RasterView(matrix, (x, y, z)))
         cones.append(np.array([*([*row, 0] for row in basis), [cone.power, cone.spread, 0, 0]]).T)
+    views += [RasterView(_FROM_BEHIND @ view.matrix, view.position) for view in views]
     return _Dome(views, {"center": (x, y, z), "radius": radius, "cones": np.array(cones)})

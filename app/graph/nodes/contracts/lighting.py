@@ -42,6 +42,7 @@ class LightInfo:
     """What is known of the sky at compile time."""
 
     panorama: StaticTexture | None = None  # a latitude-longitude sky with mips, for importance sampling
+    has_sun: bool = True  # False if the sun cannot shine, so that its shadows need no pass
 
 
 @dataclass(frozen=True)
