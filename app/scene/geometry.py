@@ -49,7 +49,7 @@ POSITION = StorageStruct("Position", point="vec3f", instance="u32")
 TRIANGLE = np.dtype(("u4", 3))
 VERTEX = StorageStruct(
     "Vertex",
-    normal="vec4f",  # w is the radius of a `ThinMesh`
+    normal="vec4f",  # w is `ThinMesh.radii`
     uvs="vec4f",  # both UV sets
     tangent=Packed("vec2u", "f2", 4),  # all 0 where the mesh has none
     color=Packed("vec2u", "u2", 4),  # unsigned normalised
@@ -293,7 +293,7 @@ def _pack_vertices(mesh: Mesh, block: slice, rows: NDArray[Any]) -> None:
     """Writes a block of a mesh's vertices into rows of `VERTEX`, which must be all 0."""
     rows["normal"][:, :3] = mesh.normals[block]
     if isinstance(mesh, ThinMesh):
-        rows["normal"][:, 3] = mesh.radius
+        rows["normal"][:, 3] = mesh.radii[block]
     for index, uv in enumerate(mesh.uvs):
         rows["uvs"][:, 2 * index : 2 * index + 2] = uv[block]
     if mesh.tangents is not None:

@@ -1,6 +1,6 @@
 """Lines and points as thin solids: a triangular prism for each segment, and a tetrahedron for each point.
 
-As triangles they are rasterised, shadowed, picked, skinned and path traced like any other mesh. A camera's view also
+As triangles they are rasterised, picked, skinned and path traced like any other mesh. A camera's view also
 keeps their width within a range of pixels: see shaders/scene/thin_meshes.wgsl.
 """
 
@@ -35,7 +35,7 @@ _SIZE_OF_ONE_POINT = 1.0  # stands for the diagonal where all the vertices are a
 class ThinMesh(Mesh):
     """The triangles that stand for lines or points. A vertex's tangent is its direction from its line or point."""
 
-    radius: float  # how far each vertex is from its line or point
+    radii: Floats  # how far each vertex is from its line or point; negative at the end of a segment
     is_lines: bool
 
 
@@ -64,4 +64,5 @@ def _thin_mesh(
     tangents = np.zeros((sources.size, 4), np.float32)  # with a sign of 0, they are not taken for a tangent frame
     tangents[:, :3] = spokes.reshape(-1, 3)
     moved = replace(mesh, positions=mesh.positions + np.float32(radius) * tangents[:, :3], tangents=tangents)
-    return ThinMesh(**vars(moved), radius=radius, is_lines=faces is LINE_FACES)
+    signs = np.where(np.arange(sources.shape[1]) < 3, 1, -1) if faces is LINE_FACES else np.ones(sources.shape[1])
+    return ThinMesh(**vars(moved), radii=np.tile(np.float32(radius * signs), len(sources)), is_lines=faces is LINE_FACES)

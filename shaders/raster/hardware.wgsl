@@ -44,7 +44,9 @@ fn corner_of(number: u32, wound: u32, view: u32) -> Corner {
 // The vertex shader of an indexed, depth-only draw, in which triangles share their vertices.
 @vertex
 fn shared_vertex(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    return clip_position(point_of(vertex), placement_of(instances[positions[vertex].instance]), 0u);
+    let instance = instances[positions[vertex].instance];
+    let placement = placement_of(instance);
+    return clip_position(drawn_point(vertex, instance.flags, placement), placement, 0u);
 }
 
 @vertex

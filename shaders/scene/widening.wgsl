@@ -1,5 +1,5 @@
 // Where a camera draws a vertex. By default that is its own place. In a scene with lines or points, scene/thin_meshes
-// replaces this module, except for shadow maps.
+// replaces this module, or scene/thin_casters does for shadow maps.
 #import interfaces/vertices
 
 // The position at which a vertex is drawn, in its mesh's own space. `flags` and `placement` are its instance's.

@@ -14,7 +14,7 @@ from ...scene.geometry import Batch
 from ...sdk import Builder, Function, Module, SceneAssets, Texture
 from ..scene.views import RasterViews, raster_views_block
 from .draw_lists import DrawList, Section
-from .target import RasterTarget, at_true_width
+from .target import RasterTarget, as_casters
 
 _ID_AT = Function("(texel: vec2u, view: u32) -> u32", "return textureLoad(drawn_ids, texel, view, 0).r;")
 _LISTED: Symbols = {"raster/cluster_corners": Module.at("raster/listed_corners")}
@@ -99,7 +99,7 @@ def draw_shadow_map(
         casters = None
     draws = tuple(_depth(batch, casters) for batch in scene.info_as(SceneAssets).geometry.batches)
     reads = {"raster_views": raster_views_block(passes, 1, view), "jitter": NO_JITTER}
-    passes.raster("raster/hardware", Raster(draws, maps, layer=layer), reads=[at_true_width(scene), reads], label=label)
+    passes.raster("raster/hardware", Raster(draws, maps, layer=layer), reads=[as_casters(scene), reads], label=label)
 
 
 def _corners(batch: Batch) -> range:

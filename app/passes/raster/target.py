@@ -11,7 +11,7 @@ from ...graph.nodes.sizes import FULL_SCREEN, Extent, Size
 from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...scene.geometry import Batch
-from ...sdk import Builder, Fixed, SceneAssets, constants
+from ...sdk import Builder, Fixed, Module, SceneAssets, constants
 from ..scene.assets import WIDENING
 from ..scene.views import RasterViews, raster_views_block
 
@@ -66,10 +66,12 @@ def shadow_map_target(passes: Builder, scene: PortValue, side: int, views: list[
     block = raster_views_block(passes, len(views), lambda node, frame: [each(node, frame)[0] for each in views])
     extent = Fixed(side, side)
     own: Symbols = {"raster_target": passes.size_block(extent), "raster_views": block, "jitter": NO_JITTER}
-    reads = at_true_width(scene), own, constants(HAS_IDS=False)
+    reads = as_casters(scene), own, constants(HAS_IDS=False)
     return RasterTarget(scene, "maps", extent, (side, side), reads, tuple(views))
 
 
-def at_true_width(scene: PortValue) -> PortValue:
-    """Returns a scene whose lines and points are not fitted to a camera's pixels, for casting shadows."""
-    return replace(scene, members={name: member for name, member in scene.members.items() if name != WIDENING})
+def as_casters(scene: PortValue) -> PortValue:
+    """Returns a scene as shadow maps draw it, in which lines and points are not fitted to a camera's pixels."""
+    if WIDENING not in scene.members:
+        return scene
+    return replace(scene, members={**scene.members, WIDENING: Module.at("scene/thin_casters")})

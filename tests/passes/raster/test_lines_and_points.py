@@ -40,6 +40,13 @@ def test_a_line_is_one_or_two_pixels_wide_at_any_zoom(tmp_path, rasteriser, half
     assert set(widths) <= {1, 2}
 
 
+def test_so_is_one_that_passes_behind_the_camera(tmp_path):
+    model = outline(LINES, POSITION=np.float32([[0.2, -0.1, 200], [0.2, -0.1, -300]]))
+    model.node(camera=model.add("cameras", {"type": "perspective", "perspective": {"yfov": 1, "znear": 0.05}}))
+    depths = draw(frame(model.write(tmp_path / "a.gltf")), size=(32, 32), port="visibility.depth")[..., 0]
+    assert set((depths[:, 18:] < 1000).sum(axis=0)) <= {1, 2}
+
+
 def test_they_are_lit_only_if_they_have_normals(tmp_path):
     normals = np.tile(np.float32([0, 0, 1]), (4, 1))
     bare, turned = (outline(LOOP, **more).write(tmp_path / f"{len(more)}.gltf") for more in ({}, {"NORMAL": normals}))
