@@ -15,6 +15,7 @@ fn marched_visibility(cone: u32, position: vec3f, disc: vec2f, phase: f32) -> f3
     let point = (position - u.sky_dome.center) / u.sky_dome.radius * mat3x3f(columns[0].xyz, columns[1].xyz, columns[2].xyz);
     let start = max(-1.0 - point.z, 0.0);
     let span = 1.0 - point.z - start;
+    var was_under = false;  // whether the last step ended short of a surface, which a slanted one can slip between
     for (var index = 0; index < STEPS; index++) {
         // The steps grow, as the shadow of what is near the ground is the sharpest.
         let shares = (f32(index) + vec3f(0.0, phase, 1.0)) / f32(STEPS);
@@ -22,9 +23,13 @@ fn marched_visibility(cone: u32, position: vec3f, disc: vec2f, phase: f32) -> f3
         let texel = ((point.xy + disc * columns[3].y * along.y) * vec2f(0.5, -0.5) + 0.5) * MAP_SIDE;
         if any(texel < vec2f(0.0)) || any(texel >= vec2f(MAP_SIDE)) { continue; }
         let top = vec4f(textureLoad(sky_maps, vec2u(texel), cone, 0)).r;
-        if top == 0.0 || 2.0 * top - 1.0 < point.z + along.x { continue; }
+        if top == 0.0 || (2.0 * top - 1.0 < point.z + along.x && !was_under) {
+            was_under = false;
+            continue;
+        }
         let bottom = 1.0 - 2.0 * vec4f(textureLoad(sky_maps, vec2u(texel), CONES + cone, 0)).r;
         if bottom < point.z + along.z { return 0.0; }
+        was_under = true;
     }
     return 1.0;
 }

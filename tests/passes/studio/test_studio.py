@@ -99,7 +99,9 @@ def test_the_sky_is_shadowed_on_the_model_too(files):
     open_share = draw(changed(document, occlusion__bypass=True), port="sky_shadows.occlusion")[..., 0] / 255
     points, seen = on_the_ground(0)
     seen &= np.abs(points).max(axis=-1) < 2.5
-    assert np.abs(1 - open_share - form_factor(points, 1))[seen].mean() < 0.035
+    errors = (1 - open_share - form_factor(points, 1))[seen]
+    assert abs(errors.mean()) < 0.02
+    assert np.abs(errors).mean() < 0.05  # the noise of so small a picture, whose filter spans an eighth of it
 
 
 def test_the_ground_mirrors_the_model_by_its_fresnel_reflectance(files):
