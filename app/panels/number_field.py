@@ -87,6 +87,8 @@ class NumberField(QWidget):
             f"{self.value:.{5 if self.width() > 70 or abs(self.value) >= 100 else 2 if abs(self.value) < 1 else 3}g}"
         )
         number = f"{self.value:.0f}" if self._spec.kind == "int" and abs(self.value) < 1e7 else number
+        if self.fontMetrics().horizontalAdvance(number) > self.width() - 6:  # as for a dark colour's channels
+            number = f"{self.value:.3f}".replace("0.", ".") if abs(self.value) < 1 else number
         gap = "" if self._unit == "°" else " "
         painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{number}{gap}{self._unit}".strip())
 
