@@ -65,4 +65,6 @@ def _thin_mesh(
     tangents[:, :3] = spokes.reshape(-1, 3)
     moved = replace(mesh, positions=mesh.positions + np.float32(radius) * tangents[:, :3], tangents=tangents)
     signs = np.where(np.arange(sources.shape[1]) < 3, 1, -1) if faces is LINE_FACES else np.ones(sources.shape[1])
-    return ThinMesh(**vars(moved), radii=np.tile(np.float32(radius * signs), len(sources)), is_lines=faces is LINE_FACES)
+    return ThinMesh(
+        **vars(moved), radii=np.tile(np.float32(radius * signs), len(sources)), is_lines=faces is LINE_FACES
+    )
