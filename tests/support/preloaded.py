@@ -11,7 +11,7 @@ import frameloom.editor.preview.background_job
 import frameloom.editor.render_process.worker
 import frameloom.gpu.executor  # noqa: F401
 from frameloom.graph.nodes.textures import blue_noise
-from frameloom.passes.lighting.atmosphere import air_tables
+from frameloom.passes.lighting.atmosphere import TWILIGHT_OZONE, air_tables
 from frameloom.passes.lighting.dfg_lut import dfg_lut
 from support.lavapipe import compile_quickly
 
@@ -19,7 +19,7 @@ from support.lavapipe import compile_quickly
 for callback in set(re.findall(r'"(void\(WGPU.*\))"', inspect.getsource(_api))):
     _api.ffi._typeof(callback, consider_function_as_funcptr=True)
 compile_quickly()
-air_tables()
+air_tables(TWILIGHT_OZONE)
 dfg_lut()
 blue_noise()
 gc.freeze()
