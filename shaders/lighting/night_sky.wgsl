@@ -25,7 +25,7 @@ fn stars(direction: vec3f, spread: f32) -> vec3f {
 
     let across = dot(among, GALACTIC_POLE) / 0.17;
     let clouds = 0.55 * solid_noise(6.0 * among, 1u) + 0.3 * solid_noise(15.0 * among, 2u) + 0.15 * solid_noise(41.0 * among, 3u);
-    let band = 1.6e6 * exp(-across * across) * clouds * clouds * clouds;
+    let band = 4e5 * exp(-across * across) * clouds * clouds * clouds;
     return u.night.faintest_star * (point * color + band * vec3f(0.85, 0.95, 1.35));
 }
 
@@ -37,7 +37,7 @@ fn moon_and_stars(direction: vec3f, spread: f32) -> vec3f {
     let covered = saturate(0.5 + (radius - apart) / max(spread, 1e-9)) * f32(any(u.night.moon_luminance > vec3f(0.0)));
     let transmittance = exp(-0.2 / (direction.y + 0.03));
     let beyond = max(apart - radius, 0.0);
-    let aureole = 0.25 * exp(-beyond / 0.02) + 0.08 * exp(-beyond / 0.2);
+    let aureole = 0.13 * exp(-beyond / 0.02) + 0.04 * exp(-beyond / 0.2);
     var luminance = (1.0 - covered) * transmittance * stars(direction, spread) + aureole * u.night.moonlight;
     if covered > 0.0 {
         let across = offset / max(radius, apart);

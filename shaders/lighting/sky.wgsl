@@ -9,8 +9,8 @@
 const STEPS = 32;
 const HAZE_ASYMMETRY = 0.7;
 // The night sky's colours, for a mean luminance of 1 as level ground sees it.
-const NIGHT_ZENITH = vec3f(0.3, 0.8, 2.7);
-const NIGHT_HORIZON = vec3f(1.3, 2.2, 4.6);
+const NIGHT_ZENITH = vec3f(0.34, 0.88, 3.0);
+const NIGHT_HORIZON = vec3f(0.9, 1.6, 3.9);
 
 // Samples one of the atmosphere's LUTs, which store square roots. `sun` is the sine of the sun's elevation.
 fn from_table(table: texture_2d<f32>, height: f32, sun: f32) -> vec3f {

@@ -134,7 +134,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
     )
     stars: float = param(1.0, range=(0, 20), slider=(0, 4), doc="Scales the light of the stars and the Milky Way.")
     skyglow: float = param(
-        0.02,
+        0.01,
         range=(0, 1),
         slider=(0, 0.1),
         unit="lx",
@@ -185,7 +185,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
     def build(self, passes: Builder) -> None:
         source, scale = self._environment_map(passes) if self.environment else self._sky(passes)
         # The physical sky is smooth, and is filtered again whenever the hour moves, so it gets the cheaper cube map.
-        face, samples = (128, 512) if self.environment else (32, 64)
+        face, samples = {"": (32, 64), STUDIO: (64, 256)}.get(self.environment, (128, 512))
         harmonics = passes.texture("harmonics", "rgba32float", Fixed(9, 1))
         passes.compute("lighting/harmonics", reads=[source], writes={"result": harmonics}, label="harmonics")
         height = sum(max(face >> level, _LEAST_FACE) for level in range(_CUBE_LEVELS))
@@ -203,7 +203,8 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         if self._has_night and passes.specialise_on(lambda node, _: node._state.darkness > 0):
             members["night"] = passes.uniform(NIGHT, Daylight.night_uniforms, steady=True)
             members["lighting/no_night_sky"] = Module.at("lighting/night_sky")
-        info = LightInfo(texels if isinstance(texels := source["sky_source"], StaticTexture) else None)
+        has_sun = not self.finds_sun() or self._loaded().sun is not None
+        info = LightInfo(texels if isinstance(texels := source["sky_source"], StaticTexture) else None, has_sun)
         passes.provide_value(self.light, members, shader=self.shader_name(), info=info, state=Daylight.state)
 
     def _sky(self, passes: Builder) -> tuple[Symbols, float]:
@@ -337,7 +338,8 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
             darkness=dusk.darkness(elevation),
             twilight=(1 - nightglow) * dusk.twilight_share(elevation) if self.night else 0,
             nightglow=nightglow,
-            metering=self.adaptation * dusk.daylight_share(elevation),
+            daytime=dusk.daylight_share(elevation),
+            adapts=self.adaptation,
         )
 
     @property

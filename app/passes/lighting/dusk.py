@@ -38,11 +38,13 @@ _LOG_LUX = {elevation: math.log(lux) for elevation, lux in _LUX.items()}
 _DEEPEST = -9  # below this the atmosphere's LUTs are too coarse, so its glow keeps its shape and only fades
 _CALIBRATION = {_DEEPEST: 0.82, -6: 0.62, 0: 0.68, 6: 1.0}  # scales the rendered sky to `_LUX`
 # The stops by which exposure brightens. It makes up for less and less of the lost light, so that night looks dark.
-_ADAPTATION = {-9: 7.0, -5: 6.3, -2: 5.35, 0: 4.6, 2: 3.65, 5: 2.55, 10: 1.55, 20: 0.6, 28: 0.17, 35: 0}
+_ADAPTATION = {-9: 7.3, -5: 6.5, -2: 5.45, 0: 4.7, 2: 3.7, 5: 2.55, 10: 1.55, 20: 0.6, 28: 0.17, 35: 0, 39: 0, 70: -0.7}
 
 _FULL_MOON = 0.31  # lux above the atmosphere, from its magnitude of -12.73
-_MOON_SKY = 0.15  # the light of a moonlit sky, as a share of the moon's; about the same as by day
-_FAINTEST_STAR = 2.5e-6 * 10 ** (-0.4 * 6.8)  # lux, at the magnitude down to which night_sky.wgsl has stars
+_MOON_SKY = 0.08  # the light of a moonlit sky, as a share of the moon's
+# The stars of night_sky.wgsl are as many as those down to magnitude 6.8. The eye resolves a star more finely than a
+# pixel does, so they are drawn brighter, the faintest at magnitude 5.3.
+_FAINTEST_STAR = 2.5e-6 * 10 ** (-0.4 * 5.3)  # lux
 # Moonlight is warmer than sunlight, but rods see it as blue (the Purkinje effect), and pictures show it so.
 _MOON_TINT = np.array([0.5, 1.0, 2.1]) / (np.array([0.5, 1.0, 2.1]) @ LUMINANCE_WEIGHTS)
 

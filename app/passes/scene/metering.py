@@ -12,11 +12,17 @@ from ...sdk import LightState
 # the window adds. Both are fitted to the built-in room's mean luminance, so that the sum is 1 at four in the afternoon.
 _FROM_SKY, _FROM_SUN = 0.2, 1.73
 _WHEN_DIMMER, _WHEN_BRIGHTER = 0.92, 0.25  # the share of a change, in stops, that exposure makes up for
+_LOW_SUN = 0.14  # the sine of the elevation below which the sun fades from the room
+_BY_LAMPLIGHT = -0.9  # stops, so that the night is dark beyond the window
 
 
 def adaptation(light: LightState, interior: Interior | None) -> float:
     """The stops by which exposure brightens. Indoors that depends also on how much sun the window lets in."""
-    if interior is None or not isinstance(light, DaylightState) or not light.metering:
+    if interior is None or not isinstance(light, DaylightState) or not light.adapts:
         return light.adaptation
-    lost = -math.log2(_FROM_SKY + _FROM_SUN * max(float(light.sun @ interior.window), 0) ** 2)
-    return light.adaptation + light.metering * lost * (_WHEN_DIMMER if lost > 0 else _WHEN_BRIGHTER)
+    risen = min(max(light.sun[1] / _LOW_SUN, 0), 1)
+    sunshine = risen * (2 - risen) * max(float(light.sun @ interior.window), 0) ** 2
+    lost = -math.log2(_FROM_SKY + _FROM_SUN * sunshine)
+    by_day = lost * (_WHEN_DIMMER if lost > 0 else _WHEN_BRIGHTER)
+    outdoors = max(light.adaptation, 0)  # a high sun glares outdoors, but does not get in
+    return outdoors + light.adapts * (light.daytime * by_day + (1 - light.daytime) * _BY_LAMPLIGHT)

@@ -18,4 +18,5 @@ class DaylightState(LightState):
     darkness: float  # how far dusk has fallen, from 0 by day to 1 at night; lamps follow it
     twilight: float  # the share of the sky's light that is the glow of a sun near or below the horizon
     nightglow: float  # the share that is the even glow of the night sky
-    metering: float  # from 0 to 1: how far a camera indoors makes up for the sun that its window lets in
+    daytime: float  # from 1 while daylight is what lights a room, to 0 when it no longer does
+    adapts: float  # from 0 to 1: how far exposure follows the hour; `adaptation` is already scaled by it
