@@ -15,5 +15,6 @@ TREE = -4.5, 1.3, -3.3  # the centre of the tree's crown, which is in view but n
 ORRERY = -1.62, TABLE_TOP, -1.42
 TABLE_LAMP = -0.1, TABLE_TOP, -1.62
 FLOOR_LAMP = -2.74, 0, -2.42
-PENDANT = -1.42, 1.66, -1.27  # the centre of its shade's rim
+PENDANT = -1.38, 1.71, -1.27  # the centre of its shade's rim
+SHELF_LAMP = -0.45, HEIGHT - 0.16, -1.35
 MUG = -0.9304, 0.866, -1.4542  # where the beaker stands on its pile of books

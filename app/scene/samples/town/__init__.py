@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ....progress import counted
 from ...model import Scene
 from .blocks import Blocks
 from .buildings import add_buildings
@@ -19,7 +20,7 @@ BLOCKS = 20  # the default number of blocks along each side
 def build_town(side: int = BLOCKS) -> Scene:
     """Builds a town of `side` x `side` blocks."""
     blocks, kit = Blocks(side), Kit()
-    for add in (add_buildings, add_parks, add_sidewalks, add_wires):
+    for add in counted("Building the town", (add_buildings, add_parks, add_sidewalks, add_wires), 4):
         add(kit, blocks)
     lights, pose = add_lamps(kit, blocks), add_flocks(kit, blocks)
     camera = partial(camera_at, half_side=blocks.half_side)

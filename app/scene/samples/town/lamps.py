@@ -18,11 +18,11 @@ from .kit import Kit
 
 _LAMP_COLOR, _LENS_LUMINANCE = (1.0, 0.62, 0.3), 1500
 # A lamp at a corner shines all round, and so lights the house fronts. One between corners throws a pool on the street.
-_AT_A_CORNER = Light("lamp", "point", scaled(_LAMP_COLOR, 4500), range=18, casts=False)
+_AT_A_CORNER = Light("lamp", "point", scaled(_LAMP_COLOR, 5500), range=18, casts=False)
 _BETWEEN = Light(
-    "lamp", "spot", scaled(_LAMP_COLOR, 15_000), direction=(0, -1, 0), range=15, cone=(0.5, 1.5), casts=False
+    "lamp", "spot", scaled(_LAMP_COLOR, 24_000), direction=(0, -1, 0), range=15, cone=(0.5, 1.5), casts=False
 )
-_LIT_SHARE, _HOUSEHOLDS = 0.56, 24  # the windows that are ever lit, and how many kinds of habit they have among them
+_LIT_SHARE, _HOUSEHOLDS = 0.6, 24  # the windows that are ever lit, and how many kinds of habit they have among them
 _ROOM_COLORS = (
     (1.0, 0.56, 0.22),
     (1.0, 0.68, 0.36),
@@ -31,7 +31,7 @@ _ROOM_COLORS = (
     (1.0, 0.6, 0.28),
     (0.55, 0.75, 1),
 )
-_ROOM_LUMINANCE = 35, 150  # of the dimmest window and the brightest
+_ROOM_LUMINANCE = 55, 220  # of the dimmest window and the brightest
 _VIEWS, _VIEW_SIDE = 4, 64  # the views into a room that the windows' texture holds, and the texels across each
 
 
@@ -84,7 +84,7 @@ def _households(glass: Material) -> list[_Household]:
         luminance = _ROOM_LUMINANCE[0] * (_ROOM_LUMINANCE[1] / _ROOM_LUMINANCE[0]) ** brightness
         glow = scaled(_ROOM_COLORS[number % len(_ROOM_COLORS)], luminance)
         material = replace(glass, emissive=glow, emissive_map=view, key=object())
-        bedtime = 10 + 8 * (7 * number % _HOUSEHOLDS) / _HOUSEHOLDS  # from ten at night; a few stay up until dawn
+        bedtime = 10.5 + 9 * (7 * number % _HOUSEHOLDS) / _HOUSEHOLDS  # some stay up until dawn
         households.append(_Household(material, 0.55 * early, bedtime, max(15.5 + 3 * waking - bedtime, -1)))
     return households
 
