@@ -46,6 +46,7 @@ _FACE = np.dtype([("corners", [("point", "f4", 3), ("vertex", "u4")], 3)])
 _CDF_ENTRY = StorageStruct("CdfEntry", until="f32", face="u32")  # `until` is the cumulative probability
 _EMITTERS = Struct("Emitters", count="u32", power="f32")  # uniforms, so that scenes share a compiled shader
 _SEE_THROUGH, _ONE_SIDED = 1 << 31, 1 << 30  # flags in the vertex index of a face's first corner
+_FEW_LAMPS = 4  # so few light nodes are each sampled, or a strong rim light would take the key light's samples
 _ENVIRONMENT_ROWS = 128  # the most rows in the mip level by which an environment map is importance sampled
 
 
@@ -155,6 +156,7 @@ def _tables(
         MAX_DEPTH=MAX_DEPTH,
         HAS_EMITTERS=len(emitters) > 0,
         LAMPS=len(lights),
+        SAMPLES_EACH_LAMP=len(lights) <= _FEW_LAMPS and any(light.radius or light.kind == "area" for light in lights),
         AREA_LAMPS=sum(light.kind == "area" for light in lights),
         HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
         SKY_ROWS=len(sky_powers),

@@ -31,8 +31,8 @@ _LIGHTS_A_TEXEL = 128  # a froxel's mask has one bit for each light
 class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geometry=True):
     """The scene's point, spot, directional and area lights, with clustered light culling (Olsson et al. 2012).
 
-    Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft shadows
-    (PCSS; Fernando 2005), and the brightest of the scene's own have hard ones.
+    Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft shadows,
+    by rays marched through shadow maps, and the brightest of the scene's own have hard ones.
     """
 
     scene = Input(SCENE)
@@ -74,7 +74,7 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         structural=True,
         unit="texels",
         quality=(2048, 1024, 512, 256),
-        doc="The width and height of each shadow map. A point light has six maps.",
+        doc="The width and height of each shadow map. A light has up to six maps.",
     )
     bias: float = param(
         1.5, range=(0, 8), unit="texels", doc="The shadow bias: how far a surface is offset, to prevent shadow acne."
@@ -84,7 +84,8 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         range=(4, 64),
         structural=True,
         quality=(32, 16, 12, 8),
-        doc="The shadow map lookups that filter a light node's soft shadow. Fewer give more noise, which TAA averages.",
+        unit="rays",
+        doc="The rays that find a light node's soft shadow at each pixel. Fewer give more noise, which TAA averages.",
     )
     rasteriser: str = rasteriser_choice()
 

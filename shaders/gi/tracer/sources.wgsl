@@ -3,7 +3,8 @@
 // Python provides `lamps`, `cdf`, `u.lamp_scale`, `u.scales`, and `u.emitters`, with the `count` and the total `power`
 // of the emissive triangles. `cdf` has a row for each of those, then one for each texel of an environment map SKY_ROWS
 // high; SKY_ROWS is 0 for the physical sky. Python defines that, HAS_EMITTERS, LAMPS (the number of lights), HAS_ROUND_LAMPS
-// (whether any has a radius), and AREA_LAMPS: how many of them, from the first, are area lights.
+// (whether any has a radius), and AREA_LAMPS: how many of them, from the first, are area lights. With
+// SAMPLES_EACH_LAMP, every light is a source of its own, and otherwise one of them is chosen.
 #import interfaces/panorama
 #import lighting/punctual
 #import interfaces/light
@@ -14,7 +15,7 @@
 const SUN = 0u;
 const ENVIRONMENT = 1u;
 const PUNCTUAL = ENVIRONMENT + min(SKY_ROWS, 1u);
-const EMITTER = PUNCTUAL + min(LAMPS, 1u);
+const EMITTER = PUNCTUAL + select(min(LAMPS, 1u), LAMPS, SAMPLES_EACH_LAMP);
 const SOURCES = EMITTER + u32(HAS_EMITTERS);
 const LAMP_CANDIDATES = 8u;
 
@@ -99,6 +100,13 @@ fn sample_on_lamp(lamp: Lamp, position: vec3f) -> LightSample {
     return LightSample(arrival.l, reach, arrival.illuminance, 0.0);
 }
 
+// Samples the light `index`.
+fn sample_one_lamp(index: u32, position: vec3f) -> LightSample {
+    let lamp = lamps[index];
+    let sampled = sample_on_lamp(lamp, position);
+    return LightSample(sampled.l, select(sampled.reach, 0.0, lamp.shadowless != 0u), u.lamp_scale.intensity * sampled.illuminance, sampled.pdf);
+}
+
 // The sample that `sample_on_lamp` would give where a ray crosses the area light `index`, within `reach`; else no light.
 // Area lights block no ray.
 fn area_lamp_crossed(index: u32, origin: vec3f, direction: vec3f, reach: f32) -> LightSample {
@@ -123,16 +131,14 @@ fn sample_lamp(position: vec3f) -> LightSample {
     var sampled = LightSample();
     var total = 0.0;
     for (var tried = 0u; tried < candidates; tried++) {
-        let lamp = lamps[(start + tried * (LAMPS / max(candidates, 1u))) % max(LAMPS, 1u)];
-        let candidate = sample_on_lamp(lamp, position);
+        let candidate = sample_one_lamp((start + tried * (LAMPS / max(candidates, 1u))) % max(LAMPS, 1u), position);
         let weight = largest_of(candidate.illuminance);
         total += weight;
         if random_float() * total < weight {
-            let reach = select(candidate.reach, 0.0, lamp.shadowless != 0u);
-            sampled = LightSample(candidate.l, reach, candidate.illuminance / weight, candidate.pdf);
+            sampled = LightSample(candidate.l, candidate.reach, candidate.illuminance / weight, candidate.pdf);
         }
     }
-    sampled.illuminance *= u.lamp_scale.intensity * total * f32(LAMPS) / f32(max(candidates, 1u));
+    sampled.illuminance *= total * f32(LAMPS) / f32(max(candidates, 1u));
     return sampled;
 }
 
@@ -165,7 +171,8 @@ fn sample_emitter(position: vec3f) -> LightSample {
 fn sample_light(source: u32, position: vec3f) -> LightSample {
     if source == SUN { return sample_sun(); }
     if SKY_ROWS > 0u && source == ENVIRONMENT { return sample_sky(); }
-    if LAMPS > 0u && source == PUNCTUAL { return sample_lamp(position); }
+    if SAMPLES_EACH_LAMP && source >= PUNCTUAL && source < EMITTER { return sample_one_lamp(source - PUNCTUAL, position); }
+    if !SAMPLES_EACH_LAMP && LAMPS > 0u && source == PUNCTUAL { return sample_lamp(position); }
     if HAS_EMITTERS && source == EMITTER { return sample_emitter(position); }
     return LightSample();
 }

@@ -3,13 +3,36 @@
 import numpy as np
 import pytest
 
+from frameloom.graph.nodes.node import NODE_TYPES
 from frameloom.graph.nodes.ports import Socket
-from support.graphs import changed, luminance, plan_of, seen_from, shared_engine
+from frameloom.offline.tracing import with_reference
+from frameloom.sdk import CAMERA, COLOR, LIGHTS, Input, Module, Output, SceneNode
+from support.graphs import changed, draw, luminance, plan_of, seen_from, shared_engine
 from support.lights import lit_by
 from support.models import FACING_UP, LAMBERT, Model
 from support.rays import floor_points
 
 SIZE = 64, 8
+METER = """
+#import interfaces/lamp_illuminance
+@compute @workgroup_size(WORKGROUP, WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let position = vec3f(f32(id.x) / 4.0 - 8.0, -100.0, 0.0);
+    let lux = lamp_illuminance(vec3f(0.0, 0.0, -1e4), position, vec3f(0.0, 1.0, 0.0));
+    textureStore(lux_out, id.xy, vec4f(lux, 0.0, 1.0));
+}"""
+
+
+class Meter(SceneNode, type="lux_meter"):
+    """Reads `lamp_illuminance` along a line 100 m beneath the scene, from x = -8 in steps of 0.25."""
+
+    camera, lights, lux = Input(CAMERA), Input(LIGHTS), Output(COLOR)
+
+    def build(self, passes):
+        passes.compute("meter", reads=[self.camera, self.lights, {"meter": Module(METER)}], writes=[self.lux])
+
+
+del NODE_TYPES["lux_meter"]
 
 
 def roofed(path, scale=1.0):
@@ -53,6 +76,35 @@ def test_a_penumbra_is_the_share_of_the_source_that_is_seen(tmp_path, kind, heig
     assert np.abs(found - of_a_disc(x / half_width))[abs(x) < 2 * half_width].mean() < 0.05
     np.testing.assert_allclose(found[x > 1.5 * half_width + 0.03], 1, atol=0.01)  # no acne
     assert found[x < -1.5 * half_width - 0.03].max() == 0
+
+
+@pytest.mark.parametrize(("kind", "shadow_reach"), [("directional", 1.5), ("point", 4.5)])
+def test_a_shadow_catcher_far_outside_the_scene_is_shadowed_only_behind_it(tmp_path, monkeypatch, kind, shadow_reach):
+    monkeypatch.setitem(NODE_TYPES, "lux_meter", Meter)
+    light = {"kind": kind, "position": [0, 50, 0], "radius": 0, "intensity": 7 * (150**2 if kind == "point" else 1)}
+    document = lit_by(roofed(tmp_path / "a.gltf"), light).with_node("meter", "lux_meter")
+    for port in Meter.inputs:
+        document = document.with_wire(Socket(port, port), Socket("meter", port))
+    lux = draw(document, size=SIZE, port="meter.lux", linear=True)[0]
+    beyond = abs(np.arange(SIZE[0]) / 4 - 8) - shadow_reach
+    np.testing.assert_allclose(lux[:, 0], 7, rtol=0.01)
+    np.testing.assert_array_equal(lux[beyond > 0.3, 1], lux[beyond > 0.3, 0])
+    assert not lux[beyond < -0.3, 1].any()
+
+
+def test_a_light_without_shadows_shines_through_the_roof_live_and_traced(tmp_path):
+    light = {"kind": "area", "position": [0, 5, 0], "intensity": 100, "shadows": False}
+    document = lit_by(roofed(tmp_path / "a.gltf"), light, **seen_from([-0.5, 0.4, 1e-3], [-0.5, 0, 0], fov=10))
+    traced = changed(with_reference(document, 4)[0], reference__bounces=1)
+    for seen in luminance(document, SIZE), draw(traced, size=SIZE, port="reference.mean", linear=True):
+        assert seen[..., 0].mean() == pytest.approx(100 / 25 / np.pi, rel=0.05)
+
+
+def test_a_keyed_light_follows_its_keys(tmp_path):
+    keys = {"position": [[0, [-0.5, 0.3, 0]], [2, [1.5, 0.3, 0]]]}
+    document = lit_by(roofed(tmp_path / "a.gltf"), {"keyframes": keys}, **seen_from([0, 0.4, 1e-3], fov=20))
+    seen = luminance(document, SIZE, time=0.75)[..., 0]
+    assert floor_points(SIZE)[4, seen[4].argmax(), 0] == pytest.approx(0.25, abs=0.03)
 
 
 def test_a_ninth_light_node_is_warned_that_it_casts_no_shadow(tmp_path):
