@@ -1,6 +1,6 @@
-// Implements interfaces/lights for the lights node: clustered shading, which sums the lights that a point's
-// froxel lists. Python provides `froxels`, `u.lighting` (the node's parameters), the names in lighting/froxels,
-// and defines HAS_AREA_LAMPS and HAS_ROUND_LAMPS: whether any light is a rectangle, and whether any has a radius.
+// Implements interfaces/lights for the lights node: clustered shading, which sums the lights that a point's froxel
+// lists. Python provides `froxels`, `u.lighting` (the node's parameters) and the names in lighting/froxels. It
+// defines HAS_AREA_LAMPS and HAS_ROUND_LAMPS: whether any light is a rectangle, and whether any has a radius.
 #import lighting/material
 #import scene/view
 #import lighting/froxels

@@ -109,7 +109,7 @@ def _soft_lookup(passes: Builder, casters: Sequence[Caster], taps: int) -> Symbo
     vectors = dict.fromkeys(("origins", "maps", "widths", "heights"), f"array<vec4f, {len(casters)}>")
     struct = Struct("SoftShadows", axes=f"array<mat4x4f, {len(casters)}>", **vectors)
     return {
-        "lighting/lamp_soft": Module.at("lighting/lamp_pcss"),
+        "lighting/lamp_soft": Module.at("lighting/lamp_marching"),
         "soft_shadows": passes.uniform(struct, fill),
         **constants(SHADOW_RAYS=taps),
     }

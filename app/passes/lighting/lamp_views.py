@@ -18,7 +18,7 @@ _WIDEST_SPOT = math.radians(55)  # the widest outer angle that one map covers; a
 _MARGIN = 1.04  # widens each view, to keep the filter's taps inside the map
 _NEAR = 0.004  # the near plane's distance, as a share of the scene's radius
 _FACES = np.array([view_basis(sign * axis) for axis in np.eye(3) for sign in (1, -1)])  # in lib/cube.wgsl's order
-# The axes of each face in a light's space, as `blocker_gap` in lighting/lamp_pcss.wgsl swaps them.
+# The axes of each face in a light's space, as `blocker_gap` in lighting/lamp_marching.wgsl swaps them.
 _SOFT_FACES = [np.diag([1, 1, s]) @ np.eye(3)[axes] for axes in ([0, 1, 2], [2, 1, 0], [0, 2, 1]) for s in (1, -1)]
 _QUARTERS = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]])  # in the order of `quarter` there
 _LEAST_PARALLAX = 0.02  # in radians; from a smaller source's quarters, the scene looks too much alike for four maps

@@ -110,7 +110,7 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         return light_setups(shot)
 
     def inactive(self) -> dict[str, str]:
-        unused = {}
+        unused: dict[str, str] = {}
         if self.kind != "spot":
             unused |= dict.fromkeys(("angle", "blend"), "Only a spot light has a cone.")
         if self.kind != "area":
