@@ -31,8 +31,8 @@ _LIGHTS_A_TEXEL = 128  # a froxel's mask has one bit for each light
 class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geometry=True):
     """The scene's point, spot, directional and area lights, with clustered light culling (Olsson et al. 2012).
 
-    Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft shadows,
-    by rays marched through shadow maps, and the brightest of the scene's own have hard ones.
+    Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft
+    shadows, by rays marched through shadow maps, and the brightest of the scene's own have hard ones.
     """
 
     scene = Input(SCENE)
