@@ -49,6 +49,8 @@ CONTEXT = {
     "daylight.metered": {"environment": "sky.exr"},
     "backdrop.blur": {"kind": "environment"},
     "daylight.rotation": {"environment": "sky.exr"},
+    "daylight.adaptation": {"hour": 18},
+    **{f"daylight.{name}": {"hour": 23} for name in ("night", "moon", "moon_phase", "skyglow", "night_boost")},
     **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
@@ -61,6 +63,7 @@ CONTEXT = {
     "scene.blocks": {"source": "town"},
     "scene.time_scale": {"source": "room"},
     "scene.showpieces": {"source": "room"},
+    "scene.lamps": {"source": "room"},
     **{f"light.{name}": {"kind": "spot"} for name in ("target", "angle", "blend")},
     **{f"light.{name}": {"kind": "area"} for name in ("width", "height", "roll")},
     "overlay": {"data": LOGO},
@@ -96,6 +99,7 @@ ALIKE_AT_BOTH_ENDS |= {"shader.history"}  # which the default code does not read
 ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reproject.py sees which frames they let be held
 ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
 ALIKE_AT_BOTH_ENDS |= {"camera.interpolation"}  # which needs keys; see test_camera.py
+ALIKE_AT_BOTH_ENDS |= {"daylight.stars", "daylight.moon_radius"}  # test_night.py looks up at them
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled

@@ -111,6 +111,7 @@ def played(documents, size=(64, 36), port=None):
 
 def luminance(document, size=(64, 36), **choices):
     """lit.color in cd/m²."""
+    document = changed(document, daylight__adaptation=0) if "daylight" in document.nodes else document
     return (
         draw(document, size=size, port="lit.color", **choices)[..., :3] * 1.2 * 2 ** document.nodes["camera"].node.ev100
     )

@@ -58,7 +58,8 @@ def traced(document, samples, size=(16, 16), time=0.0, seed=0, **values):
 
 
 def baked(document, **settings):
-    document = changed(document, **(QUICK_BAKE | settings))
+    """Without its night layers, unless the settings ask for them."""
+    document = changed(document, **(QUICK_BAKE | {"daylight__night": False} | settings))
     bake(document, open_device())
     return document
 
