@@ -25,6 +25,7 @@ PICTURES = 59, 500, 1059  # the frames that --pictures saves
 def open_town(size: tuple[int, int], blocks: int, rasteriser: str) -> frameloom.Renderer:
     renderer = frameloom.Renderer("standard", size, scene="town")
     renderer.set("scene.blocks", blocks)
+    renderer.set("scene.lamps", False)  # so that its street lamps burn by day, and are timed too
     for node in ("visibility", "cascades"):
         renderer.set(f"{node}.rasteriser", rasteriser)
     renderer.submit(0)
