@@ -183,6 +183,8 @@ def document_for(scene, type_name, name):
     if type_name in SPLICED or type_name.startswith("glass") or key == "scene.glass":
         added = type_name if type_name in SPLICED else "liquid"
         document = spliced(document, added, SPLICED[added][0], **SPLICED[added][1])
+    elif key == "lights.taps":  # only a light node's shadow is soft
+        document = spliced(document, "light", SPLICED["light"][0], **SPLICED["light"][1])
     elif type_name == "probes" or key == "occlusion.baked_radius":
         document = changed(document, probes__bake=str(scene.with_name("bake")), **QUICK_BAKE)
         if not scene.with_name("bake").exists():
