@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..progress import begin
 from ..wgsl.storage import StorageStruct
 from .model import Floats
 
@@ -19,7 +20,7 @@ MAX_DEPTH = 48  # the size of the traversal stack in shaders/gi/tracer/rays.wgsl
 
 _BINS = 8
 _MAX_LEAF_SIZE = 3  # the traversal keeps a leaf's count in two bits
-# From this depth on, nodes are split in half by count, so that even two million triangles end within MAX_DEPTH.
+# From this depth on, nodes are split in half by count, so that even five million triangles end within MAX_DEPTH.
 _HALVING_DEPTH = MAX_DEPTH - 21
 
 Indices = NDArray[np.intp]
@@ -34,6 +35,7 @@ def build_bvh(lows: Floats, highs: Floats) -> tuple[NDArray[Any], Indices]:
     starts, counts = np.zeros(1, np.intp), np.array([len(lows)])
     extents = np.ascontiguousarray(np.hstack([lows, -highs]).T, np.float32)  # so `minimum` gives a union
     while len(starts):
+        begin("Building the BVH")
         level, made = np.zeros(len(starts), NODE.dtype), made + len(starts)
         places, _, firsts = _spread(starts, counts)
         boxes = np.minimum.reduceat(extents[:, order[places]], firsts, axis=1)
