@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from qtpy.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from qtpy.QtGui import (
@@ -59,6 +60,8 @@ class Picture(QWidget):
         self.side_by_side = False
         self.crosshair: tuple[float, float] | None = None
         self.keys: dict[Qt.Key, QAction] = {}  # they are no shortcuts, so a widget with the focus comes first
+        self.mark: QImage | None = None  # the selection's outline, which is laid over the picture
+        self.is_card_brief = False  # the picked object's card leaves its material's properties to the inspector
         self.eyedropper = Eyedropper(session, preview)
         self.handles = Handles(session, preview)
         self.scene_handles = SceneHandles(session, preview)
@@ -135,6 +138,9 @@ class Picture(QWidget):
             painter.fillRect(self.rect(), QColor(theme.BACKDROP))
         for index in range(len(self.images)):
             self._paint_image(painter, index)
+        if self.mark and len(self.images) == 1:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.place_of(0), self.mark)
         area = QRectF(self.rect()).adjusted(12, 10, -12, -10)
         if len(self.images) > 1:
             cards.paint_divider(painter, QRectF(self.rect()), self._divider(), has_grip=not self.side_by_side)
@@ -153,7 +159,7 @@ class Picture(QWidget):
             painter, area, preview.showing.view.overlay, preview.last_frame.findings if preview.last_frame else ()
         )
         if picked := preview.found("pick"):
-            cards.paint_picked(painter, area, picked)
+            cards.paint_picked(painter, area, replace(picked, properties=()) if self.is_card_brief else picked)
         if preview.progress:
             cards.paint_progress(painter, area, preview.progress)
         elif preview.faults:
