@@ -27,6 +27,7 @@ from ..graph.nodes.contracts.lighting import (
     ProbesInfo,
 )
 from ..graph.nodes.contracts.scene import CAMERA, CULLING, SCENE, CameraState, RasterView, SceneAssets
+from ..graph.nodes.contracts.studio import BACKDROP, GROUND
 from ..graph.nodes.declarations import Argument
 from ..graph.nodes.frame import Frame
 from ..graph.nodes.node import DisplayNode, Maskable, Node, PixelNode, SceneNode
@@ -55,6 +56,7 @@ from ..scene.transforms import view_basis
 from ..wgsl.layout import Struct
 
 __all__ = [
+    "BACKDROP",
     "CAMERA",
     "COARSE_NORMAL",
     "COLOR",
@@ -62,6 +64,7 @@ __all__ = [
     "DEPTH",
     "DISPLAY_COLOR",
     "GBUFFER",
+    "GROUND",
     "LAYERS",
     "LIGHT",
     "LIGHTS",

@@ -3,12 +3,14 @@ from __future__ import annotations
 from typing import Any, ClassVar, Self
 
 from ...graph.nodes.builder import Readable
-from ...graph.nodes.contracts.studio import BACKDROP, GROUND, BackdropInfo
+from ...graph.nodes.contracts.studio import BackdropInfo
 from ...graph.nodes.ports import Kind
 from ...graph.nodes.symbols import Symbols
 from ...media.alpha import Alpha
 from ...sdk import (
+    BACKDROP,
     CAMERA,
+    GROUND,
     LUMINANCE,
     Builder,
     Categories,

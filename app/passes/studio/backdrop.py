@@ -2,23 +2,28 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ...graph.nodes.contracts.studio import BACKDROP, GROUND, BackdropInfo
+from ...graph.nodes.builder import Readable
+from ...graph.nodes.contracts.studio import BackdropInfo
 from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.traits import Role
 from ...media.alpha import Alpha
 from ...scene.model import Vec3
 from ...sdk import (
+    BACKDROP,
+    GROUND,
     LUMINANCE,
     SHADING,
     Builder,
     Categories,
     Frame,
+    Function,
     Input,
     LightState,
     Module,
     Output,
     Rows,
     SceneNode,
+    Screen,
     choice,
     constants,
     param,
@@ -29,6 +34,10 @@ from ..lighting.environment import STUDIO
 from ..lighting.lit import lighting_of
 
 _BLURRED_ROWS = 180
+_READ_LAMPLIGHT = """
+    let place = min(0.5 * vec2f(texel) + 0.25, vec2f(size_of_lamplight()) - 0.5);
+    return textureSampleLevel(lamplight, linear_clamp, place / vec2f(full_size_of_lamplight()), 0.0).xy;
+"""
 
 
 class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.BACKDROP):
@@ -78,9 +87,20 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
         passes.provide_value(self.backdrop, members, shader=shader, info=BackdropInfo(self.transparent))
         own = {**members, BACKDROP.interface: Module.at(shader), **constants(IS_DITHERED=not self.transparent)}
         if passes.optional(self.ground):
-            own["studio/catching"] = Module.at("studio/catching_ground")
+            own |= {"studio/catching": Module.at("studio/catching_ground"), **self._lamps_on_ground(passes, lighting)}
         painter = passes.with_alpha(Alpha.PREMULTIPLIED) if self.transparent else passes
         painter.compute("studio/behind", reads=[self.picture, self.ground, lighting, own], writes=[self.result])
+
+    def _lamps_on_ground(self, passes: Builder, lighting: Readable) -> Symbols:
+        """Defines `lamps_on_ground`, and adds the pass that it reads if the scene has lamps."""
+        signature = "(texel: vec2u) -> vec2f"
+        if "lights" not in passes.value(self.shading).members:
+            return {"lamps_on_ground": Function(signature, "return vec2f();")}
+        lamplight = passes.texture("lamplight", "rgba16float", Screen(2))
+        passes.compute(
+            "studio/ground_lamps", reads=[self.ground, lighting], writes={"result": lamplight}, label="lamps"
+        )
+        return {"lamplight": lamplight, "lamps_on_ground": Function(signature, _READ_LAMPLIGHT)}
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         site = frame.state(self.shading, LightState, "light").site

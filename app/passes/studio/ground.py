@@ -7,7 +7,7 @@ import numpy as np
 
 from ...graph.nodes.contracts.lighting import BRDF_OPTIONS
 from ...graph.nodes.contracts.scene import VIEW
-from ...graph.nodes.contracts.studio import GROUND, GROUND_PLANE, GroundState
+from ...graph.nodes.contracts.studio import GROUND_PLANE, GroundState
 from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...graph.nodes.velocity import MOTION_ORDER
@@ -15,6 +15,7 @@ from ...scene.extent import extent_of
 from ...sdk import (
     CAMERA,
     DEPTH,
+    GROUND,
     LAYERS,
     LIGHT,
     LIGHTS,

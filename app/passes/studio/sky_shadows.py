@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...graph.nodes.builder import Readable
-from ...graph.nodes.contracts.studio import GROUND, GroundState
+from ...graph.nodes.contracts.studio import GroundState
 from ...graph.nodes.symbols import Symbols
 from ...scene.extent import Extent, extent_of
 from ...scene.model import Floats, Vec3
@@ -16,6 +16,7 @@ from ...sdk import (
     COLOR,
     DEPTH,
     GBUFFER,
+    GROUND,
     LIGHT,
     MASK,
     NORMAL,
