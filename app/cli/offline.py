@@ -17,10 +17,11 @@ from ..gpu.device import Device, describe, open_device
 from ..graph.document.model import Document
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import StaticTexture
+from ..media.alpha import Alpha
 from ..media.writing import check_image_path, write_image
 from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
-from ..offline.tracing import SAMPLES_PER_PIXEL, trace_on_cluster, with_reference
+from ..offline.tracing import SAMPLES_PER_PIXEL, alpha_of_trace, trace_on_cluster, with_reference
 from ..outputs import check_writable, write_file
 from ..runtime.engine import DEFAULT_SIZE, check_size
 from . import options as shared
@@ -72,6 +73,7 @@ def run_trace(options: argparse.Namespace) -> int:
         document = document.with_values(node_id, projection="equirectangular") if options.equirectangular else document
         exact = output.suffix.lower() == ".exr"
         port = Socket(node_id, "mean" if exact else "color")
+        alpha = alpha_of_trace(document, node_id)
         if cluster is None:
             pixels = _settled(document, options, port=port if exact else None)
         else:
@@ -79,12 +81,11 @@ def run_trace(options: argparse.Namespace) -> int:
                 size = check_size(options.size or DEFAULT_SIZE, shared.DESKTOP_TEXTURE_SIDE)
                 pixels = trace_on_cluster(document, port, size, cluster)
             if not exact:  # the finish reads pixels across the workers' bands of rows, so it runs locally
-                pixels = _settled(
-                    document, options, given={port: StaticTexture("trace", "rgba16float", (pixels[None],))}
-                )
-        if exact:
+                traced = StaticTexture("trace", "rgba16float", (pixels[None],), alpha=alpha)
+                pixels = _settled(document, options, given={port: traced})
+        if exact and alpha is Alpha.OPAQUE:
             pixels[..., 3] = 1
-        write_image(output, pixels)
+        write_image(output, pixels, alpha=alpha if exact else Alpha.STRAIGHT)
     say(f"wrote {output} ({pixels.shape[1]}x{pixels.shape[0]}).")
     return 0
 

@@ -19,6 +19,7 @@ from ..graph.nodes.node import Node
 from ..graph.nodes.ports import Kind, Socket
 from ..graph.nodes.sizes import Size
 from ..graph.nodes.traits import Role
+from ..media.alpha import Alpha
 from ..passes.gi.reference import Reference
 from ..progress import counted
 from ..runtime.engine import worker_engine
@@ -71,6 +72,13 @@ def with_reference(document: Document, samples: int | None = None) -> tuple[Docu
     for target_id in (document.ids_of(Role.INPUT) or document.ids_of(Role.OUTPUT))[:1]:
         document = document.with_wire(Socket(node_id, "color"), Socket(target_id, "color"))
     return document if samples is None else document.with_values(node_id, samples=samples), node_id
+
+
+def alpha_of_trace(document: Document, node_id: str) -> Alpha:
+    """The kind of alpha that a reference node's pictures have, which is premultiplied before a transparent backdrop."""
+    backdrops = (document.nodes[each] for each in document.upstream([node_id]) & {*document.ids_of(Role.BACKDROP)})
+    is_transparent = any(each.node and each.node.value_of("transparent") and not each.bypass for each in backdrops)
+    return Alpha.PREMULTIPLIED if is_transparent else Alpha.OPAQUE
 
 
 def trace_on_cluster(document: Document, port: Socket, size: Size, cluster: Cluster) -> NDArray[Any]:
