@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QImage, QPainter, QPaintEvent
-from qtpy.QtWidgets import QWidget
+from qtpy.QtGui import QImage
 
 from ..editor.preview.preview import Preview
 from ..editor.session.session import Session
@@ -15,19 +13,15 @@ from . import theme
 from .viewport.picture import Picture
 
 
-class SelectionMark(QWidget):
-    """It is found from the still picture's visibility buffer, so it costs no frame anything and is absent in motion."""
+class SelectionMark:
+    """Gives the picture its `mark`. That comes from the visibility buffer at rest, so it slows no frame in motion."""
 
     def __init__(self, session: Session, preview: Preview, picture: Picture) -> None:
-        super().__init__(picture)
         self._session, self._preview, self._picture = session, preview, picture
         self._asked: object = None
         self._at_rest: object = None  # the view when the picture was last complete
         self._shown: object = None
         self._image = QImage()
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        theme.stack(picture, self)
-        self.hide()
 
     def refresh(self) -> None:
         preview, chosen = self._preview, self._session.selected_object.chosen
@@ -41,14 +35,10 @@ class SelectionMark(QWidget):
         about, mask = preview.found("silhouette") or (None, None)
         if mask is not None and mask is not self._shown:
             self._shown, self._image = mask, _line_around(mask)
-            self.update()
-        self.setVisible(wanted is not None and about == wanted and mask is not None and len(self._picture.images) == 1)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._picture.images:
-            painter = QPainter(self)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(self._picture.place_of(0), self._image)
+        mark = self._image if wanted and about == wanted and mask is not None else None
+        if mark is not self._picture.mark:
+            self._picture.mark = mark
+            self._picture.update()
 
     def _view(self) -> object:
         """All that decides which pixels an object covers. None if the picture is not of the open document's scene."""

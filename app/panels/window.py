@@ -289,6 +289,7 @@ class Window(QMainWindow):
             signal.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
         self.canvas.commands.groups.list_presets = self.browser.presets
+        self.viewport.picture.clicked.connect(self._size_pick_card)
         self.objects.click_edits = lambda: not self.probe.takes_clicks
         self.objects.draft_changed.connect(self._show_draft)
         self.objects.editing_started.connect(partial(self._bring_forward, "Inspector"))
@@ -408,6 +409,10 @@ class Window(QMainWindow):
     def _leave_the_gpu_idle(self) -> None:
         self.preview.play(False)
         self.timings.measure.setChecked(False)
+
+    def _size_pick_card(self) -> None:
+        """Keeps the picked object's card small if the inspector is about to show its material."""
+        self.viewport.picture.is_card_brief = not (self.docks["Inspector"].isHidden() or self.probe.takes_clicks)
 
     def _timings_shown(self, shown: bool) -> None:
         self.preview.stopwatch.want_totals(shown)

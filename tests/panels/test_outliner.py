@@ -148,3 +148,19 @@ def test_another_frame_keeps_the_scenes_edits(editor):
     assert editor.nodes["backdrop"].node.transparent
     assert (editor.nodes[node_id].values, editor.nodes[node_id].bypass) == (edited.nodes[node_id].values, True)
     assert editor.nodes["visibility"].inputs["scene"].node == node_id
+
+
+def test_a_draft_goes_with_its_scene(editor, box):
+    session, window = editor.session, editor.window
+    for leave in (
+        lambda: session.adopt(frame(), None),
+        lambda: editor.drop(box),
+        lambda: session.select(["tone"]),
+        lambda: session.apply(session.document.without_nodes(["scene"])),
+    ):
+        window.objects.choose(Chosen("Lid", "oak"))
+        assert "roughness" in window.inspector.fields
+        leave()
+        assert "roughness" not in window.inspector.fields
+    window.objects.choose(Chosen("Lid", "oak"))
+    assert "draws no scene" in window.statusBar().currentMessage()

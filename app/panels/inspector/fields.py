@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qtpy.QtGui import QColor
+from qtpy.QtGui import QColor, QWheelEvent
 from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
 
 from ...editor.session.target import Target
@@ -95,11 +95,18 @@ class Switch(Field):
         self.box.setChecked(value)
 
 
+class _ComboBox(QComboBox):
+    """Leaves the wheel to the inspector, so that scrolling past it changes no value."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class Choice(Field):
     """Edits a parameter that has fixed choices with a combo box."""
 
     def build(self) -> None:
-        self.box = QComboBox()
+        self.box = _ComboBox()
         self.box.addItems(self.target.spec.choices)
         self.box.textActivated.connect(self.target.set)
         self.row.addWidget(self.box)
@@ -113,7 +120,7 @@ class Line(Field):
 
     def build(self) -> None:
         self._shown: tuple[str, ...] = ()
-        self.box, self.editor = QComboBox(), QLineEdit()
+        self.box, self.editor = _ComboBox(), QLineEdit()
         self.box.setLineEdit(self.editor)
         self.box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
