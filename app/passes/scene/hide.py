@@ -12,7 +12,10 @@ _MOST_OFFERED = 500
 
 
 class Hide(SceneEdit, type="hide", category=Categories.SCENE):
-    """Hides objects and turns lights off, for shadows, picking and the path tracer too. The framing stays as it was."""
+    """Hides objects and turns lights off, for shadows, picking and the path tracer too.
+
+    The framing stays as it was, and bakes still see them.
+    """
 
     objects: str = line(
         doc="The names of the objects and lights to hide, with all that is beneath them. Commas separate the names, "

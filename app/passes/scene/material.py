@@ -20,7 +20,7 @@ def _share(default: float, doc: str) -> Any:
 
 
 class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
-    """Overrides properties of the scene's materials. A property that is not given keeps the model's value."""
+    """Overrides properties of materials. One that is not given keeps the model's value. Bakes ignore the change."""
 
     name: str = line(
         doc="The names of the materials to change, separated by commas; * stands for anything. If empty, all change."
