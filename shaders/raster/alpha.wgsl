@@ -9,11 +9,18 @@
 #import lib/noise
 
 const CASTING_ALPHA = 0.5;  // the alpha from which a blended surface casts a shadow
+const FAINTEST_ALPHA = 0.002;  // the alpha up to which a blended surface is not drawn
 const CUTOFF_SLACK = 4.0;  // how far, in 255ths, a cutoff may be from the one that its coverage was worked out for
 const MOST_ANISOTROPY = 4.0;  // a longer footprint is read at a coarser level, so that it does not shimmer
 
 fn alpha_at(material: u32, at: Coordinates, vertex_alpha: f32) -> f32 {
     return materials[material].base_color.a * vertex_alpha * base_color_texel(material, at).a;
+}
+
+// Whether a blended surface needs blending at a point: it is neither invisible nor drawn as opaque.
+fn is_see_through(material: u32, at: Coordinates, vertex_alpha: f32) -> bool {
+    let alpha = alpha_at(material, at, vertex_alpha);
+    return alpha > FAINTEST_ALPHA && alpha < materials[material].alpha_cutoff;
 }
 
 // The mip level at which to test a texture of this size. It is half a level sharp, which keeps outlines crisp.

@@ -66,10 +66,6 @@ fn coordinates_of(fragment: Cutout) -> Coordinates {
     return Coordinates(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs));
 }
 
-fn alpha_of(fragment: Cutout) -> f32 {
-    return alpha_at(fragment.material, coordinates_of(fragment), fragment.alpha);
-}
-
 fn is_hole(fragment: Cutout, casts: bool) -> bool {
     return has_hole(fragment.material, coordinates_of(fragment), fragment.alpha, vec2u(fragment.clip.xy), fragment.id, casts);
 }

@@ -1,6 +1,7 @@
 // Fills the G-buffer from the visibility buffer `ids`: base colour, shading normal, geometric normal, and occlusion,
 // roughness and metallic (ORM). raster/emission writes the emitted light. The layers are written here too, unless
 // Python has replaced raster/store_layers.
+#import raster/every_pixel
 #import raster/store_layers
 #import raster/surface_point
 
@@ -11,16 +12,13 @@ fn store(texel: vec2u, color: vec4f, normal: vec3f, face: vec3f, orm: vec4f) {
     textureStore(surface_out, texel, saturate(orm));
 }
 
-@compute @workgroup_size(8, 16)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_albedo_out()) { return; }
-    let triangle_id = textureLoad(ids, id.xy, 0).r;
+fn write_pixel(texel: vec2u, triangle_id: u32) {
     if triangle_id == 0u {
-        store(id.xy, vec4f(0.0, 0.0, 0.0, 1.0), vec3f(0.0), vec3f(0.0), vec4f(0.0, 0.0, 0.0, 1.0));
-        store_layers(id.xy, PLAIN_LAYERS);
+        store(texel, vec4f(0.0, 0.0, 0.0, 1.0), vec3f(0.0), vec3f(0.0), vec4f(0.0, 0.0, 0.0, 1.0));
+        store_layers(texel, PLAIN_LAYERS);
         return;
     }
-    let here = surface_point_at(id.xy, triangle_id);
+    let here = surface_point_at(texel, triangle_id);
     let index = here.material;
     let material = &materials[index];
     let normal = bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale * u.scales.bumps);
@@ -28,8 +26,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var color = material_sample.color;
     if (material.flags & BLENDED) == 0u || color.a >= material.alpha_cutoff { color.a = 1.0; }
     let occlusion = mix(1.0, occlusion_texel(index, here.at).r, material.occlusion_strength * u.scales.occlusion);
-    store(id.xy, color, normal, here.side * here.face, vec4f(occlusion, material_sample.roughness, material_sample.metallic, f32((material.flags & UNLIT) == 0u)));
+    store(texel, color, normal, here.side * here.face, vec4f(occlusion, material_sample.roughness, material_sample.metallic, f32((material.flags & UNLIT) == 0u)));
     var layers = PLAIN_LAYERS;
     if STORES_LAYERS && (material.flags & LAYERED) != 0u { layers = layers_of(here); }
-    store_layers(id.xy, layers);
+    store_layers(texel, layers);
 }

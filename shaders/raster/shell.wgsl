@@ -1,5 +1,5 @@
-// The hardware rasteriser's fragment shaders for one depth-peeled layer of glass. Front faces are drawn into view 0,
-// and the back faces of volumes into view 1.
+// The hardware rasteriser's fragment shaders for one depth-peeled layer of glass or of blended surfaces. Front faces
+// are drawn into view 0, and the back faces of glass volumes into view 1.
 #import raster/peeling
 #import raster/hardware
 
@@ -18,5 +18,12 @@ fn write_front(fragment: Cutout) -> @location(0) u32 {
 @fragment
 fn write_back(fragment: Cutout) -> @location(0) u32 {
     if !is_kept(fragment, 1u) { discard; }
+    return fragment.id;
+}
+
+@fragment
+fn write_see_through(fragment: Cutout) -> @location(0) u32 {
+    let is_there = is_see_through(fragment.material, coordinates_of(fragment), fragment.alpha);
+    if !(is_there && is_beyond(vec2u(fragment.clip.xy), 0u, fragment.clip.z)) { discard; }
     return fragment.id;
 }

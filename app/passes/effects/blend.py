@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from ...graph.nodes.builder import Readable
-from ...graph.nodes.work import Raster
+from ...graph.nodes.symbols import Symbols
 from ...scene.geometry import BatchKey
 from ...sdk import (
     LUMINANCE,
@@ -12,6 +12,7 @@ from ...sdk import (
     Categories,
     Function,
     Input,
+    Module,
     Output,
     SceneAssets,
     SceneNode,
@@ -19,15 +20,21 @@ from ...sdk import (
     param,
 )
 from ..lighting.lit import lighting_of, optional_maps
-from ..raster.gbuffer import fill_gbuffer, scales_from, scales_input
-from ..raster.hardware import blended_draws
+from ..raster.drawing import draw_scene, rasteriser_choice
+from ..raster.gbuffer import fill_gbuffer, for_pixels, scales_from, scales_input
+from ..raster.target import camera_target
 
 _Z, _LIGHT = "(texel: vec2u) -> f32", "(texel: vec2u) -> vec4f"
 # How a layer reads the depth of the layer in front of it, and the light of all those in front. The first has none.
 _NEARER = {
-    "nearer_z": Function(_Z, "return textureLoad(nearer_z_buffer, texel, 0);"),
+    "nearer_z": Function(
+        _Z,
+        "if textureLoad(nearer_ids, texel, 0).r == 0u { return 0.0; }\n"
+        "return bitcast<f32>(textureLoad(nearer_reached, texel, 0).z);",
+    ),
     "nearer_light": Function(_LIGHT, "return textureLoad(nearer_stack, texel, 0);"),
 }
+_PEELING: Symbols = {"raster/peeling": Module.at("effects/blend/peel")}
 _NOTHING_NEARER = {"nearer_z": Function(_Z, "return 2.0;"), "nearer_light": Function(_LIGHT, "return vec4f(0.0);")}
 
 
@@ -57,6 +64,7 @@ class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry
         quality=(8, 4, 2, 1),
         doc="The number of depth-peeling layers: how many blended surfaces a pixel can show, nearest first.",
     )
+    rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
         scene = passes.value(self.scene)
@@ -68,28 +76,24 @@ class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry
             passes.provide(self.result, passes.image(self.color))
             return
         shading = passes.value(self.shading)
-        common = scales_from(passes, self.scales), shading.only("camera", "depth"), scene
+        camera, scales = shading.only("camera", "depth"), scales_from(passes, self.scales)
+        stack = passes.texture("stack", "rgba16float")
         nearer: dict[str, Texture] = {}
         for number in range(1, self.layers + 1):
-            ids = passes.texture(f"{number} ids", "r32uint", render_target=True)
-            z_buffer = passes.texture(f"{number} z_buffer", "depth32float", render_target=True)
-            before = nearer, _NEARER if nearer else _NOTHING_NEARER
-            peel = Raster(blended_draws(scene), z_buffer, ids)
-            passes.raster("effects/blend/peel", peel, reads=[common, before], label=f"{number} peel")
-            if number == 1:
-                passes.offer_for_picking(ids, scene)
-            gbuffer = fill_gbuffer(passes, [common, {"ids": ids}], materials, str(number))
-            stack = passes.texture(f"{number} stack", "rgba16float")
-            reads: list[Readable] = [
-                lighting_of(shading),
-                before,
-                gbuffer.textures,
-                gbuffer.layers,
-                optional_maps(gbuffer.textures["emissive"], None),
-                {"z_buffer": z_buffer},
-            ]
-            passes.compute("effects/blend/layer", reads=reads, writes={"result": stack}, label=f"{number} lit")
-            nearer = {"nearer_z_buffer": z_buffer, "nearer_stack": stack}
-        passes.compute(
-            "effects/blend/over", reads=[self.color, {"stack": stack}], writes=self.outputs.values(), label="over"
-        )
+            part, before = passes.part(str(number)), (nearer, _NEARER if nearer else _NOTHING_NEARER)
+            target = camera_target(part, scene, (camera, before, _PEELING), "blended")
+            rasterised = draw_scene(part, target, None, self.rasteriser).result_symbols()
+            layer = {"ids": part.texture("ids", "r32uint"), "reached": part.texture("reached", "rgba32uint")}
+            part.compute("effects/blend/unpack", reads=[target.reads, rasterised], writes=layer, label="unpack")
+            if nearer:
+                stack = stack.next_version(f"{stack.first.name} {number}")
+            else:
+                nearest = layer["ids"]
+            gbuffer = fill_gbuffer(passes, [scales, camera, scene, layer], materials, str(number), sparse=True)
+            maps = optional_maps(gbuffer.textures["emissive"], None)
+            reads: Readable = lighting_of(shading), layer, gbuffer.textures, gbuffer.layers, maps
+            for_pixels(part, "effects/blend/layer", reads, {"stack": stack}, "lit", sparse=True)
+            nearer = {"nearer_ids": layer["ids"], "nearer_reached": layer["reached"], "nearer_stack": stack}
+        passes.offer_for_picking(nearest, scene)
+        layers = {"stack": stack, "ids": nearest}
+        passes.compute("effects/blend/over", reads=[self.color, layers], writes=self.outputs.values(), label="over")

@@ -122,7 +122,7 @@ def _layers(passes: Builder, reads: Readable, materials: list[Material]) -> Symb
     used = [name for name in extensions_of(materials) if name != "specular" or is_mapped]
     layers = passes.texture("layers", "rgba16float", layers=len(used)) if used else None
     if layers:
-        fill_layers(passes, reads, used, layers, "layers")
+        fill_layers(passes, reads, used, layers, "layers", sparse=True)
     return layer_symbols(used, layers)
 
 

@@ -76,7 +76,7 @@ class ComputeRasteriser:
         own = {
             "packets": listed.packets,
             "arguments": listed.arguments,
-            **constants(PHASE=int(phase == "late"), CUTOUTS=cutouts),
+            **constants(PHASE=int(phase == "late"), CUTOUTS=cutouts, DRAWS_BLENDED=target.purpose == "blended"),
         }
         reads: Readable = target.reads, own, _STORE_IDS if target.has_ids else ()
         small, large = (f"{phase} {size}".strip() for size in ("small", "large"))

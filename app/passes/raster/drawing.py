@@ -52,7 +52,7 @@ def draw_scene(
         rasteriser.draw(list_builder.newly_seen(rasteriser.result_symbols()), "late")
     else:
         rasteriser.draw(list_builder.in_view(), "")
-    if target.purpose != "shell":
+    if target.purpose in ("view", "maps"):
         list_builder.count()
     if isinstance(rasteriser, ComputeRasteriser):
         rasteriser.count()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from ...graph.nodes.builder import Readable
@@ -10,7 +10,7 @@ from ...graph.nodes.contracts.lighting import MATERIAL_SCALES
 from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.symbols import Symbols
 from ...scene.material import Material
-from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Input, Module, Texture
+from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Input, Module, Screen, Texture, constants
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
 _EXTRA_INTERFACE = "interfaces/extra_layers"
@@ -18,6 +18,8 @@ _EXTENSIONS = {  # each layer, and the interface that declares its constants
     **dict.fromkeys(("specular", "clearcoat", "sheen", "iridescence"), LAYERS.interface),
     **dict.fromkeys(("anisotropy", "diffuse_transmission", "thickness"), _EXTRA_INTERFACE),
 }
+_BANDS = 8  # the pixels that each thread of shaders/raster/covered_pixels.wgsl takes
+_COVERED_PIXELS: Symbols = {"raster/every_pixel": Module.at("raster/covered_pixels"), **constants(BANDS=_BANDS)}
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,32 @@ def scales_from(passes: Builder, layers: Input) -> Readable:
     return passes.value(layers).only("scales") if passes.optional(layers) else {"scales": unit_scales(passes)}
 
 
+def for_pixels(
+    passes: Builder, shader: str, reads: Readable, writes: Mapping[str, Texture], label: str, *, sparse: bool
+) -> None:
+    """Adds a pass of a shader that imports raster/every_pixel. If `sparse`, it skips the pixels whose id is 0."""
+    if sparse:
+        threads = Screen(_BANDS, (_BANDS, 1))
+        passes.compute(
+            shader, reads=[reads, _COVERED_PIXELS], writes=writes, label=label, threads=threads, on_screen=True
+        )
+    else:
+        passes.compute(shader, reads=[reads], writes=writes, label=label)
+
+
 def fill_gbuffer(
-    passes: Builder, reads: Readable, materials: Collection[Material], label: str = "", *, layered: bool = True
+    passes: Builder,
+    reads: Readable,
+    materials: Collection[Material],
+    label: str = "",
+    *,
+    layered: bool = True,
+    sparse: bool = False,
 ) -> GBuffer:
     """Adds the passes that fill a G-buffer. `reads` offers a scene, a camera, the triangle `ids` and `scales`.
 
-    Unless it is `layered`, the G-buffer leaves out the materials' extensions.
+    Unless it is `layered`, the G-buffer leaves out the materials' extensions. If it is `sparse`, it is undefined
+    wherever the id is 0.
     """
 
     def named(name: str) -> str:
@@ -63,20 +85,21 @@ def fill_gbuffer(
         writes["layers_out"], storing = layers, layer_symbols(used)
     else:
         storing = {"raster/store_layers": Module.at("raster/store_no_layers")}
-    passes.compute("raster/materials", reads=[reads, storing], writes=writes, label=label and named("materials"))
+    for_pixels(passes, "raster/materials", (reads, storing), writes, label and named("materials"), sparse=sparse)
     if layers and "layers_out" not in writes:
-        fill_layers(passes, reads, used, layers, named("layers"))
+        fill_layers(passes, reads, used, layers, named("layers"), sparse=sparse)
     glows = any(max(material.emissive) > 0 for material in materials)
     textures["emissive"] = replace(passes.texture(named("emissive"), "rgba16float"), blank=not glows)
-    passes.compute(
-        "raster/emission", reads=[reads], writes={"emissive_out": textures["emissive"]}, label=named("emission")
-    )
+    emitted = {"emissive_out": textures["emissive"]}
+    for_pixels(passes, "raster/emission", reads, emitted, named("emission"), sparse=sparse)
     return GBuffer(textures, layer_symbols(used, layers))
 
 
-def fill_layers(passes: Builder, reads: Readable, used: list[str], layers: Texture, label: str) -> None:
-    """Adds a pass that writes only the `layers` of these extensions. `reads` is as for `fill_gbuffer`."""
-    passes.compute("raster/layers", reads=[reads, layer_symbols(used)], writes={"layers_out": layers}, label=label)
+def fill_layers(
+    passes: Builder, reads: Readable, used: list[str], layers: Texture, label: str, *, sparse: bool
+) -> None:
+    """Adds a pass that writes only the `layers` of these extensions. The rest is as for `fill_gbuffer`."""
+    for_pixels(passes, "raster/layers", (reads, layer_symbols(used)), {"layers_out": layers}, label, sparse=sparse)
 
 
 def extensions_of(materials: Collection[Material]) -> list[str]:

@@ -52,6 +52,9 @@ class HardwareRasteriser:
             backs = tuple(_shell(batch, "back", "front") for batch in self._batches if batch.key.solid)
             for view, (label, draws) in enumerate((("fronts", fronts), ("backs", backs))):
                 passes.raster("raster/shell", Raster(draws, self.z, self.ids, view), reads=[target.reads], label=label)
+        elif target.purpose == "blended":
+            draws = tuple(_ids(batch, "write_see_through") for batch in self._batches)
+            passes.raster("raster/shell", Raster(draws, self.z, self.ids), reads=[target.reads], label="peel")
         for layer, map_view in enumerate(target.map_views):
             draw_shadow_map(passes, target.scene, self.z, layer, str(layer + 1), map_view)
 
@@ -76,18 +79,11 @@ class HardwareRasteriser:
             )
 
     def result_symbols(self) -> Symbols:
-        """The symbols by which a later pass reads the result: `z_at` in raster/read_target and, for glass, `id_at`."""
+        """The symbols by which a later pass reads the result: `z_at` in raster/read_target and, if peeled, `id_at`."""
         if self._target.purpose == "view":
             return {"z_buffer": self.z}
         ids: Symbols = {"drawn_ids": self.ids, "id_at": _ID_AT} if self.ids else {}
         return {"z_buffer": self.z, "raster/read_target": Module.at("raster/read_layered_target"), **ids}
-
-
-def blended_draws(scene: PortValue) -> tuple[Draw, ...]:
-    """The draws of one depth-peeling pass over the alpha-blended batches, for shaders/effects/blend/peel.wgsl."""
-    return tuple(
-        _ids(batch, "write_id_if_next") for batch in scene.info_as(SceneAssets).geometry.batches if batch.key.blended
-    )
 
 
 def draw_shadow_map(

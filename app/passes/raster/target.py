@@ -19,7 +19,8 @@ from ..scene.views import RasterViews, raster_views_block
 # "view": a visibility buffer of the surfaces that face a camera.
 # "maps": shadow maps, which hold only depth, of front and back faces alike, from each of a few views.
 # "shell": a visibility buffer of glass, with its front faces as one view and the backs of its volumes as a second.
-Purpose = Literal["view", "maps", "shell"]
+# "blended": a visibility buffer of the see-through parts of alpha-blended surfaces.
+Purpose = Literal["view", "maps", "shell", "blended"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class RasterTarget:
     @property
     def views(self) -> int:
         """The number of views, each of which has its own layer of the target."""
-        return {"view": 1, "maps": len(self.map_views), "shell": 2}[self.purpose]
+        return {"view": 1, "maps": len(self.map_views), "shell": 2, "blended": 1}[self.purpose]
 
     @property
     def has_ids(self) -> bool:
@@ -45,8 +46,10 @@ class RasterTarget:
 
     @property
     def batches(self) -> tuple[Batch, ...]:
-        """The batches to draw: the glass for a "shell" target, and otherwise all the rest."""
+        """The batches to draw: the glass for a "shell" target, the blended ones, or else all but the glass."""
         geometry = self.scene.info_as(SceneAssets).geometry
+        if self.purpose == "blended":
+            return tuple(batch for batch in geometry.batches if batch.key.blended)
         return geometry.glass if self.purpose == "shell" else geometry.batches
 
 

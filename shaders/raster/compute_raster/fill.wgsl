@@ -1,6 +1,7 @@
 // The compute rasteriser's inner loop: draws the part of a triangle that lies in one cell of at most 128 pixels a side,
 // by stepping its edge functions (Pineda 1988).
-// Python defines HAS_IDS, which is false for shadow maps, and CUTOUTS, which is whether any batch is alpha tested.
+// Python defines HAS_IDS, which is false for shadow maps; CUTOUTS, which is whether any batch is alpha tested; and
+// DRAWS_BLENDED, which is true for a layer of blended surfaces.
 #import raster/peeling
 #import raster/alpha
 #import raster/compute_raster/place
@@ -44,6 +45,7 @@ fn passes_alpha_test(number: u32, weights: BarycentricPlanes, pixel: vec2i) -> b
     let down = barycentrics_at(weights, pixel + vec2i(0, 1)) - here;
     let alphas = vec3f(vertex_color(a).a, vertex_color(b).a, vertex_color(c).a);
     let at = Coordinates(uvs * here, uvs * across, uvs * down);
+    if DRAWS_BLENDED { return is_see_through(material, at, dot(alphas, here)); }
     return !has_hole(material, at, dot(alphas, here), vec2u(pixel), number + 1u, !HAS_IDS);
 }
 

@@ -1,4 +1,5 @@
-from itertools import permutations
+from functools import reduce
+from itertools import cycle, permutations
 
 import numpy as np
 import pytest
@@ -13,12 +14,14 @@ def over(front, back):
     return front[3] * np.array(front[:3]) + (1 - front[3]) * np.array(back)
 
 
-@pytest.mark.parametrize("panes", list(permutations(PANES))[::7])
-def test_panes_are_laid_over_each_other_by_depth_in_whatever_order_they_come(tmp_path, panes):
+@pytest.mark.parametrize(
+    ("panes", "rasteriser"), list(zip(list(permutations(PANES))[::7], cycle(["hardware", "compute"])))
+)
+def test_panes_are_laid_over_each_other_by_depth_in_whatever_order_they_come(tmp_path, panes, rasteriser):
     model = Model().square(flat([0.5] * 3), translation=[0, 0, -1])
     for color, z in panes:
         model.square(flat(color, alphaMode="BLEND"), translation=[0, 0, z])
-    document = frame(model.head_on().write(tmp_path / "a.gltf"))
+    document = frame(model.head_on().write(tmp_path / "a.gltf"), blend__rasteriser=rasteriser)
     expected = over(PANES[0][0], over(PANES[1][0], over(PANES[2][0], [0.5] * 3)))
     assert draw(document, size=(4, 4), port="blend.color")[1, 1, :3] == pytest.approx(expected, abs=0.004)
     assert draw(document, size=(4, 4), port="blend.reactive")[1, 1, 0] / 255 == pytest.approx(0.93, abs=0.004)
@@ -31,6 +34,16 @@ def test_panes_that_cross_are_sorted_at_each_pixel(tmp_path):
     document = frame(model.head_on().write(tmp_path / "a.gltf"), daylight__bypass=True)
     row = draw(document, size=(2, 2), port="blend.color")[0, :, :2]
     np.testing.assert_allclose(row, [[0.6, 0.24], [0.24, 0.6]], atol=0.004)
+
+
+def test_each_pixel_shows_only_the_panes_that_cover_it(tmp_path):
+    """A layer's passes skip its empty pixels. The height is no multiple of their bands."""
+    model = Model().square(flat([0.5] * 3), translation=[0, 0, -1])
+    for number, (color, z) in enumerate(PANES[:3]):  # each starts a fifth of the picture further up
+        model.square(flat(color, alphaMode="BLEND"), translation=[0, 0.4 * (number + 1), z])
+    column = draw(frame(model.head_on().write(tmp_path / "a.gltf"), taa__bypass=True), size=(5, 35), port="blend.color")
+    expected = [reduce(lambda back, pane: over(pane[0], back), PANES[:n][::-1], [0.5] * 3) for n in (3, 3, 2, 1, 0)]
+    np.testing.assert_allclose(column[:, 2, :3], np.repeat(expected, 7, axis=0), atol=0.004)
 
 
 def test_a_pane_is_lit_as_a_solid_surface_is(tmp_path):
