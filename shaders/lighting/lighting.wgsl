@@ -17,7 +17,7 @@
 #import interfaces/shadow
 #import interfaces/sun_transmittance
 
-const BENT_NORMALS = 8;  // the lookups of indirect light in an anisotropic lobe
+const BENT_NORMALS = 12;  // the lookups of indirect light in an anisotropic lobe
 
 // A surface's luminance, and its sharpest reflection, which screen-space reflections may replace later.
 struct Shaded {
@@ -47,19 +47,23 @@ fn anisotropic_specular(ambient: Ambient, n: vec3f, v: vec3f, roughness: f32, an
     let along = anisotropic_frame(n, anisotropy.xyz)[0];
     let alphas = anisotropic_alphas(roughness, anisotropy.w);
     let spread = sqrt(max(alphas.x * alphas.x - alphas.y * alphas.y, 0.0));
+    // The normals are spread more widely than the facets and weighted to match, or a light in GGX's long tail is noisy.
+    let wider = clamp(0.6 / max(spread, 1e-6), 1.0, 2.5);
     var sum = vec4f(0.0);
     for (var index = 0; index < BENT_NORMALS; index++) {
         // This inverts the cumulative distribution of GGX's slopes in one direction.
         let share = 1.998 * (f32(index) + noise) / f32(BENT_NORMALS) - 0.999;
         let steepening = inverseSqrt(1.0 - share * share);
-        let facet = n + along * (spread * share * steepening);
-        // A lookup is blurred by a quarter of the angle to the next facet, which hides the gap between them.
-        let gap = 2.0 / f32(BENT_NORMALS) * spread * steepening * steepening * steepening / dot(facet, facet);
+        let slope = wider * share * steepening;
+        let facet = n + along * (spread * slope);
+        let likelihood = pow(steepening * inverseSqrt(1.0 + slope * slope), 3.0);
+        // A lookup is blurred by a quarter of the angle to the next normal, which hides the gap between them.
+        let gap = 2.0 / f32(BENT_NORMALS) * wider * spread * steepening * steepening * steepening / dot(facet, facet);
         let blur = max(alphas.y, min(0.25 * gap, alphas.x));
         let bent = normalize(facet);
         // A facet counts by the area that the viewer sees of it, and by how much of its reflection clears the surface.
         let rise = max(dot(reflect(-v, bent), n), 0.0);
-        let weight = max(dot(facet, v), 0.0) * rise / (rise + sqrt(mix(spread * spread, 1.0, rise * rise)) + 1e-6) + 1e-6;
+        let weight = likelihood * max(dot(facet, v), 0.0) * rise / (rise + sqrt(mix(spread * spread, 1.0, rise * rise)) + 1e-6) + 1e-6;
         sum += weight * vec4f(indirect_specular(ambient, bent, v, sqrt(blur), occlusion), 1.0);
     }
     return sum.rgb / sum.a;

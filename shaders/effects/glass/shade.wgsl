@@ -34,16 +34,29 @@ fn texel_near(position: vec2f) -> vec2u {
     return vec2u(clamp(position, vec2f(0.0), vec2f(size_of_ids() - 1u)));
 }
 
-// Finds the next back face after total internal reflection at a face with the normal `side`, by searching ever further
-// inward from that face on screen. The result has the form of `back_along`'s.
-fn back_after(material: u32, point: vec3f, direction: vec3f, side: vec3f) -> vec4f {
-    let inward = unit_or(vec3f(-side.x, side.y, 0.0), vec3f(0.0)).xy;
-    for (var pixels = 2.0; pixels < 1024.0; pixels *= 2.0) {
-        let texel = texel_near(pixel_of(point) + pixels * inward);
+// Searches from a ray's origin along `way` on screen, in steps that grow by the factor `growth`, for a back face that the
+// ray could leave by. The result has the form of `back_along`'s, and is 0 if there is none.
+fn back_toward(material: u32, point: vec3f, direction: vec3f, way: vec2f, growth: f32) -> vec4f {
+    let start = pixel_of(point);
+    for (var pixels = 2.0; pixels < 1024.0; pixels *= growth) {
+        let texel = texel_near(start + pixels * way);
         if has_back_of(material, texel) {
             let back = back_along(point, direction, texel);
             if dot(back.xyz, direction) > 0.5 { return back; }
         }
+    }
+    return vec4f(0.0);
+}
+
+// Finds the next back face after total internal reflection at a face with the normal `side`. The result has the form of
+// `back_along`'s. It looks inward from that face, and failing that, as near a corner, along the ray and to either side.
+fn back_after(material: u32, point: vec3f, direction: vec3f, side: vec3f) -> vec4f {
+    let inward = unit_or(vec3f(-side.x, side.y, 0.0), vec3f(0.0)).xy;
+    let onward = unit_or(vec3f(pixel_of(point - 0.01 * point.z * direction) - pixel_of(point), 0.0), vec3f(0.0)).xy;
+    for (var turn = 0; turn < 4; turn++) {
+        let aside = select(0.0, f32(2 * turn - 5), turn > 1) * vec2f(-onward.y, onward.x);
+        let back = back_toward(material, point, direction, select(onward + aside, inward, turn == 0), select(2.0, 1.25, turn == 1));
+        if any(back != vec4f(0.0)) { return back; }
     }
     return vec4f(direction, 0.0);
 }
