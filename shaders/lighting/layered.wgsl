@@ -19,25 +19,21 @@ fn anisotropy_at(texel: vec2u) -> vec4f {
     return vec4f(world_direction(u.camera, stored.xyz), stored.w);
 }
 
-// A pixel's clearcoat.
-struct Coat {
-    factor: f32,
-    roughness: f32,
-    n: vec3f,
+// A pixel's texel of the clearcoat layer. The caller keeps it, as loading and decoding it twice slows the lighting pass.
+fn coat_at(texel: vec2u) -> vec4f {
+    if HAS_CLEARCOAT { return layer_at(texel, CLEARCOAT_LAYER); }
+    return vec4f();
 }
 
-fn coat_at(texel: vec2u) -> Coat {
-    var stored = vec4f();
-    if HAS_CLEARCOAT { stored = layer_at(texel, CLEARCOAT_LAYER); }
-    return Coat(stored.x, stored.y, world_direction(u.camera, oct_decode(stored.zw)));
+fn coat_normal(coat: vec4f) -> vec3f {
+    return world_direction(u.camera, oct_decode(coat.zw));
 }
 
-// Completes a surface of the core material with the layers of its pixel.
-fn with_layers(core: Surface, texel: vec2u, point: vec3f) -> Surface {
+// Completes a surface of the core material with the layers of its pixel. `coat` comes from `coat_at`.
+fn with_layers(core: Surface, coat: vec4f, texel: vec2u, point: vec3f) -> Surface {
     var found = core;
-    let coat = coat_at(texel);
-    found.coat = vec2f(coat.factor, coat.roughness);
-    found.coat_n = coat.n;
+    found.coat = coat.xy;
+    found.coat_n = coat_normal(coat);
     if HAS_SPECULAR { found.specular = layer_at(texel, SPECULAR_LAYER); }
     if HAS_IRIDESCENCE { found.film = layer_at(texel, IRIDESCENCE_LAYER).xyz; }
     if HAS_SHEEN { found.sheen = layer_at(texel, SHEEN_LAYER); }
@@ -55,10 +51,10 @@ fn layered_sunlight(n: vec3f, texel: vec2u, point: vec3f, position: vec3f, face:
 }
 
 // The indirect light in every lobe of the surface at a pixel. `occlusion` is as for `incoming_light`.
-fn layered_incoming(ambient: Ambient, texel: vec2u, position: vec3f, n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> Incoming {
+fn layered_incoming(ambient: Ambient, coat: vec4f, texel: vec2u, position: vec3f, n: vec3f, v: vec3f, roughness: f32, occlusion: vec2f) -> Incoming {
     var incoming = incoming_light(ambient, n, v, roughness, occlusion);
-    let coat = coat_at(texel);
-    if coat.factor > 0.0 { incoming.coat = indirect_specular(ambient, coat.n, v, coat.roughness, occlusion); }
+    let coat_n = coat_normal(coat);
+    if coat.x > 0.0 { incoming.coat = indirect_specular(ambient, coat_n, v, coat.y, occlusion); }
     if HAS_ANISOTROPY && anisotropy_at(texel).w > 0.0 {
         let noise = select(0.5, gradient_noise(texel, u.jitter.phase), u.jitter.jittered != 0u);
         incoming.specular = anisotropic_specular(ambient, n, v, roughness, anisotropy_at(texel), occlusion, noise);

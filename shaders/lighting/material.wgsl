@@ -98,8 +98,8 @@ fn shares_of(at: Viewed, terms: vec2f) -> Shares {
     var dielectric = surface.specular.rgb * terms.x + terms.y;
     var metal = surface.base_color * terms.x + terms.y;
     var withheld = largest_of(dielectric);
-    // A rough lobe's DFG terms lose much of what a high f0 reflects, and that light must not reach the diffuse lobe.
-    if HAS_SPECULAR { withheld = max(withheld, (largest_of(surface.specular.rgb) - DIELECTRIC_F0) / (1.0 - DIELECTRIC_F0)); }
+    // Multiple scattering gives a rough lobe back all that a high f0 reflects, so that must not reach the diffuse lobe too.
+    if HAS_SPECULAR && largest_of(at.boost) > 1.0 { withheld = max(withheld, (largest_of(surface.specular.rgb) - DIELECTRIC_F0) / (1.0 - DIELECTRIC_F0)); }
     if HAS_IRIDESCENCE {
         let whole = terms.x + terms.y;
         dielectric = mix(dielectric, whole * at.film_on_dielectric, surface.film.x);

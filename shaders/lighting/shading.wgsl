@@ -25,10 +25,12 @@ fn shade(texel: vec2u, size: vec2u, metres: f32) -> Shaded {
 
     let v = -world_direction(u.camera, normalize(ray.step));
     let ambient = ambient_of_pixel(texel, metres, u.camera.origin + position, n, v, properties.g);
-    let incoming = layered_incoming(ambient, texel, position, n, v, properties.g, vec2f(properties.r, occlusion_at(texel)));
+    let open = vec2f(properties.r, occlusion_at(texel));
+    let coat = coat_at(texel);
+    let incoming = layered_incoming(ambient, coat, texel, position, n, v, properties.g, open);
 
     let core = core_surface(base_color_at(texel), properties.b, properties.g, n);
-    let at = viewed(with_layers(core, texel, point), v, u.shading.multiple_scattering != 0u);
+    let at = viewed(with_layers(core, coat, texel, point), v, u.shading.multiple_scattering != 0u);
     var shaded = indirect_light(at, incoming);
     shaded.color += (1.0 - at.coat_share) * emission_at(texel) + direct_light(at, sunlit, point, position, face);
 

@@ -62,6 +62,12 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
         range=(0, 1),
         doc="Scales how much the glass bends light. At 0, rays pass straight through, and are still absorbed.",
     )
+    exit_searches: int = param(
+        1,
+        range=(1, 4),
+        doc="The directions on screen in which a ray looks for its way out of the glass after total internal "
+        "reflection. With only one, a block has pale patches near its corners.",
+    )
     reactivity: float = param(
         0.35,
         range=(0, 1),

@@ -53,7 +53,7 @@ fn back_toward(material: u32, point: vec3f, direction: vec3f, way: vec2f, growth
 fn back_after(material: u32, point: vec3f, direction: vec3f, side: vec3f) -> vec4f {
     let inward = unit_or(vec3f(-side.x, side.y, 0.0), vec3f(0.0)).xy;
     let onward = unit_or(vec3f(pixel_of(point - 0.01 * point.z * direction) - pixel_of(point), 0.0), vec3f(0.0)).xy;
-    for (var turn = 0; turn < 4; turn++) {
+    for (var turn = 0; turn < i32(u.params.exit_searches); turn++) {
         let aside = select(0.0, f32(2 * turn - 5), turn > 1) * vec2f(-onward.y, onward.x);
         let back = back_toward(material, point, direction, select(onward + aside, inward, turn == 0), select(2.0, 1.25, turn == 1));
         if any(back != vec4f(0.0)) { return back; }
@@ -148,7 +148,8 @@ fn shaded(texel: vec2u, under: vec4f) -> vec4f {
     let n = world_direction(u.camera, pane.normal);
     var core = core_surface(pane.color, pane.metallic, pane.roughness, n);
     core.specular = material.dielectric;
-    var at = viewed(with_layers(core, texel, point), -world_direction(u.camera, sight), u.shading.multiple_scattering != 0u);
+    let coat = coat_at(texel);
+    var at = viewed(with_layers(core, coat, texel, point), -world_direction(u.camera, sight), u.shading.multiple_scattering != 0u);
     // The light that would have been diffuse, to either side, is transmitted instead (KHR_materials_transmission).
     var clear = at;
     clear.surface.translucency = vec4f(0.0);
@@ -159,7 +160,7 @@ fn shaded(texel: vec2u, under: vec4f) -> vec4f {
 
     let sunlit = layered_sunlight(n, texel, point, position, pane.normal);
     let ambient = ambient_on(u.camera.origin + position, n, at.v, pane.roughness);
-    let incoming = layered_incoming(ambient, texel, position, n, at.v, pane.roughness, vec2f(1.0));
+    let incoming = layered_incoming(ambient, coat, texel, position, n, at.v, pane.roughness, vec2f(1.0));
     let emitted = (1.0 - at.coat_share) * u.scales.emission * material.emissive * pane.glow;
     var light = u.exposure.scale * (indirect_light(at, incoming).color + direct_light(at, sunlit, point, position, pane.normal) + emitted);
 

@@ -91,6 +91,18 @@ def test_before_a_transparent_backdrop_it_covers_what_it_holds_back():
     assert (covered(reflection, [0] * 3)[1] == 1).all()
 
 
+def test_a_ray_that_is_reflected_inside_a_cube_still_crosses_all_of_it(tmp_path):
+    def cube(model):
+        with_block(model, (1, 1, 1), glass(ABSORPTION), rotation=[0.1, -0.19, -0.02, 0.976])
+
+    def pale_pixels(searches):
+        document = changed(before_a_white_wall(tmp_path / "cube.gltf", cube), glass__exit_searches=searches)
+        red = seen(document, (96, 96))[..., 0]
+        return ((red > 2 * np.exp(-ABSORPTION[0])) & (red < 0.99)).sum()
+
+    assert pale_pixels(4) < 0.3 * pale_pixels(1)
+
+
 def test_a_ball_turns_the_picture_over(tmp_path):
     model = Model().square(flat([1, 1, 1]), translation=[0, 0, -4], scale=[30, 30, 30]).head_on(3)
     model.square(flat([1, 0, 0]), translation=[10, 0, -3.9], scale=[10, 10, 10])

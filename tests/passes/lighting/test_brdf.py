@@ -145,9 +145,9 @@ def test_diffuse_transmission_moves_diffuse_light_to_the_far_side():
     assert not reflected(GOLD, 1, 0.4, lights[1], SOME_VIEWS, translucency=[*color, 0.3]).any()  # a metal lets none by
 
 
-def test_a_rough_dielectric_that_reflects_all_has_no_diffuse_light_from_the_sky():
+def test_with_multiple_scattering_a_rough_dielectric_withholds_its_f0_from_diffuse_sky_light():
     """As in the specular-glossiness model, whose diffuse colour is scaled by 1 minus the specular colour."""
-    at = "viewed(Surface(Z, 0.0, 1.0, Z, specular, vec3f(), vec4f(), vec2f(), Z, vec4f(), vec4f(), 0.0), Z, false)"
+    at = "viewed(Surface(Z, 0.0, 1.0, Z, specular, vec3f(), vec4f(), vec2f(), Z, vec4f(), vec4f(), 0.0), Z, true)"
     found = on_gpu(f"shares_of({at}, {at}.albedos).diffuse", specular=[[1, 0.5, 0, 1], [0.6, 0.6, 0.6, 1]])
     assert found[:, 2] == pytest.approx([0, 0.4], abs=0.02)
 
