@@ -290,6 +290,7 @@ class Window(QMainWindow):
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
         self.canvas.commands.groups.list_presets = self.browser.presets
         self.viewport.picture.clicked.connect(self._size_pick_card)
+        self.viewport.camera.object_actions += self.objects.actions
         self.objects.click_edits = lambda: not self.probe.takes_clicks
         self.objects.draft_changed.connect(self._show_draft)
         self.objects.editing_started.connect(partial(self._bring_forward, "Inspector"))

@@ -32,6 +32,7 @@ class CameraActions:
     """Makes the actions for the Scene menu and the picture's context menu. Without a camera they are disabled."""
 
     def __init__(self, session: Session, preview: Preview, picture: Picture) -> None:
+        self.object_actions: list[QAction] = []  # for the selected object; they head the picture's context menu
         self._session, self._preview, self._picture = session, preview, picture
         self._framing: Chosen | None = None  # what the renderer has been asked for the extent of
         self._seconds = _TURN_SECONDS  # what the turntable had when it was last switched off
@@ -87,6 +88,8 @@ class CameraActions:
             return
         menu = QMenu(self._picture)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([action for action in self.object_actions if action.isEnabled()])
+        menu.addSeparator()
         for adding in self.adding:
             menu.addMenu(adding)
         menu.addSeparator()
