@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -86,15 +86,18 @@ def frame_ms(draw: Callable[[float], object]) -> float:
     return 1000 * mean(timed(draw, 1 + number / 60)[1] for number in range(_FRAMES))
 
 
-def drawn_ms(path: Path, size: tuple[int, int]) -> float:
-    """The time that the CPU takes to submit a frame of `minimal`, once the GPU has finished the one before."""
+def drawn(path: Path, size: tuple[int, int]) -> str:
+    """Describes the median times in which `minimal` submits a frame, and has its picture."""
     renderer = frameloom.Renderer("minimal", size)
     renderer.set("scene.source", str(path))
-    seconds = []
+    submitting, whole = [], []
     for number in range(_FRAMES):
-        seconds.append(timed(lambda time: renderer.submit(time=time), 1 + number / 60)[1])
+        started = perf_counter()
+        renderer.submit(time=1 + number / 60)
+        submitting.append(perf_counter() - started)
         renderer.read()
-    return 1000 * median(seconds)
+        whole.append(perf_counter() - started)
+    return f"submitted in {1000 * median(submitting):.1f} ms, read back after {1000 * median(whole):.1f} ms"
 
 
 def main() -> None:
@@ -109,8 +112,9 @@ def main() -> None:
             path = Path(options.keep or temporary, name.replace(" ", "_") + ".gltf")
             scene, reading = timed(read_gltf, write_swarm(path, options.nodes, hierarchy, interpolation))
             _, packing = timed(pack_geometry, scene)
-            line = f"{name:20} read {reading:.2f} s, packed {packing:.2f} s, posed {frame_ms(scene.pose):.1f} ms"
-            print(line + (f", submitted {drawn_ms(path, options.size):.1f} ms" if options.size else ""), flush=True)
+            print(f"{name:20} read {reading:.2f} s, packed {packing:.2f} s, posed {frame_ms(scene.pose):.1f} ms")
+        if options.size:
+            print("A frame of the last:", drawn(path, options.size))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
     )
     animation: str = line(
         doc="The name or number of the glTF animation to play. If empty, the first plays, with each later one that "
-        "moves only other nodes."
+        "changes only other nodes, materials, lights and cameras."
     )
     variant: str = line(
         doc="The name or number of the glTF's material variant to show. If empty, it has its default materials."

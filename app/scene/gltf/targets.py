@@ -20,6 +20,7 @@ VISIBLE = "extensions/KHR_node_visibility/visible"
 UV_TRANSFORM = "extensions/KHR_texture_transform"
 TRS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
+_REPLACES_CORE = "KHR_materials_pbrSpecularGlossiness"  # the metallic-roughness beside it is only a fallback
 _POINTER = re.compile(rf"/(?:extensions/{LIGHTS}/(?=lights))?(\w+)/(\d{{1,9}})/(.+)", re.ASCII)
 _ONE_WEIGHT = re.compile(r"weights/(\d{1,9})", re.ASCII)
 
@@ -102,8 +103,10 @@ class Targets:
         width: int = _WIDTHS.get(target.collection, {}).get(target.path, 0)
         if target.collection == "nodes" or not width:
             return width
-        # A pointer is valid only if the file has the object around it, such as a texture or an orthographic camera.
         holder = self.owners[target.collection][target.owner]
+        if target.path.startswith("pbrMetallicRoughness") and _REPLACES_CORE in holder.child("extensions"):
+            return 0
+        # A pointer is valid only if the file has the object around it, such as a texture or an orthographic camera.
         for key in target.path.partition(f"/{UV_TRANSFORM}")[0].split("/"):
             if key not in holder and (key.endswith("Texture") or key in ("perspective", "orthographic")):
                 return 0
