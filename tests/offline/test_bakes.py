@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import OpenImageIO as oiio  # noqa: N813
@@ -13,6 +14,8 @@ from frameloom.cli.main import main
 from frameloom.errors import FrameloomError
 from frameloom.gpu.device import open_device
 from frameloom.offline.baking import bake
+from frameloom.passes.gi.bakes.recipe import Recipe
+from frameloom.passes.gi.bakes.store import cache_folder, read_bake, write_bake
 from frameloom.paths import BAKES
 from frameloom.progress import listening
 from frameloom.runtime.engine import Engine
@@ -20,7 +23,7 @@ from frameloom.scene.flatten import flatten
 from frameloom.scene.library import load_scene
 from support.graphs import changed, draw, encode, frame, plan_of
 from support.models import Model
-from support.rooms import QUICK_BAKE, ROUGH_BAKE, add_box, matt
+from support.rooms import DARK, QUICK_BAKE, ROUGH_BAKE, add_box, matt
 
 
 def write_room(path, glow=100):
@@ -67,7 +70,7 @@ def test_the_same_inputs_give_the_same_bytes_with_a_manifest_that_vouches_for_th
     first, second = (contents(bake(room, open_device(), folder=tmp_path / name)) for name in "ab")
     assert first == second
     manifest = json.loads(first["manifest.json"])
-    assert manifest["files"] == {"light.npz": hashlib.sha256(first["light.npz"]).hexdigest()}
+    assert manifest["files"] == {name: hashlib.sha256(first[name]).hexdigest() for name in ("light.npz", "night.npz")}
     assert manifest["format"] == 1
     assert manifest["adapter"] == Engine(open_device()).adapter.name
 
@@ -111,7 +114,9 @@ def test_a_folder_with_other_files_is_never_replaced(room, tmp_path):
 
 
 def test_the_rooms_bake_is_small_and_the_room_is_as_it_was_baked():
-    assert sum(path.stat().st_size for path in (BAKES / "room").iterdir()) <= 4e6
+    sizes = {path.name: path.stat().st_size for path in (BAKES / "room").iterdir()}
+    assert sizes.pop("night.npz") <= 1e6
+    assert sum(sizes.values()) <= 4e6
     scene = load_scene("room", "")
     materials = list(dict.fromkeys(part.material for part in scene.parts))
     flat = flatten(scene, materials, None)
@@ -119,6 +124,30 @@ def test_the_rooms_bake_is_small_and_the_room_is_as_it_was_baked():
     measures = len(flat.corners), float(np.square(flat.corners, dtype=float).mean()), float(colors.mean())
     # If this fails, count up the room's generator, bake it again as docs/probes.md says, and record these anew.
     assert (scene.generator, measures) == ("room 1", pytest.approx((88072, 3.7230225, 0.53514263), rel=1e-6))
+
+
+def test_the_rooms_bake_holds_its_night_and_is_current_at_every_hour_with_or_without_lamps():
+    assert list(read_bake(BAKES / "room").night) == ["dawn", "dusk", "night", "lamps"]
+    for settings in ({"daylight__hour": 23}, {"scene__lamps": False, "daylight__night": False}):
+        assert state_of(frame(**settings)).endswith("probes.")
+
+
+def test_a_town_baked_without_lamps_stays_current_with_them_and_a_new_bake_adds_their_light(tmp_path, monkeypatch):
+    monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path))
+    town = frame("town", scene__blocks=1, **DARK, **QUICK_BAKE | {"probes__spacing": 25.0})
+    new = read_bake(folder := bake(town, open_device()))
+    assert not new.irradiance.any()  # its lamps of two million candela are gone
+    red, green, blue = new.night["lamps"].irradiance[new.usable, 0].mean(axis=0)
+    assert red > green > blue > 0
+
+    manifest = json.loads((folder / "manifest.json").read_text())
+    released = Recipe(**manifest["settings"] | {"lamps": 1.0})
+    shutil.rmtree(folder)
+    write_bake(cache_folder(released, "town"), replace(new, night={}), released, {})
+    assert state_of(changed(town, scene__lamps=False)).endswith("probes.")
+    for hour in (12, 23):
+        assert "current" in state_of(changed(town, daylight__hour=hour))
+        assert "Bake it again" in state_of(changed(town, daylight__hour=hour))
 
 
 def test_the_commands_trace_bake_and_compare(room, tmp_path, capsys):

@@ -78,11 +78,14 @@ def test_a_mirror_in_a_small_cubes_box_reflects_the_wall_that_a_ray_would_meet(t
 
 def test_the_hour_and_the_strength_of_daylight_stay_live(tmp_path):
     scene = add_box(Model().floor(matt(0.8), 40), (-1, 1, -1), (1, 1.1, 1), matt(0.5)).write(tmp_path / "a.gltf")
-    document = baked(frame(scene, **seen_from([0, 0.2, 0.1], [0, 1, 0])), probes__hours="9 11", probes__spacing=0.5)
+    document = frame(scene, **seen_from([0, 0.2, 0.1], [0, 1, 0]))
+    document = baked(document, probes__hours="9 11", probes__spacing=0.5, daylight__night=True)
     for settings in (
         {"daylight__hour": 10},
         {"daylight__hour": 9, "daylight__sun": 0},
         {"daylight__hour": 11, "daylight__sky": 0},
+        {"daylight__hour": 20},  # twilight
+        {"daylight__hour": 22, "daylight__moon_phase": 0.5},  # the moon stands where the sun does at 10
     ):
         lit = changed(document, **settings)
         assert luminance(lit, (16, 16)).mean() == pytest.approx(traced(lit, 64).mean(), rel=0.15), settings

@@ -254,7 +254,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         return ['hour has no effect while the environment map gives the light. Set environment = "".'] if is_set else []
 
     def bypassed(self) -> Self:
-        return self.replace(sun=0.0, sky=0.0, environment="", night=False)
+        return self.replace(sun=0.0, sky=0.0, environment="")
 
     def jumps(self, before: Self, last: Frame, frame: Frame) -> bool:
         suns = [moment.once(Daylight.state).direction for moment in (last, frame)]

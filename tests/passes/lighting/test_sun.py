@@ -5,6 +5,7 @@ from frameloom.passes.lighting.atmosphere import sun_illuminance
 from frameloom.passes.lighting.sun import sun_direction
 from frameloom.runtime.queries import gpu_counters
 from frameloom.scene.library import load_scene
+from frameloom.scene.samples.lamps import with_unlit_lamps
 from support.graphs import changed, draw, frame, luminance, seen_from, shadow_share, shared_engine
 from support.models import FACING_UP, Model, surface
 from support.rays import cast, floor_points, pixel_rays, triangles_of
@@ -101,7 +102,7 @@ def test_a_glint_of_the_sun_stays_within_half_floats(tmp_path):
 
 
 def test_the_rooms_sunlight_agrees_with_rays():
-    size, triangles = (160, 90), triangles_of(load_scene("room", ""))
+    size, triangles = (160, 90), triangles_of(with_unlit_lamps(load_scene("room", "")))
     documents = {hour: frame(daylight__sky=0, daylight__hour=hour, probes__bypass=True) for hour in (12, 16, 19)}
     pictures = {hour: shadow_share(document, size) > 0.5 for hour, document in documents.items()}
     origin, steps = pixel_rays(size)

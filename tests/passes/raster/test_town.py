@@ -17,7 +17,7 @@ PLANT = (0.30, 120), (0.52, 112), (0.76, 108), (0.82, 168), (0.89, 108), (0.95, 
 
 
 def town(blocks=3, **settings):
-    return frame("town", scene__blocks=blocks, cascades__size=256, **settings)
+    return frame("town", scene__blocks=blocks, scene__lamps=False, cascades__size=256, **settings)
 
 
 def splitmix(state):
