@@ -4,7 +4,8 @@ from itertools import cycle, permutations
 import numpy as np
 import pytest
 
-from support.graphs import draw, frame
+from frameloom.graph.nodes.ports import Socket
+from support.graphs import changed, draw, frame
 from support.models import Model, flat, surface
 
 PANES = [([1, 0, 0, 0.5], 0.6), ([0, 1, 0, 0.3], 0.3), ([0, 0, 1, 0.8], 0), ([1, 1, 0, 0.5], -2)]
@@ -56,3 +57,13 @@ def test_a_pane_is_lit_as_a_solid_surface_is(tmp_path):
         for document, port in ((solid, "lit.color"), (pane, "lit.color"), (pane, "blend.color"))
     )
     assert both == pytest.approx(0.4 * front + 0.6 * back, rel=0.01)
+
+
+def test_panes_glow_by_the_materials_scale_once_it_is_wired(tmp_path):
+    pane = surface([0, 0, 0, 0.5], alphaMode="BLEND", emissiveFactor=[1, 1, 1])
+    model = Model().square(pane).square(pane, translation=[0, 0, 1]).head_on()
+    unwired = frame(model.write(tmp_path / "a.gltf"), daylight__bypass=True, camera__ev100=0, materials__emission=3)
+    wired = unwired.with_wire(Socket("materials", "layers"), Socket("blend", "scales"))
+    documents = unwired, wired, changed(wired, materials__emission=5)
+    found = [1.2 * draw(document, size=(2, 2), port="blend.color")[0, 0, 0] for document in documents]
+    assert found == pytest.approx(0.75 * np.array([1, 3, 5]), rel=0.005)
