@@ -14,7 +14,7 @@ from ..editor.session.appending import grade_files, with_grade_file
 from ..editor.session.autosave import read_copy
 from ..editor.session.library import as_look
 from ..editor.session.session import Session, kind_of_file
-from ..editor.session.staging import is_panorama_for, with_panorama
+from ..editor.session.staging import frame_of, is_panorama_for, with_panorama
 from ..errors import FileError, FrameloomError
 from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
@@ -201,8 +201,13 @@ class Files:
         self._notify(f"The node {node_id} now applies {path.name}")
 
     def _show(self, path: Path) -> None:
+        frame = frame_of(self._session.document)
         self._session.show_file(path)
         self._remember(path)
+        if frame_of(self._session.document) != frame:
+            self._notify(
+                f"{path.name} is in the studio, with its own camera and light. Scene > Scene Stage changes that."
+            )
         if kind_of_file(path) == "plate" and (space := source_space_of(self._session.document)):
             self._notify(
                 f"{path.name} is read as {space}, as the last plate was. If it is not, clear input.color_space."

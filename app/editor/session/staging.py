@@ -14,6 +14,7 @@ from ...graph.nodes.traits import Role
 from ...media.high_depth import size_in_header
 from ...scene.library import BUILT_IN
 
+_OF_THE_VIEW = Role.SCENE, Role.CAMERA, Role.SUN
 _OF_THE_SCENE = "animation", "variant"
 _OF_THE_PANORAMA = "environment", "rotation", "sun_from", "metered"
 
@@ -22,11 +23,13 @@ def with_model(document: Document, source: str | Path) -> Document:
     """Returns the document showing a model's file or a built-in scene.
 
     In place of the room, a model gets `studio`, and in place of a model the room gets `standard`. A frame that has been
-    rewired stays as it is.
+    rewired stays as it is, and so does one whose passes have been tuned.
     """
     is_model = source not in BUILT_IN or source == _scene_of(frame_preset(STUDIO))
     was_model = _scene_of(document) not in BUILT_IN
     shown, frame = presets.with_scene(document, source), frame_of(document)
+    if not document.borrowed and _tuned_values(document):
+        return shown
     if is_model and not was_model and frame in ("", STANDARD):
         return in_frame_named(shown, STUDIO)
     return in_frame_named(shown, STANDARD) if frame == STUDIO and not is_model else shown
@@ -77,8 +80,22 @@ def _as_whole_frame(document: Document, frame: Document) -> Document:
     for node_id, old_id in zip(frame.ids_of(Role.SCENE), document.ids_of(Role.SCENE), strict=False):
         old = document.nodes[old_id].values
         frame = frame.with_values(node_id, source=_scene_of(document), **{k: old[k] for k in _OF_THE_SCENE if k in old})
+    for node_id, values in _tuned_values(document).items():
+        frame = frame.with_values(node_id, **values) if node_id in frame.nodes else frame
     name = frame.name if document.name == own.name else document.name
-    return replace(frame, name=name, time=document.time, look=document.look, origin=document.origin)
+    frame = replace(frame, name=name, time=document.time, look=document.look, origin=document.origin)
+    return replace(frame, budget=document.without_nodes(document.nodes.keys() - frame.nodes.keys()).budget)
+
+
+def _tuned_values(document: Document) -> dict[str, dict[str, object]]:
+    """The values of the scene passes that differ from their shipped frame's, but for the scene, camera and daylight."""
+    tuned, usual, newest = {}, frame_nodes(nearest_frame(document)), frame_nodes(STANDARD)
+    for node_id in usual.keys() & newest.keys() & document.nodes.keys():
+        entry = document.nodes[node_id]
+        if entry.node and entry.type == usual[node_id].type and entry.traits.role not in _OF_THE_VIEW:
+            known = [*usual[node_id].values.items(), *newest[node_id].values.items()]
+            tuned[node_id] = {key: value for key, value in entry.values.items() if (key, value) not in known}
+    return {node_id: values for node_id, values in tuned.items() if values}
 
 
 def _finish_nodes(document: Document) -> dict[str, object]:

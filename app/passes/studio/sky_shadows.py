@@ -20,6 +20,7 @@ from ...sdk import (
     LIGHT,
     MASK,
     NORMAL,
+    PROBES,
     SCENE,
     SURFACE,
     Builder,
@@ -31,6 +32,7 @@ from ...sdk import (
     LightState,
     Module,
     Output,
+    ProbesInfo,
     RasterView,
     SceneAssets,
     SceneNode,
@@ -71,6 +73,7 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
     light = Input(LIGHT)
     occlusion = Input(COLOR, "Finer ambient occlusion. Of the two, the darker counts.", optional=True)
     ground = Input(GROUND, "A ground, for the sky's shadow to fall on.", optional=True)
+    probes = Input(PROBES, "The indirect light. A current bake holds the scene's own shadows already.", optional=True)
     gbuffer = Input(GBUFFER, "The G-buffer. A wire into an input below replaces that part of it.", optional=True)
     depth = Input(DEPTH, within=gbuffer)
     albedo = Input(COLOR, within=gbuffer)
@@ -119,6 +122,10 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
             **constants(CONES=count, UPPER_CONES=upper, MAP_SIDE=float(self.size)),
         }
         underfoot = self._ground_shadow(passes, maps) if passes.optional(self.ground) else ()
+        if passes.optional(self.probes) and passes.info(self.probes, ProbesInfo).finest_spacing:
+            if finest := passes.optional_image(self.occlusion):
+                passes.provide(self.occlusion_out, finest)
+            return
         noisy = passes.texture("noisy", "rgba16float", Screen(2))
         finer = passes.reader(self.occlusion), constants(HAS_FINER=bool(passes.optional(self.occlusion)))
         reads = self.camera, self.depth, self.albedo, self.face_normal, self.surface, finer, maps, underfoot

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from frameloom.editor.session.library import tried_on
-from frameloom.editor.session.staging import frame_of, is_panorama_for, with_model, with_panorama
+from frameloom.editor.session.staging import frame_of, in_frame_named, is_panorama_for, with_model, with_panorama
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.ports import Socket
 from frameloom.media.writing import write_image
@@ -28,11 +28,13 @@ def test_a_finish_of_ones_own_goes_with_the_model_into_the_studio(start, tmp_pat
     assert (shown.nodes["camera"].node.view, shown.nodes["daylight"].node.hour) == ("subject", 16)
 
 
-def test_a_rewired_frame_and_one_that_was_chosen_for_a_model_stay(tmp_path):
+def test_a_frame_that_was_rewired_tuned_or_chosen_for_a_model_stays(tmp_path):
     rewired = presets.load("standard").without_wire(Socket("lit", "occlusion"))
     chosen = presets.with_scene(presets.load("standard"), tmp_path / "first.glb")
-    for document in (rewired, chosen, presets.load("fast")):
+    tuned = changed(presets.load("standard"), cascades__size=512)
+    for document in (rewired, chosen, tuned, presets.load("fast")):
         assert with_model(document, tmp_path / "model.glb").nodes.keys() == document.nodes.keys()
+    assert in_frame_named(tuned, "studio").nodes["cascades"].values == {"count": 1, "size": 512}
 
 
 def test_the_browser_moves_a_model_between_the_two_frames(tmp_path):
