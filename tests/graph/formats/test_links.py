@@ -18,7 +18,7 @@ from frameloom.graph.formats import presets
 from frameloom.graph.formats.saving import dumps
 from frameloom.graph.nodes.keyframes import Track
 from frameloom.graph.nodes.ports import Socket
-from support.graphs import chain, chain_text, changed, draw, frame, names, parse, plan_of, plate_feed
+from support.graphs import chain, chain_text, changed, draw, names, parse, plan_of, plate_feed
 
 PLATE = np.random.default_rng(0).random((36, 64, 3), np.float32) * 2
 LOOK = f"""{chain_text({"type": "exposure", "stops": 1}, "sepia", {"type": "vignette", "radius": 0.1})}
@@ -257,4 +257,4 @@ def test_a_finishs_controls_over_the_scene_stage_are_left_out_of_a_group():
     assert frameloom.load("look.toml").get("daylight.hour") == 6
     document = chain(group("look.toml"))
     assert list(document.groups["look"].controls) == ["wear"]
-    assert document.nodes["daylight"] == frame().nodes["daylight"]
+    assert document.nodes["daylight"] == chain("sepia").nodes["daylight"]

@@ -94,8 +94,7 @@ def test_a_frame_can_be_saved_as_its_finish_alone(tmp_path):
     save(as_finish(frame(daylight__hour=9)), tmp_path / "a.toml")
     table = tomllib.loads((tmp_path / "a.toml").read_text())
     assert list(table["nodes"]) == ["input", "exposure", "tone", "vignette", "output"]
-    assert table["frame"].pop("daylight") == {"hour": 9}
-    assert table["frame"].keys() == {"cascades", "occlusion", "probes", "ssr"}  # whose quality `standard` has tuned
+    assert table["frame"] == {"source": "standard", "daylight": {"hour": 9}}
     assert frameloom.load(tmp_path / "a.toml").nodes == frame(daylight__hour=9).nodes
 
 
