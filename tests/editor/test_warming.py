@@ -6,6 +6,7 @@ from frameloom.editor.render_process.warming import Warmer
 from frameloom.gpu import pipelines
 from frameloom.gpu.device import open_device
 from frameloom.graph.document.model import Document
+from frameloom.graph.formats import presets
 from frameloom.graph.nodes.ports import Socket
 from frameloom.runtime.engine import Engine
 from support.graphs import chain, changed, plate_feed
@@ -118,3 +119,12 @@ def test_a_cpu_adapter_s_cores_are_left_to_its_frames(monkeypatch, own_pipelines
         pytest.skip("the adapter is a GPU")
     bench.draw(chain("exposure", "sepia"))
     assert bench.warm() == []
+
+
+def test_the_shaders_of_the_night_are_built_by_day(bench, small_scene):
+    document = changed(presets.with_scene(presets.load("minimal"), small_scene), cascades__bypass=True)
+    bench._settings = bench.engine.settings(size=(32, 32))
+    bench.draw(document)
+    bench.warm(most=1)
+    assert bench.compiled == ["lit"]
+    assert bench.draw(changed(document, daylight__hour=23)) == []
