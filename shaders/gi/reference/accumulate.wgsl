@@ -28,7 +28,8 @@ fn luminance_at(position: vec2f, size: vec2u) -> vec4f {
     }
     let origin = u.camera.origin + u.camera.position + world_direction(u.camera, ray.origin);
     let direction = normalize(world_direction(u.camera, ray.step));
-    let settings = PathSettings(CAMERA_RAY, u32(u.params.bounces), u.params.caustic_blur, u.params.multiple_scattering != 0u);
+    // Without a backdrop, the picture is one that a preset from 0.1 may have, and it keeps its dark rims.
+    let settings = PathSettings(CAMERA_RAY, u32(u.params.bounces), u.params.caustic_blur, u.params.multiple_scattering != 0u, HAS_BACKDROP);
     let ground = ground_distance(origin, direction);
     var path_ray = Ray(origin, direction);
     if ground < FAR { path_ray = Ray(origin + ground * direction, off_the_ground(direction)); }

@@ -13,6 +13,7 @@ struct PathSettings {
     bounces: u32,
     caustic_blur: f32,  // the least roughness after a diffuse bounce
     multiple_scattering: bool,
+    rebounds: bool,  // a ray that a shading normal sends into the surface is mirrored out of it, rather than lost
 }
 
 // The light that a path found, kept apart by source so that a bake can scale each. `sun`, `sky` and `steady` leave out
@@ -125,11 +126,16 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         } else {
             direction = sample_brdf(at, lobes);
             pdf = brdf_pdf(at, lobes, direction);
-            if pdf <= 0.0 || !is_open_to(surface, outward, direction) { break; }
-            if HAS_DIFFUSE_TRANSMISSION && dot(direction, outward) < 0.0 { origin = offset_point(here.triangle, hit.weights, -outward); }
+            let is_blocked = !is_open_to(surface, outward, direction);
+            if pdf <= 0.0 || (is_blocked && !settings.rebounds) { break; }
             sees_through = false;
             throughput *= reflected(at, direction) / pdf;
             if pdf < 2.0 { least_roughness = settings.caustic_blur; }
+            if is_blocked {
+                direction = reflect(direction, outward);
+                pdf = 0.0;
+            }
+            if HAS_DIFFUSE_TRANSMISSION && dot(direction, outward) < 0.0 { origin = offset_point(here.triangle, hit.weights, -outward); }
         }
         let survival = select(min(largest_of(throughput), 0.95), f32(largest_of(throughput) > 0.0), bounce < ROULETTE_START);
         if random_float() >= survival { break; }
