@@ -373,7 +373,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
             "moon_radius": math.radians(self.moon_radius),
             "moon_lit_from": math.cos(turn) * moon + math.sin(turn) * ahead,
             "faintest_star": self.sky * self.stars * self._dusk.faintest_star,
-            "moon_luminance": 2.5 * white * self._state.darkness * min(self.moon * self.sun, 1) * np.sqrt(through_air),
+            "moon_luminance": 1.5 * white * self._state.darkness * min(self.moon * self.sun, 1) * np.sqrt(through_air),
             "moonlight": self.sky * self._dusk.moonlight,
             "equinox": sun_direction(sidereal_hour, EQUINOX, self.latitude, self.heading),
             "pole": pole,

@@ -107,7 +107,7 @@ def adaptation(elevation: float, boost: float) -> float:
 
 def darkness(elevation: float) -> float:
     """How far dusk has fallen, from 0 to 1. It starts slowly, as the eye is most aware of a lamp's first light."""
-    return _eased((7 - elevation) / 7) ** 2
+    return _eased((6 - elevation) / 6) ** 2
 
 
 def twilight_share(elevation: float) -> float:
