@@ -1,7 +1,7 @@
 // The share of the sky's light that reaches each texel of the ground. Every 4x4 texels hold different rays in each
 // cone, which studio/ground_smooth averages.
 //
-// The first UPPER_CONES cones are above the horizon. Each has a second map, CONES layers on, of the scene's far side.
+// The first UPPER_CONES cones are above the horizon. Each has a second map, FAR_SIDES layers on, of the scene's far side.
 #import studio/ground_layout
 #import studio/sky_maps
 
@@ -27,7 +27,7 @@ fn marched_visibility(cone: u32, position: vec3f, disc: vec2f, phase: f32) -> f3
             was_under = false;
             continue;
         }
-        let bottom = 1.0 - 2.0 * vec4f(textureLoad(sky_maps, vec2u(texel), CONES + cone, 0)).r;
+        let bottom = 1.0 - 2.0 * vec4f(textureLoad(sky_maps, vec2u(texel), FAR_SIDES + cone, 0)).r;
         if bottom < point.z + along.z { return 0.0; }
         was_under = true;
     }

@@ -1,4 +1,5 @@
 // Averages the sky's shadow on the ground over 4x4 texels, centred on each, which takes in every ray of the pattern.
+// Python generates `past_glass(texel)`, the share of the light that any glass lets through.
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -8,7 +9,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var tap = 0; tap < 25; tap++) {
         let offset = vec2i(tap % 5, tap / 5) - 2;
         let weights = select(vec2f(1.0), vec2f(0.5), abs(offset) == vec2i(2));
-        sum += weights.x * weights.y * textureLoad(source, clamp(vec2i(id.xy) + offset, vec2i(0), size - 1), 0).r;
+        let texel = clamp(vec2i(id.xy) + offset, vec2i(0), size - 1);
+        sum += weights.x * weights.y * textureLoad(source, texel, 0).r * past_glass(texel);
     }
     textureStore(result, id.xy, vec4f(sum / 16.0));
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...graph.nodes.contract import PortValue
 from ...sdk import Builder, Frame, Groups, Input, RasterView, Texture, constants
 from ..scene.views import RasterViews
 from .drawing import draw_scene
@@ -18,7 +19,7 @@ _ROWS_A_THREAD = 4
 
 def draw_shadow_maps(
     passes: Builder,
-    scene: Input,
+    scene: Input | PortValue,
     size: int,
     views: Sequence[MapView],
     *,
@@ -33,7 +34,8 @@ def draw_shadow_maps(
     The hardware rasteriser gives a depth texture, and the compute rasteriser an r32float one. WGSL reads either with
     `vec4f(textureLoad(maps, texel, layer, 0)).r`.
     """
-    target = shadow_map_target(passes, passes.value(scene), size, [_as_list(view) for view in views])
+    casters = passes.value(scene) if isinstance(scene, Input) else scene
+    target = shadow_map_target(passes, casters, size, [_as_list(view) for view in views])
     drawn = draw_scene(passes, target, culling, rasteriser)
     if isinstance(drawn, HardwareRasteriser):
         return drawn.z

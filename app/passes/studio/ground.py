@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import BRDF_OPTIONS
 from ...graph.nodes.contracts.scene import VIEW
 from ...graph.nodes.contracts.studio import GROUND_PLANE, GroundState
+from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.symbols import Symbols
 from ...graph.nodes.uniforms import NO_JITTER
 from ...graph.nodes.velocity import MOTION_ORDER
@@ -27,6 +29,7 @@ from ...sdk import (
     CameraState,
     Categories,
     Frame,
+    Function,
     Input,
     Output,
     Rows,
@@ -43,6 +46,7 @@ from ..raster.gbuffer import fill_gbuffer, unit_scales
 from ..raster.hardware import HardwareRasteriser
 from ..raster.target import camera_target
 from ..scene.views import raster_views_block
+from .glassware import clarity_block, only_glass
 
 _CLEARANCE = 1e-4  # under the lowest vertex, as a share of the scene's radius, so that a flat base is not in the plane
 _FLIP = np.array([1, -1, 1])
@@ -118,30 +122,47 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, draws_geometry
         """Adds the passes that draw the scene as the ground mirrors it, and returns that picture, blurred."""
         scene, part = passes.value(self.scene), passes.part("mirror")
         view = passes.uniform(VIEW, lambda _, frame: frame.once(Ground.mirror_camera).uniforms())
+        common: Symbols = {"mirror": view, **plane}
+        opaque = {"glass_clarity": Function("() -> vec2f", "return vec2f();")}
+        sharp, depth = self._mirrored(part, scene, view, {**common, **opaque})
+        if glass := only_glass(scene):
+            clear: Symbols = {
+                "clarity": clarity_block(passes, self.scene),
+                "glass_clarity": Function("() -> vec2f", "return vec2f(u.clarity.transmission, u.clarity.volume);"),
+            }
+            front, front_depth = self._mirrored(part.part("glass"), glass, view, {**common, **clear})
+            reads = {"glass": front, "glass_depth": front_depth, "rest": sharp, "depth": depth}
+            sharp, depth = part.texture("whole", "rgba16float"), part.texture("whole depth", "r32float")
+            writes = {"result": sharp, "depth_out": depth}
+            part.compute("studio/mirror_glass", reads=[reads], writes=writes, label="glass over")
+        blurred, images = part.texture("blurred", "rgba16float"), {"sharp": sharp, "depth": depth}
+        part.compute("studio/mirror_blur", reads=[common, images], writes={"result": blurred}, label="blur")
+        return blurred
+
+    def _mirrored(self, passes: Builder, scene: PortValue, view: UniformBlock, own: Symbols) -> tuple[Texture, Texture]:
+        """Adds the passes that draw and light a scene from the `view` below the ground. Returns colour and depth."""
         views = raster_views_block(passes, 1, lambda _, frame: frame.once(Ground.mirror_camera).raster_views())
         below: Symbols = {"camera": view, "raster_views": views, "jitter": NO_JITTER}
         target = camera_target(passes, scene, below, extent=Rows(self.rows))
-        drawn = draw_scene(part, target, None, self.rasteriser)
-        reads, depth = (target.reads, drawn.result_symbols()), part.texture("depth", "r32float")
+        drawn = draw_scene(passes, target, None, self.rasteriser)
+        reads, depth = (target.reads, drawn.result_symbols()), passes.texture("depth", "r32float")
         if isinstance(drawn, HardwareRasteriser) and (ids := drawn.ids):
-            part.compute("raster/depth", reads=reads, writes={"depth_out": depth}, label="depth")
+            passes.compute("raster/depth", reads=reads, writes={"depth_out": depth}, label="depth")
         else:
-            writes = {"ids_out": (ids := part.texture("ids", "r32uint")), "depth_out": depth}
-            part.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
+            writes = {"ids_out": (ids := passes.texture("ids", "r32uint")), "depth_out": depth}
+            passes.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
 
         has_scales = passes.optional(self.layers)
         scales = passes.value(self.layers).only("scales") if has_scales else {"scales": unit_scales(passes)}
         materials = scene.info_as(SceneAssets).geometry.materials
-        gbuffer = fill_gbuffer(passes, [scene, below, scales, {"ids": ids}], materials, "mirror", layered=False)
-        common: Symbols = {"mirror": view, "depth": depth, **plane}
+        gbuffer = fill_gbuffer(passes, [scene, below, scales, {"ids": ids}], materials, "core", layered=False)
         options = passes.uniform(BRDF_OPTIONS, lambda *_: {"multiple_scattering": True}, steady=True)
-        brdf: Symbols = {"dfg_lut": dfg_lut(), "shading": options}
-        lighting = self.camera, self.light, self.shadow_in, self.lights, brdf
+        more: Symbols = {"dfg_lut": dfg_lut(), "shading": options, "depth": depth, **own}
+        lighting = self.camera, self.light, self.shadow_in, self.lights, more
         surfaces = gbuffer.textures, gbuffer.layers, optional_maps(gbuffer.textures["emissive"], None)
-        sharp, blurred = part.texture("color", "rgba16float"), part.texture("blurred", "rgba16float")
-        part.compute("studio/mirror_lit", reads=[lighting, surfaces, common], writes={"result": sharp}, label="lit")
-        part.compute("studio/mirror_blur", reads=[common, {"sharp": sharp}], writes={"result": blurred}, label="blur")
-        return blurred
+        color = passes.texture("color", "rgba16float")
+        passes.compute("studio/mirror_lit", reads=[lighting, surfaces], writes={"result": color}, label="lit")
+        return color, depth
 
     def reflects(self, _: Frame) -> bool:
         return self.reflection > 0 or "reflection" in self.keyframes

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -27,6 +28,7 @@ from ...sdk import (
     Categories,
     Fixed,
     Frame,
+    Function,
     Input,
     LightInfo,
     LightState,
@@ -39,17 +41,21 @@ from ...sdk import (
     Screen,
     StaticTexture,
     Struct,
+    Texture,
     constants,
     param,
     view_basis,
 )
 from ...sdk.shadows import draw_shadow_maps, rasteriser_choice
 from ..lighting.panorama import out_of_panorama
+from ..raster.shadow_maps import MapView
+from .glassware import clarity_block, only_glass
 from .sky_directions import cones_of
 
 _FEWEST_MAPS = 8
 _TRIANGLE_BUDGET = 16_000_000  # times the cones
 _MARGIN = 1.04
+_SHARE_AT = "(texel: vec2i) -> f32"
 _FROM_BEHIND = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, 1], [0, 0, 0, 1]])  # turns a view's Z into 1 - Z
 
 
@@ -121,7 +127,9 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
             "sky_dome": passes.uniform(struct, lambda _, frame: frame.once(dome).uniforms),
             **constants(CONES=count, UPPER_CONES=upper, MAP_SIDE=float(self.size)),
         }
-        underfoot = self._ground_shadow(passes, maps) if passes.optional(self.ground) else ()
+        underfoot: Readable = ()
+        if passes.optional(self.ground):
+            underfoot = self._ground_shadow(passes, maps, count, views[:upper] + views[count:])
         if passes.optional(self.probes) and passes.info(self.probes, ProbesInfo).finest_spacing:
             if finest := passes.optional_image(self.occlusion):
                 passes.provide(self.occlusion_out, finest)
@@ -139,26 +147,39 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
             on_screen=True,
         )
 
-    def _ground_shadow(self, passes: Builder, maps: Symbols) -> Readable:
-        """Adds the passes that draw the sky's shadow on the ground. Returns what the scene needs to see that shadow."""
-        ground = passes.value(self.ground)
-        noisy, shadow = (
-            passes.texture(name, "rgba16float", Fixed(self.size, self.size)) for name in ("cast", "ground")
-        )
-        passes.compute(
-            "studio/ground_cast",
-            reads=[maps, self.camera, ground.only("ground")],
-            writes={"result": noisy},
-            label="cast",
-        )
-        passes.compute("studio/ground_smooth", reads=[{"source": noisy}], writes={"result": shadow}, label="ground")
+    def _ground_shadow(self, passes: Builder, maps: Symbols, count: int, views: Sequence[MapView]) -> Readable:
+        """Adds the passes that draw the sky's shadow on the ground. Returns what the scene needs to see that shadow.
+
+        `views` are those toward the scene from the cones above the horizon, and then those back toward them.
+        """
+        ground, extent = passes.value(self.ground), Fixed(self.size, self.size)
+
+        def cast(part: Builder, own: Symbols, far_sides: int) -> Texture:
+            noisy, reads = part.texture("cast", "rgba16float", extent), {**own, **constants(FAR_SIDES=far_sides)}
+            part.compute(
+                "studio/ground_cast", reads=[reads, self.camera, plane], writes={"result": noisy}, label="cast"
+            )
+            return noisy
+
+        plane, shadow = ground.only("ground"), passes.texture("ground", "rgba16float", extent)
+        casts: Symbols = {"source": cast(passes, maps, count), "past_glass": Function(_SHARE_AT, "return 1.0;")}
+        if glass := only_glass(passes.value(self.scene)):
+            part = passes.part("glass")
+            glass_maps = draw_shadow_maps(part, glass, self.size, views, rasteriser=self.rasteriser)
+            casts = {
+                **casts,
+                "glass": cast(part, {**maps, "sky_maps": glass_maps}, len(views) // 2),
+                "clarity": clarity_block(passes, self.scene),
+                "past_glass": Function(_SHARE_AT, "return mix(u.clarity.whole, 1.0, textureLoad(glass, texel, 0).r);"),
+            }
+        passes.compute("studio/ground_smooth", reads=[casts], writes={"result": shadow}, label="ground")
         added: Symbols = {"ground_shadow": shadow, "interfaces/ground_sky": Module.at("studio/ground_sky")}
         passes.provide_value(
             self.ground_out,
             {**ground.members, **added},
             state=lambda node, frame: frame.state(node.ground, GroundState),
         )
-        return ground.only("ground"), added, {"studio/underfoot": Module.at("studio/underfoot_ground")}
+        return plane, added, {"studio/underfoot": Module.at("studio/underfoot_ground")}
 
     def dome(self, frame: Frame, count: int) -> _Dome:
         """Returns the maps' views in one frame."""

@@ -72,6 +72,15 @@ def test_the_skys_shadow_on_the_ground_is_the_form_factor_of_what_stands_over_it
     assert not live[..., :3][seen].any()
 
 
+def test_tinted_glass_shades_the_ground_by_what_it_holds_back(files):
+    pane = surface([0.5] * 3, roughness=0, transmission={"transmissionFactor": 1})
+    scene = Model().floor(pane, 1).write(files / "pane.gltf")
+    pictures = both(studio(scene, **UNDER_A_ROOF, **CUT_OUT, daylight__environment=files / "even.exr"), 16)
+    points, seen = on_the_ground(-1)
+    expected = (1 - 0.96 * 0.5) * form_factor(points, 1)[seen].mean()
+    assert [picture[..., 3][seen].mean() for picture in pictures] == pytest.approx([expected] * 2, abs=0.015)
+
+
 def test_a_suns_shadow_takes_its_share_of_the_light_from_ground_beyond_the_scenes_bounds(files):
     document = studio(files / "roof.gltf", **UNDER_A_ROOF, **CUT_OUT, daylight__environment=files / "sunny.exr")
     live, traced = both(document)
