@@ -367,6 +367,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         sidereal_hour = self.hour + 24 * (self.day - EQUINOX) / 365
         # The real disc would be a white blot at night's exposure, so it is dimmed to show its face.
         white = _WHITE / 2 ** dusk.adaptation(self._elevation, self.night_boost)
+        moonlight = self._dusk.moonlight
         through_air = atmosphere.sun_illuminance(max(moon[1], 0.03)) / atmosphere.SOLAR_ILLUMINANCE
         return {
             "moon": moon,
@@ -374,7 +375,7 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
             "moon_lit_from": math.cos(turn) * moon + math.sin(turn) * ahead,
             "faintest_star": self.sky * self.stars * self._dusk.faintest_star,
             "moon_luminance": 1.5 * white * self._state.darkness * min(self.moon * self.sun, 1) * np.sqrt(through_air),
-            "moonlight": self.sky * self._dusk.moonlight,
+            "moonlight": self.sky * moonlight / max(3 * moonlight[1] / white, 1),  # so the halo never outshines it
             "equinox": sun_direction(sidereal_hour, EQUINOX, self.latitude, self.heading),
             "pole": pole,
         }
