@@ -199,10 +199,8 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
             "sky_cube": cube,
             "interfaces/panorama": Module.at("lighting/daylight_panorama"),
             **source,
+            **self._moon_and_stars(passes),
         }
-        if self._has_night and passes.specialise_on(lambda node, _: node._state.darkness > 0):
-            members["night"] = passes.uniform(NIGHT, Daylight.night_uniforms, steady=True)
-            members["lighting/no_night_sky"] = Module.at("lighting/night_sky")
         has_sun = not self.finds_sun() or self._loaded().sun is not None
         info = LightInfo(texels if isinstance(texels := source["sky_source"], StaticTexture) else None, has_sun)
         passes.provide_value(self.light, members, shader=self.shader_name(), info=info, state=Daylight.state)
@@ -218,6 +216,13 @@ class Daylight(SceneNode, type="daylight", category=Categories.LIGHTING, role=Ro
         reads = air, atmosphere.wgsl_constants(ozone)
         passes.compute("lighting/sky", reads=reads, writes={"result": sky}, label="sky")
         return {"sky_source": sky}, _SKY_UNIT
+
+    def _moon_and_stars(self, passes: Builder) -> Symbols:
+        """Returns the symbols that draw the moon and the stars. By day there are none, so that they cost nothing."""
+        if not (self._has_night and passes.specialise_on(lambda node, _: node._state.darkness > 0)):
+            return {}
+        night = passes.uniform(NIGHT, Daylight.night_uniforms, steady=True)
+        return {"night": night, "lighting/no_night_sky": Module.at("lighting/night_sky")}
 
     def _environment_map(self, passes: Builder) -> tuple[Symbols, float]:
         """Returns the symbols that make `source_luminance` read the environment map, and the scale of its texels."""
