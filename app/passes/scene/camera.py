@@ -226,7 +226,7 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         near = min(bounds.radius / 500, 0.05)
         ev100 = self.ev100
         if frame.has(self.light):
-            ev100 -= adaptation(frame.state(self.light, LightState), assets.scene.interior)
+            ev100 -= adaptation(frame.state(self.light, LightState), assets.scene)
         return CameraState(
             viewpoint,
             basis=_basis_of(viewpoint),

@@ -1,5 +1,7 @@
 """Twilight, the moon, the lamps that come on at dusk, and exposure that follows the hour."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -80,9 +82,9 @@ def test_stars_show_only_at_night_and_light_nothing(field):
 
 @pytest.mark.parametrize("site", [{}, {"latitude": 0.0, "moon_phase": 0.5}, {"latitude": 70.0, "day": 355}])
 def test_nothing_jumps_from_one_minute_to_the_next(site):
-    states, room = [state_at(hour, **site) for hour in MINUTES], load_scene("room").interior
-    for interior in (None, room):  # at the equator, twilight itself fades by 0.3 stops a minute
-        assert np.abs(np.diff([adaptation(state, interior) for state in states])).max() < 0.3
+    states, room = [state_at(hour, **site) for hour in MINUTES], load_scene("room")
+    for scene in (room, replace(room, interior=None)):  # twilight itself can fade by 0.3 stops a minute
+        assert np.abs(np.diff([adaptation(state, scene) for state in states])).max() < 0.3
     assert np.abs(np.diff([(state.darkness, state.twilight, state.nightglow) for state in states], axis=0)).max() < 0.1
     # The direct light as exposed, in which 43,000 lux is white. The moon's taking over from the sun must not show.
     exposed = [state.direction * state.illuminance[1] * 2**state.adaptation for state in states]
