@@ -6,6 +6,7 @@ from frameloom.gpu.device import open_device
 from frameloom.graph.compiler.resolve import resolve
 from frameloom.graph.formats import presets
 from frameloom.graph.nodes.node import NODE_TYPES, PixelNode
+from frameloom.graph.nodes.ports import Socket
 from frameloom.media.cube import format_cube
 from frameloom.media.writing import write_image
 from frameloom.offline.baking import bake
@@ -50,7 +51,8 @@ CONTEXT = {
     "backdrop.blur": {"kind": "environment"},
     "daylight.rotation": {"environment": "sky.exr"},
     "daylight.adaptation": {"hour": 18},
-    **{f"daylight.{name}": {"hour": 23} for name in ("night", "moon", "moon_phase", "skyglow", "night_boost")},
+    "daylight.night": {"hour": 23},
+    **{f"daylight.{name}": {"hour": 23, "night": True} for name in ("moon", "moon_phase", "skyglow", "night_boost")},
     **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
@@ -185,6 +187,8 @@ def document_for(scene, type_name, name):
         document = spliced(document, added, SPLICED[added][0], **SPLICED[added][1])
     elif key == "lights.taps":  # only a light node's shadow is soft
         document = spliced(document, "light", SPLICED["light"][0], **SPLICED["light"][1])
+    elif key == "daylight.adaptation":
+        document = document.with_wire(Socket("daylight", "light"), Socket("camera", "light"))
     elif type_name == "probes" or key == "occlusion.baked_radius":
         document = changed(document, probes__bake=str(scene.with_name("bake")), **QUICK_BAKE)
         if not scene.with_name("bake").exists():
