@@ -12,7 +12,7 @@ from support.volumes import spliced
 
 SIZE = (64, 64)
 EXPOSURE = 1 / (1.2 * 2**13.5)
-OVERHEAD = {"daylight__latitude": 23.44, "daylight__hour": 12}
+OVERHEAD = {"daylight__latitude": 23.44, "daylight__hour": 12, "daylight__adaptation": 0}
 
 
 @pytest.fixture(scope="module")
