@@ -4,7 +4,7 @@
 
 const CLUSTER_TRIANGLES = 64u;
 const PACKET_TRIANGLES = 16u;
-const VIEW_SHIFT = 29u;  // a draw list's entry has one of up to eight views in its top bits, and a packet's index below
+const VIEW_SHIFT = 25u;  // a draw list's entry has one of up to 128 views in its top bits, and a packet's index below
 
 // A triangle, as one corner and the two edges that leave it.
 struct Triangle {
