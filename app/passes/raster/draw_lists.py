@@ -24,6 +24,7 @@ from .target import RasterTarget
 
 _THREADS = 256  # the clusters that a workgroup tests; THREADS in shaders/raster/culling/groups.wgsl
 _WIDTH = 2048  # FLAT_WIDTH in shaders/lib/texture_list.wgsl
+_MOST_VIEWS = 128  # as VIEW_SHIFT in shaders/scene/tables.wgsl allows, above the packets of MAX_CLUSTERS
 _MOST_GROUPS, _MOST_PACKETS = 65_535, 8192 * _WIDTH  # WebGPU's default limits
 # A row of the `groups` buffer: the clusters that one workgroup tests, and the view that it tests them in.
 _GROUP = StorageStruct(
@@ -73,7 +74,9 @@ def packet_capacity(sections: Sequence[Section]) -> int:
 def fits_draw_list(sections: Sequence[Section]) -> bool:
     """Whether the sections have anything to draw, and a draw list of them is within WebGPU's default limits."""
     return (
-        0 < packet_capacity(sections) <= _MOST_PACKETS and sum(section.groups for section in sections) <= _MOST_GROUPS
+        0 < packet_capacity(sections) <= _MOST_PACKETS
+        and sum(section.groups for section in sections) <= _MOST_GROUPS
+        and all(view < _MOST_VIEWS for section in sections for view in section.views)
     )
 
 

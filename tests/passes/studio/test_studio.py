@@ -72,6 +72,15 @@ def test_the_skys_shadow_on_the_ground_is_the_form_factor_of_what_stands_over_it
     assert not live[..., :3][seen].any()
 
 
+def test_both_rasterisers_give_the_sky_the_same_shadow(files):
+    document = studio(files / "roof.gltf", **UNDER_A_ROOF, **CUT_OUT)
+    hardware, compute = (
+        draw(changed(document, sky_shadows__rasteriser=name), port="backdrop.color") for name in ("hardware", "compute")
+    )
+    assert hardware[..., 3].mean() > 0.1
+    assert np.abs(hardware - compute).mean() < 0.001
+
+
 def test_tinted_glass_shades_the_ground_by_what_it_holds_back(files):
     pane = surface([0.5] * 3, roughness=0, transmission={"transmissionFactor": 1})
     scene = Model().floor(pane, 1).write(files / "pane.gltf")
