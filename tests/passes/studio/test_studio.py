@@ -198,3 +198,8 @@ def test_the_cones_hold_all_the_light_of_the_sky_and_its_mean_direction():
     )
     mean = unit(np.tensordot(light, directions, 2))
     assert unit(sum(cone.power * cone.direction for cone in cones)) == pytest.approx(mean, abs=0.03)
+
+
+def test_with_the_environment_bypassed_the_exposure_stays_for_what_glows(files):
+    scene = Model().square(surface([0] * 3, emissiveFactor=[1] * 3)).write(files / "glow.gltf")
+    assert draw(studio(scene, daylight__bypass=True), port="backdrop.color")[18, 32] == pytest.approx([1] * 4, abs=0.01)
