@@ -11,6 +11,7 @@ from ...graph.nodes.contracts.scene import VIEW
 from ...graph.nodes.contracts.studio import GROUND_PLANE, GroundState
 from ...graph.nodes.resources import UniformBlock
 from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.traits import Role
 from ...graph.nodes.uniforms import NO_JITTER
 from ...graph.nodes.velocity import MOTION_ORDER
 from ...scene.extent import extent_of
@@ -52,7 +53,7 @@ _CLEARANCE = 1e-4  # under the lowest vertex, as a share of the scene's radius, 
 _FLIP = np.array([1, -1, 1])
 
 
-class Ground(SceneNode, type="ground", category=Categories.SCENE, draws_geometry=True):
+class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROUND, draws_geometry=True):
     """A shadow catcher: a level ground under the scene, which shows only the shadows and reflections that fall on it.
 
     The backdrop node draws it. Its planar reflection is a second, smaller picture of the scene from below. Bypassed,
