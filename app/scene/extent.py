@@ -49,13 +49,14 @@ class Extent:
         """Estimates the projected area of the faces that back-face culling keeps, for a viewer in a unit direction."""
         return float(np.maximum(self.faces @ direction, 0).sum())
 
-    def swept(self) -> Floats:
-        """Returns points on the solid that the model sweeps out, as it turns about the vertical through `center`."""
-        x, y, z = (self.points - self.center).T
+    def swept(self, about: Vec3 | None = None) -> Floats:
+        """Returns points on the solid that the model sweeps out, as it turns about `center` or another vertical."""
+        center = self.center if about is None else np.array(about)
+        x, y, z = (self.points - center).T
         radii, heights, _ = outermost(np.column_stack([np.hypot(x, z), y, 0 * y])).T[..., None]
         angles = np.linspace(0, 2 * np.pi, _SWEEP_STEPS, endpoint=False)
         rings = np.stack(np.broadcast_arrays(radii * np.sin(angles), heights, radii * np.cos(angles)), axis=-1)
-        return np.asarray(self.center + rings.reshape(-1, 3))
+        return np.asarray(center + rings.reshape(-1, 3))
 
     @cached_property
     def low(self) -> Floats:
@@ -97,7 +98,8 @@ def extent_of(scene: Scene) -> Extent:
         count = min(max(_POSE_BUDGET // moved, _FEWEST_POSES), _MOST_POSES) if moved and scene.duration else 1
         # An animation loops, so its last pose is just short of its duration.
         times = np.linspace(0, scene.duration * (1 - 1e-6), count)
-        _OF_SCENES[scene] = extent_in(scene.parts, [scene.pose(time) for time in times.tolist()])
+        extent = extent_in(scene.parts, [scene.pose(time) for time in times.tolist()])
+        _OF_SCENES[scene] = Extent(extent.swept(scene.turns_about)) if scene.turns_about else extent
     return _OF_SCENES[scene]
 
 

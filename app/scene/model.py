@@ -187,6 +187,7 @@ class Scene:
     base_color_shader: str = ""  # the WGSL module that implements interfaces/base_color for this scene, if any
     with_lamps: Callable[[Scene], Scene] | None = None  # adds a built-in scene's lamps, all of them lit
     dimmer: Callable[[float, float], Pose] | None = None  # dims those lamps, given the darkness (0 to 1) and the hour
+    turns_about: Vec3 | None = None  # a point on the vertical that a node spins the whole scene about
     varying: frozenset[str] = frozenset()  # which of "materials" and "lights" a `Pose` may change
     hidden: frozenset[str] = frozenset()  # the objects that are not drawn; they still count in bounds and framing
     variants: tuple[str, ...] = ()  # the names of the source file's material variants

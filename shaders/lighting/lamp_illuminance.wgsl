@@ -4,8 +4,8 @@
 #import lighting/lamp_polygon
 #import lighting/lamp_visibility
 
-fn lamp_illuminance(point: vec3f, position: vec3f, n: vec3f) -> vec2f {
-    var lux = vec2f(0.0);
+fn lamp_illuminance(point: vec3f, position: vec3f, n: vec3f) -> vec4f {
+    var lux = vec4f(0.0);
     for (var word = 0u; 32u * word < LAMPS; word++) {
         var bits = textureLoad(froxels, mask_texel(froxel_at(point), word / 4u), 0)[word % 4u];
         if -point.z > u.camera.far { bits = 0xffffffffu >> (32u - min(LAMPS - 32u * word, 32u)); }  // beyond the froxels
@@ -16,7 +16,7 @@ fn lamp_illuminance(point: vec3f, position: vec3f, n: vec3f) -> vec2f {
             arrival.illuminance *= max(dot(n, arrival.l), 0.0);
             if HAS_AREA_LAMPS && is_area(lamp) { arrival = arrival_on(rectangle_from(lamp, position), n); }
             let unshadowed = luma_of(arrival.illuminance);
-            if unshadowed > 0.0 { lux += unshadowed * vec2f(1.0, lamp_visibility(index, point, position, n, arrival.l)); }
+            if unshadowed > 0.0 { lux += vec4f(arrival.illuminance * lamp_visibility(index, point, position, n, arrival.l), unshadowed); }
         }
     }
     return u.lighting.intensity * lux;

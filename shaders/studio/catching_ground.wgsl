@@ -1,5 +1,5 @@
 // Draws a ground on a backdrop, in place of studio/catching. It darkens the backdrop by the share of its light that the
-// scene blocks: the sky's, the sun's and the lamps' (Debevec 1998, differential rendering).
+// scene blocks, and adds the lamps' (Debevec 1998, differential rendering).
 //
 // Python generates `lamps_on_ground(texel)`, which reads what studio/ground_lamps wrote, or gives 0 without lamps.
 #import lib/color
@@ -18,11 +18,11 @@ fn caught_depth(texel: vec2u, size: vec2u, metres: f32) -> f32 {
 // The backdrop `behind` with the ground on it. `point` is on the ground, in view space.
 fn with_ground(behind: vec4f, texel: vec2u, point: vec3f, direction: vec3f, uv: vec2f) -> vec4f {
     let position = u.camera.position + world_direction(u.camera, point);
-    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_ground(position)) + lamps_on_ground(texel) / u.exposure.scale;
+    var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_ground(position));
     let sun = luma_of(u.sun.illuminance) * u.sun.direction.y;
     if sun > 0.0 {
         let sunlit = sun_visibility(texel, point, position, view_direction(u.camera, UP));
         light += sun * vec2f(1.0, sunlit * luma_of(sun_tint(position)));
     }
-    return on_backdrop(behind, light, ground_mirror(uv), direction, uv);
+    return on_backdrop(behind, u.exposure.scale * light, lamps_on_ground(texel), ground_mirror(uv), direction, uv);
 }

@@ -80,7 +80,7 @@ def test_faulty_declarations_are_marked_and_kept_until_they_are_mended(open_edit
 
 def test_the_status_bar_says_when_the_renderer_takes_long(editor, monkeypatch):
     monkeypatch.setattr(editor.preview, "pictures", [np.zeros((2, 2, 4), np.uint8)])
-    link = SimpleNamespace(busy_seconds=4.5, idle=False, is_ready=False, receive=list)
+    link = SimpleNamespace(busy_seconds=4.5, idle=False, is_ready=False, receive=list, in_flight=())
     monkeypatch.setattr(editor.preview, "link", link)
     editor.qtbot.waitUntil(lambda: editor.window.waiting.text() == "Waiting for the renderer: 4 s")
     link.busy_seconds = 0.1

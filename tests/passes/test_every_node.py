@@ -81,6 +81,7 @@ CONTEXT = {
 SPLICED = {
     "wind": ("scene.scene", {"parts": "*"}),
     "light": ("scene.scene", {"position": [0.5, 1.5, 1], "intensity": 50_000, "radius": 0.2}),
+    "turntable": ("scene.scene", {}),
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
@@ -182,6 +183,8 @@ def document_for(scene, type_name, name):
         return finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {}))
     start = changed(presets.load("studio"), **SMALL_STUDIO) if {type_name, key} & IN_THE_STUDIO else chain()
     document = changed(presets.with_scene(start, scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
+    if type_name == "ground":  # from low down, where it mirrors the faces that look up
+        document = changed(document, camera__position=[0, 0.3, 5], ground__reflection=25)
     if type_name in SPLICED or type_name.startswith("glass") or key == "scene.glass":
         added = type_name if type_name in SPLICED else "liquid"
         document = spliced(document, added, SPLICED[added][0], **SPLICED[added][1])

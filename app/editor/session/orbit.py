@@ -10,12 +10,15 @@ import numpy as np
 from ...graph.document.cameras import FREE_POSE, SUBJECT_POSE, without_free_view, without_values
 from ...graph.document.model import Document
 from ...graph.nodes.camera import CameraNode
+from ...graph.nodes.node import NODE_TYPES
 from ...graph.nodes.traits import Role
 from ...scene.extent import Extent
 from ...scene.framing import MAX_PITCH, Orbit, as_vec3, fitted, focal_length_of, rounded, turned, wrapped
 from ...scene.model import Viewpoint
 from ...scene.shot import Shot
 from ...scene.transforms import view_basis
+from .edits import deleted
+from .splicing import with_scene_edit
 
 DEGREES_PER_HEIGHT = math.degrees(2.5)
 
@@ -129,12 +132,20 @@ def with_extent_framed(
 
 
 def with_turntable(document: Document, camera_id: str, seconds: float) -> Document:
-    """Sets the time of a camera's turn, where 0 is off. A subject view is zoomed to hold the model for all of it."""
+    """Sets the time of a turn, where 0 is off. A subject view is zoomed to hold the model for all of it.
+
+    A model that stands on a ground spins under its lights. In any other scene the camera goes around.
+    """
     camera, document = _camera_at(document, camera_id, 0), document.without_value(camera_id, "turntable")
+    if spinning := document.ids_of(Role.TURNTABLE):
+        document = deleted(document, spinning)
     if not (camera and seconds):
         return document
     if camera.fits_model and "zoom" not in camera.keyframes:
         document = document.without_value(camera_id, "zoom")
+    if document.ids_of(Role.GROUND):
+        spinner = next(name for name, each in NODE_TYPES.items() if each.traits.role is Role.TURNTABLE)
+        return with_scene_edit(document, spinner, seconds=seconds)[0]
     return document.with_values(camera_id, turntable=seconds)
 
 

@@ -14,10 +14,15 @@ SUBJECT_POSE = "yaw", "pitch", "zoom", "auto_angle"
 
 
 def turn_seconds(document: Document) -> float:
-    """The time of one turn of the turntable that the output is seen from, or 0 if there is none."""
+    """The time of one turn of the model on a turntable, or else of the camera around it, or 0 if neither turns."""
     drawn = document.upstream(document.ids_of(Role.OUTPUT))
-    cameras = (document.nodes[node_id].node for node_id in document.ids_of(Role.CAMERA) if node_id in drawn)
-    return next((abs(camera.turntable) for camera in cameras if isinstance(camera, CameraNode)), 0)
+    turns = (
+        abs(entry.node.value_of(name))
+        for role, name in ((Role.TURNTABLE, "seconds"), (Role.CAMERA, "turntable"))
+        for node_id in document.ids_of(role)
+        if node_id in drawn and (entry := document.nodes[node_id]).node and not entry.bypass
+    )
+    return next(filter(None, turns), 0)
 
 
 def frames_of_turn(document: Document, rate: Fraction) -> int:

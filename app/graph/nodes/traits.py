@@ -45,6 +45,7 @@ class Role(Enum):
     SCENE = "scene"  # loads a scene, with the parameters `source` and `animation`
     CAMERA = "camera"  # views a scene, with the parameters `view`, `name`, `position`, `target` and `fov`
     SUN = "sun"  # places the sun, with the parameters `hour` and `environment`
+    TURNTABLE = "turntable"  # spins a scene, with the parameter `seconds`
     GROUND = "ground"  # catches a scene's shadows
     BACKDROP = "backdrop"  # fills in behind a scene, with the parameter `transparent`
 

@@ -22,6 +22,7 @@ from ...sdk import (
     Module,
     Output,
     Sampler,
+    SceneNode,
     StaticTexture,
     Struct,
     choice,
@@ -43,19 +44,8 @@ _OF_THE_HOUR = "hour", "heading", "day", "latitude"
 _OF_THE_NIGHT = "moon", "moon_phase", "moon_radius", "stars", "skyglow", "night_boost"
 
 
-class Daylight(PhysicalSky, type="daylight", category=Categories.LIGHTING, role=Role.SUN):
-    """The sun at an hour of the day, and a sky for image-based lighting (IBL; Karis 2013).
-
-    The sky is a physical atmosphere (Hillaire 2020), with twilight, a moon and stars, or an HDR environment map (HDRI).
-    Bypassed, the sun and the sky are dark.
-    """
-
-    light = Output(LIGHT)
-    cube = Output(
-        COLOR,
-        "A debug view of the prefiltered cube map, as rows of six faces: the sky at eight roughnesses, then its "
-        "irradiance.",
-    )
+class _EnvironmentMap(SceneNode):
+    """The parameters of an environment map. As a base class, they come before the physical sky's in the inspector."""
 
     environment: str = file(
         "",
@@ -63,6 +53,13 @@ class Daylight(PhysicalSky, type="daylight", category=Categories.LIGHTING, role=
         suffixes=SUFFIXES,
         doc="An environment map that replaces the sky: a latitude-longitude .hdr or .exr file, or the word studio for "
         "a generated room of softboxes.",
+    )
+    rotation: float = param(
+        0.0,
+        range=(-360, 360),
+        slider=(-180, 180),
+        unit="°",
+        doc="Turns the environment map, anticlockwise as seen from above.",
     )
     sun_from: str = choice(
         "auto",
@@ -84,12 +81,20 @@ class Daylight(PhysicalSky, type="daylight", category=Categories.LIGHTING, role=
         unit="cd/m²",
         doc="The luminance that a value of 1 in the environment map stands for.",
     )
-    rotation: float = param(
-        0.0,
-        range=(-360, 360),
-        slider=(-180, 180),
-        unit="°",
-        doc="Turns the environment map, anticlockwise as seen from above.",
+
+
+class Daylight(PhysicalSky, _EnvironmentMap, type="daylight", category=Categories.LIGHTING, role=Role.SUN):
+    """The sun at an hour of the day, and a sky for image-based lighting (IBL; Karis 2013).
+
+    The sky is a physical atmosphere (Hillaire 2020), with twilight, a moon and stars, or an HDR environment map (HDRI).
+    Bypassed, the sun and the sky are dark.
+    """
+
+    light = Output(LIGHT)
+    cube = Output(
+        COLOR,
+        "A debug view of the prefiltered cube map, as rows of six faces: the sky at eight roughnesses, then its "
+        "irradiance.",
     )
 
     def build(self, passes: Builder) -> None:

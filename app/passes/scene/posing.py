@@ -56,7 +56,7 @@ class SceneEdit(SceneNode):
         def pose_of(node: SceneEdit, frame: Frame) -> Pose:
             upstream = frame.state(node.scene, Pose)
             pose = joined_poses([upstream, motion(node, frame.time)]) if motion else upstream
-            return joined_poses([pose, amend(node, pose)]) if amend else pose
+            return node.reposed(joined_poses([pose, amend(node, pose)]) if amend else pose, frame)
 
         if assets is original and not members and not amend:
             passes.provide(self.result, before)
@@ -64,6 +64,10 @@ class SceneEdit(SceneNode):
             provide_scene(
                 passes, self.result, assets, pose_of, {**before.only("wear", "interfaces/wear").members, **members}
             )
+
+    def reposed(self, pose: Pose, frame: Frame) -> Pose:
+        """Returns the pose that the node gives, for a node that moves what was posed before it."""
+        return pose
 
 
 def provide_scene(

@@ -36,7 +36,7 @@ from ..lighting.lit import lighting_of
 _BLURRED_ROWS = 180
 _READ_LAMPLIGHT = """
     let place = min(0.5 * vec2f(texel) + 0.25, vec2f(size_of_lamplight()) - 0.5);
-    return textureSampleLevel(lamplight, linear_clamp, place / vec2f(full_size_of_lamplight()), 0.0).xy;
+    return textureSampleLevel(lamplight, linear_clamp, place / vec2f(full_size_of_lamplight()), 0.0);
 """
 
 
@@ -62,7 +62,8 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
         "gradient",
         "color",
         "environment",
-        doc="What the backdrop shows. auto is the gradient in the generated studio, and the environment in any other.",
+        doc="What the backdrop shows. auto is the gradient in the generated studio or once a colour is set, and "
+        "otherwise the environment.",
     )
     color: Vec3 = color_param(
         "#aeb0b4", doc="The backdrop's colour, which a gradient has behind and under the subject."
@@ -93,9 +94,9 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
 
     def _lamps_on_ground(self, passes: Builder, lighting: Readable) -> Symbols:
         """Defines `lamps_on_ground`, and adds the pass that it reads if the scene has lamps."""
-        signature = "(texel: vec2u) -> vec2f"
+        signature = "(texel: vec2u) -> vec4f"
         if "lights" not in passes.value(self.shading).members:
-            return {"lamps_on_ground": Function(signature, "return vec2f();")}
+            return {"lamps_on_ground": Function(signature, "return vec4f();")}
         lamplight = passes.texture("lamplight", "rgba16float", Screen(2))
         passes.compute(
             "studio/ground_lamps", reads=[self.ground, lighting], writes={"result": lamplight}, label="lamps"
@@ -104,7 +105,8 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         site = frame.state(self.shading, LightState, "light").site
-        usual = "gradient" if site and site.environment == STUDIO else "environment"
+        is_painted = any(self.value_of(name) != self.params[name].default for name in ("color", "edge_color"))
+        usual = "gradient" if is_painted or (site and site.environment == STUDIO) else "environment"
         shown = usual if self.kind == "auto" else self.kind
         return {**super().uniforms(frame), "shows": self.params["kind"].choices.index(shown)}
 

@@ -77,6 +77,9 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
     )
 
     shadow: float = param(1.0, range=(0, 1), doc="How dark the shadows on the ground are. 1 is physically right.")
+    lamplight: float = param(
+        1.0, range=(0, 4), slider=(0, 2), doc="Scales the pools of light that lamps throw. At 0 they leave no mark."
+    )
     reflection: float = param(
         1.0,
         range=(0, 25),
@@ -94,17 +97,17 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
     )
     rows: int = param(
         720,
-        range=(32, 4320),
+        range=(0, 4320),
         structural=True,
         unit="rows",
-        quality=(1440, 720, 360),
-        doc="The most rows at which the reflection is drawn.",
+        quality=(1440, 720, 360, 0),
+        doc="The most rows at which the reflection is drawn. 0 draws none, which saves its passes.",
     )
     rasteriser: str = rasteriser_choice()
 
     def build(self, passes: Builder) -> None:
         plane: Symbols = {"ground": passes.uniform(GROUND_PLANE, lambda _, frame: vars(frame.once(Ground.state)))}
-        if passes.specialise_on(Ground.reflects):
+        if self.rows:
             members = {**plane, "mirrored": self._reflection(passes.sized(Rows(self.rows)), plane)}
             passes.provide_value(self.ground, members, shader="studio/ground_mirror", state=Ground.state)
         else:
@@ -165,8 +168,8 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
         passes.compute("studio/mirror_lit", reads=[lighting, surfaces], writes={"result": color}, label="lit")
         return color, depth
 
-    def reflects(self, _: Frame) -> bool:
-        return self.reflection > 0 or "reflection" in self.keyframes
+    def inactive(self) -> dict[str, str]:
+        return {} if self.rows else dict.fromkeys(("reflection", "roughness"), "At 0 rows there is no reflection.")
 
     def state(self, frame: Frame) -> GroundState:
         """Returns the plane, which lies under the lowest point that the scene reaches in its whole animation."""
@@ -174,7 +177,8 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
         extent = extent_of(assets.scene)
         height = extent.floor + (self.offset - _CLEARANCE) * extent.radius
         x, y, z = np.subtract((extent.center[0], height, extent.center[2]), assets.geometry.origin).tolist()
-        return GroundState((x, y, z), extent.radius, self.shadow, self.reflection, self.roughness)
+        reflection = self.reflection if self.rows else 0
+        return GroundState((x, y, z), extent.radius, self.shadow, reflection, self.roughness, self.lamplight)
 
     def mirror_camera(self, frame: Frame) -> CameraState:
         """Returns the camera's image in the ground. It is upside down, so that triangles keep their winding."""

@@ -24,13 +24,16 @@ fn with_ground(behind: vec4f, ray: Ray, mirrored: vec4f, uv: vec2f) -> vec4f {
     if ground >= EMPTY_DEPTH { return behind; }
     let position = ray.origin + ground * ray.step;
     var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position, SEEN_CANDIDATES));
+    var lamplight = vec4f(0.0);
     for (var turn = 0u; turn <= min(LAMPS, 1u); turn++) {
         var sampled = sample_sun();
         sampled.illuminance *= u.sun.illuminance;
         if turn > 0u { sampled = sample_lamp(position); }
-        let arriving = luma_of(sampled.illuminance) * sampled.l.y;
+        let arriving = sampled.illuminance * sampled.l.y;
         sampled.pdf = 0.0;  // no other ray looks for this light, so it may pass through glass
-        if arriving > 0.0 { light += arriving * vec2f(1.0, luma_of(shadow_transmittance(sampled, position))); }
+        if luma_of(arriving) <= 0.0 { continue; }
+        let found = vec4f(arriving * shadow_transmittance(sampled, position), luma_of(arriving));
+        if turn > 0u { lamplight = found; } else { light += vec2f(found.w, luma_of(found.rgb)); }
     }
-    return on_backdrop(behind, light, mirrored, ray.step, uv);
+    return on_backdrop(behind, u.exposure.scale * light, u.exposure.scale * lamplight, mirrored, ray.step, uv);
 }

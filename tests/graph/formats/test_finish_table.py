@@ -39,7 +39,7 @@ def chain_of(document):
     """Each node of the finish, in the order of its wires, with all its values."""
     nodes, name = [], document.nodes["output"].inputs["color"].node
     while name != "input":
-        nodes.insert(0, (name, vars(document.nodes[name].node)))
+        nodes.insert(0, (name, document.nodes[name].node._values))
         name = document.nodes[name].inputs["color"].node
     return nodes
 

@@ -62,8 +62,8 @@ def test_a_pane_is_lit_as_a_solid_surface_is(tmp_path):
 def test_panes_glow_by_the_materials_scale_once_it_is_wired(tmp_path):
     pane = surface([0, 0, 0, 0.5], alphaMode="BLEND", emissiveFactor=[1, 1, 1])
     model = Model().square(pane).square(pane, translation=[0, 0, 1]).head_on()
-    unwired = frame(model.write(tmp_path / "a.gltf"), daylight__bypass=True, camera__ev100=0, materials__emission=3)
-    wired = unwired.with_wire(Socket("materials", "layers"), Socket("blend", "scales"))
+    wired = frame(model.write(tmp_path / "a.gltf"), daylight__bypass=True, camera__ev100=0, materials__emission=3)
+    unwired = wired.without_wire(Socket("blend", "scales"))
     documents = unwired, wired, changed(wired, materials__emission=5)
     found = [1.2 * draw(document, size=(2, 2), port="blend.color")[0, 0, 0] for document in documents]
     assert found == pytest.approx(0.75 * np.array([1, 3, 5]), rel=0.005)

@@ -19,7 +19,7 @@ METER = """
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let position = vec3f(f32(id.x) / 4.0 - 8.0, -100.0, 0.0);
     let lux = lamp_illuminance(vec3f(0.0, 0.0, -1e4), position, vec3f(0.0, 1.0, 0.0));
-    textureStore(lux_out, id.xy, vec4f(lux, 0.0, 1.0));
+    textureStore(lux_out, id.xy, vec4f(lux.w, lux.g, 0.0, 1.0));
 }"""
 
 

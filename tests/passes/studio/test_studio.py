@@ -17,7 +17,7 @@ from support.shading import unit
 
 SIZE = 64, 36
 SMALL = {"sky_shadows__size": 96, "cascades__size": 256, "ssr__bypass": True}
-CUT_OUT = {"backdrop__transparent": True, "ground__reflection": 0}
+CUT_OUT = {"backdrop__transparent": True, "ground__rows": 0}
 # A roof of side 2, with the ground a metre under it.
 UNDER_A_ROOF = {"ground__offset": -(0.5**0.5), **seen_from([0, -0.1, 2.6], [0, -1, 0], 50)}
 
@@ -106,8 +106,20 @@ def test_a_lamps_shadow_falls_on_the_ground(files):
     live, traced = both(studio(scene, **UNDER_A_ROOF, **CUT_OUT, daylight__environment=files / "even.exr"), 16)
     points, seen = on_the_ground(-1)
     under = seen & (np.abs(points[..., ::2]).max(axis=-1) < 0.7)
-    expected = (form_factor(points, 1)[under].mean() + 3) / 4
+    expected = 1 - (1 - form_factor(points, 1)[under].mean()) / 4
     assert [picture[..., 3][under].mean() for picture in (live, traced)] == pytest.approx([expected] * 2, abs=0.02)
+
+
+def test_a_lamp_adds_a_pool_of_its_colour_to_an_opaque_backdrop(files):
+    lamp = {"type": "directional", "intensity": np.pi, "color": [1, 0.5, 0]}
+    scene = Model().floor(LAMBERT, 1).lamp(lamp, rotation=FACING_UP).write(files / "pool.gltf")
+    floor = {"backdrop__kind": "color", "backdrop__color": [0.4] * 3, "ground__rows": 0, "ground__shadow": 0}
+    pictures = both(studio(scene, **UNDER_A_ROOF, **floor), 2)
+    points, seen = on_the_ground(-1)
+    from_edge = np.abs(points[..., ::2]).max(axis=-1) - 1
+    for picture in pictures:
+        assert picture[seen & (from_edge > 0.3), :3].mean(axis=0) == pytest.approx([0.8, 0.6, 0.4], abs=0.01)
+        assert picture[seen & (from_edge < -0.3), :3].mean(axis=0) == pytest.approx([0.4] * 3, abs=0.01)
 
 
 def test_the_sky_is_shadowed_on_the_model_too(files):

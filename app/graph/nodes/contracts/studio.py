@@ -18,6 +18,7 @@ class GroundState:
     shadow: float  # how dark its shadows are; 1 is physically right
     reflection: float  # scales its Fresnel reflectance
     roughness: float
+    lamplight: float  # scales the light of lamps on it
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class BackdropInfo:
     is_transparent: bool = False
 
 
-GROUND_PLANE = Struct("GroundPlane", center="vec3f", radius="f32", shadow="f32", reflection="f32", roughness="f32")
+GROUND_PLANE = Struct(
+    "GroundPlane", center="vec3f", radius="f32", shadow="f32", reflection="f32", roughness="f32", lamplight="f32"
+)
 
 GROUND = Contract(
     "ground",
