@@ -7,15 +7,18 @@
 #import lib/vectors
 
 const SEARCH_TAPS = 3;
+// What is this near a surface, in the scene's radii, is left to screen-space occlusion. That resolves it better, and is
+// not misled by a culled face that lies over a decal.
+const NEAREST = 0.016;
 
 // How far the nearest surface to the light is above `point`, in the texel `offset` to its side. It is 0 if that surface
-// is no higher, or lies in the plane whose normal is `facing`.
+// is no higher, or lies near the plane whose normal is `facing`.
 fn gap_at(cone: u32, point: vec3f, facing: vec3f, offset: vec2f) -> f32 {
     let texel = floor(((point.xy + offset) * vec2f(0.5, -0.5) + 0.5) * MAP_SIDE);
     if any(texel < vec2f(0.0)) || any(texel >= vec2f(MAP_SIDE)) { return 0.0; }
     let z = vec4f(textureLoad(sky_maps, vec2u(texel), cone, 0)).r;
     let toward = vec3f(((texel + 0.5) / MAP_SIDE - 0.5) * vec2f(2.0, -2.0), 2.0 * z - 1.0) - point;
-    let is_above = z > 0.0 && dot(toward, facing) > 0.3 / MAP_SIDE + 0.02 * length(toward);
+    let is_above = z > 0.0 && dot(toward, facing) > NEAREST + 0.02 * length(toward);
     return select(0.0, max(toward.z, 0.0), is_above);
 }
 

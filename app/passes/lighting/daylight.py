@@ -100,7 +100,7 @@ class Daylight(PhysicalSky, _EnvironmentMap, type="daylight", category=Categorie
     def build(self, passes: Builder) -> None:
         source, scale = self._environment_map(passes) if self.environment else self._sky(passes)
         # The physical sky is smooth, and is filtered again whenever the hour moves, so it gets the cheaper cube map.
-        face, samples = {"": (32, 64), STUDIO: (64, 256)}.get(self.environment, (128, 512))
+        face, samples = {"": (32, 64), STUDIO: (64, 128)}.get(self.environment, (128, 512))
         harmonics = passes.texture("harmonics", "rgba32float", Fixed(9, 1))
         passes.compute("lighting/harmonics", reads=[source], writes={"result": harmonics}, label="harmonics")
         height = sum(max(face >> level, _LEAST_FACE) for level in range(_CUBE_LEVELS))
