@@ -3,14 +3,17 @@
 import numpy as np
 import pytest
 
+import frameloom
 from frameloom.graph.formats import presets
+from frameloom.graph.nodes.resources import Buffer, DynamicBuffer, Image, StaticBuffer
 from frameloom.media.writing import write_image
 from frameloom.offline.reference_comparison import compare_to_reference
 from frameloom.offline.tracing import with_reference
 from frameloom.passes.lighting.environment import load_environment
 from frameloom.passes.lighting.panorama import texel_directions
 from frameloom.passes.studio.sky_directions import cones_of
-from support.graphs import changed, decode, draw, played, seen_from, shared_engine
+from support.everything import rich_model
+from support.graphs import changed, decode, draw, plan_of, played, seen_from, shared_engine
 from support.models import FACING_UP, LAMBERT, Model, flat, surface
 from support.rays import pixel_rays
 from support.shading import unit
@@ -215,3 +218,20 @@ def test_the_cones_hold_all_the_light_of_the_sky_and_its_mean_direction():
 def test_with_the_environment_bypassed_the_exposure_stays_for_what_glows(files):
     scene = Model().square(surface([0] * 3, emissiveFactor=[1] * 3)).write(files / "glow.gltf")
     assert draw(studio(scene, daylight__bypass=True), port="backdrop.color")[18, 32] == pytest.approx([1] * 4, abs=0.01)
+
+
+def test_every_pass_binds_no_more_than_webgpus_defaults_allow_with_every_feature_in_use(files):
+    model = rich_model()
+    glass = {"transmission": {"transmissionFactor": 1}, "volume": {"thicknessFactor": 1}}
+    model.square(surface(**glass, clearcoat={"clearcoatFactor": 1}, dispersion={"dispersion": 1}))
+    model.square(surface(anisotropy={"anisotropyStrength": 1}, diffuse_transmission={"diffuseTransmissionFactor": 1}))
+    preset = frameloom.load("studio").set("scene.source", str(model.write(files / "rich.gltf")))
+    preset = preset.edit_scene("softbox", "light", kind="area").edit_scene("paint", "material", roughness=0.2)
+    live = changed(preset, daylight__environment=files / "sunny.exr", backdrop__blur=0)
+    for step in (*plan_of(live).passes, *plan_of(with_reference(live)[0]).passes):
+        bindings = step.shader.bindings
+        assert sum(isinstance(each.resource, Image) and not each.written for each in bindings) <= 16, step.name
+        assert sum(isinstance(each.resource, Image) and each.written for each in bindings) <= 4, step.name
+        assert sum(isinstance(each.resource, Buffer | StaticBuffer | DynamicBuffer) for each in bindings) <= 8, (
+            step.name
+        )
