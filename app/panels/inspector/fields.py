@@ -8,8 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qtpy.QtGui import QColor, QWheelEvent
-from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor, QPaintEvent, QResizeEvent, QWheelEvent
+from qtpy.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QStyle,
+    QStyleOptionButton,
+    QStylePainter,
+    QWidget,
+)
 
 from ...editor.session.target import Target
 from ...media.color import linear_to_srgb
@@ -31,6 +43,7 @@ class Field(QWidget):
         self.row = QHBoxLayout()
         self.column = theme.stack(self, self.row)  # for whatever goes beneath the row
         self._inactive = ""
+        self._cover: QLabel | None = None
         self.row.setSpacing(2)
         self.build()
 
@@ -49,6 +62,20 @@ class Field(QWidget):
             self._inactive = why
             self.setDisabled(bool(why))
             self.setToolTip(tip + theme.tooltip(why))
+
+    def show_unknown(self, is_unknown: bool) -> None:
+        """Covers the field while its value is not known, or uncovers it."""
+        if is_unknown and not self._cover:
+            self._cover = theme.label("…", muted=True)
+            self._cover.setParent(self)
+            self._cover.setAutoFillBackground(True)
+            self._cover.resize(self.size())
+        if self._cover:
+            self._cover.setVisible(is_unknown)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._cover:
+            self._cover.resize(event.size())
 
 
 class Numbers(Field):
@@ -147,11 +174,27 @@ class Line(Field):
         self.target.set(text.strip())
 
 
+class _FileButton(QPushButton):
+    """A menu button that leaves out the middle of a name that is too long for it."""
+
+    def shown_text(self) -> str:
+        room = self.width() - self.style().pixelMetric(QStyle.PixelMetric.PM_MenuButtonIndicator) - 12
+        return self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, room, Qt.TextFlag.TextShowMnemonic
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        option.text = self.shown_text()
+        QStylePainter(self).drawControl(QStyle.ControlElement.CE_PushButton, option)
+
+
 class File(Field):
     """Edits a path with a button whose menu offers a file dialog and the built-in choices."""
 
     def build(self) -> None:
-        self.button = QPushButton()
+        self.button = _FileButton()
         self.button.setMinimumWidth(60)
         menu = QMenu(self)
         menu.addAction("Choose a File…", self._browse)

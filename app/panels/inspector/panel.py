@@ -64,8 +64,10 @@ _EMPTY = (
     "Click a node in the graph to see its parameters, or an object in the picture to edit its material.\n\n"
     "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe, "
     "and a right click publishes it as a control.\n\n"
-    "Drop a preset, a glTF model, an image or a clip anywhere on the window to open it."
+    "Drop a preset, a glTF model, an image or a clip anywhere on the window to open it, "
+    "or an HDR panorama to light the scene with it."
 )
+_UNKNOWN = "The renderer has not yet reported the model's own value."
 
 
 class Inspector(QScrollArea):
@@ -97,6 +99,8 @@ class Inspector(QScrollArea):
         self.draft: Draft | None = None
         self._inherited: dict[str, Any] = {}  # the form's fields share it
         self._inheritor: tuple[str, Entry] | None = None  # the node that the renderer is asked about
+        self._knows_inherited = False  # the renderer has answered about that node
+        self._node_id: str | None = None
         self._session = session
         self._preview = preview
         self._eyedropper = eyedropper
@@ -128,12 +132,11 @@ class Inspector(QScrollArea):
             entry and entry.bypass and not _can_bypass(entry),
         )
         if wanted != self._built_for:
-            self._built_for = wanted
+            self._built_for, self._node_id = wanted, node_id
             self._rebuild(node_id, entry, stray_keys)
             sink = self.curves and self.curves.sink
             self._preview.want("overview", wanted=False)
             self._preview.want("overview", sink, wanted=bool(sink))
-        self._ask_what_is_inherited(node_id, entry)
         if self.masks:
             self.masks.refresh()
         if self._matte:  # later, as changing the view refreshes every panel
@@ -149,9 +152,14 @@ class Inspector(QScrollArea):
 
     def show_values(self) -> None:
         """Updates the fields' values without rebuilding the form."""
+        self._ask_what_is_inherited()
+        self._take_up_inherited()
         for name, field in self.fields.items():
+            is_unknown = not self._knows_inherited and field.target.can_inherit and not field.target.is_changed
             field.show_value(field.target.value)
-            field.show_inactive(field.target.why_inactive)
+            field.show_unknown(is_unknown)
+            field.show_inactive(_UNKNOWN if is_unknown else field.target.why_inactive)
+            self.captions[name].setDisabled(is_unknown)
             self.captions[name].refresh()
             if isinstance(field, Rows):  # too tall to be left in sight while it has no effect
                 for widget in (field, self.captions[name]):
@@ -163,10 +171,7 @@ class Inspector(QScrollArea):
 
     def show_picture(self) -> None:
         """Updates what depends on the viewport's picture: the curves' histogram, a shown matte, inherited values."""
-        about, values = self._preview.found("inherited") or (None, {})
-        if about and about == self._inheritor and values != self._inherited:
-            self._inherited.clear()
-            self._inherited.update(values)
+        if self._take_up_inherited():
             self.show_values()
         if self.curves:
             self.curves.show_colors(self._preview.found("overview"))
@@ -193,13 +198,26 @@ class Inspector(QScrollArea):
     def _document(self) -> Document:
         return self.draft.within(self._session.document) if self.draft else self._session.document
 
-    def _ask_what_is_inherited(self, node_id: str | None, entry: Entry | None) -> None:
-        inheritor = None
+    def _ask_what_is_inherited(self) -> None:
+        inheritor, node_id = None, self._node_id
+        entry = self._document.nodes.get(node_id) if node_id else None
         if node_id and entry and entry.node and entry.node.inheriting:
             inheritor = node_id, Entry(entry.type, omit(entry.values, {*entry.node.inheriting, KEYFRAMES}))
         if inheritor != self._inheritor:
-            self._inheritor = inheritor
+            self._inheritor, self._knows_inherited = inheritor, False
             self._preview.want("inherited", inheritor, wanted=inheritor is not None)
+
+    def _take_up_inherited(self) -> bool:
+        """Takes the renderer's answer about what the node inherits, and returns whether that is news."""
+        about, values = self._preview.found("inherited") or (None, {})
+        if about is None or about != self._inheritor or (self._knows_inherited and values == self._inherited):
+            return False
+        if not values and (self._preview.busy or self._preview.last_frame is None):
+            return False  # the node may inherit nothing, or the answer may be from before its scene was drawn
+        self._inherited.clear()
+        self._inherited.update(values)
+        self._knows_inherited = True
+        return True
 
     def _show_notes(self, text: str, color: str) -> None:
         if text != self._notes.text():
@@ -238,7 +256,7 @@ class Inspector(QScrollArea):
         form.setContentsMargins(6, 6, 6, 6)
         self.fields, self.bypass, self.curves, self.masks, self._notes = {}, None, None, None, _paragraph("")
         self.state, self.captions, self.buttons, self.sections = _paragraph(""), {}, {}, {}
-        self._inherited, self._inheritor = {}, None
+        self._inherited, self._knows_inherited = {}, False
         if node_id is None or entry is None:
             self.state.setParent(page)
             form.addRow(_paragraph(_EMPTY, muted=True))
