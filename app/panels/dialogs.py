@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QPalette
+from qtpy.QtGui import QIcon, QPalette
 from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
 from ..errors import FrameloomError
@@ -42,6 +42,10 @@ class Form(QDialog):
         for widget in (*notes, self.refusal, buttons):
             self._rows.addRow(widget)
 
+    def show_field(self, field: QWidget, shown: bool) -> None:
+        """Shows or hides a field with its label."""
+        self._rows.setRowVisible(field, shown)
+
     def refuse(self, cause: str) -> None:
         """Shows why the input was refused, or clears the line if `cause` is empty, and resizes the dialog to fit."""
         self.refusal.setText(cause)
@@ -54,12 +58,16 @@ def ask(
     details: str,
     buttons: QMessageBox.StandardButton,
     default: QMessageBox.StandardButton = Button.NoButton,
+    labels: Mapping[QMessageBox.StandardButton, str] | None = None,
 ) -> int:
-    """Shows a modal message box, and returns the button that was pressed."""
+    """Shows a modal message box, and returns the button that was pressed. `labels` rename buttons."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Frameloom", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{headline}\n\n{details}")
     box.setDefaultButton(default)
+    for button, label in (labels or {}).items():
+        box.button(button).setText(label)
+        box.button(button).setIcon(QIcon())
     answer = box.exec()
     box.deleteLater()
     return answer

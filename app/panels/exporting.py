@@ -13,6 +13,7 @@ from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from ..editor.preview.preview import Preview
+from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Session
 from ..errors import FrameloomError
 from ..export.cube import source_space_of
@@ -26,7 +27,7 @@ from ..graph.nodes.sizes import Size
 from ..graph.nodes.traits import Role
 from ..media.numbering import Numbering
 from ..media.timecode import rate_text
-from ..media.video.codecs import CODECS, DEFAULT_QUALITY
+from ..media.video.codecs import CODECS, DEFAULT_QUALITY, Codec
 from ..media.video.delivery import Choices, plan_delivery, sequence_losses
 from ..media.writing import OUTPUT_SUFFIXES, check_image_path
 from ..outputs import check_writable
@@ -44,6 +45,8 @@ _IMAGES = {
     "Numbered JPEG images": (".jpg", ".jpeg"),
     "Numbered EXR images": (".exr",),
 }
+_IMAGES_WITH_ALPHA = ".png", ".exr"
+_MOST_PROFILES = 6  # a codec with no more levels of quality than this has them listed by name
 
 
 class _ExportDialog(Form):
@@ -110,11 +113,15 @@ class ClipDialog(_ExportDialog):
         self._clip = self._timeline.clip if self._timeline else None
         self._is_transparent = bool(preview.last_frame and preview.last_frame.is_transparent)
         self._has_keys = bool(session.document.tracks())
-        self.format, self.bits = QComboBox(), QComboBox()
+        self.format, self.profile, self.bits = QComboBox(), QComboBox(), QComboBox()
         for name, codec in CODECS.items() if find_spec("av") else ():
             self.format.addItem(codec.title, name)
         self.format.addItems(list(_IMAGES))
         self.format.setCurrentText(str(settings.value("export/format", "")))
+        self._format_key = "export/transparent_format" if self._is_transparent else "export/format"
+        if self._is_transparent:
+            self._choose_format_with_alpha()
+        self.motion = theme.label(_about_motion(session, preview), muted=True, wrap=True)
         self.sound, self.rec709 = theme.check_box(), theme.check_box()
         self.sound.setChecked(True)
         self.rec709.setToolTip(theme.tooltip("Otherwise the clip keeps its own colour space, HDR too."))
@@ -122,15 +129,17 @@ class ClipDialog(_ExportDialog):
         theme.tint(self.losses, QPalette.ColorRole.WindowText, theme.WARNING)
         self.fields |= {name: QLineEdit(text) for name, text in _timing(session, preview).items()}
         self.quality = QLineEdit(str(settings.value("export/quality", DEFAULT_QUALITY)))
-        self.setting, quality = theme.label(muted=True), QWidget()
-        self.setting.setMinimumWidth(self.fontMetrics().horizontalAdvance("4444 XQ") + 8)
-        quality.setLayout(theme.line_of(self.quality, self.setting, margins=(0, 0, 0, 0)))
+        self.setting, self._quality_row = theme.label(muted=True), QWidget()
+        self.setting.setMinimumWidth(self.fontMetrics().horizontalAdvance("CRF 50.5") + 8)
+        self._quality_row.setLayout(theme.line_of(self.quality, self.setting, margins=(0, 0, 0, 0)))
         clip_fields = {"Sound": self.sound} if self._clip and self._clip.sound_tracks else {}
         is_managed = bool(source_space_of(self._document))  # the clip's own colour space is then never written
         clip_fields |= {"Convert to Rec. 709": self.rec709} if self._clip and not is_managed else {}
         self.setMinimumWidth(440)
-        format_fields = {"Quality, 0 to 100": quality, "Bits": self.bits}
-        self.lay_out(({"Format": self.format} | self.fields | format_fields | clip_fields).items(), self.losses)
+        format_fields = {"Quality, 0 to 100": self._quality_row, "Profile": self.profile, "Bits": self.bits}
+        fields = {"Format": self.format} | self.fields | format_fields | clip_fields
+        self.lay_out(fields.items(), self.motion, self.losses)
+        self.show_field(self.motion, bool(self.motion.text()))
         self.format.currentIndexChanged.connect(self._format_chosen)
         changes = [self.bits.currentIndexChanged, self.sound.toggled, self.rec709.toggled, self.quality.textChanged]
         for signal in (*changes, *(field.textChanged for field in self.fields.values())):
@@ -149,9 +158,21 @@ class ClipDialog(_ExportDialog):
             check_image_path(path, self.bits.currentData() or 8)
             path = path if Numbering.of(path) else path.with_suffix(f".####{path.suffix}")
         check_writable(path)
-        self._settings.setValue("export/format", self.format.currentText())
-        self._settings.setValue("export/quality", DEFAULT_QUALITY if (quality := self._quality()) is None else quality)
+        self._settings.setValue(self._format_key, self.format.currentText())
+        if self.profile.count():
+            self._settings.setValue("export/profile", self.profile.currentText())
+        elif (quality := self._quality()) is not None:
+            self._settings.setValue("export/quality", quality)
         return self._plan(path)[:2]
+
+    def _choose_format_with_alpha(self) -> None:
+        """Chooses the last format that was used, or else the first, of those that keep a picture's transparency."""
+        titles = [codec.title for codec in CODECS.values() if codec.has_alpha]
+        titles += [title for title, suffixes in _IMAGES.items() if suffixes[0] in _IMAGES_WITH_ALPHA]
+        last = str(self._settings.value(self._format_key, self.format.currentText()))
+        self.format.setCurrentText(
+            next(title for title in (last, *titles) if title in titles and self.format.findText(title) >= 0)
+        )
 
     def _suffixes(self) -> tuple[str, ...]:
         return _IMAGES.get(self.format.currentText()) or CODECS[self.format.currentData()].suffixes
@@ -159,7 +180,9 @@ class ClipDialog(_ExportDialog):
     def _format_chosen(self) -> None:
         codec = CODECS.get(self.format.currentData())
         depths = codec.depths if codec else {".png": (8, 16), ".jpg": (8,), ".exr": (32,)}[self._suffixes()[0]]
-        self.quality.setEnabled(bool(codec and codec.options))
+        self._list_profiles(codec)
+        self.quality.setEnabled(bool(codec and codec.options) and not self.profile.count())
+        self.show_field(self._quality_row, self.quality.isEnabled())
         self.sound.setEnabled(bool(codec and codec.sound))
         self.rec709.setEnabled(codec is not None)
         self.bits.clear()
@@ -168,6 +191,17 @@ class ClipDialog(_ExportDialog):
             self.bits.addItem(str(depth), depth)
         self.bits.setEnabled(len(depths) > 1)
         self._show_losses()
+
+    def _list_profiles(self, codec: Codec | None) -> None:
+        """Lists the codec's levels of quality, if they are a few named ones, each with a quality that gives it."""
+        levels = {codec.setting_for(quality): quality for quality in range(101)} if codec else {}
+        self.profile.clear()
+        if codec and 1 < len(levels) <= _MOST_PROFILES:
+            for name, quality in levels.items():
+                self.profile.addItem(name, quality)
+            self.profile.setCurrentText(codec.setting_for(DEFAULT_QUALITY))
+            self.profile.setCurrentText(str(self._settings.value("export/profile", "")))
+        self.show_field(self.profile, self.profile.count() > 0)
 
     def _show_losses(self) -> None:
         self.setting.clear()
@@ -181,6 +215,8 @@ class ClipDialog(_ExportDialog):
         self.refuse(cause)
 
     def _quality(self) -> int | None:
+        if self.profile.count():
+            return int(self.profile.currentData())
         return int(QUALITY.parse_number(typed_number(self.quality.text(), ""))) if self.quality.isEnabled() else None
 
     def _plan(self, path: Path) -> tuple[Export, range, list[str]]:
@@ -189,7 +225,7 @@ class ClipDialog(_ExportDialog):
         frames, name, depth = self._frames(rate), self.format.currentData(), self.bits.currentData()
         sound = self.sound.isChecked() or not self.sound.isEnabled()  # so that a silent format warns of the loss
         if name is None:
-            export, holds_alpha = Export(path, size, rate, depth or 8), path.suffix.lower() in (".png", ".exr")
+            export, holds_alpha = Export(path, size, rate, depth or 8), path.suffix.lower() in _IMAGES_WITH_ALPHA
             losses = sequence_losses(self._clip, sound, path.suffix.lower() == ".exr")
         else:
             encoded = encoded_as(self._document, Settings())
@@ -229,17 +265,33 @@ class ClipDialog(_ExportDialog):
 def proposed_stem(session: Session) -> Path:
     """Returns the default output path, without a suffix.
 
-    It is the preset's own path or, for an unsaved preset, a name beside the plate that cannot be mistaken for the
-    plate.
+    It is the preset's own path or, for an unsaved preset, the model's name, or a name beside the plate that cannot
+    be mistaken for the plate.
     """
     document = session.document
     plates = [document.nodes[node_id].values.get("plate") for node_id in document.ids_of(Role.INPUT)]
-    if session.path or not (plates and isinstance(plates[0], str) and plates[0]):
-        return (session.path or Path("untitled")).with_suffix("")
+    if session.path:
+        return session.path.with_suffix("")
+    if not (plates and isinstance(plates[0], str) and plates[0]):
+        model = Path(next(iter(model_files(document)), "untitled"))
+        return Path((model.stem == "scene" and model.parent.name) or model.stem)  # Sketchfab calls every model scene
     plate = Path(plates[0])
     numbering = Numbering.of(plate)
     name = numbering.before.rstrip("._- ") if numbering else plate.stem
     return plate.with_name(f"{name or 'sequence'}_finished")
+
+
+def _about_motion(session: Session, preview: Preview) -> str:
+    """Says that a turntable sets the clip's length, or how to get one for a scene in which nothing moves."""
+    playhead, last_frame = preview.playhead, preview.last_frame
+    if playhead.timeline or not (last_frame and last_frame.camera):
+        return ""
+    if seconds := turn_seconds(session.document):
+        is_whole = playhead.ends() == (0, None)
+        return f"The length is one turn of the turntable, which takes {seconds:g} s." if is_whole else ""
+    if last_frame.scene_seconds or session.document.tracks():
+        return ""
+    return "Nothing in this scene moves. To go around it, cancel and press Turntable under the picture."
 
 
 def _timing(session: Session, preview: Preview) -> dict[str, str]:

@@ -67,7 +67,7 @@ def test_an_artist_steps_through_a_clip_keys_one_frame_and_exports_a_part(open_e
     dialog.format.setCurrentText("GIF")
     assert "will not hold the clip's sound or timecode" in dialog.losses.text()
     dialog.format.setCurrentText("ProRes 422")
-    assert dialog.setting.text() == "HQ"
+    assert dialog.profile.currentText() == "HQ"
     for typed, cause in (("40", "0 to 39"), ("26", "before the first")):
         dialog.fields["Last frame"].setText(typed)
         assert cause in dialog.refusal.text()

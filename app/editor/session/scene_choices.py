@@ -35,3 +35,8 @@ class SceneChoice(NamedTuple):
 CAMERA = SceneChoice(Role.CAMERA, "name", "The Default View")
 ANIMATION = SceneChoice(Role.SCENE, "animation", "All That Can Play Together")
 VARIANT = SceneChoice(Role.SCENE, "variant", "Default Materials")
+
+
+def model_files(document: Document) -> list[str]:
+    """The files that the document's scene nodes load. A built-in scene has none."""
+    return [path for node_id in document.ids_of(Role.SCENE) for path in document.nodes[node_id].files]
