@@ -1,5 +1,7 @@
 """Works in the 3D viewport with the mouse and the keys, as a user does."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from qtpy.QtCore import QPoint, QPointF, Qt
@@ -20,6 +22,10 @@ RIGHT = Qt.MouseButton.RightButton
 def marker_of(editor, node_id):
     markers = editor.picture.scene_handles.markers(editor.picture.placing())
     return next(each for each in markers if (each.node_id, each.grip.kind) == (node_id, "position"))
+
+
+def clip_dialog(editor):
+    return ClipDialog(editor.window, editor.session, editor.preview, print, editor.window.settings)
 
 
 def choose_from_menu(editor, at, *path):
@@ -46,6 +52,7 @@ def test_a_light_is_added_selected_dragged_and_keyed_in_the_viewport(live):
     session.select([])
     start, marker = session.document, marker_of(live, "point")
     assert marker.is_at_edge
+    assert "point is outside the picture" in live.picture.scene_handles.tip_at(marker.at, live.picture.placing())
     QTest.mouseClick(live.picture, LEFT, pos=marker.at.toPoint())
     assert (session.selection, session.document) == (("point",), start)
     drag(live.picture, marker.at.toPoint(), (marker.at + QPointF(20, 0)).toPoint())
@@ -88,15 +95,30 @@ def test_f_frames_the_selection_and_a_click_focuses(live):
 
 def test_the_turntable_plays_one_turn_in_a_loop_and_the_clip_dialog_offers_it(live):
     turntable = live.window.viewport.camera.turntable
+    assert "press Turntable" in clip_dialog(live).motion.text()
     turntable.trigger()
     live.qtbot.waitUntil(lambda: live.preview.playhead.open_span == (0, 8))
     assert (live.preview.playing, live.preview.playhead.looping, turntable.isChecked()) == (True, True, True)
-    live.command("export a clip")
-    dialog = live.window.findChild(ClipDialog)
+    dialog = clip_dialog(live)
+    assert "one turn" in dialog.motion.text()
     assert [dialog.fields[name].text() for name in ("From, s", "To, s")] == ["0", "8"]
-    dialog.reject()
     turntable.trigger()
     assert not live.nodes["camera"].node.turntable
+
+
+def test_a_transparent_picture_has_a_checkerboard_and_a_clip_that_keeps_its_alpha(live):
+    assert clip_dialog(live).format.currentText() == "H.264"
+    live.preview.last_frame = replace(live.preview.last_frame, is_transparent=True)
+    live.picture.show_instead(np.zeros((72, 128, 4), np.uint8))
+    dark, light = np.unique(live.on_screen())
+    assert 100 < dark < light - 20 < 160
+
+    dialog = clip_dialog(live)
+    assert (dialog.format.currentText(), dialog.profile.currentText()) == ("ProRes 4444", "4444")
+    assert (dialog.losses.text(), dialog.quality.isVisibleTo(dialog)) == ("", False)
+    for name, has_quality in (("VP9", True), ("FFV1", False)):
+        dialog.format.setCurrentText(name)
+        assert (dialog.quality.isVisibleTo(dialog), dialog.profile.isVisibleTo(dialog)) == (has_quality, False)
 
 
 def test_the_first_key_of_a_cameras_position_makes_it_orbit(editor):

@@ -1,14 +1,25 @@
-"""Paints the lines, grips and labels that all of the viewport's handles are made of."""
+"""Paints the lines, grips and labels that the viewport's handles are made of, and its checkerboard."""
 
 from __future__ import annotations
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
+from qtpy.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF
 
 from .. import theme
 
 REACH = 9  # how near to a handle a press must be, in pixels
 SHADOW = QColor(0, 0, 0, 170)
+_SQUARE = 10  # the side of the checkerboard's, in pixels
+
+
+def paint_checkerboard(painter: QPainter, place: QRectF) -> None:
+    """Paints what shows through a transparent picture. Both shadows and highlights stand out from its mid greys."""
+    tile = QImage(2, 2, QImage.Format.Format_RGB32)
+    tile.fill(QColor("#787878"))
+    for corner in (0, 1):
+        tile.setPixelColor(corner, corner, QColor("#989898"))
+    painter.setBrushOrigin(place.topLeft())
+    painter.fillRect(place, QBrush(tile.scaled(2 * _SQUARE, 2 * _SQUARE)))
 
 
 def paint_line(painter: QPainter, line: QPolygonF, *, is_dashed: bool, opacity: float = 1) -> None:

@@ -10,6 +10,7 @@ from qtpy.QtGui import (
     QAction,
     QColor,
     QContextMenuEvent,
+    QHelpEvent,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -20,10 +21,10 @@ from qtpy.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from qtpy.QtWidgets import QSizePolicy, QWidget
+from qtpy.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from ...editor.preview.preview import Preview
-from ...editor.session import orbit
+from ...editor.session import environment, orbit
 from ...editor.session.session import Session
 from ...inspection.frame_inspector import Pixels
 from ...scene.model import Viewpoint
@@ -31,6 +32,7 @@ from .. import theme
 from . import cards
 from .eyedropper import Eyedropper
 from .handles import Handles
+from .painting import paint_checkerboard
 from .scene_handles import SceneHandles
 from .tool import CLICK_PIXELS, Placing, Tool
 
@@ -38,6 +40,7 @@ ZOOMS = (1, 2, 4, 8, 16)  # screen pixels per picture pixel
 
 _WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one undo step
 _WIPE_REACH = 10
+_TURN_DEGREES = 360  # of the environment, for a drag across the whole width
 _MOST_FILTERED_PIXELS = 1920 * 1080  # during playback; a core filters about 100 million in a second
 _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
 
@@ -50,6 +53,7 @@ class Picture(QWidget):
 
     pointed = Signal(object)  # the pointer's position in the picture, from 0 to 1
     clicked = Signal()
+    edit_wanted = Signal(str)  # the id of a node that an action in the picture has added or set
     menu_wanted = Signal(QPointF)  # for a right click that no tool took, or the menu key
 
     def __init__(self, session: Session, preview: Preview) -> None:
@@ -150,19 +154,25 @@ class Picture(QWidget):
                 painter,
                 place.topLeft() + QPointF(self.crosshair[0] * place.width(), self.crosshair[1] * place.height()),
             )
+        if preview.progress:  # beneath the handles, which stay in use meanwhile
+            cards.paint_progress(painter, area, preview.progress)
         tools: list[Tool] = [self.eyedropper] if self.eyedropper.hint else [self.scene_handles, self.handles]
         for tool in tools if self.images else ():
             tool.paint(painter, self.placing())
         if self.eyedropper.hint:
             cards.paint_hint(painter, area, self.eyedropper.hint)
+        self._paint_cards(painter, area)
+
+    def _paint_cards(self, painter: QPainter, area: QRectF) -> None:
+        preview = self._preview
         cards.paint_legend(
             painter, area, preview.showing.view.overlay, preview.last_frame.findings if preview.last_frame else ()
         )
         if picked := preview.found("pick"):
             cards.paint_picked(painter, area, replace(picked, properties=()) if self.is_card_brief else picked)
         if preview.progress:
-            cards.paint_progress(painter, area, preview.progress)
-        elif preview.faults:
+            return
+        if preview.faults:
             cards.paint_faults(painter, area, preview.faults, has_picture=bool(self.images))
         elif not self.images:
             theme.paint_hint(painter, self.rect(), "Drawing the first frame…")
@@ -175,6 +185,10 @@ class Picture(QWidget):
             self._report_size()
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self._zoom(1 + event.value(), event)
+            return True
+        elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.images:
+            tip = self.scene_handles.tip_at(QPointF(event.pos()), self.placing())
+            QToolTip.showText(event.globalPos(), theme.tooltip(tip), self)
             return True
         return super().event(event)
 
@@ -284,6 +298,8 @@ class Picture(QWidget):
         painter.setClipRegion(backdrop)
         painter.fillRect(self.rect(), QColor(theme.BACKDROP))
         painter.setClipRect(clip)
+        if last_frame and last_frame.is_transparent:
+            paint_checkerboard(painter, place)
         is_smooth = self._preview.divisor > 1 or not (self.zoom or scale >= 2)
         is_too_slow = self._preview.playing and scale < 1 and size.width() * size.height() > _MOST_FILTERED_PIXELS
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smooth and not is_too_slow)
@@ -313,6 +329,11 @@ class Picture(QWidget):
     def _drag(self, event: QMouseEvent, moved: QPointF) -> None:
         if self._wiping:
             self.wipe = min(max(event.position().x() / self.width(), 0), 1)
+        elif self._preview.camera and event.modifiers() == _Modifier.ControlModifier | _Modifier.ShiftModifier:
+            session = self._session
+            session.preview(
+                environment.turned(session.document, _TURN_DEGREES * moved.x() / self.width(), session.time)
+            )
         elif self.images and (event.modifiers() & _Modifier.ControlModifier or not self._preview.camera):
             self._pan(moved)
         else:

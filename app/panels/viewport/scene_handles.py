@@ -129,6 +129,14 @@ class SceneHandles:
         moves = marker.grip.kind in ("position", "target")
         return Qt.CursorShape.SizeAllCursor if moves else Qt.CursorShape.PointingHandCursor
 
+    def tip_at(self, point: QPointF, placing: Placing) -> str:
+        """Returns the tooltip of the icon or the target at a point, or nothing if there is none."""
+        marker = self._found_at(point, placing)
+        if marker is None or marker.grip.kind not in ("position", "target"):
+            return ""
+        name = marker.node_id if marker.grip.kind == "position" else f"The target of {marker.node_id}"
+        return f"{name} is outside the picture, in this direction. Zoom out to see it." if marker.is_at_edge else name
+
     def paint(self, painter: QPainter, placing: Placing) -> None:
         if (state := self.state()) is None:
             return
@@ -151,7 +159,8 @@ class SceneHandles:
             else:
                 paint_grip(painter, at, {"target": "move", "roll": "angle"}.get(grip.kind, "size"))
             if grip.kind == "position" and node_id in selection and not drag:
-                paint_label(painter, at, node_id, room, gap=_ICON_RADIUS + 5)
+                label = f"{node_id} (out of view)" if marker.is_at_edge else node_id
+                paint_label(painter, at, label, room, gap=_ICON_RADIUS + 5)
             elif drag and node_id == drag.marker.node_id and grip.kind == drag.marker.grip.kind != "position":
                 paint_label(painter, at, gizmo.describe(grip), room)
         if drag and drag.marker.grip.kind == "position":
