@@ -12,21 +12,27 @@ from qtpy.QtWidgets import QApplication, QWidget
 
 from ..editor.session.appending import grade_files, with_grade_file
 from ..editor.session.autosave import read_copy
+from ..editor.session.environment import switched_on
 from ..editor.session.library import as_look
+from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Session, kind_of_file
-from ..editor.session.staging import frame_of, is_panorama_for, with_panorama
+from ..editor.session.staging import frame_of, is_panorama_for, with_model, with_panorama
 from ..errors import FileError, FrameloomError
 from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
+from ..graph.document.scene_edits import scene_chain
 from ..graph.formats import saving
 from ..graph.formats.finish import as_finish, as_frame
+from ..graph.formats.frames import STUDIO
 from ..graph.formats.presets import open_preset
+from ..graph.nodes.traits import Role
 from ..media.footage import FOOTAGE_SUFFIXES, sequence_around
 from ..media.numbering import Numbering
 from ..outputs import made_folder
 from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
 from .dialogs import Button, ask, ask_for_file, ask_for_sequence, reporting
+from .exporting import proposed_stem
 from .recovery import Recovery
 
 _PRESETS = {"Presets": (".toml",)}
@@ -43,6 +49,7 @@ class Files:
     """The File menu's open and save commands for a session, and the list of recent files."""
 
     def __init__(self, session: Session, window: QWidget, notify: Callable[[str], None], settings: QSettings) -> None:
+        self.edit_node: Callable[[str], None] = lambda node_id: session.select([node_id])
         self._session = session
         self._window = window
         self._notify = notify
@@ -88,6 +95,14 @@ class Files:
         if path := ask_for_file(self._window, "Apply a LUT or a CDL", folder, {"Grades": sorted(grade_files())}):
             self.open(path)
 
+    def choose_panorama(self) -> None:
+        document = self._session.document
+        entry = document.nodes[document.ids_of(Role.SUN)[0]]
+        kinds = {"Panoramas": entry.node.params["environment"].suffixes if entry.node else ()}
+        if path := ask_for_file(self._window, "Choose a Panorama", next(iter(entry.files), ""), kinds):
+            with self._reporting("The file cannot be opened."):
+                self._light_with(path)
+
     def open(self, *paths: Path) -> None:
         """Opens files by their type.
 
@@ -95,20 +110,20 @@ class Files:
         numbered images are opened as their sequence. A panorama lights the scene. A LUT or a CDL is applied by a node.
         """
         plates = [path for path in paths if kind_of_file(path) == "plate"]
+        has_preset = any(kind_of_file(path) == "preset" for path in paths)  # a model that comes with it is meant for it
         with self._reporting("The file cannot be opened."):
             for path in sorted(paths, key=lambda path: path in plates):  # a panorama needs its scene first
                 if (kind := kind_of_file(path)) == "preset":
                     self._open_preset(path)
                 elif path.suffix.lower() in grade_files():
                     self._apply_grade(path)
+                elif kind == "scene" and not has_preset and self._is_work_on_another_model(path):
+                    if not self._ask_where_to_show(path):
+                        return
                 elif kind != "plate":
                     self._show(path)
                 elif len(plates) == 1 and is_panorama_for(self._session.document, path):
-                    self._session.apply(with_panorama(self._session.document, path))
-                    self._remember(path)
-                    self._notify(
-                        f"{path.name} now lights the scene. To grade it as a picture, choose it as input.plate."
-                    )
+                    self._light_with(path)
                 elif path == plates[-1]:
                     self._show_plates(plates)
 
@@ -125,7 +140,8 @@ class Files:
         return self._write(path, None) if path else self.save_as()
 
     def save_as(self, document: Document | None = None) -> bool:
-        path = ask_for_file(self._window, "Save As", str(self._session.path or "untitled.toml"), _PRESETS, saving=True)
+        start = self._session.path or f"{proposed_stem(self._session)}.toml"
+        path = ask_for_file(self._window, "Save As", str(start), _PRESETS, saving=True)
         return path is not None and self._write(path, document)
 
     def save_frame_as(self) -> None:
@@ -199,6 +215,40 @@ class Files:
         self._session.apply(document)
         self._session.select([node_id])
         self._notify(f"The node {node_id} now applies {path.name}")
+
+    def _light_with(self, panorama: Path) -> None:
+        self._session.apply(switched_on(with_panorama(self._session.document, panorama)))
+        self._remember(panorama)
+        self.edit_node(self._session.document.ids_of(Role.SUN)[0])
+        self._notify(f"{panorama.name} now lights the scene. Ctrl+Shift+drag in the picture turns it.")
+
+    def _is_work_on_another_model(self, model: Path) -> bool:
+        """Whether the document shows another model's file, and is saved or has lights, materials or other edits."""
+        document = self._session.document
+        shown = [Path(name).resolve() for name in model_files(document)]
+        is_work = self._session.path is not None or len(scene_chain(document)) > 1
+        return is_work and bool(shown) and model.resolve() not in shown
+
+    def _ask_where_to_show(self, model: Path) -> bool:
+        """Opens a model in a new document or in place of this one's, as the user chooses. False if they cancel."""
+        session = self._session
+        old = Path(model_files(session.document)[0]).name
+        details = f"Swapping puts it in place of {old}, and keeps the lights, the materials and the finish."
+        details += f" Saving then changes {session.path.name}." if session.path else ""
+        labels = {Button.Yes: "&New Studio Document", Button.No: "&Swap the Model"}
+        buttons = Button.Yes | Button.No | Button.Cancel
+        answer = self._ask(f"Open {model.name} in a new document?", details, buttons, Button.Yes, labels)
+        if answer == Button.No:
+            self._show(model)
+            return True
+        if answer != Button.Yes:
+            return False
+        document = with_model(open_preset(STUDIO), model)
+        if not self.may_discard():
+            return False
+        session.adopt(document, None)
+        self._remember(model)
+        return True
 
     def _show(self, path: Path) -> None:
         frame = frame_of(self._session.document)

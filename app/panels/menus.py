@@ -11,6 +11,7 @@ from qtpy.QtGui import QAction, QKeySequence
 from qtpy.QtWidgets import QMainWindow, QMenu, QMenuBar, QWidget
 
 from ..editor.preview.preview import Preview
+from ..editor.session import environment
 from ..editor.session.scene_choices import ANIMATION, CAMERA, VARIANT, SceneChoice
 from ..editor.session.session import Session
 from ..editor.session.splicing import keeping_scene_edits, without_scene_edits
@@ -138,8 +139,38 @@ def view_menu(view: Viewport, scopes: QMenu) -> Iterable[Entry]:
     )
 
 
+def environment_menu(window: QWidget, session: Session, files: Files, selection: ObjectSelection) -> QMenu:
+    """Returns the menu that chooses what lights the scene. It is disabled without a node that has the sun's role."""
+    menu, action = QMenu("&Environment", window), partial(make_action, window)
+
+    def edit() -> None:
+        selection.edit_node(session.document.ids_of(Role.SUN)[0])
+
+    def use(name: str) -> None:
+        session.apply(environment.switched_on(environment.with_built_in(session.document, name)))
+        edit()
+
+    def follow(_: object = None) -> None:
+        for each in (menu.menuAction(), *menu.actions()):
+            each.setEnabled(bool(session.document.ids_of(Role.SUN)))
+
+    menu.addAction(action("Choose a &Panorama…", files.choose_panorama))
+    menu.addAction(action("&Studio Softboxes", partial(use, environment.SOFTBOXES)))
+    menu.addAction(action("Physical S&ky", partial(use, environment.PHYSICAL_SKY)))
+    menu.addSeparator()
+    menu.addAction(action("&Edit…", edit))
+    session.subscribe(follow)
+    follow()
+    return menu
+
+
 def scene_menu(
-    window: QWidget, session: Session, preview: Preview, jobs: BackgroundJobs, camera_entries: Iterable[Entry]
+    window: QWidget,
+    session: Session,
+    preview: Preview,
+    jobs: BackgroundJobs,
+    environments: QMenu,
+    camera_entries: Iterable[Entry],
 ) -> Iterable[Entry]:
     action = partial(make_action, window)
 
@@ -177,6 +208,7 @@ def scene_menu(
     return (
         Choices(window, "B&uilt-in", built_in, lambda name: session.apply(with_model(session.document, name))),
         Choices(window, "Scene Sta&ge", frames, use_frame, frame_in_use),
+        environments,
         transparent,
         None,
         named("Ca&mera", CAMERA),

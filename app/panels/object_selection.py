@@ -48,6 +48,7 @@ class ObjectSelection(QObject):
         self.actions = self.edit, self.edit_alone, self.hide, self.show_all, self.deselect
         self._enable_actions()
         picture.clicked.connect(self._await_pick)
+        picture.edit_wanted.connect(self.edit_node)
         picture.installEventFilter(self)
 
     @property
@@ -62,7 +63,22 @@ class ObjectSelection(QObject):
         if chosen and chosen.material and edits:
             self.edit_material()
         else:
-            self.drop_draft()
+            self._drop_draft()
+            if chosen and edits:
+                self._session.select([])
+
+    def edit_node(self, node_id: str) -> None:
+        """Selects a node in place of any object, and brings it into view on the canvas and in the inspector."""
+        self.give_way()
+        self._session.select([node_id])
+        self.editing_started.emit()
+
+    def give_way(self) -> None:
+        """Deselects the object, and forgets a click that is still unanswered, as a node is being selected."""
+        if self.chosen or self._awaits_pick:
+            self._awaits_pick = False
+            self._preview.want("pick", wanted=False)
+            self.choose(None)
 
     def edit_material(self, alone: bool = False) -> None:
         """Selects the chosen material's node, or shows a draft of one."""
@@ -75,15 +91,10 @@ class ObjectSelection(QObject):
         except FrameloomError as error:
             self._preview.notify(f"Its material cannot be edited. {error}")
             return
-        session.select([draft.node_id])
         self._draft = draft
+        session.select([draft.node_id])
         self.draft_changed.emit(draft)
         self.editing_started.emit()
-
-    def drop_draft(self) -> None:
-        if self._draft:
-            self._draft = None
-            self.draft_changed.emit(None)
 
     def apply(self, edit: Callable[[Document], Document]) -> None:
         """Makes an edit of the document, or says why it is refused."""
@@ -97,13 +108,13 @@ class ObjectSelection(QObject):
         session, draft = self._session, self._draft
         if change == "opened" or _sources(session.committed) != _sources(self._committed):
             self.choose(None)
-        elif draft and session.selection not in ((), (draft.node_id,)):
-            self.drop_draft()
+        elif change in ("selection", "scope") and session.selection not in ((), (draft and draft.node_id,)):
+            self.give_way()
         elif draft:
             try:
                 draft.within(session.document)
             except FrameloomError:
-                self.drop_draft()
+                self._drop_draft()
 
     def follow(self, change: Change) -> None:
         """Selects a draft's node once an edit has added it, and clears the pick's card, which that has outdated."""
@@ -135,6 +146,11 @@ class ObjectSelection(QObject):
             self.choose(None)
         return False
 
+    def _drop_draft(self) -> None:
+        if self._draft:
+            self._draft = None
+            self.draft_changed.emit(None)
+
     def _await_pick(self) -> None:
         self._awaits_pick = True
         self.refresh()
@@ -149,7 +165,7 @@ class ObjectSelection(QObject):
         chosen = self.chosen or Chosen()
         self.edit.setEnabled(bool(chosen.material))
         self.edit_alone.setEnabled(bool(chosen.material and chosen.object))
-        self.hide.setEnabled(bool(chosen.object))
+        self.hide.setEnabled(bool(chosen.object) and chosen.object not in self.outline.undrawn)
         self.deselect.setEnabled(self.chosen is not None)
         self.show_all.setEnabled(bool(hiding.hiding_nodes(self._session.document)))
 

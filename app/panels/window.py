@@ -14,12 +14,12 @@ from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 from ..editor.preview.preview import Preview
 from ..editor.session.appending import grade_files
 from ..editor.session.draft import Draft
+from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Change, Session, kind_of_file
 from ..graph.document.changes import only_values_differ
 from ..graph.document.model import Document
 from ..graph.document.validate import find_faults, find_warnings
 from ..graph.faults import Fault
-from ..graph.nodes.traits import Role
 from . import menus, theme
 from .actions import button_for, make_action, make_toggle
 from .background_jobs import BackgroundJobs
@@ -253,13 +253,14 @@ class Window(QMainWindow):
     def _build_menus(self) -> None:
         session, preview, jobs = self.session, self.preview, self.jobs
         layout_actions = *self.layouts.values(), self.only_picture
+        environment = menus.environment_menu(self, session, self.files, self.objects)
         entries = {
             "&File": menus.file_menu(self, session, preview, self.files, jobs, self.settings, self.browser.folder),
             "&Edit": menus.edit_menu(self, self.undo, self.redo, self.canvas),
             "&Graph": menus.graph_menu(self.canvas, (self.thumbnails, self.tinted)),
             "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
-            "&Scene": menus.scene_menu(self, session, preview, jobs, self.viewport.camera.menu_entries),
+            "&Scene": menus.scene_menu(self, session, preview, jobs, environment, self.viewport.camera.menu_entries),
             "&Object": menus.object_menu(self.objects),
             "&Compare": menus.compare_menu(self.compare, self.matching),
             "&Timings": menus.timings_menu(self.timings, self.fit.ask),
@@ -292,10 +293,11 @@ class Window(QMainWindow):
         self.viewport.picture.clicked.connect(self._size_pick_card)
         self.viewport.camera.object_actions += self.objects.actions
         self.objects.click_edits = lambda: not self.probe.takes_clicks
+        self.files.edit_node = self.objects.edit_node
         self.objects.draft_changed.connect(self._show_draft)
         self.objects.editing_started.connect(partial(self._bring_forward, "Inspector"))
         self.objects.editing_started.connect(self.canvas.reveal_selection)
-        self.canvas.pressed.connect(self.objects.drop_draft)
+        self.canvas.pressed.connect(self.objects.give_way)
         self.canvas.edit_foreseen.connect(self.preview.expect)
         self.canvas.file_saved.connect(self.files.note_group_saved)
 
@@ -326,8 +328,7 @@ class Window(QMainWindow):
     def _show_outliner_for_new_model(self) -> None:
         if not self.isVisible():  # a layout may still be chosen
             return
-        document, before = self.session.document, self._models
-        self._models = [path for node_id in document.ids_of(Role.SCENE) for path in document.nodes[node_id].files]
+        before, self._models = self._models, model_files(self.session.document)
         if self._models and self._models != before:
             self._bring_forward("Outliner")
 

@@ -30,6 +30,15 @@ class Outline:
         """The names of all that can be hidden: the objects and the lights."""
         return dict.fromkeys([*(each.name for each in self.objects), *self.lights])
 
+    @cached_property
+    def undrawn(self) -> frozenset[str]:
+        """The names of the objects that have no mesh and no light on or beneath them, such as a skeleton's joints."""
+        draws = [each.kind in ("mesh", "light") for each in self.objects]
+        for row in reversed(range(len(draws))):
+            if draws[row] and (parent := self.objects[row].parent) is not None:
+                draws[parent] = True
+        return frozenset(each.name for each, is_drawn in zip(self.objects, draws, strict=True) if not is_drawn)
+
 
 _OUTLINES: WeakKeyDictionary[Scene, Outline] = WeakKeyDictionary()
 

@@ -11,11 +11,13 @@ from qtpy.QtTest import QTest
 from frameloom.editor.session.selected_object import Chosen
 from frameloom.editor.session.splicing import with_scene_edit
 from frameloom.graph.formats import presets
+from frameloom.media.writing import write_image
 from frameloom.panels import theme
+from frameloom.panels.exporting import proposed_stem
 from frameloom.panels.outliner.tree import Place
 from frameloom.scene.model import SceneObject
 from frameloom.scene.outline import Outline
-from support.editor import CONTROL, LEFT, NONE, SMALL, drag
+from support.editor import CONTROL, LEFT, NONE, SHIFT, SMALL, answering, drag
 from support.graphs import frame
 from support.models import Model, surface
 
@@ -77,6 +79,8 @@ def test_a_click_shows_the_material_and_only_an_edit_makes_its_node(opened):
     assert "roughness" not in editor.nodes[node_id].values
     assert editor.number("roughness").value == 0.25
     session.select(["tone"])
+    assert (session.selected_object.chosen, editor.picture.mark) == (None, None)
+    assert not editor.window.outliner.tree.selectedIndexes()
     click(editor, "Objects", "Knob")
     assert session.selection == (node_id,)
     editor.window.objects.edit_alone.trigger()
@@ -117,6 +121,11 @@ def test_the_outliner_is_in_view_and_marks_hides_and_switches(opened):
     click(editor, "Variants", "White")
     assert (editor.nodes["camera"].node.name, editor.nodes["scene"].node.variant) == ("Front", "White")
     assert list(outliner.outline.materials) == ["Chalk"]
+
+    camera, heading = editor.nodes["camera"], editor.nodes["daylight"].node.heading
+    drag(editor.picture, QPoint(10, 30), QPoint(42, 30), modifiers=CONTROL | SHIFT)
+    assert editor.nodes["daylight"].node.heading == pytest.approx(heading + 90, abs=0.5)
+    assert editor.nodes["camera"] == camera
 
 
 def test_the_filter_finds_one_of_ten_thousand_objects_however_deep(editor):
@@ -164,3 +173,71 @@ def test_a_draft_goes_with_its_scene(editor, box):
         assert "roughness" not in window.inspector.fields
     window.objects.choose(Chosen("Lid", "oak"))
     assert "draws no scene" in window.statusBar().currentMessage()
+
+
+def test_a_material_shows_no_value_until_the_renderer_has_reported_it(editor):
+    editor.window.objects.choose(Chosen("Lid", "oak"))
+    inspector, number = editor.window.inspector, editor.number("roughness")
+    field = inspector.fields["roughness"]
+    assert field.childAt(number.geometry().center()).text() == "…"
+    assert (number.isEnabled(), inspector.captions["roughness"].key.isEnabled()) == (False, False)
+    assert inspector.fields["name"].isEnabled()
+
+
+def test_a_skeleton_comes_last_folded_and_without_eyes(editor):
+    outliner, tree = editor.window.outliner, editor.window.outliner.tree
+    editor.window.show_panel("Outliner")
+    rows = ("hip", None, "group"), ("tail", 0, "group"), ("hand", None, "group"), ("sword", 2, "mesh")
+    outliner.show_outline(Outline(tuple(SceneObject(*row) for row in rows), version=1))
+    hip, tail, hand, sword = (Place("Objects", row[0]) for row in rows)
+    assert [outliner.looks_of(each).is_visible for each in (hip, tail, hand, sword)] == [None, None, True, True]
+    assert [tree.index_of(each).row() for each in (hand, hip)] == [0, 1]
+    assert [tree.isExpanded(tree.index_of(each)) for each in (hand, hip)] == [True, False]
+    assert [tree.index_of(each).parent().data() for each in (tail, sword)] == ["hip", "hand"]
+
+
+def test_the_stage_is_listed_and_the_scene_menu_changes_its_environment(open_editor, tmp_path):
+    editor = open_editor(presets.load("studio"), rendering=False)
+    session, outliner, tree = editor.session, editor.window.outliner, editor.window.outliner.tree
+    editor.window.show_panel("Outliner")
+    click(editor, "Stage", "Ground", eye=True)
+    click(editor, "Stage", "Environment: studio softboxes", eye=True)
+    click(editor, "Stage", "Camera")
+    assert (editor.nodes["ground"].bypass, editor.nodes["daylight"].bypass) == (True, True)
+    assert (session.selection, outliner.looks_of(Place("Stage", "Camera")).is_visible) == (("camera",), None)
+
+    panorama = tmp_path / "a long walk on the beach at noon, by the old pier.exr"
+    write_image(panorama, np.ones((2, 4, 4), np.float32))
+    with answering(panorama):
+        editor.command("Choose a Panorama")
+    assert (session.selection, editor.nodes["daylight"].bypass) == (("daylight",), False)
+    assert tree.currentIndex().data() == f"Environment: {panorama.name}"
+    button = editor.window.inspector.fields["environment"].button
+    button.resize(120, 20)
+    start, _, end = button.shown_text().partition("…")
+    assert (start[:2], end[-4:]) == ("a ", ".exr")
+    for entry, value in (("Physical Sky", ""), ("Studio Softboxes", "studio")):
+        editor.command(entry)
+        assert editor.nodes["daylight"].node.environment == value
+
+
+def test_another_model_replaces_work_on_one_only_when_asked_to(open_editor, box, tmp_path):
+    editor = open_editor(presets.load("studio"), rendering=False)
+    session, files, fox = editor.session, editor.window.files, Path(shutil.copy(box, tmp_path / "Fox.gltf"))
+    files.open(fox)
+    files.open(box)  # nothing is lost yet, so nothing is asked
+    assert proposed_stem(session) == Path("box")
+    session.apply(with_scene_edit(session.document, "light", "rim")[0])
+    work = session.document
+    for answers in (["Cancel"], ["Return", "Cancel"]):
+        with answering(*answers):
+            files.open(fox)
+        assert session.document is work
+
+    with answering("No"):
+        files.open(fox)
+    assert (editor.nodes["scene"].files, "rim" in editor.nodes) == ((str(fox),), True)
+    with answering("Return", "Save", tmp_path / "fox.toml"):
+        files.open(box)
+    assert (editor.nodes["scene"].files, "rim" in editor.nodes, session.path) == ((str(box),), False, None)
+    assert "rim" in presets.load(tmp_path / "fox.toml").nodes

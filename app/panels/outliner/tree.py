@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from qtpy.QtCore import (
@@ -72,6 +72,7 @@ class Tree(QTreeView):
         self._headings = {section: _item("", section) for section in sections}
         self._listed: dict[str, Sequence[Listed]] = dict.fromkeys(sections, ())
         self._items: dict[str, dict[str, QStandardItem]] = {section: {} for section in sections}
+        self._folded: dict[str, Collection[str]] = {}
         self._filter = ""
         for heading in self._headings.values():
             heading.setSelectable(False)
@@ -93,8 +94,11 @@ class Tree(QTreeView):
     def count_in(self, section: str) -> int:
         return len(self._listed[section])
 
-    def show_section(self, section: str, listed: Sequence[Listed]) -> None:
-        """Replaces a section's rows, if they have changed. A parent comes before its children."""
+    def show_section(self, section: str, listed: Sequence[Listed], folded: Collection[str] = ()) -> None:
+        """Replaces a section's rows, if they have changed. A parent comes before its children.
+
+        The rows that are named in `folded` start folded.
+        """
         if listed == self._listed[section]:
             return
         heading, items = self._headings[section], [_item(name, section) for name, _ in listed]
@@ -106,7 +110,7 @@ class Tree(QTreeView):
         self.collapse(self.index_of(Place(section, None)))
         heading.removeRows(0, heading.rowCount())
         heading.appendRows(roots)
-        self._listed[section] = listed
+        self._listed[section], self._folded[section] = listed, folded
         self._items[section] = {name: item for (name, _), item in zip(listed, items, strict=True)}
         self._unfold(section)
         self._hide_empty_sections()
@@ -190,6 +194,7 @@ class Tree(QTreeView):
             for each in level:
                 self.expand(each)
             level = [self._proxy.index(row, 0, each) for each in level for row in range(self._proxy.rowCount(each))]
+            level = [each for each in level if each.data() not in self._folded.get(section, ())]
 
     def _hide_empty_sections(self) -> None:
         for section, listed in self._listed.items():
