@@ -53,7 +53,7 @@ class Renderer:
         preset: A `Preset` from `load`, the path of a TOML file, or the name of a shipped preset.
         size: The (width, height) to render at. Defaults to the size of the input or the plate, or else 1920x1080.
         device: The wgpu device to render on. By default a device is opened on the best adapter.
-        scene: The scene to show in place of the preset's: "room", "town", or the path of a glTF file.
+        scene: The scene to show in place of the preset's: "room", "town", "vases", or a glTF file's path.
         plate: An image to post-process in place of a scene: the path of an image, a sequence or a video, or an array
             of one to four channels. Floats are linear, uint16 is 16-bit sRGB, and other integers are 8-bit sRGB.
         seed: The seed of all noise. Defaults to the preset's.
