@@ -55,7 +55,9 @@ def _size(text: str) -> tuple[int, int]:
 def add_shared(parser: argparse.ArgumentParser, *, size: bool = True) -> None:
     """Adds the options --scene, --plate, --time, --seed, --adapter and --set, and --size unless `size` is False."""
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--scene", metavar="NAME|FILE", help="the scene to show: room, town, vases, or a .gltf or .glb file")
+    source.add_argument(
+        "--scene", metavar="NAME|FILE", help="the scene to show: room, town, vases, or a .gltf or .glb file"
+    )
     source.add_argument("--plate", metavar="FILE", help="an image, a sequence or a video to use instead of a scene")
     if size:
         parser.add_argument(
