@@ -78,6 +78,8 @@ def test_f_frames_the_selection_and_a_click_focuses(live):
     live.settle()
     lens = live.nodes["depth_of_field"]
     assert lens.node.focus == pytest.approx(30, rel=0.01)
+    assert session.selection == ("depth_of_field",)
+    assert live.window.statusBar().currentMessage().startswith("Focused at")
     assert lens.inputs == {"color": Socket("input", "color"), "depth": Socket("input", "depth")}
     session.undo()
 

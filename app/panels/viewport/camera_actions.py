@@ -135,7 +135,8 @@ class CameraActions:
                 low, high = node.params[name].range or (depth, depth)
                 focus = min(max(float(f"{depth:.4g}"), low), high)
                 session.apply(document.with_values_at(node_id, session.time, **{name: focus}))
-                self._preview.notify(f"{node_id}.{name} is {focus:g} m.")
+                self._picture.edit_wanted.emit(node_id)
+                self._preview.notify(f"Focused at {focus:g} m. The node {node_id} sets how much the rest is blurred.")
 
     def _setup_names(self, node_type: type[Node]) -> dict[str, str]:
         return {name: name for name in node_type.setups(self._session.shot)} if self._session.shot else {}
@@ -147,7 +148,7 @@ class CameraActions:
                 values = node_type.setups(session.shot)[name]
                 document, node_id = with_scene_edit(session.document, node_type.type_name, name.lower(), **values)
                 session.apply(document)
-                session.select([node_id])
+                self._picture.edit_wanted.emit(node_id)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
