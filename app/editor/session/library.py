@@ -108,7 +108,9 @@ def as_look(framed: Document, name: str) -> Document:
     (input_id,) = finish.ids_of(Role.INPUT)
     nodes = {**finish.nodes, input_id: Entry(finish.nodes[input_id].type)}
     inner = {node_id: at for node_id, at in finish.positions.items() if node_id in finish.parents}
-    return Document(nodes, name, positions=inner, seed=finish.seed, first_frame=finish.first_frame)
+    return Document(
+        nodes, name, positions=inner, seed=finish.seed, first_frame=finish.first_frame, frame_follows_scene=True
+    )
 
 
 def _finish_of(preset: Document, document: Document) -> Document | None:

@@ -11,6 +11,7 @@ import tomlkit
 
 from ...errors import FileError
 from ...outputs import write_file
+from ...paths import WHOLE_FRAMES
 from ..document.grouping import made_local
 from ..document.model import Budget, Document
 from ..nodes.traits import Role
@@ -114,6 +115,8 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
         frame = _frame_source(document, before, old.get("frame", {}), folder)
         frame |= _frame_table(document, tables, old.get("frame", {}))
         table |= {"frame": frame} if frame or "frame" in old else {}
+    elif not document.borrowed and (document.frame_follows_scene or document.frame in WHOLE_FRAMES):
+        table["frame"] = {SOURCE: AUTO if document.frame_follows_scene else document.frame}  # a finish on its own
     elif not any(fault.key == "frame" for fault in document.file_faults):
         table.pop("frame", None)
 

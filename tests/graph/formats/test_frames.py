@@ -1,9 +1,13 @@
 """Which frame a finish is drawn in."""
 
+import tomllib
+
 import pytest
 
 import frameloom
 from frameloom import PresetError
+from frameloom.editor.session.library import as_look
+from frameloom.export.preset import export_preset
 from frameloom.graph.formats import presets, saving
 from frameloom.graph.formats.finish import as_finish, split
 from frameloom.paths import shipped_finishes
@@ -93,3 +97,10 @@ def test_the_finish_of_a_whole_frame_names_that_frame_and_keeps_its_values(name,
     assert split(saved)
     for node_id, entry in saved.nodes.items():
         assert entry.group or entry.node._values == whole.nodes[node_id].node._values
+
+
+def test_an_exported_finish_still_names_its_frame_and_a_saved_look_suits_any_scene(tmp_path):
+    for document, written in ((presets.load("film"), "auto"), (presets.load("studio"), "studio"), (finish(), None)):
+        assert tomllib.loads(export_preset(document)).get("frame", {}).get("source") == written
+    look = reopened(as_look(finish(), "look"), tmp_path)
+    assert "ground" in presets.with_scene(look, "model.glb").nodes
