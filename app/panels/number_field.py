@@ -12,6 +12,7 @@ from ..graph.nodes.params import Param
 from . import theme
 from .inline_editor import InlineEditor
 
+_PROPORTIONAL_STEP = 0.015  # of a logarithmic number, so that it doubles in about 50 pixels
 _WIDEST_BAR = 1e6  # a wider range counts as unbounded: it has no bar, and a drag moves by fixed steps
 _UNBOUNDED_STEP, _UNBOUNDED_WHOLE_STEP = 0.01, 0.25
 
@@ -44,7 +45,7 @@ class NumberField(QWidget):
         self._unit = spec.unit if show_unit else ""
         self._range = spec.range
         low, high = spec.slider or spec.range
-        self._bar = (low, high) if high - low < _WIDEST_BAR else None
+        self._bar = (low, high) if high - low < _WIDEST_BAR and not spec.is_logarithmic else None
         self._last_x: float | None = None
         self._dragged_to: float | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -102,9 +103,10 @@ class NumberField(QWidget):
         step = self._step() * theme.drag_speed(event)
         start = self.value if self._dragged_to is None else self._dragged_to
         low, high = self._bar or self._range
-        self._dragged_to = min(
-            max(start + step * (event.position().x() - self._last_x), min(low, start)), max(high, start)
-        )
+        change = step * (event.position().x() - self._last_x)
+        if self._spec.is_logarithmic and start:
+            change = start * math.expm1(change / start)
+        self._dragged_to = min(max(start + change, min(low, start)), max(high, start))
         self._last_x = event.position().x()
         self.dragged.emit(self._rounded(self._dragged_to, step))
 
@@ -132,6 +134,8 @@ class NumberField(QWidget):
 
     def _step(self) -> float:
         """Returns the change in value for one pixel of dragging."""
+        if self._spec.is_logarithmic:
+            return _PROPORTIONAL_STEP * ((self._last_x is not None and self._dragged_to) or self.value or 1)
         if self._bar:
             return (self._bar[1] - self._bar[0]) / max(self.width() * self._widths, 1)
         return _UNBOUNDED_WHOLE_STEP if self._spec.kind == "int" else _UNBOUNDED_STEP

@@ -1,6 +1,8 @@
 // Averages the sky's shadow on the ground over 4x4 texels, centred on each, which takes in every ray of the pattern.
 // Python generates `past_glass(texel)`, the share of the light that any glass lets through.
 
+const OPEN = 0.99;  // from this share up there is no shadow, so that a cut-out has no faint veil around it
+
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = vec2i(size_of_result());
@@ -12,5 +14,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let texel = clamp(vec2i(id.xy) + offset, vec2i(0), size - 1);
         sum += weights.x * weights.y * textureLoad(source, texel, 0).r * past_glass(texel);
     }
-    textureStore(result, id.xy, vec4f(sum / 16.0));
+    textureStore(result, id.xy, vec4f(min(sum / (16.0 * OPEN), 1.0)));
 }

@@ -5,6 +5,8 @@
 #import lighting/shading
 #import studio/ground
 
+const BRIGHTEST = 4.0;  // a brighter glint would scatter into sparkles under the few taps of the blur
+
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = size_of_result();
@@ -32,7 +34,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let sunlit = sun_reaching(position + 0.01 * u.ground.radius * face);
         let point = view_direction(u.camera, position - u.camera.position);
         let direct = direct_light(at, sunlit, point, position, view_direction(u.camera, face));
-        color = u.exposure.scale * (indirect_light(at, incoming).color + emission_at(id.xy) + direct);
+        color = u.exposure.scale * (indirect_light(at, incoming).color + direct);
+        color = color / max(largest_of(color) / BRIGHTEST, 1.0) + u.exposure.scale * emission_at(id.xy);
     }
     textureStore(result, id.xy, within_half(finite(vec4f(color, coverage))));
 }

@@ -5,6 +5,7 @@ from qtpy.QtWidgets import QApplication
 
 from frameloom.graph.formats.saving import dumps
 from frameloom.graph.nodes.node import NODE_TYPES
+from frameloom.panels.number_field import NumberField
 from support.editor import CONTROL, LEFT, RIGHT, SHIFT, drag
 from support.graphs import chain
 
@@ -170,3 +171,14 @@ def test_a_curve_and_a_gradient_are_edited_by_hand(open_editor):
     assert editor.nodes["gradient_map"].node.stops == (stops[1], stops[0], *stops[2:])
     QTest.mouseClick(plot, LEFT, pos=(first + second) / 2)
     assert stops[0][0] < editor.nodes["gradient_map"].node.stops[1][0] < stops[1][0]
+
+
+@pytest.mark.parametrize("start", [0.002, 5000])
+def test_a_drag_multiplies_a_lights_intensity_by_the_same_factor_at_any_strength(qtbot, start):
+    field, values = NumberField(NODE_TYPES["light"].params["intensity"]), []
+    qtbot.addWidget(field)
+    field.show_value(start)
+    field.dragged.connect(values.append)
+    drag(field, QPoint(10, 5), QPoint(58, 5))
+    drag(field, QPoint(58, 5), QPoint(10, 5))
+    assert [values[5], values[-1]] == pytest.approx([2 * start, start / 2], rel=0.05)

@@ -26,6 +26,7 @@ from ...runtime.temporal import AccumulationMode
 from ..layout.backdrops import around, bounds_of, nodes_on
 from ..layout.placement import positions_of, shapes_of
 from ..layout.scope import Scope
+from .splicing import keeping_scene_edits
 
 THUMBNAIL_SIZE = 256, 144
 
@@ -54,6 +55,8 @@ def tried_on(document: Document, preset: Document) -> Document:
     if (finish := _finish_of(preset, document)) and len(document.ids_of(Role.INPUT)) == 1:
         return _with_finish_placed(document, finish)
     whole = _with_own_framing(seen_alike(preset, document), preset)
+    if document.ids_of(Role.GROUND) and whole.ids_of(Role.SCENE):  # the edits of a staged model are the user's work
+        whole = keeping_scene_edits(document, lambda _: whole)
     return replace(whole, name=document.name, time=document.time, look=document.look, origin=document.origin)
 
 

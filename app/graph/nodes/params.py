@@ -62,6 +62,7 @@ class Param:
     handle: Handle | None = None  # its handle in the viewport
     axis: Literal["tone", "hue"] | None = None  # what a number measures, or a curve's x
     master: str = ""  # for a colour wheel: the parameter that is shown beneath it
+    is_logarithmic: bool = False  # a drag multiplies the number, which may be of any order of magnitude
     when_keyed: tuple[tuple[str, Any], ...] = ()  # other parameters' values that the editor sets with its first key
 
     @property
@@ -188,16 +189,18 @@ def param(
     structural: bool = False,
     quality: tuple[float, ...] = (),
     handle: Handle | None = None,
+    logarithmic: bool = False,
 ) -> Any:
     """Declares a number, which is an integer if its default is an int.
 
     `range` limits the value, and `slider` is the part of it that the editor's slider covers. An edit of a `structural`
     parameter compiles the graph again, whereas any other only changes a uniform. `quality` lists the values that
     `frameloom fit` may choose from to save time, from the best to the cheapest. `handle` lets the parameter be dragged
-    in the viewport.
+    in the viewport. A drag of a `logarithmic` number changes it in proportion to its value.
     """
     kind: ParamKind = "int" if isinstance(default, int) else "float"
-    return Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality, handle=handle)
+    spec = Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality, handle=handle)
+    return replace(spec, is_logarithmic=logarithmic)
 
 
 def switch(default: bool, *, doc: str, structural: bool = False, quality: tuple[bool, ...] = ()) -> Any:

@@ -78,6 +78,7 @@ class _EnvironmentMap(SceneNode):
         10_000.0,
         range=(0, 1e6),
         slider=(0, 30_000),
+        logarithmic=True,
         unit="cd/m²",
         doc="The luminance that a value of 1 in the environment map stands for.",
     )

@@ -55,7 +55,7 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
     intensity: float = param(
         30.0,
         range=(0, 1e15),
-        slider=(0, 100),
+        logarithmic=True,
         doc="The luminous intensity in candela, or for a directional light the illuminance in lux. An area light's is "
         "along its normal, so resizing it softens the light and keeps its strength.",
     )
@@ -73,10 +73,10 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         0.3, range=(0, 1), doc="The share of a spot light's cone over which it fades out. 0 is a hard edge."
     )
     width: float = param(
-        1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", handle="side_x", doc="The width of an area light."
+        1.0, range=(1e-6, _FAR), logarithmic=True, unit="m", handle="side_x", doc="The width of an area light."
     )
     height: float = param(
-        1.0, range=(1e-6, _FAR), slider=(0.01, 4), unit="m", handle="side_y", doc="The height of an area light."
+        1.0, range=(1e-6, _FAR), logarithmic=True, unit="m", handle="side_y", doc="The height of an area light."
     )
     roll: float = param(
         0.0,
@@ -89,7 +89,7 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
     radius: float = param(
         0.05,
         range=(0, _FAR),
-        slider=(0, 1),
+        logarithmic=True,
         unit="m",
         doc="The radius of the source, which softens its shadows and widens its highlights. A directional light looks "
         "as large from everywhere as such a source at `position` does from `target`.",

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import frameloom
 from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.staging import frame_of, in_frame_named, is_panorama_for, with_model, with_panorama
 from frameloom.graph.formats import presets
@@ -54,3 +55,10 @@ def test_only_a_wide_hdr_image_over_a_scene_is_a_panorama_and_it_outlasts_a_chan
     assert not is_panorama_for(presets.with_plate(room, tmp_path / "shot.exr"), tmp_path / "sky.exr")
     shown = with_model(with_panorama(room, tmp_path / "sky.exr"), tmp_path / "model.glb")
     assert (frame_of(shown), shown.nodes["daylight"].node.environment) == ("studio", str(tmp_path / "sky.exr"))
+
+
+def test_a_staged_models_lights_and_materials_go_with_it_to_a_frame_in_the_browser():
+    staged = frameloom.load("studio").edit_scene("red", "material", base_color="#cc0000")
+    tried = presets.checked(tried_on(staged, presets.load("fast")))
+    assert tried.nodes["red"].values == staged.nodes["red"].values
+    assert tried.nodes["visibility"].inputs["scene"] == Socket("red", "scene")

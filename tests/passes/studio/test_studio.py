@@ -19,7 +19,7 @@ from support.rays import pixel_rays
 from support.shading import unit
 
 SIZE = 64, 36
-SMALL = {"sky_shadows__size": 96, "cascades__size": 256, "ssr__bypass": True}
+SMALL = {"ground__lamplight": 1, "sky_shadows__size": 96, "cascades__size": 256, "ssr__bypass": True}
 CUT_OUT = {"backdrop__transparent": True, "ground__rows": 0}
 # A roof of side 2, with the ground a metre under it.
 UNDER_A_ROOF = {"ground__offset": -(0.5**0.5), **seen_from([0, -0.1, 2.6], [0, -1, 0], 50)}
