@@ -1,11 +1,11 @@
 // The share of the sky's light that reaches each surface, at half resolution. Every 4x4 texels hold sixteen different
 // rays in each cone, which lighting/occlusion_upsample averages.
 //
-// Python generates `occlusion_at` and HAS_FINER, and substitutes studio/underfoot_ground if there is a ground.
+// Python generates `occlusion_at` and HAS_FINER, and substitutes studio/light_off_ground if there is a ground.
 #import lib/color
 #import scene/view
 #import studio/sky_maps
-#import studio/underfoot
+#import studio/light_from_below
 
 // Adds the light that bounces among the occluders, which are taken to have this albedo too (Jimenez et al. 2016,
 // "Practical Realtime Strategies for Accurate Indirect Occlusion", equation 10).
@@ -25,7 +25,7 @@ fn sky_share(cell: vec2u, metres: f32) -> f32 {
         let l = u.sky_dome.cones[cone][2].xyz;
         let light = u.sky_dome.cones[cone][3].x * dot(n, l);
         disc = GOLDEN_TURN * disc;
-        if light > 0.0 { sums += light * vec2f(1.0, cone_visibility(cone, position, n, disc) * share_underfoot(position, l)); }
+        if light > 0.0 { sums += light * vec2f(1.0, cone_visibility(cone, position, n, disc) * share_from_below(position, l)); }
     }
     var open = sums.y / sums.x;
     if HAS_FINER { open = min(open, occlusion_at(texel).r); }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...graph.nodes.contracts.scene import CullingPolicy
-from ...sdk import Builder, Input, choice
+from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Input, Texture, choice
 from .compute_raster import ComputeRasteriser, can_rasterise_in_compute, sections_of
 from .draw_lists import DrawListBuilder, fits_draw_list
 from .hardware import HardwareRasteriser
@@ -57,6 +57,22 @@ def draw_scene(
     if isinstance(rasteriser, ComputeRasteriser):
         rasteriser.count()
     return rasteriser
+
+
+def draw_visibility(
+    passes: Builder, target: RasterTarget, culling: Input | None, chosen: str
+) -> tuple[Texture, Texture]:
+    """Draws a camera's target as `draw_scene` does, and returns its triangle ids and its linear depth as textures."""
+    rasteriser = draw_scene(passes, target, culling, chosen)
+    reads = target.reads, rasteriser.result_symbols()
+    depth = passes.texture("depth", str(DEPTH.format), target.extent)
+    if isinstance(rasteriser, HardwareRasteriser) and (ids := rasteriser.ids):
+        passes.compute("raster/depth", reads=reads, writes={"depth_out": depth}, label="depth")
+    else:
+        ids = passes.texture("ids", str(TRIANGLE_IDS.format), target.extent)
+        writes = {"ids_out": ids, "depth_out": depth}
+        passes.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
+    return ids, depth
 
 
 def _uses_compute(passes: Builder, target: RasterTarget, chosen: str) -> bool:

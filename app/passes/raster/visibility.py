@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from ...sdk import CAMERA, CULLING, DEPTH, SCENE, TRIANGLE_IDS, Builder, Categories, Input, Output, SceneNode
-from .drawing import draw_scene, rasteriser_choice
-from .hardware import HardwareRasteriser
+from .drawing import draw_visibility, rasteriser_choice
 from .target import camera_target
 
 
@@ -22,13 +21,7 @@ class Visibility(SceneNode, type="visibility", category=Categories.RASTER, draws
 
     def build(self, passes: Builder) -> None:
         target = camera_target(passes, passes.value(self.scene), passes.value(self.camera))
-        rasteriser = draw_scene(passes, target, self.culling, self.rasteriser)
-        reads = target.reads, rasteriser.result_symbols()
-        if isinstance(rasteriser, HardwareRasteriser) and (ids := rasteriser.ids):
-            passes.provide(self.ids, ids)
-            passes.compute("raster/depth", reads=reads, writes=[self.depth], label="depth")
-        else:
-            ids = passes.output(self.ids)
-            writes = {"ids_out": ids, "depth_out": passes.output(self.depth)}
-            passes.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
+        ids, depth = draw_visibility(passes, target, self.culling, self.rasteriser)
+        passes.provide(self.ids, ids)
+        passes.provide(self.depth, depth)
         passes.offer_for_picking(ids, target.scene)

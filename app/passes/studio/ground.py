@@ -42,9 +42,8 @@ from ...sdk import (
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.dfg_lut import dfg_lut
 from ..lighting.lit import optional_maps
-from ..raster.drawing import draw_scene
+from ..raster.drawing import draw_visibility
 from ..raster.gbuffer import fill_gbuffer, unit_scales
-from ..raster.hardware import HardwareRasteriser
 from ..raster.target import camera_target
 from ..scene.views import raster_views_block
 from .glassware import clarity_block, only_glass
@@ -148,13 +147,7 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
         views = raster_views_block(passes, 1, lambda _, frame: frame.once(Ground.mirror_camera).raster_views())
         below: Symbols = {"camera": view, "raster_views": views, "jitter": NO_JITTER}
         target = camera_target(passes, scene, below, extent=Rows(self.rows))
-        drawn = draw_scene(passes, target, None, self.rasteriser)
-        reads, depth = (target.reads, drawn.result_symbols()), passes.texture("depth", "r32float")
-        if isinstance(drawn, HardwareRasteriser) and (ids := drawn.ids):
-            passes.compute("raster/depth", reads=reads, writes={"depth_out": depth}, label="depth")
-        else:
-            writes = {"ids_out": (ids := passes.texture("ids", "r32uint")), "depth_out": depth}
-            passes.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
+        ids, depth = draw_visibility(passes, target, None, self.rasteriser)
 
         has_scales = passes.optional(self.layers)
         scales = passes.value(self.layers).only("scales") if has_scales else {"scales": unit_scales(passes)}

@@ -127,16 +127,16 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
             "sky_dome": passes.uniform(struct, lambda _, frame: frame.once(dome).uniforms),
             **constants(CONES=count, UPPER_CONES=upper, MAP_SIDE=float(self.size)),
         }
-        underfoot: Readable = ()
+        of_ground: Readable = ()
         if passes.optional(self.ground):
-            underfoot = self._ground_shadow(passes, maps, count, views[:upper] + views[count:])
+            of_ground = self._ground_shadow(passes, maps, count, views[:upper] + views[count:])
         if passes.optional(self.probes) and passes.info(self.probes, ProbesInfo).finest_spacing:
             if finest := passes.optional_image(self.occlusion):
                 passes.provide(self.occlusion_out, finest)
             return
         noisy = passes.texture("noisy", "rgba16float", Screen(2))
         finer = passes.reader(self.occlusion), constants(HAS_FINER=bool(passes.optional(self.occlusion)))
-        reads = self.camera, self.depth, self.albedo, self.face_normal, self.surface, finer, maps, underfoot
+        reads = self.camera, self.depth, self.albedo, self.face_normal, self.surface, finer, maps, of_ground
         passes.compute("studio/sky_shadows", reads=reads, writes={"result": noisy}, label="lookup")
         passes.compute(
             "lighting/occlusion_upsample",
@@ -179,7 +179,7 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
             {**ground.members, **added},
             state=lambda node, frame: frame.state(node.ground, GroundState),
         )
-        return plane, added, {"studio/underfoot": Module.at("studio/underfoot_ground")}
+        return plane, added, {"studio/light_from_below": Module.at("studio/light_off_ground")}
 
     def dome(self, frame: Frame, count: int) -> _Dome:
         """Returns the maps' views in one frame."""

@@ -1,5 +1,0 @@
-// What a ground leaves of the sky's light, for when there is no ground. See studio/underfoot_ground.
-
-fn share_underfoot(position: vec3f, l: vec3f) -> f32 {
-    return 1.0;
-}
