@@ -18,6 +18,7 @@ SHADERS = _data_folder("shaders")
 PRESETS = _data_folder("presets")
 BAKES = _data_folder("bakes")
 FONTS = _data_folder("fonts")
+WEB = _data_folder("web")
 
 # The presets with their own scene passes. The rest are finishes.
 WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast", "studio")

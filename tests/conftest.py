@@ -74,6 +74,18 @@ def samples():
     return folder
 
 
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    """Headless Chromium, with WebGPU."""
+    from support.browser import Browser, find_chromium
+
+    if not (program := find_chromium()):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("neither Chromium nor Chrome is on PATH")
+    browser = Browser(program, tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.close()
+
+
 @pytest.fixture
 def test_nodes(monkeypatch):
     from frameloom.graph.nodes.node import NODE_TYPES
