@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from ...plugins.origins import origin_of
 from ...wgsl.portability.refusals import find_refusals
 from ...wgsl.source import PLUGIN_MARK
 from ..nodes.node import Node
@@ -16,24 +17,38 @@ _MOST_FOR_A_NODE = 10
 def browser_warnings(passes: Iterable[Pass], nodes: Mapping[str, Node]) -> list[str]:
     """Returns a warning for each place that a browser would refuse. It starts with the node, and then has the line."""
     by_node: dict[str, dict[str, None]] = {}  # a file may be in several passes
+    plugins = [node_id for node_id, node in nodes.items() if origin_of(type(node))]
     for step in passes:
-        for node_id, message in _refusals_in(step, nodes):
+        for node_id, message in _refusals_in(step, nodes, plugins):
             by_node.setdefault(node_id, {})[f"{node_id}: {message}"] = None
     warnings = []
     for node_id, found in by_node.items():
         warnings += list(found)[:_MOST_FOR_A_NODE]
         if (more := len(found) - _MOST_FOR_A_NODE) > 0:
-            warnings.append(f"{node_id}: browsers refuse {more} more of its code's expressions or statements.")
+            warnings.append(f"{node_id}: its code has {more} more places that browsers refuse.")
     return warnings
 
 
-def _refusals_in(step: Pass, nodes: Mapping[str, Node]) -> Iterator[tuple[str, str]]:
-    source, authors = step.shader.source, step.shader.authors
-    own = frozenset(name for name, _ in source.modules if name in authors or name.startswith(PLUGIN_MARK))
+def _refusals_in(step: Pass, nodes: Mapping[str, Node], plugins: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yields the node at fault and a message for each refusal in a pass. `plugins` has the ids of plug-ins' nodes."""
+    source, authors, texts = step.shader.source, step.shader.authors, _given_as_text(step, plugins)
+    own = frozenset(
+        name for name, _ in source.modules if name in authors or name in texts or name.startswith(PLUGIN_MARK)
+    )
     for refusal in find_refusals(source, own) if own and not step.shader.is_glsl else ():
-        if (author := authors.get(refusal.module)) is None:
-            place = refusal.module, refusal.line
-            fault = PluginShaderError(step.nodes, source, [place], refusal.message).as_fault(nodes)
+        module, line = refusal.module, refusal.line
+        if author := authors.get(module):
+            if line in author.lines:
+                yield author.node_id, f"line {line - author.lines.start + 1}: {refusal.message}"
+        elif module in texts:
+            yield texts[module], f"line {line} of the module {module.partition(' (')[0]}: {refusal.message}"
+        else:
+            fault = PluginShaderError(step.nodes, source, [(module, line)], refusal.message).as_fault(nodes)
             yield fault.node or step.nodes[0], fault.message
-        elif refusal.line in author.lines:
-            yield author.node_id, f"line {refusal.line - author.lines.start + 1}: {refusal.message}"
+
+
+def _given_as_text(step: Pass, plugins: Collection[str]) -> dict[str, str]:
+    """The node of each module that a plug-in may have given as a `Module` rather than as a file."""
+    fused = {name: each.node_id for each in step.run if each.node_id in plugins for name in each.symbols}
+    names = [name for name, _ in step.shader.source.modules]
+    return fused | {name: node_id for node_id in plugins for name in names if name.endswith(f" (from {node_id})")}

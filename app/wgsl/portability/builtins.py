@@ -17,10 +17,10 @@ from .values import (
 
 _LARGEST_F16 = 65504
 _EXPONENT_BITS = 0x7F800000  # all are set in an f32 that is infinite or NaN
-_FOR_ANY_NUMBER = """abs clamp countLeadingZeros countOneBits countTrailingZeros firstLeadingBit firstTrailingBit max min
-    reverseBits select sign"""
-_FOR_FLOATS = """acos asin atan atan2 ceil cos cross degrees exp exp2 floor fma fract inverseSqrt log log2 mix normalize pow
-    quantizeToF16 radians reflect round saturate sin smoothstep sqrt step tan tanh trunc"""
+_FOR_ANY_NUMBER = """abs clamp countLeadingZeros countOneBits countTrailingZeros firstLeadingBit firstTrailingBit
+    max min reverseBits select sign"""
+_FOR_FLOATS = """acos asin atan atan2 ceil cos cross degrees exp exp2 floor fma fract inverseSqrt log log2 mix
+    normalize pow quantizeToF16 radians reflect round saturate sin smoothstep sqrt step tan tanh trunc"""
 _SCALAR_OF_RESULT = dict.fromkeys(_FOR_ANY_NUMBER.split(), ABSTRACT_INT) | dict.fromkeys(
     _FOR_FLOATS.split(), ABSTRACT_FLOAT
 )
@@ -70,8 +70,8 @@ def refusal_of(name: str, arguments: list[Value], template: Type) -> str | None:
 def _refusal_of_bitcast(value: Value, wanted: Type) -> str | None:
     given = value.type.components
     if given and wanted.components not in (0, given):
-        scalar = wanted.scalar
-        return f"the result must have as many components as the value. Write `bitcast<{f'vec{given}{scalar[:1]}' if given > 1 else scalar}>`."
+        fitting = f"vec{given}{wanted.scalar[:1]}" if given > 1 else wanted.scalar
+        return f"the result must have as many components as the value. Write `bitcast<{fitting}>`."
     is_from_bits = wanted.scalar == "f32" and value.type.scalar in INTEGERS
     if is_from_bits and any(bits & _EXPONENT_BITS == _EXPONENT_BITS for bits in value.numbers):
         return "a constant cannot be infinite or NaN. Write a large number, such as 1e38."

@@ -165,7 +165,7 @@ class Evaluator:
     def _member(self, whole: Value, name: str) -> Value:
         member, numbers = UNKNOWN, values.Numbers()
         if whole.type.name == "vec" and whole.type.element:
-            member = whole.type._replace(count=len(name)) if len(name) > 1 else whole.type.element
+            member = whole.type._replace(length=len(name)) if len(name) > 1 else whole.type.element
             places = ["xyzwrgba".find(letter) % 4 for letter in name[:4]]
             numbers = tuple(whole.numbers[place] for place in places) if max(places) < len(whole.numbers) else ()
         elif name in (members := self.shader.members_of(whole.type)):

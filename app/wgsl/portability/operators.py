@@ -5,7 +5,7 @@ naga reads them with C's precedence. The rule is in the WGSL specification, "Ope
 
 from __future__ import annotations
 
-from .syntax import PRECEDENCE, Node
+from .syntax import Node
 
 _ARITHMETIC = {"+", "-", "*", "/", "%"}
 _COMPARISONS = {"==", "!=", "<", ">", "<=", ">="}
@@ -13,12 +13,11 @@ _SHIFTS = {"<<", ">>"}
 # For each operator, those that may make its operands without parentheses.
 _OPERANDS = {
     **dict.fromkeys(_ARITHMETIC, _ARITHMETIC),
-    **dict.fromkeys(_SHIFTS, set[str]()),
+    **{shift: set[str]() for shift in _SHIFTS},
     **dict.fromkeys(_COMPARISONS, _ARITHMETIC | _SHIFTS),
     **{bitwise: {bitwise} for bitwise in "&|^"},
     **{logical: {logical} | _ARITHMETIC | _SHIFTS | _COMPARISONS for logical in ("&&", "||")},
 }
-assert _OPERANDS.keys() == PRECEDENCE.keys()
 
 
 def bare_operands(expression: Node) -> list[tuple[Node, Node]]:
@@ -35,7 +34,7 @@ def bare_operands(expression: Node) -> list[tuple[Node, Node]]:
 def with_parentheses(text: str, bare: list[tuple[Node, Node]]) -> str:
     """The least part of a module's text that holds all of these operands, with each put in parentheses."""
     position, end = min(outer.start for outer, _ in bare), max(outer.end for outer, _ in bare)
-    pieces = []
+    pieces: list[str] = []
     for place, bracket in sorted(each for _, operand in bare for each in ((operand.start, "("), (operand.end, ")"))):
         pieces += text[position:place], bracket
         position = place

@@ -52,7 +52,11 @@ class Checker(Evaluator):
         held = value.type.concrete() if written is ABSENT else declared or UNKNOWN
         if node.kind == "const":
             return Value(held, is_constant=True, numbers=converted(value.numbers, held.scalar))
-        if held.name == "array" and held.count > _MOST_ELEMENTS and not (node.qualifier("storage") or value.is_pointer):
+        if (
+            held.name == "array"
+            and held.length > _MOST_ELEMENTS
+            and not (node.qualifier("storage") or value.is_pointer)
+        ):
             self.refuse(node, f"Chromium limits an array to {_MOST_ELEMENTS:,} elements. Make it shorter.")
         if node.kind == "var":
             return Value(held, variable=Variable(value.depends | self.control))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _LEVELS = "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"
-PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS, 1) for operator in operators.split()}
+_PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS, 1) for operator in operators.split()}
 
 _ASSIGNMENTS = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="}
 _OPEN_TEMPLATE, _CLOSE_TEMPLATE = "template <", "template >"
@@ -246,7 +246,7 @@ class _Parser:
     def _expression(self, above: int = 0) -> Node:
         """A `binary` has its two operands. This takes only operators whose precedence is `above` a level."""
         left = self._unary()
-        while (level := PRECEDENCE.get(self._next.text, 0)) > above:
+        while (level := _PRECEDENCE.get(self._next.text, 0)) > above:
             left = self._node("binary", left, self._take().text, left, self._expression(level))
         return left
 

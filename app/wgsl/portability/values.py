@@ -28,7 +28,7 @@ class Type(NamedTuple):
 
     name: str = ""  # that of a scalar or a struct; or vec, mat, array or atomic; or empty if it is not known
     element: Type | None = None  # a matrix's is its column
-    count: int = 0  # of a vector or an array; 0 if it is not known
+    length: int = 0  # of a vector or an array; 0 if it is not known
 
     @property
     def scalar(self) -> str:
@@ -37,7 +37,7 @@ class Type(NamedTuple):
     @property
     def components(self) -> int:
         """How many numbers a scalar or a vector has. For any other type it is 0."""
-        return self.count if self.name == "vec" else int(self.name in _SCALARS or self.name in ABSTRACT)
+        return self.length if self.name == "vec" else int(self.name in _SCALARS or self.name in ABSTRACT)
 
     def of(self, scalar: str) -> Type:
         """The type of the same shape that holds another scalar."""
