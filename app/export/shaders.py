@@ -1,159 +1,168 @@
-"""Exports a finish as plain WGSL and a JSON manifest, for other engines. docs/export.md describes the manifest."""
+"""Exports a finish as a folder of plain WGSL and a manifest, for other engines and for browsers."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
-import numpy as np
-
-from ..errors import UnsupportedError, warn
-from ..graph.compiler.bindings import Binding
-from ..graph.compiler.evaluation import GraphFrame
-from ..graph.compiler.plan import Pass, Plan
+from ..errors import FrameloomError, warn
+from ..graph.compiler.plan import Plan
 from ..graph.compiler.resolve import resolve
 from ..graph.compiler.stages import compile_graph
 from ..graph.document.model import Document
 from ..graph.faults import Fault, PresetError
-from ..graph.nodes.resources import (
-    Buffer,
-    DynamicBuffer,
-    External,
-    Image,
-    Sampler,
-    StaticBuffer,
-    StaticTexture,
-    Texture,
-    is_array,
-)
+from ..graph.formats import presets
+from ..graph.nodes.node import InputNode
+from ..graph.nodes.resources import External
 from ..graph.nodes.settings import Settings
-from ..graph.nodes.work import Groups, Raster
+from ..graph.nodes.sizes import FULL_SCREEN, Size
+from ..graph.nodes.uniforms import SAMPLE
+from ..outputs import names_in, write_folder
+from ..runtime.engine import DEFAULT_SIZE, check_size
+from ..runtime.source import source_size
+from ..wgsl.source import link
+from .finish import finish_graph, note_on_scene_nodes
+from .frame_data import SIZE, FrameFormulas
+from .manifest import PlanWriter, manifest_text
+from .parameters import parameters_of
+from .web import WEB_FILES, with_page
 
 MANIFEST = "manifest.json"
-MANIFEST_FORMAT = 1
+MANIFEST_FORMAT = 1  # raised only for a change that a host of this format could not ignore
+
+_LARGEST_SIDE = 16384  # what desktop GPUs allow
+_FOLLOWED = {
+    "time": "the time",
+    "seed": "the seed",
+    "hdr": "whether the source is HDR",
+    "cut": "the time between frames",
+    "elapsed": "the time between frames",
+}
 
 
-@dataclass
-class _Folder:
-    """The files and the manifest's texture entries, as they are collected during an export."""
+def export_folder(
+    document: Document,
+    folder: Path,
+    *,
+    size: Size | None = None,
+    web: bool = False,
+    geometry: bool = False,
+    linear: bool = False,
+    fuse: bool = True,
+) -> None:
+    """Writes a finish to a folder, in place of an earlier export there, and warns of whatever that cannot hold.
 
-    plan: Plan
-    files: dict[str, bytes] = field(default_factory=dict)
-    textures: dict[Image, dict[str, Any]] = field(default_factory=dict)
-
-    def texture_name(self, image: Image) -> str:
-        """Returns a texture's name in the manifest, adding its entry on first use. Aliased textures share one."""
-        image = cast(Texture, self.plan.aliases[image]) if isinstance(image, Texture) else image
-        if image not in self.textures:
-            name, role, more = f"texture_{len(self.textures)}", "scratch", {}
-            if isinstance(image, External):
-                name, role = image.name, "input"
-            elif isinstance(image, StaticTexture):
-                role, more = "constant", {"file": f"{name}.bin"}
-                self.files[more["file"]] = np.ascontiguousarray(image.levels[0]).tobytes()
-            elif image == self.plan.result:
-                name, role = "output", "output"
-            elif image in self.plan.histories:
-                role = "history"
-            self.textures[image] = {"name": name, "role": role, "format": image.format, "size": image.size, **more}
-        return str(self.textures[image]["name"])
-
-
-def export_shaders(document: Document, settings: Settings) -> dict[str, bytes]:
-    """Compiles a finish, and returns the contents of each file of its export, by name.
-
-    `settings` must feed the input node with textures, so that no scene passes are compiled. Raises UnsupportedError
-    for a pass that the manifest cannot describe, as a plug-in's may be.
+    `web` adds frameloom.js and a page. Raises FrameloomError if the folder holds any other file.
     """
-    settings = replace(settings, is_edited=False)
+    outdated = earlier_export_in(folder)
+    settings = export_settings(document, size, geometry=geometry, linear=linear, fuse=fuse)
+    files = export_shaders(document, settings, also=WEB_FILES if web else ())
+    write_folder(folder, with_page(files) if web else files, outdated)
+
+
+def export_settings(
+    document: Document, size: Size | None = None, *, geometry: bool = False, linear: bool = False, fuse: bool = True
+) -> Settings:
+    """The settings that feed a finish with a host's textures. A plate only gives the size, and whether it is HDR."""
+    probe = Settings(max_texture_side=_LARGEST_SIDE)
+    size = check_size(size or source_size(document, probe) or DEFAULT_SIZE, _LARGEST_SIDE)
+    hdr = _input_node(document).plate_is_hdr(probe)
+    formats = {"color": "rgba16float", **({"depth": "r32float", "normal": "rgba16float"} if geometry else {})}
+    return Settings(
+        size,
+        "rgba16float" if linear else "rgba8unorm",
+        fuse=fuse,
+        is_edited=False,
+        is_exported=True,
+        feeds={name: External(name, format, size, hdr, rule=FULL_SCREEN) for name, format in formats.items()},
+        time=document.time,
+        max_texture_side=_LARGEST_SIDE,
+    )
+
+
+def export_shaders(document: Document, settings: Settings, also: tuple[str, ...] = ()) -> dict[str, bytes]:
+    """Compiles a finish under `export_settings`, and returns the contents of each file of its export, by name.
+
+    The manifest lists the files that `also` names as part of the export. Raises UnsupportedError for a pass that the
+    manifest cannot describe, as a plug-in's may be.
+    """
     graph = resolve(document, settings)
     plan = compile_graph(graph, settings)
     for step in plan.passes:
         if step.shader.is_glsl:
             cause = "this shader is GLSL, which an export of WGSL cannot hold. Rewrite it in WGSL, or bypass the node."
             raise PresetError([Fault(cause, step.nodes[0], "code")], document.origin)
-    for warning in plan.hints.warnings:
-        warn(warning)
     frame = plan.frame(graph.nodes, document.time, seed=document.seed, first_number=document.first_frame)
-    folder = _Folder(plan)
-    passes = [_pass(folder, step, f"pass_{index:02}", frame) for index, step in enumerate(plan.passes)]
+    color_space = _input_node(document).source_space()
+    formulas = FrameFormulas(frame, hdr_varies=not color_space)
+    writer = PlanWriter(plan, frame, formulas)
+    passes = [writer.add_pass(step, f"pass_{index:02}") for index, step in enumerate(plan.passes)]
+    for guard in plan.guards:
+        formulas.keep_to(guard)
+    parameters = parameters_of(document, graph.nodes, formulas.held)
+    losses = [*filter(None, [note_on_scene_nodes(document)]), *parameters.losses, *_losses_in(plan, formulas)]
+    for warning in (*plan.hints.warnings, *losses):
+        warn(warning)
     manifest = {
         "format": MANIFEST_FORMAT,
         "name": document.name,
         "size": settings.size,
-        "textures": list(folder.textures.values()),
+        "resizable": not formulas.size_is_held,
+        "time": document.time,
+        "seed": document.seed,
+        "color_space": color_space,
+        "left_out": losses,
+        "files": also,
+        "parameters": parameters.settable,
+        "fixed": parameters.fixed,
+        "textures": list(writer.textures.values()),
         "passes": passes,
+        "host_wgsl": link("io/host").text,  # not a file, as a host of 0.1 may take every shader there for a pass
     }
-    return {**folder.files, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+    return {**writer.files, MANIFEST: manifest_text(manifest, formulas).encode()}
 
 
-def exported_files(folder: Path) -> set[str]:
-    """Returns the names of the files of an earlier export in `folder`, going by its manifest, which is included.
+def earlier_export_in(folder: Path) -> set[str]:
+    """Returns the files of an earlier export in `folder`. Raises FrameloomError if the folder holds any other file."""
+    names = names_in(folder)
+    if unrelated := names - _exported_files(folder):
+        raise FrameloomError(
+            f"{folder}: the folder holds {min(unrelated)}, which is not part of an export. Choose another."
+        )
+    return names
 
-    The set is empty if the folder has no valid manifest.
-    """
+
+def _exported_files(folder: Path) -> set[str]:
+    """The names of the files that a folder's manifest lists, and its own. It is empty without a valid manifest."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         bindings = [binding for step in manifest["passes"] for binding in step["bindings"]]
         stored = {entry["file"] for entry in (*manifest["textures"], *bindings) if "file" in entry}
         shaders = {step["shader"] for step in manifest["passes"]}
-        return {MANIFEST, *shaders, *stored} if shaders and manifest["format"] else set()
+        return {MANIFEST, *shaders, *stored, *manifest.get("files", ())} if shaders and manifest["format"] else set()
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return set()
 
 
-def _pass(folder: _Folder, step: Pass, stem: str, frame: GraphFrame) -> dict[str, Any]:
-    """Adds a pass's shader and uniform data to the folder, and returns the pass's entry in the manifest."""
-    if isinstance(step.work, Raster):
-        raise _refusal(step, "is a render pass")
-    groups = step.work if isinstance(step.work, Groups) else Groups.over(step.work.size, each=step.shader.workgroup)
-    folder.files[f"{stem}.wgsl"] = step.shader.source.text.encode()
-    bindings = [
-        {"binding": slot, **_binding(folder, step, binding)} for slot, binding in enumerate(step.shader.bindings, 1)
-    ]
-    if step.shader.blocks:
-        data, fields = b"", []
-        for block in step.shader.blocks:
-            for name, type_name in block.struct.fields.items():
-                offset = len(data) + block.struct.offsets[name]
-                fields.append({"node": block.node, "name": name, "type": type_name, "offset": offset})
-            data += frame.pack(block)
-        folder.files[f"{stem}.bin"] = data
-        bindings.insert(
-            0, {"binding": 0, "type": "uniform", "size": len(data), "file": f"{stem}.bin", "fields": fields}
+def _input_node(document: Document) -> InputNode:
+    input_id = presets.input_of(document)
+    return cast(InputNode, finish_graph(document).nodes.get(input_id) or document.nodes[input_id].node)
+
+
+def _losses_in(plan: Plan, formulas: FrameFormulas) -> Iterator[str]:
+    """A sentence for each way in which a host's frames will differ from Frameloom's."""
+    if sized := dict.fromkeys(node_id for side in SIZE for node_id in formulas.held.get(side, ())):
+        yield (
+            f"{', '.join(sized)} cannot follow the size, so the export is drawn at {plan.size[0]}x{plan.size[1]}, and "
+            "stretched to any other."
         )
-    return {
-        "name": step.name,
-        "nodes": step.nodes,
-        "shader": f"{stem}.wgsl",
-        "entry_point": "main",
-        "workgroups": [groups.x, groups.y, groups.z],
-        "bindings": bindings,
-    }
-
-
-def _binding(folder: _Folder, step: Pass, binding: Binding) -> dict[str, Any]:
-    resource = binding.resource
-    if isinstance(resource, StaticBuffer | DynamicBuffer | Buffer):
-        raise _refusal(step, f"binds the storage buffer `{binding.name}`")
-    if isinstance(resource, Sampler):
-        if resource.compare:
-            raise _refusal(step, f"binds the comparison sampler `{binding.name}`")
-        return {"type": "sampler", "filter": resource.magnify, "address_mode": resource.wrap[0]}
-    levels = len(resource.levels) if isinstance(resource, StaticTexture) else getattr(resource, "mip_levels", 1)
-    if is_array(resource) or levels > 1:
-        raise _refusal(step, f"binds `{binding.name}`, a texture with {'mip levels' if levels > 1 else 'layers'}")
-    if binding.written:
-        return {"type": "storage_texture", "texture": folder.texture_name(resource)}
-    sample_type = "unfilterable-float" if resource.format.endswith("32float") else "float"
-    sample_type = "uint" if resource.format.endswith("uint") else sample_type
-    return {"type": "texture", "texture": folder.texture_name(resource), "sample_type": sample_type}
-
-
-def _refusal(step: Pass, cause: str) -> UnsupportedError:
-    return UnsupportedError(
-        f"the pass '{step.name}' {cause}, which a WGSL export cannot describe. To export the rest, bypass it: "
-        f"--set {step.nodes[0]}.bypass=true"
+    followed = ((node_id, what) for name, what in _FOLLOWED.items() for node_id in formulas.held.get(name, ()))
+    for node_id, what in dict.fromkeys(followed):
+        yield f"{node_id} uses {what} in a way that the export cannot describe, so that part of it stays as it is now."
+    accumulating = (
+        step.nodes[0] for step in plan.passes if any(each is SAMPLE or each.earlier for each in step.shader.blocks)
     )
+    for node_id in dict.fromkeys(accumulating):
+        yield f"{node_id} accumulates samples or reads earlier uniforms, which an export does not keep."

@@ -44,7 +44,7 @@ def adaptation(source: NDArray[Any], target: NDArray[Any]) -> NDArray[Any]:
 
 def _frame_at(kelvin: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Returns the point of the locus in uv, and the direction of the isotherm through it."""
-    share = np.clip((kelvin - 4000) / 1000, 0, 1)[..., None]
+    share = np.expand_dims(np.clip((kelvin - 4000) / 1000, 0, 1), -1)
     on_locus = (1 - share) * _black_body(kelvin) + share * _daylight(np.maximum(kelvin, 4000))
     along = _black_body(kelvin * 1.001) - _black_body(kelvin)
     return on_locus, along[..., ::-1] * (1, -1) / np.linalg.norm(along, axis=-1, keepdims=True)

@@ -129,7 +129,8 @@ def test_a_log_cube_holds_the_tone_curve(run, light):
 
 def test_keyframes_that_an_export_cannot_hold_are_named(run):
     Path("a.toml").write_text(chain_text({"type": "exposure", "keyframes": {"stops": [[0, 0], [1, 1]]}}))
-    assert "keyframes of exposure.stops are left out" in run("export a.toml -o out")[2]
+    assert "keyframes of exposure.stops are left out" in run("export a.toml -o out.cube --lut-size 2")[2]
+    assert "keyframes" not in run("export a.toml -o out")[2]
 
 
 def test_a_self_contained_preset_holds_the_values_of_a_cdl_file(run):

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 from weakref import WeakValueDictionary
 
-from ..nodes.resources import Buffer, Stored
+from ..nodes.resources import Buffer, Stored, Texture
 from .plan import Pass
 
 
@@ -29,11 +30,14 @@ class Place:
 _PLACES: WeakValueDictionary[tuple[Stored, int], Place] = WeakValueDictionary()
 
 
-def alias(passes: Sequence[Pass], kept: Collection[Stored], reusing: Collection[Stored] = ()) -> dict[Stored, Stored]:
+def alias(
+    passes: Sequence[Pass], kept: Collection[Stored], reusing: Collection[Stored] = (), *, any_size: bool = False
+) -> dict[Stored, Stored]:
     """Maps each resource of these passes to the one whose memory it uses.
 
     A `kept` resource has its own memory. If it is also `reusing`, transient resources may use that memory earlier in
-    the frame. That suits one that is written anew whenever they are, such as the result.
+    the frame. That suits one that is written anew whenever they are, such as the result. With `any_size`, textures
+    share only if they have one size at every size of the output.
     """
     uses = [dict.fromkeys(item.first for item in (*step.reads, *step.writes)) for step in passes]
     last_use = {item: index for index, used in enumerate(uses) for item in used}
@@ -45,7 +49,7 @@ def alias(passes: Sequence[Pass], kept: Collection[Stored], reusing: Collection[
             if item.earlier:
                 sharers[item] = sharers[item.earlier]
             elif item not in sharers:
-                found = _best_fit(item, vacant) if item not in kept or item in reusing else None
+                found = _best_fit(item, vacant, any_size) if item not in kept or item in reusing else None
                 sharers[item] = [] if found is None else vacant.pop(found)
                 sharers[item].append(item)
         for item in uses[index]:
@@ -55,7 +59,7 @@ def alias(passes: Sequence[Pass], kept: Collection[Stored], reusing: Collection[
     return {item: max(group, key=lambda each: (each in kept, each.bytes)) for item, group in sharers.items()}
 
 
-def _best_fit(item: Stored, vacant: Sequence[list[Stored]]) -> int | None:
+def _best_fit(item: Stored, vacant: Sequence[list[Stored]], any_size: bool) -> int | None:
     """The index of the vacant allocation that suits a resource best, if any does."""
     if isinstance(item, Buffer):
         sizes = {
@@ -65,7 +69,7 @@ def _best_fit(item: Stored, vacant: Sequence[list[Stored]]) -> int | None:
         costs = {at: (max(item.size - size, 0), size) for at, size in sizes.items() if 2 * size >= item.size}
         return min(costs, key=costs.__getitem__, default=None)
     alike = (at for at, group in enumerate(vacant) if replace(group[0], name=item.name) == item)
-    return max(alike, default=None)
+    return max((at for at in alike if not any_size or cast(Texture, vacant[at][0]).extent == item.extent), default=None)
 
 
 def intact(passes: Sequence[Pass], aliases: Mapping[Stored, Stored]) -> set[Stored]:

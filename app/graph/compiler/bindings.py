@@ -13,6 +13,7 @@ from ...wgsl.diagnostics import Authorship
 from ...wgsl.layout import glsl_uniforms
 from ...wgsl.source import LinkError, Source, link, read_module, without_comments
 from ...wgsl.storage import StorageStruct
+from ..nodes.depth_buffer import DepthBuffer
 from ..nodes.node import REGISTRY
 from ..nodes.resources import (
     Buffer,
@@ -212,7 +213,7 @@ def _declare(binding: Binding) -> str:
     shape = "2d_array" if is_array(resource) else "2d"
     if binding.written:
         return f"var {name}: texture_storage_{shape}<{resource.format}, write>"
-    if isinstance(resource, Texture) and resource.samples > 1:
+    if isinstance(resource, Texture | DepthBuffer) and resource.samples > 1:
         shape = "multisampled_2d"
     if resource.format.startswith("depth"):
         return f"var {name}: texture_depth_{shape}"

@@ -49,14 +49,17 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         steps = [_with_constant_switches(step, expansion) if isinstance(step, PixelStep) else step for step in steps]
     passes = sunk(fuse(with_partial_steps(steps, declared.confined), kept, settings.fuse), kept)
 
-    swaps, copies = _keep_histories(histories, declared, result)
+    swaps, copies = _keep_histories(histories, declared, result, may_swap=not settings.is_exported)
     passes += copies
     # An exported manifest gives the result a texture of its own.
     reusing = {result, *swaps} if settings.is_edited else set(swaps)
     partial = find_partial_passes(passes, declared.confined, swaps)
     lasting = textures_to_keep(passes, partial) - kept
     kept, reusing = kept | lasting, reusing | lasting
-    aliases = alias(passes, kept, reusing) if settings.share_textures else alias(passes, {*kept, *_written_by(passes)})
+    if settings.share_textures:
+        aliases = alias(passes, kept, reusing, any_size=settings.is_exported)
+    else:
+        aliases = alias(passes, {*kept, *_written_by(passes)})
     hold = find_hold(graph, passes, declared) if not any(graph.also) else None
     return Plan(
         passes=tuple(passes),
@@ -131,14 +134,14 @@ def _switches_of(node: Node, frame: Frame) -> dict[str, int]:
 
 
 def _keep_histories(
-    histories: list[Texture], declared: Declarations, result: Texture
+    histories: list[Texture], declared: Declarations, result: Texture, *, may_swap: bool
 ) -> tuple[dict[Stored, Stored], list[Pass]]:
     """Gives the textures that trade memory with their histories, and the passes that copy the others into theirs."""
     swaps: dict[Stored, Stored] = {}
     copies = []
     for texture in histories:
         history = declared.histories[texture]
-        if history.swapped and history.current != result:
+        if may_swap and history.swapped and history.current != result:
             swaps[history.current] = texture
         else:
             name = f"{history.current.name.replace('.', ' ')} history"

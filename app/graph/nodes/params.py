@@ -102,7 +102,7 @@ class Param:
 
     def uniform(self, value: Any) -> Any:
         """Converts a value to what its uniform holds, which for a choice is the index of the word."""
-        return self.choices.index(value) if self.kind == "choice" else value
+        return self.choices.index(value) if self.kind == "choice" and isinstance(value, str) else value
 
     def is_file(self, value: object) -> bool:
         """Whether a value of this parameter is a file's path, rather than empty or the name of something built in."""

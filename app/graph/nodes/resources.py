@@ -120,10 +120,11 @@ class External:
     hdr: bool = True  # False for a picture that has been tone mapped already
     is_srgb: bool = False  # a shader reads sRGB-encoded values from it
     alpha: Alpha = Alpha.STRAIGHT
+    rule: Extent | None = field(default=None, kw_only=True)  # the symbolic size, if the host keeps to one
 
     @property
     def extent(self) -> Extent:
-        return Fixed(*self.size)
+        return self.rule or Fixed(*self.size)
 
 
 @dataclass(frozen=True, eq=False)

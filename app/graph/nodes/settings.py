@@ -24,6 +24,7 @@ class Settings:
     fuse: bool = True  # whether runs of per-pixel nodes become one pass
     share_textures: bool = True  # whether textures whose lifetimes do not overlap are aliased
     is_edited: bool = True  # whether values may change; if not, a CPU adapter gets switches compiled in
+    is_exported: bool = False  # whether another engine will run the plan, at any size
     feeds: Mapping[str, Image] = field(default_factory=dict)  # what the input node gives, in place of its wires
     given: Mapping[Socket, Image] = field(default_factory=dict)  # images drawn elsewhere, to replace these outputs
     rows: range | None = None  # if set, only these rows of the picture are wanted, so a costly pass may skip the rest

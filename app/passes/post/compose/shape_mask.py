@@ -94,7 +94,9 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
 
     def _edges(self) -> Floats:
         """Returns the polygon's table: its bounds, its number of edges, and then each edge's start and end."""
-        corners, rows = self.scale * np.array(self.points), np.zeros((MAX_ROWS + 2, 4))
-        rows[0], rows[1] = (*corners.min(axis=0), *corners.max(axis=0)), len(corners)
+        corners, rows = np.array(self.points), np.zeros((MAX_ROWS + 2, 4))
+        rows[0] = *corners.min(axis=0), *corners.max(axis=0)
         rows[2 : len(corners) + 2] = np.hstack([corners, np.roll(corners, -1, axis=0)])
+        rows = self.scale * rows
+        rows[1] = len(corners)
         return rows

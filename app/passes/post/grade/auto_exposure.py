@@ -49,5 +49,5 @@ class AutoExposure(Maskable, type="auto_exposure", category=Categories.GRADE):
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         # After a cut, or when time stands still, the exposure adapts at once.
-        catch_up = -math.expm1(-frame.elapsed / self.adaptation) if frame.elapsed and self.adaptation else 1
+        catch_up = 1 - math.e ** (-frame.elapsed / self.adaptation) if frame.elapsed and self.adaptation else 1
         return {**super().uniforms(frame), "catch_up": catch_up}

@@ -130,7 +130,7 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
         width = stock.grain_width * self.grain_size * rows / 1080
         texels = _GRAIN_WIDTH / width, _GRAIN_WIDTH / (_COARSE_GRAIN * width)  # of the tile, to a pixel
         # A pixel averages the grains in it. Its box has a variance of 1/12, which adds to that of their Gaussian.
-        kept = [_GRAIN_BLUR / math.sqrt(_GRAIN_BLUR**2 + step**2 / 12) for step in texels]
+        kept = [_GRAIN_BLUR / (_GRAIN_BLUR**2 + step**2 / 12) ** 0.5 for step in texels]
         # The shader works in log2 of the negative's exposure, before the curve's slope.
         strength = self.grain * stock.granularity / (math.log10(2) * stock.gamma[1]) * _GRAIN_RANGE
         return {

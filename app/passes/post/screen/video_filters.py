@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_TAPS = 40
+_BAND = 128  # the frequencies at which a filter is fitted
 
 Response = Callable[[NDArray[Any]], Any]  # a filter's complex gain at each frequency
 
@@ -167,11 +168,16 @@ def _all_pole(frequency: NDArray[Any], denominator: Sequence[float]) -> NDArray[
 
 def _fitted(response: Response, taps: range, rate: float, nulls: Sequence[float] = ()) -> NDArray[Any]:
     """The FIR filter nearest to a response by least squares. It is exact at 0 Hz, and passes none of the `nulls`."""
-    band = np.linspace(0, rate / 2, 128)
+    band = np.linspace(0, rate / 2, _BAND)
     wanted = response(band)
     # A real filter has no phase shift at the Nyquist frequency, and would ripple if the response jumped there.
     wanted = wanted.real + 1j * wanted.imag * (1 - (band / band[-1]) ** 4)
-    weights = np.array([1e4, *[1] * (len(band) - 1), *[1e4] * len(nulls)])
-    gains = weights[:, None] * np.exp(-2j * np.pi * np.outer([*band, *nulls], taps) / rate)
-    target = weights * np.pad(wanted, (0, len(nulls)))
-    return np.linalg.solve((gains.conj().T @ gains).real, (gains.conj().T @ target).real)
+    return np.asarray((_least_squares(taps, tuple(null / rate for null in nulls)) @ wanted).real)
+
+
+@lru_cache(maxsize=64)
+def _least_squares(taps: range, nulls: tuple[float, ...]) -> NDArray[Any]:
+    """The matrix from a response to the taps that fit it. `nulls` are shares of the sample rate."""
+    weights = np.array([1e4, *[1] * (_BAND - 1), *[1e4] * len(nulls)])
+    gains = weights[:, None] * np.exp(-2j * np.pi * np.outer([*np.linspace(0, 0.5, _BAND), *nulls], taps))
+    return np.linalg.solve((gains.conj().T @ gains).real, gains.conj().T * weights)[:, :_BAND]

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
+
+import numpy as np
 
 from ....scene.model import Vec3
 from ....sdk import DISPLAY_COLOR, Argument, Builder, Categories, Input, choice, color, param
@@ -61,5 +62,5 @@ class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
         return [self.lines(passes, structure_of(passes, traced))]
 
     def pen(self) -> Pen:
-        contrast = 0.16 * math.sin(math.radians(self.crease_angle / 2))
+        contrast = 0.16 * np.sin(np.radians(self.crease_angle / 2))
         return Pen((self.thickness, self.thickness), (contrast, contrast), self.crease_angle)
