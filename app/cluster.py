@@ -12,7 +12,7 @@ from itertools import islice
 from time import sleep
 from typing import Any, TypeVar
 
-from .errors import FrameloomError, redirecting_warnings, warn
+from .errors import FrameloomError, needs_package, redirecting_warnings, warn
 
 Result = TypeVar("Result")
 Whole = TypeVar("Whole", bound=Sequence[Any])
@@ -81,9 +81,7 @@ def connected(address: str | None, adapter: str | None) -> Iterator[Cluster | No
     try:
         from distributed import Client
     except ImportError as error:
-        raise FrameloomError(
-            "--scheduler needs the package distributed. Install it with: pip install 'frameloom[cluster]'"
-        ) from error
+        raise FrameloomError(needs_package("--scheduler", "distributed")) from error
     try:
         if not address.strip():
             raise ValueError  # Dask would start a cluster of its own

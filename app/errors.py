@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
+from .distribution import HEADLESS, has_editor, how_to_install, how_to_install_main
+
 
 class FrameloomError(Exception):
     """The base class of Frameloom's errors: the input is bad, or the machine cannot do what was asked."""
@@ -34,15 +36,24 @@ class FrameloomWarning(UserWarning):
 def require(module: str, purpose: str, package: str = "") -> None:
     """Raises UnsupportedError, with advice on installing it, if `module` cannot be imported.
 
-    Some dependencies are not installed on platforms where they have no wheel. `purpose` names the work that needs the
-    module, and `package` is its name on PyPI where that differs.
+    A library may belong to an extra, or be left out on a platform where it has no wheel. `purpose` names the work that
+    needs the module, and `package` is its name on PyPI where that differs.
     """
     if find_spec(module) is None:
-        name = package or module
-        raise UnsupportedError(
-            f"{purpose} needs the package {name}, which is not installed. Try: pip install {name} "
-            "(where there is no wheel of it, that needs a C++ compiler)"
+        raise UnsupportedError(needs_package(purpose, package or module))
+
+
+def require_editor() -> None:
+    """Raises FrameloomError, with advice on installing it, if the editor has been left out."""
+    if not has_editor():
+        raise FrameloomError(
+            f"{HEADLESS} has no editor, only the commands that `frameloom --help` lists.\n{how_to_install_main()}"
         )
+
+
+def needs_package(purpose: str, package: str) -> str:
+    """Returns the message that says what work needs a missing package, and how to install it."""
+    return f"{purpose} needs the package {package}, which is not installed. {how_to_install(package)}"
 
 
 def warn(message: str) -> None:

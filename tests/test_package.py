@@ -24,8 +24,9 @@ def test_every_folder_is_listed_as_a_package():
         for folder, pattern in (("app", "*.py"), ("shaders", "*.wgsl"), ("presets", "*.toml"), ("bakes", "*.npz"))
         for path in (ROOT / folder).rglob(pattern)
     }
+    data = {"frameloom.fonts", "frameloom.web"}
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert found | {name.rpartition(".")[0] for name in found if "." in name} | {"frameloom.fonts"} == set(listed)
+    assert found | {name.rpartition(".")[0] for name in found if "." in name} | data == set(listed)
 
 
 def test_the_package_never_imports_itself_by_name():
@@ -35,7 +36,7 @@ def test_the_package_never_imports_itself_by_name():
 
 def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in ("app", "shaders", "presets", "bakes", "fonts"):
+    for folder in ("app", "shaders", "presets", "bakes", "fonts", "web"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
@@ -47,7 +48,8 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=site, text=True)
     assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (36, 64, 4)"
-    assert {path.name for path in (site / "frameloom/bakes/room").iterdir()} == {"manifest.json", "light.npz"}
+    bake = {path.name for path in (site / "frameloom/bakes/room").iterdir()}
+    assert bake == {"manifest.json", "light.npz", "night.npz"}
     assert {path.name for path in (site / "frameloom/fonts").iterdir()} == {"DejaVuSans.ttf", "LICENSE.txt"}
 
 

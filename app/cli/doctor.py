@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import distribution
 from ..errors import FrameloomError
 from ..gpu.device import adapter_report, open_device
 from ..gpu.timings import NO_TIMESTAMPS
@@ -30,7 +31,6 @@ from ..runtime.autotune import cached_choice
 from ..runtime.engine import Engine
 from . import options as shared
 
-_EXTRAS = ("av", "distributed", "meshoptimizer")
 _VARIABLES = re.compile(r"FRAMELOOM_|WGPU_|VK_|QT_")
 _QT_CHECK = "from qtpy import QtCore, QtWidgets; print(QtCore.qVersion())"
 _SECONDS_FOR_QT = 60
@@ -55,10 +55,11 @@ def run(options: argparse.Namespace) -> int:
     """Prints the report. Each part is printed before the next runs, so that a driver crash still leaves a report."""
     from ..gpu import backend  # it loads wgpu's native library, which is slow, and which most processes never need
 
-    print(f"Frameloom {metadata.version('frameloom')}")
+    print(f"Frameloom {distribution.VERSION}, {_how_installed()}")
     print(f"{platform.python_implementation()} {platform.python_version()} on {platform.platform()}")
     print(f"Variables set: {', '.join(sorted(filter(_VARIABLES.match, os.environ))) or 'none'}")
-    _print_section("Packages", [*_package_versions(), backend.SUMMARY, f"Qt {_qt_state()}"])
+    editor = f"Qt {_qt_state()}" if distribution.has_editor() else "The editor is not installed"
+    _print_section("Packages", [*_package_versions(), backend.SUMMARY, editor])
     _print_section("Plug-ins", _plugin_states())
     _print_section("Adapters", adapter_report() or ["none"])
     try:
@@ -87,14 +88,20 @@ def _print_section(title: str, lines: list[str]) -> None:
     print("", title, *(f"  {line}" for line in lines), sep="\n", flush=True)
 
 
+def _how_installed() -> str:
+    names = [each.name for each in distribution.installed()]
+    if len(names) > 1:
+        return f"installed as both {' and '.join(names)}, which share their files. Uninstall both, and install one."
+    return f"installed as {names[0]}" if names else "not installed as a distribution"
+
+
 def _package_versions() -> list[str]:
-    needed = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("frameloom") or () if "extra ==" not in line]
     lines = []
-    for name in (*needed, *_EXTRAS):
+    for name, extra in distribution.libraries().items():
         try:
             lines.append(f"{name} {metadata.version(name)}")
         except metadata.PackageNotFoundError:
-            lines.append(f"{name} is not installed")
+            lines.append(f"{name} is not installed" + (f" (extra: {extra})" if extra else ""))
     return lines
 
 

@@ -7,8 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..editor.session.session import Session, kind_of_file
-from ..errors import FileError, FrameloomError
+from ..errors import FileError, FrameloomError, require_editor
 from ..export.inputs import input_files
 from ..graph.formats import presets
 from ..media.numbering import Numbering
@@ -32,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    require_editor()
     from ..editor.preview.preview import Preview  # here, as every other command would wait for it
+    from ..editor.session.session import Session, kind_of_file
 
     if (kind := kind_of_file(Path(options.preset))) in ("scene", "plate"):
         setattr(options, kind, options.preset)

@@ -14,8 +14,8 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from ..distribution import VERSION
 from ..errors import FrameloomError, redirecting_warnings, suggest
 from ..graph.nodes.node import PLUGINS
 from ..interrupts import raising_on_interrupts
@@ -77,7 +77,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         epilog=f"commands (each has its own --help):\n{summaries}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"frameloom {version('frameloom')}")
+    parser.add_argument("--version", action="version", version=f"frameloom {VERSION}")
     editor.add_arguments(parser)
     options, extra = parser.parse_known_args(arguments)
     if extra and not extra[0].startswith("-"):

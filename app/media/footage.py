@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from ..errors import FileError
+from ..errors import FileError, needs_package, warn
 from ..paths import version_of
 from ..threads import core_count
 from .numbering import Numbering
@@ -122,8 +122,10 @@ def source_of(path: str) -> Source | None:
         return _video(name, version)
     if (numbering := Numbering.of(name, expected=True)) and version is None:
         return _sequence(name, numbering, version_of(str(name.parent)))
-    if name.suffix.lower() == ".gif" and is_animated_gif(name) and find_spec("av"):
-        return _video(name, version)
+    if name.suffix.lower() == ".gif" and is_animated_gif(name):
+        if find_spec("av"):
+            return _video(name, version)
+        warn(needs_package(f"{name.name}: playing an animated GIF", "av"))
     return None
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FileError
+from ..errors import FileError, needs_package
 from .model import Mesh
 
 MAX_LEVELS = 8
@@ -61,9 +61,7 @@ def _simplifier() -> Callable[..., int]:
     try:
         from meshoptimizer._loader import lib
     except ImportError as error:
-        raise FileError(
-            "simplify needs the package meshoptimizer. Install it with: pip install 'frameloom[lod]'"
-        ) from error
+        raise FileError(needs_package("simplify", "meshoptimizer")) from error
     whole, floats = (np.ctypeslib.ndpointer(dtype, flags="C") for dtype in (np.uint32, np.float32))
     mesh = whole, whole, c_size_t, floats, c_size_t, c_size_t
     attributes = floats, c_size_t, floats, c_size_t, c_void_p

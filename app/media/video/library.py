@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...errors import FileError, UnsupportedError
+from ...errors import FileError, UnsupportedError, needs_package
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".m4v", ".avi", ".mts", ".m2ts", ".ts", ".mxf", ".mpg", ".mpeg")
 
@@ -22,9 +22,7 @@ def using_av(path: Path, action: str) -> Iterator[Any]:
     try:
         import av
     except ImportError as error:
-        raise FileError(
-            f"{path}: video needs the package av. Install it with: pip install 'frameloom[video]'"
-        ) from error
+        raise FileError(needs_package(f"{path}: video", "av")) from error
     try:
         yield av
     except av.FFmpegError as error:
