@@ -25,7 +25,7 @@ function withShare(target, share) {
 
 // ---- The device and the finish
 
-let device, context, finish;
+let device, context, finish, manifest;
 
 /** An error whose title and message are written for the visitor. */
 class Failure extends Error {
@@ -87,8 +87,9 @@ async function start(file) {
   $("failure-title").textContent = $("failure").className = "";
   $("failure-cause").textContent = "Loading the look…";
   try {
+    source?.close?.();
     const earlier = device;
-    device = null;
+    device = source = null;
     earlier?.destroy();
     const opened = (device = await openDevice());
     const stop = (title, cause) => {
@@ -100,7 +101,8 @@ async function start(file) {
 
     finish = await load(device, embeddedFile, { targetAlpha: "premultiplied" });
     document.title = $("name").textContent = finish.name || "Untitled look";
-    await refuseGeometry();
+    manifest = await embeddedFile("manifest.json").json();
+    refuseGeometry();
     context = $("after").getContext("webgpu");
     context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat(), alphaMode: "premultiplied" });
     buildSettings();
@@ -113,9 +115,8 @@ async function start(file) {
   }
 }
 
-async function refuseGeometry() {
-  const { textures } = await embeddedFile("manifest.json").json();
-  if (textures.some(({ role, name }) => role === "input" && ["depth", "normal"].includes(name))) {
+function refuseGeometry() {
+  if (manifest.textures.some(({ role, name }) => role === "input" && ["depth", "normal"].includes(name))) {
     throw new Failure(
       "This look needs a 3D scene",
       "It was exported with --geometry, so it reads depth and normals, which a picture or a clip does not have. " +
@@ -228,7 +229,7 @@ function show(opened) {
   ];
   notify(notes.filter(Boolean).join(" "));
   finish.cut();
-  seek(timeInAddress() ?? loop[0]);
+  seek(timeInAddress() ?? (wantsToPlay || source.video ? loop[0] : clamp(manifest.time ?? 0, ...loop)));
   setPlaying(wantsToPlay);
 }
 
@@ -387,6 +388,11 @@ function buildSettings() {
   );
   $("nodes").replaceChildren(...folds);
   Object.assign($("parameters"), { hidden: !folds.length, open: !controls.length });
+
+  const notes = (manifest.left_out ?? []).map((loss) => loss.replace(/^the /, "The "));
+  if (manifest.color_space) notes.unshift(`This look is made for pictures in ${manifest.color_space}.`);
+  $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  $("notes").hidden = !notes.length;
   $("settings").hidden = false;
 }
 
@@ -522,11 +528,11 @@ function sample() {
   };
   const downward = (top, bottom, ...colors) => shaded(pen.createLinearGradient(0, top, 0, bottom), ...colors);
   const fill = (on, style, path) => Object.assign(on, { fillStyle: style }).fill(new Path2D(path));
-  const glow = (x, y, wide, tall, ...colors) => {
-    land.save();
-    land.transform(wide, 0, 0, tall, x, y);
-    fill(land, shaded(land.createRadialGradient(0, 0, 0, 0, 0, 1), ...colors), "M-1-1H1V1H-1z");
-    land.restore();
+  const glow = (on, x, y, wide, tall, ...colors) => {
+    on.save();
+    on.transform(wide, 0, 0, tall, x, y);
+    fill(on, shaded(on.createRadialGradient(0, 0, 0, 0, 0, 1), ...colors), "M-1-1H1V1H-1z");
+    on.restore();
   };
   const pine = (x, y, tall) =>
     Array.from({ length: 9 }, (_, tier) => {
@@ -535,13 +541,13 @@ function sample() {
     }).join("") + `M${x} ${y - tall / 2}l${tall / 60} ${tall / 2}h${-tall / 30}z`;
 
   fill(land, downward(0, SHORE, "#1c4a8c", "#4f86bd", "#b5b4c4", "#ffc48c", "#ff9550"), "M0 0H1600V900H0z");
-  glow(SUN, 370, 620, 380, "#ffe2a8e0", "#ffc07a50", "#ffb06000");
+  glow(land, SUN, 370, 620, 380, "#ffe2a8e0", "#ffc07a50", "#ffb06000");
   for (let n = 1; n < 90; n++) {
     const [bank, color] = [n % 6, n % 3 ? "#ffe0c8" : "#8d7ca0"];
     const [x, y] = [bank * 300 - 100 + 420 * noise(n), 50 + 230 * noise(bank + 7) + 50 * noise(n + 0.3)];
-    glow(x, y, 70 + 130 * noise(n + 0.6), 5 + 12 * noise(n + 0.9), `${color}70`, `${color}38`, `${color}00`);
+    glow(land, x, y, 70 + 130 * noise(n + 0.6), 5 + 12 * noise(n + 0.9), `${color}70`, `${color}38`, `${color}00`);
   }
-  glow(SUN, 370, 130, 130, "#fff", "#fffdf0", "#ffeab070", "#ffe0a020", "#ffe0a000");
+  glow(land, SUN, 370, 130, 130, "#fff", "#fffdf0", "#ffeab070", "#ffe0a020", "#ffe0a000");
   [["#8d83ad", "#f5b592"], ["#5d6094", "#cf9a94"], ["#33466e", "#80799a"], ["#16323f", "#2b4c55"]].forEach((colors, n) => {
     const ridge = (x) => {
       const waves = [1, 2.3, 4.9, 11, 23, 47].map((rate) => Math.abs(Math.sin((x * rate) / 420 + n * 2.1 + rate)) / rate);
@@ -581,12 +587,13 @@ function sample() {
     balloon(1340 + 30 * drift(2), 190 + 16 * drift(3), 62, drift(1), ["#0e8fb0", "#f7f3e6", "#1d4fa3", "#f7f3e6"]);
     balloon(580 + 60 * drift(0), 235 + 24 * drift(1.5), 135, 1.5 * drift(2), ["#d8232f", "#f47b20", "#fbc92b", "#f47b20"]);
     pen.drawImage(above.canvas, 0, 0, 1600, 900);
-    for (let depth = 0; depth < 300; depth += 2.5) {
-      const shift = (0.5 + depth / 40) * (ripple(Math.sqrt(depth) * 7) + 0.5 * ripple(depth * 0.9));
+    for (let depth = 0; depth < 300; depth += 1.5) {
+      const shift = (0.5 + depth / 40) * (ripple(Math.sqrt(depth) * 6) + 0.6 * ripple(-depth * 0.37));
       const from = (SHORE - 3 - depth * 1.5) * scale;
-      pen.drawImage(above.canvas, 0, from, width, 3 * scale, shift - 14, SHORE + depth, 1628, 2.5 + 1 / scale);
+      pen.drawImage(above.canvas, 0, from, width, 3 * scale, shift - 14, SHORE + depth, 1628, 1.5 + 1 / scale);
     }
     fill(pen, downward(SHORE, 900, "#17405a38", "#07243cb0"), `M0 ${SHORE}H1600V900H0z`);
+    glow(pen, SUN, 752, 150, 135, "#fff2c8e8", "#ffcf8870", "#ffb87020", "#ffb87000");
     for (let n = 1; n < 110; n++) {
       const [depth, half] = [60 + 230 * noise(n), (4 + 20 * noise(n + 0.2)) * Math.max(0, ripple(n))];
       const x = SUN + (noise(n + 0.4) - noise(n + 0.7)) * (30 + depth / 2);
