@@ -15,33 +15,30 @@ from .plates import decode_rgba8
 Texels = NDArray[np.uint8]  # rows x columns x 4: coverage, then straight sRGB with each channel at least 1
 
 
-def color_glyph(font: Any, glyph: int, em: float, stretch: int) -> tuple[Texels, int, int] | None:
-    """Rasterises a colour glyph of a HarfBuzz font at `em` pixels, made `stretch` times as wide.
+def has_color(font: Any, glyph: int) -> bool:
+    """Returns whether a glyph of a HarfBuzz font has colours of its own."""
+    face = font.face
+    return bool(_png_of(font, glyph) or face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph))
+
+
+def color_glyph(font: Any, glyph: int, em: float) -> tuple[Texels, int, int] | None:
+    """Rasterises a colour glyph of a HarfBuzz font at `em` pixels.
 
     Returns its texels, and the offsets of their left and top edges from the pen position. Returns None if the glyph has
     no colour or is empty.
     """
-    face = font.face
-    png = font.get_glyph_color_png(glyph).data if face.has_color_png else b""
-    if not (png or face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph)):
+    box, scale = font.get_glyph_extents(glyph), em / font.face.upem
+    if box is None or not has_color(font, glyph):
         return None
-    box, across, down = font.get_glyph_extents(glyph), em * stretch / face.upem, em / face.upem
-    if box is None:
-        return None
-    edges = (box.x_bearing * across, (box.x_bearing + box.width) * across, (box.y_bearing + box.height) * down)
-    left, right, bottom, top = (
-        math.floor(edges[0]),
-        math.ceil(edges[1]),
-        math.floor(edges[2]),
-        math.ceil(box.y_bearing * down),
-    )
+    left, right = math.floor(box.x_bearing * scale), math.ceil((box.x_bearing + box.width) * scale)
+    bottom, top = math.floor((box.y_bearing + box.height) * scale), math.ceil(box.y_bearing * scale)
     if right <= left or top <= bottom:
         return None
-    if png:
+    if png := _png_of(font, glyph):
         picture = Image.fromarray(decode_rgba8(png, f"glyph {glyph}"))
         rgba = np.asarray(picture.resize((right - left, top - bottom), Image.Resampling.LANCZOS))
     else:
-        rgba = _painted(font, glyph, (across, 0, 0, down, 0, 0), (left, bottom, right - left, top - bottom))
+        rgba = _painted(font, glyph, (scale, 0, 0, scale, 0, 0), (left, bottom, right - left, top - bottom))
     return np.dstack([rgba[..., 3], np.maximum(rgba[..., :3], 1)]), left, top
 
 
@@ -64,6 +61,10 @@ def distance_field(texels: Texels, spread: int) -> Texels:
         result[nearer & ~inside, 1:] = other[nearer & ~inside, 1:]
     result[..., 0] = np.clip(128 + 128 * np.where(inside, nearest, -nearest) / spread, 0, 255)
     return result
+
+
+def _png_of(font: Any, glyph: int) -> bytes:
+    return font.get_glyph_color_png(glyph).data if font.face.has_color_png else b""
 
 
 def _painted(

@@ -1,4 +1,4 @@
-"""Loads fonts, shapes text with HarfBuzz, and rasterises glyphs with FreeType or, in colour, with color_glyphs.py."""
+"""Loads fonts, shapes text and reads outlines with HarfBuzz, and rasterises glyphs with FreeType or color_glyphs.py."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ..errors import FileError, UnsupportedError, require
 from ..paths import FONTS, version_of
-from .color_glyphs import color_glyph, distance_field
+from .color_glyphs import color_glyph, distance_field, has_color
+from .outlines import Outline, Pen, outline_of
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 FIELD_SPREAD = 8  # the range of a signed distance field, in texels from the edge; FreeType's default
@@ -76,6 +77,20 @@ class Font:
         """Returns whether the font has a glyph for the character."""
         return self._shaper.get_nominal_glyph(ord(character)) is not None
 
+    def height_of(self, lines: int) -> float:
+        """Returns the height of so many lines, in ems."""
+        return float(self.ascent + self.descent + (lines - 1) * self.line_height)
+
+    def is_colored(self, glyph: int) -> bool:
+        """Returns whether a glyph has colours of its own, as an emoji has."""
+        return has_color(self._shaper, glyph)
+
+    def outline(self, glyph: int) -> Outline:
+        """Returns a glyph's outline, which is empty for a space or for a glyph that is only an image."""
+        pen = Pen(self._em)
+        self._shaper.draw_glyph_with_pen(glyph, pen)
+        return outline_of(pen.curves())
+
     def shape(self, text: str, *, right_to_left: bool = False, apart: bool = False) -> list[Shaped]:
         """Shapes a run of text, and returns its glyphs from left to right.
 
@@ -95,14 +110,14 @@ class Font:
             for g, at in pairs
         ]
 
-    def bitmap(self, glyph: int, em: float, stretch: int = 1, *, field: bool = False) -> Bitmap:
-        """Rasterises a glyph at `em` pixels, made `stretch` times as wide.
+    def bitmap(self, glyph: int, em: float, *, field: bool = False) -> Bitmap:
+        """Rasterises a glyph at `em` pixels.
 
         The bitmap holds coverage or, with `field`, a signed distance field that is 128 at the edge.
         """
         import freetype
 
-        if drawn := color_glyph(self._shaper, glyph, em, stretch):
+        if drawn := color_glyph(self._shaper, glyph, em):
             texels, left, top = drawn
             if field:
                 return Bitmap(distance_field(texels, FIELD_SPREAD), left - FIELD_SPREAD, top + FIELD_SPREAD)
@@ -111,7 +126,7 @@ class Font:
         if not face.is_scalable:  # a glyph without an image, such as a space, in a bitmap-only font
             return Bitmap(np.zeros((0, 0), np.uint8), 0, 0)
         try:
-            face.set_char_size(max(round(64 * em * stretch), 64), max(round(64 * em), 64))
+            face.set_char_size(max(round(64 * em), 64))
             face.load_glyph(glyph, freetype.FT_LOAD_RENDER | freetype.FT_LOAD_NO_HINTING | freetype.FT_LOAD_NO_BITMAP)
             # The field is made from the bitmap, as FreeType's outline method fails where contours overlap.
             if field and face.glyph.bitmap.rows:

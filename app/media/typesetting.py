@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -27,15 +27,24 @@ class Span(NamedTuple):
     """A piece of the text to lay out."""
 
     text: str
-    is_figure: bool = False  # a changing number, shaped without kerning or ligatures so that its glyphs are known
+    field: str = ""  # names a changing number, which is shaped apart from its neighbours and without kerning
 
 
 class Placed(NamedTuple):
-    """A glyph and its position, in ems from the text block's top left corner, with y down."""
+    """A glyph and its position, in ems with y down: from a block's top left corner, or from the start of a run."""
 
     glyph: Glyph
     x: float
     y: float
+
+
+class Run(NamedTuple):
+    """Glyphs that were shaped together, and their width in ems."""
+
+    glyphs: tuple[Placed, ...]
+    width: float
+    level: int  # the bidirectional embedding level
+    field: str  # that of its span
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,27 +61,35 @@ class _Style(NamedTuple):
     """The properties that all the characters in one shaped run share."""
 
     font: Font
-    right_to_left: bool
-    is_figure: bool
+    level: int
+    field: str
+    span: int  # for a field, the index of its span, which keeps it apart from the next
 
 
-@lru_cache(maxsize=64)
-def typeset(spans: tuple[Span, ...], fonts: tuple[Font, ...], align: float = 0) -> TextBlock:
+def typeset(spans: Sequence[Span], fonts: tuple[Font, ...], align: float = 0) -> TextBlock:
     """Lays the spans out as a block, without word wrapping. `align` is 0 for flush left, and 1 for flush right."""
+    (lines, missing), lead = shaped_lines(spans, fonts), fonts[0]
+    pens = [list(accumulate((run.width for run in line), initial=0.0)) for line in lines]
+    widest = max(starts[-1] for starts in pens)
+    glyphs = tuple(
+        Placed(glyph, start + x + align * (widest - starts[-1]), y + lead.ascent + row * lead.line_height)
+        for row, (line, starts) in enumerate(zip(lines, pens, strict=True))
+        for run, start in zip(line, starts, strict=False)
+        for glyph, x, y in run.glyphs
+    )
+    return TextBlock(glyphs, widest, lead.height_of(len(lines)), missing)
+
+
+def shaped_lines(spans: Sequence[Span], fonts: tuple[Font, ...]) -> tuple[list[list[Run]], str]:
+    """Returns the runs of each line from left to right, and the characters that no font has."""
     lines: list[list[Span]] = [[]]
     for span in spans:
         pieces = re.split(r"\r\n|[\r\n]", span.text.expandtabs(4))
         lines[-1].append(span._replace(text=pieces[0]))
         lines += [[span._replace(text=piece)] for piece in pieces[1:]]
-    set_lines, lead = [_set_line(line, fonts) for line in lines], fonts[0]
-    widest = max(width for _, width, _ in set_lines)
-    glyphs = tuple(
-        Placed(glyph, x + align * (widest - width), y + lead.ascent + row * lead.line_height)
-        for row, (placed, width, _) in enumerate(set_lines)
-        for glyph, x, y in placed
-    )
-    missing = "".join(dict.fromkeys(character for _, _, lacking in set_lines for character in lacking))
-    return TextBlock(glyphs, widest, lead.ascent + lead.descent + (len(lines) - 1) * lead.line_height, missing)
+    shaped = [_shaped_line(line, fonts) for line in lines]
+    missing = "".join(dict.fromkeys(character for _, lacking in shaped for character in lacking))
+    return [runs for runs, _ in shaped], missing
 
 
 def painted(block: TextBlock, em: float, size: tuple[int, int], corner: tuple[float, float]) -> NDArray[np.float32]:
@@ -89,26 +106,31 @@ def painted(block: TextBlock, em: float, size: tuple[int, int], corner: tuple[fl
     return cover
 
 
-def _set_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Placed], float, list[str]]:
-    """Lays out one line. Returns its glyphs, its width in ems, and the characters that no font has."""
-    characters = [(each, span.is_figure) for span in spans for each in span.text if unicodedata.category(each) != "Cc"]
+def _shaped_line(spans: list[Span], fonts: tuple[Font, ...]) -> tuple[list[Run], list[str]]:
+    """Shapes one line. Returns its runs from left to right, and the characters that no font has."""
+    characters = [
+        (each, (span.field, index if span.field else 0))
+        for index, span in enumerate(spans)
+        for each in span.text
+        if unicodedata.category(each) != "Cc"
+    ]
     levels = _levels([character for character, _ in characters])
     chosen, missing = _fonts_for("".join(character for character, _ in characters), fonts)
-    styles = [
-        (_Style(font, level % 2 == 1 and not is_figure, is_figure), level)
-        for font, (_, is_figure), level in zip(chosen, characters, levels, strict=True)
-    ]
+    styles = [_Style(font, level, *field) for font, level, (_, field) in zip(chosen, levels, characters, strict=True)]
     grouped = groupby(zip(styles, characters, strict=True), lambda pair: pair[0])
-    runs = [(level, style, "".join(character for _, (character, _) in run)) for (style, level), run in grouped]
+    runs = [_shaped("".join(character for _, (character, _) in run), style) for style, run in grouped]
     for deepest in (2, 1):  # reorder the runs by rule L2 of Unicode's bidirectional algorithm
-        stretches = groupby([(run[0] >= deepest, run) for run in runs], lambda pair: pair[0])
+        stretches = groupby([(run.level >= deepest, run) for run in runs], lambda pair: pair[0])
         runs = [run for turned, stretch in stretches for _, run in list(stretch)[:: -1 if turned else 1]]
+    return runs, missing
+
+
+def _shaped(text: str, style: _Style) -> Run:
     placed, pen = [], 0.0
-    for _, style, text in runs:
-        for shaped in style.font.shape(text, right_to_left=style.right_to_left, apart=style.is_figure):
-            placed.append(Placed((style.font, shaped.glyph), pen + shaped.x, -shaped.y))
-            pen += shaped.advance
-    return placed, pen, missing
+    for shaped in style.font.shape(text, right_to_left=style.level % 2 == 1, apart=bool(style.field)):
+        placed.append(Placed((style.font, shaped.glyph), pen + shaped.x, -shaped.y))
+        pen += shaped.advance
+    return Run(tuple(placed), pen, style.level, style.field)
 
 
 def _fonts_for(text: str, fonts: tuple[Font, ...]) -> tuple[list[Font], list[str]]:

@@ -16,8 +16,8 @@ fn label_place(view: View, face: LabelFace, lettered: Lettered, position: vec2f,
     let front = cross(face.right, face.up);
     let metres = select(-1.0, dot(start, front) / -dot(step, front), dot(step, front) < -1e-6);
     let met = start + metres * step;
-    let fitted = lettered.size / face.size;
-    return vec3f(face.margin + 0.5 * lettered.size + max(fitted.x, fitted.y) * vec2f(dot(met, face.right), -dot(met, face.up)), metres);
+    let fitted = lettered.extent / face.size;
+    return vec3f(face.margin + 0.5 * lettered.extent + max(fitted.x, fitted.y) * vec2f(dot(met, face.right), -dot(met, face.up)), metres);
 }
 
 // The signed distance to the nearest glyph's outline, in texels of the canvas. It is positive inside a glyph.

@@ -12,13 +12,18 @@ from fontTools.ttLib.tables.sbixStrike import Strike
 from PIL import Image
 
 import frameloom
+from frameloom.graph.compiler.resolve import resolve
+from frameloom.graph.nodes.resources import Texture
+from frameloom.graph.nodes.settings import Settings
+from frameloom.graph.nodes.sizes import FULL_SCREEN
 from frameloom.media import system_fonts
-from frameloom.media.typesetting import typeset
-from support.graphs import chain, draw, frame
+from frameloom.passes.post.text_layout import layout_of
+from support.graphs import chain, draw, frame, plan_of
 from support.models import Model, flat
 from support.volumes import spliced
 
 CLAPPER, THUMB, TONE, KANJI = "\U0001f3ac", "\U0001f44d", "\U0001f3fd", "語"
+FEEDS = {"color": Texture("color", "rgba16float", (64, 36), rule=FULL_SCREEN)}
 
 
 def box(bottom, top):
@@ -63,9 +68,9 @@ def installed(tmp_path, monkeypatch):
     """The only folder of the system's fonts."""
     (tmp_path / "broken.ttf").write_bytes(b"not a font")
     monkeypatch.setattr(system_fonts, "font_folders", lambda: (tmp_path,))
-    typeset.cache_clear()
+    layout_of.cache_clear()
     yield tmp_path
-    typeset.cache_clear()
+    layout_of.cache_clear()
 
 
 def titled(text):
@@ -98,6 +103,19 @@ def test_an_emoji_keeps_its_own_colours_and_joins_its_skin_tone(installed, form)
     assert (len(red), len(blue)) == pytest.approx((40 * 20, 40 * 20), rel=0.15)
     assert red[:, 0].max() < blue[:, 0].min()
     assert 50 < green[:, 1].min() < 60
+
+
+def test_an_emoji_is_sharp_at_any_size_and_ties_no_plan_to_one(installed):
+    write_font(installed / "Emoji.ttf", CLAPPER, "COLRv0")
+    plate = np.zeros((216, 100, 3), np.float32)
+    for size in (50, 525):  # the square's sides fall between pixels, and its middle too
+        values = {"text": CLAPPER, "font": str(installed / "Emoji.ttf"), "size": size, "x": 0, "y": 0}
+        document, side = chain({"type": "text", **values}), size * 4 // 25
+        expected = np.zeros_like(plate)
+        expected[: side // 2, :side, 0] = expected[side // 2 : side, :side, 2] = 1
+        assert np.abs(draw(document, plate, linear=True)[..., :3] - expected).sum() < side
+    small, large = (plan_of(document, size=size, feeds=FEEDS, is_edited=False) for size in ((64, 36), (640, 360)))
+    assert large.frame(resolve(document, Settings()).nodes, 0).passes(small.guards)
 
 
 def test_a_label_in_the_scene_has_colour_glyphs_too(installed):

@@ -48,5 +48,21 @@ class Rows:
         return (max(round(width * self.rows / height), 1), self.rows) if height > self.rows else output
 
 
-Extent = Fixed | Screen | Rows
+@dataclass(frozen=True)
+class Scaled:
+    """An image's size once it is scaled to a `share` of the output's height.
+
+    With `keeps_width`, only its height is scaled, as by the first pass of a separable filter.
+    """
+
+    image: Size
+    share: float
+    keeps_width: bool = False
+
+    def at(self, output: Size) -> Size:
+        (width, height), rows = self.image, max(round(self.share * output[1]), 1)
+        return width if self.keeps_width else max(round(rows * width / height), 1), rows
+
+
+Extent = Fixed | Screen | Rows | Scaled
 FULL_SCREEN = Screen()

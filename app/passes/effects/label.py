@@ -31,7 +31,7 @@ from ...sdk import (
     param,
 )
 from ..post.glyphs import GlyphStyle
-from ..post.lettering import Lettering
+from ..post.lettering import Lettering, Placement
 from ..scene.boxes import Boxed
 from .bounds import screen_bounds
 
@@ -84,30 +84,32 @@ class Label(Boxed, Lettering, type="label", category=Categories.EFFECTS, needs_s
 
         def bounds(node: Label, frame: Frame) -> Rect | None:
             drawn, plane = lettered.fill(node, frame), face(node, frame)
-            texels_per_metre = max(*np.divide(drawn["size"], sides[:2]), 1e-9)
-            ends = (np.array([drawn["low"], drawn["high"]]) - _MARGIN - np.divide(drawn["size"], 2)) / texels_per_metre
+            texels_per_metre = max(*np.divide(drawn["extent"], sides[:2]), 1e-9)
+            ends = (
+                np.array([drawn["low"], drawn["high"]]) - _MARGIN - np.divide(drawn["extent"], 2)
+            ) / texels_per_metre
             offsets = np.array([x * plane["right"] - y * plane["up"] for x, y in product(*ends.T)])
             return screen_bounds(
                 assets.geometry.origin + plane["center"] + offsets, frame.state(node.camera, CameraState)
             )
 
         passes.confine(self.color, bounds)
-        canvas = passes.texture("canvas", "rgba8unorm", Fixed(*self._canvas_size(passes)))
-        passes.keep(canvas)
-        lettered = self.lettered(passes, canvas, GlyphStyle(_EM, field=True), lambda *_: (_MARGIN, _MARGIN))
+        canvas, lettered = self.lettered(passes, GlyphStyle(_EM, field=True), Fixed(*self._canvas_size(passes)))
         camera = passes.value(self.camera).member("camera", UniformBlock)
         arguments = [camera, passes.image(self.depth), canvas, lettered, passes.uniform(_FACE, face)]
         passes.per_pixel(self.shader_name(), self.color, self.result, arguments)
+
+    def placement_in(self, frame: Frame, width: float, height: float) -> Placement:
+        return Placement(_EM, _MARGIN, _MARGIN)
 
     def _canvas_size(self, passes: Builder) -> Size:
         """The size of a canvas with room for the text at its widest. Raises FileError if no texture is that large."""
         fonts, most = fonts_from(self.font, self.fallback), passes.settings.max_texture_side
 
         def size_in(node: Label, _: Frame) -> Size:
-            block = node.replace(value=-1e12).block(fonts, _WIDEST_TIME)
-            width, height = (
-                _STEP * math.ceil((_EM * side + 2 * _MARGIN) / _STEP) for side in (block.width, block.height)
-            )
+            layout = node.layout(fonts)
+            _runs, widest = node.replace(value=-1e12).runs_at(layout, _WIDEST_TIME)
+            width, height = (_STEP * math.ceil((_EM * side + 2 * _MARGIN) / _STEP) for side in (widest, layout.height))
             return width, height
 
         size = passes.specialise_on(size_in)

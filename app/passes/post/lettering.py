@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...graph.nodes.params import Param
 from ...graph.nodes.resources import UniformBlock
-from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.sizes import FULL_SCREEN, Extent
 from ...media.fonts import FONT_SUFFIXES, Font, fonts_from
 from ...media.timecode import Clock
-from ...media.typesetting import Glyph, Span, TextBlock, typeset
 from ...sdk import Builder, FileError, Frame, PixelNode, Struct, Texture, file, param, switch
-from .glyphs import GlyphStyle, atlas_with
+from . import figures
+from .glyphs import GlyphStyle, GlyphTable, glyph_table
+from .text_layout import FIELD, RunState, TextLayout, layout_of
 
-MAX_GLYPHS = 2000  # this many fill WebGPU's 64 KiB uniform buffer
+MAX_GLYPHS = 2000  # this many, with as many runs, fill WebGPU's 64 KiB uniform buffer
 
-_FIELD = re.compile(r"\{(timecode|time|frame|value)\}")
-_NUMERALS = "0123456789-.:;"
-_GLYPHS_PER_FIELD = 24  # glyphs reserved for each field, such as {time}
+_LEAST_ROWS = 64  # short texts get arrays of this length, so that they share a pipeline and have room for edits
 _MAX_LISTED = 20  # missing characters that a warning lists
-# The bounds of what was drawn on the canvas, and the size of the text block, all in texels.
-_LETTERED = Struct("Lettered", low="vec2f", high="vec2f", size="vec2f")
+# The bounds of what was drawn on the canvas, and the width and height of the text block, all in texels.
+_LETTERED = Struct("Lettered", low="vec2f", high="vec2f", extent="vec2f")
 
-# Gives the top left corner of a node's text block on its canvas, in texels.
-Corner = Callable[[Any, Frame, TextBlock], tuple[float, float]]
+
+class Placement(NamedTuple):
+    """Where a block of text goes on its canvas, in texels."""
+
+    em: float  # the font size
+    left: float
+    top: float
+    subpixel: bool = False  # whether a glyph may start at any quarter of a texel across
 
 
 class Lettering(PixelNode):
@@ -41,7 +45,7 @@ class Lettering(PixelNode):
         "The text to draw. In it, {timecode}, {time}, {frame} and {value} are replaced by those numbers.",
     )
     value: float = param(0.0, range=(-1e12, 1e12), slider=(0, 100), doc="The number that {value} shows in the text.")
-    decimals: int = param(0, range=(0, 9), doc="The number of decimal places in {value} and {time}.")
+    decimals: int = param(0, range=(0, figures.MAX_DECIMALS), doc="The number of decimal places in {value} and {time}.")
     rate: int = param(
         60,
         range=(1, 1000),
@@ -61,113 +65,144 @@ class Lettering(PixelNode):
     )
 
     def is_animated(self) -> bool:
-        return not self.is_identity() and bool({*_FIELD.findall(self.text)} - {"value"})
+        return not self.is_identity() and bool({*FIELD.findall(self.text)} - {"value"})
 
     def alignment(self) -> float:
         """Returns how the lines are aligned: 0 is left, 0.5 centred and 1 right."""
         return 0.5
 
-    def block(self, fonts: tuple[Font, ...], time: float, clock: Clock | None = None) -> TextBlock:
-        """Typesets the text with its fields filled in for this time. `clock` is the plate's, if it is footage."""
-        frames = math.floor(abs(time) * self.rate + 1e-6)
-        seconds, sign = frames // self.rate, "-" * (time < 0)
-        numbers = {
-            "timecode": f"{sign}{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}:{frames % self.rate:02}",
-            "time": f"{time:z.{self.decimals}f}",
-            "frame": f"{sign}{frames}",
-            "value": f"{self.value:z.{self.decimals}f}",
-        }
-        if clock and self.follow_plate and self.rate == self.params["rate"].default:
-            numbers |= {"timecode": clock.timecode(clock.frame_at(time)), "frame": str(clock.frame_at(time))}
-        pieces = enumerate(_FIELD.split(self.text))
-        spans = tuple(Span(numbers[piece], is_figure=True) if odd % 2 else Span(piece) for odd, piece in pieces)
-        return typeset(spans, fonts, self.alignment())
+    def placement_in(self, frame: Frame, width: float, height: float) -> Placement:
+        """Returns where a block of this width and height, in ems, goes on the canvas."""
+        raise NotImplementedError
+
+    def layout(self, fonts: tuple[Font, ...]) -> TextLayout:
+        """Returns the shaped text. Raises FileError if it is too long."""
+        if len(self.text) + figures.MAX_FIGURES * len(FIELD.findall(self.text)) > MAX_GLYPHS:
+            raise FileError(f"text: it is over the limit of {MAX_GLYPHS:,} characters.")
+        return layout_of(self.text, fonts)
+
+    def runs_at(self, layout: TextLayout, time: float, clock: Clock | None = None) -> tuple[list[RunState], float]:
+        """Places the layout's runs for this time, and gives its width in ems. `clock` is the plate's, if it has one."""
+        return layout.placed({field: self._number(field, time, clock) for field in layout.fields}, self.alignment())
 
     def embedded_values(self) -> dict[str, Any]:
         if self.font or self.fallback:
             raise ValueError("names a font file, which a preset cannot hold. Ship that file beside the preset instead.")
         return {}
 
-    def lettered(self, passes: Builder, canvas: Texture, style: GlyphStyle, corner: Corner) -> UniformBlock:
-        """Declares the pass that draws the text onto `canvas`, and returns the uniform block `Lettered`.
+    def lettered(
+        self, passes: Builder, style: GlyphStyle, extent: Extent = FULL_SCREEN
+    ) -> tuple[Texture, UniformBlock]:
+        """Declares the pass that draws the text, and returns its canvas and the uniform block `Lettered`.
 
         The canvas is valid only between that block's `low` and `high`.
         """
         fonts = fonts_from(self.font, self.fallback)
-        glyphs, count, missing = self._required_glyphs(fonts)
-        _report_fonts(passes, {font for font, _ in glyphs} - set(fonts), missing)
-        if passes.clock and passes.specialise_on(_overrides_plate):
-            passes.report("As its rate is not 60, it counts from 0 at that rate, and does not follow the plate.")
-        atlas = atlas_with(glyphs, fonts, style, passes.settings.max_texture_side)
-        capacity = min(max(2 ** count.bit_length(), 32), MAX_GLYPHS)
+        layout = self.layout(fonts)
+        _report_text(passes, layout, fonts)
+        table = glyph_table(layout.numerals, layout.glyphs, style, passes.settings)
+        glyph_rows, run_rows = _rows_for(len(layout.slots)), _rows_for(layout.run_count)
 
         def fits(node: Lettering, _: Frame) -> bool:
-            wanted, needed, now_missing = node._required_glyphs(fonts)
-            return needed <= capacity and wanted <= atlas.cells.keys() and now_missing == missing
+            now = node.layout(fonts)
+            has_room = min(len(now.slots), MAX_GLYPHS) <= glyph_rows and now.run_count <= run_rows
+            return has_room and now.glyphs <= table.numbers.keys() and now.missing == layout.missing
 
-        def placements(node: Lettering, frame: Frame) -> dict[str, Any]:
-            block = node.block(fonts, frame.time, frame.clock)
-            return placed_at(block, *corner(node, frame, block))
+        def glyphs(node: Lettering, _: Frame) -> dict[str, Any]:
+            return _glyph_rows(node.layout(fonts), table, glyph_rows)
 
-        @lru_cache(maxsize=1)
-        def placed_at(block: TextBlock, left: float, top: float) -> dict[str, Any]:
-            rows = np.zeros((capacity, 8))
-            for row, (glyph, x, y) in zip(rows, block.glyphs, strict=False):
-                cell = atlas.cells[glyph]
-                start = round(style.phases * (left + style.em * x)) + cell.left, round(top + style.em * y) - cell.top
-                row[:6] = *start, cell.width, cell.height, cell.x, cell.y
-            used = rows[rows[:, 2] > 0] if rows[:, 2].any() else rows[:1]
-            scale = style.phases, 1
-            low, high = (
-                np.floor(used[:, :2].min(axis=0) / scale),
-                np.ceil((used[:, :2] + used[:, 2:4]).max(axis=0) / scale),
-            )
+        def placed(node: Lettering, frame: Frame) -> dict[str, Any]:
+            now = node.layout(fonts)
+            runs, width = node.runs_at(now, frame.time, frame.clock)
+            em, left, top, subpixel = node.placement_in(frame, width, now.height)
+            ink = _ink_of(now, table)
             return {
-                "size": (style.em * block.width, style.em * block.height),
-                "low": low,
-                "high": high,
-                "phases": style.phases,
-                "count": min(len(block.glyphs), capacity),
-                "glyphs": rows,
+                # A texel more on each side, as glyphs are moved to whole texels.
+                "low": (left + em * ink[0] - 1, top + em * ink[1] - 1),
+                "high": (left + em * (width + ink[2]) + 1, top + em * ink[3] + 1),
+                "extent": (em * width, em * now.height),
+                "corner": (left, top),
+                "em": em,
+                "subpixel": subpixel,
+                "footprint": table.style.em / em,
+                "runs": [*chain.from_iterable(runs), *[0] * (4 * (run_rows - len(runs)))],
             }
 
+        def placed_once(_: Lettering, frame: Frame) -> dict[str, Any]:
+            return frame.once(placed)
+
         passes.specialise_on(fits)
-        struct = Struct(
-            f"Glyphs{capacity}",
+        fixed = Struct(
+            f"Glyphs{glyph_rows}",
+            count="u32",
+            heights=f"array<vec4f, {math.ceil(glyph_rows / 32)}>",
+            rows=f"array<vec4f, {glyph_rows}>",
+        )
+        moving = Struct(
+            f"Runs{run_rows}",
             low="vec2f",
             high="vec2f",
-            phases="i32",
-            count="u32",
-            glyphs=f"array<vec4f, {2 * capacity}>",
+            corner="vec2f",
+            em="f32",
+            subpixel="u32",
+            footprint="f32",
+            runs=f"array<vec4f, {run_rows}>",
         )
-        reads: Symbols = {"atlas": atlas.picture, "lettering": passes.uniform(struct, placements)}
-        passes.compute(
-            "post/compose/letters", reads=[reads, passes.redrawing()], writes={"result": canvas}, label="letters"
-        )
-        return passes.uniform(_LETTERED, placements)
+        canvas = passes.texture("canvas", table.canvas_format, extent)
+        passes.keep(canvas)
+        blocks = {"glyphs": passes.uniform(fixed, glyphs, steady=True), "text": passes.uniform(moving, placed_once)}
+        reads = [table.symbols(), blocks, passes.redrawing()]
+        passes.compute("post/compose/letters", reads=reads, writes={"result": canvas}, label="letters")
+        return canvas, passes.uniform(_LETTERED, placed_once)
 
-    def _required_glyphs(self, fonts: tuple[Font, ...]) -> tuple[set[Glyph], int, str]:
-        """Returns the glyphs that the text may ever show, the most shown at once, and the characters in no font."""
-        fields = len(_FIELD.findall(self.text))
-        if len(self.text) + _GLYPHS_PER_FIELD * fields > MAX_GLYPHS:
-            raise FileError(f"text: it is over the limit of {MAX_GLYPHS:,} characters.")
-        block = self.replace(value=0, decimals=0).block(fonts, 0)
-        figures = typeset((Span(_NUMERALS, is_figure=True),), fonts).glyphs if re.search(r"[\d{]", self.text) else ()
-        count = min(len(block.glyphs) + _GLYPHS_PER_FIELD * fields, MAX_GLYPHS)
-        return {each.glyph for each in (*block.glyphs, *figures)}, count, block.missing
+    def _number(self, field: str, time: float, clock: Clock | None) -> list[figures.Figure]:
+        """Writes the number that a field shows."""
+        if field in ("time", "value"):
+            return figures.decimal(time if field == "time" else self.value, self.decimals)
+        if clock and self.follow_plate and self.rate == self.params["rate"].default:
+            frame = clock.frame_at(time)
+            return figures.spelled(clock.timecode(frame) if field == "timecode" else str(frame))
+        return (figures.timecode if field == "timecode" else figures.frame_number)(time, self.rate)
+
+
+def _rows_for(count: int) -> int:
+    """The length of a uniform array for so many items."""
+    return min(max(1 << count.bit_length(), _LEAST_ROWS), MAX_GLYPHS)
+
+
+@lru_cache(maxsize=32)
+def _glyph_rows(layout: TextLayout, table: GlyphTable, rows: int) -> dict[str, Any]:
+    """The uniforms that only an edit of the text changes. `heights` has the top and bottom of each 32 rows' ink."""
+    slots, ink = layout.slots[:rows], layout.ink(table.boxes)[:rows]
+    numbers = (each for glyph, x, y, run, _ in slots for each in (x, y, table.numbers[glyph] if glyph else 0, run))
+    heights = np.zeros((math.ceil(rows / 32), 4))
+    for row, start in zip(heights, range(0, len(ink), 32), strict=False):
+        row[:2] = ink[start : start + 32, 1].min(), ink[start : start + 32, 3].max()
+    return {"count": len(slots), "heights": heights, "rows": (*numbers, *[0] * (4 * (rows - len(slots))))}
+
+
+@lru_cache(maxsize=32)
+def _ink_of(layout: TextLayout, table: GlyphTable) -> list[float]:
+    """The box round all of `TextLayout.ink`."""
+    ink = layout.ink(table.boxes)
+    return [*ink[:, :2].min(axis=0).tolist(), *ink[:, 2:].max(axis=0).tolist()] if len(ink) else [0] * 4
 
 
 def _overrides_plate(node: Lettering, _: Frame) -> bool:
     """Returns whether a changed `rate` keeps the node's {timecode} or {frame} from following the plate."""
-    counts = bool({"timecode", "frame"} & {*_FIELD.findall(node.text)})
+    counts = bool({"timecode", "frame"} & {*FIELD.findall(node.text)})
     return counts and node.follow_plate and node.rate != node.params["rate"].default
 
 
-def _report_fonts(passes: Builder, system_fonts: set[Font], missing: str) -> None:
-    if system_fonts:
+def _report_text(passes: Builder, layout: TextLayout, fonts: tuple[Font, ...]) -> None:
+    if system_fonts := {font for font, _ in layout.glyphs} - set(fonts):
         names = ", ".join(sorted(font.path.name for font in system_fonts))
         passes.report(f"Some characters come from this system's {names}, and may differ on another.")
-    if missing:
+    if passes.clock and passes.specialise_on(_overrides_plate):
+        passes.report("As its rate is not 60, it counts from 0 at that rate, and does not follow the plate.")
+    if passes.specialise_on(lambda node, _: len(node.layout(fonts).slots) > MAX_GLYPHS):
+        passes.warn(f"{passes.node_id}: its text takes over {MAX_GLYPHS:,} glyphs, so the last are left out.")
+    if missing := layout.missing:
         named = ", ".join(
             f"{each if each.isprintable() else ''} U+{ord(each):04X}".strip() for each in missing[:_MAX_LISTED]
         )

@@ -9,7 +9,7 @@ from frameloom.graph.nodes.node import NODE_TYPES, Node
 from frameloom.graph.nodes.ports import COLOR, Input, Output
 from frameloom.graph.nodes.resources import Texture
 from frameloom.graph.nodes.settings import Settings
-from frameloom.graph.nodes.sizes import FULL_SCREEN, Fixed, Rows, Screen
+from frameloom.graph.nodes.sizes import FULL_SCREEN, Fixed, Rows, Scaled, Screen
 from frameloom.graph.nodes.symbols import Module
 from frameloom.graph.nodes.work import Draw, Raster
 from frameloom.paths import shipped_finishes
@@ -50,13 +50,16 @@ def register(monkeypatch):
         (Screen(64, (48, 32)), (65, 64), (96, 32)),
         (Rows(270), (3840, 2160), (480, 270)),
         (Rows(270), (100, 50), (100, 50)),
+        (Scaled((300, 200), 0.25), (1920, 1080), (405, 270)),
+        (Scaled((300, 200), 0.25, keeps_width=True), (1920, 1080), (300, 270)),
+        (Scaled((1, 200), 0.001), (64, 36), (1, 1)),
     ],
 )
 def test_a_rule_gives_its_size(extent, output, size):
     assert extent.at(output) == size
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_finishes() if name != "camcorder"])  # its text needs pixels
+@pytest.mark.parametrize("name", shipped_finishes())
 def test_the_plan_of_a_finish_at_one_size_gives_its_plan_at_any_other(name):
     def plan_at(size):
         images = {port: Texture(port, "rgba16float", size, rule=FULL_SCREEN) for port in ("color", "depth", "normal")}
@@ -72,8 +75,11 @@ def test_the_plan_of_a_finish_at_one_size_gives_its_plan_at_any_other(name):
         assert [texture.extent.at(other) for texture in ours.writes] == [texture.size for texture in theirs.writes]
 
 
-def test_a_node_that_asks_for_pixels_ties_its_plan_to_that_size():
-    document, feeds = chain("text"), {"color": Texture("color", "rgba16float", (64, 36), rule=FULL_SCREEN)}
+def test_a_node_that_asks_for_pixels_ties_its_plan_to_that_size(register):
+    def build(self, passes):
+        run(passes, f"vec4f({passes.pixels()[1]}.0)", passes.output(self.result))
+
+    document, feeds = register(build), {"color": Texture("color", "rgba16float", (64, 36), rule=FULL_SCREEN)}
     nodes, plan = resolve(document, Settings()).nodes, plan_of(document, feeds=feeds)
     assert plan.frame(nodes, 0).passes(plan.guards)
     assert not plan_of(document, size=(64, 72), feeds=feeds).frame(nodes, 0).passes(plan.guards)

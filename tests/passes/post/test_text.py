@@ -107,6 +107,39 @@ def test_a_number_that_changes_every_frame_uploads_no_glyphs(key):
     assert np.array_equal(pictures[-1], cover(titled("Lap 98650")))
 
 
+@pytest.mark.parametrize(
+    ("text", "spelled"),
+    [
+        ("אב {value} גד {frame}", "אב -2.5 גד 90"),
+        ("a אב {value} c", "a אב -2.5 c"),
+        ("{frame}{frame}|{value}\n\nwider than that", "9090|-2.5\n\nwider than that"),
+        ("i\n{timecode}\n{time}", "i\n00:00:01:30\n1.5"),
+    ],
+)
+def test_a_field_is_ordered_and_aligned_as_its_number_would_be_if_typed(text, spelled):
+    values = {"size": 200, "anchor": "top", "x": 0.5}
+    drawn = cover(titled(text, value=-2.5, decimals=1, **values), time=1.5)
+    assert drawn.sum() > 100
+    assert np.array_equal(drawn, cover(titled(spelled, **values)))
+
+
+def test_size_can_have_keyframes():
+    document = titled("Ag", shadow=1, keyframes={"size": [[0, 100], [1, 500]]})
+    plate = np.full_like(BLACK, 0.5)
+    assert np.array_equal(draw(document, plate, time=0.75), draw(titled("Ag", shadow=1), plate))
+
+
+def test_the_longest_text_is_drawn_to_its_last_glyph():
+    drawn = cover(titled("\n".join(["." * 99] * 19 + ["." * 99 + "W"]), size=40))
+    last = cover(titled("\n" * 19 + "." * 99 + "W", size=40))
+    assert last[89:, 126:].max() > 0.3
+    assert np.array_equal(drawn[89:], last[89:])
+
+
+def test_glyphs_beyond_the_limit_are_said_to_be_left_out():
+    assert "left out" in plan_of(titled("\t" * 501), feeds=plate_feed()).hints.warnings[0]
+
+
 def test_before_the_tape_it_is_torn_and_after_it_crisp():
     title, tape = {"type": "text", "size": 400, "shadow": 0}, {"type": "tape", "strength": 1}
     solid = cover(chain(title)) == 1
@@ -170,3 +203,17 @@ def test_an_overlay_is_laid_on_by_its_alpha_and_travels_inside_an_exported_prese
     exported = parse(export_preset(document))
     (tmp_path / "logo.exr").unlink()
     assert np.allclose(draw(exported, plate, linear=True)[..., :3], expected, atol=0.001)
+
+
+@pytest.mark.parametrize(("shape", "rows"), [((5, 7), 27), ((90, 131), 27), ((300, 400), 1)])
+def test_an_overlay_is_resized_as_pillow_does(tmp_path, shape, rows):
+    logo = np.random.default_rng(0).random((*shape, 4), np.float32)
+    logo[: shape[0] // 2, :, 0] = 1
+    write_image(tmp_path / "logo.exr", logo)
+    document = chain({"type": "overlay", "path": str(tmp_path / "logo.exr"), "height": rows / 108, "x": 0, "y": 0})
+    size = round(rows * shape[1] / shape[0]), rows
+    planes = np.moveaxis(logo * np.dstack([logo[..., [3, 3, 3]], np.ones(shape, np.float32)]), 2, 0)
+    over = np.dstack([Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in planes])
+    expected = np.full(BLACK.shape, 0.5)
+    expected[:rows, : size[0]] = over[..., :3] + 0.5 * (1 - over[..., 3:])
+    assert np.allclose(draw(document, BLACK + 0.5, linear=True)[..., :3], expected, atol=0.003)

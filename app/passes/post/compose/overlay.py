@@ -1,12 +1,15 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ....graph.nodes.redrawing import Rect
-from ....graph.nodes.sizes import Size
+from ....graph.nodes.resources import Image
+from ....graph.nodes.sizes import Scaled
+from ....graph.nodes.symbols import constants
 from ....media.alpha import premultiplied
 from ....sdk import Builder, Categories, FileError, Frame, PixelNode, StaticTexture, Struct, param
 from .anchors import Anchored
@@ -32,27 +35,38 @@ class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categor
         if source is None:
             passes.provide(self.result, passes.image(self.color))
             return
-        rows = max(round(self.height * passes.pixels()[1]), 1)
-        size = max(round(rows * source.size[0] / source.size[1]), 1), rows
-        if max(size) > settings.max_texture_side:
+        extent = Scaled(source.size, self.height)
+        if max(size := extent.at(settings.size)) > settings.max_texture_side:
             raise FileError(
                 f"height: {size[0]}x{size[1]} is over this adapter's limit of {settings.max_texture_side} a side."
             )
 
+        def corner(node: Overlay, frame: Frame) -> dict[str, Any]:
+            return {"at": node.corner_in(frame.size, *extent.at(frame.size))}
+
         def bounds(node: Overlay, frame: Frame) -> Rect:
-            (left, top), (width, height) = node.corner_in(frame.size, *size), frame.size
-            return left / width, top / height, (left + size[0]) / width, (top + size[1]) / height
+            (left, top), (columns, rows), (width, height) = corner(node, frame)["at"], extent.at(frame.size), frame.size
+            return left / width, top / height, (left + columns) / width, (top + rows) / height
 
         passes.confine(self.color, bounds)
-        corner = passes.uniform(_CORNER, lambda node, frame: {"at": node.corner_in(frame.size, *size)})
-        passes.per_pixel(self.shader_name(), self.color, self.result, [_resized(source, size), corner])
+        image = _resized(passes, _premultiplied(source), extent)
+        passes.per_pixel(self.shader_name(), self.color, self.result, [image, passes.uniform(_CORNER, corner)])
+
+
+def _resized(passes: Builder, image: Image, extent: Scaled) -> Image:
+    """Declares the two passes of a separable resize. Their results are kept, so they run again only at a new size."""
+    for name, is_vertical in (("rows", True), ("columns", False)):
+        result = passes.texture(name, "rgba16float", replace(extent, keeps_width=is_vertical))
+        reads = {"source": image, **constants(IS_VERTICAL=is_vertical)}
+        passes.compute("post/compose/resize", reads=[reads], writes={"result": result}, label=f"resize {name}")
+        passes.keep(result)
+        image = result
+    return image
 
 
 @lru_cache(maxsize=4)
-def _resized(source: StaticTexture, size: Size) -> StaticTexture:
-    """Returns the image resized and premultiplied, so that the colour of transparent texels leaves no fringe."""
-    texels = np.nan_to_num(source.levels[0][0].astype(np.float32)).clip(-65504, 65504)
+def _premultiplied(source: StaticTexture) -> StaticTexture:
+    """Returns the image finite and premultiplied, so that the colour of transparent texels leaves no fringe."""
+    texels = np.nan_to_num(source.levels[0].astype(np.float32)).clip(-65504, 65504)
     texels[..., 3] = texels[..., 3].clip(0, 1)
-    texels = premultiplied(texels, source.alpha)
-    planes = [Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in np.moveaxis(texels, 2, 0)]
-    return StaticTexture("overlay", "rgba16float", (np.dstack([*map(np.asarray, planes)]).astype(np.float16)[None],))
+    return StaticTexture("overlay", "rgba16float", (premultiplied(texels, source.alpha).astype(np.float16),))

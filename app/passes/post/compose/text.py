@@ -1,17 +1,22 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from .... import sdk
 from ....graph.nodes.redrawing import Rect
-from ....media.typesetting import TextBlock
+from ....graph.nodes.sizes import Size
+from ....media.fonts import fonts_from
 from ....scene.model import Vec3
 from ....sdk import Argument, Builder, Categories, Frame, param
 from ..glyphs import GlyphStyle
-from ..lettering import Lettering
+from ..lettering import Lettering, Placement
 from .anchors import Anchored
 
 _SUBPIXEL_BELOW = 96  # the font size, in pixels, from which glyphs look evenly spaced without subpixel positioning
+# Colour glyphs are rasterised at twice their size or more, within these font sizes, so that scaling hardly blurs them.
+_LEAST_BITMAP_EM, _OVERSAMPLED_UP_TO = 32, 512
 
 
 class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
@@ -25,7 +30,6 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
         range=(4, 540),
         slider=(12, 200),
         unit="px",
-        structural=True,
         doc="The font size (the em), in pixels at 1080p.",
         handle="scale",
     )
@@ -34,20 +38,42 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
         0.6, range=(0, 1), doc="The opacity of the drop shadow, which makes the text stand out on a bright picture."
     )
 
+    derived: ClassVar = {"drop": "i32"}  # the shadow's offset, in pixels
+
+    def uniforms(self, frame: Frame) -> dict[str, Any]:
+        return {**super().uniforms(frame), "drop": self._drop(frame)}
+
+    def placement_in(self, frame: Frame, width: float, height: float) -> Placement:
+        em = self._em(frame.size)
+        return Placement(em, *self.corner_in(frame.size, em * width, em * height), em < _SUBPIXEL_BELOW)
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
-        em = self.size * passes.pixels()[1] / 1080
-        drop = max(round(em / 20), 1)
-
-        def corner(node: Text, frame: Frame, block: TextBlock) -> tuple[float, float]:
-            return node.corner_in(frame.size, em * block.width, em * block.height)
-
         def bounds(node: Text, frame: Frame) -> Rect:
-            drawn, (width, height) = lettered.fill(node, frame), frame.size
-            (left, top), (right, bottom) = drawn["low"].tolist(), (drawn["high"] + drop).tolist()
-            return left / width, top / height, right / width, bottom / height
+            drawn, drop, (width, height) = lettered.fill(node, frame), node._drop(frame), frame.size
+            (left, top), (right, bottom) = drawn["low"], drawn["high"]
+            return left / width, top / height, (right + drop) / width, (bottom + drop) / height
 
         passes.confine(self.color, bounds)
-        canvas = passes.texture("canvas", "rgba8unorm")
-        passes.keep(canvas)
-        lettered = self.lettered(passes, canvas, GlyphStyle(em, 4 if em < _SUBPIXEL_BELOW else 1), corner)
-        return [canvas, lettered, f"{drop}i"]
+        canvas, lettered = self.lettered(passes, GlyphStyle(self._bitmap_em(passes)))
+        return [canvas, lettered]
+
+    def _em(self, picture: Size) -> float:
+        return self.size * picture[1] / 1080
+
+    def _drop(self, frame: Frame) -> int:
+        pixels = round(self._em(frame.size) / 20)
+        return pixels + (pixels == 0)
+
+    def _bitmap_em(self, passes: Builder) -> int:
+        """The font size at which to rasterise colour glyphs, or 0 if there are none. The GPU scales them from that."""
+        fonts, picture = fonts_from(self.font, self.fallback), passes.settings.size
+
+        def needed(node: Text, _: Frame | None = None) -> int:
+            if not node.layout(fonts).has_color:
+                return 0
+            keys = node.keyframes["size"].keys if "size" in node.keyframes else ()
+            em = max(each._em(picture) for each in (node, *(node.replace(size=key.value) for key in keys)))
+            return 1 << math.ceil(math.log2(max(em, min(2 * em, _OVERSAMPLED_UP_TO), _LEAST_BITMAP_EM)))
+
+        # An export has no way to rasterise again, so its host may set any size and gets these bitmaps scaled.
+        return passes.specialise_on(needed) if passes.settings.is_edited else needed(self)
