@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ class DepthBuffer(External):
     samples: int = 1
 
 
-def projection_values(matrix: ArrayLike) -> dict[str, Any]:
-    """Returns the fields of `PROJECTION` for a matrix from view space to WebGPU's clip space, or for its transpose.
+def packed_projection(matrix: ArrayLike) -> bytes:
+    """Returns the bytes of `PROJECTION` for a matrix from view space to WebGPU's clip space, or for its transpose.
 
     Raises FrameloomError if it is neither a perspective nor an orthographic projection.
     """
@@ -33,9 +34,14 @@ def projection_values(matrix: ArrayLike) -> dict[str, Any]:
         given = np.empty(0)
     if given.shape not in ((4, 4), (16,)) or not np.isfinite(given).all():
         raise FrameloomError("the projection should be 4 x 4 finite numbers, or 16 in a row.")
-    given = given.reshape(4, 4)
+    return _packed(given.tobytes())
+
+
+@lru_cache(maxsize=4)  # most frames have the last one's projection, or one for each eye
+def _packed(numbers: bytes) -> bytes:
+    given = np.frombuffer(numbers).reshape(4, 4)
     if values := _values_of(given) or _values_of(given.T):
-        return values
+        return PROJECTION.struct.pack(values)
     raise FrameloomError(
         "the projection is neither perspective, with a last row of (0, 0, ±1, 0), nor orthographic, with (0, 0, 0, 1), "
         "with its depth from 0 to 1 in front of the camera. Give the projection alone, without the view matrix."
@@ -43,7 +49,7 @@ def projection_values(matrix: ArrayLike) -> dict[str, Any]:
 
 
 def _values_of(matrix: NDArray[np.float64]) -> dict[str, Any] | None:
-    """Rewrites a projection as one that is right-handed, upright and reversed-Z. Returns None if it is no projection."""
+    """Rewrites a projection as one that is right-handed, upright and reversed-Z. Returns None if it is none."""
     (wide, shear, _, _), (turn, tall, _, _), (_, _, scale, offset), (w_x, w_y, w_z, w_1) = matrix.tolist()
     is_orthographic = abs(w_z) + abs(w_1 - 1) < _TOLERANCE
     if abs(w_x) + abs(w_y) > _TOLERANCE or abs(wide * tall) <= abs(shear * turn):
@@ -75,7 +81,7 @@ def _values_of(matrix: NDArray[np.float64]) -> dict[str, Any] | None:
 PROJECTION = UniformBlock(
     "Projection",
     "",
-    lambda *_: projection_values(np.eye(4)),
+    lambda *_: _values_of(np.eye(4)),
     Struct("Projection", to_clip="mat4x4f", view_z="vec4f", view_w="vec4f", far="f32"),
     steady=True,
 )

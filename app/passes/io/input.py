@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from ...graph.nodes.contract import PortValue
+from ...graph.nodes.depth_buffer import DepthBuffer
 from ...graph.nodes.frame import FPS
 from ...graph.nodes.names import listed_name
 from ...graph.nodes.node import InputNode
@@ -21,6 +22,7 @@ from ...media.planes import Layout
 from ...media.timecode import as_rate, rate_text
 from ...sdk import Builder, Categories, Image, StaticTexture, file, line, param
 from .playback import Playback
+from .product_textures import straightened, unproject
 from .signal import decoded, linearised
 
 
@@ -108,9 +110,11 @@ class Input(InputNode, type="input", category=Categories.IO):
             passes.warn(f"{passes.node_id}: it has no plate, so its color_space is ignored.")
         elif self.color_space and not self.plate_is_hdr(settings):
             passes.mark_source_as_display()
+        if isinstance(depth := feeds.get("depth"), DepthBuffer):
+            unproject(passes, depth, self.depth_out, None if "normal" in feeds else self.normal_out)
         for name, port in self.outputs.items():
             image = feeds.get(name) or passes.optional(self.inputs[name])
-            if image is None or isinstance(image, PortValue):
+            if image is None or isinstance(image, PortValue | DepthBuffer):
                 continue
             if isinstance(image, StaticTexture | External) and not image.hdr:
                 passes.mark_source_as_display()
@@ -130,7 +134,9 @@ class Input(InputNode, type="input", category=Categories.IO):
 
     def _fuses(self, settings: Settings) -> bool:
         """Whether decoding should fuse with the next nodes. Otherwise its result is kept, for edits to start from."""
-        return not settings.is_edited if self._uses_plate(settings) else bool(self.color_space and settings.feeds)
+        if self._uses_plate(settings):
+            return not settings.is_edited
+        return bool(settings.feeds and (self.color_space or _has_other_alpha(settings.feeds.get("color"))))
 
     def _own_rate(self) -> Fraction | None:
         return as_rate(max(self.fps, 0.001)) if self.fps else None
@@ -148,12 +154,19 @@ class Input(InputNode, type="input", category=Categories.IO):
         return load_texture(self.plate, settings, self.layer).texture
 
     def _feeds(self, passes: Builder) -> Mapping[str, Image]:
-        """Returns the images that a program has given in place of a plate, converted from any `color_space`."""
+        """Returns the images that a program has given in place of a plate, with straight alpha, in linear light."""
         feeds = passes.settings.feeds
-        if not (self.color_space and (image := feeds.get("color"))):
+        if not (image := feeds.get("color")):
             return feeds
         is_decoded = isinstance(image, StaticTexture) and not image.hdr  # as an array of integers is on loading
-        return {**feeds, "color": linearised(passes, image, self.color_space, is_decoded=is_decoded)}
+        if _has_other_alpha(image):
+            if not (image.hdr or self.color_space):
+                passes.mark_source_as_display()
+            is_decoded = image.format.endswith("-srgb")
+            image = straightened(passes, image, holds_codes=bool(self.color_space))
+        if self.color_space:
+            image = linearised(passes, image, self.color_space, is_decoded=is_decoded)
+        return {**feeds, "color": image}
 
     def _plate(self, passes: Builder) -> Image:
         """Declares the passes that load the plate, and returns its image in linear light."""
@@ -195,6 +208,11 @@ class Input(InputNode, type="input", category=Categories.IO):
             passes.report(f"Showing {plate.layer}, one of {len(plate.layers)} layers.")
         elif self.layer and not plate.layers:
             passes.warn(f"{passes.node_id}: {name} has no layers, so the one that is named is ignored.")
+
+
+def _has_other_alpha(image: Image | None) -> TypeGuard[External]:
+    """Returns whether an image is a product's texture whose alpha is premultiplied, or is to be ignored."""
+    return isinstance(image, External) and image.alpha is not Alpha.STRAIGHT
 
 
 def _fills_screen(passes: Builder, image: Image) -> bool:
