@@ -19,6 +19,7 @@ from ..errors import GpuError, warn
 
 # The wgpu types that a product passes in, named here because modules outside this package may not import wgpu.
 Device: TypeAlias = wgpu.GPUDevice
+GpuEncoder: TypeAlias = wgpu.GPUCommandEncoder
 GpuTexture: TypeAlias = wgpu.GPUTexture
 GpuView: TypeAlias = wgpu.GPUTextureView
 

@@ -192,6 +192,15 @@ def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> No
     lib.wgpuQueueWriteBuffer(queue._internal, buffer._internal, 0, ffi.from_buffer(data), len(data))
 
 
+def copy_bytes(
+    encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUBuffer, start: int, target: wgpu.GPUBuffer, offset: int, size: int
+) -> None:
+    """Encodes a copy from `start` in one buffer to `offset` in another. Raises an error if the encoder is finished."""
+    libf.wgpuCommandEncoderCopyBufferToBuffer(
+        encoder._internal, source._internal, start, target._internal, offset, size
+    )
+
+
 def own_shader_module(device: wgpu.GPUDevice, label: str, code: str) -> wgpu.GPUShaderModule:
     """Compiles one of Frameloom's own shaders, whose loops are known to end, with bounds checks only.
 

@@ -15,6 +15,7 @@ from ..errors import GpuError
 from ..graph.compiler.bindings import Binding
 from ..graph.compiler.fuse import RUN_ENTRY
 from ..graph.compiler.plan import Pass
+from ..graph.nodes.depth_buffer import DepthBuffer
 from ..graph.nodes.resources import Buffer, DynamicBuffer, Sampler, StaticBuffer, Texture, is_array, is_filterable
 from ..graph.nodes.work import Draw, Raster
 from .backend import own_shader_module
@@ -59,8 +60,12 @@ class Pipelines:
         self._max_buffer_bytes = max_buffer_bytes(device)
         self._compiled: OrderedDict[_Key, CompiledShader] = OrderedDict()
         self._warmed: OrderedDict[_Key, CompiledShader] = OrderedDict()  # built in advance, and not yet used
-        is_serial = is_opengl(device.adapter)  # OpenGL's threads share one context
-        self._workers = ThreadPoolExecutor(1 if is_serial else None, "pipelines")
+        self._workers = self._new_workers()
+
+    def end_threads(self) -> None:
+        """Waits for the pipelines that are being built, and ends the threads. Building another starts new ones."""
+        workers, self._workers = self._workers, self._new_workers()
+        workers.shutdown()
 
     def start(self, step: Pass) -> PendingPipelines:
         """Starts to build a pass's pipelines, without waiting for the driver.
@@ -82,6 +87,10 @@ class Pipelines:
             compiled = self._warmed.get(key) or self._compile(step, entries)
             _keep(self._warmed, key, compiled, _SHADERS_WARMED)
         return self._pipelines_of(compiled, step)
+
+    def _new_workers(self) -> ThreadPoolExecutor:
+        is_serial = is_opengl(self._device.adapter)  # OpenGL's threads share one context
+        return ThreadPoolExecutor(1 if is_serial else None, "pipelines")
 
     def _compile(self, step: Pass, entries: list[Any]) -> CompiledShader:
         group_layout = self._device.create_bind_group_layout(entries=entries)
@@ -177,8 +186,10 @@ class Pipelines:
         dimension = "2d-array" if is_array(resource) else "2d"
         if binding.written:
             return {"storage_texture": {"access": "write-only", "format": resource.format, "view_dimension": dimension}}
-        multisampled = isinstance(resource, Texture) and resource.samples > 1
-        if resource.format.startswith("depth"):
+        multisampled = isinstance(resource, Texture | DepthBuffer) and resource.samples > 1
+        if isinstance(resource, DepthBuffer):
+            sample_type = "unfilterable-float"
+        elif resource.format.startswith("depth"):
             sample_type = "depth"
         elif resource.format.endswith("uint"):
             sample_type = "uint"

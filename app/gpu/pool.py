@@ -14,6 +14,7 @@ from ..graph.nodes.resources import Buffer, Sampler, StaticBuffer, StaticTexture
 from ..progress import counted
 from . import large_buffers
 from .device import explaining, max_buffer_bytes
+from .readback import ROW_ALIGNMENT
 
 Owned = Stored | StaticTexture | StaticBuffer
 Contents = dict[Place, int]  # for each layer of each allocation, the schedule's stamp of what it holds
@@ -56,6 +57,15 @@ class Pool:
         """Exchanges the memory of two resources, such as a texture and its history."""
         self._objects[first], self._objects[second] = self._objects[second], self._objects[first]
 
+    def copy(self, encoder: wgpu.GPUCommandEncoder, source: Texture, target: Texture) -> None:
+        """Encodes a copy of a texture to another of the same size and format."""
+        first, second = self.texture(source), self.texture(target)
+        for level in range(source.mip_levels):
+            size = *source.size_of_level(level), source.layers or 1
+            encoder.copy_texture_to_texture(
+                {"texture": first, "mip_level": level}, {"texture": second, "mip_level": level}, size
+            )
+
     def texture(self, image: Texture | StaticTexture) -> wgpu.GPUTexture:
         """Returns the GPU texture for a description. All versions of a texture have the same one."""
         image = image.first if isinstance(image, Texture) else image
@@ -73,6 +83,15 @@ class Pool:
             self._streamed.pop(image, None)
             self._write(self.texture(image), texels())
             self._streamed[image] = name
+
+    def update_through(self, encoder: wgpu.GPUCommandEncoder, image: StaticTexture, texels: NDArray[Any]) -> None:
+        """Encodes an upload to a streamed texture. What that holds is then unknown, as the encoder may be dropped."""
+        self._streamed.pop(image, None)
+        rows = np.ascontiguousarray(texels).view(np.uint8).reshape(len(texels), -1)
+        rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % ROW_ALIGNMENT)))
+        staging = self._device.create_buffer_with_data(data=rows, usage=wgpu.BufferUsage.COPY_SRC)
+        source: Any = {"buffer": staging, "bytes_per_row": rows.shape[1]}
+        encoder.copy_buffer_to_texture(source, {"texture": self.texture(image)}, (texels.shape[1], len(texels), 1))
 
     def view(self, image: Texture | StaticTexture, levels: range | None = None) -> wgpu.GPUTextureView:
         """Returns a view of all the image's layers, at these mip levels or by default at every level."""
@@ -136,13 +155,14 @@ class Pool:
 
     def _allocate(self, texture: Texture) -> wgpu.GPUTexture:
         usage = _USAGE.TEXTURE_BINDING | _USAGE.COPY_SRC
+        storage = _USAGE.STORAGE_BINDING | _USAGE.COPY_DST
         return self._device.create_texture(
             label=texture.name,
             size=(*texture.size, texture.layers or 1),
             format=texture.format,
             mip_level_count=texture.mip_levels,
             sample_count=texture.samples,
-            usage=usage | (_USAGE.RENDER_ATTACHMENT if texture.render_target else _USAGE.STORAGE_BINDING),
+            usage=usage | (_USAGE.RENDER_ATTACHMENT if texture.render_target else storage),
         )
 
     def _upload(self, image: StaticTexture) -> wgpu.GPUTexture:

@@ -31,7 +31,7 @@ class Presenter:
         self._module = device.create_shader_module(
             code=Constant(Alpha.STRAIGHT.value).wgsl("ALPHA") + link("io/present").text
         )
-        self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = beside._pipelines if beside else {}
+        self._pipelines: dict[str, dict[bool, wgpu.GPURenderPipeline]] = beside._pipelines if beside else {}
         self._groups: dict[wgpu.GPUTextureView, wgpu.GPUBindGroup] = {}
 
     def set_sources(self, sources: list[wgpu.GPUTextureView]) -> None:
@@ -44,19 +44,20 @@ class Presenter:
 
     def step(self, source: wgpu.GPUTextureView, target: wgpu.GPUTextureView) -> Step:
         """Returns the pass that draws `source` onto `target`, stretched if their sizes differ."""
-        pipeline = self._pipeline(target.texture.format, stretched=source.size[:2] != target.size[:2])
+        format = target.texture.format
+        if format not in self._pipelines:  # both at once, as a window that is resized may outrun the picture
+            self._pipelines[format] = {stretched: self._pipeline(format, stretched) for stretched in (False, True)}
+        pipeline = self._pipelines[format][source.size[:2] != target.size[:2]]
         return RasterRecording(target, None, [(_COVER, pipeline, None)]), self._groups[source]
 
     def _pipeline(self, format: str, stretched: bool) -> wgpu.GPURenderPipeline:
-        if (format, stretched) not in self._pipelines:
-            self._pipelines[format, stretched] = self._device.create_render_pipeline(
-                layout=self._device.create_pipeline_layout(bind_group_layouts=[self._group_layout]),
-                vertex={"module": self._module, "entry_point": _COVER.vertex},
-                fragment={
-                    "module": self._module,
-                    "entry_point": TARGETS[format][1],
-                    "targets": [{"format": format}],
-                    "constants": {"STRETCHED": stretched},
-                },
-            )
-        return self._pipelines[format, stretched]
+        return self._device.create_render_pipeline(
+            layout=self._device.create_pipeline_layout(bind_group_layouts=[self._group_layout]),
+            vertex={"module": self._module, "entry_point": _COVER.vertex},
+            fragment={
+                "module": self._module,
+                "entry_point": TARGETS[format][1],
+                "targets": [{"format": format}],
+                "constants": {"STRETCHED": stretched},
+            },
+        )

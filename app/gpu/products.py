@@ -5,6 +5,7 @@ from __future__ import annotations
 import wgpu
 
 from ..errors import FrameloomError
+from ..graph.nodes.depth_buffer import DepthBuffer
 from ..graph.nodes.resources import External
 from ..media.alpha import Alpha
 
@@ -49,23 +50,41 @@ def _check_target_format(format: str) -> None:
         raise FrameloomError(f"cannot draw to a {format} target. Choose from: {', '.join(TARGETS)}.")
 
 
-def describe_input(name: str, given: object, is_linear: bool = False) -> External:
+def describe_input(name: str, given: object, is_linear: bool = False, alpha: Alpha = Alpha.STRAIGHT) -> External:
     """Returns the compiler's description of an input texture or view, and refuses one that a shader cannot sample.
 
-    `is_linear` says that a `color` input in a normalized format holds linear light rather than an sRGB picture.
+    `is_linear` says that a `color` input in a normalized format holds linear light rather than an sRGB picture, and
+    `alpha` what its alpha means.
     """
     texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
     if not isinstance(texture, wgpu.GPUTexture) or not isinstance(given, wgpu.GPUTexture | wgpu.GPUTextureView):
         raise FrameloomError(f"the input '{name}' should be a wgpu texture or view, not {type(given).__name__}.")
     if not texture.usage & wgpu.TextureUsage.TEXTURE_BINDING:
         raise FrameloomError(f"the input '{name}' needs the usage TEXTURE_BINDING.")
+    size = given.size[0], given.size[1]
+    if name == "depth" and texture.format.startswith("depth"):
+        return DepthBuffer(name, "r32float", size, alpha=Alpha.OPAQUE, samples=texture.sample_count)
     if texture.format.endswith("int") or texture.format.startswith(("depth", "stencil")) or texture.sample_count > 1:
         raise FrameloomError(f"the input '{name}' should be a float or normalized colour format, not multisampled.")
-    size = given.size[0], given.size[1]
     if name != "color":
         return External(name, texture.format, size, alpha=Alpha.OPAQUE)
     # A normalized format cannot hold HDR light, so it is taken to be display-referred.
     # The GPU decodes an -srgb format as it samples, and a shader must decode the others.
     is_display_referred = "unorm" in texture.format and not is_linear
     needs_decoding = is_display_referred and not texture.format.endswith("-srgb")
-    return External(name, texture.format, size, not is_display_referred, needs_decoding)
+    return External(name, texture.format, size, not is_display_referred, needs_decoding, alpha)
+
+
+def readable_view(given: wgpu.GPUTexture | wgpu.GPUTextureView) -> wgpu.GPUTextureView:
+    """Returns the view by which a shader reads a texture or a view, which must leave out any stencil."""
+    texture = given.texture if isinstance(given, wgpu.GPUTextureView) else given
+    is_whole = given is texture or (texture.size[2], texture.mip_level_count) == (1, 1)
+    if is_whole and texture.format.endswith("stencil8"):
+        return texture.create_view(aspect="depth-only", format=texture.format.partition("-")[0])
+    return given if isinstance(given, wgpu.GPUTextureView) else given.create_view()
+
+
+def check_encoder(encoder: object) -> None:
+    """Refuses anything but a command encoder."""
+    if not isinstance(encoder, wgpu.GPUCommandEncoder):
+        raise FrameloomError(f"the encoder should be a wgpu command encoder, not {type(encoder).__name__}.")

@@ -25,10 +25,11 @@ from ..graph.nodes.resources import (
 from ..graph.nodes.sizes import Size
 from ..graph.nodes.work import Groups, Raster
 from ..progress import counted
-from .backend import ComputeRecording, RasterRecording, Step, write_bytes
+from .backend import ComputeRecording, RasterRecording, Step, copy_bytes, write_bytes
 from .device import explaining
 from .pipelines import PendingPipelines, Pipelines
 from .pool import Owned, Pool
+from .products import readable_view
 
 Externals = Mapping[str, wgpu.GPUTexture | wgpu.GPUTextureView]
 Span = tuple[UniformBlock | DynamicBuffer, ...]  # per-frame data that is bound as one range of a buffer
@@ -74,8 +75,16 @@ class Commands:
 
     def upload(self, values: FrameBytes) -> None:
         """Writes a frame's uniforms and dynamic buffers to the GPU, in one upload."""
-        if data := b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout]):
+        if data := self.packed(values):
             write_bytes(self._queue, self._buffer, data)
+
+    def packed(self, values: FrameBytes) -> bytes:
+        """Returns a frame's uniforms and dynamic buffers as the GPU holds them."""
+        return b"".join([item if isinstance(item, bytes) else values[item] for item in self._layout])
+
+    def copy_from(self, encoder: wgpu.GPUCommandEncoder, staging: wgpu.GPUBuffer, size: int) -> None:
+        """Has an encoder do what `upload` does, from the `packed` bytes at the start of a staging buffer."""
+        copy_bytes(encoder, staging, 0, self._buffer, 0, size)
 
 
 class Program(Commands):
@@ -201,7 +210,7 @@ class Command:
     def _bind(self, given: tuple[wgpu.GPUTexture | wgpu.GPUTextureView, ...]) -> wgpu.GPUBindGroup:
         """Returns a cached bind group. `given` has the external textures, followed by the swapped ones."""
         if given not in self._groups:
-            views = [item.create_view() if isinstance(item, wgpu.GPUTexture) else item for item in given]
+            views = [readable_view(item) for item in given]
             bound = self._bound | dict(zip((*self._external, *self._swapping), views, strict=True))
             entries: list[Any] = [{"binding": slot, "resource": resource} for slot, resource in bound.items()]
             with explaining("read this input"):

@@ -76,6 +76,13 @@ def write_bytes(queue: wgpu.GPUQueue, buffer: wgpu.GPUBuffer, data: bytes) -> No
     queue.write_buffer(buffer, 0, data)
 
 
+def copy_bytes(
+    encoder: wgpu.GPUCommandEncoder, source: wgpu.GPUBuffer, start: int, target: wgpu.GPUBuffer, offset: int, size: int
+) -> None:
+    """Encodes a copy from `start` in one buffer to `offset` in another. Raises an error if the encoder is finished."""
+    encoder.copy_buffer_to_buffer(source, start, target, offset, size)
+
+
 def own_shader_module(device: wgpu.GPUDevice, label: str, code: str) -> wgpu.GPUShaderModule:
     """Compiles one of Frameloom's own shaders. The public API cannot turn off wgpu's guards against endless loops."""
     return device.create_shader_module(label=label, code=code)

@@ -29,7 +29,7 @@ _TEXELS = {
     "rgba32float": ("f4", 4),
     "rgba32uint": ("u4", 4),
 }
-_ROW_ALIGNMENT = 256  # bytes; WebGPU requires it of each row in a copy from a texture to a buffer
+ROW_ALIGNMENT = 256  # bytes; WebGPU requires it of each row in a copy between a texture and a buffer
 _BAND_BYTES = 2**27  # the most that one staging buffer holds: half of WebGPU's default limit on a buffer's size
 _BUFFERS_KEPT = 4
 _BYTES_A_THREAD = 2**22  # one core takes longer to copy a 4K picture than a GPU does to draw it
@@ -168,4 +168,4 @@ class Reader:
 def _stride_of(texture: wgpu.GPUTexture, width: int) -> int:
     dtype, channels = _TEXELS[texture.format]
     row = width * channels * np.dtype(dtype).itemsize
-    return row + -row % _ROW_ALIGNMENT
+    return row + -row % ROW_ALIGNMENT

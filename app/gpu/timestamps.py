@@ -4,6 +4,8 @@ A frame's timestamps are resolved only after the frame has finished, because on 
 the command buffer that wrote them come back as zeros (gfx-rs/wgpu issue 9414). The resolve is encoded into a later
 frame. It gets a submit of its own only when a caller is waiting for the times, because a submit costs CPU time.
 
+A frame in a product's own encoder resolves nothing, and its timestamps are left alone until it is known to have run.
+
 Every so often a frame is followed by the reference pass of speed.py, which is not a part of its times.
 """
 
@@ -45,11 +47,12 @@ class TimedFrame:
     queries: range  # the part of the shared query set that the frame writes
     starts: Sequence[int]  # the query written as each pass starts; the query after it is written as the pass ends
     buffer: wgpu.GPUBuffer  # receives the timestamps, and is mapped to read them
-    awaited: backend.Pending  # first the end of the frame on the GPU, and then the mapping of `buffer`
+    awaited: backend.Pending | None  # first the end of the frame on the GPU, and then the mapping of `buffer`
     period_ns: float | None
     stamps: list[int] = field(default_factory=list)  # the values of `queries`, once they have been read
     after: int = 0  # the first tick of the frame before
     slowdown: float = 1.0
+    is_recorded: bool = False  # it is in a product's encoder, so nothing is `awaited` until it is known to have run
 
     @cached_property
     def timings(self) -> Timings:
@@ -76,6 +79,7 @@ class Timer:
             device.create_buffer(size=8 * _QUERIES, usage=usage.MAP_READ | usage.COPY_DST)
             for _ in range(_FRAMES_IN_FLIGHT)
         ]
+        self._recorded: dict[int, TimedFrame] = {}  # frames in a product's encoders that may not have run, by number
         self._drawing: deque[TimedFrame] = deque()  # frames whose timestamps have yet to be resolved
         self._resolving: deque[TimedFrame] = deque()  # frames whose buffers are being mapped
         self._latest_tick = 0
@@ -97,13 +101,13 @@ class Timer:
         is_full = not self._free or self._room_for(passes + spare) is None
         return "frames were submitted faster than the GPU drew them" if is_full else ""
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step]) -> None:
-        """Encodes a frame's steps with their timestamps, after the resolves of earlier frames that have finished."""
+    def encode(self, encoder: wgpu.GPUCommandEncoder, steps: Sequence[Step], *, is_own: bool = True) -> None:
+        """Encodes a frame's steps with their timestamps. An encoder that `is_own` first resolves finished frames."""
         if self._reference and (now := perf_counter()) >= self._reference_due:
             steps, self._reference_due = [*steps, *self._reference.steps], now + _REFERENCE_EVERY_SECONDS
         first = self._room_for(len(steps))
         assert first is not None
-        self._carried = _count_ready(self._drawing)
+        self._carried = _count_ready(self._drawing) if is_own else 0
         self._resolve(encoder, self._carried)
         self._starts = range(first, first + 2 * len(steps), 2)
         if self._fence:
@@ -125,11 +129,30 @@ class Timer:
         self._map(self._carried)
         # A buffer that this frame fills is mapped only once the frame has finished, which saves asking for that.
         done = self._resolving[-1].awaited if self._carried else backend.when_done(self._device.queue)
-        starts, buffer = self._starts, self._free.pop()
-        queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
-        self._drawing.append(TimedFrame(number, started, cpu_ms, labels, queries, starts, buffer, done, self._period))
-        if len(self._drawing) > _FRAMES_AHEAD:
+        self._drawing.append(self._last_encoded(number, labels, started, done))
+        if done and len(self._drawing) > _FRAMES_AHEAD:
             backend.throttle(done)
+
+    def recorded(self, number: int, labels: Sequence[PassLabel], started: float) -> None:
+        """Does what `submitted` does for a frame in a product's encoder. Follow it with `has_run` or `give_up`."""
+        self._recorded[number] = frame = self._last_encoded(number, labels, started, None)
+        frame.is_recorded = True
+
+    @property
+    def oldest_recorded(self) -> int | None:
+        """The number of the first frame that waits for `has_run` or `give_up`, if one does."""
+        return next(iter(self._recorded), None)
+
+    def has_run(self, number: int) -> None:
+        """Lets the timestamps of a recorded frame be resolved, as it has finished."""
+        if frame := self._recorded.pop(number, None):
+            self._drawing.append(frame)
+
+    def give_up(self, number: int) -> TimedFrame | None:
+        """Frees the queries of a recorded frame, and returns it unless it had none."""
+        if frame := self._recorded.pop(number, None):
+            self._free.append(frame.buffer)
+        return frame
 
     def hurry(self) -> None:
         """Resolves the timestamps of the frames that have finished now, rather than within the next frame."""
@@ -163,13 +186,20 @@ class Timer:
         """
         if (wait or patience) and self._drawing and _count_ready(self._drawing, wait) == len(self._drawing):
             self._resolve_now(len(self._drawing))
-        if patience and self._resolving and not self._drawing:
-            backend.has_resolved(self._resolving[-1].awaited, patience)
+        if patience and self._resolving and not self._drawing and (mapping := self._resolving[-1].awaited):
+            backend.has_resolved(mapping, patience)
         return [self._read(self._resolving.popleft()) for _ in range(_count_ready(self._resolving, wait, polls))]
+
+    def _last_encoded(
+        self, number: int, labels: Sequence[PassLabel], started: float, done: backend.Pending | None
+    ) -> TimedFrame:
+        starts, buffer = self._starts, self._free.pop()
+        queries, cpu_ms = range(starts[0], starts[-1] + 2), 1000 * (perf_counter() - started)
+        return TimedFrame(number, started, cpu_ms, labels, queries, starts, buffer, done, self._period)
 
     def _room_for(self, passes: int) -> int | None:
         """Returns the start of a range of queries for this many passes that no frame in flight uses, or None."""
-        used = [frame.queries for frame in (*self._resolving, *self._drawing)]
+        used = [frame.queries for frame in (*self._resolving, *self._drawing, *self._recorded.values())]
         for first in (used[-1].stop, 0) if used else (0,):
             end = first + 2 * passes
             if end <= _QUERIES and all(end <= other.start or other.stop <= first for other in used):
@@ -197,7 +227,8 @@ class Timer:
         with backend.mapped(frame.buffer, 8 * len(frame.queries)) as data:
             frame.stamps = stamps = data.cast("Q").tolist()
         self._free.append(frame.buffer)
-        frame.after, self._latest_tick = self._latest_tick, stamps[0]
+        # A recorded frame may arrive after later ones, and its receipt has shown that its timestamps are its own.
+        frame.after, self._latest_tick = 0 if frame.is_recorded else self._latest_tick, stamps[0]
         if self._reference and self._period and frame.after < stamps[0] <= stamps[-2] < stamps[-1]:
             start, before_last, end = (self._period / 1e6 * stamps[index] for index in (0, -2, -1))
             self._speed.note(start, end, end - before_last if len(frame.starts) > len(frame.labels) else None)
@@ -213,6 +244,8 @@ def _changes_speed(device: wgpu.GPUDevice) -> bool:
 def _count_ready(frames: deque[TimedFrame], wait: bool = False, polls: bool = True) -> int:
     """Returns how many frames at the head of the queue have finished waiting. With `wait`, it blocks until all have."""
     for count, frame in enumerate(frames):
+        if frame.awaited is None:
+            continue
         if not (wait or frame.awaited.is_done or (polls and backend.has_resolved(frame.awaited))):
             return count
         frame.awaited.sync_wait()  # which also raises the error of one that has failed

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import FrameloomError, warn
-from ..gpu.device import Device, GpuView, describe, open_device
+from ..gpu.device import Device, GpuEncoder, GpuView, describe, open_device
 from ..gpu.timings import Timings
 from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import DebugPasses, FrameBytes, Plan
@@ -22,6 +22,7 @@ from ..graph.compiler.plugin_faults import PLUGIN_ERRORS, blame_any_plugin
 from ..graph.compiler.resolve import Graph, resolve
 from ..graph.document.changes import same_structure
 from ..graph.document.model import Document
+from ..graph.nodes.depth_buffer import PROJECTION
 from ..graph.nodes.node import PLUGINS, Scaler
 from ..graph.nodes.ports import COLOR, Kind, Socket
 from ..graph.nodes.settings import Settings
@@ -34,6 +35,7 @@ from .holding import Holder
 from .loaded_plan import LoadedPlan
 from .resolution import ResolutionController
 from .temporal import Accumulation, AccumulationMode
+from .unconfirmed import Unconfirmed
 from .variants import Variants
 
 if TYPE_CHECKING:
@@ -85,6 +87,7 @@ class Engine:
         self._loaded: tuple[Document, Settings, Graph] | None = None
         self._variants = Variants(self.executor)
         self._accumulation = Accumulation()
+        self._unconfirmed = Unconfirmed(self.executor)
         self._holder: Holder | None = None
         self._resolution = ResolutionController()
         self._warned: set[str] = set()
@@ -165,7 +168,9 @@ class Engine:
         seed: int,
         *,
         externals: Externals | None = None,
+        projection: bytes | None = None,
         target: GpuView | None = None,
+        encoder: GpuEncoder | None = None,
         everything: bool = False,
         mode: AccumulationMode = AccumulationMode.FLOW,
         started: float | None = None,
@@ -173,10 +178,13 @@ class Engine:
         """Submits the passes that are out of date, or `everything`, and returns how many there were.
 
         The result is also presented on `target`, if given. CPU time counts from `started`, a `perf_counter` reading.
+        `projection` is the packed `PROJECTION` of a depth buffer among the `externals`. Given an `encoder`, the frame
+        is recorded there, and not submitted.
         """
         assert self._loaded is not None
         try:
-            return self._draw(time, seed, externals, target, everything, mode, started or perf_counter())
+            started = started or perf_counter()
+            return self._draw(time, seed, externals, projection, target, encoder, everything, mode, started)
         except PLUGIN_ERRORS as error:
             blame_any_plugin(error, self._loaded[2].nodes)
             raise
@@ -186,7 +194,9 @@ class Engine:
         time: float,
         seed: int,
         externals: Externals | None,
+        projection: bytes | None,
         target: GpuView | None,
+        encoder: GpuEncoder | None,
         everything: bool,
         mode: AccumulationMode,
         started: float,
@@ -203,6 +213,9 @@ class Engine:
 
         loaded = self._variants.for_graph(graph)
         frame = loaded.plan.frame(graph.nodes, time, seed=seed, first_number=document.first_frame, elapsed=elapsed)
+        is_unsure = bool(encoder or self._unconfirmed)
+        if is_unsure and self._unconfirmed.begin_frame(loaded.accumulated):
+            self._accumulation, self._holder = Accumulation(), None
         accumulation, last, flows = self._accumulation, self.last_frame, mode is AccumulationMode.FLOW
         holder = self._holder_for(loaded)
         try:
@@ -212,8 +225,10 @@ class Engine:
                 frame.scale = self._scale_for(frame, loaded.plan, self._resolution if flows else None)
                 loaded.program.set_viewport(frame.viewport)
                 values = accumulation.values_for(loaded.history, frame, mode, everything)
+            if projection:
+                values = {**values, PROJECTION: projection}
             idle = loaded.plan.idle_passes(frame)
-            self.executor.stream(loaded.program, values, time)
+            self.executor.stream(loaded.program, values, time, encoder)
             count = loaded.run(
                 self.executor,
                 values,
@@ -221,6 +236,7 @@ class Engine:
                 frame=frame,
                 externals=externals,
                 target=target,
+                encoder=encoder,
                 everything=everything,
                 started=started,
             )
@@ -228,6 +244,8 @@ class Engine:
             self._accumulation = Accumulation()  # it has counted on a frame that was never drawn
             self._holder = None
             raise
+        if is_unsure:
+            self._unconfirmed.end_frame(loaded.accumulated, is_recorded=encoder is not None)
         if holder:
             holder.drew(frame, values)
         self.last_frame = LastFrame(loaded, graph, frame, values)
@@ -282,7 +300,13 @@ class Engine:
         """Reads back the last frame's result, in its texture's own format."""
         if self.last_frame is None:
             raise FrameloomError("there is no frame to read yet: submit one first.")
+        self.check_submitted()
         return self.executor.read(self.last_frame.loaded.program)
+
+    def check_submitted(self) -> None:
+        """Raises FrameloomError if the last frame is in a product's encoder that has not been submitted."""
+        if self.executor.awaits_product():
+            raise FrameloomError("the last frame was recorded into an encoder: submit that to the queue first.")
 
     def start_reading(self) -> Callable[[], NDArray[Any]]:
         """Starts to read back the last frame, and returns a function that waits for the pixels.
@@ -299,6 +323,13 @@ class Engine:
     def close_files(self) -> None:
         """Lets go of the plate, which Windows locks while it is open. Drawing opens it again."""
         self._variants.close_files()
+
+    def close(self) -> None:
+        """Waits for the GPU, and lets go of its memory, of files and of threads. Nothing can be drawn afterwards."""
+        self.close_files()
+        self._loaded = self.last_frame = self._holder = None
+        self._variants, self._accumulation = Variants(self.executor), Accumulation()
+        self.executor.close()
 
     def forget_finish(self) -> None:
         """Marks every pass after the input node as out of date, so that the next frame runs and times them."""
@@ -344,6 +375,7 @@ class Engine:
         self._variants.load(graph, settings, self._compute_is_faster)
         if not self._variants.keeps_history(self._accumulation.identity):
             self._accumulation = Accumulation()
+        self._unconfirmed.retain()
         self.last_frame = None
 
     def _compute_is_faster(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -11,12 +12,13 @@ from ..errors import FileError
 from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import FrameBytes, Plan
 from ..graph.faults import Fault, PresetError
+from ..graph.nodes.resources import Stored
 from .partial import PartialFrames
 from .schedule import Schedule
 from .temporal import HistoryDependencies
 
 if TYPE_CHECKING:
-    from ..gpu.device import GpuView
+    from ..gpu.device import GpuEncoder, GpuView
     from ..gpu.executor import Executor
     from ..gpu.program import Externals, Program
 
@@ -40,6 +42,13 @@ class LoadedPlan:
     def plan(self) -> Plan:
         return self.program.plan
 
+    @cached_property
+    def accumulated(self) -> frozenset[Stored]:
+        """The memory that carries samples from frame to frame, if a still picture takes several."""
+        plan = self.plan
+        steps = (step for step in plan.passes if not plan.histories.keys().isdisjoint((*step.reads, *step.writes)))
+        return frozenset(plan.aliases[item] for step in steps for item in step.writes if self.history.samples > 1)
+
     def run(
         self,
         executor: Executor,
@@ -49,6 +58,7 @@ class LoadedPlan:
         frame: GraphFrame | None = None,
         externals: Externals | None = None,
         target: GpuView | None = None,
+        encoder: GpuEncoder | None = None,
         everything: bool = False,
         started: float | None = None,
     ) -> int:
@@ -66,7 +76,7 @@ class LoadedPlan:
                 self.program.set_dispatches(redraws.groups)
                 values = {**values, **redraws.values} if redraws.values else values
                 running = [index for index in running if index not in redraws.skipped]
-            executor.run(self.program, running, values, externals or {}, target, started or perf_counter())
+            executor.run(self.program, running, values, externals or {}, target, started or perf_counter(), encoder)
         except BaseException:
             executor.pool.contents.clear()  # the schedule has counted on passes that never ran
             raise
