@@ -7,6 +7,7 @@ Only the names in `__all__`, and those in `frameloom.sdk`, are public.
 """
 
 from . import passes as _passes  # noqa: F401 (importing it registers the built-in node types)
+from .distribution import VERSION as _VERSION
 from .errors import FrameloomError, FrameloomWarning
 from .gpu.timings import PassTiming, Timings
 from .graph.faults import PresetError
@@ -14,6 +15,7 @@ from .preset import NodeType, Parameter, Preset, load, loads, node_types
 from .renderer import Renderer, measure, render
 from .tuning import Fitted, diff, fit
 
+__version__ = _VERSION
 __all__ = [
     "Fitted",
     "FrameloomError",
