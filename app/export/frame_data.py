@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..graph.nodes.contract import PortValue
 from ..graph.nodes.declarations import RecompileGuard
 from ..graph.nodes.params import TIME, Param
 from ..graph.nodes.resources import UniformBlock
-from ..graph.nodes.sizes import Size
+from ..graph.nodes.sizes import FULL_SCREEN, Extent
 from ..graph.nodes.uniforms import CUT, FEEDBACK, FEEDBACK_SOURCE
 from .formulas.tables import tabulated
 from .formulas.terms import Term, is_constant, substituted, variable
@@ -36,11 +36,11 @@ _COUNTED = {
 
 
 class FrameFormulas:
-    """Traces the nodes of one frame. `held` collects the variables that had to keep their values, each by node."""
+    """Traces the `exported` nodes of a frame. `held` has the variables that had to keep their values, and for whom."""
 
-    def __init__(self, frame: GraphFrame, *, hdr_varies: bool) -> None:
+    def __init__(self, frame: GraphFrame, exported: Collection[str], *, hdr_varies: bool) -> None:
         self.held: dict[str, list[str]] = {}
-        self._frame = frame
+        self._frame, self._exported = frame, exported
         self._shared = {
             "time": Variable(replace(TIME, slider=(-5, 5000)), frame.time),
             "seed": Variable(SEED, frame.seed),
@@ -53,6 +53,8 @@ class FrameFormulas:
 
     def fields_of(self, block: UniformBlock) -> dict[str, Term]:
         """The value of each field of a uniform block. That of a vector, a matrix or an array is a flat list."""
+        if block.node and block.node not in self._exported:
+            return dict.fromkeys(block.struct.fields, 0.0)  # constant, so that they keep their initial bytes
         if block not in self._blocks:
             fields = zip(block.struct.fields, self._traced_block(block), strict=True)
             self._blocks[block] = {
@@ -66,16 +68,19 @@ class FrameFormulas:
 
     def keep_to(self, guard: RecompileGuard) -> None:
         """Holds the variables that would make a plan fail one of its guards."""
-        self._noted(guard.node_id, self._trace(guard.node_id, lambda frame: frame.passes([guard]), constant=True))
+        if guard.node_id in self._exported:
+            self._noted(guard.node_id, self._trace(guard.node_id, lambda frame: frame.passes([guard]), constant=True))
 
-    def of_size(self, node_id: str, rule: Callable[[Size], Size]) -> Term:
-        """The size that a rule gives, in terms of the output's."""
+    def size_of(self, extent: Extent, node_id: str) -> Term:
+        """The width and the height that an extent has, in terms of the output's."""
+        if extent == FULL_SCREEN:
+            return tuple(map(variable, SIZE))
         sides = {name: self._shared[name] for name in SIZE}
-        return self._noted(node_id, trace(lambda values: rule((values["width"], values["height"])), sides))
+        return self._noted(node_id, trace(lambda values: extent.at((values["width"], values["height"])), sides))
 
     def without_held(self, term: Term) -> Term:
         """Puts their values in place of the parameters that are held, and of the size if that is."""
-        variables = self._variables_of(list(self._frame.nodes))
+        variables = self._variables_of(list(self._exported))
         held = {name for name in self.held if name not in self._shared} | {*(SIZE if self.size_is_held else ())}
         return substituted(term, {name: variables[name].term(variables[name].value) for name in held})
 
@@ -143,7 +148,11 @@ class FrameFormulas:
             providers = (
                 value.provider for value in self._frame.arrivals[each].values() if isinstance(value, PortValue)
             )
-            found += [provider for provider in dict.fromkeys(providers) if provider not in found]
+            found += [
+                provider
+                for provider in dict.fromkeys(providers)
+                if provider in self._exported and provider not in found
+            ]
         return found
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -26,12 +25,9 @@ from ..graph.nodes.resources import (
     Texture,
     is_array,
 )
-from ..graph.nodes.sizes import Size
 from ..graph.nodes.work import Groups, Raster, Threads
-from .formulas.terms import Formula, Term, formulas_in, is_constant
+from .formulas.terms import Formula, Term, formula, formulas_in, is_constant
 from .frame_data import FrameFormulas
-
-_LINED_LEVELS = {"passes": 5}  # how deep each key's value is spread over lines; the others' entries get a line each
 
 
 @dataclass(frozen=True)
@@ -74,11 +70,12 @@ class PlanWriter:
         }
 
     def _dispatch_rule(self, step: Pass, work: Threads) -> Rule:
-        def groups_at(output: Size) -> Any:
-            sides = zip(work.extent.at(output), step.shader.workgroup, strict=True)
-            return [*(math.ceil(side / each) for side, each in sides), 1]
-
-        return Rule(self.formulas.of_size(step.nodes[0], groups_at))
+        sides = zip(
+            cast(tuple[Term, ...], self.formulas.size_of(work.extent, step.nodes[0])),
+            step.shader.workgroup,
+            strict=True,
+        )
+        return Rule((*(formula("ceil", formula("div", side, float(each))) for side, each in sides), 1.0))
 
     def _is_cacheable(self, step: Pass) -> bool:
         """Whether a pass reads no picture, and writes what no other pass does. Call it for each pass in order."""
@@ -137,7 +134,7 @@ class PlanWriter:
                 name, role = "output", "output"
             elif image in self.plan.histories:
                 role = "history"
-            sizes = {"size": image.size, "size_rule": Rule(self.formulas.of_size(node_id, image.extent.at))}
+            sizes = {"size": image.size, "size_rule": Rule(self.formulas.size_of(image.extent, node_id))}
             self.textures[image] = {"name": name, "role": role, "format": image.format, **sizes, **more}
         return str(self.textures[image]["name"])
 
@@ -173,8 +170,7 @@ def manifest_text(manifest: Mapping[str, Any], formulas: FrameFormulas) -> str:
         return operand(varying[id(value)]) if isinstance(value, Rule) else value
 
     whole = {**filled(manifest), "formulas": {names[each]: [each.name, *operand(each.operands)] for each in steps}}
-    lines = (f" {json.dumps(key)}: {_lined(value, _LINED_LEVELS.get(key, 1), ' ')}" for key, value in whole.items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    return _lined(whole, "") + "\n"
 
 
 def _rules_in(value: Any) -> list[Rule]:
@@ -183,12 +179,22 @@ def _rules_in(value: Any) -> list[Rule]:
     return [value] if isinstance(value, Rule) else []
 
 
-def _lined(value: Any, levels: int, indent: str) -> str:
-    """JSON with a line for each entry of the outer levels. `json.dumps` would give every number of a table a line."""
-    if not (levels and value and (isinstance(value, dict) or (isinstance(value, list) and isinstance(value[0], dict)))):
+def _lined(value: Any, indent: str, is_table: bool = False) -> str:
+    """JSON with a line for each entry of a table or a list of tables. `json.dumps` would give each number a line."""
+    if not (
+        _lists_tables(value)
+        or (isinstance(value, dict) and value and (is_table or any(map(_lists_tables, value.values()))))
+    ):
         return json.dumps(value, allow_nan=False)
-    keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
-    items = value.values() if isinstance(value, dict) else value
-    lines = (f"{indent} {key}{_lined(each, levels - 1, indent + ' ')}" for key, each in zip(keys, items, strict=True))
+    entries = (
+        [(f"{json.dumps(key)}: ", each) for key, each in value.items()]
+        if isinstance(value, dict)
+        else [("", each) for each in value]
+    )
+    lines = (f"{indent} {key}{_lined(each, indent + ' ', is_table=not indent)}" for key, each in entries)
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     return f"{opening}\n" + ",\n".join(lines) + f"\n{indent}{closing}"
+
+
+def _lists_tables(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(each, dict) for each in value)

@@ -12,13 +12,13 @@ from ..graph.nodes.node import Node
 from ..graph.nodes.params import Param
 
 _WHY_FIXED = {
-    "text": "its text is laid out or compiled at export",
-    "path": "its file is read at export",
-    "points": "its points are sampled at export",
-    "colors": "its list of colours is stored at export",
+    "text": "text is built into an export",
+    "path": "a file is built into an export",
+    "points": "a list of points is built into an export",
+    "colors": "a list of colours is built into an export",
 }
-_STRUCTURAL = "it decides which shaders are exported"
-_UNTRACED = "the node uses it in a way that the export cannot describe"
+_STRUCTURAL = "changing it needs other shaders"
+_UNTRACED = "its node uses it in a way that no formula describes"
 
 
 @dataclass
@@ -39,10 +39,11 @@ def parameters_of(document: Document, nodes: Mapping[str, Node], held: Mapping[s
             if spec.wgsl_type and name not in held:
                 found.settable[name] = _entry(spec, node, key)
                 continue
-            found.fixed[name] = _UNTRACED if name in held else _WHY_FIXED.get(spec.kind, _STRUCTURAL)
+            is_untraced = name in held and spec.wgsl_type != "u32"  # a switch or a choice is held only by a guard
+            found.fixed[name] = _UNTRACED if is_untraced else _WHY_FIXED.get(spec.kind, _STRUCTURAL)
             if key in node.keyframes:
                 found.losses.append(f"the keyframes of {name} are left out, as {found.fixed[name]}.")
-            elif name in held and spec.wgsl_type != "u32":  # as with a structural one, nobody animates a choice
+            elif is_untraced:
                 found.losses.append(f"{name} is fixed in the export, as {found.fixed[name]}.")
         found.fixed.update({f"{node_id}.bypass": _STRUCTURAL} if node.can_bypass() else {})
 
@@ -64,15 +65,15 @@ def _add_control(found: Parameters, document: Document, group_id: str, key: str)
     drives = {str(target): _ends(control, target, spec) for target, control, spec in document.driven_by(group_id, key)}
     kept = {target: ends for target, ends in drives.items() if target in found.settable}
     if frozen := [target for target in drives if target in found.fixed]:
-        found.fixed[name] = f"it drives {frozen[0]}, and {found.fixed[frozen[0]]}"
+        found.fixed[name] = found.fixed[frozen[0]]
     elif not kept:
         found.fixed[name] = "it drives no node that is exported"
     else:
         found.settable[name] = {**_entry(holder.params[key], holder, key), "drives": kept}
     if name in found.fixed and (is_own or frozen):
-        found.losses.append(f"the control {name} is fixed in the export, as {found.fixed[name]}.")
+        found.losses.append(f"{name} is fixed in the export, as {found.fixed[name]}.")
     elif kept and (absent := [target for target in drives if target not in kept]):
-        found.losses.append(f"the control {name} also drives {', '.join(absent)}, which the export leaves out.")
+        found.losses.append(f"{name} also drives {', '.join(absent)}, which the export leaves out.")
 
 
 def _ends(control: Control, target: Any, spec: Param) -> list[Any] | None:

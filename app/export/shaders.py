@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
 from ..errors import FrameloomError, warn
-from ..graph.compiler.plan import Plan
 from ..graph.compiler.resolve import resolve
 from ..graph.compiler.stages import compile_graph
 from ..graph.document.model import Document
-from ..graph.faults import Fault, PresetError
 from ..graph.formats import presets
+from ..graph.formats.frames import frame_ids
 from ..graph.nodes.node import InputNode
 from ..graph.nodes.resources import External
 from ..graph.nodes.settings import Settings
 from ..graph.nodes.sizes import FULL_SCREEN, Size
-from ..graph.nodes.uniforms import SAMPLE
 from ..outputs import names_in, write_folder
 from ..runtime.engine import DEFAULT_SIZE, check_size
 from ..runtime.source import source_size
 from ..wgsl.source import link
-from .finish import finish_graph, note_on_scene_nodes
-from .frame_data import SIZE, FrameFormulas
+from .finish import finish_graph
+from .frame_data import FrameFormulas
+from .losses import lost_behaviour, lost_inputs, refuse_what_cannot_run
 from .manifest import PlanWriter, manifest_text
 from .parameters import parameters_of
 from .web import WEB_FILES, with_page
@@ -33,13 +31,6 @@ MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1  # raised only for a change that a host of this format could not ignore
 
 _LARGEST_SIDE = 16384  # what desktop GPUs allow
-_FOLLOWED = {
-    "time": "the time",
-    "seed": "the seed",
-    "hdr": "whether the source is HDR",
-    "cut": "the time between frames",
-    "elapsed": "the time between frames",
-}
 
 
 def export_folder(
@@ -90,19 +81,18 @@ def export_shaders(document: Document, settings: Settings, also: tuple[str, ...]
     """
     graph = resolve(document, settings)
     plan = compile_graph(graph, settings)
-    for step in plan.passes:
-        if step.shader.is_glsl:
-            cause = "this shader is GLSL, which an export of WGSL cannot hold. Rewrite it in WGSL, or bypass the node."
-            raise PresetError([Fault(cause, step.nodes[0], "code")], document.origin)
+    scene = frame_ids(document)
+    exported = {node_id: node for node_id, node in graph.nodes.items() if node_id not in scene}
+    refuse_what_cannot_run(document, graph, plan, exported)
     frame = plan.frame(graph.nodes, document.time, seed=document.seed, first_number=document.first_frame)
     color_space = _input_node(document).source_space()
-    formulas = FrameFormulas(frame, hdr_varies=not color_space)
+    formulas = FrameFormulas(frame, exported, hdr_varies=not color_space)
     writer = PlanWriter(plan, frame, formulas)
     passes = [writer.add_pass(step, f"pass_{index:02}") for index, step in enumerate(plan.passes)]
     for guard in plan.guards:
         formulas.keep_to(guard)
-    parameters = parameters_of(document, graph.nodes, formulas.held)
-    losses = [*filter(None, [note_on_scene_nodes(document)]), *parameters.losses, *_losses_in(plan, formulas)]
+    parameters = parameters_of(document, exported, formulas.held)
+    losses = [*lost_inputs(document, graph, plan, exported), *parameters.losses, *lost_behaviour(plan, formulas)]
     for warning in (*plan.hints.warnings, *losses):
         warn(warning)
     manifest = {
@@ -149,20 +139,3 @@ def _exported_files(folder: Path) -> set[str]:
 def _input_node(document: Document) -> InputNode:
     input_id = presets.input_of(document)
     return cast(InputNode, finish_graph(document).nodes.get(input_id) or document.nodes[input_id].node)
-
-
-def _losses_in(plan: Plan, formulas: FrameFormulas) -> Iterator[str]:
-    """A sentence for each way in which a host's frames will differ from Frameloom's."""
-    if sized := dict.fromkeys(node_id for side in SIZE for node_id in formulas.held.get(side, ())):
-        yield (
-            f"{', '.join(sized)} cannot follow the size, so the export is drawn at {plan.size[0]}x{plan.size[1]}, and "
-            "stretched to any other."
-        )
-    followed = ((node_id, what) for name, what in _FOLLOWED.items() for node_id in formulas.held.get(name, ()))
-    for node_id, what in dict.fromkeys(followed):
-        yield f"{node_id} uses {what} in a way that the export cannot describe, so that part of it stays as it is now."
-    accumulating = (
-        step.nodes[0] for step in plan.passes if any(each is SAMPLE or each.earlier for each in step.shader.blocks)
-    )
-    for node_id in dict.fromkeys(accumulating):
-        yield f"{node_id} accumulates samples or reads earlier uniforms, which an export does not keep."

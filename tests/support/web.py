@@ -16,7 +16,8 @@ globalThis.errors = [];
 globalThis.device = await deviceWith();
 globalThis.textureOf = (format, size, bytes, on = device) => {
     const { TEXTURE_BINDING, RENDER_ATTACHMENT, COPY_SRC, COPY_DST } = GPUTextureUsage;
-    const texture = on.createTexture({ format, size, usage: TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC | COPY_DST });
+    const usage = TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC | COPY_DST;
+    const texture = on.createTexture({ format, size, usage });
     if (bytes) on.queue.writeTexture({ texture }, bytes, { bytesPerRow: bytes.length / size[1] }, size);
     return texture;
 };

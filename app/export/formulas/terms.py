@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -72,7 +72,7 @@ def formula(operator: str, *operands: Term) -> Term:
         case "if", (Formula("eq" | "lt") as condition, 0.0, 1.0):
             return formula("eq", condition, 0.0)
         case "at", (tuple() as items, float(index)) if 0 <= index < len(items):
-            return items[int(index)]
+            return cast(Term, items[int(index)])
         case "mul", (0.0, _) | (_, 0.0):
             return 0.0
         case ("add", (0.0, other)) | ("mul", (1.0, other)):

@@ -133,7 +133,7 @@ class _Tracer:
         return True
 
 
-def _flat(term: Term) -> list[Term]:
+def _flat(term: Term) -> list[Any]:
     return [number for each in term for number in _flat(each)] if isinstance(term, tuple) else [term]
 
 
