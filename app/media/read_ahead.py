@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 
 from .planes import Planes
@@ -60,13 +60,18 @@ class ReadAhead:
         return planes
 
     def close(self) -> None:
-        """Closes the file and empties the cache. A later `get` starts afresh."""
+        """Closes the file, empties the cache and ends the threads. A later `get` starts afresh."""
         with self._lock:
             for future in self._running:
                 future.cancel()
-            wait(self._running)
+            self._pool.shutdown()
+            self._pool = ThreadPoolExecutor(self._threads, "decoder")
             self._frames, self._running, self._last = {}, set(), None
             self._close_file()
+            timer, self._timer = self._timer, None
+        if timer:
+            timer.cancel()
+            timer.join()
 
     def _prefetch(self, number: int, step: int) -> None:
         """Evicts frames far from `number`, and cancels or starts decodes to suit the `step` from the last request."""
