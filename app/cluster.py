@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from importlib.metadata import version
 from itertools import islice
 from time import sleep
 from typing import Any, TypeVar
 
+from .distribution import VERSION
 from .errors import FrameloomError, needs_package, redirecting_warnings, warn
 
 Result = TypeVar("Result")
@@ -48,7 +48,7 @@ class Cluster:
         while True:
             try:
                 for part in islice(remaining, max(self._max_in_flight() - len(started), 0)):
-                    started.append(self._client.submit(_on_worker, version("frameloom"), work, part, pure=False))
+                    started.append(self._client.submit(_on_worker, VERSION, work, part, pure=False))
                 if not started:
                     return
                 result, warnings, failure = started.popleft().result()
@@ -94,8 +94,8 @@ def connected(address: str | None, adapter: str | None) -> Iterator[Cluster | No
 
 def _on_worker(release: str, work: Callable[[Any], Any], part: object) -> tuple[Any, list[str], str]:
     """Runs one part on a worker. Returns the result, the warnings and an error message, which is empty on success."""
-    if version("frameloom") != release:
-        return None, [], f"it has Frameloom {version('frameloom')}, but this is {release}."
+    if VERSION != release:
+        return None, [], f"it has Frameloom {VERSION}, but this is {release}."
     warnings: list[str] = []
     with _adapter_lock, redirecting_warnings(warnings.append):
         try:
