@@ -5,10 +5,8 @@ const HISTORY_GAP = 0.25; // seconds; a longer step in time is a cut
 const DECODE = 1, ENCODE = 2, ALPHAS = ["straight", "premultiplied", "opaque"]; // as in host_wgsl
 const DAMAGED = "manifest.json is damaged";
 
-const MATH = "abs min max floor ceil pow sqrt exp log log2 log10 sin cos tan asin acos atan2".split(" ");
 const OPERATORS = {
-	__proto__: null,
-	...Object.fromEntries(MATH.map((name) => [name, Math[name]])),
+	__proto__: Math, // for abs, min, floor, pow, sin and the like
 	add: (a, b) => a + b,
 	sub: (a, b) => a - b,
 	mul: (a, b) => a * b,
@@ -27,8 +25,7 @@ const OPERATORS = {
 
 export async function load(device, folder, { sourceAlpha = "straight", targetAlpha = "straight" } = {}) {
 	check(device?.queue, "load needs a GPUDevice");
-	const alphas = [sourceAlpha, targetAlpha].map((word) => ALPHAS.indexOf(word));
-	check(!alphas.includes(-1), `an alpha is one of ${ALPHAS.join(", ")}`);
+	const alphas = [sourceAlpha, targetAlpha].map((word) => ALPHAS.indexOf(parsed("alpha", { choices: ALPHAS }, word)));
 	const fetchFile = typeof folder === "function" ? folder : (name) => // revalidated, or a cache could mix two exports
 		fetch(`${folder}`.replace(/\/?$/, `/${encodeURIComponent(name)}`), { cache: "no-cache" });
 	const read = (name) => explaining(`cannot read ${name}`, async () => {
@@ -42,6 +39,7 @@ export async function load(device, folder, { sourceAlpha = "straight", targetAlp
 		check(format > 0, `${DAMAGED}: it has no format`);
 		check(format <= FORMAT, `manifest.json has the newer format ${format}. Use the frameloom.js of its release`);
 		check(manifest.formulas, `${DAMAGED}, or from Frameloom 0.1: it has no formulas. Export the preset again`);
+		check(passes.length, `${DAMAGED}: it has no passes`);
 		const stored = [...textures, ...passes.flatMap((pass) => pass.bindings)].flatMap((entry) => entry.file ?? []);
 		const names = [...passes.map((pass) => pass.shader), ...stored];
 		const files = new Map(await Promise.all(names.map(async (name) => [name, await read(name)])));
