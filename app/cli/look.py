@@ -49,6 +49,30 @@ class _Recording:
     others: dict[float, Pixels]  # the remaining images, by time in seconds
 
 
+@dataclass(frozen=True)
+class Drift:
+    """How far new renders are from a recorded look, in 8-bit steps, at the moment that is furthest."""
+
+    image: str  # the recording's file
+    mean: float
+    tolerance: float
+    worst_patch: float
+    patch_tolerance: float
+    time: float
+    moments: int  # how many were compared
+
+    @property
+    def holds(self) -> bool:
+        return self.mean <= self.tolerance and self.worst_patch <= self.patch_tolerance
+
+    def in_words(self) -> str:
+        when = f", at {self.time:g} s, the worst of {self.moments} moments" if self.moments > 1 else ""
+        return (
+            f"the look {'holds' if self.holds else 'has drifted'}: {self.mean:.2f} steps of {self.tolerance:g} on "
+            f"average, {self.worst_patch:.2f} of {self.patch_tolerance:g} in the worst patch{when}"
+        )
+
+
 def record(preset: str, document: Document, engine: Engine, options: argparse.Namespace) -> Path:
     """Renders and saves the reference images of a preset's look, and returns their file.
 
@@ -73,8 +97,8 @@ def record(preset: str, document: Document, engine: Engine, options: argparse.Na
     return Path(look.image)
 
 
-def drift(document: Document, look: Look, engine: Engine) -> tuple[bool, str]:
-    """Compares new renders with the recorded look. Returns whether all are within tolerance, and a summary line."""
+def drift(document: Document, look: Look, engine: Engine) -> Drift:
+    """Compares new renders with the recorded look."""
     recording = _read(Path(look.image), engine.adapter.max_texture_side)
     if unrecorded := sorted({*document.key_times()} - {document.time, *recording.others}):
         warn(f"{document.origin}: its look has no picture of the key at {unrecorded[0]:g} s. Record it again.")
@@ -82,10 +106,7 @@ def drift(document: Document, look: Look, engine: Engine) -> tuple[bool, str]:
     moments = [(document.time, recording.first), *recording.others.items()]
     errors = [(*_errors(_render_image(document, engine, size, time), expected), time) for time, expected in moments]
     mean, worst, time = max(errors, key=lambda each: max(each[0], each[1] / _PATCH_ALLOWANCE))
-    allowed = _PATCH_ALLOWANCE * look.tolerance
-    summary = f"{mean:.2f} steps of {look.tolerance:g} on average, {worst:.2f} of {allowed:g} in the worst patch"
-    when = f", at {time:g} s, the worst of {len(moments)} moments" if recording.others else ""
-    return mean <= look.tolerance and worst <= allowed, summary + when
+    return Drift(look.image, mean, look.tolerance, worst, _PATCH_ALLOWANCE * look.tolerance, time, len(moments))
 
 
 def _extra_times(document: Document) -> list[float]:

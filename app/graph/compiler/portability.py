@@ -41,7 +41,7 @@ def _refusals_in(step: Pass, nodes: Mapping[str, Node], plugins: Collection[str]
             if line in author.lines:
                 yield author.node_id, f"line {line - author.lines.start + 1}: {refusal.message}"
         elif module in texts:
-            yield texts[module], f"line {line} of the module {module.partition(' (')[0]}: {refusal.message}"
+            yield texts[module], f"the module {module.partition(' (')[0]}, line {line}: {refusal.message}"
         else:
             fault = PluginShaderError(step.nodes, source, [(module, line)], refusal.message).as_fault(nodes)
             yield fault.node or step.nodes[0], fault.message
