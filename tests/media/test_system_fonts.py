@@ -114,7 +114,7 @@ def test_an_emoji_is_sharp_at_any_size_and_ties_no_plan_to_one(installed):
         expected = np.zeros_like(plate)
         expected[: side // 2, :side, 0] = expected[side // 2 : side, :side, 2] = 1
         assert np.abs(draw(document, plate, linear=True)[..., :3] - expected).sum() < side
-    small, large = (plan_of(document, size=size, feeds=FEEDS, is_edited=False) for size in ((64, 36), (640, 360)))
+    small, large = (plan_of(document, size=size, feeds=FEEDS, is_exported=True) for size in ((64, 36), (640, 360)))
     assert large.frame(resolve(document, Settings()).nodes, 0).passes(small.guards)
 
 

@@ -5,11 +5,7 @@ from __future__ import annotations
 from ....graph.nodes.sizes import Size
 from ....sdk import choice, param
 
-_ANCHORS = {
-    f"{row}_{column}".removeprefix("middle_").removesuffix("_center"): (across / 2, down / 2)
-    for down, row in enumerate(("top", "middle", "bottom"))
-    for across, column in enumerate(("left", "center", "right"))
-}
+_ANCHORS = "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"
 
 
 class Anchored:
@@ -37,9 +33,14 @@ class Anchored:
 
     def alignment(self) -> float:
         """Returns the anchor's horizontal position within the element: 0 is left, 0.5 the centre and 1 right."""
-        return _ANCHORS[self.anchor][0]
+        return self._anchor_point()[0]
 
     def corner_in(self, picture: Size, width: float, height: float) -> tuple[float, float]:
         """Returns the top left corner, in pixels, of an element of this width and height."""
-        across, down = _ANCHORS[self.anchor]
+        across, down = self._anchor_point()
         return self.x * picture[0] - across * width, self.y * picture[1] - down * height
+
+    def _anchor_point(self) -> tuple[float, float]:
+        """The anchor's place in the element, as fractions of its sides. An export can trace this, unlike a lookup."""
+        index = sum(index * (self.anchor == name) for index, name in enumerate(_ANCHORS))
+        return index % 3 / 2, index // 3 / 2

@@ -76,4 +76,4 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
             return 1 << math.ceil(math.log2(max(em, min(2 * em, _OVERSAMPLED_UP_TO), _LEAST_BITMAP_EM)))
 
         # An export has no way to rasterise again, so its host may set any size and gets these bitmaps scaled.
-        return passes.specialise_on(needed) if passes.settings.is_edited else needed(self)
+        return needed(self) if passes.settings.is_exported else passes.specialise_on(needed)
