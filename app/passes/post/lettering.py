@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...graph.nodes.params import Param
 from ...graph.nodes.resources import UniformBlock
@@ -108,14 +109,19 @@ class Lettering(PixelNode):
             has_room = min(len(now.slots), MAX_GLYPHS) <= glyph_rows and now.run_count <= run_rows
             return has_room and now.glyphs <= table.numbers.keys() and now.missing == layout.missing
 
+        @lru_cache(maxsize=1)
+        def prepared(now: TextLayout) -> tuple[dict[str, Any], list[float]]:
+            ink = now.ink(table.boxes)[:glyph_rows]
+            return _glyph_rows(now, ink, table, glyph_rows), _box_round(ink)
+
         def glyphs(node: Lettering, _: Frame) -> dict[str, Any]:
-            return _glyph_rows(node.layout(fonts), table, glyph_rows)
+            return prepared(node.layout(fonts))[0]
 
         def placed(node: Lettering, frame: Frame) -> dict[str, Any]:
             now = node.layout(fonts)
             runs, width = node.runs_at(now, frame.time, frame.clock)
             em, left, top, subpixel = node.placement_in(frame, width, now.height)
-            ink = _ink_of(now, table)
+            _, ink = prepared(now)
             return {
                 # A texel more on each side, as glyphs are moved to whole texels.
                 "low": (left + em * ink[0] - 1, top + em * ink[1] - 1),
@@ -170,22 +176,18 @@ def _rows_for(count: int) -> int:
     return min(max(1 << count.bit_length(), _LEAST_ROWS), MAX_GLYPHS)
 
 
-@lru_cache(maxsize=32)
-def _glyph_rows(layout: TextLayout, table: GlyphTable, rows: int) -> dict[str, Any]:
+def _glyph_rows(layout: TextLayout, ink: NDArray[np.float64], table: GlyphTable, rows: int) -> dict[str, Any]:
     """The uniforms that only an edit of the text changes. `heights` has the top and bottom of each 32 rows' ink."""
-    slots, ink = layout.slots[:rows], layout.ink(table.boxes)[:rows]
+    slots = layout.slots[:rows]
     numbers = (each for glyph, x, y, run, _ in slots for each in (x, y, table.numbers[glyph] if glyph else 0, run))
     heights = np.zeros((math.ceil(rows / 32), 4))
     for row, start in zip(heights, range(0, len(ink), 32), strict=False):
-        row[:2] = ink[start : start + 32, 1].min(), ink[start : start + 32, 3].max()
+        row[:2] = _box_round(ink[start : start + 32])[1::2]
     return {"count": len(slots), "heights": heights, "rows": (*numbers, *[0] * (4 * (rows - len(slots))))}
 
 
-@lru_cache(maxsize=32)
-def _ink_of(layout: TextLayout, table: GlyphTable) -> list[float]:
-    """The box round all of `TextLayout.ink`."""
-    ink = layout.ink(table.boxes)
-    return [*ink[:, :2].min(axis=0).tolist(), *ink[:, 2:].max(axis=0).tolist()] if len(ink) else [0] * 4
+def _box_round(boxes: NDArray[np.float64]) -> list[float]:
+    return [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()] if len(boxes) else [0] * 4
 
 
 def _overrides_plate(node: Lettering, _: Frame) -> bool:

@@ -146,7 +146,7 @@ class TextLayout:
         return placed, pen
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def layout_of(text: str, fonts: tuple[Font, ...]) -> TextLayout:
     """Shapes a text, unless it is among the last few."""
     return TextLayout(text, fonts)
