@@ -24,6 +24,7 @@ _MOST_TEXTURES, _MOST_UNIFORM_BYTES = 16, 65536  # WebGPU's default limits
 
 RUN_ENTRY = "fn main(@builtin(global_invocation_id) id: vec3u) {"  # the line that opens a fused run's entry point
 _MAIN = """\
+#import io/rounding
 #import lib/pixel
 {imports}
 
@@ -37,7 +38,11 @@ _MAIN = """\
     textureStore(result, {texel}, {stored});
 }}
 """
-_STORED = {"rgba16float": "within_half(color)", "rgba16uint": "vec4u(round(65535.0 * saturate(color)))"}
+# A driver may either round or truncate a half float on storing it, so the shader leaves it no choice.
+_STORED = {
+    "rgba16float": "rounded_to_half(within_half(color))",
+    "rgba16uint": "vec4u(round(65535.0 * saturate(color)))",
+}
 
 
 def fuse(steps: Sequence[Pass | PixelStep], kept: Collection[Stored], enabled: bool) -> list[Pass]:

@@ -1,4 +1,5 @@
 // Downsamples an image with a box filter. app/passes/post/filters.py generates `extracted`, which maps each sample.
+#import io/rounding
 #import lib/pixel
 #import post/reading
 
@@ -17,5 +18,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             sum += premultiplied(extracted(read_at(source, uv), uv));
         }
     }
-    textureStore(result, id.xy, within_half(unpremultiplied(sum / (taps.x * taps.y))));
+    textureStore(result, id.xy, rounded_to_half(within_half(unpremultiplied(sum / (taps.x * taps.y)))));
 }

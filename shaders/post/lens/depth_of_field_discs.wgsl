@@ -1,6 +1,7 @@
 // The bokeh blur of depth of field, by scatter-as-gather: along a golden-angle spiral, it sums each sample whose own
 // circle of confusion covers this pixel. `circles` holds colour, with the circle of confusion in its alpha, so a
 // picture that has an alpha of its own is read from `picture` instead.
+#import io/rounding
 #import lib/pixel
 #import post/reading
 
@@ -29,6 +30,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         mean_reach += reach * share;
         weight += share;
     }
-    textureStore(discs, id.xy, within_half(unpremultiplied(sum / weight)));
+    textureStore(discs, id.xy, rounded_to_half(within_half(unpremultiplied(sum / weight))));
     textureStore(reaches, id.xy, vec4f(mean_reach / weight));
 }

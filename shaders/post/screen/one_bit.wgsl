@@ -1,10 +1,11 @@
 // 1-bit dithering. The ONE_BIT_PATTERN_ constants are generated from the node's `pattern` choices.
 #import lib/color
 #import lib/thresholds
+#import lib/ties
 #import post/reading
 
 fn one_bit(source: texture_2d<f32>, pixel: Pixel, params: OneBitParams, thresholds: texture_2d<f32>) -> vec4f {
-    let side = u32(max(round(scaled(pixel, params.size)), 1.0));
+    let side = u32(max(tolerant_round(scaled(pixel, params.size)), 1.0));
     let cell = pixel.texel / side;
     let own = textureLoad(source, pixel.texel, 0);
     let color = read_beside(source, (vec2f(cell) + 0.5) * f32(side) / pixel.size, own);

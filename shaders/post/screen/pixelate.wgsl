@@ -1,12 +1,13 @@
 // Pixelation, in two passes: `pixelate_block` computes each block's colour, and `pixelate` enlarges the blocks.
 #import lib/color
 #import lib/thresholds
+#import lib/ties
 #import post/reading
 #import lib/sampling
 
 // Returns the side of a block, in whole pixels of the output.
 fn pixelate_side(pixel: Pixel, params: PixelateParams) -> u32 {
-    return u32(max(round(scaled(pixel, params.size)), 1.0));
+    return u32(max(tolerant_round(scaled(pixel, params.size)), 1.0));
 }
 
 // Returns the quantised, sRGB-encoded mean colour of the block whose index is `pixel.texel`.

@@ -1,4 +1,5 @@
 // Pixel art: each block takes its dominant colour, and that is quantised in Oklab so that it keeps its hue.
+#import lib/angles
 #import post/screen/pixelate
 #import post/stylize/tones
 
@@ -35,8 +36,8 @@ fn nearest_in_ramps(lab: vec3f, levels: i32, nudge: f32) -> vec3f {
     let steps = f32(levels - 1);
     let lightness = TONES_BLACK + (1.0 - TONES_BLACK) * saturate(round(tone_position(lab.x) * steps + nudge) / steps);
     let chroma = round(sqrt(length(lab.yz) / ART_CHROMA) * 0.7 * steps) / (0.7 * steps);
-    let hue = radians(360.0) / ART_HUES * round(atan2(lab.z, lab.y + 1e-9) * ART_HUES / radians(360.0));
-    return linear_in_gamut(vec3f(lightness, ART_CHROMA * chroma * chroma * vec2f(cos(hue), sin(hue))));
+    let hue = 360.0 / ART_HUES * round(atan2(lab.z, lab.y + 1e-9) * ART_HUES / radians(360.0));
+    return linear_in_gamut(vec3f(lightness, ART_CHROMA * chroma * chroma * direction_of_degrees(hue)));
 }
 
 // Returns the quantised, sRGB-encoded colour of the block whose index is `pixel.texel`.

@@ -3,6 +3,7 @@
 // constants are generated from the node's `direction` choices.
 #import lib/color
 #import lib/noise
+#import lib/ties
 #import post/reading
 
 const TAPE_RED_OFFSET = 0.0034;
@@ -46,7 +47,7 @@ fn tape(source: texture_2d<f32>, pixel: Pixel, params: TapeParams) -> vec4f {
     let grain = params.strength * params.grain;
 
     // Noise cells are sized for 1080 lines, however many rows the picture has.
-    let cell = vec2u((vec2f(pixel.texel) + 0.5) / max(round(scaled(pixel, 1.0)), 1.0));
+    let cell = vec2u((vec2f(pixel.texel) + 0.5) / max(tolerant_round(scaled(pixel, 1.0)), 1.0));
     let line_key = hash(cell.y + frame_key(params.frame, params.seed));
     let line_noise = unpack4x8unorm(line_key);
     let noise = unpack4x8unorm(hash(cell.x + line_key));

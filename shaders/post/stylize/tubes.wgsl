@@ -2,6 +2,7 @@
 //
 // A texture of ridges holds, for each texel, the offset in texels to a point on a ridge, the angle of the ridge there,
 // and its strength, which is 0 where there is none.
+#import lib/angles
 #import lib/color
 #import lib/noise
 #import post/stylize/flow
@@ -32,7 +33,7 @@ fn ridge_near(edges: texture_2d<f32>, pixel: Pixel) -> vec4f {
 }
 
 fn direction_at(angle: f32) -> vec2f {
-    return vec2f(cos(angle), sin(angle));
+    return direction_of_degrees(degrees(angle));
 }
 
 // Follows the ridge through a texel both ways, and replaces its strength with the sum along it.

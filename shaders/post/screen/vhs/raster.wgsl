@@ -41,7 +41,8 @@ fn widths_from(time: f32, pixel: Pixel) -> f32 {
 
 // Returns the line of the frame that a pixel is on, counted from the top through both fields.
 fn line_of(pixel: Pixel) -> u32 {
-    return u32(pixel.uv.y * f32(LINES));
+    // In integers, as a small picture's rows have their centres exactly between two lines.
+    return (2u * pixel.texel.y + 1u) * LINES / (2u * u32(pixel.size.y));
 }
 
 // Returns the number of the field that is being scanned now. `frame` counts sixtieths of a second.
