@@ -10,8 +10,9 @@ fn read_data(image: texture_2d<f32>, uv: vec2f) -> vec4f {
 // Samples bilinearly and returns premultiplied colour, to be summed with other samples and then `unpremultiplied`.
 fn read_premultiplied(image: texture_2d<f32>, uv: vec2f) -> vec4f {
     let sampled = read_data(image, uv);
-    // Where the four texels are all opaque or all transparent, the sampler's own result is right.
-    if ALPHA == ALPHA_OPAQUE || sampled.a >= 0.9999 || sampled.a <= 0.0 { return premultiplied(sampled); }
+    // Where the four texels are all opaque or all transparent, the sampler's own result is right. A weight as
+    // small as a rounding error is enough to let a hidden colour tip a later threshold, so the test is that strict.
+    if ALPHA == ALPHA_OPAQUE || sampled.a >= 0.9999999 || sampled.a <= 0.0 { return premultiplied(sampled); }
     return load_premultiplied(image, uv * vec2f(textureDimensions(image)), false);
 }
 
