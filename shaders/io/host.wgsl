@@ -1,5 +1,6 @@
 // What a host of an export needs around its passes: `take` brings any texture into the input `color`, and `cover` and
 // `give` draw `output` onto any render target. frameloom.js uses them.
+#import io/rounding
 #import post/alpha
 #import lib/color
 #import lib/pixel
@@ -16,11 +17,6 @@ struct Conversion {
 @group(0) @binding(0) var<uniform> conversion: Conversion;
 @group(0) @binding(1) var image: texture_2d<f32>;
 @group(0) @binding(2) var result: texture_storage_2d<rgba16float, write>;
-
-// Some GPUs truncate as they store a half float.
-fn nearest_half(color: vec4f) -> vec4f {
-    return bitcast<vec4f>((bitcast<vec4u>(within_half(color)) + 0x1000u) & vec4u(0xffffe000u));
-}
 
 fn transferred(color: vec3f) -> vec3f {
     if conversion.transfer == 1u { return linear_from_srgb(color); }
@@ -48,7 +44,7 @@ fn taken_at(position: vec2f) -> vec4f {
 fn take(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= conversion.size) { return; }
     if all(textureDimensions(image) == conversion.size) {
-        textureStore(result, id.xy, nearest_half(taken_texel(vec2i(id.xy))));
+        textureStore(result, id.xy, rounded_to_half(within_half(taken_texel(vec2i(id.xy)))));
         return;
     }
     let size = vec2f(conversion.size);
@@ -62,7 +58,7 @@ fn take(@builtin(global_invocation_id) id: vec3u) {
             sum += taken_at(corner + vec2f(column, row) * footprint / taps);
         }
     }
-    textureStore(result, id.xy, nearest_half(unpremultiplied(sum / (taps * taps))));
+    textureStore(result, id.xy, rounded_to_half(within_half(unpremultiplied(sum / (taps * taps)))));
 }
 
 // Makes one triangle that covers the whole target.
