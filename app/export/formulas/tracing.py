@@ -152,10 +152,13 @@ def _every_path(run: Callable[[Decide], Term]) -> Term:
         return formula("if", condition, a, b)
 
     def explore(given: Mapping[Formula, bool]) -> Term:
-        if next(budget, None) is None:
-            raise OverflowError("the function has too many branches")
+        def decide(condition: Formula) -> bool:
+            if condition not in answers and next(budget, None) is None:
+                raise OverflowError("the function has too many branches")
+            return answers.setdefault(condition, True)
+
         answers = dict(given)
-        term = run(lambda condition: answers.setdefault(condition, True))
+        term = run(decide)
         while len(answers) > len(given):
             condition, _ = answers.popitem()
             term = joined(condition, term, explore({**answers, condition: False}))
