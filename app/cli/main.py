@@ -14,6 +14,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from ..distribution import VERSION
 from ..errors import FrameloomError, redirecting_warnings, suggest
@@ -35,7 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     try:
         with raising_on_interrupts(), redirecting_warnings(lambda message: say(f"warning: {message}")):
-            PLUGINS.refresh()
+            with redirect_stdout(sys.stderr):  # what a plug-in prints as it is imported would spoil a --json result
+                PLUGINS.refresh()
             PLUGINS.warn_of_failures()
             status: int = options.run(options)
             sys.stdout.flush()
