@@ -33,7 +33,8 @@ def installed() -> list[Distribution]:
 
 def has_editor() -> bool:
     """Returns whether this copy of the package holds the editor, which the headless distribution leaves out."""
-    return find_spec(".panels", __package__) is not None
+    found = find_spec(".panels", __package__)
+    return found is not None and found.origin is not None  # an uninstall may leave the folder, for its __pycache__
 
 
 def libraries() -> dict[str, str]:

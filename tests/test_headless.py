@@ -123,6 +123,7 @@ def test_the_install_runs_a_finish_and_names_the_extra_for_all_else(site, sample
     (built,) = metadata.distributions(name="frameloom-headless", path=[str(site)])
     check_the_files(site)
     check_the_metadata(built)
+    (site / "frameloom/panels/__pycache__").mkdir(parents=True)  # as uninstalling the main distribution may leave
 
     photo = Image.fromarray(np.random.default_rng(0).integers(0, 256, (18, 32, 3), np.uint8))
     photo.save(tmp_path / "photo.jpg")
