@@ -90,7 +90,7 @@ def install_browser_and_npm() -> None:
     missing += [] if shutil.which("npm") else ["npm"]
     if missing and has_apt() and (install := apt_install_command(missing)):
         for package in missing:  # one at a time, as apt-get installs none if one fails
-            subprocess.call([*install, package], stdout=sys.stderr)
+            subprocess.call([*install, "--no-remove", package], stdout=sys.stderr)
     if not any(map(shutil.which, BROWSERS)):
         say("neither Chromium nor Chrome is on PATH, so the browser tests cannot run.")
 
