@@ -183,6 +183,22 @@ def test_the_example_ramps_the_tape_around_its_seek(tmp_path):
     assert blacks[6:16] == pytest.approx([19] * 10, abs=1)
 
 
+def test_the_pygfx_example_inks_and_focuses_by_the_scenes_own_depth(tmp_path):
+    example = Path(__file__).parents[1] / "examples" / "pygfx_finish.py"
+    subprocess.run([sys.executable, example, tmp_path / "a.png", "--size", "320", "180"], check=True)
+    pixels = np.asarray(Image.open(tmp_path / "a.png")).astype(int)
+    assert pixels.shape == (180, 320, 4)
+    knot, block = pixels[55:125, 128:198], pixels[113:142, 20:52]
+    assert (knot[..., 0] > 2 * knot[..., 2]).mean() > 0.4
+    assert (knot[..., :3].max(axis=-1) < 60).sum() > 20  # ink
+    blue = block[..., 2]
+    assert (np.minimum(blue[:, :-4], blue[:, 4:]) - blue[:, 2:-2] > 20).any(
+        axis=1
+    ).mean() > 0.6  # a crease, from normals
+    red = pixels[25:50, 160, 0]  # from the sky to the floor, in the middle, which only depth puts out of focus
+    assert (abs(np.diff(red)) > 3).sum() >= 4
+
+
 @pytest.mark.parametrize("format", ["rgba8unorm", "bgra8unorm", "rgba8unorm-srgb"])
 def test_an_8_bit_input_is_a_finished_picture(plain_device, photo, format):
     photo[0] = 255

@@ -200,7 +200,8 @@ class Timer:
     def _room_for(self, passes: int) -> int | None:
         """Returns the start of a range of queries for this many passes that no frame in flight uses, or None."""
         used = [frame.queries for frame in (*self._resolving, *self._drawing, *self._recorded.values())]
-        for first in (used[-1].stop, 0) if used else (0,):
+        # The set is a ring, but recorded frames may leave it out of order.
+        for first in (used[-1].stop, 0, *(other.stop for other in used[:-1])) if used else (0,):
             end = first + 2 * passes
             if end <= _QUERIES and all(end <= other.start or other.stop <= first for other in used):
                 return first

@@ -82,6 +82,12 @@ def render_everything(scene):
     target = target_of(device, SIZE, "bgra8unorm-srgb")
     color = texture_of(device, np.float16(PHOTO / 255))
     frameloom.Renderer(chain("vignette"), device=device).submit(inputs={"color": color}, target=target.create_view())
+    recorded, encoder = target_of(device, SIZE, "bgra8unorm-srgb"), device.create_command_encoder()
+    with frameloom.Renderer(chain("vignette"), device=device) as recording:
+        recording.submit(inputs={"color": color}, target=recorded, encoder=encoder)
+        device.queue.submit([encoder.finish()])
+        recording.read()  # which finds the frame's receipt
+    assert np.array_equal(read(device, recorded), read(device, target))
     return {
         "finish": frameloom.render(chain("vignette"), plate=PHOTO),
         "scene": renderer.read(),

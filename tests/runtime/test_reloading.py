@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import frameloom
+from frameloom.editor.session.session import Session
 from frameloom.runtime import reloading
 from support.graphs import chain_text, encode
 
@@ -64,6 +65,18 @@ def test_a_new_value_is_drawn_without_compiling_and_needs_frame_knows(watching, 
     assert not renderer.needs_frame()
     frameloom.load(path).set("exposure.stops", -1).save(path)
     assert renderer.needs_frame()
+    assert_shows(renderer, 0.125)
+    assert renderer._engine.plan is plan
+
+
+def test_what_the_editor_saves_is_drawn(watching, tmp_path):
+    path, session = write(tmp_path / "a.toml", exposure(1)), Session()
+    renderer = watching(path)
+    assert_shows(renderer, 0.5)
+    plan = renderer._engine.plan
+    session.open(path)
+    session.apply(session.document.with_values("exposure", stops=-1.0))
+    session.save(path)
     assert_shows(renderer, 0.125)
     assert renderer._engine.plan is plan
 
