@@ -3,8 +3,8 @@
 python examples/pygfx_finish.py              opens a window; drag to orbit
 python examples/pygfx_finish.py toys.png     draws off screen, and saves the picture
 
-It needs `pip install pygfx`. While the window is open, run `frameloom examples/pygfx_finish.toml`: each save in the
-editor shows here.
+It needs `pip install pygfx`, and glfw or Qt for the window. While that is open, run
+`frameloom examples/pygfx_finish.toml`: each save in the editor shows here.
 """
 
 import argparse

@@ -54,6 +54,7 @@ class LivePreset:
         self._settings: dict[str, object] = {}  # by name, the latest last
         document = base if scene is None else presets.with_scene(base, scene)
         self._now = _Reading(base, document, _versions_of(_assets_of(document)))
+        self._first: Document | None = None  # the document as it was before any reload, once there has been one
         self._good: _Reading | None = None  # set while `_now` is on trial
         self._seen = {**_sources_of(base), **self._now.assets, **({str(self._path): version} if self._path else {})}
         self._copies = FileCopies()
@@ -72,12 +73,22 @@ class LivePreset:
         return self._now.document
 
     def set(self, name: str, value: object) -> None:
-        """Sets a parameter, now and after every reload. Raises PresetError, and changes nothing, if it is refused."""
+        """Sets a parameter, now and after every reload. Raises PresetError, and changes nothing, if it is refused.
+
+        A setting that only a reload has made invalid is warned of instead, as an artist must not stop the product.
+        """
         before = self._now.document
-        document = presets.with_setting(before, name, value)
+        try:
+            document = changed = presets.with_setting(before, name, value)
+            self._lost.discard(name)
+        except PresetError as error:
+            if not (self._first and _accepts(self._first, name, value)):
+                raise
+            document, changed = before, presets.with_setting(self._first, name, value)
+            self._warn_of_lost({name: error})
         if isinstance(value, str | os.PathLike):
-            node_id, key = presets.parameter_named(document, name)
-            entry = document.nodes[node_id]
+            node_id, key = presets.parameter_named(changed, name)
+            entry = changed.nodes[node_id]
             value = entry.values[key] if entry.values.get(key) in entry.files else value  # a path, made absolute
             if added := _versions_of(_assets_of(document) - _assets_of(before)):
                 self._now, self._is_copied = replace(self._now, assets={**self._now.assets, **added}), False
@@ -103,6 +114,7 @@ class LivePreset:
             self._complain(error)
             return False
         self._must_reread |= any(self._now.assets.get(path, new) != new for path, new in reading.assets.items())
+        self._first = self._first or self._now.document
         self._good, self._now = self._good or self._now, reading
         return True
 
@@ -166,17 +178,15 @@ class LivePreset:
         document = (
             presets.checked(base) if self._scene is None else presets.with_scene(presets.checked(base), self._scene)
         )
-        lost: dict[str, str] = {}
+        lost: dict[str, PresetError] = {}
         for name, value in self._settings.items():
             try:
                 document = presets.with_setting(document, name, value)
             except PresetError as error:
-                lost[name] = error.faults[0].message
-        for name in (name for name in lost if name not in self._lost):
-            warn(
-                f"{base.origin or 'The preset'} was reloaded, and what was set for {name} does not apply: {lost[name]}"
-            )
-        assets, self._lost = _versions_of(_assets_of(document)), set(lost)
+                lost[name] = error
+        self._lost.intersection_update(lost)
+        self._warn_of_lost(lost)
+        assets = _versions_of(_assets_of(document))
         wanted = {**_sources_of(base), **_sources_of(document), **assets}
         self._seen = {**wanted, **self._seen}
         return _Reading(base, document, assets)
@@ -195,6 +205,12 @@ class LivePreset:
             elif path and _holds(path, base.text):
                 self._seen[str(path)] = version_of(str(path))
 
+    def _warn_of_lost(self, refusals: Mapping[str, PresetError]) -> None:
+        for name in (name for name in refusals if name not in self._lost):
+            cause = refusals[name].faults[0].message
+            warn(f"The preset was reloaded, and what is set for {name} does not apply: {cause}")
+        self._lost.update(refusals)
+
     def _complain(self, error: FrameloomError) -> None:
         if str(error) not in self._said:
             self._said.add(str(error))
@@ -203,8 +219,16 @@ class LivePreset:
 
 def _file_of(document: Document) -> Path | None:
     with suppress(PresetError):
-        return presets.locate(document.origin).absolute() if document.origin else None
+        if document.origin and os.path.isfile(path := presets.locate(document.origin)):  # noqa: PTH113
+            return path.absolute()
     return None
+
+
+def _accepts(document: Document, name: str, value: object) -> bool:
+    with suppress(PresetError):
+        presets.with_setting(document, name, value)
+        return True
+    return False
 
 
 def _is_as_read(document: Document, path: Path | None) -> bool:

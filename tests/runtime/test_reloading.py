@@ -120,8 +120,14 @@ def test_the_products_settings_survive_and_one_that_no_longer_applies_is_named_o
     assert_shows(renderer, 0.0625, "second.stops does not apply")
     write(path, exposure(0))
     assert_shows(renderer, 0.25)
+    with warnings.catch_warnings(action="error"):
+        renderer.set("second.stops", -1)  # as a product does in each frame
+    with pytest.warns(frameloom.FrameloomWarning, match="second.bypass does not apply"):
+        renderer.set("second.bypass", False)
+    with pytest.raises(frameloom.PresetError, match="no node"):
+        renderer.set("third.stops", 1)
     write(path, chain_text("exposure", second))
-    assert_shows(renderer, 0.5)
+    assert_shows(renderer, 0.125)
 
 
 @pytest.mark.parametrize(
