@@ -1,11 +1,15 @@
 """Writes the pictures of the README and the guides into docs/images. Screenshots are taken from the real editor.
 
-python docs/make_pictures.py
+python docs/make_pictures.py        all of them
+python docs/make_pictures.py page   only the exported web page, which needs Chromium
 """
 
 from __future__ import annotations
 
 import os
+import sys
+from base64 import b64decode
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +29,8 @@ from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.masks import with_mask
 from frameloom.editor.session.session import Session
 from frameloom.editor.session.splicing import inserted
+from frameloom.export.shaders import export_folder
+from frameloom.export.web import PAGE
 from frameloom.graph.document.model import Budget, Document
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
@@ -64,6 +70,24 @@ def fit(window: Window) -> None:
     window.fit.start.trigger()
     while window.jobs.job:
         QTest.qWait(100)
+
+
+def web_page() -> None:
+    """Saves a screenshot of the page that `frameloom export vhs --web` writes, in the tests' headless Chromium."""
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from support.browser import Browser, find_chromium
+    from support.page import opened_page
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        export_folder(frameloom.load("vhs"), Path(home, "vhs"), web=True)
+        with (
+            closing(Browser(find_chromium(), Path(home, "profile"))) as browser,
+            opened_page(browser, Path(home, "vhs", PAGE).as_uri(), time=3.5, window=(1360, 700)) as page,
+        ):
+            page.slide("controls.wear", 0.75)
+            page.click("compare")
+            screenshot = browser.call("Page.captureScreenshot", format="jpeg", quality=86)
+    (IMAGES / "page.jpg").write_bytes(b64decode(screenshot["data"]))
 
 
 def main() -> None:
@@ -135,4 +159,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] != ["page"]:
+        main()
+    web_page()

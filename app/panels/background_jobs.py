@@ -11,6 +11,7 @@ from qtpy.QtCore import QTimer, Signal
 from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from ..editor.preview.background_job import BackgroundJob
+from ..editor.preview.folder_export import FolderExport, write_export
 from ..editor.preview.preview import Preview
 from ..editor.session.matching import Match, find_match
 from ..editor.session.session import Session
@@ -27,6 +28,7 @@ from ..profiling.fitting.fitter import fit_to_budget
 from ..profiling.fitting.outcome import Outcome
 from ..progress import count_text
 from . import theme
+from .folder_exporting import ExportedDialog
 from .reference_comparison import ReferenceComparisonDialog
 
 _POLL_MS = 100
@@ -73,6 +75,9 @@ class BackgroundJobs(QWidget):
 
     def export_lut(self, path: Path, size: int, space: str) -> None:
         self._start("export", self._exported, write_cube, path, size, space)
+
+    def export_folder(self, export: FolderExport) -> None:
+        self._start("export", self._exported_folder, write_export, export)
 
     def match(self, reference: Document | Socket, is_strong: bool, apply: Callable[[Match], str]) -> bool:
         """Starts a match to a reference, and returns whether it did. `apply` returns the outcome to report."""
@@ -178,6 +183,10 @@ class BackgroundJobs(QWidget):
 
     def _exported(self, path: object) -> None:
         self.notice.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]))
+
+    def _exported_folder(self, export: FolderExport) -> None:
+        self.notice.emit(f"Exported {export.folder}")
+        ExportedDialog(self.window(), export, self._warnings).show()
 
     def _baked(self, folder: object) -> None:
         self._preview.reread_files()

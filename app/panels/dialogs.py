@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QIcon, QPalette
-from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
+from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLabel, QMessageBox, QWidget
 
 from ..errors import FrameloomError
 from ..media.footage import sequence_around
@@ -16,6 +16,8 @@ from ..media.plates import PLATE_SUFFIXES
 from . import theme
 
 Button = QMessageBox.StandardButton
+
+_MOST_LOSSES = 12
 
 
 class Form(QDialog):
@@ -50,6 +52,23 @@ class Form(QDialog):
         """Shows why the input was refused, or clears the line if `cause` is empty, and resizes the dialog to fit."""
         self.refusal.setText(cause)
         self.resize(self.width(), self.heightForWidth(self.width()))
+
+
+class LossList(QLabel):
+    """Lists what an export lacks, a sentence to a line, in the colour of warnings."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        theme.tint(self, QPalette.ColorRole.WindowText, theme.WARNING)
+
+    def show_losses(self, losses: Sequence[str]) -> None:
+        more = [f"… and {len(losses) - _MOST_LOSSES} more."] if len(losses) > _MOST_LOSSES else []
+        self.setText("\n".join([*(sentence(loss[:400]) for loss in losses[:_MOST_LOSSES]), *more]))
+
+
+def sentence(text: str) -> str:
+    """Gives a message a capital first letter."""
+    return text[:1].upper() + text[1:]
 
 
 def ask(

@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from qtpy.QtCore import QSettings
-from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from ..editor.preview.preview import Preview
@@ -34,7 +33,7 @@ from ..outputs import check_writable
 from ..runtime.engine import DEFAULT_SIZE, check_size
 from ..runtime.source import encoded_as
 from . import theme
-from .dialogs import Form, ask_for_file
+from .dialogs import Form, LossList, ask_for_file
 from .number_field import typed_number
 
 Start = Callable[[Export, range | None], None]  # starts an export; the range holds a clip's frames
@@ -55,9 +54,8 @@ class _ExportDialog(Form):
     def __init__(self, parent: QWidget, title: str, session: Session, preview: Preview, start: Start) -> None:
         super().__init__(parent, title)
         self._start, self._stem = start, proposed_stem(session)
-        self._max_side = preview.adapter.max_texture_side if preview.adapter else 8192
-        size = (preview.last_frame and preview.last_frame.source_size) or preview.showing.size or DEFAULT_SIZE
-        self.fields = {"Size": QLineEdit(f"{size[0]}x{size[1]}")}
+        self._max_side = largest_side(preview)
+        self.fields = {"Size": size_field(preview)}
 
     def accept(self) -> None:
         try:
@@ -125,8 +123,7 @@ class ClipDialog(_ExportDialog):
         self.sound, self.rec709 = theme.check_box(), theme.check_box()
         self.sound.setChecked(True)
         self.rec709.setToolTip(theme.tooltip("Otherwise the clip keeps its own colour space, HDR too."))
-        self.losses = theme.label(wrap=True)
-        theme.tint(self.losses, QPalette.ColorRole.WindowText, theme.WARNING)
+        self.losses = LossList()
         self.fields |= {name: QLineEdit(text) for name, text in _timing(session, preview).items()}
         self.quality = QLineEdit(str(settings.value("export/quality", DEFAULT_QUALITY)))
         self.setting, self._quality_row = theme.label(muted=True), QWidget()
@@ -211,7 +208,7 @@ class ClipDialog(_ExportDialog):
             losses, cause = self._plan(Path(f"clip{self._suffixes()[0]}"))[2], ""
         except (ValueError, FrameloomError) as error:
             losses, cause = [], str(error)
-        self.losses.setText("\n".join(loss[0].upper() + loss[1:] for loss in losses))
+        self.losses.show_losses(losses)
         self.refuse(cause)
 
     def _quality(self) -> int | None:
@@ -260,6 +257,17 @@ class ClipDialog(_ExportDialog):
             raise ValueError("The last frame is before the first.")
         scale = rate / self._clock.rate if self._clip else 1
         return range(round(first * scale), max(round((last + 1) * scale), round(first * scale) + 1))
+
+
+def size_field(preview: Preview) -> QLineEdit:
+    """Creates the field for an export's size, which starts as the plate's, or else as the picture's."""
+    size = (preview.last_frame and preview.last_frame.source_size) or preview.showing.size or DEFAULT_SIZE
+    return QLineEdit(f"{size[0]}x{size[1]}")
+
+
+def largest_side(preview: Preview) -> int:
+    """Returns the most pixels that an export may have on a side."""
+    return preview.adapter.max_texture_side if preview.adapter else 8192
 
 
 def proposed_stem(session: Session) -> Path:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from qtpy.QtCore import QSettings
-from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QComboBox, QWidget
 
 from ..editor.session.session import Session
@@ -19,7 +18,7 @@ from ..export.finish import note_on_keyframes
 from ..export.inputs import input_files
 from ..outputs import check_writable, keeping_originals, write_file
 from . import theme
-from .dialogs import Form, ask_for_file
+from .dialogs import Form, LossList, ask_for_file, sentence
 from .exporting import proposed_stem
 from .number_field import typed_number
 
@@ -31,7 +30,6 @@ _CDL_FORMATS = {
     "Color Correction (.cc)": ".cc",
     "CMX 3600 EDL (.edl)": ".edl",
 }
-_MOST_LINES = 12
 
 
 class _GradeDialog(Form):
@@ -40,8 +38,7 @@ class _GradeDialog(Form):
     def __init__(self, parent: QWidget, title: str, about: str, session: Session) -> None:
         super().__init__(parent, title, about)
         self._document, self._stem = replace(session.document, time=session.time), proposed_stem(session)
-        self.losses = theme.label(wrap=True)
-        theme.tint(self.losses, QPalette.ColorRole.WindowText, theme.WARNING)
+        self.losses = LossList()
         self.setMinimumWidth(480)
 
     def accept(self) -> None:
@@ -56,7 +53,7 @@ class _GradeDialog(Form):
                 self._export(path)
                 super().accept()
         except (ValueError, FrameloomError) as error:
-            self.refuse(_sentence(str(error)))
+            self.refuse(sentence(str(error)))
 
     def _suffix(self) -> str:
         raise NotImplementedError
@@ -79,9 +76,8 @@ class _GradeDialog(Form):
             losses, cause = [*filter(None, [note_on_keyframes(self._document), *self._losses()])], ""
         except (ValueError, FrameloomError) as error:
             losses, cause = [], str(error)
-        more = [f"… and {len(losses) - _MOST_LINES} more."] if len(losses) > _MOST_LINES else []
-        self.losses.setText("\n".join([*(_sentence(loss[:400]) for loss in losses[:_MOST_LINES]), *more]))
-        self.refuse(_sentence(cause))
+        self.losses.show_losses(losses)
+        self.refuse(sentence(cause))
 
 
 class LutDialog(_GradeDialog):
@@ -155,7 +151,3 @@ def _box(options: Mapping[str, object], about: str) -> QComboBox:
         box.addItem(label[:80], value)
     box.setToolTip(theme.tooltip(about))
     return box
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -27,6 +27,7 @@ from .chooser import Chooser, Option
 from .compare import Compare
 from .exporting import ClipDialog, StillDialog
 from .files import Files
+from .folder_exporting import FolderDialog
 from .grade_exporting import CdlDialog, LutDialog
 from .matching import Matching
 from .object_selection import ObjectSelection
@@ -79,6 +80,9 @@ def file_menu(
         preview.play(False)  # playback would keep the plate open, and take time from the export
         dialog(window, session, preview, jobs.export, *args).open()
 
+    def export_folder(*, web: bool) -> None:
+        FolderDialog(window, session, preview, jobs.export_folder, web=web).open()
+
     return (
         action("&Open…", files.choose_and_open, "Ctrl+O"),
         action("Open a Seq&uence…", files.choose_and_open_sequence),
@@ -97,6 +101,8 @@ def file_menu(
         action("Export a &Clip…", partial(export, ClipDialog, settings), "Ctrl+Shift+E"),
         action("Export a &LUT…", lambda: LutDialog(window, session, jobs.export_lut, settings).open()),
         action("Export a C&DL…", lambda: CdlDialog(window, session, jobs.notice.emit).open()),
+        action("Export a We&b Page…", partial(export_folder, web=True)),
+        action("Export W&GSL Shaders…", partial(export_folder, web=False)),
         None,
         action("&Quit", window.close, "Ctrl+Q"),
     )
