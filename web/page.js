@@ -25,7 +25,7 @@ function withShare(target, share) {
 
 // ---- The device and the finish
 
-let device, context, finish, manifest;
+let device, context, finish, files, manifest;
 
 /** An error whose title and message are written for the visitor. */
 class Failure extends Error {
@@ -54,8 +54,10 @@ function notify(text) {
   $("notice-text").textContent = text;
 }
 
+/** Returns a file of the export, as `fetch` would. */
 function embeddedFile(name) {
-  const packed = new Map(JSON.parse($("files").textContent)).get(name);
+  files ??= new Map(JSON.parse($("files").textContent));
+  const packed = files.get(name);
   if (packed === undefined) return new Response(null, { status: 404 });
   const text = atob(packed);
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
@@ -325,7 +327,7 @@ function draw() {
   $("view").style.setProperty("--actual-width", `${width / devicePixelRatio}px`);
   withShare($("scrubber"), shareOfLoop(time)).value = time;
   $("time").textContent = $("scrubber").ariaValueText = clock(time);
-  for (const row of rows) row.refresh();
+  for (const row of rows) row.showValue();
   $("after").ariaBusy = Boolean(newestFile || source.video?.seeking);
 }
 
@@ -352,8 +354,11 @@ function edit(name, value) {
 }
 
 function applyEdits() {
-  finish?.reset();
-  for (const [name, value] of edits) finish?.set(name, value);
+  if (finish) {
+    finish.reset();
+    for (const [name, value] of edits) finish.set(name, value);
+    for (const row of rows) row.showState();
+  }
   const settings = [...edits].map(([name, value]) => `${name}=${Array.isArray(value) ? `[${value}]` : value}`);
   $("arguments").value = settings.map((setting) => `--set ${quoted(setting)}`).join(" ");
   $("changes").hidden = !edits.size;
@@ -367,27 +372,33 @@ function quoted(text) {
   return /^[\w./=+,[\] -]+$/.test(text) ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-function buildSettings() {
-  const nodes = new Map();
-  const add = (name, makeRow) => {
-    const dot = name.lastIndexOf(".");
-    const [node, words] = [name.slice(0, dot), name.slice(dot + 1).replace(/(?<=[^_])_(?=[^_])/g, " ")];
-    if (!nodes.has(node)) nodes.set(node, []);
-    nodes.get(node).push(makeRow(words.replace(/^./, (first) => first.toUpperCase())));
-  };
-  rows = [];
-  for (const [name, parameter] of Object.entries(finish.parameters)) add(name, (label) => row(name, label, parameter));
-  for (const [name, reason] of Object.entries(finish.fixed)) add(name, (label) => fixedRow(label, reason));
+/** Splits a name such as "tape.head_switching" into its node and a label, "Head switching". */
+function nodeAndLabel(name) {
+  const dot = name.lastIndexOf(".");
+  const words = name.slice(dot + 1).replace(/(?<=[^_])_(?=[^_])/g, " ");
+  return [name.slice(0, dot), words.replace(/^./, (first) => first.toUpperCase())];
+}
 
-  const controls = nodes.get(CONTROLS) ?? [];
-  nodes.delete(CONTROLS);
+function buildSettings() {
+  rows = Object.keys(finish.parameters).map(parameterRow);
+  const nodes = Map.groupBy(rows, ({ node }) => node);
+  const fixed = Map.groupBy(Object.keys(finish.fixed), (name) => nodeAndLabel(name)[0] === CONTROLS);
+  const controls = [
+    ...(nodes.get(CONTROLS) ?? []).map(({ row }) => row),
+    ...(fixed.get(true) ?? []).map((name) => fixedRow(nodeAndLabel(name)[1], finish.fixed[name])),
+  ];
   $("controls").replaceChildren(...controls);
   $("controls-section").hidden = !controls.length;
-  const folds = [...nodes].map(([node, members]) =>
-    element("details", { open: !controls.length }, element("summary", {}, element("bdi", {}, node)), ...members),
-  );
+
+  const open = !nodes.delete(CONTROLS);
+  const fold = (title, members, properties) =>
+    element("details", properties, element("summary", {}, element("bdi", {}, title)), ...members);
+  const folds = [...nodes].map(([node, members]) => fold(node, members.map(({ row }) => row), { open }));
+  const reasons = Map.groupBy(fixed.get(false) ?? [], (name) => finish.fixed[name]);
+  const others = [...reasons].map(([reason, names]) => fixedRow(names.join(", "), reason));
+  if (others.length) folds.push(fold("Fixed in this export", others, { className: "fixed" }));
   $("nodes").replaceChildren(...folds);
-  Object.assign($("parameters"), { hidden: !folds.length, open: !controls.length });
+  Object.assign($("parameters"), { hidden: !folds.length, open });
 
   const notes = (manifest.left_out ?? []).map((loss) => loss.replace(/^the /, "The "));
   if (manifest.color_space) notes.unshift(`This look is made for pictures in ${manifest.color_space}.`);
@@ -398,41 +409,45 @@ function buildSettings() {
 
 function fixedRow(label, reason) {
   const name = element("span", { className: "name" }, element("bdi", {}, label));
-  const why = element("p", { className: "doc" }, "Fixed in this export: ", element("bdi", {}, reason));
+  const why = element("p", { className: "doc" }, "Cannot be changed here, as ", element("bdi", {}, reason), ".");
   return element("div", { className: "row fixed" }, name, why);
 }
 
-/** Returns a parameter's row, and lists it in `rows`, whose `refresh` shows the value at the present time. */
-function row(name, label, parameter) {
-  const id = `field-${rows.length}`;
+/** Returns a parameter's row, with functions that show whether it has been changed, and its value at present. */
+function parameterRow(name, index) {
+  const parameter = finish.parameters[name];
+  const [node, label] = nodeAndLabel(name);
+  const id = `field-${index}`;
   const { field, below = [], show } = (FIELDS[parameter.kind] ?? numberField)(parameter, label, (to) => edit(name, to));
   const unit = parameter.unit ? [element("bdi", { className: "unit" }, parameter.unit)] : [];
   const undo = element("button", { className: "icon undo", title: "Reset", ariaLabel: `Reset ${label}` }, "↺");
-  const made = element(
+  const row = element(
     "div",
     { className: "row" },
     element("label", { className: "name", htmlFor: id }, element("bdi", {}, label)),
     undo,
-    ...(field ? [Object.assign(field, { id })] : []),
     ...unit,
+    ...(field ? [Object.assign(field, { id })] : []),
     ...below,
     element("p", { className: "doc", id: `${id}-doc`, dir: "auto" }, parameter.doc ?? ""),
   );
-  made.dataset.name = name;
-  const inputs = made.querySelectorAll("input, select");
+  row.dataset.name = name;
+  const inputs = row.querySelectorAll("input, select");
   for (const input of inputs) input.setAttribute("aria-describedby", `${id}-doc`);
   undo.onclick = () => (edit(name, undefined), inputs[0].focus());
 
+  const showState = () => {
+    const atKeys = new Set(parameter.keys?.map(([moment]) => String(finish.get(name, moment))));
+    row.classList.toggle("changed", edits.has(name));
+    row.classList.toggle("keyed", atKeys.size > 1); // a control that drives it may have replaced its keyframes
+  };
   let shown;
-  const refresh = () => {
+  const showValue = () => {
     const value = finish.get(name, time);
-    made.classList.toggle("changed", edits.has(name));
-    made.classList.toggle("keyed", Boolean(parameter.keys?.length) && !edits.has(name));
     if (String(value) !== shown) show(value);
     shown = String(value);
   };
-  rows.push({ refresh });
-  return made;
+  return { node, row, showState, showValue };
 }
 
 // Each kind of field returns the element that follows the label, those below it, and a function that shows a value.
@@ -498,7 +513,7 @@ const FIELDS = { bool: switchField, choice: choiceField, color: colorField, vec2
 function showTimings() {
   const passes = finish?.timings();
   if (!passes) return;
-  const ms = (value) => `${value.toFixed(value < 100 ? 2 : 0)} ms`;
+  const ms = (value) => `${value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0)} ms`;
   const total = passes.reduce((sum, pass) => sum + pass.ms, 0);
   const line = (pass) =>
     element("tr", {}, withShare(element("td", { dir: "auto" }, pass.name), pass.ms / total), element("td", {}, ms(pass.ms)));
@@ -645,7 +660,9 @@ $("file").onchange = () => {
   $("file").value = ""; // so that the same file can be chosen again
   if (file) openFile(file);
 };
-document.onpaste = ({ clipboardData }) => clipboardData.files.length && openFile(clipboardData.files[0]);
+document.onpaste = ({ clipboardData: { files: [file] } }) => {
+  if (file) openFile(file);
+};
 document.ondragover = (event) => {
   event.preventDefault();
   document.body.classList.toggle("dropping", !$("open").disabled);
@@ -660,6 +677,8 @@ document.ondrop = (event) => {
   if (others.length) opening.then((opened) => opened && notify(`Only the first of the ${others.length + 1} files was opened.`));
 };
 
+// A button that was clicked, rather than reached by keys, gives up the focus, so that Space still plays.
+document.onclick = ({ detail, target }) => void (detail && target.closest("button")?.blur());
 document.onkeydown = (event) => {
   const { key, target } = event;
   if (!finish || !source || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -673,7 +692,9 @@ document.onkeydown = (event) => {
   } else return;
   event.preventDefault();
 };
-window.onhashchange = () => finish && source && timeInAddress() !== null && pauseAt(timeInAddress());
+window.onhashchange = () => {
+  if (finish && source && timeInAddress() !== null) pauseAt(timeInAddress());
+};
 
 setInterval(showTimings, 500);
 start();
