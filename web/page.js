@@ -531,7 +531,9 @@ function sample() {
   const scale = width / 1600; // it is drawn in units of which 1600 by 900 fill the picture
   const [SHORE, SUN] = [600, 1090];
   const layer = () => {
-    const pen = element("canvas", { width, height: (width * 9) / 16 }).getContext("2d");
+    // This hint has paths drawn by the CPU, which is quicker than a GPU that is itself emulated.
+    const options = { willReadFrequently: device.adapterInfo?.isFallbackAdapter };
+    const pen = element("canvas", { width, height: (width * 9) / 16 }).getContext("2d", options);
     pen.scale(scale, scale);
     return pen;
   };
