@@ -439,6 +439,7 @@ class Window(QMainWindow):
         """Shows errors and warnings in the status bar, and the renderer's node reports in the inspector."""
         last_frame, (faults, warnings) = self.preview.last_frame, self._notes
         self.inspector.show_reports(*((last_frame.states, last_frame.options) if last_frame else ({}, {})))
+        self.code.show_warnings(last_frame.warnings if last_frame else ())
         remarks = [*map(str, faults[:8]), *map(str, warnings[:8]), *(last_frame.warnings if last_frame else ())]
         remarks[:0] = self.preview.plugin_failures
         if (color := theme.FAULT if faults or self.preview.plugin_failures else theme.MUTED) != self._remarks_color:

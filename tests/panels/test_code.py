@@ -109,6 +109,21 @@ def test_a_pause_recompiles_and_a_fault_marks_its_line_and_keeps_the_picture(ope
     assert (panel.editor.text, editor.session.can_undo) == (CODE, False)
 
 
+def test_code_that_a_browser_would_refuse_is_drawn_and_its_line_is_marked_until_it_is_mended(open_editor, tmp_path):
+    Image.new("RGB", (8, 8), (255, 255, 255)).save(tmp_path / "a.png")
+    code = per_pixel("    return color * f32(5u >> 1u & 1u);")
+    document = presets.with_plate(chain({"type": "shader", "code": code}), tmp_path / "a.png")
+    editor, panel = open_code(open_editor, document, rendering=True)
+    assert editor.settle()[0, 0, 0] == 0
+    editor.qtbot.waitUntil(lambda: panel.editor.faulty_line == 2, timeout=30_000)
+    assert panel.message.text().startswith("Line 2: browsers refuse `5u >> 1u & 1u`")
+    assert "shader: line 2: browsers refuse" in editor.window.remarks.text()
+    type_after(panel, "f32(", "(")
+    type_after(panel, ">> 1u", ")")
+    editor.qtbot.waitUntil(lambda: not editor.window.remarks.text(), timeout=30_000)
+    assert (panel.editor.faulty_line, panel.message.text()) == (None, "")
+
+
 def test_a_burst_of_typing_ends_at_another_edit_which_it_never_undoes(open_editor):
     editor, panel = open_code(open_editor, chain({"type": "shader", "code": CODE}, "vignette"))
     session = editor.session

@@ -41,6 +41,7 @@ class CodePanel(QWidget):
         self._refusal: FileError | None = None  # why the file cannot be read or written
         self._drafts: dict[str, tuple[FileSource, str, str]] = {}  # by file that refused an edit: stored, and typed
         self._faults: list[Fault] = []
+        self._warnings: tuple[str, ...] = ()
         self._marked: object = None
         self._is_busy = False
 
@@ -80,6 +81,12 @@ class CodePanel(QWidget):
         """Takes the document's and the renderer's present faults, and shows any of the node that is being edited."""
         self._faults = list(faults)
         self._show_state()
+
+    def show_warnings(self, warnings: tuple[str, ...]) -> None:
+        """Takes the last frame's warnings, and shows the first that is about a line of the code being edited."""
+        if warnings != self._warnings:
+            self._warnings = warnings
+            self._show_state()
 
     def apply(self, *, overwrite: bool = False) -> None:
         """Stores what has been typed. `overwrite` replaces a file even if another program has changed it."""
@@ -207,10 +214,12 @@ class CodePanel(QWidget):
     def _show_state(self) -> None:
         node_id, _, path = self._opened or ("", "", "")
         fault = next((each for each in self._faults if self._opened and each.node == node_id), None)
-        at_line = _LINE.search(fault.message) if fault else None
-        if fault != self._marked:
-            self._marked = fault
-            self.editor.mark_line(int(at_line[1]) if at_line else None)
+        warnings = [each.removeprefix(node_id) for each in self._warnings if each.startswith(f"{node_id}: line ")]
+        message = fault.message if fault else next(iter(warnings), "")
+        at_line = _LINE.search(message)
+        if (fault or message) != self._marked:
+            self._marked = fault or message
+            self.editor.mark_line(int(at_line[1]) if at_line else None, theme.FAULT if fault else theme.WARNING)
         glsl = is_glsl(self._stored, path)
         with self._busy():
             self.editor.highlighter.set_language(is_glsl=glsl)
@@ -226,8 +235,12 @@ class CodePanel(QWidget):
             text, color = f"L{at_line[0][1:]}" if at_line else fault.brief, theme.FAULT
         elif self._opened and not self._reaches_output(node_id):
             text = _UNWIRED
+        elif at_line:
+            more = f" (1 of {len(warnings)} warnings)" * (len(warnings) > 1)
+            text, color = f"L{at_line[0][1:]}{more}", theme.WARNING
         self.message.setText(text)
         theme.tint(self.message, QPalette.ColorRole.WindowText, color)
+        self.go_to.setText("Go to the Error" if fault else "Go to the Line")
         self.go_to.setVisible(bool(at_line) and not self._refusal)
         self.keep_mine.setVisible(isinstance(self._refusal, ConflictError))
         self.load_theirs.setVisible(self._refusal is not None and not is_unreadable)

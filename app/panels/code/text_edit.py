@@ -25,7 +25,7 @@ from .highlighter import Highlighter
 
 INDENT = 4  # spaces
 
-_FAULTY_LINE = "#4a2427"
+_MARKED_LINE = {theme.FAULT: "#4a2427", theme.WARNING: "#463b1e"}  # the background that goes with each colour of mark
 _MARGIN = 8  # pixels on each side of the line numbers
 _Key, _Modifier, _Move = Qt.Key, Qt.KeyboardModifier, QTextCursor.MoveOperation
 
@@ -57,6 +57,7 @@ class CodeEdit(QPlainTextEdit):
         self.highlighter = Highlighter(self.document())
         self.gutter = _Gutter(self)
         self._fault: QTextCursor | None = None  # a cursor, so that the mark stays on its line as others are added
+        self._mark_color = theme.FAULT
         self.blockCountChanged.connect(self._fit_gutter)
         self.updateRequest.connect(self._scroll_gutter)
         self.cursorPositionChanged.connect(self.gutter.update)
@@ -81,14 +82,14 @@ class CodeEdit(QPlainTextEdit):
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scrolled)
 
-    def mark_line(self, number: int | None) -> None:
-        """Marks a line as faulty, or with None no line."""
-        self._fault, selections = None, []
+    def mark_line(self, number: int | None, color: str = theme.FAULT) -> None:
+        """Marks a line in the colour of a fault or of a warning, or with None no line."""
+        self._fault, self._mark_color, selections = None, color, []
         if number:
             self._fault = QTextCursor(self.document().findBlockByNumber(min(number, self.blockCount()) - 1))
             selection = QTextEdit.ExtraSelection()
             selection.cursor = self._fault
-            selection.format.setBackground(QColor(_FAULTY_LINE))
+            selection.format.setBackground(QColor(_MARKED_LINE[color]))
             selection.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
             selections.append(selection)
         self.setExtraSelections(selections)
@@ -111,7 +112,7 @@ class CodeEdit(QPlainTextEdit):
         painter, block = QPainter(self.gutter), self.firstVisibleBlock()
         painter.fillRect(area, QColor(theme.PANEL))
         painter.setFont(self.font())
-        colors = {self.textCursor().blockNumber() + 1: theme.TEXT, self.faulty_line: theme.FAULT}
+        colors = {self.textCursor().blockNumber() + 1: theme.TEXT, self.faulty_line: self._mark_color}
         while block.isValid():
             box = self.blockBoundingGeometry(block).translated(self.contentOffset()).toRect()
             if box.top() > area.bottom():
