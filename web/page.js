@@ -23,6 +23,12 @@ function withShare(target, share) {
   return target;
 }
 
+/** Replaces what a 2D canvas shows with an image, which is scaled to fill it. */
+function copy(image, canvas) {
+  const pen = Object.assign(canvas.getContext("2d"), { globalCompositeOperation: "copy" });
+  pen.drawImage(image, 0, 0, canvas.width, canvas.height);
+}
+
 // ---- The device and the finish
 
 let device, context, finish, files, manifest;
@@ -146,7 +152,9 @@ async function openFile(file) {
   else if (opened) show({ ...opened, file, name: file.name });
   else {
     // U+2068 and U+2069 keep a right-to-left name from reordering the sentence.
-    notify(`This browser cannot open “\u2068${file.name}\u2069”. Try a JPEG, PNG or WebP picture, or an H.264 or VP9 clip.`);
+    notify(
+      `This browser cannot open “\u2068${file.name}\u2069”. Try a JPEG, PNG or WebP picture, or an H.264 or VP9 clip.`,
+    );
     redraw();
   }
   return Boolean(opened);
@@ -206,7 +214,11 @@ async function clip(file) {
   video.onseeked = redraw;
   video.onplay = video.onpause = () => isPlaying === video.paused && setPlaying(!video.paused); // as by a media key
   video.onerror = () => (setPlaying(false), notify("The rest of this clip cannot be decoded."));
-  return { image: video, video, size: [video.videoWidth, video.videoHeight], close };
+  // Each frame goes by way of a canvas, as Firefox cannot copy a video to a texture.
+  const size = [video.videoWidth, video.videoHeight];
+  const [width, height] = drawableSize(size);
+  const image = element("canvas", { width, height });
+  return { image, size, video, paint: () => copy(video, image), close };
 }
 
 function show(opened) {
@@ -321,8 +333,7 @@ function draw() {
   }
   if (isOn("compare")) {
     if ($("before").width !== width || $("before").height !== height) Object.assign($("before"), { width, height });
-    const pen = Object.assign($("before").getContext("2d"), { globalCompositeOperation: "copy" });
-    pen.drawImage(source.image, 0, 0, width, height);
+    copy(source.image, $("before"));
   }
   $("view").style.setProperty("--actual-width", `${width / devicePixelRatio}px`);
   withShare($("scrubber"), shareOfLoop(time)).value = time;
@@ -393,7 +404,13 @@ function buildSettings() {
   const open = !nodes.delete(CONTROLS);
   const fold = (title, members, properties) =>
     element("details", properties, element("summary", {}, element("bdi", {}, title)), ...members);
-  const folds = [...nodes].map(([node, members]) => fold(node, members.map(({ row }) => row), { open }));
+  const folds = [...nodes].map(([node, members]) =>
+    fold(
+      node,
+      members.map(({ row }) => row),
+      { open },
+    ),
+  );
   const reasons = Map.groupBy(fixed.get(false) ?? [], (name) => finish.fixed[name]);
   const others = [...reasons].map(([reason, names]) => fixedRow(names.join(", "), reason));
   if (others.length) folds.push(fold("Fixed in this export", others, { className: "fixed" }));
@@ -479,7 +496,9 @@ function numberField({ kind, range = [-Infinity, Infinity], slider, unit = "", v
 function vectorField(parameter, label, set, letters = "XYZ") {
   let { value } = parameter;
   const parts = value.map((each, index) =>
-    numberField({ ...parameter, value: each }, `${label} ${letters[index]}`, (to) => set((value = value.with(index, to)))),
+    numberField({ ...parameter, value: each }, `${label} ${letters[index]}`, (to) =>
+      set((value = value.with(index, to))),
+    ),
   );
   const cells = parts.flatMap(({ field, below }, index) => [element("span", {}, letters[index]), ...below, field]);
   const show = (to) => (value = [...to]).forEach((each, index) => parts[index].show(each));
@@ -490,8 +509,12 @@ function colorField(parameter, label, set) {
   // The sRGB transfer function, from IEC 61966-2-1. A parameter holds linear values, and the picker encoded ones.
   const encode = (v) => (v <= 0.0031308 ? 12.92 * v : 1.055 * v ** (1 / 2.4) - 0.055);
   const decode = (v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
-  const hex = (v) => Math.round(255 * encode(clamp(v, 0, 1))).toString(16).padStart(2, "0");
-  const linear = (code) => clamp(Number(decode(parseInt(code, 16) / 255).toPrecision(4)), ...(parameter.range ?? [0, 1]));
+  const hex = (v) =>
+    Math.round(255 * encode(clamp(v, 0, 1)))
+      .toString(16)
+      .padStart(2, "0");
+  const linear = (code) =>
+    clamp(Number(decode(parseInt(code, 16) / 255).toPrecision(4)), ...(parameter.range ?? [0, 1]));
   const field = element("input", { type: "color", oninput: () => set(field.value.match(/\w\w/g).map(linear)) });
   const { below, show } = vectorField(parameter, label, set, "RGB");
   return { field, below, show: (to) => (show(to), (field.value = `#${to.map(hex).join("")}`)) };
@@ -516,7 +539,12 @@ function showTimings() {
   const ms = (value) => `${value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0)} ms`;
   const total = passes.reduce((sum, pass) => sum + pass.ms, 0);
   const line = (pass) =>
-    element("tr", {}, withShare(element("td", { dir: "auto" }, pass.name), pass.ms / total), element("td", {}, ms(pass.ms)));
+    element(
+      "tr",
+      {},
+      withShare(element("td", { dir: "auto" }, pass.name), pass.ms / total),
+      element("td", {}, ms(pass.ms)),
+    );
   $("timings").hidden = false;
   if ($("total").textContent === ms(total)) return;
   $("total").textContent = ms(total);
@@ -565,9 +593,16 @@ function sample() {
     glow(land, x, y, 70 + 130 * noise(n + 0.6), 5 + 12 * noise(n + 0.9), `${color}70`, `${color}38`, `${color}00`);
   }
   glow(land, SUN, 370, 130, 130, "#fff", "#fffdf0", "#ffeab070", "#ffe0a020", "#ffe0a000");
-  [["#8d83ad", "#f5b592"], ["#5d6094", "#cf9a94"], ["#33466e", "#80799a"], ["#16323f", "#2b4c55"]].forEach((colors, n) => {
+  [
+    ["#8d83ad", "#f5b592"],
+    ["#5d6094", "#cf9a94"],
+    ["#33466e", "#80799a"],
+    ["#16323f", "#2b4c55"],
+  ].forEach((colors, n) => {
     const ridge = (x) => {
-      const waves = [1, 2.3, 4.9, 11, 23, 47].map((rate) => Math.abs(Math.sin((x * rate) / 420 + n * 2.1 + rate)) / rate);
+      const waves = [1, 2.3, 4.9, 11, 23, 47].map(
+        (rate) => Math.abs(Math.sin((x * rate) / 420 + n * 2.1 + rate)) / rate,
+      );
       return 470 + 42 * n - (1.5 - waves.reduce((a, b) => a + b)) * (60 + Math.abs(x - SUN) / 5) * (1 - n / 4.5);
     };
     const outline = Array.from({ length: 401 }, (_, step) => `L${4 * step} ${ridge(4 * step)}`).join("");
@@ -575,7 +610,11 @@ function sample() {
   });
   for (let n = 1; n < 260; n++) {
     const x = 1600 * noise(n);
-    fill(land, ["#10282a", "#1c3d30", "#35522c"][n % 3], pine(x, SHORE + 3, (16 + Math.abs(x - 950) / 14) * (0.5 + noise(n + 0.5))));
+    fill(
+      land,
+      ["#10282a", "#1c3d30", "#35522c"][n % 3],
+      pine(x, SHORE + 3, (16 + Math.abs(x - 950) / 14) * (0.5 + noise(n + 0.5))),
+    );
   }
   const bank = `M0 770Q210 770 470 900H0z${pine(50, 800, 520)}${pine(165, 815, 360)}${pine(255, 840, 220)}`;
 
@@ -586,7 +625,11 @@ function sample() {
     above.save();
     above.transform(size, 0, 0, size, x, y);
     for (let gore = -10; gore < 10; gore++) fill(above, colors.at(gore % colors.length), edge(across(gore), 1));
-    fill(above, shaded(above.createRadialGradient(0.55, -0.3, 0, 0.3, -0.1, 1.55), "#fff3d070", "#40203010", "#0c1038b8"), edge(-1, 1));
+    fill(
+      above,
+      shaded(above.createRadialGradient(0.55, -0.3, 0, 0.3, -0.1, 1.55), "#fff3d070", "#40203010", "#0c1038b8"),
+      edge(-1, 1),
+    );
     fill(above, "#2a1c18", "M-.2 1.3h.015l.1.25h-.015zM.2 1.3h-.015l-.1.25h.015z");
     fill(above, "#6b4226", "M-.11 1.53h.22l-.02.17h-.18z");
     fill(above, "#fff0b0", "M0 1.27q.07.16 0 .2q-.07-.04 0-.2");
@@ -602,7 +645,12 @@ function sample() {
     above.drawImage(land.canvas, 0, 0, 1600, 900);
     balloon(900 + 14 * drift(4), 265 + 8 * drift(2), 26, drift(0), ["#1f9d55", "#f4f0dc"]);
     balloon(1340 + 30 * drift(2), 190 + 16 * drift(3), 62, drift(1), ["#0e8fb0", "#f7f3e6", "#1d4fa3", "#f7f3e6"]);
-    balloon(580 + 60 * drift(0), 235 + 24 * drift(1.5), 135, 1.5 * drift(2), ["#d8232f", "#f47b20", "#fbc92b", "#f47b20"]);
+    balloon(580 + 60 * drift(0), 235 + 24 * drift(1.5), 135, 1.5 * drift(2), [
+      "#d8232f",
+      "#f47b20",
+      "#fbc92b",
+      "#f47b20",
+    ]);
     pen.drawImage(above.canvas, 0, 0, 1600, 900);
     for (let depth = 0; depth < 300; depth += 1.5) {
       const shift = (0.5 + depth / 40) * (ripple(Math.sqrt(depth) * 6) + 0.6 * ripple(-depth * 0.37));
@@ -631,7 +679,8 @@ function toggle(id) {
   $("comparison").hidden = !$("picture").classList.toggle("comparing", isOn("compare"));
   const view = $("view");
   view.classList.toggle("zoomed", isOn("zoom"));
-  if (id === "zoom") view.scrollTo((view.scrollWidth - view.clientWidth) / 2, (view.scrollHeight - view.clientHeight) / 2);
+  if (id === "zoom")
+    view.scrollTo((view.scrollWidth - view.clientWidth) / 2, (view.scrollHeight - view.clientHeight) / 2);
   if (id === "compare") redraw();
 }
 
@@ -662,7 +711,11 @@ $("file").onchange = () => {
   $("file").value = ""; // so that the same file can be chosen again
   if (file) openFile(file);
 };
-document.onpaste = ({ clipboardData: { files: [file] } }) => {
+document.onpaste = ({
+  clipboardData: {
+    files: [file],
+  },
+}) => {
   if (file) openFile(file);
 };
 document.ondragover = (event) => {
@@ -676,7 +729,8 @@ document.ondrop = (event) => {
   const [file, ...others] = event.dataTransfer.files;
   if (!file) return notify("That is not a file. Save the picture first, or copy it and paste it here.");
   const opening = openFile(file);
-  if (others.length) opening.then((opened) => opened && notify(`Only the first of the ${others.length + 1} files was opened.`));
+  if (others.length)
+    opening.then((opened) => opened && notify(`Only the first of the ${others.length + 1} files was opened.`));
 };
 
 // A button that was clicked, rather than reached by keys, gives up the focus, so that Space still plays.
