@@ -139,19 +139,20 @@ class Checker(Evaluator):
 
     def _branches(self, branches: Iterable[tuple[Node, Node]], catches: str = "") -> Exits:
         """Follows blocks of which one runs, each after its condition. `catches` is the exit that ends only these."""
-        before, deciding, after = self.control, self.control, self.control
+        deciding = so_far = after = self.control
         exits: Exits = set()
         outcomes = []
         for condition, block in branches:
             self.control = deciding
             self.control = deciding = deciding | self.value(condition).depends
             ends, written = self._apart(block)
-            exits, after = exits | ends, after | self.control
+            exits, so_far = exits | ends, so_far | self.control
+            if ends - {catches} - _NEXT and self.is_reached:  # threads that part here or earlier do not meet again
+                after = so_far
             outcomes.append((written, "next" in ends))
         self._merge(outcomes)
-        exits = {"next" if each == catches else each for each in exits}
-        self.control = before if exits == _NEXT or not self.is_reached else after  # or the threads have parted for good
-        return exits
+        self.control = after
+        return {"next" if each == catches else each for each in exits}
 
     def _loop(self, node: Node) -> Exits:
         initialiser, condition, body = node.children
