@@ -94,7 +94,7 @@ def connected(address: str | None, adapter: str | None) -> Iterator[Cluster | No
 
 def _on_worker(release: str, work: Callable[[Any], Any], part: object) -> tuple[Any, list[str], str]:
     """Runs one part on a worker. Returns the result, the warnings and an error message, which is empty on success."""
-    if VERSION != release:
+    if release != VERSION:
         return None, [], f"it has Frameloom {VERSION}, but this is {release}."
     warnings: list[str] = []
     with _adapter_lock, redirecting_warnings(warnings.append):

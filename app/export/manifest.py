@@ -32,9 +32,10 @@ from .frame_data import FrameFormulas
 
 @dataclass(frozen=True)
 class Rule:
-    """A place in the manifest that holds a formula. Its key is left out if the formula turns out to be constant."""
+    """A place in the manifest that holds a formula. If that turns out to be constant, an optional one is left out."""
 
     term: Term
+    is_optional: bool = True  # another key, or a file, has its value as exported
 
 
 @dataclass
@@ -64,7 +65,7 @@ class PlanWriter:
             "entry_point": "main",
             "workgroups": [groups.x, groups.y, groups.z],
             **({"workgroups_rule": self._dispatch_rule(step, work)} if isinstance(work, Threads) else {}),
-            **({"condition": Rule(self.formulas.applies(step.nodes[0]))} if step.idles else {}),
+            **({"condition": Rule(self.formulas.applies(step.nodes[0]), is_optional=False)} if step.idles else {}),
             **({"cacheable": True} if self._is_cacheable(step) else {}),
             "bindings": [*uniforms, *bindings],
         }
@@ -150,8 +151,9 @@ def manifest_text(manifest: Mapping[str, Any], formulas: FrameFormulas) -> str:
     """Returns the manifest as JSON, with an operand in place of each `Rule`, and the `formulas` that those name."""
     rules = _rules_in(manifest)
     terms = cast(tuple[Term, ...], formulas.without_held(tuple(rule.term for rule in rules)))
-    varying = {id(rule): term for rule, term in zip(rules, terms, strict=True) if not is_constant(term)}
-    steps = [each for each in formulas_in(tuple(varying.values())) if each.operands]
+    pairs = zip(rules, terms, strict=True)
+    written = {id(rule): term for rule, term in pairs if not (rule.is_optional and is_constant(term))}
+    steps = [each for each in formulas_in(tuple(written.values())) if each.operands]
     names = {each: f"${number}" for number, each in enumerate(steps, 1)}
 
     def operand(term: Term) -> Any:
@@ -163,11 +165,11 @@ def manifest_text(manifest: Mapping[str, Any], formulas: FrameFormulas) -> str:
 
     def filled(value: Any) -> Any:
         if isinstance(value, dict):
-            kept = (key for key, each in value.items() if not isinstance(each, Rule) or id(each) in varying)
+            kept = (key for key, each in value.items() if not isinstance(each, Rule) or id(each) in written)
             return {key: filled(value[key]) for key in kept}
         if isinstance(value, list):
             return [*map(filled, value)]
-        return operand(varying[id(value)]) if isinstance(value, Rule) else value
+        return operand(written[id(value)]) if isinstance(value, Rule) else value
 
     whole = {**filled(manifest), "formulas": {names[each]: [each.name, *operand(each.operands)] for each in steps}}
     return _lined(whole, "") + "\n"

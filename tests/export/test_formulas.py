@@ -102,7 +102,7 @@ def test_a_loop_without_end_on_symbols_is_given_up():
 
 def test_branches_share_what_follows_them():
     def function(values):
-        total = sum(max(each, 0.25) for each in values["v"])
+        total = values["x"] + sum(max(each, 0.25) for each in values["v"])
         for _ in range(30):
             total = np.sin(total)
         return total

@@ -120,7 +120,8 @@ def test_a_plug_ins_arithmetic_is_described_and_the_rest_is_named(plugins):
     derived = {"half": "f32", "sine": "f32"}
     def uniforms(self, frame):
         import math
-        return super().uniforms(frame) | {"half": self.amount / 2 + frame.aspect, "sine": math.sin(self.turn + frame.time)}
+        half, sine = self.amount / 2 + frame.aspect, math.sin(self.turn + frame.time)
+        return super().uniforms(frame) | {"half": half, "sine": sine}
     """
     plugins.add("look", body)
     plugins.load()

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import threading
 import time
+from contextlib import ExitStack
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
@@ -45,7 +46,9 @@ class Browser:
         command = [program, *_FLAGS, *as_root, f"--user-data-dir={profile}", "about:blank"]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         address = "ws://127.0.0.1:{}{}".format(*self._wait_for_port(Path(profile, "DevToolsActivePort")))
-        self._socket = connect(address, max_size=None, proxy=None, ping_interval=None, compression=None)
+        self._closing = ExitStack()
+        options = {"max_size": None, "proxy": None, "ping_interval": None, "compression": None}
+        self._socket = self._closing.enter_context(connect(address, **options))
         self._session, self.events = None, []
         tab = self.call("Target.createTarget", url="about:blank")
         self._session = self.call("Target.attachToTarget", targetId=tab["targetId"], flatten=True)["sessionId"]
@@ -90,7 +93,7 @@ class Browser:
         return message["result"]
 
     def close(self):
-        self._socket.close()
+        self._closing.close()
         self._process.terminate()
         self._process.wait()
         self._server.shutdown()

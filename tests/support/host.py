@@ -5,7 +5,11 @@ import numpy as np
 _OPERATORS = {
     **{name: getattr(np, name) for name in "add mod floor ceil sqrt exp log log2 log10 sin cos tan abs round".split()},
     **{name: getattr(np, name) for name in "pow asin acos atan2".split()},
-    **{"sub": np.subtract, "mul": np.multiply, "div": np.divide, "min": np.minimum, "max": np.maximum},
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "min": np.minimum,
+    "max": np.maximum,
     "eq": lambda a, b: float(a == b),
     "lt": lambda a, b: float(a < b),
     "if": lambda condition, a, b: a if condition else b,

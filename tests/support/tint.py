@@ -5,7 +5,8 @@ const device = window.tintDevice ??= await (await navigator.gpu.requestAdapter()
 device.pushErrorScope("validation");
 const infos = await Promise.all(texts.map((code) => device.createShaderModule({ code }).getCompilationInfo()));
 await device.popErrorScope();
-return infos.map(({ messages }) => messages.filter((each) => each.type == "error").map((each) => [each.lineNum, each.message]));
+return infos.map(({ messages }) =>
+    messages.filter((each) => each.type == "error").map((each) => [each.lineNum, each.message]));
 """
 
 

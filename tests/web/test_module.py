@@ -74,11 +74,12 @@ def test_keyframes_play_until_a_value_replaces_them(grade, opaque):
 
 def test_setting_a_value_turns_on_a_node_that_was_exported_with_no_effect(grade, opaque):
     values = {}
-    for name, value in ("controls.mood", 0.6), ("duotone.light", "#ff8020"), ("blur.radius", 60):
+    for name, value in ("controls.mood", 0.6), ("duotone.highlight", "#ff8020"), ("blur.radius", 60):
         before = expected(opaque, set=values)
         grade.set(name, value)
         values[name] = value
-        assert difference(before, after := expected(opaque, set=values)).max() > 10
+        after = expected(opaque, set=values)
+        assert difference(before, after).max() > 10
         assert difference(grade.draw(opaque), after).max() <= 1
 
 
@@ -144,7 +145,8 @@ def test_auto_exposure_adapts_at_the_rate_that_it_has_in_python(product, opaque)
     renderer, means = frameloom.Renderer(document, plate=opaque), []
     for time in 0, 0.1, 0.15, 0.35:
         renderer.submit(time)
-        assert difference(found := product.draw(opaque, time=time), renderer.read()).max() <= 1
+        found = product.draw(opaque, time=time)
+        assert difference(found, renderer.read()).max() <= 1
         means.append(found.mean())
     assert means[1] + 1 < means[2] < means[3] < means[0]
 
@@ -230,7 +232,7 @@ MISTAKES = {
     "finish.set('controls.mood', 1.5)": "controls.mood: expected a number from 0 to 1, found 1.5",
     "finish.set('controls.mood', '1')": 'found "1"',
     "finish.set('tone.curve', 'film')": "expected one of aces, agx, neutral",
-    "finish.set('duotone.light', [1, 0])": "expected 3 numbers from 0 to 1",
+    "finish.set('duotone.highlight', [1, 0])": "expected 3 numbers from 0 to 1",
     "finish.render({ source })": "target is a texture with the usage RENDER_ATTACHMENT",
     "finish.render({ target })": "source is no picture",
     "finish.render({ source: document.createElement('video'), target })": "has not loaded",
