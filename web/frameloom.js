@@ -318,16 +318,19 @@ function resourcesOf(device) {
 
 	// Copies a video, a canvas or an image. Importing it instead would make GPU objects in every frame.
 	function uploaded(source) {
-		if (source?.readyState < 2 && upload) return upload; // a video that is seeking
 		const size = ["Width", "Height"].map((side) =>
 			source?.[`video${side}`] ?? source?.[`natural${side}`] ?? source?.[`display${side}`] ?? source?.[side.toLowerCase()]);
-		check(size.every(Boolean) && !(source.readyState < 2), "source is no picture, or has not loaded");
+		check(size.every(Boolean), "source is no picture, or has not loaded");
 		check(Math.max(...size) <= device.limits.maxTextureDimension2D, "source is larger than this device allows");
 		if (`${size}` !== `${[upload?.width, upload?.height]}`) {
 			free(upload);
 			upload = texture("source", "rgba8unorm", size, "COPY_DST", "RENDER_ATTACHMENT");
 		}
-		device.queue.copyExternalImageToTexture({ source }, { texture: upload }, size);
+		try {
+			device.queue.copyExternalImageToTexture({ source }, { texture: upload }, size);
+		} catch (error) {
+			if (!(source.readyState < 2)) throw error; // a video that is seeking keeps its last frame
+		}
 		return upload;
 	}
 

@@ -67,8 +67,8 @@ class LossList(QLabel):
 
 
 def sentence(text: str) -> str:
-    """Gives a message a capital first letter."""
-    return text[:1].upper() + text[1:]
+    """Gives a message a capital first letter, unless it starts with a name such as `tape.strength`."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
 
 
 def ask(

@@ -51,7 +51,7 @@ CASES = [
     ("64-bit", "n = u32(u64(n));", "let u64 = 1; i = u64;"),
     ("64-bit", "let r = 1li;", "i = 0x1f;"),
     ("takes no u32", "n = sign(n);", "i = sign(i);"),
-    ("matrix", "let r = -mat3x3f(v, v, v * x);", "let r = -(mat3x3f(v, v, v) * v);"),
+    ("matrix", "let r = -mat2x2f(1, 2, 3, 4);", "let r = -(mat3x3f(v, v, v) * v);"),
     ("`bitcast<vec3u>`", "let r = bitcast<u32>(v);", "n = bitcast<u32>(length(v)) + bitcast<u32>(v[i]);"),
     ("65,535", "var many: array<f32, 256 * 256>;", "var many: array<f32, 65535>;"),
     ("never ends", "loop { switch n { default: { break; } } }", "loop { continuing { break if p; } }"),

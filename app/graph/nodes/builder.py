@@ -352,6 +352,10 @@ class Builder:
         """Returns an extent in pixels, for sizing a buffer or CPU work. The plan then holds for that size only."""
         return self.specialise_on(lambda _, frame: extent.at(frame.size))
 
+    def likely_pixels(self, extent: Extent = FULL_SCREEN) -> Size:
+        """Returns an extent in pixels as a hint, such as for a bitmap's detail. The plan must work at any size."""
+        return extent.at(self.settings.size)
+
     def compute_is_faster(self) -> bool:
         """Whether autotuning found the compute rasteriser faster. Asking makes the engine autotune if it has not."""
         self._declared.wants_autotune |= self.settings.compute_is_faster is None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ...graph.nodes.depth_buffer import PROJECTION, DepthBuffer
-from ...graph.nodes.resources import External, Texture
+from ...graph.nodes.resources import External
 from ...graph.nodes.symbols import Symbols
 from ...media.alpha import Alpha
-from ...sdk import Builder, Output
+from ...sdk import Builder, Output, Texture
 
 
 def straightened(passes: Builder, source: External, *, holds_codes: bool) -> Texture:

@@ -18,11 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...graph.nodes.settings import Settings
-from ...graph.nodes.symbols import Function, Symbols, constants
+from ...graph.nodes.symbols import Symbols
 from ...media.fonts import Bitmap
 from ...media.outlines import BANDS, Outline
 from ...media.typesetting import Glyph
-from ...sdk import FileError, StaticTexture
+from ...sdk import FileError, Function, StaticTexture, constants
 from .text_layout import Box
 
 _MAX_KEPT_GLYPHS = 512  # past this many glyphs, a table starts again with only those that are needed

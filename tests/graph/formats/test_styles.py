@@ -11,6 +11,7 @@ from support.oklab import chroma_of, hue_between, oklab
 FINISHES = list(shipped_finishes())
 # A rounding in the last bit can tip a pixel over one of their steps.
 HARD_THRESHOLDS = {"cel", "comic", "modern_comic", "rubber_hose", "neon", "one_bit", "pixel", "posterize", "halftone"}
+STEPS = dict.fromkeys(HARD_THRESHOLDS, 0.01) | {"watercolor": 0.0001}  # its layers of wash are steep, but not hard
 # The styles that are not meant to recolour, each with the settings that take its lines away.
 WITHOUT_INK = {
     "cel": {"outline__alpha": 0},
@@ -37,7 +38,7 @@ def test_the_styles_and_the_other_documented_finishes_are_shipped():
 @pytest.mark.parametrize("name", FINISHES)
 def test_fused_and_unfused_agree_within_one_step(room, name):
     fused, apart = (draw(presets.load(name), room[0], feeds=room[1], time=1, fuse=fuse) for fuse in (True, False))
-    assert (difference(fused, apart) > 1).mean() <= (0.01 if name in HARD_THRESHOLDS else 0)
+    assert (difference(fused, apart) > 1).mean() <= STEPS.get(name, 0)
     assert difference(fused, draw(chain("tone"), room[0])).mean() > 0.5
 
 

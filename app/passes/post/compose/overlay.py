@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from ....graph.nodes.redrawing import Rect
-from ....graph.nodes.resources import Image
 from ....graph.nodes.sizes import Scaled
-from ....graph.nodes.symbols import constants
 from ....media.alpha import premultiplied
-from ....sdk import Builder, Categories, FileError, Frame, PixelNode, StaticTexture, Struct, param
+from ....sdk import Builder, Categories, FileError, Frame, Image, PixelNode, StaticTexture, Struct, constants, param
 from .anchors import Anchored
 from .image import ImageSource
 
@@ -36,7 +34,7 @@ class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categor
             passes.provide(self.result, passes.image(self.color))
             return
         extent = Scaled(source.size, self.height)
-        if max(size := extent.at(settings.size)) > settings.max_texture_side:
+        if max(size := passes.likely_pixels(extent)) > settings.max_texture_side:
             raise FileError(
                 f"height: {size[0]}x{size[1]} is over this adapter's limit of {settings.max_texture_side} a side."
             )

@@ -66,14 +66,15 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
 
     def _bitmap_em(self, passes: Builder) -> int:
         """The font size at which to rasterise colour glyphs, or 0 if there are none. The GPU scales them from that."""
-        fonts, picture = fonts_from(self.font, self.fallback), passes.settings.size
+        fonts = fonts_from(self.font, self.fallback)
 
-        def needed(node: Text, _: Frame | None = None) -> int:
+        def needed(node: Text, picture: Size) -> int:
             if not node.layout(fonts).has_color:
                 return 0
             keys = node.keyframes["size"].keys if "size" in node.keyframes else ()
             em = max(each._em(picture) for each in (node, *(node.replace(size=key.value) for key in keys)))
             return 1 << math.ceil(math.log2(max(em, min(2 * em, _OVERSAMPLED_UP_TO), _LEAST_BITMAP_EM)))
 
-        # An export has no way to rasterise again, so its host may set any size and gets these bitmaps scaled.
-        return needed(self) if passes.settings.is_exported else passes.specialise_on(needed)
+        if passes.settings.is_exported:  # it has no way to rasterise again, so any other size gets these scaled
+            return needed(self, passes.likely_pixels())
+        return passes.specialise_on(lambda node, frame: needed(node, frame.size))
