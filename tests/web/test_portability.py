@@ -134,6 +134,7 @@ def test_random_shaders_give_no_false_alarm_and_few_are_missed(browser, tmp_path
     outcomes = [(text, bool(errors), bool(warnings_of(text))) for text, errors in verdicts]
     assert [text for text, is_refused, is_warned_of in outcomes if is_warned_of and not is_refused] == []
     found = [is_warned_of for _, is_refused, is_warned_of in outcomes if is_refused]
+    print(f"{len(outcomes)} shaders, {len(found)} refused by Tint, {sum(found)} of those warned of")
     assert 50 < len(found) < len(outcomes) - 100
     assert sum(found) > 0.85 * len(found)
 
