@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ..errors import UnsupportedError
+from ..graph.compiler.evaluation import GraphFrame
 from ..graph.compiler.plan import Plan
 from ..graph.compiler.resolve import Graph
 from ..graph.document.model import Document
@@ -14,9 +16,11 @@ from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import StaticTexture
 from ..graph.nodes.settings import Settings
 from ..graph.nodes.uniforms import SAMPLE
+from ..media.timecode import Clock
 from .finish import note_on_scene_nodes
 from .frame_data import SIZE, FrameFormulas
 
+_SOME_TIME = 100.9  # seconds; no two usual frame rates have the same frame here
 _FOLLOWED = {
     "time": "the time",
     "seed": "the seed",
@@ -77,6 +81,14 @@ def lost_behaviour(plan: Plan, formulas: FrameFormulas) -> Iterator[str]:
         name for name, image in bound if isinstance(image, StaticTexture) and max(image.size) > side
     ):
         yield f"{node_id} holds an image of over {side} pixels a side, which is past WebGPU's default limit."
+
+
+def lost_numbering(plan: Plan, frame: GraphFrame, clock: Clock) -> Iterator[str]:
+    """Yields a sentence for each node that would draw something else if it had the plate's `clock`."""
+    own, plates = (replace(frame, time=_SOME_TIME, clock=each) for each in (None, clock))
+    blocks = (block for step in plan.passes for block in step.shader.blocks)
+    for node_id in dict.fromkeys(block.node for block in blocks if own.pack(block) != plates.pack(block)):
+        yield f"{node_id} counts frames from 0 at its own rate, as the plate's rate and timecode are not exported."
 
 
 def _wires_from_the_scene(graph: Graph, exported: Collection[str]) -> list[tuple[Socket, Socket]]:

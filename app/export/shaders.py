@@ -22,7 +22,7 @@ from ..runtime.source import source_size
 from ..wgsl.source import link
 from .finish import finish_graph
 from .frame_data import FrameFormulas
-from .losses import lost_behaviour, lost_inputs, refuse_what_cannot_run
+from .losses import lost_behaviour, lost_inputs, lost_numbering, refuse_what_cannot_run
 from .manifest import PlanWriter, manifest_text
 from .parameters import parameters_of
 from .web import WEB_FILES, with_page
@@ -93,6 +93,8 @@ def export_shaders(document: Document, settings: Settings, also: tuple[str, ...]
         formulas.keep_to(guard)
     parameters = parameters_of(document, exported, formulas.held)
     losses = [*lost_inputs(document, graph, plan, exported), *parameters.losses, *lost_behaviour(plan, formulas)]
+    if timeline := _input_node(document).timeline(Settings(max_texture_side=_LARGEST_SIDE)):
+        losses += lost_numbering(plan, frame, timeline.clock)
     for warning in (*plan.hints.warnings, *losses):
         warn(warning)
     manifest = {

@@ -17,6 +17,7 @@ from frameloom.graph.nodes.node import NODE_TYPES, PixelNode
 from frameloom.graph.nodes.resources import Texture
 from frameloom.graph.nodes.work import Groups
 from frameloom.sdk.testing.drawing import finish_of
+from support.clips import write_clip
 from support.graphs import chain, chain_text, parse
 from support.host import HostFrame, scalar_type
 
@@ -164,6 +165,14 @@ def test_what_a_finish_gets_from_its_scene_is_named():
     blurred = frameloom.loads(chain_text({"type": "motion_blur", "inputs": wires}))
     with pytest.raises(frameloom.FrameloomError, match=r"motion_blur\.velocity comes from motion\.velocity, in the 3D"):
         exported(blurred, geometry=True)
+
+
+def test_a_timecode_that_follows_the_plate_is_named(tmp_path):
+    clip = write_clip(tmp_path / "clip.mp4", 2)
+    texts = {"id": "clock", "text": "{timecode}"}, {"id": "seconds", "text": "{time}"}
+    document = chain(*({"type": "text", **each} for each in texts), "grain")
+    (loss,) = exported(presets.with_plate(document, clip))[0]["left_out"]
+    assert loss.startswith("clock counts frames from 0")
 
 
 def test_an_export_is_the_same_every_time():
