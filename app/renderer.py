@@ -369,13 +369,13 @@ class Renderer:
 
     def _projection_for(self, feeds: Mapping[str, Image], matrix: ArrayLike | None) -> bytes | None:
         """Returns the uniforms that undo a depth texture's projection, and refuses either without the other."""
-        if not isinstance(feeds.get("depth"), DepthBuffer):
+        if not isinstance(depth := feeds.get("depth"), DepthBuffer):
             if matrix is None:
                 return None
             raise FrameloomError("a projection needs an input 'depth' in a depth format, such as depth32float.")
         if matrix is None:
             raise FrameloomError("the input 'depth' is a depth texture, so submit needs its `projection` matrix too.")
-        return packed_projection(matrix)
+        return packed_projection(matrix, depth.size)
 
     def _feeds(self, inputs: Mapping[str, GpuTexture | GpuView] | None) -> dict[str, Image]:
         """Validates the application's input textures, and describes them, or else the plate, for the compiler."""

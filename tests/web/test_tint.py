@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from passes.io.test_product_textures import VIEWED
 from passes.test_every_node import CONTEXT, FINISH_TYPES, SPLICED, finish_with
 
 from frameloom.cli.main import main
@@ -158,6 +159,7 @@ def inputs_and_outputs(folder):
     for samples in 1, 4:
         feeds = {"color": color, "depth": DepthBuffer("depth", "r32float", color.size, samples=samples)}
         yield from passes_of(finish_with("outline", {}), feeds=feeds)
+    yield from passes_of(chain(VIEWED), feeds=feeds)
 
 
 def tracers(model):

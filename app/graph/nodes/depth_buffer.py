@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...errors import FrameloomError
 from ...wgsl.layout import Struct
 from .resources import External, UniformBlock
+from .sizes import Size
 
 _TOLERANCE = 1e-5  # a matrix may have been computed in 32-bit floats
 
@@ -23,10 +24,10 @@ class DepthBuffer(External):
     samples: int = 1
 
 
-def packed_projection(matrix: ArrayLike) -> bytes:
+def packed_projection(matrix: ArrayLike, size: Size) -> bytes:
     """Returns the bytes of `PROJECTION` for a matrix from view space to WebGPU's clip space, or for its transpose.
 
-    Raises FrameloomError if it is neither a perspective nor an orthographic projection.
+    `size` is the depth buffer's. Raises FrameloomError if it is neither a perspective nor an orthographic projection.
     """
     try:
         given = np.array(matrix, np.float64)
@@ -34,14 +35,14 @@ def packed_projection(matrix: ArrayLike) -> bytes:
         given = np.empty(0)
     if given.shape not in ((4, 4), (16,)) or not np.isfinite(given).all():
         raise FrameloomError("the projection should be 4 x 4 finite numbers, or 16 in a row.")
-    return _packed(given.tobytes())
+    return _packed(given.tobytes(), size[0] / size[1])
 
 
 @lru_cache(maxsize=4)  # most frames have the last one's projection, or one for each eye
-def _packed(numbers: bytes) -> bytes:
+def _packed(numbers: bytes, aspect: float) -> bytes:
     given = np.frombuffer(numbers).reshape(4, 4)
     if values := _values_of(given) or _values_of(given.T):
-        return PROJECTION.struct.pack(values)
+        return PROJECTION.struct.pack({**values, "aspect": aspect})
     raise FrameloomError(
         "the projection is neither perspective, with a last row of (0, 0, ±1, 0), nor orthographic, with (0, 0, 0, 1), "
         "with its depth from 0 to 1 in front of the camera. Give the projection alone, without the view matrix."
@@ -77,11 +78,11 @@ def _values_of(matrix: NDArray[np.float64]) -> dict[str, Any] | None:
 
 
 # `to_clip` gives the distance of a depth from `far`, the far plane's depth. `view_z` and `view_w` are rows of its
-# inverse. The engine fills the block in each frame that is given a projection.
+# inverse, and `aspect` is the buffer's shape. The engine fills the block in each frame that is given a projection.
 PROJECTION = UniformBlock(
     "Projection",
     "",
-    lambda *_: _values_of(np.eye(4)),
-    Struct("Projection", to_clip="mat4x4f", view_z="vec4f", view_w="vec4f", far="f32"),
+    lambda *_: {**(_values_of(np.eye(4)) or {}), "aspect": 1},
+    Struct("Projection", to_clip="mat4x4f", view_z="vec4f", view_w="vec4f", far="f32", aspect="f32"),
     steady=True,
 )

@@ -139,6 +139,30 @@ def test_hardware_depth_becomes_metres_and_normals_whichever_way_the_matrix_is_w
     assert renderer._engine.plan is plan
 
 
+VIEWED = {
+    "type": "shader",
+    "ports": {"far": "depth", "lens": "camera"},
+    "inputs": {"far": "input.depth", "lens": "camera.camera"},
+    "code": """fn shade(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f {
+        let point = view_position(pixel.uv, min(textureLoad(far, pixel.texel, 0).r, 100.0));
+        return vec4f(point, 1.0 + distance(screen_uv(point), pixel.uv));
+    }""",
+}
+
+
+@pytest.mark.parametrize(("name", "size"), [("off centre", SIZE), ("orthographic", SIZE), ("standard", (96, 36))])
+def test_a_shaders_camera_follows_the_products_projection(name, size, small_scene):
+    projection, far = PROJECTIONS[name]
+    depth = drawn_depth(open_device(), projection, far, size=size)
+    pixels = seen(depth, projection, renderer=frameloom.Renderer(chain(VIEWED), scene=small_scene))
+    points = pixels[pixels[..., 2] > -99][:, :3]
+    normals = np.cross(SQUARES[:, 1], SQUARES[:, 2])
+    off_the_planes = abs(((points[:, None] - SQUARES[:, 0]) * normals).sum(axis=2)) / np.linalg.norm(normals, axis=1)
+    assert len(points) > 300
+    assert off_the_planes.min(axis=1).max() < 0.005
+    np.testing.assert_allclose(pixels[..., 3], 1, atol=1e-3)
+
+
 @pytest.mark.parametrize("as_view", [False, True])
 @pytest.mark.parametrize("format", ["depth24plus", "depth24plus-stencil8", "depth16unorm"])
 def test_every_depth_format_is_read(format, as_view):

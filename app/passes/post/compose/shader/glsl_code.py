@@ -63,6 +63,8 @@ def build_glsl(stage: Stage, source: str, choices: Mapping[str, int], switches: 
     has_camera = stage.camera_port is not None and not code.words.isdisjoint(shadertoy.OF_CAMERA)
     if has_camera:
         reads |= stage.camera()
+        if stage.has_products_projection:
+            passes.warn(f"{passes.node_id}: in GLSL, the camera is the preset's, and ignores the product's projection.")
 
     setting = Setting(
         tuple(channels), stage.extent.divisor, passes.params().struct, switches, choices, stage.has_history, has_camera

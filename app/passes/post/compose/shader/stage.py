@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from .....graph.nodes.depth_buffer import DepthBuffer
 from .....graph.nodes.ports import Kind
 from .....graph.nodes.resources import is_filterable
 from .....graph.nodes.sizes import FULL_SCREEN
@@ -95,6 +96,11 @@ class Stage:
         # Between two nodes of one scale, enlarging and reducing again would only cost time and blur.
         smaller = image.enlarges if isinstance(image, Texture) else None
         return smaller if smaller and smaller.extent == self.extent else image
+
+    @property
+    def has_products_projection(self) -> bool:
+        """Whether the picture is a product's, which gives its own depth buffer and projection."""
+        return isinstance(self.passes.settings.feeds.get("depth"), DepthBuffer)
 
     def camera(self) -> Symbols:
         """The camera's uniform blocks, `camera` and `exposure`. Raises PresetError if no camera arrives."""

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Mapping
 from functools import lru_cache
 
+from .....graph.nodes.depth_buffer import PROJECTION
 from .....graph.nodes.sizes import FULL_SCREEN
 from .....graph.nodes.symbols import Symbol
 from .....graph.nodes.uniforms import FEEDBACK
@@ -70,8 +71,9 @@ def build_wgsl(stage: Stage, source: str, choices: Mapping[str, int]) -> None:
     ending = [f"alias {scoped_name('Params', scope)} = {params};", *(f"#import {name}" for name in _LIBRARY)]
     ending += [f"const {scoped_name(name, scope)} = {index}u;" for name, index in choices.items() if name in code.taken]
     if code.taken.intersection(_OF_CAMERA):
-        ending.append("#import post/compose/shader/camera")
-        symbols |= stage.camera()
+        view = "product_view" if stage.has_products_projection else "view"
+        ending += ["#import post/compose/shader/camera", f"#import post/compose/shader/{view}"]
+        symbols |= {**stage.camera(), **({"projection": PROJECTION} if stage.has_products_projection else {})}
     if code.taken.intersection(_OF_HISTORY):
         ending.append("#import post/compose/shader/history")
         symbols["feedback"] = FEEDBACK
