@@ -59,6 +59,7 @@ class AdapterInfo:
     max_buffer_bytes: int  # the size of the largest storage buffer that can be bound whole
     rasterises_in_compute: bool  # whether the device has the features and limits for the compute rasteriser
     driver: str
+    is_vulkan: bool = False
 
     @property
     def identity(self) -> str:
@@ -79,6 +80,7 @@ def describe(device: Device) -> AdapterInfo:
         rasterises_in_compute=all(feature in device.features for feature in RASTERISER_FEATURES)
         and device.limits["max-storage-buffers-per-shader-stage"] >= _RASTERISER_BUFFERS,
         driver=device.adapter.info["description"],
+        is_vulkan=device.adapter.info["backend_type"] == "Vulkan",
     )
 
 

@@ -100,6 +100,7 @@ class Engine:
             max_storage_textures=adapter.max_storage_textures,
             filters_float32=adapter.filters_float32,
             is_cpu=adapter.is_cpu,
+            is_vulkan=adapter.is_vulkan,
             max_buffer_bytes=adapter.max_buffer_bytes,
             rasterises_in_compute=adapter.rasterises_in_compute,
             **choices,

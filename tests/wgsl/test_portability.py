@@ -13,7 +13,7 @@ from frameloom.cli.main import main
 from frameloom.graph.formats import presets
 from frameloom.wgsl.portability.refusals import find_refusals
 from frameloom.wgsl.source import Source
-from support.graphs import chain, chain_text, plan_of, plate_feed
+from support.graphs import chain, chain_text, draw, plan_of, plate_feed, shared_engine
 from support.plugins import compute_shader, pass_class, pixel_class, pixel_function
 from support.random_wgsl import random_shader
 from support.shaders import per_pixel
@@ -94,6 +94,35 @@ def test_wgsl_that_a_plug_in_gives_as_text_is_checked_too(plugins):
     plugins.write("whole.py", pass_class("whole", f"passes.compute('made', reads={reads}, writes=[self.result])"))
     assert plugins.load() == []
     assert warnings_for("whole") == [f"whole: the module made, line 4: {WARNING}"]
+
+
+POINTERS = """struct Ray { t: f32, d: f32 }
+var<private> kept: Ray;
+fn bump(p: ptr<function, f32>) { *p += 0.25; }
+fn bump_kept(p: ptr<private, f32>) { *p += 0.25; }
+fn stretch(p: ptr<function, Ray>) { (*p).t += 0.25; }
+"""
+
+
+def drawn_with_pointers(body):
+    code = POINTERS + per_pixel(f"var r = Ray(0.25, 0.0); var a = array(0.0, 1.0); {body} return vec3f(r.t);")
+    return draw(chain({"type": "shader", "code": code}), np.zeros((4, 4, 3), np.float32), linear=True)[0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["bump(&r.t);", "bump(&a[1]);", "let p = &r.t; bump(p);", "let p = &r; bump(&(*p).t);", "bump_kept(&kept.t);"],
+)
+def test_a_pointer_that_would_crash_the_compiler_is_an_error(body):
+    if not shared_engine().adapter.is_vulkan:
+        pytest.skip("only the compiler for Vulkan crashes")
+    with pytest.raises(frameloom.PresetError, match=r"line \d: `bump.*` passes a pointer to part of a variable"):
+        drawn_with_pointers(body)
+
+
+@pytest.mark.parametrize("body", ["var t = r.t; bump(&t); r.t = t;", "stretch(&r);", "let p = &r; stretch(&*p);"])
+def test_whole_variables_can_be_passed(body):
+    assert drawn_with_pointers(body) == 0.5
 
 
 def test_the_built_in_shaders_give_no_warning():

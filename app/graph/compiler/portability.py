@@ -1,26 +1,27 @@
-"""Warns of WGSL in shader nodes and plug-ins that runs here, but that a browser would refuse."""
+"""Finds WGSL in shader nodes and plug-ins that naga validates, but that a browser or naga's own backend refuses."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from ...plugins.origins import origin_of
-from ...wgsl.portability.refusals import find_refusals
-from ...wgsl.source import PLUGIN_MARK
+from ...wgsl.portability.refusals import Refusal, find_part_pointers, find_refusals
+from ...wgsl.source import PLUGIN_MARK, Source
+from ..faults import Fault, PresetError
 from ..nodes.node import Node
 from .plan import Pass
 from .plugin_faults import PluginShaderError
 
 _MOST_FOR_A_NODE = 10
 
+Finder = Callable[[Source, frozenset[str]], tuple[Refusal, ...]]
+
 
 def browser_warnings(passes: Iterable[Pass], nodes: Mapping[str, Node]) -> list[str]:
     """Returns a warning for each place that a browser would refuse. It starts with the node, and then has the line."""
     by_node: dict[str, dict[str, None]] = {}  # a file may be in several passes
-    plugins = [node_id for node_id, node in nodes.items() if origin_of(type(node))]
-    for step in passes:
-        for node_id, message in _refusals_in(step, nodes, plugins):
-            by_node.setdefault(node_id, {})[f"{node_id}: {message}"] = None
+    for node_id, message in _found_by(find_refusals, passes, nodes):
+        by_node.setdefault(node_id, {})[f"{node_id}: {message}"] = None
     warnings = []
     for node_id, found in by_node.items():
         warnings += list(found)[:_MOST_FOR_A_NODE]
@@ -29,13 +30,27 @@ def browser_warnings(passes: Iterable[Pass], nodes: Mapping[str, Node]) -> list[
     return warnings
 
 
-def _refusals_in(step: Pass, nodes: Mapping[str, Node], plugins: Collection[str]) -> Iterator[tuple[str, str]]:
+def refuse_what_crashes_vulkan(passes: Iterable[Pass], nodes: Mapping[str, Node]) -> None:
+    """Raises PresetError for code on which wgpu would abort the process."""
+    if found := dict.fromkeys(_found_by(find_part_pointers, passes, nodes)):
+        raise PresetError([Fault(message, node_id) for node_id, message in found])
+
+
+def _found_by(find: Finder, passes: Iterable[Pass], nodes: Mapping[str, Node]) -> Iterator[tuple[str, str]]:
+    plugins = [node_id for node_id, node in nodes.items() if origin_of(type(node))]
+    for step in passes:
+        yield from _refusals_in(find, step, nodes, plugins)
+
+
+def _refusals_in(
+    find: Finder, step: Pass, nodes: Mapping[str, Node], plugins: Collection[str]
+) -> Iterator[tuple[str, str]]:
     """Yields the node at fault and a message for each refusal in a pass. `plugins` has the ids of plug-ins' nodes."""
     source, authors, texts = step.shader.source, step.shader.authors, _given_as_text(step, plugins)
     own = frozenset(
         name for name, _ in source.modules if name in authors or name in texts or name.startswith(PLUGIN_MARK)
     )
-    for refusal in find_refusals(source, own) if own and not step.shader.is_glsl else ():
+    for refusal in find(source, own) if own and not step.shader.is_glsl else ():
         module, line = refusal.module, refusal.line
         if author := authors.get(module):
             if line in author.lines:

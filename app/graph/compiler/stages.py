@@ -20,7 +20,7 @@ from .fuse import fuse
 from .holding import find_hold
 from .partial import find_partial_passes, textures_to_keep, with_partial_steps
 from .plan import CounterPass, Hints, Pass, Plan
-from .portability import browser_warnings
+from .portability import browser_warnings, refuse_what_crashes_vulkan
 from .resolve import Graph
 from .sinking import sunk
 
@@ -52,6 +52,8 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
 
     swaps, copies = _keep_histories(histories, declared, result, may_swap=not settings.is_exported)
     passes += copies
+    if settings.is_vulkan:
+        refuse_what_crashes_vulkan(passes, graph.nodes)
     declared.warnings += browser_warnings(passes, graph.nodes)
     # An exported manifest gives the result a texture of its own.
     reusing = {result, *swaps} if settings.is_edited else set(swaps)

@@ -36,6 +36,7 @@ class Settings:
     max_storage_textures: int = 4  # that one shader may write; WebGPU's default limit
     filters_float32: bool = False
     is_cpu: bool = False
+    is_vulkan: bool = False
     rasterises_in_compute: bool = False  # whether the adapter has the atomics that the compute rasteriser needs
     compute_refusal: str = ""  # what the driver said, if it then failed to build the compute rasteriser
     compute_is_faster: bool | None = None  # what autotuning found for the two rasterisers; None until it has run

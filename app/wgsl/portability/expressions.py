@@ -31,6 +31,7 @@ class Function:
     collectives: dict[int, Collective] = field(default_factory=dict)  # for each bit that must be uniform, the reason
     reads: int = 0  # the bits of the variables outside it that it reads
     writes: int = 0
+    part_pointers: list[Node] = field(default_factory=list)  # its calls that pass a pointer to part of a variable
 
 
 class Shader(Protocol):
@@ -240,6 +241,8 @@ class Evaluator:
             self.collectives.append(collective if is_own else Collective(self.module, node, collective.built_in))
             self.require_uniform(at_call(depends, self.control, given), self.collectives[-1])
         self._pass_pointers(node, callee, arguments)
+        if any(each.is_pointer and each.is_part for each in arguments):
+            self.function.part_pointers.append(node)
         return Value(callee.result, depends=at_call(callee.depends, self.control, given))
 
     def _pass_pointers(self, node: Node, callee: Function, arguments: list[Value]) -> None:

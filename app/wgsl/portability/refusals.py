@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 60
 
 @dataclass(frozen=True)
 class Refusal:
-    """A place that a browser would refuse."""
+    """A place that a compiler would refuse."""
 
     module: str
     line: int
@@ -40,10 +40,32 @@ def find_refusals(source: Source, own: frozenset[str]) -> tuple[Refusal, ...]:
         text, line, counted = shader.texts[module], 1, 0
         for start, (end, cause) in sorted(shader.refused[module].items()):
             line, counted = line + text.count("\n", counted, start), start
-            quote = " ".join(without_scopes(text[start : min(end, start + 8 * _LONGEST_QUOTE)]).split())
-            quote = quote[:_LONGEST_QUOTE] + "…" * (len(quote) > _LONGEST_QUOTE)
-            refusals.append(Refusal(module, line, f"browsers refuse `{quote}`: {cause}"))
+            refusals.append(Refusal(module, line, f"browsers refuse `{_quote(text, start, end)}`: {cause}"))
     return tuple(refusals)
+
+
+@lru_cache(maxsize=128)
+def find_part_pointers(source: Source, own: frozenset[str]) -> tuple[Refusal, ...]:
+    """Returns each function's first call that passes a pointer to a member or an element.
+
+    That is valid, but naga 29 panics on it when it writes SPIR-V, even in a function that is never called.
+    """
+    shader, found = _Shader(source, own), []
+    for module in sorted(own):
+        text = shader.texts[module]
+        functions = (each for each in map(shader.try_meaning_of, parse(text)) if isinstance(each, Function))
+        for call in (call for function in functions for call in function.part_pointers[:1]):
+            message = (
+                f"`{_quote(text, call.start, call.end)}` passes a pointer to part of a variable, which crashes wgpu's "
+                "compiler for Vulkan. Copy that part to a `var`, pass the copy, and assign it back."
+            )
+            found.append(Refusal(module, 1 + text.count("\n", 0, call.start), message))
+    return tuple(found)
+
+
+def _quote(text: str, start: int, end: int) -> str:
+    quote = " ".join(without_scopes(text[start : min(end, start + 8 * _LONGEST_QUOTE)]).split())
+    return quote[:_LONGEST_QUOTE] + "…" * (len(quote) > _LONGEST_QUOTE)
 
 
 class _Shader:
