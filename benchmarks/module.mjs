@@ -1,18 +1,17 @@
-// Times frameloom.js at 3840x2160 on Dawn, Chromium's WebGPU, without a browser. It needs `npm install webgpu`.
+// Times frameloom.js at 3840x2160 on Dawn, Chromium's WebGPU, without a browser.
+// It needs Node.js 20.19 or later, and `npm install webgpu`.
 //
 // node benchmarks/module.mjs FOLDER…      each is what `frameloom export` wrote
 
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { create, globals } from "webgpu";
+import { load } from "../web/frameloom.js";
 
 const SIZE = [3840, 2160], FRAMES = 200;
 
 Object.assign(globalThis, globals);
-// Node.js 20 would take the file for CommonJS.
-const code = await readFile(new URL("../web/frameloom.js", import.meta.url), "base64");
-const { load } = await import(`data:text/javascript;base64,${code}`);
-const gpu = create(["disable-dawn-features=timestamp_quantization"]);
+globalThis.gpu = create(["disable-dawn-features=timestamp_quantization"]); // Dawn aborts if this is collected
 const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
 const device = await adapter.requestDevice({ requiredFeatures: ["timestamp-query"] });
 

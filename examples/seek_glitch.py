@@ -84,6 +84,6 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     destination = Path(sys.argv[1] if len(sys.argv) > 1 else "frameloom-output")
-    destination.mkdir(exist_ok=True)
+    destination.mkdir(parents=True, exist_ok=True)
     main(destination)
     print(f"saved {2 * FPS} frames in {destination}")

@@ -4,7 +4,7 @@
  * Loads a folder that `frameloom export` wrote, and builds its pipelines on a device. The default limits are enough.
  *
  * `folder` is its address, or a function that fetches one of its files by name, for a bundler or an archive.
- * The promise is rejected with an Error that names the cause if the export is missing, damaged or from a newer release.
+ * The promise is rejected with a `FrameloomError` that names the cause if the export is missing, damaged or from a newer release.
  *
  * @example
  * const finish = await load(device, "./look/");
@@ -16,6 +16,9 @@ export function load(
   folder: string | URL | ((name: string) => Response | Promise<Response>),
   options?: Options,
 ): Promise<Finish>;
+
+/** What a bad export, value or texture raises. */
+export class FrameloomError extends Error {}
 
 export interface Options {
   /** What the alpha of a source texture means. "opaque" ignores it. The default is "straight". */

@@ -1,9 +1,9 @@
-// Runs a finish that `frameloom export` wrote, on any WebGPU device. frameloom.d.ts documents the API.
+// Runs a finish that `frameloom export` wrote. frameloom.d.ts documents the API.
 
-const FORMAT = 1; // the newest manifest that this module reads
+const NEWEST_FORMAT = 1;
 const HISTORY_GAP = 0.25; // seconds; a longer step in time is a cut
 const DECODE = 1, ENCODE = 2, ALPHAS = ["straight", "premultiplied", "opaque"]; // as in host_wgsl
-const DAMAGED = "manifest.json is damaged";
+const DAMAGED = "manifest.json is damaged", REFUSED = "the export is damaged, or this browser refuses a shader";
 
 const OPERATORS = {
 	__proto__: Math, // for abs, min, floor, pow, sin and the like
@@ -27,19 +27,19 @@ export async function load(device, folder, { sourceAlpha = "straight", targetAlp
 	check(device?.queue, "load needs a GPUDevice");
 	const alphas = [sourceAlpha, targetAlpha].map((word) => ALPHAS.indexOf(parsed("alpha", { choices: ALPHAS }, word)));
 	const fetchFile = typeof folder === "function" ? folder : (name) => // revalidated, or a cache could mix two exports
-		fetch(`${folder}`.replace(/\/?$/, `/${encodeURIComponent(name)}`), { cache: "no-cache" });
+		fetch(`${folder || "."}`.replace(/\/?$/, `/${encodeURIComponent(name)}`), { cache: "no-cache" });
 	const read = (name) => explaining(`cannot read ${name}`, async () => {
-		const response = await fetchFile(name);
-		if (!response.ok) throw Error(`status ${response.status} ${response.url}`);
+		const response = await fetchFile(name), type = response.headers.get("content-type");
+		if (!response.ok || /html/.test(type)) throw Error(`status ${response.status}, ${type}, ${response.url}`);
 		return response.arrayBuffer();
 	});
 
 	return explaining(DAMAGED, async () => {
 		const manifest = JSON.parse(textOf(await read("manifest.json"))), { format, passes, textures } = manifest;
 		check(format > 0, `${DAMAGED}: it has no format`);
-		check(format <= FORMAT, `manifest.json has the newer format ${format}. Use the frameloom.js of its release`);
+		check(format <= NEWEST_FORMAT, `manifest.json has the newer format ${format}. Use the frameloom.js of its release`);
 		check(manifest.formulas, `${DAMAGED}, or from Frameloom 0.1: it has no formulas. Export the preset again`);
-		check(passes.length, `${DAMAGED}: it has no passes`);
+		check(passes?.length, `${DAMAGED}: it has no passes`);
 		const stored = [...textures, ...passes.flatMap((pass) => pass.bindings)].flatMap((entry) => entry.file ?? []);
 		const names = [...passes.map((pass) => pass.shader), ...stored];
 		const files = new Map(await Promise.all(names.map(async (name) => [name, await read(name)])));
@@ -48,7 +48,7 @@ export async function load(device, folder, { sourceAlpha = "straight", targetAlp
 		device.pushErrorScope("validation");
 		const building = finishOf(device, manifest, files, alphas);
 		const [scope] = await Promise.allSettled([device.popErrorScope(), building]);
-		check(!scope.value, `the export is damaged, or this browser refuses a shader: ${scope.value?.message}`);
+		check(!scope.value, `${REFUSED}: ${scope.value?.message}`);
 		return building;
 	});
 }
@@ -61,12 +61,12 @@ async function finishOf(device, manifest, files, [sourceAlpha, targetAlpha]) {
 	let flows, isDestroyed;
 	evaluate(last);
 
-	const entryOf = (name) => entries.get(name) ?? check(false, `${DAMAGED}: it lacks the texture ${name}`);
+	const entryOf = (name) => entries.get(name) ?? fail(`${DAMAGED}: it lacks the texture ${name}`);
 	const sizeOf = (entry) => compiled(entry.size_rule ?? entry.size)();
 	const textureOf = (name) => constants.get(name) ??
 		cached(sized, name, () => gpu.texture(name, entryOf(name).format, sizeOf(entryOf(name)), "STORAGE_BINDING"));
 	const bytesOf = (file, length) =>
-		files.get(file).byteLength === length ? files.get(file) : check(false, `${file} is damaged: its length is wrong`);
+		files.get(file).byteLength === length ? files.get(file) : fail(`${file} is damaged: its length is wrong`);
 	const moduleOf = (label, code = textOf(files.get(label))) => device.createShaderModule({ label, code });
 
 	for (const entry of ["color", "output", ...entries.keys()].map(entryOf)) {
@@ -80,13 +80,13 @@ async function finishOf(device, manifest, files, [sourceAlpha, targetAlpha]) {
 	const module = moduleOf("host_wgsl", `${manifest.host_wgsl}`);
 	const timer = device.features.has("timestamp-query") && timerOf(device, gpu, manifest);
 	const steps = manifest.passes.map((pass) => stepOf(device, gpu, pass, { compiled, entryOf, bytesOf }));
-	const [taking] = await Promise.all([
+	const [taking] = await explaining(REFUSED, () => Promise.all([
 		device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint: "take" } }),
 		...steps.map(async (step) => (step.pipeline = await device.createComputePipelineAsync({
 			layout: device.createPipelineLayout({ bindGroupLayouts: [step.layout] }),
 			compute: { module: moduleOf(step.shader), entryPoint: step.entry_point },
 		}))),
-	]);
+	]));
 	const take = gpu.conversion("source", taking);
 
 	function advance(time, seed, size, hdr) {
@@ -104,17 +104,16 @@ async function finishOf(device, manifest, files, [sourceAlpha, targetAlpha]) {
 
 	function render({ source, target, time = manifest.time, seed = manifest.seed, ...more }) {
 		check(!isDestroyed, "this finish has been destroyed");
-		check(Number.isFinite(time) && seed === seed >>> 0, "time is a number, and seed a whole number from 0");
-		check(target?.usage & GPUTextureUsage.RENDER_ATTACHMENT, "target is a texture with the usage RENDER_ATTACHMENT");
-		const size = manifest.resizable ? [target.width, target.height] : manifest.size, given = new Map();
-		const fits = (texture) => `${[texture.width, texture.height]}` === `${size}`;
+		check(Number.isFinite(time) && seed === seed >>> 0, "time must be a number, and seed a whole one from 0");
+		usable("target", target, "RENDER_ATTACHMENT");
+		const size = manifest.resizable === false ? manifest.size : sidesOf(target), given = new Map();
+		const fits = (texture) => `${sidesOf(texture)}` === `${size}`;
 		for (const name of ["depth", "normal"].filter((each) => entries.has(each))) {
-			check(isReadable(more[name]) && fits(more[name]), `this export needs ${name}, as floats of the target's size`);
-			given.set(name, more[name]);
+			given.set(name, usable(name, more[name]));
+			check(fits(more[name]), `${name} must have the target's size`);
 		}
 		const alpha = source?.createView ? sourceAlpha : 0;
-		source = source?.createView ? source : gpu.uploaded(source);
-		check(isReadable(source), "source needs TEXTURE_BINDING, a float or normalized format, and one sample");
+		source = source?.createView ? usable("source", source) : gpu.uploaded(source);
 		advance(time, seed, size, +!source.format.includes("unorm"));
 
 		const encoder = device.createCommandEncoder(), timed = timer && timer.start();
@@ -145,7 +144,7 @@ async function finishOf(device, manifest, files, [sourceAlpha, targetAlpha]) {
 			fragment: { module, entryPoint: "give", targets: [{ format }] },
 		})));
 		const transfer = isEncoded(target) ? ENCODE * !isEncoded(output) : DECODE * isEncoded(output);
-		give.set(transfer, targetAlpha, target.width, target.height);
+		give.set(transfer, targetAlpha, ...(fits(target) ? [0, 0] : sidesOf(target)));
 		const colorAttachments = [{ view: gpu.view(target), loadOp: "clear", storeOp: "store" }];
 		pass = gpu.bind(encoder.beginRenderPass({ colorAttachments, ...(timed && timer.next(give)) }), give, [output]);
 		pass.draw(3);
@@ -168,13 +167,14 @@ async function finishOf(device, manifest, files, [sourceAlpha, targetAlpha]) {
 	};
 }
 
-// The parameters and controls, with their keyframes.
 function valuesOf(manifest) {
 	const [parameters, fixed] = [manifest.parameters, manifest.fixed].map((table) => ({ __proto__: null, ...table }));
 	const changed = new Map();
 	const named = (name) => parameters[name] ??
-		check(false, fixed[name] ? `${name} is fixed in this export, as ${fixed[name]}` : `there is no parameter ${name}`);
-	for (const name in parameters) parsed(`${DAMAGED}: ${name}`, named(name), named(name).value);
+		fail(fixed[name] ? `${name} is fixed in this export, as ${fixed[name]}` : `there is no parameter ${name}`);
+	for (const [name, entry] of Object.entries(parameters)) {
+		for (const key of entry.keys ?? [[0, entry.value]]) parsed(`${DAMAGED}: ${name}`, entry, key[1]);
+	}
 
 	function set(name, value) {
 		const { drives, range: [low, high] = [] } = named(name);
@@ -201,7 +201,7 @@ function valuesOf(manifest) {
 }
 
 function parsed(name, { kind, range, choices = [false, true] }, value) {
-	const expect = (isValid, what) => check(isValid, `${name}: expected ${what}, found ${JSON.stringify(value)}`) ?? value;
+	const expect = (isValid, what) => check(isValid, `${name}: expected ${what}, found ${value?.trim ? `"${value}"` : value}`) ?? value;
 	if (!range) return expect(choices.includes(value), `one of ${choices.join(", ")}`);
 	if (kind === "color" && /^#[\da-f]{6}$/i.test(value)) {
 		const codes = value.match(/\w\w/g).map((pair) => parseInt(pair, 16) / 255);
@@ -213,13 +213,13 @@ function parsed(name, { kind, range, choices = [false, true] }, value) {
 	return expect(fits(value), `a ${kind === "int" ? "whole " : ""}number ${limits}`);
 }
 
-// `evaluate` works out a frame's formulas, and `compiled` turns an operand into a function that gives its value.
+// `evaluate` works out a frame's formulas. `compiled` makes a function of an operand.
 function formulasOf(manifest, { parameters, get }) {
 	const known = new Map();
 
 	function compiled(operand) {
 		if ([operand].flat(2).every(Number.isFinite)) return () => operand;
-		if (!Array.isArray(operand)) return () => known.get(operand) ?? check(false, `${DAMAGED}: it lacks ${operand}`);
+		if (!Array.isArray(operand)) return () => known.get(operand) ?? fail(`${DAMAGED}: it lacks ${operand}`);
 		const items = operand.map(compiled);
 		return () => items.map((item) => item());
 	}
@@ -243,7 +243,7 @@ function formulasOf(manifest, { parameters, get }) {
 	return { evaluate, compiled };
 }
 
-// A pass of the manifest. Its `update` uploads the uniforms if they have changed, and says whether they have.
+// A pass. Its `update` uploads changed uniforms, and says whether it did.
 function stepOf(device, gpu, pass, { compiled, entryOf, bytesOf }) {
 	const runs = compiled(pass.condition ?? 1), groups = compiled(pass.workgroups_rule ?? pass.workgroups);
 	const step = { ...pass, runs, groups, entries: [], slots: [], textures: [], bound: new WeakMap(), update() {} };
@@ -288,7 +288,7 @@ function stepOf(device, gpu, pass, { compiled, entryOf, bytesOf }) {
 	return Object.assign(step, { layout: device.createBindGroupLayout({ entries }) });
 }
 
-// Makes GPU objects, and keeps each view and bind group for as long as its textures live.
+// Makes GPU objects. Views and bind groups live as long as their textures.
 function resourcesOf(device) {
 	const owned = new Set(), views = new WeakMap(), own = (item) => owned.add(item) && item;
 	const free = (item) => owned.delete(item) && item.destroy();
@@ -316,20 +316,20 @@ function resourcesOf(device) {
 		return { name, nodes: [], pipeline, layout, set, entries: [{ binding: 0, resource }], slots: [1, 2], bound: new WeakMap() };
 	}
 
-	// Copies a video, a canvas or an image. Importing it instead would make GPU objects in every frame.
+	// Copies a picture. Importing it would make GPU objects in every frame.
 	function uploaded(source) {
 		const size = ["Width", "Height"].map((side) =>
 			source?.[`video${side}`] ?? source?.[`natural${side}`] ?? source?.[`display${side}`] ?? source?.[side.toLowerCase()]);
-		check(size.every(Boolean), "source is no picture, or has not loaded");
+		check(size.every(Boolean), "source is no GPUTexture or picture, or has not loaded");
 		check(Math.max(...size) <= device.limits.maxTextureDimension2D, "source is larger than this device allows");
-		if (`${size}` !== `${[upload?.width, upload?.height]}`) {
+		if (`${size}` !== `${sidesOf(upload)}`) {
 			free(upload);
 			upload = texture("source", "rgba8unorm", size, "COPY_DST", "RENDER_ATTACHMENT");
 		}
 		try {
 			device.queue.copyExternalImageToTexture({ source }, { texture: upload }, size);
 		} catch (error) {
-			if (!(source.readyState < 2)) throw error; // a video that is seeking keeps its last frame
+			if (!source.videoWidth || error.name === "SecurityError") throw error; // a video may have no frame just now
 		}
 		return upload;
 	}
@@ -337,7 +337,7 @@ function resourcesOf(device) {
 	return { owned, own, free, texture, buffer, view, bind, conversion, uploaded };
 }
 
-// Times a frame's passes, unless the last timed frame has yet to be read back.
+// Times a frame, unless the last one is still being read.
 function timerOf(device, gpu, { passes }) {
 	const count = 2 * passes.length + 4, querySet = gpu.own(device.createQuerySet({ type: "timestamp", count }));
 	const resolved = gpu.buffer(8 * count, "QUERY_RESOLVE", "COPY_SRC"), readable = gpu.buffer(8 * count, "MAP_READ");
@@ -362,13 +362,15 @@ function timerOf(device, gpu, { passes }) {
 	};
 }
 
-class FrameloomError extends Error {
+export class FrameloomError extends Error {
 	name = "FrameloomError";
 }
 
 function check(condition, message) {
 	if (!condition) throw new FrameloomError(`${message}.`);
 }
+
+const fail = (message) => check(false, message);
 
 const explaining = (what, work) => work().catch((cause) => {
 	throw cause instanceof FrameloomError ? cause : new FrameloomError(`${what}: ${cause.message}`, { cause });
@@ -383,5 +385,8 @@ const mix = (from, to, along) => each(from, (start, at) => start + ((to[at] ?? t
 const cached = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
 const textOf = (bytes) => new TextDecoder().decode(bytes);
 const isEncoded = ({ format }) => /unorm$/.test(format); // the GPU itself converts an -srgb format
-const isReadable = (texture) =>
-	texture?.usage & GPUTextureUsage.TEXTURE_BINDING && texture.sampleCount < 2 && !/int$|depth|stencil/.test(texture.format);
+const sidesOf = (texture) => [texture?.width, texture?.height];
+const usable = (name, texture, usage = "TEXTURE_BINDING") => check(
+	texture?.usage & GPUTextureUsage[usage] && texture.sampleCount < 2 && !/int$|depth|stencil/.test(texture.format),
+	`${name} must be a GPUTexture with ${usage}, one sample, and a float or normalized format`,
+) ?? texture;

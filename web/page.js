@@ -393,11 +393,7 @@ function nodeAndLabel(name) {
 function buildSettings() {
   rows = Object.keys(finish.parameters).map(parameterRow);
   const nodes = Map.groupBy(rows, ({ node }) => node);
-  const fixed = Map.groupBy(Object.keys(finish.fixed), (name) => nodeAndLabel(name)[0] === CONTROLS);
-  const controls = [
-    ...(nodes.get(CONTROLS) ?? []).map(({ row }) => row),
-    ...(fixed.get(true) ?? []).map((name) => fixedRow(nodeAndLabel(name)[1], finish.fixed[name])),
-  ];
+  const controls = (nodes.get(CONTROLS) ?? []).map(({ row }) => row);
   $("controls").replaceChildren(...controls);
   $("controls-section").hidden = !controls.length;
 
@@ -411,16 +407,19 @@ function buildSettings() {
       { open },
     ),
   );
-  const reasons = Map.groupBy(fixed.get(false) ?? [], (name) => finish.fixed[name]);
-  const others = [...reasons].map(([reason, names]) => fixedRow(names.join(", "), reason));
+  // The look's author was warned of these. A visitor can do nothing about them, so they are folded away.
+  const reasons = Map.groupBy(Object.keys(finish.fixed), (name) => finish.fixed[name]);
+  const losses = (manifest.left_out ?? []).filter((loss) => !loss.includes(" is fixed in the export"));
+  const others = [
+    ...[...reasons].map(([reason, names]) => fixedRow(names.join(", "), reason)),
+    ...losses.map((loss) => element("p", { className: "row doc" }, loss.replace(/^the /, "The "))),
+  ];
   if (others.length) folds.push(fold("Fixed in this export", others, { className: "fixed" }));
   $("nodes").replaceChildren(...folds);
   Object.assign($("parameters"), { hidden: !folds.length, open });
 
-  const notes = (manifest.left_out ?? []).map((loss) => loss.replace(/^the /, "The "));
-  if (manifest.color_space) notes.unshift(`This look is made for pictures in ${manifest.color_space}.`);
-  $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
-  $("notes").hidden = !notes.length;
+  $("note").textContent = `This look is made for pictures in ${manifest.color_space}.`;
+  $("note").hidden = !manifest.color_space;
   $("settings").hidden = false;
 }
 

@@ -112,6 +112,9 @@ class Report:
         place = place if place and (place["file"] in (None, "code") or version_of(place["file"])) else None
         entry = self.document.nodes.get(fault.node or "") if self.document else None
         node = entry.node if entry and place else None
+        if self.document and node:  # its code is in the nearest preset that holds it
+            links = (self.document.groups[group].link for group in self.document.around(fault.node or ""))
+            file = next((link.source for link in links if link), file)
         for name, spec in node.params.items() if node else ():
             if node and spec.is_code:
                 fault, file = replace(fault, key=name), (spec.file_param and node.value_of(spec.file_param)) or file

@@ -61,12 +61,12 @@ def run(options: argparse.Namespace) -> int:
     target: Path = options.output
     suffix = "" if target.is_dir() else target.suffix.lower()
     cdl = ", ".join(CDL_SUFFIXES)
+    if options.web and suffix:
+        raise FrameloomError("--web writes a folder, with index.html in it, so the target must have no extension.")
     if suffix not in ("", ".cube", ".toml", *CDL_SUFFIXES):
         raise FileError(f"{target}: the target is a .cube, a .toml, a CDL ({cdl}), or a folder with no extension.")
     if options.node is not None and suffix not in CDL_SUFFIXES:
         raise FrameloomError(f"--node chooses what goes into a CDL, so the target must be one of {cdl}.")
-    if options.web and suffix:
-        raise FrameloomError("--web writes a folder, so the target must have no extension.")
     with shared.opened(options.preset, options) as document:
         presets.input_of(document)
         if suffix and (note := note_on_scene_nodes(document)):

@@ -71,7 +71,7 @@ def _add_control(found: Parameters, document: Document, group_id: str, key: str)
     else:
         found.settable[name] = {**_entry(holder.params[key], holder, key), "drives": kept}
     if name in found.fixed and (is_own or frozen):
-        found.losses.append(f"{name} is fixed in the export, as {found.fixed[name]}.")
+        found.losses.append(f"{name} is fixed in the export, as {found.fixed[name]}. Set it before you export.")
     elif kept and (absent := [target for target in drives if target not in kept]):
         found.losses.append(f"{name} also drives {', '.join(absent)}, which the export leaves out.")
 

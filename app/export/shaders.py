@@ -25,7 +25,7 @@ from .frame_data import FrameFormulas
 from .losses import lost_behaviour, lost_inputs, lost_numbering, refuse_what_cannot_run
 from .manifest import PlanWriter, manifest_text
 from .parameters import parameters_of
-from .web import WEB_FILES, with_page
+from .web import PAGE, WEB_FILES, with_page
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1  # raised only for a change that a host of this format could not ignore
@@ -51,6 +51,10 @@ def export_folder(
     settings = export_settings(document, size, geometry=geometry, linear=linear, fuse=fuse)
     files = export_shaders(document, settings, also=WEB_FILES if web else ())
     write_folder(folder, with_page(files) if web else files, outdated)
+    if web and geometry:
+        warn(f"the export needs depth and normals, so frameloom.js can run it, but {PAGE} cannot.")
+    if not web and (removed := sorted(outdated.intersection(WEB_FILES))):
+        warn(f"the earlier export's {', '.join(removed)} were removed. --web writes them again.")
 
 
 def export_settings(
@@ -118,8 +122,12 @@ def export_shaders(document: Document, settings: Settings, also: tuple[str, ...]
 
 def earlier_export_in(folder: Path) -> set[str]:
     """Returns the files of an earlier export in `folder`. Raises FrameloomError if the folder holds any other file."""
-    names = names_in(folder)
-    if unrelated := names - _exported_files(folder):
+    names, exported = names_in(folder), _exported_files(folder)
+    if MANIFEST in names - exported:
+        raise FrameloomError(
+            f"{folder}: its {MANIFEST} is damaged, or is not part of an export. Empty the folder, or choose another."
+        )
+    if unrelated := names - exported:
         raise FrameloomError(
             f"{folder}: the folder holds {min(unrelated)}, which is not part of an export. Choose another."
         )

@@ -11,7 +11,7 @@ const MAX_TAPS = 24.0;  // along each axis
 struct Conversion {
     transfer: u32,  // 1 decodes sRGB, and 2 encodes it
     alpha: u32,  // the host's: 0 is straight, 1 premultiplied and 2 opaque
-    size: vec2u,  // of what is written
+    size: vec2u,  // of what is written. For `give`, 0 says that it is the image's, which is quicker than asking.
 }
 
 @group(0) @binding(0) var<uniform> conversion: Conversion;
@@ -70,7 +70,7 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 @fragment
 fn give(@builtin(position) position: vec4f) -> @location(0) vec4f {
     var color = textureLoad(image, vec2u(position.xy), 0);
-    if any(textureDimensions(image) != conversion.size) {
+    if conversion.size.x > 0u {
         let scale = vec2f(textureDimensions(image)) / vec2f(conversion.size);
         color = unpremultiplied(load_premultiplied(image, position.xy * scale, false));
     }

@@ -175,6 +175,13 @@ def test_the_json_places_what_is_wrong_with_a_shader(run, brief_flash_check, bod
     assert place_of(entry) == ("my shader.wgsl" if in_file else "a.toml", "mine: first", "code", 2)
 
 
+def test_the_json_names_the_linked_file_that_holds_a_broken_shader(run):
+    Path("inner.toml").write_text(chain_text({"type": "shader", "code": "fn shade("}))
+    Path("outer.toml").write_text(chain_text({"type": "group", "source": "inner.toml"}))
+    (fault,) = json.loads(run("check outer.toml --json")[1])["presets"][0]["faults"]
+    assert (Path(fault["file"]).name, fault["node"], fault["line"]) == ("inner.toml", "group/shader", 1)
+
+
 def test_each_preset_has_its_own_warnings_in_the_json_though_the_text_says_each_once(run, brief_flash_check):
     code = "fn shade(source: texture_2d<f32>, p: Pixel, q: Params) -> vec4f { return read_at(far, p.uv); }"
     Path("a.toml").write_text(chain_text({"type": "shader", "code": code, "ports": {"far": "depth"}}))

@@ -64,6 +64,13 @@ def test_a_folder_is_replaced_whole_but_never_one_that_holds_other_files(run):
     assert "not part of an export" in errors
 
 
+def test_exporting_again_says_what_it_removes_and_why_it_cannot_replace_a_damaged_export(run):
+    assert "index.html cannot" in run("export bw -o out --web --geometry")[2]
+    assert "frameloom.js, index.html were removed" in run("export bw -o out")[2]
+    Path("out/manifest.json").write_text("{")
+    assert "manifest.json is damaged" in run("export bw -o out")[2]
+
+
 def test_a_self_contained_preset_needs_none_of_its_files(run, rich, light):
     expected = frameloom.render(rich, plate=light)
     assert run("export rich.toml -o alone.toml --plate photo.png")[0] == 0

@@ -8,6 +8,7 @@ import pytest
 import frameloom
 from frameloom.paths import WEB
 from support.browser import PageError
+from support.clips import write_clip
 from support.graphs import chain, chain_text, decode, difference, draw, encode, feed
 from support.web import Product
 
@@ -181,7 +182,7 @@ def test_depth_is_taken_by_an_export_with_geometry(product, opaque):
     mask = '[nodes.far]\ntype = "depth_mask"\ninputs = { depth = "input.depth" }\n'
     document = frameloom.loads(chain_text({"type": "exposure", "stops": -3, "inputs": {"mask": "far.mask"}}) + mask)
     depth = np.float32(np.indices((36, 64))[1] / 2)
-    with pytest.raises(PageError, match="this export needs depth"):
+    with pytest.raises(PageError, match="depth must be a GPUTexture"):
         product.export(document, geometry=True).load().draw(opaque)
     found = product.run(
         """const [source, target] = [pixels, null].map((bytes) => textureOf("rgba8unorm", [64, 36], bytes));
@@ -225,6 +226,28 @@ def test_steady_frames_make_no_gpu_objects_and_a_resize_no_pipeline(product):
     assert resized == ["createBindGroup", "createCommandEncoder", "createTexture", "createView"]
 
 
+def test_a_video_that_has_loaded_but_has_no_frame_yet_is_no_error(grade, tmp_path):
+    clip = np.fromfile(write_clip(tmp_path / "clip.webm", 3, "libvpx-vp9"), np.uint8)
+    found = grade.run(
+        """const source = document.createElement("video"), target = textureOf("rgba8unorm", [4, 4]);
+        const next = (event) => new Promise((resolve) => source.addEventListener(event, resolve));
+        source.src = URL.createObjectURL(new Blob([clip]));
+        await next("loadeddata");
+        finish.render({ source, target, time: 2 });
+        source.currentTime = 0.01;
+        await next("seeked");
+        finish.render({ source, target, time: 2 });
+        return bytesOf(target);""",
+        clip=clip,
+    )
+    assert (found[3::4] == 255).all()
+
+
+def test_a_server_that_answers_with_a_page_is_named(product):
+    with pytest.raises(PageError, match=r"cannot read manifest\.json: status 200, text/html"):
+        product.run("await load(device, () => fetch(location.href))")
+
+
 MISTAKES = {
     "finish.set('exposure.stop', 1)": "there is no parameter exposure.stop",
     "finish.set('constructor', 1)": "there is no parameter constructor",
@@ -233,11 +256,13 @@ MISTAKES = {
     "finish.set('controls.mood', '1')": 'found "1"',
     "finish.set('tone.curve', 'film')": "expected one of aces, agx, neutral",
     "finish.set('duotone.highlight', [1, 0])": "expected 3 numbers from 0 to 1",
-    "finish.render({ source })": "target is a texture with the usage RENDER_ATTACHMENT",
-    "finish.render({ target })": "source is no picture",
+    "finish.render({ source })": "target must be a GPUTexture with RENDER_ATTACHMENT",
+    "finish.render({ source, target: textureOf('rgba8uint', [1, 1]) })": "target must be .* normalized format",
+    "finish.set('controls.mood', NaN)": "found NaN",
+    "finish.render({ target })": "source is no GPUTexture or picture",
     "finish.render({ source: document.createElement('video'), target })": "has not loaded",
     "finish.render({ source: textureOf('r32uint', [1, 1]), target })": "a float or normalized format",
-    "finish.render({ source, target, time: NaN })": "time is a number",
+    "finish.render({ source, target, time: NaN })": "time must be a number",
     "finish.destroy(); finish.render({ source, target })": "has been destroyed",
 }
 
@@ -272,6 +297,10 @@ DAMAGE = {
     "damaged: output has no size": changing(lambda manifest: manifest["textures"][-1].update(size_rule=[0, 4])),
     "damaged: it has no passes": changing(lambda manifest: manifest["passes"].clear()),
     "the export is damaged.* WGSL": cutting("pass_00.wgsl"),
+    "the export is damaged.*main.*pass_00.wgsl": lambda folder: (folder / "pass_00.wgsl").write_text(""),
+    "damaged: dither.amplitude: expected a number": changing(
+        lambda manifest: manifest["parameters"]["dither.amplitude"].update(keys=[[0, "a", "hold"]])
+    ),
     "pass_00.bin is damaged": cutting("pass_00.bin"),
     "texture_1.bin is damaged": cutting("texture_1.bin"),
     "cannot read pass_00.wgsl: status 404": lambda folder: (folder / "pass_00.wgsl").unlink(),

@@ -146,7 +146,7 @@ class TestFromDisk:
         page.click("compare")
         assert np.array_equal(page.pixels("before")[..., :3], PICTURE)
         page.click("compare")
-        assert re.search("DetailCannot be changed here, as changing it needs other shaders", page.text("controls"))
+        assert re.search(r"controls\.detail.*Cannot be changed here, as changing it needs other", page.text("nodes"))
 
     def test_every_kind_of_field_changes_the_picture_and_the_command_line_takes_the_changes(self, page, tmp_path):
         page.pick(plate := saved(PICTURE, tmp_path / "noise.png"))
