@@ -12,6 +12,7 @@ from ..paths import WEB
 
 PAGE = "index.html"
 _MODULE_FILES = "frameloom.js", "frameloom.d.ts"
+_SCRIPTS = "page_sample.js", "page_settings.js", "page.js"  # the last one starts the page
 WEB_FILES = (*_MODULE_FILES, PAGE)
 
 
@@ -23,7 +24,7 @@ def with_page(files: dict[str, bytes]) -> dict[str, bytes]:
 def _page(files: dict[str, bytes]) -> str:
     """Returns a page that holds all that it needs, since one that is opened from disk may not import or fetch."""
     module = _source("frameloom.js") + "\nglobalThis.frameloom = { load };\n"
-    script, style = _source("page.js"), _source("page.css")
+    script, style = "\n".join(map(_source, _SCRIPTS)), _source("page.css")
     # In base64, no text from the preset can be taken for markup.
     packed = [[name, b64encode(zlib.compress(data)).decode()] for name, data in files.items()]
     return Template(_source("page.html")).substitute(

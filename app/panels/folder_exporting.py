@@ -51,9 +51,10 @@ class FolderDialog(Form):
         self.replaces = theme.label(muted=True, wrap=True)
         folder_row = QWidget()
         folder_row.setLayout(theme.line_of(self.folder, self.choose, margins=(0, 0, 0, 0)))
-        options = {} if web else {"Depth and normals": self.depth_and_normals, "Linear output": self.linear}
+        switches = {"Depth and normals": self.depth_and_normals, "Linear output": self.linear}
+        options = {} if web else {"Size": self.exported_size, **switches}  # a page follows its picture's size
         self.setMinimumWidth(520)
-        self.lay_out({"Folder": folder_row, "Size": self.exported_size, **options}.items(), self.replaces)
+        self.lay_out({"Folder": folder_row, **options}.items(), self.replaces)
         self.choose.clicked.connect(self._choose)
         for field in (self.folder, self.exported_size):
             field.textChanged.connect(self._checked)

@@ -102,7 +102,7 @@ def files():
 
 def test_the_web_files_are_added_and_no_script_can_end_its_element(files):
     assert list(with_page(files)) == [*WEB_FILES, *files]
-    for name in ("frameloom.js", "page.js", "page.css"):
+    for name in ("frameloom.js", "page.js", "page_sample.js", "page_settings.js", "page.css"):
         assert not re.search("</script|</style|<!--", (WEB / name).read_text(encoding="utf-8"), re.IGNORECASE)
 
 
