@@ -86,11 +86,13 @@ def test_baking_tracing_and_baked_light_keep_within_webgpus_defaults(plain_devic
 
 @pytest.mark.parametrize("rich", [False, True])
 def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(plain_device, tmp_path, rich):
-    scene = heaviest_model().write(tmp_path / "a.gltf") if rich else None
-    renderer = frameloom.Renderer("tape_rewind", (64, 36), plain_device, scene=scene)
+    document = frameloom.load("tape_rewind")
+    if rich:
+        document = changed(with_scene(document, heaviest_model().write(tmp_path / "a.gltf")), sky_shadows__size=96)
+    renderer = frameloom.Renderer(document, (64, 36), plain_device)
     for _ in range(8):
         renderer.submit(1)
-    assert difference(renderer.read(), frameloom.render("tape_rewind", scene=scene, size=(64, 36), time=1)).max() <= 1
+    assert difference(renderer.read(), frameloom.render(document, size=(64, 36), time=1)).max() <= 1
     assert renderer.timings() is None
 
 

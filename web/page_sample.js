@@ -2,7 +2,7 @@
 
 function sample() {
   const needed = Math.min($("view").clientWidth, ($("view").clientHeight * 16) / 9) * devicePixelRatio;
-  const width = [320, 640, 1280].find((each) => each >= needed) ?? 1920;
+  const width = [160, 320, 640, 1280].find((each) => each >= needed) ?? 1920;
   const scale = width / 1600; // it is drawn in units of which 1600 by 900 fill the picture
   const [SHORE, SUN] = [600, 1090];
   const layer = () => {

@@ -110,7 +110,8 @@ def test_a_budget_steers_a_renderer_down_and_up_again():
 def test_a_frame_is_needed_exactly_when_it_would_run_a_pass(small_scene, tmp_path):
     log = tmp_path / "frames.jsonl"
     renderer = frameloom.Renderer("tape_rewind", (32, 18), scene=small_scene, statistics=log)
-    renderer.set("tape.strength", 0)
+    for name, value in ("tape.strength", 0), ("sky_shadows.size", 96), ("sky_shadows.count", 8), ("cascades.size", 256):
+        renderer.set(name, value)
     edits = {10: ("camera.fov", 40.0), 12: ("tape.strength", 1), 14: ("tape.strength", 0), 16: ("daylight.hour", 16.01)}
     needed = []
     for number in range(52):

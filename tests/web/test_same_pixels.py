@@ -23,6 +23,7 @@ TALL = (24, 1100)
 WITH_ROWS = "broadcast", "camcorder", "cel", "film", "kuwahara", "neon", "tilt_shift", "watercolor"
 TIED = (40, 400)  # at this height the reach of the flow's Gaussian is a whole number of texels
 TIME = 1.3
+WINDOW = 120, 200  # in which the page draws its smallest sample
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ def assert_alike(shown, expected, allowed, label):
 
 @pytest.mark.parametrize("name", shipped_finishes())
 def test_a_shipped_finish_shows_the_same_pixels_at_any_size(name, browser, plate_of, tmp_path):
-    with opened_page(browser, exported_page(name, tmp_path), time=TIME, window=(120, 200)) as page:
+    with opened_page(browser, exported_page(name, tmp_path), time=TIME, window=WINDOW) as page:
         for size in EXPORTED, LARGER, PORTRAIT, *[TALL] * (name in WITH_ROWS), *[TIED] * (name == "neon"):
             page.pick(plate_of(size))
             expected = frameloom.render(name, plate=plate_of(size), time=TIME)
@@ -144,7 +145,7 @@ def test_a_shipped_finish_shows_the_same_pixels_at_any_size(name, browser, plate
 def test_keyframes_a_group_a_history_and_a_timecode_play_the_same_frames(browser, plate_of, tmp_path):
     (preset := tmp_path / "animated.toml").write_text(f"format = 1\n{ANIMATED}")
     (tmp_path / "worn.toml").write_text(f"format = 1\n{WORN}")
-    with opened_page(browser, exported_page(preset, tmp_path / "web"), time=TIMES[0]) as page:
+    with opened_page(browser, exported_page(preset, tmp_path / "web"), time=TIMES[0], window=WINDOW) as page:
         for size in EXPORTED, LARGER, PORTRAIT:
             page.seek(TIMES[0])
             page.pick(plate_of(size))
