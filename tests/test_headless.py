@@ -111,7 +111,7 @@ def check_the_metadata(built):
     project = MAIN_PROJECT["project"]
     extras = [line for extra, lines in project["optional-dependencies"].items() if extra != "dev" for line in lines]
     ranges = {need.name: need.specifier for need in map(Requirement, project["dependencies"] + extras)}
-    for name in ("PySide6-Essentials", "pyqtgraph", "qtpy"):
+    for name in ("PySide6-Essentials", "pyqtgraph", "qtawesome", "qtpy"):
         del ranges[name]
     assert {need.name: need.specifier for need in map(Requirement, built.requires)} == ranges
     assert (built.version, built.entry_points["frameloom"].value) == (distribution.VERSION, "frameloom.cli.main:main")

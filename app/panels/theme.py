@@ -37,6 +37,7 @@ RAISED = "#31343a"
 LINE = "#43474f"
 TEXT = "#e2e4e8"
 MUTED = "#989da7"
+DISABLED = "#686d76"
 ACCENT = "#e8a33d"
 FILL = "#3d5f82"
 FAULT = "#ef6461"
@@ -65,7 +66,7 @@ def apply(application: QApplication) -> None:
         for each in roles:
             palette.setColor(each, QColor(color))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#686d76"))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
     application.setPalette(palette)
     QToolTip.setPalette(palette)
 

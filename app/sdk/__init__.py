@@ -30,6 +30,7 @@ from ..graph.nodes.contracts.scene import CAMERA, CULLING, SCENE, CameraState, R
 from ..graph.nodes.contracts.studio import BACKDROP, GROUND
 from ..graph.nodes.declarations import Argument
 from ..graph.nodes.frame import Frame
+from ..graph.nodes.labels import section
 from ..graph.nodes.node import DisplayNode, Maskable, Node, PixelNode, SceneNode
 from ..graph.nodes.params import choice, color, file, line, param, switch, text, vector
 from ..graph.nodes.ports import (
@@ -115,6 +116,7 @@ __all__ = [
     "file",
     "line",
     "param",
+    "section",
     "switch",
     "text",
     "vector",

@@ -21,6 +21,6 @@ class NameParam(Param):
         return super().parse(written).strip()
 
 
-def listed_name(names: Callable[[Any], Sequence[Listed]], *, if_empty: str, doc: str) -> Any:
+def listed_name(names: Callable[[Any], Sequence[Listed]], *, if_empty: str, doc: str, label: str = "") -> Any:
     """Declares a name that the editor lets the user search for among `names(node)`. It is always structural."""
-    return NameParam("text", "", doc, structural=True, is_line=True, names=names, if_empty=if_empty)
+    return NameParam("text", "", doc, structural=True, is_line=True, names=names, if_empty=if_empty, label=label)

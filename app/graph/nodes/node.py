@@ -21,6 +21,7 @@ from .builder import Builder
 from .declarations import Argument
 from .frame import Frame
 from .keyframes import Track
+from .labels import Section, label_of
 from .mistakes import mistakes_in
 from .params import Handle, Param
 from .ports import COLOR, DEPTH, DISPLAY_COLOR, MATTE, NORMAL, Input, Output
@@ -74,7 +75,7 @@ class Node:
     initial_values: ClassVar[Mapping[str, Any]] = {}
     actions: ClassVar[Mapping[str, str]] = {}  # the name and hint of each command that the editor offers a button for
     eyedroppers: ClassVar[Mapping[str, str]] = {}  # the label and hint of each button that leads to `picked`
-    sections: ClassVar[Mapping[str, str]] = {}  # the inspector's folding headings, by the first parameter under each
+    sections: ClassVar[Sequence[Section]] = ()  # the inspector's headings; parameters that none lists come first
     # The parameters that count only where they are given. Otherwise they have what `inherited_values` returns.
     inheriting: ClassVar[frozenset[str]] = frozenset()
 
@@ -92,7 +93,8 @@ class Node:
         cls.inputs = {port.name: port for port in members.values() if isinstance(port, Input)}
         cls.outputs = {port.name: port for port in members.values() if isinstance(port, Output)}
         cls.masked_by = next((port for port in cls.inputs.values() if port.kind is MATTE), None)
-        cls.traits = dataclasses.replace(cls.traits, **traits)
+        inherited = dataclasses.replace(cls.traits, title="", keywords=()) if type else cls.traits
+        cls.traits = dataclasses.replace(inherited, **traits)
         if origin_of(cls) and (mistake := next(mistakes_in(cls, type, cls.params), None)):
             raise FrameloomError(f"{cls.__name__}: {mistake}")
         cls.struct = cls._struct_of(f"{cls.__name__}Params", cls.params)
@@ -146,6 +148,11 @@ class Node:
         Raises `ValueError(key, cause)` if such a value is not valid.
         """
         return cls
+
+    @classmethod
+    def type_title(cls) -> str:
+        """What the editor calls the type."""
+        return cls.traits.title or label_of(cls.type_name)
 
     @classmethod
     @cache

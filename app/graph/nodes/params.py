@@ -13,6 +13,7 @@ import numpy as np
 
 from ...errors import suggest
 from ...media.color import srgb_to_linear
+from .labels import label_of
 
 ParamKind = Literal[
     "float", "int", "bool", "choice", "color", "vec2", "vector", "colors", "points", "path", "text", "table"
@@ -64,6 +65,16 @@ class Param:
     master: str = ""  # for a colour wheel: the parameter that is shown beneath it
     is_logarithmic: bool = False  # a drag multiplies the number, which may be of any order of magnitude
     when_keyed: tuple[tuple[str, Any], ...] = ()  # other parameters' values that the editor sets with its first key
+    label: str = ""  # what the editor calls it, where its name would not read well
+    choice_labels: tuple[str, ...] = ()  # likewise for each of `choices`
+
+    def labelled(self, name: str) -> str:
+        """What the editor calls the parameter, given its name."""
+        return self.label or label_of(name)
+
+    def choice_label(self, word: str) -> str:
+        """What the editor calls one of `choices`."""
+        return self.choice_labels[self.choices.index(word)] if self.choice_labels else label_of(word)
 
     @property
     def has_picture_handle(self) -> bool:
@@ -190,27 +201,42 @@ def param(
     quality: tuple[float, ...] = (),
     handle: Handle | None = None,
     logarithmic: bool = False,
+    label: str = "",
 ) -> Any:
     """Declares a number, which is an integer if its default is an int.
 
     `range` limits the value, and `slider` is the part of it that the editor's slider covers. An edit of a `structural`
     parameter compiles the graph again, whereas any other only changes a uniform. `quality` lists the values that
     `frameloom fit` may choose from to save time, from the best to the cheapest. `handle` lets the parameter be dragged
-    in the viewport. A drag of a `logarithmic` number changes it in proportion to its value.
+    in the viewport. A drag of a `logarithmic` number changes it in proportion to its value. `label` is what the editor
+    calls the parameter, here and in every other declaration. By default that is its name, written as words.
     """
     kind: ParamKind = "int" if isinstance(default, int) else "float"
     spec = Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality, handle=handle)
-    return replace(spec, is_logarithmic=logarithmic)
+    return replace(spec, is_logarithmic=logarithmic, label=label)
 
 
-def switch(default: bool, *, doc: str, structural: bool = False, quality: tuple[bool, ...] = ()) -> Any:
+def switch(
+    default: bool, *, doc: str, structural: bool = False, quality: tuple[bool, ...] = (), label: str = ""
+) -> Any:
     """Declares a parameter that is true or false. `quality` is as for `param`."""
-    return Param("bool", default, doc, structural=structural, quality=quality)
+    return Param("bool", default, doc, structural=structural, quality=quality, label=label)
 
 
-def choice(*choices: str, doc: str, structural: bool = False, quality: tuple[str, ...] = ()) -> Any:
-    """Declares a choice among several words. The first is the default. `quality` is as for `param`."""
-    return Param("choice", choices[0], doc, choices=choices, structural=structural, quality=quality)
+def choice(
+    *choices: str,
+    doc: str,
+    structural: bool = False,
+    quality: tuple[str, ...] = (),
+    label: str = "",
+    labels: tuple[str, ...] = (),
+) -> Any:
+    """Declares a choice among several words. The first is the default.
+
+    `quality` is as for `param`. `labels` are what the editor calls the words, in the same order.
+    """
+    spec = Param("choice", choices[0], doc, choices=choices, structural=structural, quality=quality)
+    return replace(spec, label=label, choice_labels=labels)
 
 
 def linear_color(code: str) -> tuple[float, ...]:
@@ -218,63 +244,63 @@ def linear_color(code: str) -> tuple[float, ...]:
     return tuple(srgb_to_linear(np.frombuffer(bytes.fromhex(code.strip()[1:]), np.uint8) / 255).round(5).tolist())
 
 
-def color(default: str, *, doc: str, structural: bool = False) -> Any:
+def color(default: str, *, doc: str, structural: bool = False, label: str = "") -> Any:
     """Declares a colour. The default is written in sRGB as "#rrggbb", and the value is linear RGB."""
-    return Param("color", linear_color(default), doc, range=(0, 1), structural=structural)
+    return Param("color", linear_color(default), doc, range=(0, 1), structural=structural, label=label)
 
 
-def colors(*default: str, fewest: int, doc: str) -> Any:
+def colors(*default: str, fewest: int, doc: str, label: str = "") -> Any:
     """Declares a list of at least `fewest` colours, such as a palette."""
-    return Param("colors", tuple(map(linear_color, default)), doc, range=(0, 1), fewest=fewest)
+    return Param("colors", tuple(map(linear_color, default)), doc, range=(0, 1), fewest=fewest, label=label)
 
 
-def curve(*, doc: str) -> Any:
+def curve(*, doc: str, label: str = "") -> Any:
     """Declares a curve, as points in the unit square that it passes through. The default is the diagonal."""
-    return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2, axis="tone")
+    return Param("points", ((0.0, 0.0), (1.0, 1.0)), doc, range=(0, 1), fewest=2, axis="tone", label=label)
 
 
-def hue_curve(*, range: tuple[float, float], doc: str, unit: str = "") -> Any:
+def hue_curve(*, range: tuple[float, float], doc: str, unit: str = "", label: str = "") -> Any:
     """Declares a curve over hue, as points of degrees from red and a value. The middle of `range` changes nothing.
 
     The default is flat, with a point every 30 degrees, so that dragging one changes only the hues near it.
     """
     flat = tuple((hue, sum(range) / 2) for hue in np.arange(0.0, 360, 30).tolist())
-    return Param("points", flat, doc, range, unit=unit, fewest=1, axis="hue")
+    return Param("points", flat, doc, range, unit=unit, fewest=1, axis="hue", label=label)
 
 
-def hue_angle(*, doc: str) -> Any:
+def hue_angle(*, doc: str, label: str = "") -> Any:
     """Declares a hue, in degrees from red. Its slider shows the hues."""
-    return Param("float", 0.0, doc, (0, 360), unit="°", axis="hue")
+    return Param("float", 0.0, doc, (0, 360), unit="°", axis="hue", label=label)
 
 
-def vertices(*default: tuple[float, float], doc: str) -> Any:
+def vertices(*default: tuple[float, float], doc: str, label: str = "") -> Any:
     """Declares a polygon's corners, in picture heights from the node's position. Each has a handle in the viewport."""
-    return Param("points", default, doc, range=(-8, 8), slider=(-1, 1), fewest=3, handle="vertices")
+    return Param("points", default, doc, range=(-8, 8), slider=(-1, 1), fewest=3, handle="vertices", label=label)
 
 
-def wheel(*, master: str, doc: str) -> Any:
+def wheel(*, master: str, doc: str, label: str = "") -> Any:
     """Declares a colour wheel: a shift along Cb and Cr, as a vectorscope shows them. `master` names its level."""
-    return Param("vec2", (0.0, 0.0), doc, range=(-1, 1), master=master)
+    return Param("vec2", (0.0, 0.0), doc, range=(-1, 1), master=master, label=label)
 
 
-def text(default: str = "", *, doc: str) -> Any:
+def text(default: str = "", *, doc: str, label: str = "") -> Any:
     """Declares text that may have several lines. It is always structural."""
-    return Param("text", default, doc, structural=True)
+    return Param("text", default, doc, structural=True, label=label)
 
 
-def source_code(default: str, *, file_param: str = "", doc: str) -> Any:
+def source_code(default: str, *, file_param: str = "", doc: str, label: str = "") -> Any:
     """Declares WGSL or GLSL that users edit. `file_param` names a path parameter whose file can take its place."""
-    return Param("text", default, doc, structural=True, is_code=True, file_param=file_param)
+    return Param("text", default, doc, structural=True, is_code=True, file_param=file_param, label=label)
 
 
-def table(*, example: str, doc: str) -> Any:
+def table(*, example: str, doc: str, label: str = "") -> Any:
     """Declares a TOML table, which is empty by default. It is always structural."""
-    return Param("table", {}, doc, structural=True, example=example)
+    return Param("table", {}, doc, structural=True, example=example, label=label)
 
 
-def line(default: str = "", *, doc: str) -> Any:
+def line(default: str = "", *, doc: str, label: str = "") -> Any:
     """Declares one line of text, such as a name. It is always structural."""
-    return Param("text", default, doc, structural=True, is_line=True)
+    return Param("text", default, doc, structural=True, is_line=True, label=label)
 
 
 def vector(
@@ -287,18 +313,22 @@ def vector(
     structural: bool = False,
     handle: Handle | None = None,
     when_keyed: Mapping[str, Any] | None = None,
+    label: str = "",
 ) -> Any:
     """Declares three numbers, such as a position. `range` applies to each, and `handle` is as for `param`.
 
     `when_keyed` holds values that the editor gives other parameters, if they are unset, with this one's first key.
     """
     others = tuple((when_keyed or {}).items())
-    return Param("vector", default, doc, range, slider, unit, structural=structural, handle=handle, when_keyed=others)
+    spec = Param("vector", default, doc, range, slider, unit, structural=structural, handle=handle)
+    return replace(spec, when_keyed=others, label=label)
 
 
-def file(*built_in: str, suffixes: tuple[str, ...], doc: str) -> Any:
+def file(*built_in: str, suffixes: tuple[str, ...], doc: str, label: str = "") -> Any:
     """Declares a file's path, which may instead be one of the `built_in` names. It is always structural.
 
     The default is the first of those names, or no file if there are none.
     """
-    return Param("path", built_in[0] if built_in else "", doc, choices=built_in, suffixes=suffixes, structural=True)
+    return Param(
+        "path", built_in[0] if built_in else "", doc, choices=built_in, suffixes=suffixes, structural=True, label=label
+    )

@@ -52,8 +52,13 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Traits:
-    """A node type's traits. They are given as class keywords, and a subclass inherits those that it leaves out."""
+    """A node type's traits. They are given as class keywords.
 
+    A subclass inherits those that it leaves out, but for the title and the keywords of another type.
+    """
+
+    title: str = ""  # what the editor calls the type, where its name would not read well
+    keywords: tuple[str, ...] = ()  # other words that people search for it by, such as "glow" for bloom
     category: Category = Categories.OTHER
     role: Role | None = None
     needs_scene: bool = False  # it works on a 3D scene, so applying another finish leaves it in place
@@ -67,6 +72,8 @@ class Traits:
 class TraitKeywords(TypedDict, total=False):
     """The members of `Traits`, for type checkers to verify a node type's class keywords."""
 
+    title: str
+    keywords: tuple[str, ...]
     category: Category
     role: Role
     needs_scene: bool

@@ -356,7 +356,7 @@ class Inspector(QScrollArea):
             form.addRow(wheel_grid(wheels, self.fields, self.captions))
         section = None
         for name in (name for name in params if name not in (*curves, *wheels, *wheels.values())):
-            if entry.node and (title := entry.node.sections.get(name)):
+            if entry.node and (title := next((s.title for s in entry.node.sections if s.params[0] == name), "")):
                 section = self.sections[title] = Section(title, form)
                 form.addRow(section)
             spec, caption, first_row = params[name], self.captions[name], form.rowCount()

@@ -9,7 +9,7 @@ from ...scene.model import Pose, Scene
 from ...scene.naming import complaints_about, matching, quoted_name
 from ...scene.objects import objects_of, owners_of, with_descendants
 from ...scene.overrides import changes_for, values_of
-from ...sdk import Builder, Categories, SceneAssets, choice, color, line, param, switch
+from ...sdk import Builder, Categories, SceneAssets, choice, color, line, param, section, switch
 from .posing import SceneEdit
 
 _MOST_LISTED, _MOST_OFFERED = 4, 500
@@ -97,17 +97,19 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
     double_sided: bool = switch(False, structural=True, doc="Draws the back of the surface too.")
     unlit: bool = switch(False, structural=True, doc="Shows the base colour as it is, without lighting.")
 
-    sections = {  # noqa: RUF012
-        "emissive": "Emission",
-        "ior": "Reflection",
-        "anisotropy": "Anisotropy",
-        "clearcoat": "Clearcoat",
-        "sheen_color": "Sheen",
-        "iridescence": "Iridescence",
-        "transmission": "Glass",
-        "diffuse_transmission": "Translucency",
-        "alpha_cutoff": "Drawing",
-    }
+    sections = (
+        section("Emission", "emissive", "emissive_strength", folded=True),
+        section("Reflection", "ior", "specular", "specular_color", folded=True),
+        section("Anisotropy", "anisotropy", "anisotropy_rotation", folded=True),
+        section("Clearcoat", "clearcoat", "clearcoat_roughness", "clearcoat_normal_scale", folded=True),
+        section("Sheen", "sheen_color", "sheen_roughness", folded=True),
+        section("Iridescence", "iridescence", "iridescence_ior", "iridescence_thickness", folded=True),
+        section(
+            "Glass", "transmission", "solid", "dispersion", "attenuation_color", "attenuation_distance", folded=True
+        ),
+        section("Translucency", "diffuse_transmission", "diffuse_transmission_color", "thickness", folded=True),
+        section("Drawing", "alpha_cutoff", "double_sided", "unlit", folded=True),
+    )
 
     def build(self, passes: Builder) -> None:
         assets = passes.info(self.scene, SceneAssets)
