@@ -67,6 +67,7 @@ class Param:
     when_keyed: tuple[tuple[str, Any], ...] = ()  # other parameters' values that the editor sets with its first key
     label: str = ""  # what the editor calls it, where its name would not read well
     choice_labels: tuple[str, ...] = ()  # likewise for each of `choices`
+    at_zero: str = ""  # what the editor shows in place of a 0 that has a meaning of its own, such as "Auto"
 
     def labelled(self, name: str) -> str:
         """What the editor calls the parameter, given its name."""
@@ -202,6 +203,7 @@ def param(
     handle: Handle | None = None,
     logarithmic: bool = False,
     label: str = "",
+    at_zero: str = "",
 ) -> Any:
     """Declares a number, which is an integer if its default is an int.
 
@@ -210,10 +212,11 @@ def param(
     `frameloom fit` may choose from to save time, from the best to the cheapest. `handle` lets the parameter be dragged
     in the viewport. A drag of a `logarithmic` number changes it in proportion to its value. `label` is what the editor
     calls the parameter, here and in every other declaration. By default that is its name, written as words.
+    `at_zero` is a word that the editor shows in place of 0, where that means something else, such as "Auto".
     """
     kind: ParamKind = "int" if isinstance(default, int) else "float"
     spec = Param(kind, default, doc, range, slider, unit, structural=structural, quality=quality, handle=handle)
-    return replace(spec, is_logarithmic=logarithmic, label=label)
+    return replace(spec, is_logarithmic=logarithmic, label=label, at_zero=at_zero)
 
 
 def switch(
