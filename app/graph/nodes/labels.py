@@ -9,9 +9,12 @@ _SPELLINGS = {
     "color": "colour",
     "colors": "colours",
     "center": "centre",
+    "watercolor": "watercolour",
     **{word.lower(): word for word in "ACES AgX CDL CMYK CRT HDR IOR LOD LUT NTSC PAL RGB sRGB SSR TAA UV VHS".split()},
+    **{word.lower(): word for word in "AO EXR FOV glTF GPU HDRI HSL HSV ID RGBA".split()},
     **{axis.lower(): axis for axis in "XYZ"},
 }
+_MINOR_WORDS = frozenset("a an and at by for from in of on or the to with".split())
 
 
 def label_of(name: str) -> str:
@@ -20,6 +23,12 @@ def label_of(name: str) -> str:
     head = _SPELLINGS.get(first, first)
     head = head[:1].upper() + head[1:] if head.islower() else head
     return " ".join([head, *(_SPELLINGS.get(word, word) for word in others)])
+
+
+def title_of(name: str) -> str:
+    """Writes a type's name in Title Case, as "Depth of Field" for `depth_of_field`."""
+    words = label_of(name).split()
+    return " ".join(word.capitalize() if word.islower() and word not in _MINOR_WORDS else word for word in words)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from .builder import Builder
 from .declarations import Argument
 from .frame import Frame
 from .keyframes import Track
-from .labels import Section, label_of
+from .labels import Section, title_of
 from .mistakes import mistakes_in
 from .params import Handle, Param
 from .ports import COLOR, DEPTH, DISPLAY_COLOR, MATTE, NORMAL, Input, Output
@@ -152,7 +152,7 @@ class Node:
     @classmethod
     def type_title(cls) -> str:
         """What the editor calls the type."""
-        return cls.traits.title or label_of(cls.type_name)
+        return cls.traits.title or title_of(cls.type_name)
 
     @classmethod
     @cache

@@ -317,14 +317,15 @@ def vector(
     handle: Handle | None = None,
     when_keyed: Mapping[str, Any] | None = None,
     label: str = "",
+    at_zero: str = "",
 ) -> Any:
-    """Declares three numbers, such as a position. `range` applies to each, and `handle` is as for `param`.
+    """Declares three numbers, such as a position. `range` and `at_zero` apply to each; `handle` is as for `param`.
 
     `when_keyed` holds values that the editor gives other parameters, if they are unset, with this one's first key.
     """
     others = tuple((when_keyed or {}).items())
     spec = Param("vector", default, doc, range, slider, unit, structural=structural, handle=handle)
-    return replace(spec, when_keyed=others, label=label)
+    return replace(spec, when_keyed=others, label=label, at_zero=at_zero)
 
 
 def file(*built_in: str, suffixes: tuple[str, ...], doc: str, label: str = "") -> Any:

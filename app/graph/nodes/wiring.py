@@ -15,7 +15,13 @@ from .traits import Categories
 SOURCE = "source"
 
 
-class GroupNode(Node, type="group", category=Categories.WIRING, is_wiring=True):
+class GroupNode(
+    Node,
+    type="group",
+    category=Categories.WIRING,
+    is_wiring=True,
+    keywords=("subgraph", "node group", "compound node", "macro", "gizmo", "nest", "preset"),
+):
     """Several nodes as one: another preset, or nodes of this one. Its controls are its parameters.
 
     See docs/groups.md.
@@ -49,7 +55,13 @@ class GroupNode(Node, type="group", category=Categories.WIRING, is_wiring=True):
 _TYPES: WeakValueDictionary[str, type[GroupNode]] = WeakValueDictionary()
 
 
-class Reroute(Node, type="reroute", category=Categories.WIRING, is_wiring=True):
+class Reroute(
+    Node,
+    type="reroute",
+    category=Categories.WIRING,
+    is_wiring=True,
+    keywords=("dot", "knot", "elbow", "junction", "wire"),
+):
     """A point for a wire to pass through or to branch at. It carries any kind of port, and costs nothing."""
 
     entry = Input(ANY, optional=True, name="in")

@@ -38,7 +38,14 @@ _PEELING: Symbols = {"raster/peeling": Module.at("effects/blend/peel")}
 _NOTHING_NEARER = {"nearer_z": Function(_Z, "return 2.0;"), "nearer_light": Function(_LIGHT, "return vec4f(0.0);")}
 
 
-class Blend(SceneNode, type="blend", category=Categories.RESOLVE, draws_geometry=True):
+class Blend(
+    SceneNode,
+    type="blend",
+    category=Categories.RESOLVE,
+    draws_geometry=True,
+    title="Transparency",
+    keywords=("alpha blend", "oit", "order-independent transparency", "depth peeling", "translucency"),
+):
     """Order-independent transparency (OIT) by depth peeling (Everitt 2001), for alpha-blended materials.
 
     Each layer is lit as opaque surfaces are, and the layers are composited over the picture. In a scene with no such

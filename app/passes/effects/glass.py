@@ -23,6 +23,7 @@ from ...sdk import (
     Texture,
     constants,
     param,
+    section,
 )
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.lit import lighting_of
@@ -33,7 +34,13 @@ _HIDDEN = Function("(texel: vec2u) -> f32", "return textureLoad(depth, texel, 0)
 _COARSEST_CELL = 64  # the side in pixels of a texel of the coarsest mip level of effects/glass/mips.wgsl
 
 
-class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry=True):
+class Glass(
+    SceneNode,
+    type="glass",
+    category=Categories.EFFECTS,
+    draws_geometry=True,
+    keywords=("refraction", "transmission", "transparent", "absorption"),
+):
     """Screen-space refraction (Wyman 2005) for transmissive materials, with Beer-Lambert absorption and reflections.
 
     Overlapping glass is found by depth peeling. The scene node's `glass` must be on. In a scene with no glass it runs
@@ -65,15 +72,19 @@ class Glass(SceneNode, type="glass", category=Categories.EFFECTS, draws_geometry
     exit_searches: int = param(
         1,
         range=(1, 4),
+        label="Exit searches",
         doc="The directions on screen in which a ray looks for its way out of the glass after total internal "
         "reflection. With only one, a block has pale patches near its corners.",
     )
     reactivity: float = param(
         0.35,
         range=(0, 1),
+        label="TAA reactivity",
         doc="The value that glass writes to the reactive mask. Higher values make TAA rely less on its history there.",
     )
     rasteriser: str = rasteriser_choice()
+
+    sections = (section("Quality", "layers", "exit_searches", "reactivity", "rasteriser", folded=True),)
 
     def build(self, passes: Builder) -> None:
         scene, color, reactive = (

@@ -36,7 +36,14 @@ _NEVER_HIDDEN = Function("(texel: vec2u) -> f32", "return 3e38;")
 _UNSHADOWED = Module(read_module(SHADOW.interface))
 
 
-class GlassShadows(SceneNode, type="glass_shadows", category=Categories.EFFECTS, draws_geometry=True, is_optional=True):
+class GlassShadows(
+    SceneNode,
+    type="glass_shadows",
+    category=Categories.EFFECTS,
+    draws_geometry=True,
+    is_optional=True,
+    keywords=("coloured shadows", "stained glass", "transparent shadows", "transmittance"),
+):
     """Coloured shadows: tints the sunlight that has passed through glass, by a transmittance map drawn from the sun.
 
     Only the glass nearest the sun counts, and there are no caustics. In a scene with no glass it runs no pass.
@@ -53,6 +60,7 @@ class GlassShadows(SceneNode, type="glass_shadows", category=Categories.EFFECTS,
         structural=True,
         unit="texels",
         quality=(2048, 1024, 512, 256),
+        label="Resolution",
         doc="The side of the transmittance map, which covers all the glass in the scene.",
     )
     strength: float = param(1.0, range=(0, 1), doc="The strength of the coloured shadows. At 0, glass casts no shadow.")

@@ -29,6 +29,7 @@ from ...sdk import (
     Struct,
     choice,
     param,
+    section,
 )
 from ..post.glyphs import GlyphStyle
 from ..post.lettering import Lettering, Placement
@@ -40,7 +41,16 @@ _WIDEST_TIME = -1e9  # a time that takes many digits to write, so that the canva
 _FACE = Struct("LabelFace", center="vec3f", margin="f32", right="vec3f", spread="f32", up="vec3f", size="vec2f")
 
 
-class Label(Boxed, Lettering, type="label", category=Categories.EFFECTS, needs_scene=True, follows_viewport=True):
+class Label(
+    Boxed,
+    Lettering,
+    type="label",
+    category=Categories.EFFECTS,
+    needs_scene=True,
+    follows_viewport=True,
+    title="Text in Scene",
+    keywords=("3d text", "sign", "decal", "lettering", "sdf text", "world text"),
+):
     """Signed distance field (SDF) text (Green 2007), fitted to the front face of a box in the scene.
 
     The distance-field text stays sharp at any distance, and nearer surfaces hide it. It belongs after TAA, so that it
@@ -61,12 +71,19 @@ class Label(Boxed, Lettering, type="label", category=Categories.EFFECTS, needs_s
     tilt: float = param(
         0.0, range=(-90, 90), unit="°", doc="The angle by which the label leans back. At 90, it faces up."
     )
-    tint: Vec3 = sdk.color("#1c1a24", doc="The colour of the text.")
+    tint: Vec3 = sdk.color("#1c1a24", label="Colour", doc="The colour of the text.")
     mode: str = choice(
         "ink",
         "glow",
+        label="Blend mode",
         doc="How the text is blended. ink multiplies the surface under it, and so shares its lighting. glow replaces "
         "the surface with the colour of the text.",
+    )
+
+    sections = (
+        section("Placement", "within", "center", "size", "turn", "tilt"),
+        section("Font", "font", "fallback", folded=True),
+        section("Numbers", "value", "decimals", "rate", "follow_plate", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

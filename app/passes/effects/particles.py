@@ -34,10 +34,14 @@ class Particles(Boxed, SceneNode):
         range=(0, 100),
         slider=(0, 0.2),
         unit="m",
+        label="Surface fade",
         doc="The distance in front of a surface over which a particle fades out (soft particles).",
     )
     time_scale: float = param(
-        1.0, range=(0, 20), slider=(0, 3), doc="The speed of the particles' animation; 0 holds them still."
+        1.0,
+        range=(0, 20),
+        slider=(0, 3),
+        doc="The speed of the particles' animation; 0 holds them still.",
     )
 
     derived: ClassVar[dict[str, str]] = {"phase": "f32", "key": "u32", "total": "u32"}

@@ -26,6 +26,7 @@ from ...sdk import (
     file,
     line,
     param,
+    section,
     switch,
     vector,
 )
@@ -44,7 +45,22 @@ def _volume_param(doc: str) -> Any:
     return vector((0.0, 0.0, 0.0), range=(-1e7, 1e7), slider=(-10, 10), unit="m", structural=True, doc=doc)
 
 
-class Probes(Tracing, type="probes", category=Categories.LIGHTING):
+class Probes(
+    Tracing,
+    type="probes",
+    category=Categories.LIGHTING,
+    title="Light Probes",
+    keywords=(
+        "gi",
+        "global illumination",
+        "bake",
+        "bounce light",
+        "indirect light",
+        "irradiance volume",
+        "reflection probe",
+        "ddgi",
+    ),
+):
     """Baked global illumination (GI): irradiance probes for bounce light, and reflection probes.
 
     Each irradiance probe has a depth map against light leaks, as in DDGI (Majercik et al. 2019). Without a current
@@ -59,6 +75,7 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         "auto",
         "none",
         suffixes=(".json",),
+        label="Bake to use",
         doc="The bake to use: its folder or its manifest, as for a product to ship. auto looks in the cache, or takes "
         "a built-in scene's own. none uses no bake.",
     )
@@ -72,6 +89,7 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
     reflection_occlusion: float = param(
         1.0,
         range=(0, 1),
+        label="Specular occlusion",
         doc="How much reflections dim where the irradiance probes see less light than the reflection probe does.",
     )
     lookup_rows: int = param(
@@ -80,6 +98,8 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         structural=True,
         unit="rows",
         quality=(0, 1080, 540, 270),
+        label="Lookup rows",
+        at_zero="Every pixel",
         doc="The most rows at which the irradiance probes are looked up. In a taller picture, neighbouring pixels on "
         "one surface share a lookup. 0 looks them up at every pixel.",
     )
@@ -89,16 +109,20 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         structural=True,
         unit="steps",
         quality=(3, 1, 0),
+        label="Parallax steps",
         doc="The steps of parallax correction, which put what a reflection probe shows in its right place. At 0, "
         "everything in it seems far away.",
     )
-    show: bool = switch(False, structural=True, doc="Draws each usable probe as a white ball, for debugging.")
+    show: bool = switch(
+        False, structural=True, label="Show probes", doc="Draws each usable probe as a white ball, for debugging."
+    )
     spacing: float = param(
         0.0,
         range=(0, 1e4),
         slider=(0, 2),
         unit="m",
         structural=True,
+        at_zero="Auto",
         doc="The distance between probes. 0 chooses a spacing that gives about 2,000 cells.",
     )
     samples: int = param(
@@ -106,6 +130,7 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         range=(0, 2**20),
         slider=(0, 65_536),
         structural=True,
+        at_zero="Auto",
         doc="The most paths that are traced for a probe at each baked hour. 0 means 16,384 on a GPU and 2,048 on the "
         "CPU.",
     )
@@ -114,14 +139,20 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
         range=(33, 129),
         structural=True,
         unit="texels",
+        label="Reflection size",
         doc="The width and height of each reflection probe's octahedral map.",
     )
     hours: str = line(
         "6 9 12 14 16 17.5 19",
+        label="Baked hours",
         doc="The hours at which daylight is baked, in rising order. Hours between them are blended.",
     )
     detail: float = param(
-        3.5, range=(1, 16), structural=True, doc="How many times finer the probes' spacing is in a local volume."
+        3.5,
+        range=(1, 16),
+        structural=True,
+        label="Local detail",
+        doc="How many times finer the probes' spacing is in a local volume.",
     )
     center_1: Vec3 = _volume_param(
         "The centre of the first local volume, which has finer probes and a reflection probe of its own."
@@ -137,6 +168,24 @@ class Probes(Tracing, type="probes", category=Categories.LIGHTING):
     size_3: Vec3 = _volume_param("The size of the third local volume; 0 leaves it out.")
     center_4: Vec3 = _volume_param("The centre of the fourth local volume.")
     size_4: Vec3 = _volume_param("The size of the fourth local volume; 0 leaves it out.")
+
+    sections = (
+        section("Baking", "spacing", "samples", "cube_size", "hours"),
+        section(
+            "Local volumes",
+            "detail",
+            "center_1",
+            "size_1",
+            "center_2",
+            "size_2",
+            "center_3",
+            "size_3",
+            "center_4",
+            "size_4",
+            folded=True,
+        ),
+        section("Advanced", "bias", "reflection_occlusion", "lookup_rows", "parallax", "show", folded=True),
+    )
 
     def build(self, passes: Builder) -> None:
         assets = passes.info(self.scene, SceneAssets).as_loaded

@@ -32,7 +32,14 @@ _PATHS_ON_A_GPU, _PATHS_ON_THE_CPU = 2**20, 2**16
 _BAND = Struct("Band", top="u32", bottom="u32")  # the rows that are traced
 
 
-class Reference(Tracing, type="reference", category=Categories.LIGHTING, follows_viewport=False):
+class Reference(
+    Tracing,
+    type="reference",
+    category=Categories.LIGHTING,
+    follows_viewport=False,
+    title="Path Tracer",
+    keywords=("ray tracing", "path tracing", "ground truth", "offline render", "cycles", "panorama"),
+):
     """Path tracing (Kajiya 1986), as the ground truth to compare the real-time frame with.
 
     The path tracer uses a BVH, next-event estimation and multiple importance sampling (MIS; Veach and Guibas 1995).
@@ -56,7 +63,9 @@ class Reference(Tracing, type="reference", category=Categories.LIGHTING, follows
         structural=True,
         doc="The samples per pixel (spp): how many paths are traced through each pixel before tracing stops.",
     )
-    bounces: int = param(32, range=(0, 64), doc="The most bounces in a path. 1 gives direct light only.")
+    bounces: int = param(
+        32, range=(0, 64), label="Max bounces", doc="The most bounces in a path. 1 gives direct light only."
+    )
     projection: str = choice(
         "camera",
         "equirectangular",
@@ -70,6 +79,7 @@ class Reference(Tracing, type="reference", category=Categories.LIGHTING, follows
     )
     multiple_scattering: bool = switch(
         False,
+        label="Multiscatter",
         doc="Compensates for multiple scattering on rough metals. Set it as on the lit node, for a fair comparison.",
     )
 

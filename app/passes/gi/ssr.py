@@ -3,12 +3,19 @@ from __future__ import annotations
 import math
 
 from ...graph.nodes.symbols import Symbols
-from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Output, SceneNode, Screen, param
+from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Output, SceneNode, Screen, param, section
 
 _COARSEST_CELL, _CELLS_A_TILE = 64, 1376  # as in shaders/gi/ssr/pyramid.wgsl
 
 
-class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
+class Ssr(
+    SceneNode,
+    type="ssr",
+    category=Categories.RESOLVE,
+    is_optional=True,
+    title="Screen Reflections",
+    keywords=("screen-space reflections", "reflection", "mirror", "glossy"),
+):
     """Screen-space reflections (SSR) on glossy surfaces, ray-marched through a Hi-Z depth pyramid (Uludag 2014).
 
     Where a ray finds nothing on screen, the reflection of the probes or the sky stays.
@@ -44,7 +51,11 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
         doc="How thick a surface in the depth buffer is taken to be, as a share of its depth.",
     )
     steps: int = param(
-        80, range=(8, 256), quality=(80, 48, 24), doc="The most steps that a ray takes before it gives up."
+        80,
+        range=(8, 256),
+        quality=(80, 48, 24),
+        label="Max steps",
+        doc="The most steps that a ray takes before it gives up.",
     )
     edge_fade: float = param(
         0.06,
@@ -52,8 +63,13 @@ class Ssr(SceneNode, type="ssr", category=Categories.RESOLVE, is_optional=True):
         doc="The width of the border in which reflections fade out, as a share of the picture's height.",
     )
     feedback: float = param(
-        0.8, range=(0, 0.95), doc="The weight of earlier frames in the temporal filter of rough reflections."
+        0.8,
+        range=(0, 0.95),
+        label="History weight",
+        doc="The weight of earlier frames in the temporal filter of rough reflections.",
     )
+
+    sections = (section("Quality", "steps", "thickness", "edge_fade", "feedback", folded=True),)
 
     def build(self, passes: Builder) -> None:
         reads = passes.value(self.shading).only("camera", "depth", "gloss", "normal", "face_normal", "layers")

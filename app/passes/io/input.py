@@ -26,7 +26,12 @@ from .product_textures import straightened, unproject
 from .signal import decoded, linearised
 
 
-class Input(InputNode, type="input", category=Categories.IO):
+class Input(
+    InputNode,
+    type="input",
+    category=Categories.IO,
+    keywords=("source", "footage", "plate", "clip", "video", "photo", "image sequence", "read", "media in"),
+):
     """The start of a finish, or post-processing chain.
 
     Its picture comes from the rendered scene, from a plate (an image, an image sequence or a video), or from the
@@ -35,6 +40,7 @@ class Input(InputNode, type="input", category=Categories.IO):
 
     plate: str = file(
         suffixes=FOOTAGE_SUFFIXES,
+        label="Footage",
         doc="The image, image sequence (named as in shot.####.png) or video to use in place of the scene.",
     )
     color_space: str = listed_name(
@@ -44,7 +50,8 @@ class Input(InputNode, type="input", category=Categories.IO):
         "If empty, the file's own tags say.",
     )
     layer: str = line(
-        doc="The layer or part of an EXR plate to use, such as ViewLayer.AO. If empty, the main picture is used."
+        label="EXR layer",
+        doc="The layer or part of an EXR plate to use, such as ViewLayer.AO. If empty, the main picture is used.",
     )
     fps: float = param(
         0.0,
@@ -52,6 +59,8 @@ class Input(InputNode, type="input", category=Categories.IO):
         slider=(0, 120),
         unit="fps",
         structural=True,
+        label="Frame rate",
+        at_zero="Auto",
         doc="The frame rate at which frames are counted and a sequence is played. 0 means a video's own rate, or else "
         "60.",
     )

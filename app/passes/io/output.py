@@ -5,7 +5,13 @@ from ...sdk import COLOR, Builder, Categories, Input, Node
 from .signal import encoding_arguments
 
 
-class Output(Node, type="output", category=Categories.IO, role=Role.OUTPUT):
+class Output(
+    Node,
+    type="output",
+    category=Categories.IO,
+    role=Role.OUTPUT,
+    keywords=("result", "final", "write", "media out", "composite", "viewer"),
+):
     """The finished picture. This is the only node that encodes colour for output, as sRGB or as a video signal."""
 
     color = Input(COLOR)

@@ -33,6 +33,7 @@ from ...sdk import (
     Struct,
     constants,
     param,
+    section,
     switch,
     view_basis,
 )
@@ -68,7 +69,14 @@ class CascadeFit:
     depth_range: float
 
 
-class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_geometry=True):
+class Cascades(
+    SceneNode,
+    type="cascades",
+    category=Categories.LIGHTING,
+    draws_geometry=True,
+    title="Sun Shadows",
+    keywords=("shadow map", "csm", "cascaded shadow maps", "soft shadows", "contact shadows", "pcss", "pcf"),
+):
     """Cascaded shadow maps (CSM; Engel 2006) for the sun, with percentage-closer soft shadows (PCSS; Fernando 2005).
 
     Each cascade covers more of the view than the last, and screen-space contact shadows add the finest detail.
@@ -89,6 +97,7 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         range=(1, _MOST_CASCADES),
         structural=True,
         quality=(4, 3, 2, 1),
+        label="Cascades",
         doc="The number of cascades, each with its own shadow map. A small scene leaves empty those that would be "
         "hardly finer than the last.",
     )
@@ -98,6 +107,7 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         structural=True,
         unit="texels",
         quality=(4096, 2048, 1536, 1024, 512),
+        label="Resolution",
         doc="The width and height of each cascade's shadow map.",
     )
     distance: float = param(
@@ -105,16 +115,22 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         range=(0, 100_000),
         slider=(0, 50),
         unit="m",
+        label="Max distance",
+        at_zero="Whole scene",
         doc="How far from the camera shadows reach. At 0, the last cascade covers the whole scene.",
     )
     split: float = param(
         0.35,
         range=(0, 1),
+        label="Distribution",
         doc="How the shadow distance is split among the cascades: 0 is evenly, and 1 is logarithmically, which "
         "favours what is near.",
     )
     seam: float = param(
-        0.1, range=(0, 0.5), doc="The share of each cascade, at its edge, over which it fades into the next."
+        0.1,
+        range=(0, 0.5),
+        label="Cascade fade",
+        doc="The share of each cascade, at its edge, over which it fades into the next.",
     )
     softness: float = param(
         1.0,
@@ -127,6 +143,7 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         True,
         structural=True,
         quality=(True, False),
+        label="Soft penumbra",
         doc="Widens each shadow's edge with the distance from its caster (PCSS). Off, all edges have the least blur "
         "(PCF), which saves the search for casters.",
     )
@@ -136,6 +153,7 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         structural=True,
         unit="pairs",
         quality=(10, 6, 5, 3, 2),
+        label="Samples",
         doc="The pairs of shadow map lookups that filter an edge. Fewer give more noise, which TAA averages.",
     )
     bias: float = param(
@@ -148,11 +166,20 @@ class Cascades(SceneNode, type="cascades", category=Categories.LIGHTING, draws_g
         0.008,
         range=(0, 0.1),
         quality=(0.008, 0.0),
+        label="Contact length",
+        at_zero="Off",
         doc="The reach of screen-space contact shadows, which catch casters too fine for the shadow maps, as a share "
         "of the pixel's depth. 0 is off.",
     )
-    tint: bool = switch(False, doc="Tints the picture by cascade, for debugging: red, green, blue, then yellow.")
+    tint: bool = switch(
+        False, label="Show cascades", doc="Tints the picture by cascade, for debugging: red, green, blue, then yellow."
+    )
     rasteriser: str = rasteriser_choice()
+
+    sections = (
+        section("Quality", "count", "size", "taps", "penumbra", folded=True),
+        section("Advanced", "split", "seam", "bias", "tint", "rasteriser", folded=True),
+    )
 
     def build(self, passes: Builder) -> None:
         views = [partial(Cascades.raster_view, layer=layer) for layer in range(self.count)]

@@ -29,6 +29,7 @@ from ...sdk import (
     constants,
     file,
     param,
+    section,
     switch,
 )
 from .environment import STUDIO, SUFFIXES, Environment, load_environment
@@ -51,6 +52,7 @@ class _EnvironmentMap(SceneNode):
         "",
         STUDIO,
         suffixes=SUFFIXES,
+        label="HDRI",
         doc="An environment map that replaces the sky: a latitude-longitude .hdr or .exr file, or the word studio for "
         "a generated room of softboxes.",
     )
@@ -66,11 +68,13 @@ class _EnvironmentMap(SceneNode):
         "environment",
         "hour",
         structural=True,
+        labels=("Auto", "Environment map", "Time of day"),
         doc="Which sun shines beside an environment map. environment: the map's own, if it has one, which then casts "
         "shadows. hour: the sun of the hour. auto: that of the hour, or the map's own while `sun` is 0.",
     )
     metered: bool = switch(
         False,
+        label="Auto level",
         doc="Scales the environment map until a light meter reads `environment_luminance` in it, and has the camera "
         "show that as white. Any map then shows base colours at about their own brightness.",
     )
@@ -80,11 +84,35 @@ class _EnvironmentMap(SceneNode):
         slider=(0, 30_000),
         logarithmic=True,
         unit="cd/m²",
+        label="Luminance",
         doc="The luminance that a value of 1 in the environment map stands for.",
     )
 
 
-class Daylight(PhysicalSky, _EnvironmentMap, type="daylight", category=Categories.LIGHTING, role=Role.SUN):
+class Daylight(
+    PhysicalSky,
+    _EnvironmentMap,
+    type="daylight",
+    category=Categories.LIGHTING,
+    role=Role.SUN,
+    title="Sky and Environment",
+    keywords=(
+        "hdri",
+        "sun",
+        "sky",
+        "ibl",
+        "environment map",
+        "world",
+        "skybox",
+        "time of day",
+        "atmosphere",
+        "night",
+        "moon",
+        "stars",
+        "dome light",
+        "sky light",
+    ),
+):
     """The sun at an hour of the day, and a sky for image-based lighting (IBL; Karis 2013).
 
     The sky is a physical atmosphere (Hillaire 2020), with twilight, a moon and stars, or an HDR environment map (HDRI).
@@ -96,6 +124,13 @@ class Daylight(PhysicalSky, _EnvironmentMap, type="daylight", category=Categorie
         COLOR,
         "A debug view of the prefiltered cube map, as rows of six faces: the sky at eight roughnesses, then its "
         "irradiance.",
+    )
+
+    sections = (
+        section("Sun position", "heading", "day", "latitude", "sun_radius", folded=True),
+        section("Environment map", "environment", "rotation", "sun_from", "metered", "environment_luminance"),
+        section("Night", "night", "moon", "moon_phase", "moon_radius", "stars", "skyglow", "night_boost", folded=True),
+        section("Camera", "adaptation", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

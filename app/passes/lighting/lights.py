@@ -18,6 +18,7 @@ from ...sdk import (
     SceneNode,
     constants,
     param,
+    section,
     switch,
 )
 from ...sdk.shadows import rasteriser_choice
@@ -28,7 +29,14 @@ _GRID = 24, 16, 24  # froxels across, down and deep
 _LIGHTS_A_TEXEL = 128  # a froxel's mask has one bit for each light
 
 
-class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geometry=True):
+class Lights(
+    SceneNode,
+    type="lights",
+    category=Categories.LIGHTING,
+    draws_geometry=True,
+    title="Scene Lights",
+    keywords=("lamps", "punctual lights", "clustered lighting", "light culling", "lamp shadows", "froxel"),
+):
     """The scene's point, spot, directional and area lights, with clustered light culling (Olsson et al. 2012).
 
     Each froxel, or cell of the view frustum, lists the lights that can reach it. Those of light nodes have soft
@@ -58,6 +66,7 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
     )
     culling: bool = switch(
         True,
+        label="Light culling",
         doc="Culls the lights to each froxel. Off, every pixel tries every light, which gives the same picture more "
         "slowly.",
     )
@@ -66,6 +75,7 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         range=(0, MOST_HARD),
         structural=True,
         quality=(MOST_HARD, 2, 1, 0),
+        label="Shadow casters",
         doc="How many of the scene's own lights cast shadows, from the brightest. A light node has its own switch.",
     )
     shadow_size: int = param(
@@ -74,10 +84,15 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         structural=True,
         unit="texels",
         quality=(2048, 1024, 512, 256),
+        label="Resolution",
         doc="The width and height of each shadow map. A light has up to six maps.",
     )
     bias: float = param(
-        1.5, range=(0, 8), unit="texels", doc="The shadow bias: how far a surface is offset, to prevent shadow acne."
+        1.5,
+        range=(0, 8),
+        unit="texels",
+        label="Shadow bias",
+        doc="The shadow bias: how far a surface is offset, to prevent shadow acne.",
     )
     taps: int = param(
         16,
@@ -85,9 +100,15 @@ class Lights(SceneNode, type="lights", category=Categories.LIGHTING, draws_geome
         structural=True,
         quality=(32, 16, 12, 8),
         unit="rays",
+        label="Samples",
         doc="The rays that find a light node's soft shadow at each pixel. Fewer give more noise, which TAA averages.",
     )
     rasteriser: str = rasteriser_choice()
+
+    sections = (
+        section("Shadow quality", "shadow_size", "taps", "bias", folded=True),
+        section("Advanced", "culling", "rasteriser", folded=True),
+    )
 
     def build(self, passes: Builder) -> None:
         scene = passes.value(self.scene)

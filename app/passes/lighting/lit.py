@@ -66,7 +66,13 @@ def optional_maps(emissive: Image | None, occlusion: Image | None) -> Symbols:
     }
 
 
-class Lit(SceneNode, type="lit", category=Categories.LIGHTING):
+class Lit(
+    SceneNode,
+    type="lit",
+    category=Categories.LIGHTING,
+    title="Deferred Shading",
+    keywords=("lighting", "pbr", "brdf", "shade", "beauty"),
+):
     """Deferred shading of the G-buffer, with glTF's physically based (PBR) BRDF and its material extensions.
 
     Each pixel is lit by the sun, by the scene's lights, and by irradiance probes or the sky's image-based lighting
@@ -104,6 +110,7 @@ class Lit(SceneNode, type="lit", category=Categories.LIGHTING):
 
     multiple_scattering: bool = switch(
         False,
+        label="Multiscatter",
         doc="Compensates for multiple scattering (Turquin 2019): restores the energy that glTF's BRDF loses on rough "
         "metals.",
     )

@@ -22,10 +22,18 @@ from ...sdk import (
     Screen,
     constants,
     param,
+    section,
 )
 
 
-class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_optional=True):
+class Occlusion(
+    SceneNode,
+    type="occlusion",
+    category=Categories.LIGHTING,
+    is_optional=True,
+    title="Ambient Occlusion",
+    keywords=("ssao", "ao", "gtao", "crevices", "dirt"),
+):
     """Screen-space ambient occlusion (SSAO), by ground-truth ambient occlusion (GTAO; Jimenez et al. 2016).
 
     It finds how much of the sky nearby surfaces hide from each pixel, at half resolution. Bypassed, they
@@ -57,12 +65,15 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         range=(0, 2),
         slider=(0, 0.5),
         unit="radii",
+        label="Relative radius",
+        at_zero="Off",
         doc="If above 0, the radius is this share of the scene's own radius instead, and so suits a model of any size.",
     )
     baked_radius: float = param(
         0.7,
         range=(0.01, 8),
         unit="steps",
+        label="Radius with bake",
         doc="The radius that is used instead when the probes have a current bake, as a multiple of their finest "
         "spacing.",
     )
@@ -77,6 +88,7 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         range=(1, 8),
         structural=True,
         quality=(4, 2, 1),
+        label="Directions",
         doc="The directions in which each pixel searches for its horizons. More give less noise.",
     )
     steps: int = param(
@@ -85,6 +97,11 @@ class Occlusion(SceneNode, type="occlusion", category=Categories.LIGHTING, is_op
         structural=True,
         quality=(10, 6, 5, 3),
         doc="The depth samples on each side of a slice. More find thinner occluders.",
+    )
+
+    sections = (
+        section("Quality", "slices", "steps", folded=True),
+        section("Advanced", "scene_share", "baked_radius", folded=True),
     )
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:

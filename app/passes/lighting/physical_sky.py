@@ -50,23 +50,40 @@ WHITE = 1.2 * 2**13.5  # the luminance, in cd/m², that a camera's default expos
 class PhysicalSky(SceneNode):
     """The parameters and the passes of a physical sky, for the daylight node to derive from."""
 
-    hour: float = param(16.0, range=(0, 24), unit="h", doc="The time of day, in solar time: the sun is highest at 12.")
+    hour: float = param(
+        16.0,
+        range=(0, 24),
+        unit="h",
+        label="Time of day",
+        doc="The time of day, in solar time: the sun is highest at 12.",
+    )
     sun: float = param(
-        1.0, range=(0, 10), slider=(0, 2), doc="Scales the light of the sun and the moon. 0 turns it off."
+        1.0,
+        range=(0, 10),
+        slider=(0, 2),
+        label="Sun strength",
+        doc="Scales the light of the sun and the moon. 0 turns it off.",
     )
     sky: float = param(
         1.0,
         range=(0, 10),
         slider=(0, 2),
+        label="Sky strength",
         doc="Scales the luminance of the sky and the ground, or of the environment map. 0 turns it off.",
     )
     heading: float = param(
         28.0,
         range=(-180, 180),
         unit="°",
+        label="North offset",
         doc="Turns the compass, and so the sun's path, about the vertical. At 0, north is -Z.",
     )
-    day: int = param(172, range=(1, 366), doc="The day of the year. Day 172 is midsummer in the northern hemisphere.")
+    day: int = param(
+        172,
+        range=(1, 366),
+        label="Day of year",
+        doc="The day of the year. Day 172 is midsummer in the northern hemisphere.",
+    )
     latitude: float = param(
         45.0, range=(-90, 90), unit="°", doc="The scene's latitude, north of the equator. It sets the sun's path."
     )
@@ -80,15 +97,19 @@ class PhysicalSky(SceneNode):
     adaptation: float = param(
         0.0,
         range=(0, 1),
+        label="Auto exposure",
         doc="How far exposure follows the hour, in a camera whose `light` input is wired. At 1, every hour is well "
         "exposed and night still looks dark.",
     )
     night: bool = switch(
         False,
         structural=True,
+        label="Night sky",
         doc="Gives the sky a blue twilight, stars, and a moon that casts shadows. Off, it goes black after sunset.",
     )
-    moon: float = param(1.0, range=(0, 10), slider=(0, 3), doc="Scales the moon's light. 0 removes the moon.")
+    moon: float = param(
+        1.0, range=(0, 10), slider=(0, 3), label="Moonlight", doc="Scales the moon's light. 0 removes the moon."
+    )
     moon_phase: float = param(
         0.35,
         range=(0, 1),
@@ -108,6 +129,7 @@ class PhysicalSky(SceneNode):
         range=(0, 1),
         slider=(0, 0.1),
         unit="lx",
+        label="Sky glow",
         doc="The light of a moonless night sky on the ground, before `night_boost`. Far from any town it is 0.002.",
     )
     night_boost: float = param(

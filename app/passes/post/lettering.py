@@ -52,16 +52,19 @@ class Lettering(PixelNode):
         range=(1, 1000),
         slider=(1, 120),
         unit="fps",
+        label="Frame rate",
         doc="The frame rate at which {timecode} and {frame} count from 0.",
     )
     follow_plate: bool = switch(
         True,
         structural=True,
+        label="Clip timecode",
         doc="Makes {timecode} and {frame} those of the plate, if it is a sequence or a video and `rate` is left at 60.",
     )
     font: str = file(suffixes=FONT_SUFFIXES, doc="The font file. If empty, DejaVu Sans is used.")
     fallback: str = file(
         suffixes=FONT_SUFFIXES,
+        label="Fallback font",
         doc="A font file for characters that `font` lacks. After it, DejaVu Sans and the system's fonts are tried.",
     )
 

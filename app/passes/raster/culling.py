@@ -34,7 +34,13 @@ fn level_of(instance: u32) -> u32 {{ return {level}; }}"""
 _CHOSEN_LEVEL = "u32(textureLoad(levels, flat_texel(instance), 0).r)"
 
 
-class Culling(SceneNode, type="culling", category=Categories.RASTER):
+class Culling(
+    SceneNode,
+    type="culling",
+    category=Categories.RASTER,
+    title="Culling and LOD",
+    keywords=("frustum culling", "occlusion culling", "level of detail", "hi-z", "hzb", "performance"),
+):
     """GPU-driven frustum culling, two-phase Hi-Z occlusion culling and level of detail (LOD) selection.
 
     Each node that receives its output skips the clusters of triangles that cannot be seen, and draws distant meshes
@@ -46,13 +52,16 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
     culling = Output(CULLING, "The culling policy, for the nodes that draw geometry.", neutral=True)
 
     frustum: bool = switch(
-        True, doc="Frustum culling: skips clusters that are outside a view, or that cover no texel of a shadow map."
+        True,
+        label="Frustum culling",
+        doc="Frustum culling: skips clusters that are outside a view, or that cover no texel of a shadow map.",
     )
     occlusion: str = choice(
         "auto",
         "on",
         "off",
         structural=True,
+        label="Occlusion culling",
         doc="Hi-Z occlusion culling: skips hidden clusters, by drawing in two phases. auto turns it on for a scene "
         "of half a million triangles or more.",
     )
@@ -60,6 +69,7 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
         "on",
         "auto",
         structural=True,
+        label="Shadow maps",
         doc="Culling of the shadow maps that the hardware rasteriser draws. auto turns it off for a scene of under "
         "200,000 triangles without LODs. Such a scene is drawn whole by indexed draws, which transform a fifth as many "
         "vertices.",
@@ -70,12 +80,14 @@ class Culling(SceneNode, type="culling", category=Categories.RASTER):
         slider=(0, 4),
         quality=(0.5, 1.0, 2.0, 4.0),
         unit="pixels",
+        label="LOD error",
         doc="The largest screen-space error that a coarser LOD may have. It applies only if the scene node's "
         "`simplify` is on.",
     )
     hysteresis: float = param(
         0.2,
         range=(0, 0.9),
+        label="LOD hysteresis",
         doc="The share by which a coarser LOD's error must be under `error` before a mesh switches to it, so that "
         "the mesh does not flicker between two levels.",
     )

@@ -25,7 +25,14 @@ from ...sdk import (
 from .gbuffer import fill_gbuffer
 
 
-class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_geometry=True):
+class Materials(
+    SceneNode,
+    type="materials",
+    category=Categories.RASTER,
+    draws_geometry=True,
+    title="G-Buffer",
+    keywords=("gbuffer", "deferred", "base pass", "albedo", "normals", "material pass", "aov"),
+):
     """Fills the G-buffer from the visibility buffer, by evaluating the material of the triangle at each pixel.
 
     Each pixel's material is evaluated once, however much overdraw the scene has.
@@ -43,8 +50,10 @@ class Materials(SceneNode, type="materials", category=Categories.RASTER, draws_g
     emissive = Output(COLOR, "The emitted light, in cd/m².")
     layers = Output(LAYERS, "The G-buffer's layers for the material extensions that the scene uses, such as clearcoat.")
 
-    bumps: float = param(1.0, range=(0, 4), doc="Scales the strength of every normal map.")
-    occlusion: float = param(1.0, range=(0, 1), doc="Scales the strength of every material's ambient occlusion map.")
+    bumps: float = param(1.0, range=(0, 4), label="Normal strength", doc="Scales the strength of every normal map.")
+    occlusion: float = param(
+        1.0, range=(0, 1), label="AO strength", doc="Scales the strength of every material's ambient occlusion map."
+    )
     emission: float = param(
         1.0,
         range=(0, 60_000),

@@ -16,7 +16,14 @@ from ...sdk import (
 )
 
 
-class Motion(SceneNode, type="motion", category=Categories.RASTER, draws_geometry=True):
+class Motion(
+    SceneNode,
+    type="motion",
+    category=Categories.RASTER,
+    draws_geometry=True,
+    title="Motion Vectors",
+    keywords=("velocity", "vector pass", "velocity buffer"),
+):
     """Motion vectors: how far each pixel's surface has moved on screen since the last frame.
 
     They cover the motion of the camera, of objects and of deforming meshes. If the node is bypassed, everything is

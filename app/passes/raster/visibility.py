@@ -5,7 +5,14 @@ from .drawing import draw_visibility, rasteriser_choice
 from .target import camera_target
 
 
-class Visibility(SceneNode, type="visibility", category=Categories.RASTER, draws_geometry=True):
+class Visibility(
+    SceneNode,
+    type="visibility",
+    category=Categories.RASTER,
+    draws_geometry=True,
+    title="Visibility Buffer",
+    keywords=("rasterise", "rasterize", "depth prepass", "z-buffer", "triangle id", "v-buffer"),
+):
     """Rasterises the scene once into a visibility buffer (Burns and Hunt 2013): a triangle id and a depth per pixel.
 
     Either the hardware rasteriser or a software (compute) rasteriser draws it.

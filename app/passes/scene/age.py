@@ -5,19 +5,26 @@ from dataclasses import replace
 from ...graph.nodes.symbols import Symbols
 from ...scene.model import Scene
 from ...scene.naming import is_among
-from ...sdk import Builder, Categories, Module, line, param
+from ...sdk import Builder, Categories, Module, line, param, section
 from .posing import SceneEdit
 
 
-class Age(SceneEdit, type="age", category=Categories.SCENE):
+class Age(
+    SceneEdit,
+    type="age",
+    category=Categories.SCENE,
+    title="Age and Wear",
+    keywords=("weathering", "grunge", "dirt", "grime", "scratches", "worn", "old", "yellowing"),
+):
     """Procedural wear: yellowed paper, faded ink, dulled gloss, scratches and grime, on every material but glass.
 
     The marks are fixed to each object, and the path tracer sees them too.
     """
 
-    age: float = param(0.5, range=(0, 1), doc="The overall amount of wear. At 0 everything is new.")
+    age: float = param(0.5, range=(0, 1), label="Amount", doc="The overall amount of wear. At 0 everything is new.")
     paper: str = line(
         "*paper*, *print*, *page*, drawing, picture, scroll",
+        label="Paper materials",
         doc="The names of the materials that age as paper, separated by commas; * stands for anything.",
     )
     yellowing: float = param(1.0, range=(0, 4), slider=(0, 2), doc="How much paper turns yellow.")
@@ -37,6 +44,12 @@ class Age(SceneEdit, type="age", category=Categories.SCENE):
     )
     seed: int = param(
         0, range=(0, 2**31 - 1), slider=(0, 100), doc="The random seed. Each value gives different marks."
+    )
+
+    sections = (
+        section("Surfaces", "roughening", "scratches", "grime"),
+        section("Paper", "paper", "yellowing", "fading"),
+        section("Pattern", "scale", "seed", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

@@ -19,6 +19,7 @@ def place(default: str = "") -> Any:
     """Declares the `within` parameter, which names the part of the scene that an effect fills."""
     return line(
         default,
+        label="Fit to",
         doc="The place, object or material whose bounding box the effect fills; * is the whole scene. If the name "
         "matches nothing, the effect is left out.",
     )
@@ -34,6 +35,7 @@ class Boxed:
         slider=(-5, 5),
         unit="m",
         structural=True,
+        label="Offset",
         doc="The offset of the box's centre from the centre of what `within` names, or from the origin if `within` is"
         " empty.",
     )
@@ -43,6 +45,7 @@ class Boxed:
         slider=(0, 10),
         unit="m",
         structural=True,
+        at_zero="Auto",
         doc="The lengths of the box's sides. A side of 0 is taken from what `within` names, or is 1 m if `within` is "
         "empty.",
     )

@@ -41,6 +41,7 @@ from ...sdk import (
     choice,
     line,
     param,
+    section,
     switch,
     vector,
     view_basis,
@@ -57,7 +58,12 @@ _VIEW_OF = dict.fromkeys(("position", "target", "fov", "interpolation"), "free")
 )
 
 
-class Camera(CameraNode, type="camera", category=Categories.SCENE):
+class Camera(
+    CameraNode,
+    type="camera",
+    category=Categories.SCENE,
+    keywords=("view", "viewpoint", "lens", "fov", "field of view", "focal length", "exposure", "orbit", "framing"),
+):
     """The camera: the viewpoint that the scene is rendered from, its projection and its exposure."""
 
     scene = Input(SCENE)
@@ -70,13 +76,15 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         "scene",
         "free",
         "subject",
+        labels=("Scene's camera", "Free", "Frame subject"),
         doc="Where the viewpoint comes from. scene: the scene's own camera or path, or else a view that frames the "
         "whole scene. free: position, target and fov. subject: the model, framed tightly from yaw and pitch at any "
         "aspect.",
     )
     name: str = line(
+        label="glTF camera",
         doc="The name of the glTF camera to use, unless view is free. If empty, the scene view uses the first, and the "
-        "subject view none."
+        "subject view none.",
     )
     position: Vec3 = vector(
         (0.0, 1.5, 3.0),
@@ -86,10 +94,13 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         doc="The position of the free camera.",
     )
     target: Vec3 = vector((0.0, 1.0, 0.0), range=(-1e7, 1e7), unit="m", doc="The point that the free camera looks at.")
-    fov: float = param(40.0, range=(1, 150), unit="°", doc="The free camera's vertical field of view.")
+    fov: float = param(
+        40.0, range=(1, 150), unit="°", label="Field of view", doc="The free camera's vertical field of view."
+    )
     interpolation: str = choice(
         "straight",
         "orbit",
+        label="Key path",
         doc="How the free camera goes from one key of its position to the next. straight: along a line. orbit: around "
         "its target, by the shorter way.",
     )
@@ -130,6 +141,8 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         range=(-3600, 3600),
         slider=(0, 30),
         unit="s",
+        label="Orbit time",
+        at_zero="Off",
         doc="The time in which the camera goes once around the vertical through its target. 0 is off, and a negative "
         "time turns the other way.",
     )
@@ -138,8 +151,15 @@ class Camera(CameraNode, type="camera", category=Categories.SCENE):
         range=(-10, 24),
         slider=(0, 18),
         unit="EV",
+        label="Exposure",
         doc="The exposure value at ISO 100. One more is half as bright. The built-in room is exposed 2 stops brighter"
         " than this.",
+    )
+
+    sections = (
+        section("Free view", "position", "target", "fov", "interpolation"),
+        section("Subject view", "yaw", "pitch", "zoom", "focal_length", "auto_angle"),
+        section("Turntable", "turntable", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

@@ -11,7 +11,13 @@ from .posing import Motion, SceneEdit
 _MOST_OFFERED = 500
 
 
-class Hide(SceneEdit, type="hide", category=Categories.SCENE):
+class Hide(
+    SceneEdit,
+    type="hide",
+    category=Categories.SCENE,
+    title="Hide Objects",
+    keywords=("visibility", "invisible", "exclude", "turn off"),
+):
     """Hides objects and turns lights off, for shadows, picking and the path tracer too.
 
     The framing stays as it was, and bakes still see them.

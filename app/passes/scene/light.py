@@ -11,7 +11,7 @@ from ...media.illuminants import KELVIN_RANGE, XYZ_FROM_REC709, white_of
 from ...scene import model
 from ...scene.model import Changes, Floats, Pose, Scene, Vec3
 from ...scene.shot import Shot
-from ...sdk import Builder, Categories, SceneAssets, choice, color, param, switch, vector, view_basis
+from ...sdk import Builder, Categories, SceneAssets, choice, color, param, section, switch, vector, view_basis
 from .light_setups import light_setups
 from .posing import Motion, SceneEdit
 
@@ -21,7 +21,21 @@ _FAR = 1e7  # in metres
 _LEAST_RADIUS = 1e-7  # a light with none would count as 1 cm, and be too dim close to a tiny model
 
 
-class Light(SceneEdit, type="light", category=Categories.LIGHTING):
+class Light(
+    SceneEdit,
+    type="light",
+    category=Categories.LIGHTING,
+    keywords=(
+        "lamp",
+        "spotlight",
+        "point light",
+        "area light",
+        "directional light",
+        "softbox",
+        "key light",
+        "rect light",
+    ),
+):
     """Adds a point, spot, directional or rectangular area light to the scene, with soft shadows.
 
     The lights node draws it, and the path tracer sees it. A bake leaves it out, so live it gives direct light only.
@@ -33,6 +47,7 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         "directional",
         "area",
         structural=True,
+        label="Type",
         doc="point shines all round, and spot in a cone. directional has parallel rays, as the sun does. area is a "
         "rectangle that shines from one side, as a softbox does.",
     )
@@ -68,9 +83,14 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         doc="The light's colour temperature, which leaves its luminance as it is: 2700 is a household bulb, 6500 is "
         "white, and 10,000 is a blue sky.",
     )
-    angle: float = param(45.0, range=(1, 180), unit="°", handle="cone", doc="The full angle of a spot light's cone.")
+    angle: float = param(
+        45.0, range=(1, 180), unit="°", handle="cone", label="Cone angle", doc="The full angle of a spot light's cone."
+    )
     blend: float = param(
-        0.3, range=(0, 1), doc="The share of a spot light's cone over which it fades out. 0 is a hard edge."
+        0.3,
+        range=(0, 1),
+        label="Cone softness",
+        doc="The share of a spot light's cone over which it fades out. 0 is a hard edge.",
     )
     width: float = param(
         1.0, range=(1e-6, _FAR), logarithmic=True, unit="m", handle="side_x", doc="The width of an area light."
@@ -99,10 +119,21 @@ class Light(SceneEdit, type="light", category=Categories.LIGHTING):
         range=(0, _FAR),
         slider=(0, 20),
         unit="m",
+        at_zero="Unlimited",
         doc="The distance at which the light has faded to nothing. 0 is unlimited.",
     )
     shadows: bool = switch(
-        True, structural=True, doc=f"Whether the light casts shadows. Up to {MOST_CASTING} light nodes can."
+        True,
+        structural=True,
+        label="Cast shadows",
+        doc=f"Whether the light casts shadows. Up to {MOST_CASTING} light nodes can.",
+    )
+
+    sections = (
+        section("Colour", "color", "temperature"),
+        section("Placement", "position", "target"),
+        section("Shape", "radius", "angle", "blend", "width", "height", "roll"),
+        section("Advanced", "range", folded=True),
     )
 
     @classmethod

@@ -5,17 +5,20 @@ import math
 from ...scene.material import Material
 from ...scene.model import Pose, Scene, Vec3
 from ...scene.rigs.pool import ripple_weights, with_pool
-from ...sdk import Builder, Categories, SceneAssets, color, param
+from ...sdk import Builder, Categories, SceneAssets, color, param, section
 from .boxes import Boxed
 from .posing import Motion, SceneEdit
 
 
-class Liquid(Boxed, SceneEdit, type="liquid", category=Categories.SCENE):
+class Liquid(
+    Boxed, SceneEdit, type="liquid", category=Categories.SCENE, keywords=("water", "pool", "waves", "ripples", "fluid")
+):
     """Liquid: adds a block of it with a rippling surface to the scene, for the glass node to shade."""
 
     tint: Vec3 = color(
         "#9fe0dc",
         structural=True,
+        label="Colour",
         doc="The colour that white light has after it has travelled `depth` through the liquid.",
     )
     depth: float = param(
@@ -24,6 +27,7 @@ class Liquid(Boxed, SceneEdit, type="liquid", category=Categories.SCENE):
         slider=(0.02, 5),
         unit="m",
         structural=True,
+        label="Colour depth",
         doc="The distance through the liquid at which white light has turned to `tint`.",
     )
     ior: float = param(1.333, range=(1, 3), structural=True, doc="The liquid's index of refraction.")
@@ -31,10 +35,22 @@ class Liquid(Boxed, SceneEdit, type="liquid", category=Categories.SCENE):
         0.1, range=(1e-3, 1e4), slider=(0.02, 3), unit="m", structural=True, doc="The length of the longest wave."
     )
     steepness: float = param(
-        0.035, range=(0, 0.15), doc="The greatest height of the waves, as a fraction of `wavelength`."
+        0.035,
+        range=(0, 0.15),
+        label="Wave height",
+        doc="The greatest height of the waves, as a fraction of `wavelength`.",
     )
     speed: float = param(
-        0.2, range=(0, 10), slider=(0, 1), doc="The speed of the waves; 1 is as fast as on real water."
+        0.2,
+        range=(0, 10),
+        slider=(0, 1),
+        label="Wave speed",
+        doc="The speed of the waves; 1 is as fast as on real water.",
+    )
+
+    sections = (
+        section("Waves", "wavelength", "steepness", "speed"),
+        section("Placement", "within", "center", "size"),
     )
 
     def build(self, passes: Builder) -> None:

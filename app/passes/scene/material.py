@@ -15,15 +15,32 @@ from .posing import SceneEdit
 _MOST_LISTED, _MOST_OFFERED = 4, 500
 
 
-def _share(default: float, doc: str) -> Any:
-    return param(default, range=(0, 1), doc=doc)
+def _share(default: float, doc: str, label: str = "") -> Any:
+    return param(default, range=(0, 1), label=label, doc=doc)
 
 
-class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
+class MaterialOverride(
+    SceneEdit,
+    type="material",
+    category=Categories.SCENE,
+    title="Material Override",
+    keywords=(
+        "pbr",
+        "surface",
+        "principled bsdf",
+        "base colour",
+        "roughness",
+        "metallic",
+        "recolour",
+        "clearcoat",
+        "emission",
+    ),
+):
     """Overrides properties of materials. One that is not given keeps the model's value. Bakes ignore the change."""
 
     name: str = line(
-        doc="The names of the materials to change, separated by commas; * stands for anything. If empty, all change."
+        label="Materials",
+        doc="The names of the materials to change, separated by commas; * stands for anything. If empty, all change.",
     )
     objects: str = line(
         doc="Limits the change to the objects with these names, and those beneath them. If empty, there is no limit."
@@ -32,6 +49,8 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
         "detail",
         "tint",
         "replace",
+        label="Texture use",
+        labels=("Keep detail", "Tint", "Replace"),
         doc="How a given base colour, metallic, roughness or emissive colour meets the material's texture: as its "
         "average, with the texture's detail; as a factor that multiplies it, as in glTF; or in its place.",
     )
@@ -40,12 +59,21 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
     metallic: float = _share(0.0, "How metallic the surface is: 0 is a dielectric such as plastic, and 1 a metal.")
     roughness: float = _share(0.5, "The surface's roughness: 0 is a mirror, and 1 is matt.")
     opacity: float = _share(1.0, "The surface's alpha, which multiplies its texture's. For glass, use transmission.")
-    normal_scale: float = param(1.0, range=(-16, 16), slider=(0, 3), doc="The strength of the normal map, if any.")
-    occlusion_strength: float = _share(1.0, "The strength of the ambient occlusion map, if any.")
+    normal_scale: float = param(
+        1.0, range=(-16, 16), slider=(0, 3), label="Normal strength", doc="The strength of the normal map, if any."
+    )
+    occlusion_strength: float = _share(1.0, "The strength of the ambient occlusion map, if any.", label="AO strength")
 
-    emissive: tuple[float, ...] = color("#000000", doc="The colour of the light that the surface emits.")
+    emissive: tuple[float, ...] = color(
+        "#000000", label="Emission colour", doc="The colour of the light that the surface emits."
+    )
     emissive_strength: float = param(
-        1.0, range=(0, 1e6), slider=(0, 20), unit="cd/m²", doc="Multiplies the emissive colour."
+        1.0,
+        range=(0, 1e6),
+        slider=(0, 20),
+        unit="cd/m²",
+        label="Emission strength",
+        doc="Multiplies the emissive colour.",
     )
 
     ior: float = param(1.5, range=(0, 10), slider=(1, 2.5), doc="The index of refraction, which also sets reflectance.")
@@ -54,22 +82,38 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
 
     anisotropy: float = _share(0.0, "How far reflections are stretched, as on brushed metal.")
     anisotropy_rotation: float = param(
-        0.0, range=(-3600, 3600), slider=(0, 180), unit="°", doc="The direction of that stretch, from the UVs' U axis."
+        0.0,
+        range=(-3600, 3600),
+        slider=(0, 180),
+        unit="°",
+        label="Rotation",
+        doc="The direction of that stretch, from the UVs' U axis.",
     )
 
     clearcoat: float = _share(0.0, "The strength of a clear layer over the surface, such as lacquer.")
-    clearcoat_roughness: float = _share(0.0, "The clearcoat's roughness.")
+    clearcoat_roughness: float = _share(0.0, "The clearcoat's roughness.", label="Coat roughness")
     clearcoat_normal_scale: float = param(
-        1.0, range=(-16, 16), slider=(0, 3), doc="The strength of the clearcoat's normal map, if any."
+        1.0,
+        range=(-16, 16),
+        slider=(0, 3),
+        label="Coat normal",
+        doc="The strength of the clearcoat's normal map, if any.",
     )
 
     sheen_color: tuple[float, ...] = color("#000000", doc="The colour of a sheen like velvet's. Black is none.")
     sheen_roughness: float = _share(0.0, "The sheen's roughness. Rougher sheen spreads further from the edges.")
 
     iridescence: float = _share(0.0, "The strength of thin-film interference, as on a soap bubble.")
-    iridescence_ior: float = param(1.3, range=(1, 10), slider=(1, 2.5), doc="The thin film's index of refraction.")
+    iridescence_ior: float = param(
+        1.3, range=(1, 10), slider=(1, 2.5), label="Film IOR", doc="The thin film's index of refraction."
+    )
     iridescence_thickness: float = param(
-        400.0, range=(0, 60_000), slider=(100, 1200), unit="nm", doc="The thin film's thickness, or its map's greatest."
+        400.0,
+        range=(0, 60_000),
+        slider=(100, 1200),
+        unit="nm",
+        label="Film thickness",
+        doc="The thin film's thickness, or its map's greatest.",
     )
 
     transmission: float = _share(0.0, "How much light passes through, as through glass. A metal passes none.")
@@ -78,14 +122,25 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
         0.0, range=(0, 100), slider=(0, 5), doc="How far solid glass splits colours: 20 over its Abbe number."
     )
     attenuation_color: tuple[float, ...] = color(
-        "#ffffff", doc="The colour that white light has after the attenuation distance in solid glass."
+        "#ffffff",
+        label="Volume colour",
+        doc="The colour that white light has after the attenuation distance in solid glass.",
     )
     attenuation_distance: float = param(
-        1.0, range=(1e-6, 1e6), slider=(0.001, 1), unit="m", doc="How far light goes to take the attenuation colour."
+        1.0,
+        range=(1e-6, 1e6),
+        slider=(0.001, 1),
+        unit="m",
+        label="Colour depth",
+        doc="How far light goes to take the attenuation colour.",
     )
 
-    diffuse_transmission: float = _share(0.0, "How much light is scattered through the surface, as through a leaf.")
-    diffuse_transmission_color: tuple[float, ...] = color("#ffffff", doc="The tint of the light scattered through.")
+    diffuse_transmission: float = _share(
+        0.0, "How much light is scattered through the surface, as through a leaf.", label="Translucency"
+    )
+    diffuse_transmission_color: tuple[float, ...] = color(
+        "#ffffff", label="Translucent tint", doc="The tint of the light scattered through."
+    )
     thickness: float = param(
         0.0,
         range=(0, 1e6),
@@ -93,11 +148,14 @@ class MaterialOverride(SceneEdit, type="material", category=Categories.SCENE):
         doc="The depth of a solid, in its mesh's own units, for where its far side cannot be measured.",
     )
 
-    alpha_cutoff: float = _share(0.0, "Cuts the surface out where its alpha is below this, in place of blending it.")
-    double_sided: bool = switch(False, structural=True, doc="Draws the back of the surface too.")
+    alpha_cutoff: float = _share(
+        0.0, "Cuts the surface out where its alpha is below this, in place of blending it.", label="Alpha cut-off"
+    )
+    double_sided: bool = switch(False, structural=True, label="Double-sided", doc="Draws the back of the surface too.")
     unlit: bool = switch(False, structural=True, doc="Shows the base colour as it is, without lighting.")
 
     sections = (
+        section("Textures", "textures", "normal_scale", "occlusion_strength", folded=True),
         section("Emission", "emissive", "emissive_strength", folded=True),
         section("Reflection", "ior", "specular", "specular_color", folded=True),
         section("Anisotropy", "anisotropy", "anisotropy_rotation", folded=True),

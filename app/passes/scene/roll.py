@@ -10,11 +10,18 @@ from ...sdk import Builder, Categories, SceneAssets, choice, line, param
 from .posing import Motion, SceneEdit
 
 
-class Roll(SceneEdit, type="roll", category=Categories.SCENE):
+class Roll(
+    SceneEdit,
+    type="roll",
+    category=Categories.SCENE,
+    title="Page Roll",
+    keywords=("scroll", "page curl", "curl", "unroll", "sheet", "paper"),
+):
     """Page roll: rolls a flat sheet up from one edge toward its front, like a scroll. Its textures roll with it."""
 
     part: str = line(
         "scroll",
+        label="Object",
         doc="The name of the object or material to roll: a rectangle of two triangles, or a finely divided sheet.",
     )
     edge: str = choice(
@@ -25,7 +32,9 @@ class Roll(SceneEdit, type="roll", category=Categories.SCENE):
         structural=True,
         doc="The edge that rolls up, named as in the sheet's texture.",
     )
-    rolled: float = param(0.3, range=(0, 1), doc="The fraction of the sheet's length that is rolled up.")
+    rolled: float = param(
+        0.3, range=(0, 1), label="Rolled up", doc="The fraction of the sheet's length that is rolled up."
+    )
     radius: float = param(
         0.014, range=(0.001, 100), slider=(0.005, 0.1), unit="m", doc="The radius of the roll's innermost turn."
     )
@@ -35,7 +44,12 @@ class Roll(SceneEdit, type="roll", category=Categories.SCENE):
         doc="The further fraction of the sheet's length that rolls up and down again by itself, once each `period`.",
     )
     period: float = param(
-        12.0, range=(0.1, 3600), slider=(1, 30), unit="s", doc="The time that one swing takes, up and down."
+        12.0,
+        range=(0.1, 3600),
+        slider=(1, 30),
+        unit="s",
+        label="Swing period",
+        doc="The time that one swing takes, up and down.",
     )
 
     def build(self, passes: Builder) -> None:

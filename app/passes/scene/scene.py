@@ -7,7 +7,21 @@ from ...graph.nodes.traits import Role
 from ...paths import version_of
 from ...scene.library import BUILT_IN, SCENE_SUFFIXES, with_variant
 from ...scene.samples.town import BLOCKS
-from ...sdk import LIGHT, SCENE, Builder, Categories, Input, Output, SceneAssets, SceneNode, file, line, param, switch
+from ...sdk import (
+    LIGHT,
+    SCENE,
+    Builder,
+    Categories,
+    Input,
+    Output,
+    SceneAssets,
+    SceneNode,
+    file,
+    line,
+    param,
+    section,
+    switch,
+)
 from .assets import load_assets, repacked
 from .lamplight import lit_at_dusk
 from .posing import provide_scene
@@ -15,14 +29,23 @@ from .posing import provide_scene
 _ANISOTROPY = 8
 
 
-class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE):
+class Scene(
+    SceneNode,
+    type="scene",
+    category=Categories.SCENE,
+    role=Role.SCENE,
+    keywords=("model", "gltf", "glb", "mesh", "import", "geometry", "3d"),
+):
     """The scene: loads the meshes, materials, lights and animation of a glTF file or a built-in scene."""
 
     light = Input(LIGHT, "The daylight, at whose dusk the `lamps` come on.", optional=True)
     scene = Output(SCENE)
 
     source: str = file(
-        *BUILT_IN, suffixes=SCENE_SUFFIXES, doc="The name of a built-in scene, or the path of a .gltf or .glb file."
+        *BUILT_IN,
+        suffixes=SCENE_SUFFIXES,
+        label="Model",
+        doc="The name of a built-in scene, or the path of a .gltf or .glb file.",
     )
     animation: str = line(
         doc="The name or number of the glTF animation to play. If empty, the first plays, with each later one that "
@@ -35,20 +58,27 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
         1.0,
         range=(0, 20),
         slider=(0, 3),
+        label="Speed",
         doc="The speed of the scene's animation; 0 holds it still. Its cameras keep to the clock.",
     )
     blocks: int = param(
-        BLOCKS, range=(1, 40), structural=True, doc="The length of the built-in town's side, in blocks of 50 m."
+        BLOCKS,
+        range=(1, 40),
+        structural=True,
+        label="Town blocks",
+        doc="The length of the built-in town's side, in blocks of 50 m.",
     )
     simplify: bool = switch(
         False,
         structural=True,
+        label="Build LODs",
         doc="Builds coarser levels of detail (LODs) of a glTF's meshes, for the culling node to choose among. It "
         "needs frameloom[lod].",
     )
     glass: bool = switch(
         False,
         structural=True,
+        label="Refract glass",
         doc="Leaves transmissive surfaces to the glass node. When this is off, they are drawn as opaque.",
     )
     showpieces: bool = switch(
@@ -62,6 +92,11 @@ class Scene(SceneNode, type="scene", category=Categories.SCENE, role=Role.SCENE)
         structural=True,
         doc="Gives the built-in room lamps, and the town lit windows and street lamps. They come on at dusk, if the "
         "`light` input is wired.",
+    )
+
+    sections = (
+        section("Built-in scenes", "blocks", "showpieces", "lamps"),
+        section("Advanced", "glass", "simplify", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

@@ -13,7 +13,13 @@ from ...sdk import Builder, Categories, Frame, SceneAssets, param
 from .posing import Motion, SceneEdit
 
 
-class Turntable(SceneEdit, type="turntable", category=Categories.SCENE, role=Role.TURNTABLE):
+class Turntable(
+    SceneEdit,
+    type="turntable",
+    category=Categories.SCENE,
+    role=Role.TURNTABLE,
+    keywords=("spin", "rotate", "360", "product shot", "revolve"),
+):
     """Spins the model about the vertical through its middle, while the camera, the environment and light nodes stay.
 
     The model's own lights turn with it. A bake does not.
@@ -24,11 +30,18 @@ class Turntable(SceneEdit, type="turntable", category=Categories.SCENE, role=Rol
         range=(-3600, 3600),
         slider=(0, 30),
         unit="s",
+        label="Turn time",
+        at_zero="Still",
         doc="The time of one turn, anticlockwise as seen from above. 0 stands still, and a negative time turns the "
         "other way.",
     )
     angle: float = param(
-        0.0, range=(-3600, 3600), slider=(-180, 180), unit="°", doc="How far the model has turned at time 0."
+        0.0,
+        range=(-3600, 3600),
+        slider=(-180, 180),
+        unit="°",
+        label="Start angle",
+        doc="How far the model has turned at time 0.",
     )
 
     def build(self, passes: Builder) -> None:

@@ -11,18 +11,28 @@ from .posing import Motion, SceneEdit
 _MAX_VERTICES = 2**18
 
 
-class Wind(SceneEdit, type="wind", category=Categories.SCENE):
+class Wind(
+    SceneEdit,
+    type="wind",
+    category=Categories.SCENE,
+    keywords=("sway", "foliage", "trees", "leaves", "breeze", "vegetation"),
+):
     """Wind: sways foliage by morph targets. Shadows, motion vectors, picking and the path tracer all follow it."""
 
     parts: str = line(
         "*tree*, trunk, foliage",
+        label="Objects",
         doc="The names of the objects or materials that sway, separated by commas; * stands for anything.",
     )
     strength: float = param(
         1.0, range=(0, 8), slider=(0, 3), doc="The strength of the wind. At 1 a plant leans by 3% of its height."
     )
     heading: float = param(
-        20.0, range=(-180, 180), unit="°", doc="The direction that the wind blows toward: 0 is +X and 90 is -Z."
+        20.0,
+        range=(-180, 180),
+        unit="°",
+        label="Direction",
+        doc="The direction that the wind blows toward: 0 is +X and 90 is -Z.",
     )
     gusts: float = param(0.6, range=(0, 1), doc="How much the wind's strength rises and falls in gusts.")
     speed: float = param(

@@ -27,6 +27,7 @@ from ...sdk import (
     choice,
     constants,
     param,
+    section,
     switch,
 )
 from ...sdk import color as color_param
@@ -40,7 +41,13 @@ _READ_LAMPLIGHT = """
 """
 
 
-class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.BACKDROP):
+class Backdrop(
+    SceneNode,
+    type="backdrop",
+    category=Categories.SCENE,
+    role=Role.BACKDROP,
+    keywords=("background", "cyclorama", "sweep", "gradient", "transparent background", "studio"),
+):
     """What is seen behind the scene: a colour, a gradient, the blurred environment or nothing. It lights nothing.
 
     It also draws the shadows and the reflections that a ground has caught. Bypassed, the sky shows, without them.
@@ -62,6 +69,7 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
         "gradient",
         "color",
         "environment",
+        label="Type",
         doc="What the backdrop shows. auto is the gradient in the generated studio or once a colour is set, and "
         "otherwise the environment.",
     )
@@ -71,6 +79,8 @@ class Backdrop(SceneNode, type="backdrop", category=Categories.SCENE, role=Role.
     edge_color: Vec3 = color_param("#62656c", doc="The colour that a gradient has in the picture's top corners.")
     blur: float = param(0.35, range=(0, 1), doc="How much the environment is blurred. 1 spreads a point over 40°.")
     brightness: float = param(1.0, range=(0, 100), slider=(0, 3), doc="Scales the backdrop's brightness.")
+
+    sections = (section("Look", "color", "edge_color", "blur", "brightness"),)
 
     derived: ClassVar[dict[str, str]] = {"shows": "u32"}
 

@@ -38,6 +38,7 @@ from ...sdk import (
     SceneNode,
     Texture,
     param,
+    section,
 )
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.dfg_lut import dfg_lut
@@ -52,7 +53,15 @@ _CLEARANCE = 1e-4  # under the lowest vertex, as a share of the scene's radius, 
 _FLIP = np.array([1, -1, 1])
 
 
-class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROUND, draws_geometry=True):
+class Ground(
+    SceneNode,
+    type="ground",
+    category=Categories.SCENE,
+    role=Role.GROUND,
+    draws_geometry=True,
+    title="Ground Plane",
+    keywords=("shadow catcher", "floor", "planar reflection", "mirror", "studio"),
+):
     """A shadow catcher: a level ground under the scene, which shows only the shadows and reflections that fall on it.
 
     The backdrop node draws it. Its planar reflection is a second, smaller picture of the scene from below. Bypassed,
@@ -77,7 +86,11 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
 
     shadow: float = param(1.0, range=(0, 1), doc="How dark the shadows on the ground are. 1 is physically right.")
     lamplight: float = param(
-        1.0, range=(0, 4), slider=(0, 2), doc="Scales the pools of light that lamps throw. At 0 they leave no mark."
+        1.0,
+        range=(0, 4),
+        slider=(0, 2),
+        label="Light pools",
+        doc="Scales the pools of light that lamps throw. At 0 they leave no mark.",
     )
     reflection: float = param(
         1.0,
@@ -91,6 +104,7 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
         range=(-10, 2),
         slider=(-1, 1),
         unit="radii",
+        label="Height",
         doc="Raises the ground from the scene's lowest point, as a share of the scene's radius. The ground hides what "
         "is under it.",
     )
@@ -100,9 +114,13 @@ class Ground(SceneNode, type="ground", category=Categories.SCENE, role=Role.GROU
         structural=True,
         unit="rows",
         quality=(1440, 720, 360, 0),
+        label="Resolution",
+        at_zero="Off",
         doc="The most rows at which the reflection is drawn. 0 draws none, which saves its passes.",
     )
     rasteriser: str = rasteriser_choice()
+
+    sections = (section("Quality", "rows", "rasteriser", folded=True),)
 
     def build(self, passes: Builder) -> None:
         plane: Symbols = {"ground": passes.uniform(GROUND_PLANE, lambda _, frame: vars(frame.once(Ground.state)))}

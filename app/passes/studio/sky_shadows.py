@@ -44,6 +44,7 @@ from ...sdk import (
     Texture,
     constants,
     param,
+    section,
     view_basis,
 )
 from ...sdk.shadows import draw_shadow_maps, rasteriser_choice
@@ -67,7 +68,14 @@ class _Dome:
     uniforms: dict[str, Any]
 
 
-class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, draws_geometry=True, is_optional=True):
+class SkyShadows(
+    SceneNode,
+    type="sky_shadows",
+    category=Categories.LIGHTING,
+    draws_geometry=True,
+    is_optional=True,
+    keywords=("soft shadows", "hdri shadows", "ibl shadows", "dome light", "ambient occlusion", "sky occlusion"),
+):
     """Soft shadows from the sky or the environment map: ambient occlusion that follows where the light comes from.
 
     The sky is divided into cones of light, and each has a small shadow map of the whole scene, so it suits one model.
@@ -101,6 +109,7 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
         range=(_FEWEST_MAPS, 64),
         structural=True,
         quality=(48, 24, 12),
+        label="Directions",
         doc="The number of cones, each with its own shadow map. A scene of very many triangles gets fewer.",
     )
     size: int = param(
@@ -109,9 +118,12 @@ class SkyShadows(SceneNode, type="sky_shadows", category=Categories.LIGHTING, dr
         structural=True,
         unit="texels",
         quality=(512, 320, 192),
+        label="Resolution",
         doc="The width and height of each shadow map, and of the shadow on the ground.",
     )
     rasteriser: str = rasteriser_choice()
+
+    sections = (section("Quality", "count", "size", "rasteriser", folded=True),)
 
     def build(self, passes: Builder) -> None:
         triangles = passes.info(self.scene, SceneAssets).geometry.triangle_count

@@ -38,7 +38,14 @@ _WARP = {
 _NO_WARP = {name: {"vec3f": (0, 0, 0), "vec2f": (0, 0)}.get(kind, 0) for name, kind in _WARP.items()}
 
 
-class Reproject(SceneNode, PixelNode, type="reproject", category=Categories.RESOLVE):
+class Reproject(
+    SceneNode,
+    PixelNode,
+    type="reproject",
+    category=Categories.RESOLVE,
+    title="Frame Reprojection",
+    keywords=("timewarp", "warp", "reuse frame", "performance"),
+):
     """Frame reprojection: while only the camera moves, and not far, it warps the last full frame to the new view.
 
     The nodes before it then run no pass. Any other change, and the camera's coming to rest, draws a full frame. It
@@ -58,6 +65,7 @@ class Reproject(SceneNode, PixelNode, type="reproject", category=Categories.RESO
         range=(0, 540),
         slider=(0, 32),
         unit="px",
+        label="Max shift",
         doc="How far the camera's turning and zooming may move any part of the picture before a full frame is drawn. "
         "It limits the strip that comes into view at the picture's edge.",
     )
@@ -66,6 +74,7 @@ class Reproject(SceneNode, PixelNode, type="reproject", category=Categories.RESO
         range=(0, 64),
         slider=(0, 16),
         unit="px",
+        label="Max parallax",
         doc="How far the camera's travel may move what is as distant as its target, against the horizon, before a full "
         "frame is drawn. It limits the gaps that open behind nearer surfaces (disocclusion).",
     )

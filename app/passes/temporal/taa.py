@@ -4,7 +4,13 @@ from ...graph.nodes.builder import Readable
 from ...sdk import CAMERA, COLOR, DEPTH, LUMINANCE, VELOCITY, Builder, Categories, Input, Output, SceneNode, param
 
 
-class Taa(SceneNode, type="taa", category=Categories.RESOLVE):
+class Taa(
+    SceneNode,
+    type="taa",
+    category=Categories.RESOLVE,
+    title="Anti-Aliasing (TAA)",
+    keywords=("antialiasing", "temporal", "aa", "jaggies", "smooth edges", "jitter"),
+):
     """Temporal anti-aliasing (TAA), after Karis 2014, with variance clipping (Salvi 2016).
 
     It smooths edges and noise by jittering the camera through eight sub-pixel positions, and blending each frame with
@@ -25,12 +31,14 @@ class Taa(SceneNode, type="taa", category=Categories.RESOLVE):
     feedback: float = param(
         0.9,
         range=(0, 0.98),
+        label="History weight",
         doc="The weight of the history in the blend while anything moves. The frames of a still picture are averaged "
         "equally.",
     )
     tolerance: float = param(
         1.25,
         range=(0.25, 4),
+        label="Clip tolerance",
         doc="The width of variance clipping: how far the history may be from the mean of a pixel's neighbourhood, in "
         "standard deviations. Lower values leave less ghosting and more flicker.",
     )

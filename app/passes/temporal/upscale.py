@@ -6,7 +6,13 @@ from ...sdk import DEPTH, LUMINANCE, NORMAL, Builder, Categories, Input, Output,
 _ROWS_A_THREAD = 8
 
 
-class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
+class Upscale(
+    Scaler,
+    type="upscale",
+    category=Categories.RESOLVE,
+    title="Dynamic Resolution",
+    keywords=("render scale", "resolution scale", "screen percentage", "upscaling", "drs", "performance"),
+):
     """Dynamic resolution: the nodes before this one draw a smaller picture, which it upscales by Catmull-Rom.
 
     With a scale of 1 and no budget it runs no pass.
@@ -23,6 +29,7 @@ class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
         1.0,
         range=(0.25, 1),
         quality=(1.0, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3),
+        label="Render scale",
         doc="The render scale: the share of the width and the height that is drawn. With a budget, it is the highest "
         "scale.",
     )
@@ -31,10 +38,14 @@ class Upscale(Scaler, type="upscale", category=Categories.RESOLVE):
         range=(0, 10_000),
         slider=(0, 33),
         unit="ms",
+        label="Frame budget",
+        at_zero="None",
         doc="The GPU time per frame that the render scale is adjusted to stay within while the picture moves. 0 sets "
         "no budget. A settled render ignores the budget.",
     )
-    least: float = param(0.5, range=(0.25, 1), doc="The lowest render scale that the budget may force.")
+    least: float = param(
+        0.5, range=(0.25, 1), label="Minimum scale", doc="The lowest render scale that the budget may force."
+    )
 
     def build(self, passes: Builder) -> None:
         unused = self.is_identity()

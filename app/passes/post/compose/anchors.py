@@ -15,6 +15,7 @@ class Anchored:
         0.05,
         range=(-1, 2),
         slider=(0, 1),
+        label="Position X",
         doc="The anchor's distance from the picture's left edge, as a fraction of the picture's width.",
         handle="x",
     )
@@ -22,6 +23,7 @@ class Anchored:
         0.05,
         range=(-1, 2),
         slider=(0, 1),
+        label="Position Y",
         doc="The anchor's distance from the picture's top edge, as a fraction of the picture's height.",
         handle="y",
     )

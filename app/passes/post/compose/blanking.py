@@ -9,7 +9,7 @@ from ....sdk import color as color_param
 class Blanking(PixelNode):
     """The base of the nodes that blank everything outside a window of the picture. The frame keeps its size."""
 
-    fill: Vec3 = color_param("#000000", doc="The colour that covers the edges.")
+    fill: Vec3 = color_param("#000000", label="Fill colour", doc="The colour that covers the edges.")
     opacity: float = param(1.0, range=(0, 1), doc="How fully the edges are covered. Below 1 the picture shows through.")
     transparent: bool = switch(False, doc="Makes the edges transparent, in place of filling them.", structural=True)
 

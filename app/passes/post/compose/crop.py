@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from ....sdk import Categories, param
+from ....sdk import Categories, param, section
 from .blanking import Blanking
 from .outlines import Outline
 
 
-class Crop(Blanking, type="crop", category=Categories.COMPOSE):
+class Crop(Blanking, type="crop", category=Categories.COMPOSE, keywords=("trim", "border", "margins", "garbage matte")):
     """Crops the picture's edges, and fills them with a colour or leaves them transparent."""
 
     left: float = param(0.05, range=(0, 1), doc="The share of the width that is cut from the left.", handle="left")
@@ -17,6 +17,8 @@ class Crop(Blanking, type="crop", category=Categories.COMPOSE):
     softness: float = param(
         0.0, range=(0, 1), slider=(0, 0.2), doc="The width of a fade inside the edges, as a fraction of the height."
     )
+
+    sections = (section("Fill", "fill", "opacity", "transparent", "softness"),)
 
     def is_identity(self) -> bool:
         return self.opacity == 0 or not any((self.left, self.top, self.right, self.bottom, self.softness))

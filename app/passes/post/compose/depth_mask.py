@@ -4,7 +4,12 @@ from ....sdk import DEPTH, Builder, Categories, Input, param
 from .mask import Mask
 
 
-class DepthMask(Mask, type="depth_mask", category=Categories.COMPOSE):
+class DepthMask(
+    Mask,
+    type="depth_mask",
+    category=Categories.COMPOSE,
+    keywords=("z mask", "depth key", "distance", "depth range", "matte"),
+):
     """A mask that selects a range of distance from the camera. If the source has no depth, it masks nothing."""
 
     depth = Input(DEPTH, optional=True)

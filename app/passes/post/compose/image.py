@@ -10,15 +10,16 @@ from typing import Any
 
 from ....graph.nodes.textures import LoadedTexture, fit, load_texture
 from ....media.plates import PLATE_SUFFIXES, read_plate
-from ....sdk import COLOR, Builder, Categories, FileError, Node, Output, StaticTexture, file, text
+from ....sdk import COLOR, Builder, Categories, FileError, Node, Output, StaticTexture, file, section, text
 
 
 class ImageSource:
     """A mixin with the parameters that give a node an image, from a file or embedded in the preset."""
 
-    path: str = file(suffixes=PLATE_SUFFIXES, doc="The image file to load.")
+    path: str = file(suffixes=PLATE_SUFFIXES, label="Image file", doc="The image file to load.")
     data: str = text(
-        doc="An embedded image, used if `path` is empty: a file's extension, a colon, and its bytes in Base64."
+        label="Embedded image",
+        doc="An embedded image, used if `path` is empty: a file's extension, a colon, and its bytes in Base64.",
     )
 
     def warnings(self) -> list[str]:
@@ -41,10 +42,18 @@ class ImageSource:
         return loaded.texture
 
 
-class Image(ImageSource, Node, type="image", category=Categories.COMPOSE):
+class Image(
+    ImageSource,
+    Node,
+    type="image",
+    category=Categories.COMPOSE,
+    keywords=("picture", "texture", "still", "read", "load", "photo"),
+):
     """Loads a second picture, to blend in or to use as a mask. It is scaled and cropped to cover the frame."""
 
     color = Output(COLOR, neutral=True)
+
+    sections = (section("Advanced", "data", folded=True),)
 
     def build(self, passes: Builder) -> None:
         picture = self.picture(passes)

@@ -4,7 +4,12 @@ from ....sdk import COLOR, Builder, Categories, Input, param
 from .mask import Mask
 
 
-class LumaMask(Mask, type="luma_mask", category=Categories.COMPOSE):
+class LumaMask(
+    Mask,
+    type="luma_mask",
+    category=Categories.COMPOSE,
+    keywords=("luma key", "luminance key", "luminosity mask", "highlights", "shadows", "matte"),
+):
     """A luma key: a mask that selects a range of lightness, from 0 for black to 1 for white."""
 
     color_only = True

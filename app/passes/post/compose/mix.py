@@ -4,7 +4,12 @@ from ....media.alpha import Alpha
 from ....sdk import COLOR, Builder, Categories, Input, PixelNode, choice, param
 
 
-class Mix(PixelNode, type="mix", category=Categories.COMPOSE):
+class Mix(
+    PixelNode,
+    type="mix",
+    category=Categories.COMPOSE,
+    keywords=("blend", "merge", "composite", "layer", "blend mode", "dissolve", "multiply", "screen", "alpha over"),
+):
     """Blends a second picture over the first, with a blend mode and an optional mask."""
 
     color_only = True
@@ -18,10 +23,14 @@ class Mix(PixelNode, type="mix", category=Categories.COMPOSE):
 
     mode: str = choice(
         "normal", "add", "subtract", "multiply", "screen", "overlay", "soft_light", "darken", "lighten", "difference",
+        label="Blend mode",
         doc="The blend mode. overlay and soft_light work on sRGB-encoded values, and the others on linear light.",
     )  # fmt: skip
     amount: float = param(
-        0.5, range=(0, 1), doc="The opacity of the picture on top. 0 leaves the first picture unchanged."
+        0.5,
+        range=(0, 1),
+        label="Opacity",
+        doc="The opacity of the picture on top. 0 leaves the first picture unchanged.",
     )
 
     def is_identity(self) -> bool:

@@ -9,14 +9,34 @@ import numpy as np
 from ....graph.nodes.redrawing import Rect
 from ....graph.nodes.sizes import Scaled
 from ....media.alpha import premultiplied
-from ....sdk import Builder, Categories, FileError, Frame, Image, PixelNode, StaticTexture, Struct, constants, param
+from ....sdk import (
+    Builder,
+    Categories,
+    FileError,
+    Frame,
+    Image,
+    PixelNode,
+    StaticTexture,
+    Struct,
+    constants,
+    param,
+    section,
+)
 from .anchors import Anchored
 from .image import ImageSource
 
 _CORNER = Struct("OverlayCorner", at="vec2f")
 
 
-class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categories.COMPOSE):
+class Overlay(
+    Anchored,
+    ImageSource,
+    PixelNode,
+    type="overlay",
+    category=Categories.COMPOSE,
+    title="Image Overlay",
+    keywords=("logo", "watermark", "bug", "stamp", "sticker", "alpha over"),
+):
     """Composites an image, such as a logo or a watermark, over the picture, using the image's own alpha."""
 
     height: float = param(
@@ -26,6 +46,11 @@ class Overlay(Anchored, ImageSource, PixelNode, type="overlay", category=Categor
         structural=True,
         doc="The height of the image, as a fraction of the picture's height.",
         handle="scale",
+    )
+
+    sections = (
+        section("Placement", "x", "y", "anchor"),
+        section("Advanced", "data", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

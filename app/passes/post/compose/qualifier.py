@@ -8,7 +8,7 @@ import numpy as np
 from ....graph.nodes.params import hue_angle
 from ....media.hsv import hue_saturation_luma
 from ....scene.model import Floats
-from ....sdk import COLOR, Builder, Categories, Frame, Input, param
+from ....sdk import COLOR, Builder, Categories, Frame, Input, param, section
 from .mask import Mask
 
 _PICK, _ADD, _REMOVE = "Pick", "Add", "Remove"
@@ -17,7 +17,13 @@ _HUE_MARGIN, _MARGINS = 8, {"saturation": 0.2, "luma": 0.25}
 _GREY = 0.08  # the saturation below which hue is mostly noise
 
 
-class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
+class Qualifier(
+    Mask,
+    type="qualifier",
+    category=Categories.COMPOSE,
+    title="HSL Qualifier",
+    keywords=("colour key", "chroma key", "keyer", "secondary", "colour range", "green screen", "mask", "matte"),
+):
     """An HSL qualifier, or colour key: a mask that selects a range of hue, saturation and luma."""
 
     color_only = True
@@ -35,17 +41,33 @@ class Qualifier(Mask, type="qualifier", category=Categories.COMPOSE):
         24.0, range=(0, 360), unit="°", doc="The range of hues that is fully selected. 360 selects all, and greys too."
     )
     hue_soft: float = param(
-        10.0, range=(0, 180), slider=(0, 60), unit="°", doc="The range of hues over which the mask fades on each side."
+        10.0,
+        range=(0, 180),
+        slider=(0, 60),
+        unit="°",
+        label="Hue softness",
+        doc="The range of hues over which the mask fades on each side.",
     )
-    sat_low: float = param(0.3, range=(0, 1), doc="The lowest saturation that is fully selected.")
-    sat_high: float = param(1.0, range=(0, 1), doc="The highest saturation that is fully selected.")
-    sat_soft: float = param(0.15, range=(0, 1), doc="The range of saturation over which the mask fades on each side.")
+    sat_low: float = param(0.3, range=(0, 1), label="Sat low", doc="The lowest saturation that is fully selected.")
+    sat_high: float = param(1.0, range=(0, 1), label="Sat high", doc="The highest saturation that is fully selected.")
+    sat_soft: float = param(
+        0.15, range=(0, 1), label="Sat softness", doc="The range of saturation over which the mask fades on each side."
+    )
     luma_low: float = param(0.0, range=(0, 1), doc="The lowest luma that is fully selected.")
     luma_high: float = param(1.0, range=(0, 1), doc="The highest luma that is fully selected. 1 includes all above.")
-    luma_soft: float = param(0.15, range=(0, 1), doc="The range of luma over which the mask fades on each side.")
+    luma_soft: float = param(
+        0.15, range=(0, 1), label="Luma softness", doc="The range of luma over which the mask fades on each side."
+    )
     clean_black: float = param(0.0, range=(0, 0.49), doc="How much of a faint selection is dropped, to clear specks.")
     clean_white: float = param(
         0.0, range=(0, 0.49), doc="How much of a nearly full selection is filled, to close holes."
+    )
+
+    sections = (
+        section("Hue", "hue", "hue_width", "hue_soft"),
+        section("Saturation", "sat_low", "sat_high", "sat_soft"),
+        section("Luma", "luma_low", "luma_high", "luma_soft"),
+        section("Clean-up", "clean_black", "clean_white", folded=True),
     )
 
     def build(self, passes: Builder) -> None:

@@ -5,13 +5,19 @@ from .mask import Mask
 from .outlines import Outline, ellipse
 
 
-class RadialMask(Mask, type="radial_mask", category=Categories.COMPOSE):
+class RadialMask(
+    Mask,
+    type="radial_mask",
+    category=Categories.COMPOSE,
+    keywords=("circle", "ellipse", "power window", "radial gradient", "spot", "matte"),
+):
     """A mask that selects a circle or an ellipse, with a soft edge."""
 
     x: float = param(
         0.5,
         range=(-1, 2),
         slider=(0, 1),
+        label="Centre X",
         doc="The horizontal position of the centre, from 0 at the picture's left edge to 1 at its right.",
         handle="x",
     )
@@ -19,6 +25,7 @@ class RadialMask(Mask, type="radial_mask", category=Categories.COMPOSE):
         0.5,
         range=(-1, 2),
         slider=(0, 1),
+        label="Centre Y",
         doc="The vertical position of the centre, from 0 at the picture's top edge to 1 at its bottom.",
         handle="y",
     )

@@ -5,7 +5,7 @@ import numpy as np
 from ....graph.nodes.curves import Points
 from ....graph.nodes.params import MAX_ROWS, vertices
 from ....scene.model import Floats
-from ....sdk import Builder, Categories, choice, param
+from ....sdk import Builder, Categories, choice, param, section
 from ..lookups import lookup
 from .mask import Mask
 from .outlines import Outline, ellipse, rectangle
@@ -19,7 +19,21 @@ _USED_BY = {
 }
 
 
-class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
+class ShapeMask(
+    Mask,
+    type="shape_mask",
+    category=Categories.COMPOSE,
+    keywords=(
+        "power window",
+        "roto",
+        "polygon",
+        "rectangle",
+        "ellipse",
+        "linear gradient",
+        "box mask",
+        "garbage matte",
+    ),
+):
     """A mask: an ellipse, a rectangle, a gradient or a polygon (a power window). Draw it on the picture."""
 
     shape: str = choice(
@@ -31,6 +45,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         0.5,
         range=(-1, 2),
         slider=(0, 1),
+        label="Position X",
         doc="The shape's horizontal position, from 0 at the picture's left edge to 1 at its right.",
         handle="x",
     )
@@ -38,6 +53,7 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         0.4,
         range=(-1, 2),
         slider=(0, 1),
+        label="Position Y",
         doc="The shape's vertical position, from 0 at the picture's top edge to 1 at its bottom.",
         handle="y",
     )
@@ -71,6 +87,11 @@ class ShapeMask(Mask, type="shape_mask", category=Categories.COMPOSE):
         (0.0, -0.25), (0.3, -0.05), (0.18, 0.22), (-0.18, 0.22), (-0.3, -0.05),
         doc="A polygon's corners, right and down from the shape's position.",
     )  # fmt: skip
+
+    sections = (
+        section("Placement", "x", "y", "rotation"),
+        section("Size", "width", "height", "roundness", "scale", "points"),
+    )
 
     def inactive(self) -> dict[str, str]:
         unused = {name: shapes for name, shapes in _USED_BY.items() if self.shape not in shapes}

@@ -9,7 +9,7 @@ from ....graph.nodes.redrawing import Rect
 from ....graph.nodes.sizes import Size
 from ....media.fonts import fonts_from
 from ....scene.model import Vec3
-from ....sdk import Argument, Builder, Categories, Frame, param
+from ....sdk import Argument, Builder, Categories, Frame, param, section
 from ..glyphs import GlyphStyle
 from ..lettering import Lettering, Placement
 from .anchors import Anchored
@@ -19,7 +19,13 @@ _SUBPIXEL_BELOW = 96  # the font size, in pixels, from which glyphs look evenly 
 _LEAST_BITMAP_EM, _OVERSAMPLED_UP_TO = 32, 512
 
 
-class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
+class Text(
+    Anchored,
+    Lettering,
+    type="text",
+    category=Categories.COMPOSE,
+    keywords=("timecode", "caption", "subtitle", "title", "burn-in", "lower third", "frame counter", "font"),
+):
     """Draws text, such as a caption or a timecode burn-in, at the picture's own resolution.
 
     Wire it before a finish's effects to have them apply to it, or after them to keep it clean.
@@ -33,9 +39,19 @@ class Text(Anchored, Lettering, type="text", category=Categories.COMPOSE):
         doc="The font size (the em), in pixels at 1080p.",
         handle="scale",
     )
-    tint: Vec3 = sdk.color("#ffffff", doc="The colour of the text.")
+    tint: Vec3 = sdk.color("#ffffff", label="Colour", doc="The colour of the text.")
     shadow: float = param(
-        0.6, range=(0, 1), doc="The opacity of the drop shadow, which makes the text stand out on a bright picture."
+        0.6,
+        range=(0, 1),
+        label="Drop shadow",
+        doc="The opacity of the drop shadow, which makes the text stand out on a bright picture.",
+    )
+
+    sections = (
+        section("Appearance", "font", "shadow", "opacity"),
+        section("Placement", "x", "y", "anchor"),
+        section("Numbers", "value", "decimals", "rate", "follow_plate", folded=True),
+        section("Advanced", "fallback", folded=True),
     )
 
     derived: ClassVar = {"drop": "i32"}  # the shadow's offset, in pixels

@@ -6,11 +6,16 @@ import numpy as np
 
 from ....media.alpha import Alpha
 from ....scene.model import Floats
-from ....sdk import Builder, Categories, PixelNode, choice, param, switch
+from ....sdk import Builder, Categories, PixelNode, choice, param, section, switch
 from .outlines import Outline, rectangle
 
 
-class Transform(PixelNode, type="transform", category=Categories.COMPOSE):
+class Transform(
+    PixelNode,
+    type="transform",
+    category=Categories.COMPOSE,
+    keywords=("move", "scale", "rotate", "flip", "mirror", "zoom", "pan", "reframe", "sizing", "desqueeze"),
+):
     """Moves, scales, rotates and flips the picture within the frame, to reframe it or to level a horizon."""
 
     gathers = True
@@ -19,6 +24,7 @@ class Transform(PixelNode, type="transform", category=Categories.COMPOSE):
         0.5,
         range=(-32, 32),
         slider=(0, 1),
+        label="Position X",
         doc="Where the picture's centre goes, from 0 at the frame's left edge to 1 at its right.",
         handle="x",
     )
@@ -26,6 +32,7 @@ class Transform(PixelNode, type="transform", category=Categories.COMPOSE):
         0.5,
         range=(-32, 32),
         slider=(0, 1),
+        label="Position Y",
         doc="Where the picture's centre goes, from 0 at the frame's top edge to 1 at its bottom.",
         handle="y",
     )
@@ -36,13 +43,18 @@ class Transform(PixelNode, type="transform", category=Categories.COMPOSE):
     rotation: float = param(
         0.0, range=(-3600, 3600), slider=(-180, 180), unit="°", doc="The picture's rotation, clockwise.", handle="angle"
     )
-    flip_x: bool = switch(False, doc="Mirrors the picture from left to right.")
-    flip_y: bool = switch(False, doc="Mirrors the picture from top to bottom.")
+    flip_x: bool = switch(False, label="Flip horizontal", doc="Mirrors the picture from left to right.")
+    flip_y: bool = switch(False, label="Flip vertical", doc="Mirrors the picture from top to bottom.")
     edges: str = choice(
         "black", "transparent", "extend", "mirror", "repeat",
         doc="What fills the frame beyond the picture's edges.",
         structural=True,
     )  # fmt: skip
+
+    sections = (
+        section("Flip and stretch", "flip_x", "flip_y", "stretch"),
+        section("Borders", "edges"),
+    )
 
     def is_identity(self) -> bool:
         is_in_place = (self.x, self.y, self.scale, self.stretch, self.rotation) == (0.5, 0.5, 1, 1, 0)

@@ -10,7 +10,12 @@ from ..filters import Filters
 _METER_ROWS = 36
 
 
-class AutoExposure(Maskable, type="auto_exposure", category=Categories.GRADE):
+class AutoExposure(
+    Maskable,
+    type="auto_exposure",
+    category=Categories.GRADE,
+    keywords=("eye adaptation", "metering", "auto brightness", "ae"),
+):
     """Auto exposure (eye adaptation): meters the picture and brings its average luma to a chosen grey."""
 
     derived: ClassVar[dict[str, str]] = {"catch_up": "f32"}
@@ -20,18 +25,26 @@ class AutoExposure(Maskable, type="auto_exposure", category=Categories.GRADE):
 
     amount: float = param(1.0, range=(0, 1), doc="The fraction of the exposure correction that is applied. 0 is off.")
     grey: float = param(
-        0.18, range=(0.01, 1), doc="The target grey, to which the geometric mean of the picture's luma is brought."
+        0.18,
+        range=(0.01, 1),
+        label="Target grey",
+        doc="The target grey, to which the geometric mean of the picture's luma is brought.",
     )
-    limit: float = param(6.0, range=(0, 16), unit="stops", doc="The largest exposure correction, up or down.")
+    limit: float = param(
+        6.0, range=(0, 16), unit="stops", label="Max correction", doc="The largest exposure correction, up or down."
+    )
     centered: float = param(
         0.5,
         range=(0, 1),
+        label="Centre weight",
         doc="How centre-weighted the metering is. At 0 all pixels count equally, and at 1 the corners are ignored.",
     )
     adaptation: float = param(
         0.5,
         range=(0, 10),
         unit="s",
+        label="Adapt time",
+        at_zero="Instant",
         doc="The time constant with which the exposure adapts during playback. A frame that is rendered on its own is "
         "metered without delay.",
     )

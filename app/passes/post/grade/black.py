@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, Maskable, param
 
 
-class Black(Maskable, type="black", category=Categories.GRADE):
+class Black(
+    Maskable,
+    type="black",
+    category=Categories.GRADE,
+    title="Black Point",
+    keywords=("levels", "black level", "crush blacks", "lift blacks", "pedestal", "fade"),
+):
     """Sets the black point, and leaves white unchanged."""
 
     color_only = True

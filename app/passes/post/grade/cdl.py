@@ -8,10 +8,29 @@ from typing import Any, ClassVar
 from ....media.cdl import CDL_SUFFIXES, CdlFile, Correction, read_cdl
 from ....paths import version_of
 from ....scene.model import Vec3
-from ....sdk import Argument, Builder, Categories, FileError, Input, Maskable, choice, file, line, param, vector
+from ....sdk import (
+    Argument,
+    Builder,
+    Categories,
+    FileError,
+    Input,
+    Maskable,
+    choice,
+    file,
+    line,
+    param,
+    section,
+    vector,
+)
 
 
-class Cdl(Maskable, type="cdl", category=Categories.GRADE):
+class Cdl(
+    Maskable,
+    type="cdl",
+    category=Categories.GRADE,
+    title="ASC CDL",
+    keywords=("slope offset power", "sop", "colour decision list", "grade", "edl", "ccc"),
+):
     """An ASC CDL (colour decision list, version 1.2): slope, offset and power, and then saturation.
 
     The values are the sliders', or those of a .cc, .ccc, .cdl or .edl file.
@@ -42,17 +61,32 @@ class Cdl(Maskable, type="cdl", category=Categories.GRADE):
         1.0, range=(0, 100), slider=(0, 2), doc="The saturation factor, applied last. 0 gives the Rec. 709 luma."
     )
     space: str = choice(
-        "srgb", "linear", "log", doc="The encoding that the correction works in. log is the ACEScct curve."
+        "srgb",
+        "linear",
+        "log",
+        label="Encoding",
+        labels=("sRGB", "Linear", "Log (ACEScct)"),
+        doc="The encoding that the correction works in. log is the ACEScct curve.",
     )
     style: str = choice(
         "no_clamp",
         "clamp",
+        label="Clamping",
+        labels=("None", "Clamp (ASC)"),
         doc="clamp limits encoded values to 0 to 1, as the ASC specifies. no_clamp keeps highlights above 1, and "
         "passes negative values through the power unchanged.",
     )
-    path: str = file(suffixes=CDL_SUFFIXES, doc="A .cc, .ccc, .cdl or .edl file to use in place of the sliders.")
+    path: str = file(
+        suffixes=CDL_SUFFIXES, label="CDL file", doc="A .cc, .ccc, .cdl or .edl file to use in place of the sliders."
+    )
     correction_id: str = line(
-        doc="The id of the file's correction to use; in an EDL, an event's number or clip name. If empty, the first."
+        label="Correction ID",
+        doc="The id of the file's correction to use; in an EDL, an event's number or clip name. If empty, the first.",
+    )
+
+    sections = (
+        section("From a file", "path", "correction_id", folded=True),
+        section("Advanced", "space", "style", folded=True),
     )
 
     def correction(self) -> Correction:

@@ -13,10 +13,15 @@ _ROWS = "red", "green", "blue"
 def _row(name: str) -> Any:
     default = float(name == "red"), float(name == "green"), float(name == "blue")
     doc = f"The shares of the incoming red, green and blue that make up the outgoing {name}."
-    return vector(default, range=(-4, 4), slider=(-1, 2), doc=doc)
+    return vector(default, range=(-4, 4), slider=(-1, 2), label=f"{name.title()} output", doc=doc)
 
 
-class ChannelMixer(Maskable, type="channel_mixer", category=Categories.GRADE):
+class ChannelMixer(
+    Maskable,
+    type="channel_mixer",
+    category=Categories.GRADE,
+    keywords=("rgb mixer", "colour matrix", "color matrix", "swap channels"),
+):
     """An RGB mixer: makes each channel from all three, by a 3x3 matrix on linear light."""
 
     color_only = True

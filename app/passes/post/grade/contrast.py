@@ -3,7 +3,7 @@ from __future__ import annotations
 from ....sdk import Categories, Maskable, param
 
 
-class Contrast(Maskable, type="contrast", category=Categories.GRADE):
+class Contrast(Maskable, type="contrast", category=Categories.GRADE, keywords=("pivot", "punch", "flatten")):
     """Adjusts contrast about a middle grey.
 
     It scales each value's distance from that grey in stops, so nothing is clipped.

@@ -14,7 +14,13 @@ from ..lookups import lookup
 SAMPLES = 257
 
 
-class Curves(Maskable, DisplayNode, type="curves", category=Categories.GRADE):
+class Curves(
+    Maskable,
+    DisplayNode,
+    type="curves",
+    category=Categories.GRADE,
+    keywords=("rgb curves", "tone curve", "custom curves", "s-curve", "colorlookup", "levels"),
+):
     """RGB tone curves, applied to sRGB-encoded values.
 
     Each is a smooth curve through its points that never overshoots them (a monotone cubic).

@@ -6,7 +6,13 @@ from ....graph.nodes.textures import blue_noise
 from ....sdk import Argument, Builder, Categories, DisplayNode, Maskable, param
 
 
-class Dither(Maskable, DisplayNode, type="dither", category=Categories.GRADE):
+class Dither(
+    Maskable,
+    DisplayNode,
+    type="dither",
+    category=Categories.GRADE,
+    keywords=("banding", "deband", "blue noise", "8-bit"),
+):
     """Blue-noise dithering, which hides the banding of an 8-bit output. Place it last."""
 
     amplitude: float = param(

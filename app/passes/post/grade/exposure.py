@@ -3,7 +3,12 @@ from __future__ import annotations
 from ....sdk import Categories, Maskable, param
 
 
-class Exposure(Maskable, type="exposure", category=Categories.GRADE):
+class Exposure(
+    Maskable,
+    type="exposure",
+    category=Categories.GRADE,
+    keywords=("brightness", "brighten", "darken", "ev", "stops", "gain"),
+):
     """Exposure compensation: brightens or darkens the picture, in stops."""
 
     color_only = True
@@ -13,6 +18,7 @@ class Exposure(Maskable, type="exposure", category=Categories.GRADE):
         range=(-16, 16),
         slider=(-4, 4),
         unit="stops",
+        label="Exposure",
         doc="The change in exposure. Each stop doubles the light, and 0 changes nothing.",
     )
 

@@ -22,6 +22,7 @@ from ....sdk import (
     StaticTexture,
     choice,
     param,
+    section,
     vector,
 )
 from .stocks import STOCKS, Matrix
@@ -34,7 +35,22 @@ _GRAIN_RANGE = 9.0  # the standard deviations that the tile's 8 bits span
 _COARSE_GRAIN = 1.6  # how much wider the grains are that the least light develops
 
 
-class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
+class FilmStock(
+    Maskable,
+    type="film_stock",
+    category=Categories.GRADE,
+    keywords=(
+        "film emulation",
+        "film look",
+        "analogue",
+        "analog",
+        "negative",
+        "print film",
+        "bleach bypass",
+        "printer lights",
+        "grain",
+    ),
+):
     """Photographic film: exposes a three-layer negative, and prints it.
 
     It has a density (H&D) curve for each layer, dye crosstalk, printer lights, a print curve, and grain that follows
@@ -56,6 +72,8 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
         "auto",
         "scene",
         "display",
+        label="Input",
+        labels=("Auto", "Scene light (HDR)", "Tone mapped"),
         doc="What arrives: scene is linear HDR light, and display is a picture that has been tone mapped, whose "
         "highlights are expanded again first. auto means display for an 8 or 16-bit plate, and otherwise scene.",
     )
@@ -71,6 +89,7 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
     crosstalk: float = param(
         1.0,
         range=(0, 2),
+        label="Dye crosstalk",
         doc="A factor on how much each of the print's dyes also absorbs the other two colours. More gives duller, "
         "denser colours.",
     )
@@ -90,6 +109,12 @@ class FilmStock(Maskable, type="film_stock", category=Categories.GRADE):
     )
     grain_size: float = param(
         1.0, range=(0.25, 8), slider=(0.5, 4), doc="A factor on the width of the grains. 1 suggests 35 mm, and 2 16 mm."
+    )
+
+    sections = (
+        section("Print", "printer_lights", "crosstalk"),
+        section("Grain", "grain", "grain_size"),
+        section("Advanced", "source", folded=True),
     )
 
     derived: ClassVar[dict[str, str]] = {

@@ -8,7 +8,13 @@ from ....sdk import Argument, Builder, Categories, DisplayNode, Maskable, param
 from ..lookups import palette_lookup
 
 
-class GradientMap(Maskable, DisplayNode, type="gradient_map", category=Categories.GRADE):
+class GradientMap(
+    Maskable,
+    DisplayNode,
+    type="gradient_map",
+    category=Categories.GRADE,
+    keywords=("colour ramp", "color ramp", "false colour", "colourise", "thermal", "heat map"),
+):
     """A gradient map: replaces each lightness with a colour from a gradient."""
 
     color_only = True
@@ -20,6 +26,7 @@ class GradientMap(Maskable, DisplayNode, type="gradient_map", category=Categorie
         "#fb9a4b",
         "#fdf3c4",
         fewest=2,
+        label="Colours",
         doc="The gradient's colours, evenly spaced from the one for black to the one for white.",
     )
     amount: float = param(

@@ -14,18 +14,39 @@ from ..lookups import lookup
 SAMPLES = 241  # every 1.5 degrees, with red at both ends
 
 
-class HueCurves(Maskable, type="hue_curves", category=Categories.GRADE):
+class HueCurves(
+    Maskable,
+    type="hue_curves",
+    category=Categories.GRADE,
+    keywords=(
+        "hue vs hue",
+        "hue vs sat",
+        "hue vs lum",
+        "hsl",
+        "hue correct",
+        "hue shift",
+        "hue/saturation",
+        "colour mixer",
+    ),
+):
     """Hue against hue, saturation and luma curves: an HSL colour mixer, as for turning reds orange."""
 
     color_only = True
     works_in_srgb = True
 
     hue: Points = hue_curve(
-        range=(-180, 180), unit="°", doc="How far each hue is turned. Raising red turns it toward orange."
+        range=(-180, 180),
+        unit="°",
+        label="Hue vs hue",
+        doc="How far each hue is turned. Raising red turns it toward orange.",
     )
-    saturation: Points = hue_curve(range=(0, 2), doc="The factor for each hue's saturation.")
-    luma: Points = hue_curve(range=(0, 2), doc="The factor for each hue's brightness. Pale colours get less of it.")
-    shift: float = param(0.0, range=(-180, 180), unit="°", doc="How far all hues are turned, besides their curve.")
+    saturation: Points = hue_curve(range=(0, 2), label="Hue vs sat", doc="The factor for each hue's saturation.")
+    luma: Points = hue_curve(
+        range=(0, 2), label="Hue vs luma", doc="The factor for each hue's brightness. Pale colours get less of it."
+    )
+    shift: float = param(
+        0.0, range=(-180, 180), unit="°", label="Hue shift", doc="How far all hues are turned, besides their curve."
+    )
 
     def is_identity(self) -> bool:
         return not (self.shift or any(y for _, y in self.hue) or any(y != 1 for _, y in (*self.saturation, *self.luma)))

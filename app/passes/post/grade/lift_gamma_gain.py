@@ -4,7 +4,13 @@ from ....scene.model import Vec3
 from ....sdk import Categories, Maskable, vector
 
 
-class LiftGammaGain(Maskable, type="lift_gamma_gain", category=Categories.GRADE):
+class LiftGammaGain(
+    Maskable,
+    type="lift_gamma_gain",
+    category=Categories.GRADE,
+    title="Lift, Gamma, Gain",
+    keywords=("lgg", "colour balance", "color balance", "primaries", "grade", "colour correction"),
+):
     """Lift, gamma and gain: a colourist's controls for shadows, midtones and highlights.
 
     They work on sRGB-encoded red, green and blue.

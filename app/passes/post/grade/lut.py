@@ -23,6 +23,7 @@ from ....sdk import (
     choice,
     file,
     param,
+    section,
     switch,
     text,
 )
@@ -32,7 +33,12 @@ _ROW = 2048  # entries in each row of a table's texture; must equal the shader's
 _PARAMETERS = "shaper: texture_2d<f32>, shaper_range: LutRange, lattice: texture_2d<f32>, lattice_range: LutRange"
 
 
-class Lut(Maskable, type="lut", category=Categories.GRADE):
+class Lut(
+    Maskable,
+    type="lut",
+    category=Categories.GRADE,
+    keywords=("cube", "lookup table", "3d lut", "colour lookup", "color lookup", "look", "vectorfield"),
+):
     """Applies a colour lookup table (LUT) from a .cube file.
 
     The file may hold a 1D LUT, a 3D LUT, or a 1D shaper followed by a 3D LUT. A 3D LUT uses tetrahedral interpolation.
@@ -40,10 +46,15 @@ class Lut(Maskable, type="lut", category=Categories.GRADE):
 
     color_only = True
 
-    path: str = file(suffixes=(".cube",), doc="The .cube file to load.")
-    cube: str = text(doc="The text of an embedded .cube file, used if `path` is empty.")
+    path: str = file(suffixes=(".cube",), label="LUT file", doc="The .cube file to load.")
+    cube: str = text(label="Embedded LUT", doc="The text of an embedded .cube file, used if `path` is empty.")
     space: str = choice(
-        "srgb", "linear", "log", doc="The encoding of the LUT's input and output. log is the ACEScct curve."
+        "srgb",
+        "linear",
+        "log",
+        label="Encoding",
+        labels=("sRGB", "Linear", "Log (ACEScct)"),
+        doc="The encoding of the LUT's input and output. log is the ACEScct curve.",
     )
     input_space: str = listed_name(
         lambda _: current_config().color_spaces(),
@@ -60,7 +71,14 @@ class Lut(Maskable, type="lut", category=Categories.GRADE):
         1.0, range=(0, 1), doc="The strength of the LUT, from the original picture at 0 to the LUT's result at 1."
     )
     extend: bool = switch(
-        False, doc="Keeps the part of a colour that is outside the LUT's input range, instead of clipping it."
+        False,
+        label="Extend range",
+        doc="Keeps the part of a colour that is outside the LUT's input range, instead of clipping it.",
+    )
+
+    sections = (
+        section("Colour spaces", "space", "input_space", "output_space"),
+        section("Advanced", "extend", "cube", folded=True),
     )
 
     def embedded_values(self) -> dict[str, Any]:

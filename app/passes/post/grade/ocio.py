@@ -6,11 +6,26 @@ from contextlib import suppress
 from ....graph.nodes.names import listed_name
 from ....media.coding import Coding
 from ....media.ocio import Transform, current_config
-from ....sdk import Builder, Categories, FileError, Input, Maskable, choice, switch
+from ....sdk import Builder, Categories, FileError, Input, Maskable, choice, section, switch
 from ...io.color_transform import add_step, color_function
 
 
-class Ocio(Maskable, type="ocio", category=Categories.GRADE):
+class Ocio(
+    Maskable,
+    type="ocio",
+    category=Categories.GRADE,
+    title="OpenColorIO",
+    keywords=(
+        "colour management",
+        "color management",
+        "colour space transform",
+        "cst",
+        "aces",
+        "view transform",
+        "display transform",
+        "log",
+    ),
+):
     """Colour management by OpenColorIO: a view for a display, such as the ACES output transform, or a conversion.
 
     By default it shows scene light on an sRGB display through ACES 2.0. To take log footage, such as S-Log3, LogC or
@@ -23,6 +38,7 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
         "view",
         "convert",
         structural=True,
+        labels=("Display view", "Convert"),
         doc="view renders the picture for `display` through `view`, and convert takes it to the space `destination`.",
     )
     display: str = listed_name(
@@ -45,21 +61,32 @@ class Ocio(Maskable, type="ocio", category=Categories.GRADE):
     source: str = listed_name(
         lambda _: current_config().color_spaces(),
         if_empty="Linear Rec. 709",
+        label="Source space",
         doc="The colour space of the picture that arrives. If empty, it is linear Rec. 709, as the input node gives.",
     )
     destination: str = listed_name(
         lambda _: current_config().color_spaces(),
         if_empty="Linear Rec. 709",
+        label="Target space",
         doc="The colour space that the convert mode converts to. If empty, it is linear Rec. 709.",
     )
     inverse: bool = switch(
-        False, structural=True, doc="Runs the transform backwards, from the display or `destination` to `source`."
+        False,
+        structural=True,
+        label="Invert",
+        doc="Runs the transform backwards, from the display or `destination` to `source`.",
     )
     raw: bool = switch(
         False,
         structural=True,
+        label="Raw values",
         doc="Takes and gives code values as plain numbers, for an EXR or a float texture. Otherwise they are held so "
         "that the output node's sRGB encoding writes them unchanged to any other file.",
+    )
+
+    sections = (
+        section("Conversion", "source", "destination", "looks"),
+        section("Advanced", "inverse", "raw", folded=True),
     )
 
     def replaces_tone_mapping(self) -> bool:

@@ -6,7 +6,14 @@ from typing import ClassVar
 from ....sdk import Categories, DisplayNode, Maskable, choice, param
 
 
-class Posterize(Maskable, DisplayNode, type="posterize", category=Categories.GRADE):
+class Posterize(
+    Maskable,
+    DisplayNode,
+    type="posterize",
+    category=Categories.GRADE,
+    title="Posterise",
+    keywords=("posterize", "quantise", "quantize", "reduce colours", "bands"),
+):
     """Posterisation: quantises each channel, or lightness alone, to a few levels."""
 
     initial_values: ClassVar[Mapping[str, object]] = {"method": "lightness"}
@@ -16,6 +23,7 @@ class Posterize(Maskable, DisplayNode, type="posterize", category=Categories.GRA
     method: str = choice(
         "channels",
         "lightness",
+        labels=("RGB channels", "Lightness"),
         doc="`lightness` quantises Oklab's lightness, and keeps each hue. `channels` quantises red, green and blue in "
         "sRGB, which shifts hues.",
     )

@@ -4,7 +4,12 @@ from ....scene.model import Vec3
 from ....sdk import Categories, Maskable, param, vector
 
 
-class Saturation(Maskable, type="saturation", category=Categories.GRADE):
+class Saturation(
+    Maskable,
+    type="saturation",
+    category=Categories.GRADE,
+    keywords=("desaturate", "colourfulness", "vivid", "chroma", "hue/saturation"),
+):
     """Adjusts saturation, by moving each colour toward its grey or away from it."""
 
     color_only = True
@@ -15,6 +20,7 @@ class Saturation(Maskable, type="saturation", category=Categories.GRADE):
     weights: Vec3 = vector(
         (0.2126, 0.7152, 0.0722),
         range=(0, 1),
+        label="RGB weights",
         doc="The relative contributions of red, green and blue to a colour's grey.",
     )
 

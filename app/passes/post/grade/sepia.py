@@ -4,7 +4,13 @@ from ....scene.model import Vec3
 from ....sdk import Categories, DisplayNode, Maskable, color, param
 
 
-class Sepia(Maskable, DisplayNode, type="sepia", category=Categories.GRADE):
+class Sepia(
+    Maskable,
+    DisplayNode,
+    type="sepia",
+    category=Categories.GRADE,
+    keywords=("vintage", "old photo", "antique", "toning", "brown"),
+):
     """Sepia toning, as on an old print: brown in the midtones, and nearly white in the highlights."""
 
     color_only = True

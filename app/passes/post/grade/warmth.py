@@ -1,9 +1,14 @@
 from __future__ import annotations
 
-from ....sdk import Categories, Maskable, choice, param
+from ....sdk import Categories, Maskable, choice, param, section
 
 
-class Warmth(Maskable, type="warmth", category=Categories.GRADE):
+class Warmth(
+    Maskable,
+    type="warmth",
+    category=Categories.GRADE,
+    keywords=("temperature", "warm", "cool", "split toning", "photo filter"),
+):
     """A simple colour temperature (white balance) control, which trades blue for red.
 
     It applies evenly, or differently to shadows and highlights for split toning.
@@ -20,6 +25,8 @@ class Warmth(Maskable, type="warmth", category=Categories.GRADE):
     kind: str = choice(
         "linear",
         "luma_curve",
+        label="Mode",
+        labels=("Even", "Split toning"),
         doc="How the shift varies with luma. linear applies it evenly, and luma_curve scales it by `shadow` in the "
         "shadows and by `highlight` in the highlights.",
     )
@@ -27,20 +34,32 @@ class Warmth(Maskable, type="warmth", category=Categories.GRADE):
         0.05,
         range=(0, 16),
         slider=(0, 1),
+        label="Shadow limit",
         doc="The luma below which a pixel counts fully as shadow. Only luma_curve uses it.",
     )
     high: float = param(
         0.6,
         range=(0, 16),
         slider=(0, 1),
+        label="Highlight limit",
         doc="The luma above which a pixel counts fully as highlight. Only luma_curve uses it.",
     )
     shadow: float = param(
-        -0.5, range=(-4, 4), slider=(-1, 1), doc="The factor on `amount` in the shadows. Only luma_curve uses it."
+        -0.5,
+        range=(-4, 4),
+        slider=(-1, 1),
+        label="Shadows",
+        doc="The factor on `amount` in the shadows. Only luma_curve uses it.",
     )
     highlight: float = param(
-        1.0, range=(-4, 4), slider=(-1, 1), doc="The factor on `amount` in the highlights. Only luma_curve uses it."
+        1.0,
+        range=(-4, 4),
+        slider=(-1, 1),
+        label="Highlights",
+        doc="The factor on `amount` in the highlights. Only luma_curve uses it.",
     )
+
+    sections = (section("Split toning", "shadow", "highlight", "low", "high"),)
 
     def is_identity(self) -> bool:
         return self.amount == 0

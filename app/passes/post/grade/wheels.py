@@ -9,7 +9,22 @@ from ....sdk import Categories, Frame, Maskable, param
 Shift = tuple[float, float]
 
 
-class Wheels(Maskable, type="wheels", category=Categories.GRADE):
+class Wheels(
+    Maskable,
+    type="wheels",
+    category=Categories.GRADE,
+    title="Colour Wheels",
+    keywords=(
+        "color wheels",
+        "primaries",
+        "colour balance",
+        "three-way",
+        "lift gamma gain",
+        "grade",
+        "colour correction",
+        "trackballs",
+    ),
+):
     """Colour wheels for shadows, midtones, highlights and all tones, each above its master level."""
 
     color_only = True

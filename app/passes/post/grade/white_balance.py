@@ -15,7 +15,12 @@ _TINT_PER_DUV = 3000  # the scale that raw converters use
 _MOST_TINT = 150
 
 
-class WhiteBalance(Maskable, type="white_balance", category=Categories.GRADE):
+class WhiteBalance(
+    Maskable,
+    type="white_balance",
+    category=Categories.GRADE,
+    keywords=("temperature", "tint", "kelvin", "colour cast", "wb", "chromatic adaptation"),
+):
     """White balance: removes the colour cast of the light that the picture was taken in.
 
     Set that light's temperature and tint, or pick something grey. It is a Bradford chromatic adaptation.

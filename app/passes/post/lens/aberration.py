@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, PixelNode, param
 
 
-class Aberration(PixelNode, type="aberration", category=Categories.LENS):
+class Aberration(
+    PixelNode,
+    type="aberration",
+    category=Categories.LENS,
+    title="Chromatic Aberration",
+    keywords=("fringe", "colour fringing", "rgb split", "ca", "dispersion", "prism"),
+):
     """Lateral chromatic aberration: colour fringes that grow toward the corners.
 
     A lens makes them by magnifying each wavelength differently.

@@ -9,7 +9,7 @@ _FINEST_ROWS = 270
 _LEVELS = 6
 
 
-class Bloom(PixelNode, type="bloom", category=Categories.LENS):
+class Bloom(PixelNode, type="bloom", category=Categories.LENS, keywords=("glow", "glare", "fog glow", "diffusion")):
     """Bloom: spreads part of the brightest light into a wide, soft glow, by a mip pyramid (Jimenez 2014).
 
     Up to a strength of 1 it conserves energy, and adds no light.
@@ -25,12 +25,14 @@ class Bloom(PixelNode, type="bloom", category=Categories.LENS):
         0.5,
         range=(0, 4),
         slider=(0, 1),
+        label="Soft knee",
         doc="The softness of the threshold: how far it eases in on each side, as a fraction of the threshold.",
     )
     radius: float = param(
         1.0,
         range=(0, 64),
         slider=(0, 4),
+        label="Spread",
         doc="The spread of the glow: the weight of each blur level relative to the next narrower one.",
     )
 

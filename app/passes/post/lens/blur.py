@@ -6,7 +6,9 @@ from ....sdk import Argument, Builder, Categories, PixelNode, param
 from ..filters import Filters
 
 
-class Blur(PixelNode, type="blur", category=Categories.LENS):
+class Blur(
+    PixelNode, type="blur", category=Categories.LENS, title="Gaussian Blur", keywords=("soften", "smooth", "defocus")
+):
     """A Gaussian blur of the whole picture."""
 
     gathers = True

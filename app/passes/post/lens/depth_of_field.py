@@ -12,7 +12,12 @@ _ROWS = 540
 _BLUR_BEHIND_SUBJECT = 6  # in pixels, one radius of the subject beyond the focus
 
 
-class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
+class DepthOfField(
+    PixelNode,
+    type="depth_of_field",
+    category=Categories.LENS,
+    keywords=("dof", "bokeh", "defocus", "lens blur", "focus", "zdefocus", "aperture"),
+):
     """Depth of field: blurs what is nearer or further than the focus distance into round bokeh.
 
     If the source has no depth, the centre of the picture is in focus.
@@ -28,6 +33,7 @@ class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
         slider=(0.2, 10),
         unit="m",
         handle="focus",
+        label="Focus distance",
         doc="The distance from the camera that is in focus.",
     )
     aperture: float = param(
@@ -35,6 +41,7 @@ class DepthOfField(PixelNode, type="depth_of_field", category=Categories.LENS):
         range=(0, 64),
         slider=(0, 40),
         unit="px",
+        label="Max blur",
         doc="The blur radius (circle of confusion) at infinity, which is also the largest anywhere.",
     )
 

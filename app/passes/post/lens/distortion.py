@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, PixelNode, param
 
 
-class Distortion(PixelNode, type="distortion", category=Categories.LENS):
+class Distortion(
+    PixelNode,
+    type="distortion",
+    category=Categories.LENS,
+    title="Lens Distortion",
+    keywords=("barrel", "pincushion", "fisheye", "warp"),
+):
     """Barrel or pincushion lens distortion, which bows straight lines as a wide or a long lens does.
 
     The picture is enlarged just enough to fill the frame.

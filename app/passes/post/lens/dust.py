@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, DisplayNode, param
 
 
-class Dust(DisplayNode, type="dust", category=Categories.LENS):
+class Dust(
+    DisplayNode,
+    type="dust",
+    category=Categories.LENS,
+    title="Film Dust",
+    keywords=("dirt", "specks", "hair", "film damage", "old film"),
+):
     """Film dust: specks and hairs that change with each frame of film, 24 times a second."""
 
     animated = True

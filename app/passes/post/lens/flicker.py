@@ -3,7 +3,12 @@ from __future__ import annotations
 from ....sdk import Categories, PixelNode, param
 
 
-class Flicker(PixelNode, type="flicker", category=Categories.LENS):
+class Flicker(
+    PixelNode,
+    type="flicker",
+    category=Categories.LENS,
+    keywords=("projector", "brightness flicker", "film damage", "old film"),
+):
     """Brightness flicker, as from the unsteady lamp of an old projector.
 
     An amount above about 0.06 can count as flashing, which `frameloom check` tests for.

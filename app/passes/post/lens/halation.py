@@ -9,7 +9,12 @@ from ..filters import Filters
 _ROWS = 270
 
 
-class Halation(PixelNode, type="halation", category=Categories.LENS):
+class Halation(
+    PixelNode,
+    type="halation",
+    category=Categories.LENS,
+    keywords=("red glow", "film glow", "highlight bleed", "film look"),
+):
     """Film halation: the red glow around highlights, from light that reflects off the back of the film."""
 
     strength: float = param(
@@ -26,7 +31,7 @@ class Halation(PixelNode, type="halation", category=Categories.LENS):
         unit="px",
         doc="The radius of the glow, which is twice its Gaussian's standard deviation.",
     )
-    tint: Vec3 = color("#ff5a26", doc="The colour of the glow.")
+    tint: Vec3 = color("#ff5a26", label="Colour", doc="The colour of the glow.")
 
     def is_identity(self) -> bool:
         return self.strength == 0

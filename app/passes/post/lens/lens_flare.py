@@ -18,6 +18,7 @@ from ....sdk import (
     Rows,
     color,
     param,
+    section,
 )
 from ..filters import Filters
 
@@ -25,7 +26,12 @@ _ROWS = 270  # of the highlights; each shape that is made from them has as few a
 _SOURCES, _SHAPES = "post/lens/lens_flare_sources", "post/lens/lens_flare_shapes"
 
 
-class LensFlare(PixelNode, type="lens_flare", category=Categories.LENS):
+class LensFlare(
+    PixelNode,
+    type="lens_flare",
+    category=Categories.LENS,
+    keywords=("glare", "anamorphic", "streak", "starburst", "ghosts", "halo", "sun flare"),
+):
     """Lens flare: ghosts, a halo, a starburst and an anamorphic streak, made from the picture's own highlights.
 
     Small lights flare more than large bright areas, and the flare of a very bright one levels off. It belongs before
@@ -51,12 +57,14 @@ class LensFlare(PixelNode, type="lens_flare", category=Categories.LENS):
     starburst: float = param(
         1.0, range=(0, 16), slider=(0, 4), doc="The brightness of the spikes and soft rays around each light."
     )
-    starburst_length: float = param(200.0, range=(20, 400), unit="px", doc="How far each spike reaches from its light.")
+    starburst_length: float = param(
+        200.0, range=(20, 400), unit="px", label="Spike length", doc="How far each spike reaches from its light."
+    )
     streak: float = param(
         1.0, range=(0, 16), slider=(0, 4), doc="The brightness of the horizontal streak of an anamorphic lens."
     )
     streak_length: float = param(700.0, range=(100, 2000), unit="px", doc="How far the streak reaches on each side.")
-    streak_tint: Vec3 = color("#6ea5ff", doc="The colour of the streak.")
+    streak_tint: Vec3 = color("#6ea5ff", label="Streak colour", doc="The colour of the streak.")
     blades: int = param(
         6,
         range=(3, 12),
@@ -66,6 +74,12 @@ class LensFlare(PixelNode, type="lens_flare", category=Categories.LENS):
     rotation: float = param(15.0, range=(-180, 180), unit="°", doc="The angle of the aperture, clockwise.")
     dispersion: float = param(
         1.0, range=(0, 4), slider=(0, 2), doc="How far the colours of the ghosts, the halo and the spikes separate."
+    )
+
+    sections = (
+        section("Ghosts and halo", "ghosts", "ghost_size", "halo", "halo_radius"),
+        section("Starburst and streak", "starburst", "starburst_length", "streak", "streak_length", "streak_tint"),
+        section("Aperture", "blades", "rotation", "dispersion", folded=True),
     )
 
     # These come last, as the port's name hides the function `color`.

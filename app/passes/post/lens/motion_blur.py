@@ -24,7 +24,13 @@ _TILE = 32  # the side of a tile, in pixels, which is one workgroup's share in t
 _RATE = Struct("MotionBlurRate", fps="f32")
 
 
-class MotionBlur(SceneNode, PixelNode, type="motion_blur", category=Categories.LENS):
+class MotionBlur(
+    SceneNode,
+    PixelNode,
+    type="motion_blur",
+    category=Categories.LENS,
+    keywords=("shutter", "vector blur", "velocity blur", "smear"),
+):
     """Motion blur: smears the picture along its motion vectors, over the time that the shutter is open.
 
     It is a depth-aware reconstruction filter (McGuire et al. 2012), so a moving object blurs past its silhouette and a
@@ -41,6 +47,7 @@ class MotionBlur(SceneNode, PixelNode, type="motion_blur", category=Categories.L
         range=(0, 1440),
         slider=(0, 360),
         unit="°",
+        label="Shutter angle",
         doc="The shutter angle. At 360 the shutter is open for a whole frame, at the rate that the clip is rendered "
         "at, and 180 is usual in cinema.",
     )
@@ -48,6 +55,7 @@ class MotionBlur(SceneNode, PixelNode, type="motion_blur", category=Categories.L
         160.0,
         range=(1, 540),
         unit="px",
+        label="Max length",
         doc="The longest streak. Anything faster is blurred only this far.",
     )
     samples: int = param(

@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, DisplayNode, param
 
 
-class Scratches(DisplayNode, type="scratches", category=Categories.LENS):
+class Scratches(
+    DisplayNode,
+    type="scratches",
+    category=Categories.LENS,
+    title="Film Scratches",
+    keywords=("film damage", "old film", "tramlines", "lines"),
+):
     """Film scratches: fine vertical lines that drift, break up, and come and go."""
 
     animated = True

@@ -3,7 +3,7 @@ from __future__ import annotations
 from ....sdk import Categories, DisplayNode, param
 
 
-class Sharpen(DisplayNode, type="sharpen", category=Categories.LENS):
+class Sharpen(DisplayNode, type="sharpen", category=Categories.LENS, keywords=("cas", "detail", "crisp")):
     """Contrast adaptive sharpening (CAS, Lottes 2019).
 
     It sharpens soft detail and holds back at edges that are already strong, so it leaves no halo.

@@ -8,7 +8,13 @@ from ..filters import Filters
 _ROWS = 540
 
 
-class TiltShift(PixelNode, type="tilt_shift", category=Categories.LENS):
+class TiltShift(
+    PixelNode,
+    type="tilt_shift",
+    category=Categories.LENS,
+    title="Tilt-Shift",
+    keywords=("miniature", "diorama", "toy", "selective focus", "blur"),
+):
     """A tilt-shift blur, which makes a scene look like a miniature.
 
     One horizontal band stays sharp, and the blur grows above and below it.
@@ -19,12 +25,14 @@ class TiltShift(PixelNode, type="tilt_shift", category=Categories.LENS):
     focus: float = param(
         0.6,
         range=(0, 1),
+        label="Focus position",
         doc="The position of the sharp band's centre, from 0 at the top of the picture to 1 at the bottom.",
     )
     band: float = param(
         0.1,
         range=(0, 1),
         slider=(0, 0.5),
+        label="Focus width",
         doc="How far the sharp band extends on each side of its centre, as a fraction of the picture's height.",
     )
     falloff: float = param(
@@ -37,6 +45,7 @@ class TiltShift(PixelNode, type="tilt_shift", category=Categories.LENS):
         range=(0, 96),
         slider=(0, 40),
         unit="px",
+        label="Blur radius",
         doc="The radius of the full blur, which is twice the Gaussian's standard deviation.",
     )
 

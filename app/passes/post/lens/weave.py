@@ -3,7 +3,13 @@ from __future__ import annotations
 from ....sdk import Categories, PixelNode, param
 
 
-class Weave(PixelNode, type="weave", category=Categories.LENS):
+class Weave(
+    PixelNode,
+    type="weave",
+    category=Categories.LENS,
+    title="Gate Weave",
+    keywords=("jitter", "shake", "wobble", "projector", "old film"),
+):
     """Gate weave: the slight wandering of the picture as film runs through a projector."""
 
     gathers = True

@@ -3,7 +3,12 @@ from __future__ import annotations
 from ....sdk import Categories, PixelNode, param
 
 
-class ApertureGrille(PixelNode, type="aperture_grille", category=Categories.SCREEN):
+class ApertureGrille(
+    PixelNode,
+    type="aperture_grille",
+    category=Categories.SCREEN,
+    keywords=("crt", "phosphor", "trinitron", "rgb stripes", "monitor", "retro"),
+):
     """A CRT's aperture grille: vertical stripes of red, green and blue phosphor."""
 
     strength: float = param(
@@ -14,6 +19,7 @@ class ApertureGrille(PixelNode, type="aperture_grille", category=Categories.SCRE
         range=(3, 48),
         slider=(3, 12),
         unit="px",
+        label="Pitch",
         doc="The width of three stripes, at 1080 rows. Each is rounded to whole pixels.",
     )
 

@@ -11,13 +11,20 @@ from ..filters import Filters
 from ..lookups import palette_lookup
 
 
-class Pixelate(DisplayNode, type="pixelate", category=Categories.SCREEN):
+class Pixelate(
+    DisplayNode,
+    type="pixelate",
+    category=Categories.SCREEN,
+    keywords=("mosaic", "pixel art", "8-bit", "blocks", "palette", "censor", "retro"),
+):
     """Pixelation (mosaic), as in pixel art: large square blocks, quantised to a few levels or to a palette."""
 
     initial_values: ClassVar[Mapping[str, object]] = {"method": "art"}
     gathers = True
 
-    size: float = param(8.0, range=(1, 256), slider=(2, 32), unit="px", doc="The side of one block.")
+    size: float = param(
+        8.0, range=(1, 256), slider=(2, 32), unit="px", label="Block size", doc="The side of one block."
+    )
     palette: tuple[Vec3, ...] = colors(
         fewest=0,
         doc="The colours to quantise to. Each block takes the nearest. If the list is empty, `levels` applies.",
@@ -37,6 +44,7 @@ class Pixelate(DisplayNode, type="pixelate", category=Categories.SCREEN):
         "mosaic",
         "art",
         structural=True,
+        labels=("Mosaic", "Pixel art"),
         doc="`art` takes each block's dominant colour, and quantises it in Oklab so that it keeps its hue. `mosaic` "
         "takes the mean, and quantises red, green and blue.",
     )

@@ -21,6 +21,7 @@ from ....sdk import (
     choice,
     constants,
     param,
+    section,
 )
 from ..filters import Filters
 from .video_filters import MAX_TAPS, STANDARDS, TAPE_BANDWIDTHS, Taps, decoder_filters, source_filters, tape_filters
@@ -29,7 +30,24 @@ _TAPS = Struct("Taps", first="i32", count="i32", weights=f"array<vec4f, {MAX_TAP
 _GENERATION = Struct("Generation", index="u32", is_dubbed="u32")
 
 
-class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
+class Vhs(
+    DisplayNode,
+    type="vhs",
+    category=Categories.SCREEN,
+    keywords=(
+        "analogue video",
+        "glitch",
+        "tape",
+        "vcr",
+        "ntsc",
+        "pal",
+        "composite",
+        "camcorder",
+        "analog damage",
+        "retro",
+        "tv",
+    ),
+):
     """Analogue video: simulates an NTSC or PAL composite signal, and its recording on VHS tape.
 
     It gives dot crawl, rainbows, colour bleed, ringing, noise, jitter, head switching, tracking noise and dropouts.
@@ -47,6 +65,7 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
         "comb",
         "s_video",
         structural=True,
+        labels=("Composite (notch)", "Composite (comb)", "S-Video"),
         doc="How luma and chroma are separated. A notch filter leaves dot crawl on vertical edges and rainbows on fine "
         "detail, a comb filter leaves dots on horizontal edges, and S-Video never mixes the two.",
     )
@@ -54,6 +73,8 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
         *TAPE_BANDWIDTHS,
         "none",
         structural=True,
+        label="Tape speed",
+        labels=("SP", "LP", "EP", "No tape"),
         doc="The tape speed, from sp, the sharpest, to ep. none is a broadcast, without a tape or its faults.",
     )
     generations: int = param(
@@ -67,6 +88,7 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
         "interlaced",
         "single",
         structural=True,
+        labels=("Progressive", "Interlaced", "Single field"),
         doc="Where a frame's two fields come from. progressive takes both from one picture, interlaced takes the first "
         "from the picture before, so that motion combs, and single shows one at a time, at half the lines.",
     )
@@ -91,7 +113,11 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
     )
     smear: float = param(0.0, range=(0, 1), doc="How much luma trails to the right of edges, as from worn heads.")
     ghost: float = param(
-        0.0, range=(0, 1), slider=(0, 0.4), doc="The strength of an echo to the right, as from a badly aimed aerial."
+        0.0,
+        range=(0, 1),
+        slider=(0, 0.4),
+        label="Ghosting",
+        doc="The strength of an echo to the right, as from a badly aimed aerial.",
     )
     luma_noise: float = param(0.3, range=(0, 4), slider=(0, 2), doc="The strength of the fine, streaky grain in luma.")
     chroma_noise: float = param(
@@ -121,6 +147,7 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
     tracking: float = param(
         0.0,
         range=(0, 1),
+        label="Tracking error",
         doc="The tracking error. A band of torn lines and snow rises from the bottom edge, and above 0.5 it wanders up "
         "through the picture.",
     )
@@ -130,6 +157,13 @@ class Vhs(DisplayNode, type="vhs", category=Categories.SCREEN):
         slider=(0, 200),
         unit="per s",
         doc="The average rate of dropouts: white streaks, where the tape has lost its oxide.",
+    )
+
+    sections = (
+        section("Picture", "ringing", "smear", "ghost", "luma_noise", "chroma_noise"),
+        section("Tape faults", "tracking", "dropouts", "jitter", "head_switching", "chroma_delay"),
+        section("Playback", "transport", "search_speed", folded=True),
+        section("Signal", "connection", "fields", folded=True),
     )
 
     @classmethod

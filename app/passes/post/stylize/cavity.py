@@ -4,7 +4,12 @@ from ....sdk import Categories, param
 from .edges import EdgeNode
 
 
-class Cavity(EdgeNode, type="cavity", category=Categories.STYLIZE):
+class Cavity(
+    EdgeNode,
+    type="cavity",
+    category=Categories.STYLIZE,
+    keywords=("curvature", "crevices", "ridges", "edge wear", "relief"),
+):
     """Cavity shading (screen-space curvature): darkens hollows and lightens ridges."""
 
     strength: float = param(

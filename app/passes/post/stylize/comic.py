@@ -10,19 +10,29 @@ from .lines import InkNode, Pen
 from .methods import MethodNode
 
 
-class Comic(InkNode, MethodNode, type="comic", category=Categories.STYLIZE):
+class Comic(
+    InkNode,
+    MethodNode,
+    type="comic",
+    category=Categories.STYLIZE,
+    title="Newsprint Comic",
+    keywords=("cartoon", "pop art", "ben-day", "halftone", "ink", "npr"),
+):
     """A newsprint comic look: a few flat, bright colours, halftone dots in the shadows, and ink outlines."""
 
     initial_values: ClassVar[Mapping[str, object]] = {"method": "flow"}
 
     levels: int = param(4, range=(2, 32), slider=(2, 8), doc="The number of levels of lightness.")
-    ink: float = param(1.0, range=(0, 4), slider=(0, 1), doc="The opacity of the ink lines.")
-    thickness: float = param(3.0, range=(0.5, 32), slider=(1, 8), unit="px", doc="The width of the ink lines.")
+    ink: float = param(1.0, range=(0, 4), slider=(0, 1), label="Line opacity", doc="The opacity of the ink lines.")
+    thickness: float = param(
+        3.0, range=(0.5, 32), slider=(1, 8), unit="px", label="Line width", doc="The width of the ink lines."
+    )
     dots: float = param(0.35, range=(0, 1), doc="The darkness of the halftone dots in the shadows.")
     method: str = choice(
         "luma",
         "flow",
         structural=True,
+        labels=("Luma (fast)", "Flow (smooth)"),
         doc="`flow` smooths the picture and draws its lines along its edges, and keeps each hue. `luma` is cheaper, "
         "and gives brighter tones and more ragged lines.",
     )

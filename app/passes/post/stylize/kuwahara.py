@@ -11,7 +11,13 @@ from .methods import MethodNode
 _ROWS = 1080
 
 
-class Kuwahara(MethodNode, type="kuwahara", category=Categories.STYLIZE):
+class Kuwahara(
+    MethodNode,
+    type="kuwahara",
+    category=Categories.STYLIZE,
+    title="Oil Paint",
+    keywords=("painterly", "painting", "brush strokes", "anisotropic kuwahara", "npr"),
+):
     """A generalised (Papari et al. 2007) or anisotropic Kuwahara filter, which gives an oil-paint look.
 
     It flattens detail into dabs of paint and keeps edges sharp.
@@ -33,12 +39,14 @@ class Kuwahara(MethodNode, type="kuwahara", category=Categories.STYLIZE):
         "isotropic",
         "anisotropic",
         structural=True,
+        labels=("Isotropic (fast)", "Anisotropic"),
         doc="`anisotropic` stretches each dab along the picture's edges (Kyprianidis et al. 2009), and adds `strokes`. "
         "`isotropic` is cheaper, and its dabs are round.",
     )
     strokes: float = param(
         1.0,
         range=(0, 2),
+        label="Brush strokes",
         doc="With the method `anisotropic`: how strongly the marks of the brush show. 0 leaves the filter alone.",
     )
 

@@ -3,14 +3,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from ....sdk import Argument, Builder, Categories, choice, param
+from ....sdk import Argument, Builder, Categories, choice, param, section
 from .flatten import flattened
 from .flow import abstracted, structure_of
 from .lines import InkNode, Pen
 from .methods import MethodNode
 
 
-class ModernComic(InkNode, MethodNode, type="modern_comic", category=Categories.STYLIZE):
+class ModernComic(
+    InkNode,
+    MethodNode,
+    type="modern_comic",
+    category=Categories.STYLIZE,
+    keywords=("graphic novel", "cartoon", "ink", "toon", "npr"),
+):
     """A modern comic look: a few flat tones between solid blacks and clean highlights.
 
     Silhouettes get heavy ink lines, and creases get fine ones.
@@ -19,27 +25,55 @@ class ModernComic(InkNode, MethodNode, type="modern_comic", category=Categories.
     initial_values: ClassVar[Mapping[str, object]] = {"method": "flow", "line_weight": 6.0}
 
     tone_steps: int = param(
-        4, range=(2, 8), slider=(3, 5), doc="The number of tones between the solid blacks and the highlights."
+        4,
+        range=(2, 8),
+        slider=(3, 5),
+        label="Tones",
+        doc="The number of tones between the solid blacks and the highlights.",
     )
     black_threshold: float = param(
-        0.11, range=(0, 1), slider=(0, 0.5), doc="The lightness below which the picture becomes solid ink."
+        0.11,
+        range=(0, 1),
+        slider=(0, 0.5),
+        label="Black level",
+        doc="The lightness below which the picture becomes solid ink.",
     )
     highlight_threshold: float = param(
-        0.88, range=(0, 1), slider=(0.5, 1), doc="The lightness above which the picture becomes nearly white."
+        0.88,
+        range=(0, 1),
+        slider=(0.5, 1),
+        label="Highlight level",
+        doc="The lightness above which the picture becomes nearly white.",
     )
     saturation_lift: float = param(
-        0.2, range=(-1, 4), slider=(0, 1), doc="The increase in saturation. 0 changes nothing, and -1 gives greyscale."
+        0.2,
+        range=(-1, 4),
+        slider=(0, 1),
+        label="Saturation boost",
+        doc="The increase in saturation. 0 changes nothing, and -1 gives greyscale.",
     )
-    line_weight: float = param(4.0, range=(0, 32), slider=(0, 10), unit="px", doc="The width of the silhouette lines.")
+    line_weight: float = param(
+        4.0, range=(0, 32), slider=(0, 10), unit="px", label="Line width", doc="The width of the silhouette lines."
+    )
     interior_line_strength: float = param(
-        0.75, range=(0, 4), slider=(0, 1), doc="The opacity of the inner lines, which follow creases."
+        0.75,
+        range=(0, 4),
+        slider=(0, 1),
+        label="Inner lines",
+        doc="The opacity of the inner lines, which follow creases.",
     )
     method: str = choice(
         "luma",
         "flow",
         structural=True,
+        labels=("Luma (fast)", "Flow (smooth)"),
         doc="`flow` smooths the picture and draws its lines along its edges, and keeps each hue. `luma` is cheaper, "
         "and gives brighter tones and more ragged lines.",
+    )
+
+    sections = (
+        section("Colour", "black_threshold", "highlight_threshold", "saturation_lift"),
+        section("Lines", "line_weight", "interior_line_strength"),
     )
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:

@@ -11,7 +11,14 @@ from .methods import MethodNode
 from .tubes import tubes
 
 
-class Neon(EdgeNode, MethodNode, type="neon", category=Categories.STYLIZE):
+class Neon(
+    EdgeNode,
+    MethodNode,
+    type="neon",
+    category=Categories.STYLIZE,
+    title="Neon Edges",
+    keywords=("glowing edges", "tubes", "synthwave", "cyberpunk", "edge detect"),
+):
     """Neon edges: turns outlines into tubes of saturated light on a dark background.
 
     Add a bloom after it to make them glow.
@@ -22,26 +29,34 @@ class Neon(EdgeNode, MethodNode, type="neon", category=Categories.STYLIZE):
     color = Input(COLOR)  # allowed before or after tone mapping, since it makes light of its own
     result = Output(COLOR, like=color, name="color")
 
-    glow: float = param(2.0, range=(0, 16), slider=(0, 6), doc="The brightness of the tubes, where white is 1.")
-    thickness: float = param(2.5, range=(0.5, 32), slider=(1, 8), unit="px", doc="The width of the tubes.")
+    glow: float = param(
+        2.0, range=(0, 16), slider=(0, 6), label="Brightness", doc="The brightness of the tubes, where white is 1."
+    )
+    thickness: float = param(
+        2.5, range=(0.5, 32), slider=(1, 8), unit="px", label="Tube width", doc="The width of the tubes."
+    )
     ground: float = param(
         0.035,
         range=(0, 1),
         slider=(0, 0.3),
+        label="Background",
         doc="The fraction of the original picture that stays visible behind the tubes.",
     )
     tint: Vec3 = color_param(
         "#ff2ac8",
+        label="Left colour",
         doc="The colour of the tubes on the left of the picture, wherever it has no strong colour of its own.",
     )
     far_tint: Vec3 = color_param(
         "#19c8ff",
+        label="Right colour",
         doc="The colour of the tubes on the right of the picture, wherever it has no strong colour of its own.",
     )
     method: str = choice(
         "edges",
         "tubes",
         structural=True,
+        labels=("Edges (fast)", "Tubes"),
         doc="`tubes` bends glass tubes of even width along the long edges, and lights the picture with them. `edges` "
         "is cheaper, and lights every pixel that is on an edge.",
     )

@@ -12,7 +12,13 @@ from .lines import InkNode, Pen
 from .methods import MethodNode
 
 
-class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
+class Outline(
+    InkNode,
+    MethodNode,
+    type="outline",
+    category=Categories.STYLIZE,
+    keywords=("edge detect", "line art", "ink", "contour", "toon outline", "find edges", "freestyle", "sobel"),
+):
     """Draws ink outlines on silhouettes and creases, by edge detection on depth and normals, or else on luma."""
 
     initial_values: ClassVar[Mapping[str, object]] = {"method": "flow", "thickness": 4.0}
@@ -23,9 +29,11 @@ class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
         optional=True,
     )
 
-    thickness: float = param(2.5, range=(0, 32), slider=(0, 8), unit="px", doc="The width of the lines.")
-    ink: Vec3 = color("#120e12", doc="The colour of the lines.")
-    alpha: float = param(1.0, range=(0, 1), doc="The opacity of the lines.")
+    thickness: float = param(
+        2.5, range=(0, 32), slider=(0, 8), unit="px", label="Line width", doc="The width of the lines."
+    )
+    ink: Vec3 = color("#120e12", label="Colour", doc="The colour of the lines.")
+    alpha: float = param(1.0, range=(0, 1), label="Opacity", doc="The opacity of the lines.")
     crease_angle: float = param(
         50.0,
         range=(1, 180),
@@ -36,12 +44,14 @@ class Outline(InkNode, MethodNode, type="outline", category=Categories.STYLIZE):
     local_color: float = param(
         0.0,
         range=(0, 1),
+        label="Picture colour",
         doc="How much the lines take on the picture's colour. At 1 a line is a darker shade of what it lies on.",
     )
     method: str = choice(
         "gradient",
         "flow",
         structural=True,
+        labels=("Gradient (fast)", "Flow (smooth)"),
         doc="`flow` draws smooth, tapering lines along the edges, by a flow-based difference of Gaussians (Kang et al. "
         "2007). `gradient` is cheaper, and marks each pixel by itself.",
     )

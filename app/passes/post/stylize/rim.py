@@ -5,14 +5,20 @@ from ....sdk import Categories, color, param
 from .edges import EdgeNode
 
 
-class Rim(EdgeNode, type="rim", category=Categories.STYLIZE):
+class Rim(
+    EdgeNode,
+    type="rim",
+    category=Categories.STYLIZE,
+    title="Rim Light",
+    keywords=("backlight", "edge light", "kicker", "silhouette"),
+):
     """A screen-space rim light: brightens the inside of each silhouette, on the side that faces the light."""
 
     strength: float = param(0.4, range=(0, 8), slider=(0, 1), doc="The strength of the rim light. 0 is off.")
     width: float = param(
         5.0, range=(0.01, 64), slider=(1, 16), unit="px", doc="How far the rim light reaches in from the silhouette."
     )
-    tint: Vec3 = color("#fff0d8", doc="The colour of the rim light.")
+    tint: Vec3 = color("#fff0d8", label="Colour", doc="The colour of the rim light.")
     angle: float = param(
         135.0,
         range=(-360, 360),

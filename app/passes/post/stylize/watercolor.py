@@ -11,7 +11,12 @@ from .methods import MethodNode
 _ROWS = 720
 
 
-class Watercolor(MethodNode, type="watercolor", category=Categories.STYLIZE):
+class Watercolor(
+    MethodNode,
+    type="watercolor",
+    category=Categories.STYLIZE,
+    keywords=("watercolor", "aquarelle", "painting", "wash", "painterly", "npr"),
+):
     """A watercolour look (Bousseau et al. 2006): thin washes that wobble, pool unevenly and dry darker at the edges."""
 
     initial_values: ClassVar[Mapping[str, object]] = {"method": "flow"}
@@ -27,12 +32,15 @@ class Watercolor(MethodNode, type="watercolor", category=Categories.STYLIZE):
         0.6,
         range=(0, 8),
         slider=(0, 2),
+        label="Edge darkening",
         doc="The strength of edge darkening, where pigment gathers at the edge of a wash.",
     )
     dilution: float = param(
         0.5, range=(0, 1), doc="How diluted the paint is, and so how much of the paper shows through."
     )
-    blooms: float = param(0.5, range=(0, 1), doc="How unevenly the pigment is spread within a wash.")
+    blooms: float = param(
+        0.5, range=(0, 1), label="Unevenness", doc="How unevenly the pigment is spread within a wash."
+    )
     scale: float = param(
         1.0,
         range=(0.05, 16),
@@ -43,6 +51,7 @@ class Watercolor(MethodNode, type="watercolor", category=Categories.STYLIZE):
         "isotropic",
         "flow",
         structural=True,
+        labels=("Isotropic (fast)", "Flow (smooth)"),
         doc="`flow` lays the washes along the picture's edges, and keeps each hue. `isotropic` is cheaper, and its "
         "hues shift as the paint thins.",
     )

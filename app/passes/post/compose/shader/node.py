@@ -13,7 +13,21 @@ from .....graph.nodes.keyframes import KEYFRAMES
 from .....graph.nodes.params import source_code, table
 from .....graph.nodes.symbols import Symbols
 from .....paths import version_of
-from .....sdk import COLOR, Builder, Categories, FileError, Frame, Input, Node, Output, PixelNode, file, param, switch
+from .....sdk import (
+    COLOR,
+    Builder,
+    Categories,
+    FileError,
+    Frame,
+    Input,
+    Node,
+    Output,
+    PixelNode,
+    file,
+    param,
+    section,
+    switch,
+)
 from .....wgsl import glsl, user_code
 from .declarations import choice_constants, declared_params, declared_ports
 from .glsl_code import build_glsl
@@ -29,7 +43,14 @@ fn shade(color: vec3f, pixel: Pixel, params: Params) -> vec3f {
 _YIELDING = ("ports", "history", "scale")
 
 
-class Shader(PixelNode, type="shader", category=Categories.COMPOSE, follows_viewport=True):
+class Shader(
+    PixelNode,
+    type="shader",
+    category=Categories.COMPOSE,
+    follows_viewport=True,
+    title="Custom Shader",
+    keywords=("wgsl", "glsl", "shadertoy", "code", "script", "dctl", "blinkscript", "custom effect"),
+):
     """A custom shader: runs your own WGSL, or Shadertoy-style GLSL, with parameters and ports that you declare.
 
     See docs/shaders.md.
@@ -44,6 +65,7 @@ class Shader(PixelNode, type="shader", category=Categories.COMPOSE, follows_view
     code: str = source_code(_EXAMPLE, file_param="path", doc="The shader's WGSL or GLSL, used if `path` is empty.")
     path: str = file(
         suffixes=(".wgsl", *glsl.SUFFIXES),
+        label="Shader file",
         doc="A WGSL or GLSL file to use in place of `code`. The editor reloads it when it changes.",
     )
     parameters: Mapping[str, Any] = table(
@@ -52,19 +74,27 @@ class Shader(PixelNode, type="shader", category=Categories.COMPOSE, follows_view
     )
     ports: Mapping[str, Any] = table(
         example='far = "depth"',
+        label="Extra inputs",
         doc='Declares further inputs, as in far = "depth". The kinds are color, depth, normal, velocity, mask and '
         "camera.",
     )
     history: bool = switch(
         False,
         structural=True,
+        label="Previous frame",
         doc="Gives the code `previous`, this node's result in the frame before. It is black after a cut.",
     )
     scale: float = param(
         1.0,
         range=(1 / 64, 1),
         structural=True,
+        label="Render scale",
         doc="The share of the width and the height at which the code runs. Its result is enlarged bilinearly.",
+    )
+
+    sections = (
+        section("Declarations", "parameters", "ports"),
+        section("Advanced", "history", "scale", folded=True),
     )
 
     @classmethod
@@ -132,6 +162,9 @@ def _subtype(parameters: str, ports: str, has_history: bool) -> type[Node]:
     # The declared parameters come first, so that the inspector shows their sliders above the tall text fields.
     subtype.params = added | {name: spec for name, spec in Shader.params.items() if name not in added}
     subtype.struct = subtype._struct_of(subtype.struct.name, subtype.params)
+    # A declared parameter may have taken the name of one that a section lists.
+    kept = (replace(each, params=tuple(name for name in each.params if name not in added)) for each in Shader.sections)
+    subtype.sections = tuple(each for each in kept if each.params)
     subtype.inputs = Shader.inputs | declared_ports(json.loads(ports))
     subtype.traits = replace(Shader.traits, has_feedback=has_history)
     return subtype
