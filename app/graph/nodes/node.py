@@ -119,6 +119,11 @@ class Node:
         """Whether a parameter is among `inheriting`, and has been given neither a value nor keyframes."""
         return param in self.inheriting and param not in self._given and param not in self.keyframes
 
+    def stays_at(self, /, **values: object) -> bool:
+        """Whether these parameters have these values at all times: as their own, and without keyframes."""
+        is_fixed = not any(name in self.keyframes or self.inherits(name) for name in values)
+        return is_fixed and all(self._values[name] == value for name, value in values.items())
+
     def inherited_values(self, info: Any, state: Any) -> Mapping[str, Any]:
         """What each of `inheriting` is where it is not given, from the `info` and `state` on the node's first input."""
         return {}
@@ -228,7 +233,10 @@ class Node:
         return []
 
     def inactive(self) -> Mapping[str, str]:
-        """The parameters and actions that have no effect at the present values, each with a sentence that says why."""
+        """The parameters and actions that have no effect at the present values, each with a sentence that says why.
+
+        The sentence uses the editor's labels. Test a number with `stays_at`, as keyframes may change it.
+        """
         return {}
 
     def outlines(self, aspect: float) -> Sequence[Sequence[tuple[float, float]]]:

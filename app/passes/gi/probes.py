@@ -38,6 +38,7 @@ from .bakes.tables import BakeTables, load_tables
 from .tracer import Tracing
 
 _MOST_HOURS, _VOLUMES = 10, 4
+_OF_THE_LOOKUP = "strength", "bias", "reflection_occlusion", "lookup_rows", "parallax", "show"
 
 
 def _volume_param(doc: str) -> Any:
@@ -186,6 +187,14 @@ class Probes(
         ),
         section("Advanced", "bias", "reflection_occlusion", "lookup_rows", "parallax", "show", folded=True),
     )
+
+    def inactive(self) -> dict[str, str]:
+        unused = {
+            f"center_{n}": f"This volume is left out while Size {n} is 0."
+            for n in range(1, _VOLUMES + 1)
+            if not any(self.value_of(f"size_{n}"))
+        }
+        return unused | dict.fromkeys(_OF_THE_LOOKUP if self.bake == "none" else (), "No bake is in use.")
 
     def build(self, passes: Builder) -> None:
         assets = passes.info(self.scene, SceneAssets).as_loaded

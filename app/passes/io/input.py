@@ -69,6 +69,14 @@ class Input(
     def can_bypass(cls) -> bool:
         return False
 
+    def inactive(self) -> dict[str, str]:
+        if not self.plate:
+            return {
+                "color_space": "It applies only to footage, or to a program's own picture.",
+                "layer": "It applies only to EXR footage.",
+            }
+        return {} if self.plate.lower().endswith(".exr") else {"layer": "It applies only to EXR footage."}
+
     def reads_inputs(self, settings: Settings) -> bool:
         return not (settings.feeds or self.plate)
 

@@ -181,6 +181,12 @@ class Cascades(
         section("Advanced", "split", "seam", "bias", "tint", "rasteriser", folded=True),
     )
 
+    def inactive(self) -> dict[str, str]:
+        if self.count > 1:
+            return {}
+        unused = ("split", "seam") if self.stays_at(distance=0) else ("split",)
+        return dict.fromkeys(unused, "There is only one cascade.")
+
     def build(self, passes: Builder) -> None:
         views = [partial(Cascades.raster_view, layer=layer) for layer in range(self.count)]
         maps = draw_shadow_maps(passes, self.scene, self.size, views, culling=self.culling, rasteriser=self.rasteriser)

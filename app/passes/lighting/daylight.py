@@ -181,10 +181,10 @@ class Daylight(
 
     def inactive(self) -> dict[str, str]:
         if not self.environment:
-            of_the_night = dict.fromkeys(() if self.night else _OF_THE_NIGHT, "This applies only while night is on.")
-            return dict.fromkeys(_OF_AN_ENVIRONMENT, "This applies only to an environment map.") | of_the_night
+            of_the_night = dict.fromkeys(() if self.night else _OF_THE_NIGHT, "It applies only while Night sky is on.")
+            return dict.fromkeys(_OF_AN_ENVIRONMENT, "It needs an HDRI.") | of_the_night
         unused = "adaptation", "night", *_OF_THE_NIGHT, *(_OF_THE_HOUR if self.finds_sun() else ())
-        return dict.fromkeys(unused, "The environment map gives the light.")
+        return dict.fromkeys(unused, "The HDRI gives the light.")
 
     def warnings(self) -> list[str]:
         is_set = self.hour != self.params["hour"].default and self.environment and self.sun_from == "environment"

@@ -111,7 +111,8 @@ class Occlusion(
         return {**super().uniforms(frame), "radius": radius}
 
     def inactive(self) -> dict[str, str]:
-        return {"radius": "scene_share sets the radius."} if self.scene_share else {}
+        is_relative = self.scene_share and "scene_share" not in self.keyframes
+        return {"radius": "Relative radius takes its place."} if is_relative else {}
 
     def build(self, passes: Builder) -> None:
         noisy = passes.texture("noisy", "rgba16float", Screen(2))

@@ -68,6 +68,18 @@ class Lettering(PixelNode):
         doc="A font file for characters that `font` lacks. After it, DejaVu Sans and the system's fonts are tried.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        fields, unused = set(FIELD.findall(self.text)), dict[str, str]()
+        if "value" not in fields:
+            unused["value"] = "Type {value} in the text to show it."
+        if not fields & {"value", "time"}:
+            unused["decimals"] = "The text has no {value} or {time}."
+        if not fields & {"timecode", "frame"}:
+            unused |= dict.fromkeys(("rate", "follow_plate"), "The text has no {timecode} or {frame}.")
+        elif self.stays_at(rate=self.rate) and self.rate != self.params["rate"].default:
+            unused["follow_plate"] = "It applies only while Frame rate is left at 60."
+        return unused
+
     def is_animated(self) -> bool:
         return not self.is_identity() and bool({*FIELD.findall(self.text)} - {"value"})
 

@@ -52,6 +52,10 @@ class Age(
         section("Pattern", "scale", "seed", folded=True),
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = self.params.keys() - {"age"} if self.stays_at(age=0) else ()
+        return dict.fromkeys(unused, "It applies only while Amount is above 0.")
+
     def build(self, passes: Builder) -> None:
         wear: Symbols = {"wear": passes.params(), "interfaces/wear": Module.at(self.shader_name())}
         self.provide_edited(passes, self.paper, self._with_paper, **wear)

@@ -184,9 +184,18 @@ class Camera(
         return ['position, target and fov apply only with view = "free".'] if posed and self.view != "free" else []
 
     def inactive(self) -> Mapping[str, str]:
-        idle = {name: f'It applies only with view = "{view}".' for name, view in _VIEW_OF.items() if view != self.view}
+        label = self.params["view"].choice_label
+        idle = {
+            name: f"It applies only while View is {label(view)}."
+            for name, view in _VIEW_OF.items()
+            if view != self.view
+        }
         if self.view == "subject" and not self.fits_model:
-            return dict.fromkeys(_VIEW_OF, "The glTF camera that name picks is used.") | idle
+            return dict.fromkeys(_VIEW_OF, "The chosen glTF camera is used instead.") | idle
+        if self.view == "free":
+            idle["name"] = "The Free view does not use it."
+            if "position" not in self.keyframes:
+                idle["interpolation"] = "It applies only while Position has keyframes."
         return idle
 
     def is_animated(self) -> bool:

@@ -53,6 +53,10 @@ class Liquid(
         section("Placement", "within", "center", "size"),
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = {"speed": "It applies only while Wave height is above 0."} if self.stays_at(steepness=0) else {}
+        return unused | ({"depth": "A white liquid absorbs no light."} if self.tint == (1, 1, 1) else {})
+
     def build(self, passes: Builder) -> None:
         box = self.box(passes, passes.info(self.scene, SceneAssets))
         red, green, blue = (-math.log(max(share, 1e-6)) / self.depth for share in self.tint)

@@ -13,6 +13,13 @@ from ...sdk import Builder, Categories, SceneAssets, choice, color, line, param,
 from .posing import SceneEdit
 
 _MOST_LISTED, _MOST_OFFERED = 4, 500
+# The properties that shape a layer, by the one that gives its strength.
+_OF_A_LAYER = {
+    "anisotropy": ("anisotropy_rotation",),
+    "clearcoat": ("clearcoat_roughness", "clearcoat_normal_scale"),
+    "iridescence": ("iridescence_ior", "iridescence_thickness"),
+    "diffuse_transmission": ("diffuse_transmission_color",),
+}
 
 
 def _share(default: float, doc: str, label: str = "") -> Any:
@@ -168,6 +175,19 @@ class MaterialOverride(
         section("Translucency", "diffuse_transmission", "diffuse_transmission_color", "thickness", folded=True),
         section("Drawing", "alpha_cutoff", "double_sided", "unlit", folded=True),
     )
+
+    def inactive(self) -> dict[str, str]:
+        unused = {
+            name: f"It applies only while {self.params[layer].labelled(layer)} is above 0."
+            for layer, names in _OF_A_LAYER.items()
+            if self.stays_at(**{layer: 0})
+            for name in names
+        }
+        if self.stays_at(sheen_color=(0, 0, 0)):
+            unused["sheen_roughness"] = "There is no sheen while Sheen colour is black."
+        if all(map(self.inherits, ("base_color", "metallic", "roughness", "emissive"))):
+            unused["textures"] = "It needs a change of Base colour, Metallic, Roughness or Emission colour."
+        return unused
 
     def build(self, passes: Builder) -> None:
         assets = passes.info(self.scene, SceneAssets)

@@ -52,6 +52,9 @@ class Roll(
         doc="The time that one swing takes, up and down.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        return {"period": "It applies only while Swing is above 0."} if self.stays_at(swing=0) else {}
+
     def build(self, passes: Builder) -> None:
         scene = passes.info(self.scene, SceneAssets).scene
         named = parts_named(scene, self.part)

@@ -99,6 +99,18 @@ class Scene(
         section("Advanced", "glass", "simplify", folded=True),
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused: dict[str, str] = {}
+        if self.source != "town":
+            unused["blocks"] = "It applies only to the built-in town."
+        if self.source != "room":
+            unused["showpieces"] = "It applies only to the built-in room."
+        if self.source not in ("room", "town"):
+            unused["lamps"] = "It applies only to the built-in room and town."
+        if self.source in BUILT_IN:
+            unused |= dict.fromkeys(("animation", "simplify"), "It applies only to a glTF file.")
+        return unused
+
     def build(self, passes: Builder) -> None:
         settings = passes.settings
         packing = Packing(self.simplify, self.glass, settings.max_texture_side, 1 if settings.is_cpu else _ANISOTROPY)

@@ -39,6 +39,10 @@ class Wind(
         1.0, range=(0, 10), slider=(0, 3), doc="The speed of the swaying and the gusts; 0 freezes them."
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = ("heading", "gusts", "speed") if self.stays_at(strength=0) else ()
+        return dict.fromkeys(unused, "It applies only while Strength is above 0.")
+
     def build(self, passes: Builder) -> None:
         scene = passes.info(self.scene, SceneAssets).scene
         parts = [part for part in parts_named(scene, self.parts) if part.mesh.deformer is None]

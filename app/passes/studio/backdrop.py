@@ -124,4 +124,5 @@ class Backdrop(
         if self.transparent:
             return dict.fromkeys(self.params.keys() - {"transparent"}, "The backdrop is transparent.")
         unused = {"gradient": ["blur"], "color": ["blur", "edge_color"], "environment": ["color", "edge_color"]}
-        return dict.fromkeys(unused.get(self.kind, ()), f"The backdrop's kind is {self.kind}.")
+        why = f"The {self.params['kind'].choice_label(self.kind)} type does not use it."
+        return dict.fromkeys(unused.get(self.kind, ()), why)

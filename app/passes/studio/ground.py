@@ -180,7 +180,11 @@ class Ground(
         return color, depth
 
     def inactive(self) -> dict[str, str]:
-        return {} if self.rows else dict.fromkeys(("reflection", "roughness"), "At 0 rows there is no reflection.")
+        if not self.rows:
+            return dict.fromkeys(
+                ("reflection", "roughness", "rasteriser"), "No reflection is drawn while Resolution is Off."
+            )
+        return {"roughness": "It applies only while Reflection is above 0."} if self.stays_at(reflection=0) else {}
 
     def state(self, frame: Frame) -> GroundState:
         """Returns the plane, which lies under the lowest point that the scene reaches in its whole animation."""

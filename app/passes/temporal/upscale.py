@@ -47,6 +47,9 @@ class Upscale(
         0.5, range=(0.25, 1), label="Minimum scale", doc="The lowest render scale that the budget may force."
     )
 
+    def inactive(self) -> dict[str, str]:
+        return {"least": "It needs a Frame budget."} if self.stays_at(budget=0) else {}
+
     def build(self, passes: Builder) -> None:
         unused = self.is_identity()
         # Once the node has scaled, its passes stay in the plan, so that going through a scale of 1 compiles nothing.

@@ -22,6 +22,9 @@ class ImageSource:
         doc="An embedded image, used if `path` is empty: a file's extension, a colon, and its bytes in Base64.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        return {"data": "The image file is used instead."} if self.path else {}
+
     def warnings(self) -> list[str]:
         return [] if self.path or self.data else ["no image is chosen, so it adds nothing."]
 

@@ -70,6 +70,16 @@ class Qualifier(
         section("Clean-up", "clean_black", "clean_white", folded=True),
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused: dict[str, str] = {}
+        if self.stays_at(hue_width=360):
+            unused |= dict.fromkeys(("hue", "hue_soft"), "Every hue is selected, as Hue width is 360°.")
+        if self.stays_at(sat_low=0, sat_high=1):
+            unused["sat_soft"] = "Every saturation is selected."
+        if self.stays_at(luma_low=0, luma_high=1):
+            unused["luma_soft"] = "Every luma is selected."
+        return unused
+
     def build(self, passes: Builder) -> None:
         passes.per_pixel(self.shader_name(), self.color, self.mask, srgb=True)
 

@@ -94,8 +94,8 @@ class ShapeMask(
     )
 
     def inactive(self) -> dict[str, str]:
-        unused = {name: shapes for name, shapes in _USED_BY.items() if self.shape not in shapes}
-        return {name: f"This is only for the shape {' or '.join(shapes)}." for name, shapes in unused.items()}
+        unused = {name: map(str.title, shapes) for name, shapes in _USED_BY.items() if self.shape not in shapes}
+        return {name: f"It applies only to the {' or '.join(shapes)} shape." for name, shapes in unused.items()}
 
     def outlines(self, aspect: float) -> list[Outline]:
         across, down, reaches = self.width / 2, self.height / 2, (0, self.feather)

@@ -122,7 +122,7 @@ class Cdl(
 
     def inactive(self) -> Mapping[str, str]:
         if not self.path:
-            return dict.fromkeys(("correction_id", *self.actions), "It needs a file.")
+            return dict.fromkeys(("correction_id", *self.actions), "It needs a CDL file.")
         return dict.fromkeys(Correction._fields, "The file's value is used. Copy it to the sliders to edit it.")
 
     def warnings(self) -> list[str]:

@@ -124,6 +124,12 @@ class FilmStock(
         "expands": "u32",
     }
 
+    def inactive(self) -> dict[str, str]:
+        unused = {"grain_size": "It applies only while Grain is above 0."} if self.stays_at(grain=0) else {}
+        if np.array_equal(STOCKS[self.stock].dyes, np.eye(3)):
+            unused["crosstalk"] = "This stock has no dyes that mix."
+        return unused
+
     def is_color_only(self) -> bool:
         return self.grain == 0
 

@@ -58,12 +58,12 @@ class Lut(
     )
     input_space: str = listed_name(
         lambda _: current_config().color_spaces(),
-        if_empty="As space says",
+        if_empty="As Encoding says",
         doc="The OpenColorIO colour space that the LUT takes, such as a camera's log. If empty, `space` says.",
     )
     output_space: str = listed_name(
         lambda _: current_config().color_spaces(),
-        if_empty="As space says",
+        if_empty="As Encoding says",
         doc="The OpenColorIO colour space that the LUT gives. If empty, `space` says, and srgb then writes the LUT's "
         "code values to a file unchanged.",
     )
@@ -104,7 +104,10 @@ class Lut(
         return "display" if self.space == "srgb" else None
 
     def inactive(self) -> Mapping[str, str]:
-        return {"space": "The two colour spaces take its place."} if self.input_space and self.output_space else {}
+        unused = {"cube": "The LUT file is used instead."} if self.path else {}
+        if self.input_space and self.output_space:
+            unused["space"] = "Input space and Output space take its place."
+        return unused
 
     def warnings(self) -> list[str]:
         return [] if self.path or self.cube else ["no .cube file is chosen, so this does nothing."]

@@ -37,3 +37,7 @@ class Noir(
         label="Colour range",
         doc="How far a colour's chromaticity may be from that of `keep` before it turns fully grey.",
     )
+
+    def inactive(self) -> dict[str, str]:
+        keeps_none = self.stays_at(keep=(self.keep[0],) * 3)
+        return {"keep_range": "Keep colour is black or grey, so no hue is kept."} if keeps_none else {}

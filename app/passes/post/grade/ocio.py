@@ -98,8 +98,9 @@ class Ocio(
         return "scene" if port is self.color and self.replaces_tone_mapping() else None
 
     def inactive(self) -> Mapping[str, str]:
-        unused = ("destination",) if self.mode == "view" else ("display", "view")
-        return dict.fromkeys(unused, f"The {self.mode} mode does not use it.")
+        if self.mode == "view":
+            return {"destination": "Only the Convert mode uses it."}
+        return dict.fromkeys(("display", "view"), "Only the Display view mode uses it.")
 
     def warnings(self) -> list[str]:
         return [f"the {self.mode} mode ignores `{name}`." for name in self.inactive() if self.value_of(name)]

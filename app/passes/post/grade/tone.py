@@ -49,5 +49,9 @@ class Tone(
         "where an ocio view, a film stock or a camera's LUT does it instead.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = {} if self.curve == "aces" else {"gain": "Only the ACES curve uses it."}
+        return unused if self.curve == "neutral" else unused | {"start": "Only the Khronos PBR Neutral curve uses it."}
+
     def needs_hdr_source(self) -> bool:
         return self.hdr_only

@@ -63,3 +63,7 @@ class Warmth(
 
     def is_identity(self) -> bool:
         return self.amount == 0
+
+    def inactive(self) -> dict[str, str]:
+        unused = ("low", "high", "shadow", "highlight") if self.kind == "linear" else ()
+        return dict.fromkeys(unused, "Only the Split toning mode uses it.")

@@ -39,6 +39,9 @@ class Bloom(PixelNode, type="bloom", category=Categories.LENS, keywords=("glow",
     def is_identity(self) -> bool:
         return self.strength == 0
 
+    def inactive(self) -> dict[str, str]:
+        return {"knee": "It applies only while Threshold is above 0."} if self.stays_at(threshold=0) else {}
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())
         bright = "bright_part(color.rgb, u.params.threshold, u.params.knee)"

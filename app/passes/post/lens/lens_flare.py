@@ -24,6 +24,17 @@ from ..filters import Filters
 
 _ROWS = 270  # of the highlights; each shape that is made from them has as few as its sharpness allows
 _SOURCES, _SHAPES = "post/lens/lens_flare_sources", "post/lens/lens_flare_shapes"
+# The parts of the flare that each parameter shapes.
+_SHAPED_BY = {
+    "ghost_size": ("ghosts",),
+    "halo_radius": ("halo",),
+    "starburst_length": ("starburst",),
+    "streak_length": ("streak",),
+    "streak_tint": ("streak",),
+    "blades": ("ghosts", "starburst"),
+    "rotation": ("ghosts", "starburst"),
+    "dispersion": ("ghosts", "halo", "starburst"),
+}
 
 
 class LensFlare(
@@ -90,6 +101,13 @@ class LensFlare(
 
     def is_identity(self) -> bool:
         return self.strength == 0 or not any((self.ghosts, self.halo, self.starburst, self.streak))
+
+    def inactive(self) -> dict[str, str]:
+        return {
+            name: f"It applies only while {' or '.join(part.title() for part in parts)} is above 0."
+            for name, parts in _SHAPED_BY.items()
+            if self.stays_at(**dict.fromkeys(parts, 0))
+        }
 
     def uniforms(self, frame: Frame) -> dict[str, Any]:
         return super().uniforms(frame) | {"is_display": not frame.hdr_source}

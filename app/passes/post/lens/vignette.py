@@ -59,3 +59,8 @@ class Vignette(
 
     def is_identity(self) -> bool:
         return self.strength == 0
+
+    def inactive(self) -> dict[str, str]:
+        if self.kind == "power":
+            return dict.fromkeys(("radius", "outer"), "Only the Smooth falloff uses it.")
+        return {"power": "Only the Power falloff uses it."}

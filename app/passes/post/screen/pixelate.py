@@ -49,6 +49,9 @@ class Pixelate(
         "takes the mean, and quantises red, green and blue.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        return {"levels": "The palette takes its place."} if self.palette else {}
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         # Each block is computed once, into one texel. The texture is full size, since a block may be a single pixel.
         images = {"source": passes.image(self.color), "palette": palette_lookup(passes, "palette")}

@@ -28,6 +28,7 @@ from .video_filters import MAX_TAPS, STANDARDS, TAPE_BANDWIDTHS, Taps, decoder_f
 
 _TAPS = Struct("Taps", first="i32", count="i32", weights=f"array<vec4f, {MAX_TAPS}>")
 _GENERATION = Struct("Generation", index="u32", is_dubbed="u32")
+_OF_THE_TAPE = "generations transport search_speed chroma_delay jitter head_switching tracking dropouts".split()
 
 
 class Vhs(
@@ -170,6 +171,11 @@ class Vhs(
     def specialised(cls, values: Mapping[str, Any]) -> type[Node]:
         fields, transport = (str(values.get(name, "")).strip().lower() for name in ("fields", "transport"))
         return _VhsWithFeedback if fields == "interlaced" or transport in ("pause", "search") else cls
+
+    def inactive(self) -> dict[str, str]:
+        if self.speed == "none":
+            return dict.fromkeys(_OF_THE_TAPE, "It needs a tape. Choose a Tape speed.")
+        return {} if self.transport == "search" else {"search_speed": "It applies only while Transport is Search."}
 
     def warnings(self) -> list[str]:
         unused = [name for name in ("generations", "transport") if self.value_of(name) != self.params[name].default]

@@ -60,6 +60,10 @@ class Cel(
         section("Highlight", "spec", "spec_threshold", "spec_roughness"),
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = ("spec_threshold", "spec_roughness") if self.stays_at(spec=0) else ()
+        return dict.fromkeys(unused, "It applies only while Highlight is above 0.")
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [flattened(passes, self.color)]
 

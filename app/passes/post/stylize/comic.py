@@ -37,6 +37,9 @@ class Comic(
         "and gives brighter tones and more ragged lines.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        return {"thickness": "It applies only while Line opacity is above 0."} if self.stays_at(ink=0) else {}
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [*super().prepare(passes), flattened(passes, self.color)]
 

@@ -54,7 +54,7 @@ class Kuwahara(
         return self.radius == 0
 
     def inactive(self) -> Mapping[str, str]:
-        return {} if self.method == "anisotropic" else {"strokes": "Only the anisotropic method paints strokes."}
+        return {} if self.method == "anisotropic" else {"strokes": "Only the Anisotropic method paints strokes."}
 
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         filters = Filters(passes, self.shader_name())

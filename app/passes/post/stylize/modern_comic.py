@@ -76,6 +76,10 @@ class ModernComic(
         section("Lines", "line_weight", "interior_line_strength"),
     )
 
+    def inactive(self) -> dict[str, str]:
+        is_unlined = self.stays_at(line_weight=0)
+        return {"interior_line_strength": "It applies only while Line width is above 0."} if is_unlined else {}
+
     def prepare(self, passes: Builder) -> Sequence[Argument]:
         return [*super().prepare(passes), flattened(passes, self.color)]
 

@@ -61,6 +61,10 @@ class Neon(
         "is cheaper, and lights every pixel that is on an edge.",
     )
 
+    def inactive(self) -> dict[str, str]:
+        unused = ("tint", "far_tint") if self.stays_at(glow=0) else ()
+        return dict.fromkeys(unused, "It applies only while Brightness is above 0.")
+
     def prepare_second(self, passes: Builder) -> Sequence[Argument]:
         depth, normal = passes.optional_image(self.depth), passes.optional_image(self.normal)
         return tubes(passes, passes.image(self.color), depth, normal)

@@ -59,6 +59,9 @@ class Outline(
     def is_identity(self) -> bool:
         return self.alpha == 0 or self.thickness == 0
 
+    def inactive(self) -> dict[str, str]:
+        return {"ink": "The lines take the picture's colour instead."} if self.stays_at(local_color=1) else {}
+
     def gather_radius(self) -> float:
         return 0.6 * self.thickness
 
