@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from ...errors import suggest
 from .keyframes import KEYFRAMES
+from .labels import Section
 from .params import Handle, Param
 
 # The keys of a node's table in a preset, and the members that a node's uniform struct always has.
@@ -15,7 +16,7 @@ _RESERVED = frozenset(("type", "inputs", "bypass", KEYFRAMES, "enabled"))
 
 
 def mistakes_in(node_type: Any, type_name: str, params: Mapping[str, Param]) -> Iterator[str]:
-    """Yields a sentence for each mistake in a type's name, traits and parameters."""
+    """Yields a sentence for each mistake in a type's name, traits, parameters and sections."""
     if type_name and not re.fullmatch(r"[a-z][a-z0-9_]*", type_name):
         yield f"the type name '{type_name}' must be a lower-case letter and then such letters, digits or _."
     if node_type.traits.is_optional and not node_type.can_bypass():
@@ -36,6 +37,30 @@ def mistakes_in(node_type: Any, type_name: str, params: Mapping[str, Param]) -> 
         if mistake := _mistake_in_quality(spec):
             yield f"the `quality` of `{name}` {mistake}"
     yield from _mistakes_in_handles(params)
+    yield from _mistakes_in_wording(node_type.traits.keywords, params)
+    yield from _mistakes_in_sections(node_type.sections, params)
+
+
+def _mistakes_in_wording(keywords: object, params: Mapping[str, Param]) -> Iterator[str]:
+    if isinstance(keywords, str):
+        yield f'`keywords` must be a tuple of words, and not one string. For one word, write ("{keywords}",).'
+    for name, spec in params.items():
+        labels = spec.choice_labels
+        if labels and (isinstance(labels, str) or len(labels) != len(spec.choices)):
+            yield f"the `labels` of `{name}` must be a tuple with one for each of its {len(spec.choices)} choices."
+
+
+def _mistakes_in_sections(sections: object, params: Mapping[str, Param]) -> Iterator[str]:
+    if not isinstance(sections, tuple | list) or not all(isinstance(each, Section) for each in sections):
+        yield '`sections` must be a tuple of sections, as in (section("Quality", "steps"),).'
+        return
+    listed: set[str] = set()
+    for title, name in ((each.title, str(name)) for each in sections for name in each.params):
+        if name not in params:
+            yield f"the section '{title}' lists `{name}`, which is not a parameter. {suggest(name, params)}"
+        elif name in listed:
+            yield f"the section '{title}' lists `{name}`, which is in a section already."
+        listed.add(name)
 
 
 def _mistakes_in_handles(params: Mapping[str, Param]) -> Iterator[str]:
