@@ -124,11 +124,13 @@ def _as_json(node_type: type[Node]) -> dict[str, Any]:
         limits = dict(zip(("min", "max"), spec.range, strict=True)) if spec.range else {}
         choices = {"choices": spec.choices} if spec.choices else {}
         choices |= {"quality": spec.quality} if spec.quality else {}
-        notes = {"unit": spec.unit, "doc": spec.doc, "structural": spec.structural}
+        notes = {"label": spec.labelled(name), "unit": spec.unit, "doc": spec.doc, "structural": spec.structural}
         return {"name": name, "kind": spec.kind, "default": spec.default, **limits, **choices, **notes}
 
     return {
         "type": node_type.type_name,
+        "title": node_type.type_title(),
+        "keywords": list(node_type.traits.keywords),
         "family": node_type.traits.category.name,
         "doc": node_type.description(),
         "optional": node_type.traits.is_optional,
@@ -149,13 +151,14 @@ def node_reference() -> str:
 
 
 def _markdown_of(node_type: type[Node]) -> list[str]:
-    lines = ["", f"### `{node_type.type_name}`", "", _description_of(node_type), ""]
+    lines = ["", f"### `{node_type.type_name}`", "", f"**{node_type.type_title()}.** {_description_of(node_type)}", ""]
+    lines += [_keywords_of(node_type), ""] if node_type.traits.keywords else []
     for side, ports in (("In", node_type.inputs), ("Out", node_type.outputs)):
         lines += [f"- {side}: `{name}` ({_carried_by(port)}). {port.doc}".rstrip() for name, port in ports.items()]
     if node_type.params:
-        lines += ["", "| Parameter | Default | Values | Meaning |", "|---|---|---|---|"]
+        lines += ["", "| Parameter | Label | Default | Values | Meaning |", "|---|---|---|---|---|"]
     for name, spec in node_type.params.items():
-        lines.append(f"| `{name}` | {_default_of(spec)} | {_values_of(spec)} | {spec.doc} |")
+        lines.append(f"| `{name}` | {spec.labelled(name)} | {_default_of(spec)} | {_values_of(spec)} | {spec.doc} |")
     return lines
 
 
@@ -167,11 +170,12 @@ def _text_of(node_type: type[Node]) -> list[str]:
         (
             " = ".join(filter(None, (name, _default_of(spec).strip("`"))))
             + f" ({_values_of(spec)}{'; structural' * spec.structural})",
-            spec.doc,
+            f"{spec.labelled(name)}: {spec.doc}",
         )
         for name, spec in node_type.params.items()
     ]
-    lines = [f"{node_type.type_name} ({node_type.traits.category.name})", *wrap(_description_of(node_type), _COLUMNS)]
+    lines = [f"{node_type.type_name} ({node_type.traits.category.name}): {node_type.type_title()}"]
+    lines += [*wrap(_description_of(node_type), _COLUMNS), *wrap(_keywords_of(node_type), _COLUMNS)]
     for title, rows in sections.items():
         lines += ["", title] if rows else []
         for head, doc in rows:
@@ -182,6 +186,10 @@ def _text_of(node_type: type[Node]) -> list[str]:
 
 def _description_of(node_type: type[Node]) -> str:
     return node_type.description() + " `frameloom fit` may bypass it." * node_type.traits.is_optional
+
+
+def _keywords_of(node_type: type[Node]) -> str:
+    return f"Keywords: {', '.join(node_type.traits.keywords)}." if node_type.traits.keywords else ""
 
 
 def _carried_by(port: Port) -> str:

@@ -1,7 +1,10 @@
 """The words and the sections that node types give the editor."""
 
+import json
+
 import pytest
 
+from frameloom.cli.main import main
 from frameloom.graph.nodes.labels import label_of, title_of
 from frameloom.graph.nodes.mistakes import mistakes_in
 from frameloom.graph.nodes.node import NODE_TYPES
@@ -31,6 +34,16 @@ def test_titles_and_labels_are_short_and_tell_things_apart():
         groups += [list(map(spec.choice_label, spec.choices)) for spec in each.params.values() if spec.kind == "choice"]
     for words in groups:
         assert [word for word in words if len(word) > LONGEST or words.count(word) > 1] == []
+
+
+def test_the_command_gives_titles_keywords_and_labels(capsys):
+    main(["nodes", "tone", "--json"])
+    tone = json.loads(capsys.readouterr().out)
+    assert (tone["title"], tone["keywords"][0], tone["params"][1]["label"]) == ("Tone Mapping", "tonemap", "Input gain")
+    for form in ([], ["--markdown"]):
+        main(["nodes", "tone", *form])
+        printed = capsys.readouterr().out
+        assert all(words in printed for words in ("Tone Mapping", "Keywords: tonemap, aces", "Input gain"))
 
 
 @pytest.mark.parametrize(
