@@ -137,8 +137,9 @@ def published(document: Document, group_id: str | None, target: Socket, name: st
     if spec.kind == "float":
         used = [*ends_of(spec), value, *(key.value for key in track.keys)]
         ends = min(used), max(used)
-        spec = replace(spec, range=ends, slider=None)
+        spec = replace(spec, range=ends, slider=None, at_zero="")
     name = name or _name_for(document, target, taken)
+    spec = spec if name == target.port else replace(spec, label="")  # a name of its own says more
     check_new(document, Socket(group_id, name))
     document = with_control(document, Socket(group_id, name), Control(spec, {target: ends}))
     return document.with_track(group_id, name, track), Socket(group_id, name)

@@ -30,8 +30,8 @@ from ..nodes.params import Param, quoted
 from ..nodes.ports import Socket
 from .preset_file import absolute, relative
 
-_KEYS = ("default", "min", "max", "unit", "doc", "drives", "overridden", KEYFRAMES)
-_TEXT = Param("text", "", "A control's description or unit.")
+_KEYS = ("default", "min", "max", "label", "unit", "doc", "drives", "overridden", KEYFRAMES)
+_TEXT = Param("text", "", "A control's label, description or unit.")
 _DRIVES_EXAMPLE = 'expected parameters with their ranges, as in { "tape.strength" = [0, 1] }, or a list of names'
 
 
@@ -68,7 +68,7 @@ def control_table(document: Document, control: Socket, folder: Path | None) -> d
     if is_ranged := None not in declared.drives.values():
         assert spec.range is not None
         table |= {key: end for key, end, usual in zip(("min", "max"), spec.range, (0, 1), strict=True) if end != usual}
-    table |= {key: text for key, text in (("unit", spec.unit), ("doc", spec.doc)) if text}
+    table |= {key: text for key, text in (("label", spec.label), ("unit", spec.unit), ("doc", spec.doc)) if text}
     drives = {str(target): as_written(ends) for target, ends in declared.drives.items()}
     table["drives"] = drives if is_ranged else list(drives)
     targets = (target for target, *_ in document.driven_by(*control))
@@ -122,7 +122,7 @@ def _control(document: Document, group_id: str, name: str, written: object, fold
         ):
             raise ValueError("drives", f"{target} is not inside {'the preset' if is_own else group_id}.")
     spec = _passed_on(document, next(iter(drives)), written) if None in drives.values() else _ranged(written)
-    texts = {key: _parsed(key, _TEXT.parse, written[key]) for key in ("doc", "unit") if key in written}
+    texts = {key: _parsed(key, _TEXT.parse, written[key]) for key in ("label", "doc", "unit") if key in written}
     spec = replace(spec, structural=any_structural(document, drives), **texts)
     if "default" in written:
         default = _parsed("default", spec.parse, written["default"])
@@ -137,14 +137,17 @@ def _ranged(written: Mapping[str, Any]) -> Param:
 
 
 def _passed_on(document: Document, target: Socket, written: Mapping[str, Any]) -> Param:
-    """The spec of a control that passes its value on: its first target's, with that one's value as the default."""
+    """The spec of a control that passes its value on: its first target's, with that one's value as the default.
+
+    It does not take the target's label, as it has a name of its own.
+    """
     for key in written.keys() & {"min", "max"}:
         raise ValueError(key, f"this control has the range of {target}. To map another, give each parameter its ends.")
     node = document.nodes[target.node].node if target.node in document.nodes else None
     if node is None or target.port not in node.params:
         cause = why_not_driven(document, Control(BOUND, {target: None}), target)
         raise ValueError("drives", f"{target}: {cause or 'its node is faulty, so its kind is not known.'}")
-    return replace(node.params[target.port], default=node.value_of(target.port))
+    return replace(node.params[target.port], default=node.value_of(target.port), label="")
 
 
 def _drives(written: object) -> list[tuple[str, Ends | None]]:

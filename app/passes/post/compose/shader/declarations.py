@@ -18,7 +18,7 @@ HISTORY = "previous"  # the name under which code finds the node's last result
 
 PORT_KINDS = {"color": COLOR, "depth": DEPTH, "normal": NORMAL, "velocity": VELOCITY, "mask": MASK, "camera": CAMERA}
 
-_KEYS = ("default", "min", "max", "unit", "doc", "type", "choices")
+_KEYS = ("default", "min", "max", "unit", "doc", "type", "choices", "label")
 _TYPES: dict[str, ParamKind] = {
     "float": "float",
     "int": "int",
@@ -96,9 +96,9 @@ def _param(declaration: Mapping[str, Any]) -> Param:
         if key not in _KEYS:
             raise ValueError(f"unknown key {quoted(key)}. {suggest(key, _KEYS)}")
     kind = _kind_of(declaration)
-    doc, unit = (str(declaration.get(key, "")) for key in ("doc", "unit"))
+    doc, unit, label = (str(declaration.get(key, "")) for key in ("doc", "unit", "label"))
     if kind == "choice":
-        spec = Param(kind, None, doc, choices=_choices(declaration), unit=unit)
+        spec = Param(kind, None, doc, choices=_choices(declaration), unit=unit, label=label)
         return replace(spec, default=spec.parse(declaration.get("default", spec.choices[0])))
     if "choices" in declaration:
         raise ValueError(f"a parameter of type {quoted(declaration['type'])} has no choices.")
@@ -114,7 +114,7 @@ def _param(declaration: Mapping[str, Any]) -> Param:
     high = bound.parse(declaration.get("max", min(max(2 * max(starts), 10 if kind == "int" else 1), 1e9)))
     if low >= high:
         raise ValueError(f"min must be below max, but they are {low:g} and {high:g}.")
-    spec = Param(kind, None, doc, None if kind == "bool" else (low, high), unit=unit)
+    spec = Param(kind, None, doc, None if kind == "bool" else (low, high), unit=unit, label=label)
     try:
         return replace(spec, default=spec.parse(default))
     except ValueError as error:
