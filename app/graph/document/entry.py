@@ -109,11 +109,14 @@ class Entry:
         if self.group and (link := self.group.link) and link.fault:  # its controls are unknown, not faulty
             unread = Entry(self.type, omit(self.values, self.values.keys() - {SOURCE}))
             return unread.node, unread.faults or (Fault(link.fault, key=SOURCE),)
+        given = self.values
         try:
-            node_type = node_type.specialised(self.values)
+            node_type = node_type.specialised(given)
         except ValueError as error:
             faults.append(Fault(error.args[1], key=error.args[0]))
-        for key, written in self.values.items():
+            node_type = error.args[2] if len(error.args) > 2 else node_type
+            given = _known_to(node_type, given)  # any other key may be what the faulty declaration was to add
+        for key, written in given.items():
             if key in node_type.params:
                 try:
                     values[key] = node_type.params[key].parse(written)
@@ -136,6 +139,14 @@ def lacks_parameter(node_type: type[Node]) -> str:
     if issubclass(node_type, GroupNode):
         return "there is no such control."
     return f"{node_type.type_name} has no such parameter."
+
+
+def _known_to(node_type: type[Node], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A node's values, without the values and the keyframes of any parameter that its type lacks."""
+    known = omit(values, values.keys() - {*node_type.params, "inputs", "bypass", KEYFRAMES})
+    if isinstance(tracks := known.get(KEYFRAMES), dict):
+        known[KEYFRAMES] = omit(tracks, tracks.keys() - node_type.params.keys())
+    return known
 
 
 def _tracks_of(node_type: type[Node], table: object, faults: list[Fault]) -> dict[str, Track]:

@@ -150,7 +150,8 @@ class Node:
     def specialised(cls, values: Mapping[str, Any]) -> type[Node]:
         """Returns the type for a node with these values. Override it where a value declares further parameters.
 
-        Raises `ValueError(key, cause)` if such a value is not valid.
+        Raises `ValueError(key, cause)` if such a value is not valid. A third argument may give the type that the valid
+        declarations make, which the node then has.
         """
         return cls
 

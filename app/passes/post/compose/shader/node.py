@@ -105,7 +105,11 @@ class Shader(
         ports = ports if isinstance(ports, dict) else {}
         if not (parameters or ports or history is True):
             return cls
-        return _subtype(json.dumps(parameters, default=str), json.dumps(ports, default=str), history is True)
+        declared = json.dumps(parameters, default=str), json.dumps(ports, default=str), history is True
+        try:
+            return _subtype(*declared)
+        except ValueError as error:
+            raise ValueError(*error.args, _valid_subtype(*declared)) from error
 
     @classmethod
     def wgsl_constants(cls) -> Symbols:
@@ -168,6 +172,17 @@ def _subtype(parameters: str, ports: str, has_history: bool) -> type[Node]:
     subtype.inputs = Shader.inputs | declared_ports(json.loads(ports))
     subtype.traits = replace(Shader.traits, has_feedback=has_history)
     return subtype
+
+
+def _valid_subtype(parameters: str, ports: str, has_history: bool) -> type[Node]:
+    """Returns the node type for those of the declarations that are valid, so that their values and wires still are."""
+    tables = {"parameters": json.loads(parameters), "ports": json.loads(ports)}
+    while True:
+        try:
+            return _subtype(json.dumps(tables["parameters"]), json.dumps(tables["ports"]), has_history)
+        except ValueError as error:
+            key, dot, name = error.args[0].partition(".")  # without a name, the whole table is at fault
+            tables[key] = {other: each for other, each in tables[key].items() if dot and other != name}
 
 
 @lru_cache(maxsize=64)
