@@ -82,6 +82,7 @@ def _mistake_in_quality(spec: Param) -> str:
         return f"has a value that is not valid: {error}"
     if len(set(values)) < len(values):
         return "lists a value twice."
-    if spec.range and values not in (sorted(values), sorted(values, reverse=True)):
+    sized = list(spec.by_size(tuple(values)))
+    if spec.range and sized not in (sorted(sized), sorted(sized, reverse=True)):
         return "must only rise or only fall, so that any other value has a place among them."
     return ""

@@ -110,7 +110,12 @@ class Param:
             return listed[listed.index(value) + 1 :]
         if not (listed and self.range):
             return ()
+        listed = self.by_size(listed)
         return tuple(each for each in listed if (each < value) == (listed[-1] < listed[0]))
+
+    def by_size(self, quality: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The values of `quality` whose size tells their cost: all but a first 0 that means something else."""
+        return quality[1:] if self.at_zero and quality[:1] == (0,) and len(quality) > 2 else quality
 
     def uniform(self, value: Any) -> Any:
         """Converts a value to what its uniform holds, which for a choice is the index of the word."""

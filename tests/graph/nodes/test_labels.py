@@ -36,6 +36,11 @@ def test_titles_and_labels_are_short_and_tell_things_apart():
         assert [word for word in words if len(word) > LONGEST or words.count(word) > 1] == []
 
 
+def test_a_0_that_means_no_limit_is_not_the_smallest_quality():
+    rows = NODE_TYPES["probes"].params["lookup_rows"]
+    assert (rows.cheaper_than(700), rows.cheaper_than(0)) == ((540, 270), (1080, 540, 270))
+
+
 def test_the_command_gives_titles_keywords_and_labels(capsys):
     main(["nodes", "tone", "--json"])
     tone = json.loads(capsys.readouterr().out)
