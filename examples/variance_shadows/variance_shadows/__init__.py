@@ -27,7 +27,13 @@ from frameloom.sdk import (
 from frameloom.sdk.shadows import draw_shadow_maps
 
 
-class VarianceShadows(SceneNode, type="variance_shadows", category=Categories.LIGHTING, draws_geometry=True):
+class VarianceShadows(
+    SceneNode,
+    type="variance_shadows",
+    category=Categories.LIGHTING,
+    draws_geometry=True,
+    keywords=("evsm", "vsm", "soft shadows", "shadow map", "sun shadows"),
+):
     """The sun's shadows from one exponential variance shadow map (EVSM) that is fitted to the scene.
 
     The map is blurred once, so a soft shadow costs each pixel no more than a hard one.
