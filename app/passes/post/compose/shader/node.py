@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from .....graph.nodes.keyframes import KEYFRAMES
+from .....graph.nodes.labels import Section
 from .....graph.nodes.params import source_code, table
 from .....graph.nodes.symbols import Symbols
 from .....paths import version_of
@@ -92,7 +93,7 @@ class Shader(
         doc="The share of the width and the height at which the code runs. Its result is enlarged bilinearly.",
     )
 
-    sections = (
+    sections: ClassVar[Sequence[Section]] = (
         section("Declarations", "parameters", "ports"),
         section("Advanced", "history", "scale", folded=True),
     )
