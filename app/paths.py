@@ -19,6 +19,7 @@ PRESETS = _data_folder("presets")
 BAKES = _data_folder("bakes")
 FONTS = _data_folder("fonts")
 WEB = _data_folder("web")
+DOCS = _data_folder("docs")  # only the editor has it
 
 # The presets with their own scene passes. The rest are finishes.
 WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast", "studio")

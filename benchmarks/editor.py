@@ -22,7 +22,7 @@ from qtpy.QtWidgets import QApplication
 import frameloom
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.session import Session
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.window import Window
 
 
@@ -74,7 +74,7 @@ def main() -> None:
     session = Session()
     session.adopt(frameloom.load("standard"), None)
     preview = Preview(session, parser.parse_args().adapter, (960, 540))
-    theme.apply(QApplication([]))
+    style.apply(QApplication([]))
     with TemporaryDirectory() as home:
         window = Window(session, preview, Path(home))
         window.show()

@@ -22,7 +22,7 @@ from qtpy.QtWidgets import QApplication
 import frameloom
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.session import Session
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.window import DEFAULT_SIZE, Window
 
 SIZE = 3840, 2160
@@ -53,7 +53,7 @@ def main() -> None:
     baseline, session = parser.parse_args().baseline, Session()
     session.adopt(frameloom.load("standard"), None)
     preview = Preview(session, size=(160, 90))
-    theme.apply(QApplication([]))
+    style.apply(QApplication([]))
     with TemporaryDirectory() as home:
         window = Window(session, preview, Path(home))
         window.use_layout("engineer")

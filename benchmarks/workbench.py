@@ -28,7 +28,7 @@ from frameloom.graph.document.controls import ranged_control, with_control
 from frameloom.graph.document.grouping import grouped
 from frameloom.graph.document.model import Document
 from frameloom.graph.nodes.ports import Socket
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.window import Window
 
 NODES = 500
@@ -155,7 +155,7 @@ def main() -> None:
         print(f"window up after {statistics.median(seconds_to_window(home) for _ in range(5)):.2f} s")
         session.adopt(frameloom.load("standard"), None)
         preview = Preview(session)
-        theme.apply(QApplication([]))
+        style.apply(QApplication([]))
         window = Window(session, preview, Path(home))
         window.show()
         pids = [os.getpid(), preview.link.pid]

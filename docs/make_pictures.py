@@ -33,7 +33,7 @@ from frameloom.export.shaders import export_folder
 from frameloom.export.web import PAGE
 from frameloom.graph.document.model import Budget, Document
 from frameloom.graph.nodes.ports import Socket
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.flip_meter import FlipMeter
 from frameloom.panels.window import DEFAULT_SIZE, Window
 from frameloom.paths import shipped_presets
@@ -93,7 +93,7 @@ def web_page() -> None:
 def main() -> None:
     room, session = frameloom.load("standard"), Session()
     session.adopt(room, None)
-    theme.apply(QApplication([]))
+    style.apply(QApplication([]))
     with TemporaryDirectory() as home:
         window = Window(session, Preview(session), Path(home))
         window.resize(*DEFAULT_SIZE)

@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import frameloom
-from frameloom.cli.listings import node_reference
+from frameloom.graph.nodes.reference import node_reference
 from support.everything import draco_square
 from support.graphs import chain
 from support.models import Model

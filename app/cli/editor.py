@@ -21,10 +21,13 @@ _HEADLESS_FOLDER = Path("frameloom-output")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"{shared.PRESET_HELP}; or a model, an image, a clip or a sequence named as in shot.####.png"
-    parser.add_argument("preset", metavar="PRESET", nargs="?", default="standard", help=about)
+    parser.add_argument("preset", metavar="PRESET", nargs="?", help=about)
     parser.add_argument("--screenshot", metavar="FILE", type=Path, help="save an image of the window and exit")
     parser.add_argument(
-        "--layout", choices=("artist", "engineer"), type=str.lower, help="the panel layout (default: the last one used)"
+        "--layout",
+        choices=("artist", "lighting", "engineer", "shader"),
+        type=str.lower,
+        help="the workspace (default: the last one used)",
     )
     shared.add_shared(parser)
     parser.set_defaults(run=run)
@@ -34,15 +37,19 @@ def run(options: argparse.Namespace) -> int:
     require_editor()
     from ..editor.preview.preview import Preview  # here, as every other command would wait for it
     from ..editor.session.session import Session, kind_of_file
+    from ..editor.session.staging import with_plate
 
-    if (kind := kind_of_file(Path(options.preset))) in ("scene", "plate"):
-        setattr(options, kind, options.preset)
-        options.preset = "studio" if kind == "scene" else "standard"
+    is_blank, named = not (options.preset or options.scene or options.plate or options.set), options.preset
+    if (kind := kind_of_file(Path(named or ""))) in ("scene", "plate"):
+        setattr(options, kind, named)
+        named = None
+    preset = named or ("studio" if kind == "scene" else "standard")
     for name in filter(None, (options.plate, options.scene if Path(options.scene or "").suffix else None)):
         if not Numbering.of(Path(name), expected=True) and not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise FileError(f"{name}: there is no such file.")
-    session = Session()
-    session.adopt(shared.apply_options(presets.open_preset(options.preset), options), presets.locate(options.preset))
+    session, document = Session(), presets.open_preset(preset)
+    document = with_plate(document, options.plate) if options.plate and not named else document
+    session.adopt(shared.apply_options(document, options), presets.locate(preset))
 
     screenshot, frame = options.screenshot, None
     if not _has_display():
@@ -63,7 +70,7 @@ def run(options: argparse.Namespace) -> int:
             f"Qt cannot start: {error}. The README lists the system packages that it needs."
         ) from error
     if screenshot is None:
-        return run_editor(session, preview, options.layout)
+        return run_editor(session, preview, options.layout, is_blank=is_blank)
     with keeping_originals(input_files(session.document)):
         adapter = take_screenshot(session, preview, options.layout, screenshot, frame)
     if adapter.is_cpu:

@@ -17,21 +17,20 @@ from ..editor.session.session import Session
 from ..errors import GpuError
 from ..gpu.device import AdapterInfo
 from ..media.writing import write_image
-from . import theme
-from .layouts import FIRST_LAYOUT
+from . import style
 from .window import DEFAULT_SIZE, Window
 
 _INTERRUPTED = 130
 
 
-def run_editor(session: Session, preview: Preview, layout: str | None) -> int:
-    """Runs the editor until it is closed, and returns the exit status."""
+def run_editor(session: Session, preview: Preview, layout: str | None, *, is_blank: bool = False) -> int:
+    """Runs the editor until it is closed, and returns the exit status. `is_blank` says that no file was asked for."""
     application = _application()
     data_folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-    window = Window(session, preview, data_folder)
-    if layout:
-        window.use_layout(layout)
+    window = Window(session, preview, data_folder, layout)
     window.show()
+    if is_blank and window.start.at_start.isChecked():
+        window.start.offer()
     QTimer.singleShot(0, window, lambda: window.files.offer_abandoned_work(window.recovery))
 
     def stop(*_: object) -> None:
@@ -56,7 +55,7 @@ def take_screenshot(
         window = Window(session, preview, Path(data_folder))
         try:
             window.resize(*DEFAULT_SIZE)
-            window.use_layout(layout or FIRST_LAYOUT)
+            window.use_layout(layout or "engineer")
             window.show()
             for _ in range(2):  # the window takes its final shape with the first picture
                 while preview.busy or (preview.last_frame and not preview.faults and window.browser.busy):
@@ -87,5 +86,5 @@ def _application() -> QApplication:
     existing = QApplication.instance()
     application = existing if isinstance(existing, QApplication) else QApplication(["frameloom"])
     application.setApplicationName("Frameloom")
-    theme.apply(application)
+    style.apply(application)
     return application

@@ -39,6 +39,7 @@ class BackgroundJobs(QWidget):
     """The status bar's widget that runs one background job at a time, with a progress bar. It is hidden when idle."""
 
     notice = Signal(str)  # a message for the user, such as a job's outcome
+    exported = Signal(str, Path)  # the outcome of an export, and its file
 
     def __init__(self, session: Session, preview: Preview) -> None:
         super().__init__()
@@ -57,6 +58,7 @@ class BackgroundJobs(QWidget):
         self.cancel_button.clicked.connect(self.cancel)
         self.bar.setFixedSize(180, 14)
         self.bar.setTextVisible(False)
+        self.bar.setAccessibleName("Progress")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 8, 0)
         for widget in (self._activity, self.bar, self.cancel_button):
@@ -181,11 +183,11 @@ class BackgroundJobs(QWidget):
         self._session.apply(document.with_values(node_id, **values))
         self.notice.emit(f"{node_id} now has its file's values, and no file." if values else "Choose a file first.")
 
-    def _exported(self, path: object) -> None:
-        self.notice.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]))
+    def _exported(self, path: Path) -> None:
+        self.exported.emit("    ".join([f"Exported {path}", *self._warnings[::-1][:3]]), Path(path))
 
     def _exported_folder(self, export: FolderExport) -> None:
-        self.notice.emit(f"Exported {export.folder}")
+        self._preview.notify(f"Exported {export.folder}")
         ExportedDialog(self.window(), export, self._warnings).show()
 
     def _baked(self, folder: object) -> None:

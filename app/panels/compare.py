@@ -55,11 +55,14 @@ class Compare(QWidget):
         self._shown: tuple[object, ...] = ()
         action = partial(make_action, self)
         self.pin = action(
-            "&Pin the Present State as A", lambda: self.start(session.document, "the pinned state"), "Ctrl+P"
+            "&Pin the Present State as A",
+            lambda: self.start(session.document, "the pinned state"),
+            "Ctrl+P",
+            icon="pin-outline",
         )
         self.original = action("Against the &Original", self._against_the_original, "Ctrl+Shift+O")
         self.picture = action("Against a P&icture…", self._against_a_picture)
-        self.stop = action("&Stop Comparing", lambda: preview.show(other=None), "Ctrl+Shift+X")
+        self.stop = action("&Stop Comparing", lambda: preview.show(other=None), "Ctrl+Shift+X", icon="close")
         self.presets = Choices(
             self, "Against a P&reset", lambda: {**browser.presets(), "A File…": None}, self._against_a_preset
         )
@@ -73,22 +76,20 @@ class Compare(QWidget):
 
         self.caption, self.conclusion = theme.note(), theme.note()
         self.conclusion.setForegroundRole(QPalette.ColorRole.WindowText)
-        self.changes = Table(["changed", "A → B"], [], _HINT)
-        self.costs = Table(["pass, ms", "A", "B", "B − A"], ["0.000", "0.000", "within noise"])
+        self.changes = Table(["changed", "A → B"], [], _HINT, name="Changes")
+        self.costs = Table(["pass, ms", "A", "B", "B − A"], ["0.000", "0.000", "within noise"], name="Pass times")
         for table in (self.changes, self.costs):
             table.itemClicked.connect(partial(self._select, table))
         self.flip = FlipMeter(preview)
         self.flip.map_changed.connect(self._show_map)
         self.flip.map_clicked.connect(lambda: self._set_mode(_WIPE if self._mode == _FLIP_MAP else _FLIP_MAP))
-        sources = menu_button(menu, "A is")
-        sources.setToolTip(theme.tooltip("Choose what to compare with"))
+        sources = menu_button(menu, "A is", name="Choose what to compare with")
         bar = theme.line_of(
             button_for(self.pin, "Pin A"),
             sources,
             self.modes.button(),
             None,
-            button_for(self.stop, "Stop"),
-            margins=(4, 1, 4, 2),
+            button_for(self.stop),
         )
         self._column = column = theme.stack(
             self, bar, self.caption, self.changes, self.flip, self.conclusion, self.costs

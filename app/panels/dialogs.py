@@ -8,16 +8,67 @@ from pathlib import Path
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QIcon, QPalette
-from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLabel, QMessageBox, QWidget
+from qtpy.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from ..errors import FrameloomError
 from ..media.footage import sequence_around
 from ..media.plates import PLATE_SUFFIXES
 from . import theme
+from .keyboard import name_controls
 
 Button = QMessageBox.StandardButton
 
+MARGIN = 2 * theme.MARGIN  # around a dialog's contents
+
 _MOST_LOSSES = 12
+
+
+def button_row(dialog: QDialog, accept: str, reject: str) -> QDialogButtonBox:
+    """Creates a dialog's buttons, in the platform's order. `accept` may be empty, and is otherwise the default."""
+    row = QDialogButtonBox()
+    row.addButton(reject, QDialogButtonBox.ButtonRole.RejectRole)
+    row.rejected.connect(dialog.reject)
+    if accept:
+        _make_default(row.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole))
+        row.accepted.connect(dialog.accept)
+    return row
+
+
+def lay_out_page(dialog: QDialog, title: str, about: str, *contents: QWidget) -> QDialogButtonBox:
+    """Fills a dialog that only informs: a heading, a line `about` it, the contents, and the Close button returned."""
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = button_row(dialog, "", "Close")
+    column = theme.stack(dialog, theme.heading(title), theme.label(about, muted=True, wrap=True), *contents, buttons)
+    column.setContentsMargins(*[MARGIN] * 4)
+    column.setSpacing(theme.MARGIN)
+    return buttons
+
+
+def fit_to_screen(dialog: QWidget, width: int, height: int) -> None:
+    """Gives a dialog this size, or as much of it as its screen has room for."""
+    room = dialog.screen().availableSize()
+    dialog.resize(min(width, room.width() - 40), min(height, room.height() - 80))
+
+
+def _make_default(button: QPushButton) -> None:
+    button.setDefault(True)
+    theme.tint(button, QPalette.ColorRole.Button, theme.FILL)
+
+
+def _without_icons(dialog: QDialog) -> None:
+    """Takes the desktop's icons off a stock dialog's buttons, as they are of another set than the editor's."""
+    for button in dialog.findChildren(QPushButton):
+        button.setIcon(QIcon())
 
 
 class Form(QDialog):
@@ -27,22 +78,26 @@ class Form(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(340)
+        self.setMinimumWidth(380)
         self.refusal = theme.label(wrap=True)
         theme.tint(self.refusal, QPalette.ColorRole.WindowText, theme.FAULT)
         self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(*[MARGIN] * 4)
+        self._rows.setSpacing(theme.MARGIN)
+        self._rows.setLabelAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows.addRow(theme.heading(title))
         if about:
             self._rows.addRow(theme.label(about, muted=True, wrap=True))
 
-    def lay_out(self, fields: Iterable[tuple[str, QWidget]], *notes: QWidget) -> None:
-        """Adds the labelled fields, then the notes, and then the error line and the OK and Cancel buttons."""
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+    def lay_out(self, fields: Iterable[tuple[str, QWidget]], *notes: QWidget, verb: str = "OK") -> None:
+        """Adds the labelled fields, then the notes, the error line, and the buttons `verb` and Cancel."""
         for name, field in fields:
+            name_controls(field, name)
             self._rows.addRow(theme.label(name[:40]), field)
-        for widget in (*notes, self.refusal, buttons):
+        for widget in (*notes, self.refusal, button_row(self, verb, "Cancel")):
             self._rows.addRow(widget)
+        self.show_field(self.refusal, False)
 
     def show_field(self, field: QWidget, shown: bool) -> None:
         """Shows or hides a field with its label."""
@@ -51,6 +106,7 @@ class Form(QDialog):
     def refuse(self, cause: str) -> None:
         """Shows why the input was refused, or clears the line if `cause` is empty, and resizes the dialog to fit."""
         self.refusal.setText(cause)
+        self.show_field(self.refusal, bool(cause))
         self.resize(self.width(), self.heightForWidth(self.width()))
 
 
@@ -64,6 +120,7 @@ class LossList(QLabel):
     def show_losses(self, losses: Sequence[str]) -> None:
         more = [f"… and {len(losses) - _MOST_LOSSES} more."] if len(losses) > _MOST_LOSSES else []
         self.setText("\n".join([*(sentence(loss[:400]) for loss in losses[:_MOST_LOSSES]), *more]))
+        self.setHidden(not losses) if self.parentWidget() else None
 
 
 def sentence(text: str) -> str:
@@ -86,7 +143,9 @@ def ask(
     box.setDefaultButton(default)
     for button, label in (labels or {}).items():
         box.button(button).setText(label)
-        box.button(button).setIcon(QIcon())
+    _without_icons(box)
+    if box.defaultButton():
+        _make_default(box.defaultButton())
     answer = box.exec()
     box.deleteLater()
     return answer
@@ -115,6 +174,7 @@ def ask_for_file(
         dialog.setDefaultSuffix(next(iter(kinds.values()))[0])
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _without_icons(dialog)
     chosen = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return Path(chosen[0]) if chosen else None

@@ -9,11 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from qtpy.QtCore import QSettings
-from qtpy.QtWidgets import QComboBox, QLineEdit, QWidget
+from qtpy.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ..editor.preview.preview import Preview
 from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Session
+from ..editor.session.staging import plate_of
 from ..errors import FrameloomError
 from ..export.cube import source_space_of
 from ..export.pictures import QUALITY, Export
@@ -23,7 +24,6 @@ from ..graph.nodes.frame import FPS, parse_rate
 from ..graph.nodes.params import TIME
 from ..graph.nodes.settings import Settings
 from ..graph.nodes.sizes import Size
-from ..graph.nodes.traits import Role
 from ..media.numbering import Numbering
 from ..media.timecode import rate_text
 from ..media.video.codecs import CODECS, DEFAULT_QUALITY, Codec
@@ -87,7 +87,7 @@ class StillDialog(_ExportDialog):
     def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start) -> None:
         super().__init__(parent, "Export a Still", session, preview, start)
         self._rate = preview.playhead.clock.rate
-        self.lay_out(self.fields.items())
+        self.lay_out(self.fields.items(), verb="Export…")
 
     def _ask(self) -> tuple[Export, None] | None:
         size = self._size()
@@ -120,10 +120,10 @@ class ClipDialog(_ExportDialog):
         if self._is_transparent:
             self._choose_format_with_alpha()
         self.motion = theme.label(_about_motion(session, preview), muted=True, wrap=True)
-        self.sound, self.rec709 = theme.check_box(), theme.check_box()
+        self.sound, self.rec709 = QCheckBox(), QCheckBox()
         self.sound.setChecked(True)
         self.rec709.setToolTip(theme.tooltip("Otherwise the clip keeps its own colour space, HDR too."))
-        self.losses = LossList()
+        self.length, self.losses = theme.label(muted=True), LossList()
         self.fields |= {name: QLineEdit(text) for name, text in _timing(session, preview).items()}
         self.quality = QLineEdit(str(settings.value("export/quality", DEFAULT_QUALITY)))
         self.setting, self._quality_row = theme.label(muted=True), QWidget()
@@ -133,9 +133,9 @@ class ClipDialog(_ExportDialog):
         is_managed = bool(source_space_of(self._document))  # the clip's own colour space is then never written
         clip_fields |= {"Convert to Rec. 709": self.rec709} if self._clip and not is_managed else {}
         self.setMinimumWidth(440)
-        format_fields = {"Quality, 0 to 100": self._quality_row, "Profile": self.profile, "Bits": self.bits}
+        format_fields = {"Quality, 0 to 100": self._quality_row, "Profile": self.profile, "Bit depth": self.bits}
         fields = {"Format": self.format} | self.fields | format_fields | clip_fields
-        self.lay_out(fields.items(), self.motion, self.losses)
+        self.lay_out(fields.items(), self.length, self.motion, self.losses, verb="Export…")
         self.show_field(self.motion, bool(self.motion.text()))
         self.format.currentIndexChanged.connect(self._format_chosen)
         changes = [self.bits.currentIndexChanged, self.sound.toggled, self.rec709.toggled, self.quality.textChanged]
@@ -202,10 +202,13 @@ class ClipDialog(_ExportDialog):
 
     def _show_losses(self) -> None:
         self.setting.clear()
+        self.length.clear()
         try:
             if (quality := self._quality()) is not None:
                 self.setting.setText(CODECS[self.format.currentData()].setting_for(quality))
-            losses, cause = self._plan(Path(f"clip{self._suffixes()[0]}"))[2], ""
+            (export, frames, losses), cause = self._plan(Path(f"clip{self._suffixes()[0]}")), ""
+            seconds = float(len(frames) / export.rate)
+            self.length.setText(f"{len(frames):,} frame{'s' * (len(frames) != 1)}, which take {seconds:.4g} s.")
         except (ValueError, FrameloomError) as error:
             losses, cause = [], str(error)
         self.losses.show_losses(losses)
@@ -277,13 +280,12 @@ def proposed_stem(session: Session) -> Path:
     be mistaken for the plate.
     """
     document = session.document
-    plates = [document.nodes[node_id].values.get("plate") for node_id in document.ids_of(Role.INPUT)]
     if session.path:
         return session.path.with_suffix("")
-    if not (plates and isinstance(plates[0], str) and plates[0]):
+    if not plate_of(document):
         model = Path(next(iter(model_files(document)), "untitled"))
         return Path((model.stem == "scene" and model.parent.name) or model.stem)  # Sketchfab calls every model scene
-    plate = Path(plates[0])
+    plate = Path(plate_of(document))
     numbering = Numbering.of(plate)
     name = numbering.before.rstrip("._- ") if numbering else plate.stem
     return plate.with_name(f"{name or 'sequence'}_finished")

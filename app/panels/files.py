@@ -16,7 +16,7 @@ from ..editor.session.environment import switched_on
 from ..editor.session.library import as_look
 from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Session, kind_of_file
-from ..editor.session.staging import frame_of, is_panorama_for, with_model, with_panorama
+from ..editor.session.staging import frame_of, is_panorama_for, plate_of, with_model, with_panorama
 from ..errors import FileError, FrameloomError
 from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
@@ -55,8 +55,8 @@ class Files:
         self._notify = notify
         self._settings = settings
         self._ask, self._reporting = partial(ask, window), partial(reporting, window)
-        if session.path:
-            self._remember(session.path)
+        if shown := session.path or plate_of(session.document) or next(iter(model_files(session.document)), ""):
+            self.remember(Path(shown))
 
     def recent(self) -> list[Path]:
         """Returns the recently used files, newest first."""
@@ -169,11 +169,11 @@ class Files:
                 saving.save(as_look(finish, path.stem), path)
                 self._notify(f"Saved a copy of the finish as {path}")
                 if path.parent != folder:
-                    self._remember(path)  # recent files are listed in the preset browser too
+                    self.remember(path)  # recent files are listed in the preset browser too
 
     def note_group_saved(self, path: Path) -> None:
         """Lists a group's new file among the recent ones, which the preset browser shows."""
-        self._remember(path)
+        self.remember(path)
         self._notify(f"Saved the group as {path}. It is among the presets now, to drag onto a wire.")
 
     def may_discard(self) -> bool:
@@ -208,7 +208,7 @@ class Files:
         open_preset(path)  # so that nobody is asked to give up work for a file that will not open
         if self.may_discard():
             self._session.open(path)
-            self._remember(path)
+            self.remember(path)
 
     def _apply_grade(self, path: Path) -> None:
         document, node_id = with_grade_file(self._session.document, path, self._session.selection)
@@ -218,7 +218,7 @@ class Files:
 
     def _light_with(self, panorama: Path) -> None:
         self._session.apply(switched_on(with_panorama(self._session.document, panorama)))
-        self._remember(panorama)
+        self.remember(panorama)
         self.edit_node(self._session.document.ids_of(Role.SUN)[0])
         self._notify(f"{panorama.name} now lights the scene. Ctrl+Shift+drag in the picture turns it.")
 
@@ -247,13 +247,13 @@ class Files:
         if not self.may_discard():
             return False
         session.adopt(document, None)
-        self._remember(model)
+        self.remember(model)
         return True
 
     def _show(self, path: Path) -> None:
         frame = frame_of(self._session.document)
         self._session.show_file(path)
-        self._remember(path)
+        self.remember(path)
         if frame_of(self._session.document) != frame:
             self._notify(
                 f"{path.name} is in the studio, with its own camera and light. Scene > Scene Stage changes that."
@@ -294,11 +294,12 @@ class Files:
         with self._reporting("The preset was not saved. Your work is still here."):
             change = self._session.save(path, document)
             self._notify(f"Saved {path} {change}." if change else f"Saved {path}")
-            self._remember(path)
+            self.remember(path)
             return True
         return False
 
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
+        """Puts a file first among the recent ones."""
         if path.parent != PRESETS:
             names = dict.fromkeys(str(each) for each in (path.absolute(), *self.recent()))
             self._settings.setValue("recent", list(names)[:_RECENT_FILES])

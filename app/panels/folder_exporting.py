@@ -6,9 +6,17 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from qtpy.QtCore import Qt, QUrl
+from qtpy.QtCore import QUrl
 from qtpy.QtGui import QDesktopServices
-from qtpy.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from ..editor.preview.folder_export import FolderExport
 from ..editor.preview.preview import Preview
@@ -21,7 +29,7 @@ from ..graph.formats.presets import input_of
 from ..outputs import check_writable
 from ..runtime.engine import check_size
 from . import theme
-from .dialogs import Form, LossList
+from .dialogs import Form, LossList, lay_out_page
 from .exporting import largest_side, proposed_stem, size_field
 
 _ABOUT_PAGE = (
@@ -45,7 +53,7 @@ class FolderDialog(Form):
         self.folder.setAccessibleName("Folder")
         self.exported_size = size_field(preview)
         self.exported_size.setToolTip(theme.tooltip("The size at which a host draws unless it follows its target's."))
-        self.depth_and_normals, self.linear = theme.check_box(), theme.check_box()
+        self.depth_and_normals, self.linear = QCheckBox(), QCheckBox()
         self.depth_and_normals.setToolTip(theme.tooltip("The host must then give a depth and a normal texture."))
         self.linear.setToolTip(theme.tooltip("The result is linear light in half floats, rather than sRGB bytes."))
         self.replaces = theme.label(muted=True, wrap=True)
@@ -54,7 +62,7 @@ class FolderDialog(Form):
         switches = {"Depth and normals": self.depth_and_normals, "Linear output": self.linear}
         options = {} if web else {"Size": self.exported_size, **switches}  # a page follows its picture's size
         self.setMinimumWidth(520)
-        self.lay_out({"Folder": folder_row, **options}.items(), self.replaces)
+        self.lay_out({"Folder": folder_row, **options}.items(), self.replaces, verb="Export")
         self.choose.clicked.connect(self._choose)
         for field in (self.folder, self.exported_size):
             field.textChanged.connect(self._checked)
@@ -106,24 +114,17 @@ class ExportedDialog(QDialog):
 
     def __init__(self, parent: QWidget, export: FolderExport, warnings: Sequence[str]) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Exported")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(520)
         self.losses, self.hint = LossList(), theme.label(muted=True, wrap=True)
         self.losses.show_losses(warnings)
-        self.losses.setVisible(bool(warnings))
         self.hint.setText(f"To send the look to someone, {PAGE} alone is enough." if export.web else "")
+        self.buttons = lay_out_page(self, "Exported", str(export.folder), self.hint, self.losses)
+        self.losses.setVisible(bool(warnings))
         self.hint.setVisible(export.web)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        self.buttons.rejected.connect(self.reject)
         places = {"Open the Page": export.folder / PAGE} if export.web else {}
         for text, path in (places | {"Show the Folder": export.folder}).items():
             button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
             button.clicked.connect(lambda _=False, path=path: self._open(path))
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        for widget in (theme.label(f"Exported {export.folder}", wrap=True), self.hint, self.losses, self.buttons):
-            column.addWidget(widget)
 
     def _open(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):

@@ -66,7 +66,7 @@ class _GradeDialog(Form):
         raise NotImplementedError
 
     def _show_fields(self, fields: dict[str, QComboBox]) -> None:
-        self.lay_out(fields.items(), self.losses)
+        self.lay_out(fields.items(), self.losses, verb="Export…")
         for field in fields.values():
             field.currentTextChanged.connect(self._show_losses)
         self._show_losses()
@@ -119,9 +119,9 @@ class LutDialog(_GradeDialog):
 
 
 class CdlDialog(_GradeDialog):
-    """Asks which cdl nodes to write and in which format, and writes them. `notify` is told the outcome."""
+    """Asks which cdl nodes to write and in which format, and writes them. `notify` is told how it went."""
 
-    def __init__(self, parent: QWidget, session: Session, notify: Callable[[str], None]) -> None:
+    def __init__(self, parent: QWidget, session: Session, notify: Callable[[str, Path], None]) -> None:
         super().__init__(parent, "Export a CDL", "An ASC CDL file holds the values of cdl nodes.", session)
         self._notify, node_ids = notify, []
         with suppress(FrameloomError):  # which the dialog then shows
@@ -142,7 +142,7 @@ class CdlDialog(_GradeDialog):
         export, notes = plan_cdl(self._document, self._suffix(), self.node.currentData()), [f"Exported {path}"]
         with redirecting_warnings(notes.append), keeping_originals(input_files(self._document)):
             write_file(path, cdl_text(self._document, export, self._suffix()).encode())
-        self._notify("    ".join(notes))
+        self._notify("    ".join(notes), path)
 
 
 def _box(options: Mapping[str, object], about: str) -> QComboBox:

@@ -1,4 +1,4 @@
-"""The built-in dock layouts, "artist" and "engineer"."""
+"""The built-in dock layouts, which the toolbar offers as workspaces."""
 
 from __future__ import annotations
 
@@ -6,7 +6,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDockWidget, QMainWindow
+from qtpy.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QTabBar, QWidget
+
+from ..editor.session.scene_choices import model_files
+from ..editor.session.staging import plate_of
+from ..graph.document.model import Document
+from ..graph.nodes.traits import Role
 
 Group = tuple[str, ...]  # the names of panels that are tabbed together, the front one first
 
@@ -20,26 +25,85 @@ class Layout:
     right: tuple[Group, ...]  # from the top down
     wide_below: bool  # the lower group extends under the right column too
     below_share: float  # the lower group's share of the window's height
+    icon: str
+    about: str
+    left_share: float = 0.18  # the left group's share of the window's width, if it needs no more for its tabs
+    fits_finish: bool = False  # the graph shows the finish, and not every node
 
 
 LAYOUTS = {
     "artist": Layout(
-        ("Presets", "Outliner", "Compare", "Timings"), ("Graph",), (("Inspector",), ("Scopes", "Probe")), False, 0.26
+        ("Presets", "Outliner", "Compare", "Timings"),
+        ("Graph",),
+        (("Inspector",), ("Scopes", "Probe")),
+        False,
+        0.28,
+        "palette-outline",
+        "Artist: looks, grading and scopes",
+        fits_finish=True,
+    ),
+    "lighting": Layout(
+        ("Outliner", "Presets", "Compare", "Timings"),
+        ("Graph",),
+        (("Inspector", "Scopes", "Probe"),),
+        False,
+        0.26,
+        "lightbulb-on-outline",
+        "Lighting: a model's lights, materials and environment",
     ),
     "engineer": Layout(
         ("Timings", "Outliner", "Compare", "Presets"),
         ("Graph", "Code", "Resources", "WGSL", "Fit to Budget"),
         (("Inspector", "Probe", "Scopes"),),
         True,
-        0.35,
+        0.37,
+        "speedometer",
+        "Engineer: timings, resources and budgets",
+    ),
+    "shader": Layout(
+        ("Code", "WGSL"),
+        ("Graph", "Timings"),
+        (("Inspector", "Probe"),),
+        False,
+        0.38,
+        "code-braces",
+        "Shader: code beside the picture",
+        left_share=0.37,
+        fits_finish=True,
     ),
 }
-FIRST_LAYOUT = "engineer"
 # The panels that release 0.1 lacked, each with the panel whose tabs it joins in a layout that was saved without it.
 _ADDED_BESIDE = {"Outliner": "Presets"}
 
-_FOUR_TABS = 318  # the width at which the left group's titles are whole
+_NARROWEST_LEFT, _NARROWEST_RIGHT = 312, 304  # in pixels; the first keeps four tabs whole
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+def layout_for(document: Document) -> str:
+    """Returns the name of the layout that suits a document."""
+    is_staged = model_files(document) or document.ids_of(Role.GROUND)
+    return "lighting" if is_staged and not plate_of(document) else "artist"
+
+
+def show_title_bars(docks: Mapping[str, QDockWidget], shown: bool) -> None:
+    """Shows or hides the bars by which panels are moved and closed. A floating panel always has its own."""
+    for dock in docks.values():
+        if (blank := dock.titleBarWidget()) and (shown or dock.isFloating()):
+            dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+            blank.deleteLater()
+        elif not (blank or shown or dock.isFloating()):
+            blank = QWidget()
+            blank.setLayout(QHBoxLayout())
+            blank.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
+            dock.setTitleBarWidget(blank)
+
+
+def name_tab_bars(window: QMainWindow) -> None:
+    """Lets the keyboard reach the tabs of the panels, which Qt makes as it needs them."""
+    for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        bar.setAccessibleName("Panels")
+        bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        bar.setExpanding(False)
 
 
 def lay_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layout) -> None:
@@ -66,15 +130,15 @@ def lay_out(window: QMainWindow, docks: Mapping[str, QDockWidget], layout: Layou
     for group in groups:
         docks[group[0]].raise_()
 
-    width, height = window.width(), window.height() - 50
-    side = max(round(0.18 * width), 272)
-    tabs = max(side, _FOUR_TABS if width > 4 * _FOUR_TABS else 0)
+    width, height = window.width(), window.height() - 80
+    side = min(max(round(0.17 * width), _NARROWEST_RIGHT), width // 4)
+    tabs = max(round(layout.left_share * width), min(_NARROWEST_LEFT, width // 4))
     window.resizeDocks([left, viewport, right], [tabs, max(width - tabs - side - 12, side), side], _ACROSS)
     window.resizeDocks(
         [viewport, below], [round((1 - layout.below_share) * height), round(layout.below_share * height)], _DOWN
     )
     for dock in lower_right:
-        window.resizeDocks([right, dock], [round(0.58 * height), round(0.42 * height)], _DOWN)
+        window.resizeDocks([right, dock], [round(0.64 * height), round(0.36 * height)], _DOWN)
 
 
 def place_new_docks(window: QMainWindow, docks: Mapping[str, QDockWidget], saved: Collection[str]) -> None:

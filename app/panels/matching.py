@@ -37,7 +37,7 @@ class Matching(QWidget):
             None,
             button_for(self.strong, "Strong", "In the next match, allow stronger casts and shifts of hue"),
         )
-        self.setLayout(theme.line_of(*buttons, margins=(4, 0, 4, 2)))
+        self.setLayout(theme.line_of(*buttons, margins=(theme.GAP, 0, theme.GAP, 3)))
         session.subscribe(self._session_changed)
         self.refresh()
 

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 from qtpy.QtCore import QPoint, QSettings
-from qtpy.QtGui import QAction, QKeySequence
-from qtpy.QtWidgets import QMainWindow, QMenu, QMenuBar, QWidget
+from qtpy.QtGui import QAction
+from qtpy.QtWidgets import QMainWindow, QMenu, QWidget
 
 from ..editor.preview.preview import Preview
 from ..editor.session import environment
 from ..editor.session.scene_choices import ANIMATION, CAMERA, VARIANT, SceneChoice
 from ..editor.session.session import Session
 from ..editor.session.splicing import keeping_scene_edits, without_scene_edits
-from ..editor.session.staging import frame_of, in_frame_named, with_model
+from ..editor.session.staging import frame_of, in_frame_named, plate_of, with_model
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.traits import Role
 from ..paths import shipped_presets
 from ..scene.library import BUILT_IN
-from .actions import Choices, commands_in, make_action
+from . import icons
+from .actions import Choices, commands_in, keys_of, make_action
 from .background_jobs import BackgroundJobs
 from .canvas.panel import Canvas
 from .chooser import Chooser, Option
@@ -31,6 +32,7 @@ from .folder_exporting import FolderDialog
 from .grade_exporting import CdlDialog, LutDialog
 from .matching import Matching
 from .object_selection import ObjectSelection
+from .preset_exporting import PresetDialog
 from .timings.panel import TimingPanel
 from .viewport.panel import Viewport
 
@@ -41,40 +43,30 @@ _FRAMES = "standard", "studio", "fast"
 _PANEL_KEYS = {"Probe": "B", "Code": "D"}  # the key after Ctrl+K that shows a panel, where it is not its initial
 
 
-def add_menus(bar: QMenuBar, menus: Mapping[str, Iterable[Entry]]) -> None:
-    """Adds menus to the bar, given as their entries by title."""
-    for title, entries in menus.items():
-        menu = bar.addMenu(title)
-        for entry in entries:
-            if entry is None:
-                menu.addSeparator()
-            elif isinstance(entry, QMenu):
-                menu.addMenu(entry)
-            else:
-                menu.addAction(entry)
+def filled(menu: QMenu, entries: Iterable[Entry]) -> QMenu:
+    """Adds entries to a menu, and returns it."""
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu
 
 
 def open_palette(window: QMainWindow) -> None:
     """Opens the command palette: a searchable list of every enabled action in the window's menu bar."""
-    options = [
-        Option(path, action.trigger, action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
-        for path, action in commands_in(window.menuBar())
-    ]
+    commands = commands_in(window.menuBar())
+    options = [Option(path, action.trigger, keys_of(action)) for path, action in commands if action.isEnabled()]
     at = window.mapToGlobal(QPoint((window.width() - _PALETTE_WIDTH) // 2, 60))
     Chooser(window, "Type a command…", options, at, _PALETTE_WIDTH)
 
 
-def file_menu(
-    window: QWidget,
-    session: Session,
-    preview: Preview,
-    files: Files,
-    jobs: BackgroundJobs,
-    settings: QSettings,
-    library: Path,
-) -> Iterable[Entry]:
-    """Returns the File menu's entries. `library` is the folder of the user's presets."""
-    action = partial(make_action, window)
+def export_menu(
+    window: QWidget, session: Session, preview: Preview, jobs: BackgroundJobs, settings: QSettings
+) -> QMenu:
+    action, report = partial(make_action, window), jobs.exported.emit
 
     def export(dialog: Callable[..., StillDialog | ClipDialog], *args: object) -> None:
         preview.play(False)  # playback would keep the plate open, and take time from the export
@@ -83,33 +75,51 @@ def file_menu(
     def export_folder(*, web: bool) -> None:
         FolderDialog(window, session, preview, jobs.export_folder, web=web).open()
 
+    entries = (
+        action("A &Still…", partial(export, StillDialog), "Ctrl+E", icon="image-outline"),
+        action("A &Clip…", partial(export, ClipDialog, settings), "Ctrl+Shift+E", icon="filmstrip"),
+        None,
+        action(
+            "A &Preset for a Product…", lambda: PresetDialog(window, session, report).open(), icon="package-variant"
+        ),
+        action("A &Web Page…", partial(export_folder, web=True), icon="web"),
+        action("W&GSL Shaders…", partial(export_folder, web=False), icon="code-braces"),
+        None,
+        action("A &LUT…", lambda: LutDialog(window, session, jobs.export_lut, settings).open(), icon="cube-outline"),
+        action("A C&DL…", lambda: CdlDialog(window, session, report).open(), icon="tune-variant"),
+    )
+    menu = filled(QMenu("E&xport", window), entries)
+    menu.setIcon(icons.icon("export-variant"))
+    return menu
+
+
+def file_menu(
+    window: QWidget, preview: Preview, files: Files, main: Sequence[QAction], export: QMenu, library: Path
+) -> Iterable[Entry]:
+    """Returns the File menu's entries. `main` is New, Open and Save, and `library` the folder of the user's presets."""
+    action, (new, open_file, save) = partial(make_action, window), main
+    other_forms = action("The &Finish Alone…", files.save_finish_as), action("The &Whole Frame…", files.save_frame_as)
     return (
-        action("&Open…", files.choose_and_open, "Ctrl+O"),
+        new,
+        open_file,
         action("Open a Seq&uence…", files.choose_and_open_sequence),
         Choices(window, "Open R&ecent", lambda: {str(path): path for path in files.recent()}, files.open),
         Choices(window, "Open Shi&pped Preset", shipped_presets, files.open),
-        action("Apply a LUT or a CDL as a &Node…", files.choose_and_apply_grade),
-        action("&Reload Files", preview.reread_files, "F5"),
+        action("Apply a &LUT or a CDL as a Node…", files.choose_and_apply_grade),
+        action("&Reload Files", preview.reread_files, "F5", icon="refresh"),
         None,
-        action("&Save", files.save, "Ctrl+S"),
+        save,
         action("Save &As…", files.save_as, "Ctrl+Shift+S"),
-        action("Save &Finish Alone As…", files.save_finish_as),
-        action("Save Finish to &My Presets…", partial(files.save_to_library, library)),
-        action("Save &Whole Frame As…", files.save_frame_as),
+        filled(QMenu("Save in Another &Form", window), other_forms),
+        action("Save the Look to &My Presets…", partial(files.save_to_library, library), icon="star-plus-outline"),
         None,
-        action("Export a S&till…", partial(export, StillDialog), "Ctrl+E"),
-        action("Export a &Clip…", partial(export, ClipDialog, settings), "Ctrl+Shift+E"),
-        action("Export a &LUT…", lambda: LutDialog(window, session, jobs.export_lut, settings).open()),
-        action("Export a C&DL…", lambda: CdlDialog(window, session, jobs.notice.emit).open()),
-        action("Export a We&b Page…", partial(export_folder, web=True)),
-        action("Export W&GSL Shaders…", partial(export_folder, web=False)),
+        export,
         None,
         action("&Quit", window.close, "Ctrl+Q"),
     )
 
 
-def edit_menu(window: QMainWindow, undo: QAction, redo: QAction, canvas: Canvas) -> Iterable[Entry]:
-    palette = make_action(window, "Command Pal&ette…", partial(open_palette, window), "Ctrl+Shift+P", "F3")
+def edit_menu(undo: QAction, redo: QAction, canvas: Canvas, palette: QAction) -> Iterable[Entry]:
     return undo, redo, None, *canvas.commands.clipboard_actions, None, palette
 
 
@@ -146,7 +156,7 @@ def view_menu(view: Viewport, scopes: QMenu) -> Iterable[Entry]:
 
 
 def environment_menu(window: QWidget, session: Session, files: Files, selection: ObjectSelection) -> QMenu:
-    """Returns the menu that chooses what lights the scene. It is disabled without a node that has the sun's role."""
+    """Returns the menu that chooses what lights the scene. It is disabled on a plate, or without a sun."""
     menu, action = QMenu("&Environment", window), partial(make_action, window)
 
     def edit() -> None:
@@ -158,7 +168,7 @@ def environment_menu(window: QWidget, session: Session, files: Files, selection:
 
     def follow(_: object = None) -> None:
         for each in (menu.menuAction(), *menu.actions()):
-            each.setEnabled(bool(session.document.ids_of(Role.SUN)))
+            each.setEnabled(bool(session.document.ids_of(Role.SUN)) and not plate_of(session.document))
 
     menu.addAction(action("Choose a &Panorama…", files.choose_panorama))
     menu.addAction(action("&Studio Softboxes", partial(use, environment.SOFTBOXES)))
@@ -259,11 +269,11 @@ def compare_menu(compare: Compare, matching: Matching) -> Iterable[Entry]:
 
 
 def timings_menu(timings: TimingPanel, fit: QAction) -> Iterable[Entry]:
-    return timings.pause, timings.measure, timings.unfused, None, fit, *timings.file_actions
+    return timings.pause, timings.measure, timings.unfused, timings.by_cost, None, fit, *timings.file_actions
 
 
 def window_menu(
-    window: QWidget, layout_actions: Iterable[QAction], panel_names: Iterable[str], show_panel: Callable[[str], None]
+    window: QWidget, layout_actions: Iterable[Entry], panel_names: Iterable[str], show_panel: Callable[[str], None]
 ) -> Iterable[Entry]:
     panels = [
         make_action(window, f"Show {name}", partial(show_panel, name), f"Ctrl+K, {_PANEL_KEYS.get(name, name[0])}")

@@ -35,13 +35,16 @@ class NumberField(QWidget):
     refused = Signal(str)  # why typed text was refused
     reset = Signal()
 
-    def __init__(self, spec: Param, *, show_unit: bool = True, widths: int = 1) -> None:
-        """A drag across the whole slider takes `widths` times the field's width, as one of several is narrow."""
+    def __init__(self, spec: Param, *, show_unit: bool = True, widths: int = 1, prefix: str = "") -> None:
+        """A drag across the whole slider takes `widths` times the field's width, as one of several is narrow.
+
+        `prefix` names the number within the field, as "X" does.
+        """
         super().__init__()
         assert spec.range is not None
         self.value: float = 0
         self._spec = spec
-        self._widths = widths
+        self._widths, self._prefix = widths, prefix
         self._unit = spec.unit if show_unit else ""
         self._range = spec.range
         low, high = spec.slider or spec.range
@@ -52,6 +55,7 @@ class NumberField(QWidget):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(32)
+        self.setAccessibleName(prefix)
         self.editor = InlineEditor(self)
         self.editor.hide()
         self.editor.editingFinished.connect(self._finish_typing)
@@ -59,6 +63,7 @@ class NumberField(QWidget):
     def show_value(self, value: float) -> None:
         if value != self.value:
             self.value = value
+            self.setAccessibleDescription(f"{value:g} {self._spec.unit}")
             self.update()
 
     def sizeHint(self) -> QSize:
@@ -69,7 +74,7 @@ class NumberField(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(1 if self.isEnabled() else 0.35)
         outline = QPainterPath()
-        outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), theme.RADIUS, theme.RADIUS)
         painter.fillPath(outline, QColor(theme.BACKDROP))
         if (self._spec.kind, self._spec.axis) == ("float", "hue"):
             painter.fillPath(outline, theme.hues(self.width(), saturation=0.7, value=0.45))
@@ -83,15 +88,26 @@ class NumberField(QWidget):
             bar.addRect(QRectF(QPointF(min(ends), 0), QPointF(max(ends), self.height())))
             painter.fillPath(outline.intersected(bar), QColor(theme.FILL))
         painter.strokePath(outline, QPen(QColor(theme.ACCENT if self.hasFocus() else theme.LINE)))
+        place = self.rect()
+        if self._prefix:
+            painter.setFont(theme.font(10))
+            painter.setPen(QColor(theme.MUTED).lighter(115))
+            painter.drawText(place.adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self._prefix)
+            place.setLeft(painter.fontMetrics().horizontalAdvance(self._prefix) + 4)
+            painter.setFont(self.font())
         painter.setPen(QColor(theme.TEXT))
-        number = (
-            f"{self.value:.{5 if self.width() > 70 or abs(self.value) >= 100 else 2 if abs(self.value) < 1 else 3}g}"
-        )
-        number = f"{self.value:.0f}" if self._spec.kind == "int" and abs(self.value) < 1e7 else number
-        if self.fontMetrics().horizontalAdvance(number) > self.width() - 6:  # as for a dark colour's channels
-            number = f"{self.value:.3f}".replace("0.", ".") if abs(self.value) < 1 else number
-        gap = "" if self._unit == "°" else " "
-        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, f"{number}{gap}{self._unit}".strip())
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, self.text(place.width()))
+
+    def text(self, room: int) -> str:
+        """Returns the value and its unit, with as many digits as suit `room` pixels."""
+        value = self.value
+        if value == 0 and self._spec.at_zero:
+            return self._spec.at_zero
+        number = f"{value:.{5 if room > 70 or abs(value) >= 100 else 2 if abs(value) < 1 else 3}g}"
+        number = f"{value:.0f}" if self._spec.kind == "int" and abs(value) < 1e7 else number
+        if self.fontMetrics().horizontalAdvance(number) > room - 6:  # as for a dark colour's channels
+            number = f"{value:.3f}".replace("0.", ".") if abs(value) < 1 else number
+        return f"{number}{'' if self._unit == '°' else ' '}{self._unit}".strip()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -30,7 +30,7 @@ class Probe(QWidget):
         self._active = self._held = False
         self._shown: object = None
         self.caption = theme.note()
-        self.table = Table(["port", "R", "G", "B"], ["-0.000"] * 3, _HINT)
+        self.table = Table(["port", "R", "G", "B"], ["-0.000"] * 3, _HINT, name="Pixel values")
         self.table.itemClicked.connect(lambda item: session.select([self._reading(item).port.node]))
         self.table.itemDoubleClicked.connect(
             lambda item: self.view_wanted.emit(port if (port := self._reading(item).port).port else None)

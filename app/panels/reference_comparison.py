@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QDialog, QGridLayout, QHeaderView, QLabel, QTreeWidge
 from ..offline.reference_comparison import ReferenceComparison
 from . import theme
 
-_PICTURE_WIDTH = 440
+_PICTURE_WIDTH = 420
 _CAPTIONS = "Live", "Traced", "Ratio: red is live twice as bright, blue half", "The same by cell"
 _COLUMNS = "Part", "Pixels", "Live cd/m²", "Traced", "Error"
 
@@ -24,6 +24,7 @@ class ReferenceComparisonDialog(QDialog):
         self.pictures = [QLabel() for _ in _CAPTIONS]
         self.summary = theme.label(wrap=True)
         self.parts = QTreeWidget()
+        self.parts.setAccessibleName("Parts")
         self.parts.setHeaderLabels(_COLUMNS)
         self.parts.setRootIsDecorated(False)
         self.parts.setMinimumWidth(400)

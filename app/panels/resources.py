@@ -57,6 +57,7 @@ class ResourcesPanel(QWidget):
             ["depth32float ", "8888 × 8888 × 8", "888.8"],
             "Textures appear once a frame is drawn.",
             sortable=True,
+            name="Textures",
         )
         self.table.setItemDelegateForColumn(_LIFETIME, _Lifetimes(self))
         self.table.itemDoubleClicked.connect(lambda item: self.view_wanted.emit(self.table.row_of(item).cells[0]))
@@ -71,7 +72,7 @@ class ResourcesPanel(QWidget):
             unshared = sum(use.texture.bytes for use in resources.textures)
             self.caption.setText(
                 f"{len(resources.textures)} textures and buffers take {resources.bytes / 1e6:,.1f} MB in a product, "
-                f"where the green ones share memory, or {unshared / 1e6:,.1f} MB unshared. "
+                f"where those that name another share memory, or {unshared / 1e6:,.1f} MB unshared. "
                 "A double click views one."
             )
 
@@ -114,6 +115,8 @@ class SourcePanel(QWidget):
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
         self.text.setAcceptDrops(False)
+        for control, name in ((self.passes, "Pass"), (self.query, "Find"), (self.text, "WGSL")):
+            control.setAccessibleName(name)
         self.passes.currentTextChanged.connect(self._show)
         self.query.returnPressed.connect(self._find)
         theme.stack(self, theme.line_of(self.passes, self.query, None), self.text)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from qtpy.QtCore import QSize, Qt
-from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette
-from qtpy.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+from qtpy.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from qtpy.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPalette
+from qtpy.QtWidgets import QFrame, QHeaderView, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from . import theme
 
@@ -25,30 +25,33 @@ class Row:
     swatch: str = field(default="", kw_only=True)  # the colour of a square before the first cell
     hollow: bool = field(default=False, kw_only=True)  # the swatch is only an outline
     about: str = field(default="", kw_only=True)  # the tooltip
+    share: float = field(default=0, kw_only=True)  # the length of a bar behind the row, from 0 to 1
 
 
 class Table(QTreeWidget):
-    """A read-only table that shows `hint` while it is empty.
+    """A read-only table that shows `hint` while it is empty. With an accessible `name`, Tab reaches it.
 
     The last columns are right-aligned and as wide as their `samples`. The columns before them share the remaining
-    width.
+    width. Return does what a click on the current row does, and Shift+Return what a double click does.
     """
 
     def __init__(
-        self, headers: Sequence[str], samples: Sequence[str], hint: str = "", *, sortable: bool = False
+        self, headers: Sequence[str], samples: Sequence[str], hint: str = "", *, sortable: bool = False, name: str = ""
     ) -> None:
         super().__init__()
         self.rows: list[Row] = []  # in display order
         self.hint = hint
         self._given: Sequence[Row] = ()
         self._texts = len(headers) - len(samples)
-        self._sorting = 0, Qt.SortOrder.AscendingOrder
+        self.sorting = 0, Qt.SortOrder.AscendingOrder
         self.setHeaderLabels(headers)
         self.setRootIsDecorated(False)
         self.setIconSize(QSize(10, 10))
         self.setUniformRowHeights(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName(name)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names often differ only at their ends
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         theme.tint(self, QPalette.ColorRole.Base, theme.PANEL)
         header = self.header()
@@ -61,7 +64,7 @@ class Table(QTreeWidget):
             header.resizeSection(column, self.fontMetrics().horizontalAdvance(sample) + 10)
             self.headerItem().setTextAlignment(column, _RIGHT)
         header.setSectionsClickable(sortable)
-        header.sectionClicked.connect(self._sort_by)
+        header.sectionClicked.connect(self.sort_by)
 
     def row_of(self, item: QTreeWidgetItem) -> Row:
         return self.rows[self.indexOfTopLevelItem(item)]
@@ -71,7 +74,7 @@ class Table(QTreeWidget):
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         """Replaces the rows, updating only the cells that have changed."""
-        column, order = self._sorting
+        column, order = self.sorting
         self._given, before = rows, self.rows
         self.rows = sorted(
             rows, key=lambda row: row.ranks[column] if row.ranks else 0, reverse=order == Qt.SortOrder.DescendingOrder
@@ -83,6 +86,22 @@ class Table(QTreeWidget):
             if index >= len(before) or row != before[index]:
                 self._fill(item, row, before[index] if index < len(before) else None)
         self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem() and self.hasFocus():
+            is_double = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            (self.itemDoubleClicked if is_double else self.itemClicked).emit(self.currentItem(), 0)
+        else:
+            super().keyPressEvent(event)
+
+    def drawRow(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        if index.row() < len(self.rows) and (share := self.rows[index.row()].share):
+            bar = option.rect.adjusted(0, 1, 0, -1)
+            bar.setWidth(round(share * self.viewport().width()))
+            painter.fillRect(bar, QColor(theme.RAISED))
+        super().drawRow(painter, option, index)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -100,10 +119,10 @@ class Table(QTreeWidget):
         if row.swatch and (old is None or (row.swatch, row.hollow) != (old.swatch, old.hollow)):
             item.setIcon(0, theme.swatch(row.swatch, hollow=row.hollow))
 
-    def _sort_by(self, column: int) -> None:
+    def sort_by(self, column: int) -> None:
         """Sorts by a column, largest first, and reverses on a second click. Column 0 restores the given order."""
-        down = column > 0 and self._sorting != (column, Qt.SortOrder.DescendingOrder)
-        self._sorting = column, Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
+        down = column > 0 and self.sorting != (column, Qt.SortOrder.DescendingOrder)
+        self.sorting = column, Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
         for each in range(self.columnCount()):
             font = self.font()
             font.setUnderline(each == column > 0)

@@ -1,4 +1,4 @@
-"""The editor's colours and style, and helpers that make and paint widgets in that style."""
+"""The editor's colours, spacing and type, and helpers that make and paint widgets with them."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import html
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRect, Qt
+from qtpy.QtCore import QPointF, QRect, QRectF, Qt
 from qtpy.QtGui import (
     QColor,
     QFont,
+    QFontInfo,
     QIcon,
     QImage,
     QLinearGradient,
@@ -20,55 +21,36 @@ from qtpy.QtGui import (
     QPolygonF,
 )
 from qtpy.QtWidgets import (
-    QAbstractButton,
     QApplication,
-    QCheckBox,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QToolTip,
     QVBoxLayout,
     QWidget,
 )
 
+GUTTER = "#101113"
 BACKDROP = "#17181b"
 PANEL = "#232529"
-RAISED = "#31343a"
+RAISED = "#363940"
 LINE = "#43474f"
 TEXT = "#e2e4e8"
 MUTED = "#989da7"
 DISABLED = "#686d76"
 ACCENT = "#e8a33d"
 FILL = "#3d5f82"
+LINK = "#8ab4ec"
 FAULT = "#ef6461"
 WARNING = "#e3c15a"
 GOOD = "#6fcf97"
 FUSED = "#1d3a40"
 
+GAP, MARGIN, RADIUS = 4, 8, 4  # between controls; around text; of corners
+BAR_MARGINS = GAP, 3, GAP, 3  # around a row of controls
+
 PASS_COLORS = (
     "#5b8fd6", "#8ab4ec", "#3f6aa8", "#4fb99f", "#9adbc4", "#e0b252", "#e2794f", "#c877b4", "#9584d9", "#a6bd5a",
 )  # fmt: skip
-
-
-def apply(application: QApplication) -> None:
-    """Applies the dark theme by palette alone: a style sheet makes widgets several times slower to make and paint."""
-    application.setStyle("Fusion")
-    role = QPalette.ColorRole
-    palette = QPalette(QColor(RAISED), QColor(PANEL))
-    colors = {
-        TEXT: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText),
-        RAISED: (role.ToolTipBase,),
-        BACKDROP: (role.Base,),
-        FILL: (role.Highlight,),
-        MUTED: (role.PlaceholderText,),
-    }
-    for color, roles in colors.items():
-        for each in roles:
-            palette.setColor(each, QColor(color))
-    for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
-    application.setPalette(palette)
-    QToolTip.setPalette(palette)
 
 
 def font(pixels: int, *, bold: bool = False) -> QFont:
@@ -96,17 +78,26 @@ def tint(widget: QWidget, role: QPalette.ColorRole, color: str | QColor) -> None
     widget.setPalette(palette)
 
 
-def check_box() -> QCheckBox:
-    """Creates a check box with a lighter fill, as Fusion's is almost invisible on a dark panel when unchecked."""
-    box = QCheckBox()
-    tint(box, QPalette.ColorRole.Base, LINE)
-    return box
+def heading(text: str, scale: float = 1.15) -> QLabel:
+    """Creates a bold label, `scale` times the size of other text."""
+    widget = label(text)
+    widget.setFont(font(round(scale * widget.fontInfo().pixelSize()), bold=True))
+    return widget
 
 
-def light_when_checked(button: QAbstractButton) -> None:
-    """Highlights a button while it is checked, since Fusion only darkens it a little."""
-    button.toggled.connect(lambda on: tint(button, QPalette.ColorRole.Button, FILL if on else RAISED))
-    tint(button, QPalette.ColorRole.Button, FILL if button.isChecked() else RAISED)
+def small_font() -> QFont:
+    """Returns the smaller type of hints and descriptions."""
+    return font(max(round(0.9 * QFontInfo(QApplication.font()).pixelSize()), 11))
+
+
+def paint_box(painter: QPainter, box: QRectF, fill: str | QColor | None, edge: str | None = None) -> None:
+    """Paints the rounded rectangle of a button, a field or a card."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(edge) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5) if edge else box, RADIUS, RADIUS)
+    painter.restore()
 
 
 def image_of(pixels: NDArray[np.uint8]) -> QImage:
@@ -145,11 +136,11 @@ def diamond(center: QPointF, radius: float) -> QPolygonF:
     return QPolygonF([center + QPointF(x, y) * radius for x, y in ((0, -1), (1, 0), (0, 1), (-1, 0))])
 
 
-def line_of(*members: QWidget | None, margins: tuple[int, int, int, int] = (6, 3, 6, 3)) -> QHBoxLayout:
+def line_of(*members: QWidget | None, margins: tuple[int, int, int, int] = BAR_MARGINS) -> QHBoxLayout:
     """Creates a horizontal layout of widgets, in which None is a stretching space."""
     row = QHBoxLayout()
     row.setContentsMargins(*margins)
-    row.setSpacing(4)
+    row.setSpacing(GAP)
     for member in members:
         row.addWidget(member) if member else row.addStretch()
     return row
@@ -168,14 +159,28 @@ def stack(panel: QWidget, *members: QWidget | QLayout) -> QVBoxLayout:
 def note(text: str = "") -> QLabel:
     """Creates a muted, word-wrapped label in which a long word does not widen the panel."""
     widget = label(text, muted=True, wrap=True)
-    widget.setContentsMargins(8, 2, 8, 4)
+    widget.setFont(small_font())
+    widget.setContentsMargins(MARGIN, 2, MARGIN, GAP)
     widget.setMinimumWidth(1)
     return widget
 
 
-def tooltip(text: str) -> str:
-    """Converts plain text to escaped rich text for a tooltip, since Qt wraps only rich text."""
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+def allow_links(widget: QLabel, name: str) -> None:
+    """Makes a label read its text as HTML, with links that the keyboard reaches. `name` is its accessible name."""
+    widget.setTextFormat(Qt.TextFormat.RichText)
+    widget.setTextInteractionFlags(
+        Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+    )
+    widget.setAccessibleName(name)
+
+
+def tooltip(text: str, *, key: str = "") -> str:
+    """Converts plain text to escaped rich text for a tooltip, since Qt wraps only rich text.
+
+    `key` is what a preset calls the thing, and follows in the type of code.
+    """
+    code = f"<br><code style='color: {LINK}'>{html.escape(key)}</code>" if key else ""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}{code}</qt>" if text or key else ""
 
 
 def drag_speed(event: QMouseEvent) -> float:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import gc
+import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from qtpy.QtCore import QByteArray, QSettings, Qt, QTimer
 from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
-from qtpy.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
+from qtpy.QtWidgets import QApplication, QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QWidget
 
 from ..editor.preview.preview import Preview
 from ..editor.session.appending import grade_files
@@ -21,7 +23,7 @@ from ..graph.document.model import Document
 from ..graph.document.validate import find_faults, find_warnings
 from ..graph.faults import Fault
 from . import menus, theme
-from .actions import button_for, make_action, make_toggle
+from .actions import keys_of, literal, make_action, make_toggle
 from .background_jobs import BackgroundJobs
 from .browser import Browser
 from .canvas.panel import Canvas
@@ -29,16 +31,21 @@ from .code.panel import CodePanel
 from .compare import Compare
 from .files import Files
 from .fit.panel import FitPanel
+from .help.menu import Help
 from .inspector.panel import Inspector
-from .layouts import FIRST_LAYOUT, LAYOUTS, lay_out, place_new_docks
+from .keyboard import tab_stops
+from .layouts import LAYOUTS, lay_out, layout_for, name_tab_bars, place_new_docks, show_title_bars
 from .matching import Matching
 from .object_selection import ObjectSelection
 from .outliner.panel import Outliner
+from .overlay import Outcome
 from .probe import Probe
 from .recovery import Recovery
 from .resources import ResourcesPanel, SourcePanel
 from .scopes import ScopesPanel
+from .start import StartScreen
 from .timings.panel import TimingPanel
+from .toolbar import Toolbar
 from .viewport.panel import Viewport
 
 DEFAULT_SIZE = 1600, 940
@@ -49,12 +56,17 @@ _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
 _NOTICE_MS, _OUTCOME_MS = 10_000, 120_000  # a job's outcome stays longer, as the user may be away when it ends
 _LONG_WAIT = 3  # seconds
+_REAL_CONTROL = "Meta" if sys.platform == "darwin" else "Ctrl"  # Qt's Ctrl is Cmd there, and Cmd+Tab switches programs
+_LAYOUT_KEYS = {"shader": "H"}  # the key after Ctrl+K, where it is not the layout's initial
 
 
 class Window(QMainWindow):
-    """The editor's main window. `data_folder` holds its settings, the user's presets and autosave copies."""
+    """The editor's main window. `data_folder` holds its settings, the user's presets and autosave copies.
 
-    def __init__(self, session: Session, preview: Preview, data_folder: Path) -> None:
+    It opens in the built-in `layout`, or else as it was left, or else in the layout that suits the document.
+    """
+
+    def __init__(self, session: Session, preview: Preview, data_folder: Path, layout: str | None = None) -> None:
         super().__init__()
         self.session = session
         self.preview = preview
@@ -80,6 +92,8 @@ class Window(QMainWindow):
         self.resources = ResourcesPanel(preview)
         self.source = SourcePanel(session, preview)
         self.code = CodePanel(session)
+        self.start = StartScreen(self.viewport, session, self.files, self.settings)
+        self.outcome = Outcome(self.viewport.picture)
         self.docks: dict[str, QDockWidget] = {}
         self.remarks = theme.label(muted=True)
         self._remarks_color = theme.MUTED
@@ -97,6 +111,7 @@ class Window(QMainWindow):
         self._timings_due = self._timer(_TIMINGS_EVERY_MS, self.show_timings, once=True)
         # The canvas updates in a later turn of the event loop, so that two repaints do not add up to one long stall.
         self._canvas_due = self._timer(_CANVAS_AFTER_MS, self.show_costs, once=True)
+        self._dress_soon = self._timer(0, self._dress_docks, once=True)
         self._build_actions()
         self._build_docks()
         self._build_status_bar()
@@ -104,7 +119,7 @@ class Window(QMainWindow):
         self._connect()
         self.setAcceptDrops(True)
         self._session_changed("opened")
-        self._restore()
+        self._restore(layout)
         gc.freeze()  # a full garbage collection of all that Qt and numpy import would stall the window for 50 ms
         self.canvas.setFocus()
         self._ticker.start()
@@ -118,11 +133,19 @@ class Window(QMainWindow):
         self.only_picture.setChecked(False)
         lay_out(self, self.docks, LAYOUTS[name])
         self._mark_layout(name)
+        self._dress_docks()
 
     def show_panel(self, name: str) -> None:
         self.only_picture.setChecked(False)
         self.docks[name].show()
         self.docks[name].raise_()
+        self._dress_docks()
+
+    def go_to_panel(self, name: str) -> None:
+        """Shows a panel, and gives its first control the keyboard."""
+        self.show_panel(name)
+        for control in islice(tab_stops(self.docks[name]), 1):
+            control.setFocus(Qt.FocusReason.TabFocusReason)
 
     def show_timings(self) -> None:
         """Refreshes the Timings, Compare and Fit panels, and schedules `show_costs`."""
@@ -176,6 +199,7 @@ class Window(QMainWindow):
             self.settings.setValue("panels", ",".join(self.docks))
             self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
             self.settings.setValue("thumbnails", self.thumbnails.isChecked())
+            self.settings.setValue("title_bars", self.title_bars.isChecked())
             self.settings.sync()
             self.shut_down()
         else:
@@ -201,24 +225,44 @@ class Window(QMainWindow):
         return timer
 
     def _build_actions(self) -> None:
-        self.undo = make_action(self, "&Undo", self.session.undo, "Ctrl+Z")
-        self.redo = make_action(self, "&Redo", self.session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        action = partial(make_action, self)
+        self.file_actions = (
+            action("&New", self.start.new, "Ctrl+N", icon="file-outline"),
+            action("&Open…", self.files.choose_and_open, "Ctrl+O", icon="folder-open-outline"),
+            action("&Save", self.files.save, "Ctrl+S", icon="content-save-outline"),
+        )
+        self.undo = action("&Undo", self.session.undo, "Ctrl+Z", icon="undo")
+        self.redo = action("&Redo", self.session.redo, "Ctrl+Shift+Z", "Ctrl+Y", icon="redo")
+        self.search = action(
+            "S&earch the Commands…", partial(menus.open_palette, self), "F3", "Ctrl+Shift+P", icon="magnify"
+        )
+        self.help = Help(self, self.preview, action("&Start Screen", self._offer_start, icon="home-outline"))
+        self.title_bars = make_toggle(self, "&Move and Close Panels", lambda _: self._dress_docks())
+        self.panel_steps = (
+            action("&Next Panel", partial(self._step_panel, 1), f"{_REAL_CONTROL}+Tab"),
+            action("Pre&vious Panel", partial(self._step_panel, -1), f"{_REAL_CONTROL}+Shift+Tab"),
+        )
         self.thumbnails = make_toggle(
             self, "&Thumbnails", lambda on: self.preview.want("thumbnails", wanted=on), "Ctrl+T"
         )
         self.tinted = make_toggle(self, "Tint by &Cost", lambda _: self.show_costs(), "Ctrl+Shift+T")
         self.only_picture = make_toggle(self, "Only the &Picture", self._show_only_picture, "F12", "Ctrl+Shift+F")
         self.layouts = {
-            name: make_action(
-                self, f"&{name.capitalize()} Layout", partial(self.use_layout, name), f"Ctrl+K, {name[0].upper()}"
+            name: action(
+                f"&{name.capitalize()} Workspace",
+                partial(self.use_layout, name),
+                f"Ctrl+K, {_LAYOUT_KEYS.get(name, name[0].upper())}",
+                icon=layout.icon,
             )
-            for name in LAYOUTS
+            for name, layout in LAYOUTS.items()
         }
-        for action in self.layouts.values():
-            action.setCheckable(True)
+        for each in self.layouts.values():
+            each.setCheckable(True)
+            each.setIconVisibleInMenu(False)
 
     def _build_docks(self) -> None:
         self.setDockNestingEnabled(True)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         want = self.preview.want
         # Each panel has an optional callback for when it is shown or hidden.
         panels: dict[str, tuple[QWidget, Callable[[bool], object] | None]] = {
@@ -240,23 +284,27 @@ class Window(QMainWindow):
             self.docks[name] = QDockWidget(name, self)
             self.docks[name].setObjectName(name)
             self.docks[name].setWidget(panel)
+            self.docks[name].dockLocationChanged.connect(lambda _: self._dress_soon.start())
             if on_shown:
                 self.docks[name].visibilityChanged.connect(on_shown)
 
     def _build_status_bar(self) -> None:
         self.remarks.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.statusBar().addWidget(self.remarks, 1)
-        self.layout_buttons = {name: button_for(action, name.capitalize()) for name, action in self.layouts.items()}
-        for widget in (self.waiting, self.jobs, self._adapter, *self.layout_buttons.values()):
+        self.statusBar().setFont(theme.small_font())
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(theme.GAP, 0, theme.GAP, 0)
+        for widget in (self.waiting, self.jobs, self._adapter):
             self.statusBar().addPermanentWidget(widget)
 
     def _build_menus(self) -> None:
         session, preview, jobs = self.session, self.preview, self.jobs
-        layout_actions = *self.layouts.values(), self.only_picture
+        layout_actions = *self.layouts.values(), None, self.only_picture, self.title_bars, *self.panel_steps
+        export = menus.export_menu(self, session, preview, jobs, self.settings)
         environment = menus.environment_menu(self, session, self.files, self.objects)
         entries = {
-            "&File": menus.file_menu(self, session, preview, self.files, jobs, self.settings, self.browser.folder),
-            "&Edit": menus.edit_menu(self, self.undo, self.redo, self.canvas),
+            "&File": menus.file_menu(self, preview, self.files, self.file_actions, export, self.browser.folder),
+            "&Edit": menus.edit_menu(self.undo, self.redo, self.canvas, self.search),
             "&Graph": menus.graph_menu(self.canvas, (self.thumbnails, self.tinted)),
             "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
@@ -264,9 +312,16 @@ class Window(QMainWindow):
             "&Object": menus.object_menu(self.objects),
             "&Compare": menus.compare_menu(self.compare, self.matching),
             "&Timings": menus.timings_menu(self.timings, self.fit.ask),
-            "&Window": menus.window_menu(self, layout_actions, self.docks, self.show_panel),
+            "&Window": menus.window_menu(self, layout_actions, self.docks, self.go_to_panel),
+            "&Help": self.help.entries,
         }
-        menus.add_menus(self.menuBar(), entries)
+        for title, members in entries.items():
+            menus.filled(self.menuBar().addMenu(title), members)
+        left, right = (*self.file_actions, self.undo, self.redo), (self.search, self.help.open_manual)
+        self.toolbar = Toolbar(left, self.layouts, right, export)
+        self.addToolBar(self.toolbar)
+        self.outliner.add_menus(*self.viewport.camera.adding, environment=environment)
+        self.timings.add_button(self.fit.ask)
 
     def _connect(self) -> None:
         self.session.subscribe(self._session_changed)
@@ -274,7 +329,12 @@ class Window(QMainWindow):
         preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._tick_fast
         for signal in (self.inspector.refused, self.recovery.failed):
             signal.connect(self.notify)
-        self.jobs.notice.connect(lambda outcome: self.statusBar().showMessage(outcome, _OUTCOME_MS))
+        for outcome in (self.jobs.notice, self.jobs.exported):
+            outcome.connect(self._report)
+        self.start.task_started.connect(self._report)
+        self.start.layout_wanted.connect(self.use_layout)
+        self.viewport.picture.clicked.connect(self.start.hide)
+        self.inspector.manual_wanted.connect(lambda node_type: self.help.manual.read(node_type))
         for signal in (self.canvas.view_wanted, self.probe.view_wanted, self.resources.view_wanted):
             signal.connect(self.viewport.show_source)
         self.inspector.action_wanted.connect(self.jobs.run_action)
@@ -301,19 +361,43 @@ class Window(QMainWindow):
         self.canvas.edit_foreseen.connect(self.preview.expect)
         self.canvas.file_saved.connect(self.files.note_group_saved)
 
-    def _restore(self) -> None:
-        """Restores the saved geometry and docks, or uses the default layout if they cannot be read."""
+    def _report(self, outcome: str, written: Path | None = None) -> None:
+        self.statusBar().showMessage(outcome, _OUTCOME_MS)
+        self.outcome.report(outcome, written)
+
+    def _offer_start(self) -> None:
+        self.show_panel("Viewport")
+        self.start.offer()
+
+    def _dress_docks(self) -> None:
+        show_title_bars(self.docks, self.title_bars.isChecked())
+        name_tab_bars(self)
+
+    def _step_panel(self, step: int) -> None:
+        """Moves the keyboard on to the next panel in sight, which is the way out of those that use Tab themselves."""
+        areas = [area for area in (self.toolbar, *self.docks.values()) if not area.visibleRegion().isEmpty()]
+        firsts = [(area, control) for area in areas for control in islice(tab_stops(area), 1)]
+        focus = QApplication.focusWidget() or self
+        here = next((index for index, (area, _) in enumerate(firsts) if area.isAncestorOf(focus)), -1)
+        control = firsts[(here + step) % len(firsts)][1]
+        control.activateWindow()
+        control.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _restore(self, layout: str | None) -> None:
+        """Restores the saved geometry and docks, or uses a built-in layout if one is named or they cannot be read."""
         screen, settings = self.screen().availableSize(), self.settings
         self.resize(min(DEFAULT_SIZE[0], screen.width()), min(DEFAULT_SIZE[1], screen.height() - 40))
-        name = str(settings.value("layout"))
-        self.use_layout(name if name in LAYOUTS else FIRST_LAYOUT)
+        name, first = str(settings.value("layout")), layout_for(self.session.document)
+        self.title_bars.setChecked(settings.value("title_bars") in ("true", True))
         geometry, docks = settings.value("geometry"), settings.value("docks")
         is_whole = isinstance(geometry, QByteArray) and isinstance(docks, QByteArray)
-        is_restored = is_whole and self.restoreGeometry(geometry) and self.restoreState(docks)
-        if is_restored:
+        is_restored = is_whole and self.restoreGeometry(geometry)
+        self.use_layout(layout or (name if name in LAYOUTS else first))
+        if is_restored and not layout and (is_restored := self.restoreState(docks)):
             place_new_docks(self, self.docks, str(settings.value("panels", "")).split(","))
-        elif settings.contains("docks") or settings.status() != QSettings.Status.NoError:
-            self.use_layout(FIRST_LAYOUT)
+            self._dress_docks()
+        if not is_restored and (settings.contains("docks") or settings.status() != QSettings.Status.NoError):
+            self.use_layout(layout or first)
             self.statusBar().showMessage(
                 f"The saved layout cannot be read, so the default layout is used. It was in {settings.fileName()}",
                 _OUTCOME_MS,
@@ -339,11 +423,16 @@ class Window(QMainWindow):
     def _mark_layout(self, name: str) -> None:
         for each, action in self.layouts.items():
             action.setChecked(each == name)
-        self.canvas.fit_finish() if name == "artist" else self.canvas.fit_all()
+        self._fit_graph()
+
+    def _fit_graph(self) -> None:
+        fits_finish = any(LAYOUTS[name].fits_finish for name, action in self.layouts.items() if action.isChecked())
+        self.canvas.fit_finish() if fits_finish else self.canvas.fit_all()
 
     def _show_only_picture(self, only: bool) -> None:
         if only:
             self._docks_before = self.saveState()
+            self.toolbar.hide()
             for name, dock in self.docks.items():
                 dock.setVisible(name == "Viewport")
         elif self._docks_before:
@@ -383,14 +472,26 @@ class Window(QMainWindow):
         if change == "scope":
             self.show_costs()
         if change in ("opened", "scope") and not self.canvas.return_to_level(is_new_document=change == "opened"):
-            self.canvas.fit_finish() if self.layouts["artist"].isChecked() else self.canvas.fit_all()
+            self._fit_graph()
         if change not in ("time", "selection"):
-            self.undo.setEnabled(session.can_undo)
-            self.redo.setEnabled(session.can_redo)
+            self._show_history()
             self.setWindowTitle(f"{session.title.replace('[*]', '[*][*]')}[*] – Frameloom")
             self.setWindowModified(session.modified)
             self._show_outliner_for_new_model()
         self.objects.follow(change)
+
+    def _show_history(self) -> None:
+        session = self.session
+        self.undo.setEnabled(session.can_undo)
+        self.redo.setEnabled(session.can_redo)
+        if not session.dragging:
+            for action, verb, step in (
+                (self.undo, "Undo", session.name_of_undo),
+                (self.redo, "Redo", session.name_of_redo),
+            ):
+                text = f"{verb} {step()[:40]}".strip()
+                action.setText(f"&{literal(text)}")
+                action.setToolTip(theme.tooltip(f"{text} ({keys_of(action)})"))
 
     def _preview_changed(self) -> None:
         preview = self.preview
@@ -445,5 +546,6 @@ class Window(QMainWindow):
         if (color := theme.FAULT if faults or self.preview.plugin_failures else theme.MUTED) != self._remarks_color:
             self._remarks_color = color
             theme.tint(self.remarks, self.remarks.foregroundRole(), color)
-        self.remarks.setText("    ".join(remarks).replace("\n", " ")[:400])
+        kind = "Error: " if color == theme.FAULT else ""
+        self.remarks.setText(kind + "    ".join(remarks).replace("\n", " ")[:400])
         self.remarks.setToolTip(theme.tooltip("\n".join(remarks)))

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from frameloom.editor.session import edits
-from frameloom.panels import theme
+from frameloom.panels import style
 from support.editor import SMALL, Editor
 from support.graphs import frame
 
@@ -21,7 +21,7 @@ def open_editor(qtbot, qapp, tmp_path, monkeypatch, display_scale):
 
         monkeypatch.setattr("frameloom.editor.preview.link.multiprocessing", render_hosts)
         monkeypatch.setattr("frameloom.editor.preview.background_job.multiprocessing", forking)
-    theme.apply(qapp)
+    style.apply(qapp)
     editors, screens = [], [screen for screen in qapp.screens() if screen.devicePixelRatio() == display_scale]
     if not screens and qapp.platformName() != "offscreen":
         pytest.skip(f"no screen has a scale of {display_scale}")

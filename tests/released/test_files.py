@@ -13,7 +13,7 @@ import frameloom
 from frameloom.cli.main import main
 from frameloom.editor.session import Session
 from frameloom.gpu.device import adapters, is_lavapipe
-from frameloom.panels import theme
+from frameloom.panels import style
 from support.editor import Editor, answering
 from support.graphs import decode, difference, frame
 from support.replay import replay
@@ -96,7 +96,7 @@ def test_bench_keeps_the_keys_of_its_summary(copy):
 
 
 def test_the_editor_restores_its_settings_and_unsaved_work(copy, qtbot, qapp):
-    theme.apply(qapp)
+    style.apply(qapp)
     editor = Editor(qtbot, Path("settings").absolute(), frame(), rendering=False)
     try:
         window = editor.window

@@ -21,7 +21,9 @@ SMALL = 128, 72
 
 
 class Editor:
-    def __init__(self, qtbot, home, document, path=None, *, rendering=True, picture=None, screen=None):
+    def __init__(
+        self, qtbot, home, document, path=None, *, rendering=True, picture=None, screen=None, layout="engineer"
+    ):
         """A `picture` size keeps the viewport small, and so quick to draw."""
         self.qtbot = qtbot
         self.session = Session()
@@ -29,7 +31,7 @@ class Editor:
         self.preview = Preview(self.session)
         if not rendering:
             self.preview.close()
-        self.window = Window(self.session, self.preview, home)
+        self.window = Window(self.session, self.preview, home, None if (home / "window.ini").exists() else layout)
         self.canvas, self.picture = self.window.canvas, self.window.viewport.picture
         if picture:
             self.picture.setFixedSize(*picture)

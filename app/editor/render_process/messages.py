@@ -132,6 +132,8 @@ class RenderedFrame:
     depth: CoarseDepth | None = None  # if the request was `with_depth`, and the frame has a camera and a depth
     bounds: Mapping[str, Rect] = field(default_factory=dict)  # where each confined node drew, by its id
     shot: Shot | None = None  # what the camera saw
+    hdr_source: bool = True  # as in `Frame`
+    has_own_tone_mapping: bool = False  # likewise
 
     @property
     def size(self) -> Size:

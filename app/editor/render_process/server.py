@@ -107,6 +107,8 @@ class RenderServer:
             findings=tuple(findings),
             bounds=bounds_of(engine),
             shot=shot_of(engine),
+            hdr_source=plan.hdr_source,
+            has_own_tone_mapping=plan.has_own_tone_mapping,
         )
         self.warmer.follow(request.document)
         is_moving = request.mode is AccumulationMode.FLOW

@@ -20,8 +20,10 @@ from ...paths import PRESETS, version_of
 from ...scene.library import SCENE_SUFFIXES
 from ...scene.shot import Shot
 from ..layout.scope import Scope
+from .scene_choices import model_files
 from .selected_object import SelectedObject
-from .staging import with_model
+from .staging import plate_of, with_model, with_plate
+from .steps import name_of_step
 
 Change = Literal["opened", "document", "scope", "selection", "time", "file"]
 
@@ -85,7 +87,15 @@ class Session:
 
     @property
     def title(self) -> str:
-        return self.path.name if self.path else self.document.name or "Untitled"
+        """The name of the document's file or, until it is saved, of the plate or the model that it shows."""
+        shown = self.path or plate_of(self.document) or next(iter(model_files(self.document)), "")
+        return Path(shown).name or self.document.name or "Untitled"
+
+    def name_of_undo(self) -> str:
+        return name_of_step(self._history[self._step - 1], self.committed) if self.can_undo else ""
+
+    def name_of_redo(self) -> str:
+        return name_of_step(self.committed, self._history[self._step + 1]) if self.can_redo else ""
 
     @property
     def can_undo(self) -> bool:
@@ -157,7 +167,7 @@ class Session:
         if kind_of_file(path) not in ("scene", "plate"):
             suffixes = ", ".join((".toml", *SCENE_SUFFIXES, *FOOTAGE_SUFFIXES))
             raise FileError(f"{path.name}: this type of file cannot be opened. These can: {suffixes}.")
-        self.apply((with_model if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
+        self.apply((with_model if kind_of_file(path) == "scene" else with_plate)(self.document, path))
 
     def as_saved(self, document: Document | None = None) -> Document:
         """Returns the document as it is to be saved: with the current time, and the text that saving patches."""

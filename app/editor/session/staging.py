@@ -1,4 +1,4 @@
-"""What opening a model, a built-in scene or a panorama does to the document: the frame changes to suit it."""
+"""What opening a model, a built-in scene, a plate or a panorama does to the document: the frame changes to suit it."""
 
 from __future__ import annotations
 
@@ -10,9 +10,12 @@ from ...graph.document.model import Document
 from ...graph.formats import presets
 from ...graph.formats.finish import as_finish, nearest_frame, reframed, split, wiring_of, with_finish
 from ...graph.formats.frames import STANDARD, STUDIO, frame_ids, frame_nodes, frame_preset
+from ...graph.formats.presets import open_preset
 from ...graph.nodes.traits import Role
 from ...media.high_depth import size_in_header
+from ...paths import PRESETS
 from ...scene.library import BUILT_IN
+from .edits import dissolved
 
 _OF_THE_VIEW = Role.SCENE, Role.CAMERA, Role.SUN
 _OF_THE_SCENE = "animation", "variant"
@@ -25,6 +28,7 @@ def with_model(document: Document, source: str | Path) -> Document:
     In place of the room, a model gets `studio`, and in place of a model the room gets `standard`. A frame that has been
     rewired stays as it is, and so does one whose passes have been tuned.
     """
+    document = open_preset(STANDARD) if _is_untouched_plate(document) else document
     is_model = source not in BUILT_IN or source == _scene_of(frame_preset(STUDIO))
     was_model = _scene_of(document) not in BUILT_IN
     shown, frame = presets.with_scene(document, source), frame_of(document)
@@ -33,6 +37,39 @@ def with_model(document: Document, source: str | Path) -> Document:
     if is_model and not was_model and frame in ("", STANDARD):
         return in_frame_named(shown, STUDIO)
     return in_frame_named(shown, STANDARD) if frame == STUDIO and not is_model else shown
+
+
+def with_plate(document: Document, plate: str | Path) -> Document:
+    """Returns the document showing an image or a clip.
+
+    A finish that is just a shipped frame's own was made for its scene, so it loses the nodes that would change a
+    finished picture, such as a vignette. Any other finish is the user's, and stays.
+    """
+    finish = as_finish(document)
+    own = frame_preset(nearest_frame(document)) if finish and frame_of(document) is not None else None
+    if finish and own and _finish_nodes(inlined(document)) == _finish_nodes(own):
+        nodes = {name: finish.nodes[name].node for name in _finish_nodes(own)}
+        looks = [
+            name
+            for name, node in nodes.items()
+            if node and node.traits.role is None and not (node.is_identity() or node.needs_hdr_source())
+        ]
+        name = "" if document.name == own.name else document.name
+        is_shipped = document.origin in (STANDARD, STUDIO) or Path(document.origin).parent == PRESETS
+        document = replace(dissolved(finish, looks), name=name, positions={}) if is_shipped else document
+    return presets.with_plate(document, plate)
+
+
+def plate_of(document: Document) -> str:
+    """The path of the document's plate, or "" if it has none."""
+    plates = (document.nodes[node_id].values.get("plate") for node_id in document.ids_of(Role.INPUT))
+    return next((plate for plate in plates if isinstance(plate, str)), "")
+
+
+def _is_untouched_plate(document: Document) -> bool:
+    """Whether the document is just what opening a plate gives, so that a scene may have its frame's own finish back."""
+    plate = plate_of(document)
+    return bool(plate) and not document.budget and document.nodes == with_plate(open_preset(STANDARD), plate).nodes
 
 
 def frame_of(document: Document) -> str | None:
@@ -52,7 +89,7 @@ def in_frame_named(document: Document, name: str) -> Document:
     if document.borrowed and split(document):
         changed = reframed(_with_shipped_view(document), name) or document
     else:
-        changed = _as_whole_frame(document, presets.open_preset(name))
+        changed = _as_whole_frame(document, open_preset(name))
     sun = next((document.nodes[node_id] for node_id in document.ids_of(Role.SUN)), None)
     if sun and sun.node and sun.node.params["environment"].is_file(sun.values.get("environment")):
         for node_id in changed.ids_of(Role.SUN):
@@ -110,9 +147,8 @@ def _scene_of(document: Document) -> str:
 
 def is_panorama_for(document: Document, path: Path) -> bool:
     """Whether a file is an HDR image twice as wide as high, and the document shows a scene for it to light."""
-    has_plate = any(document.nodes[node_id].values.get("plate") for node_id in document.ids_of(Role.INPUT))
     suns = [node for node_id in document.ids_of(Role.SUN) if (node := document.nodes[node_id].node)]
-    if has_plate or not suns or path.suffix.lower() not in suns[0].params["environment"].suffixes:
+    if plate_of(document) or not suns or path.suffix.lower() not in suns[0].params["environment"].suffixes:
         return False
     size = size_in_header(path)
     return size is not None and abs(size[0] - 2 * size[1]) <= 1

@@ -16,6 +16,7 @@ from ...graph.nodes.keyframes import Track
 from ...graph.nodes.node import InputNode, Node
 from ...graph.nodes.params import Param
 from ...graph.nodes.ports import Socket
+from ...graph.nodes.traits import Categories
 from .draft import Draft
 from .session import Session
 
@@ -35,6 +36,24 @@ class Target:
     row: int | None = None  # in a list of colours or points, the index of the one row that is edited
     draft: Draft | None = None  # adds the node at the first edit, if the document lacks it
     inherited: Mapping[str, Any] = field(default_factory=dict)  # the node's `inherited_values`, as they become known
+
+    @property
+    def label(self) -> str:
+        return self.spec.labelled(self.name)
+
+    @property
+    def key(self) -> str:
+        """The parameter as `--set` and the Python API name it."""
+        return f"{self.node_id}.{self.name}"
+
+    @property
+    def components(self) -> str:
+        """A letter for each of the value's numbers: R, G and B for a colour or a grade's vector, or else X, Y and Z."""
+        document, where = self.document, Socket(self.node_id, self.name)
+        while (group := document.groups.get(where.node)) and where.port in group.controls:
+            where = next(iter(group.controls[where.port].drives), Socket("", ""))
+        is_grade = where.node in document.nodes and document.nodes[where.node].traits.category == Categories.GRADE
+        return "RGB" if self.spec.kind == "color" or (is_grade and self.spec.kind == "vector") else "XYZ"
 
     @property
     def value(self) -> Any:
@@ -74,11 +93,6 @@ class Target:
                 return f"{drive.control} drives this. A value set here holds until that control next changes."
             return f"This has been set apart from {drive.control}, until that control next changes."
         return ""
-
-    @property
-    def why_inactive(self) -> str:
-        """A sentence on why the parameter has no effect at the node's present values, or nothing if it has one."""
-        return self._node.inactive().get(self.name, "")
 
     @property
     def _node(self) -> Node:

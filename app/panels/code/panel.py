@@ -9,7 +9,7 @@ from pathlib import Path
 
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtGui import QHideEvent, QKeyEvent, QPalette, QShowEvent
-from qtpy.QtWidgets import QLineEdit, QMessageBox, QPushButton, QSizePolicy, QWidget
+from qtpy.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from ...editor.session.session import Change, Session
 from ...editor.session.target import Target
@@ -18,6 +18,7 @@ from ...graph.faults import Fault
 from ...graph.nodes.traits import Role
 from ...wgsl.glsl import is_glsl
 from .. import theme
+from ..dialogs import Button, ask
 from .sources import ConflictError, FileSource, ParameterSource
 from .text_edit import CodeEdit
 
@@ -54,6 +55,8 @@ class CodePanel(QWidget):
         self.keep_mine, self.load_theirs = QPushButton("Save Mine over It"), QPushButton("Load the File")
         self.search = QLineEdit(placeholderText="Find")
         self.search.setMaximumWidth(160)
+        self.search.setAccessibleName("Find")
+        self.editor.setAccessibleName("Code")
         header = theme.line_of(self.title, self.language, self.search)
         header.setStretch(0, 1)
         footer = theme.line_of(self.message, self.go_to, self.keep_mine, self.load_theirs, margins=(0, 2, 6, 2))
@@ -108,12 +111,9 @@ class CodePanel(QWidget):
         paths = [*self._drafts, *([self._source.path] if self._source and self._has_edit else [])]
         if not paths:
             return True
-        buttons = QMessageBox.StandardButton
-        text = f"Your edit of {', '.join(Path(path).name for path in paths)} is not saved. The Code panel says why."
-        box = QMessageBox(QMessageBox.Icon.Warning, "Unsaved Code", text, buttons.Discard | buttons.Cancel, self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDefaultButton(buttons.Cancel)
-        return box.exec() == buttons.Discard
+        headline = f"Your edit of {', '.join(Path(path).name for path in paths)} is not saved."
+        buttons = Button.Discard | Button.Cancel
+        return ask(self, headline, "The Code panel says why.", buttons, Button.Cancel) == Button.Discard
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.editor.setFocus() if event.key() == Qt.Key.Key_Escape else super().keyPressEvent(event)

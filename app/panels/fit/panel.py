@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QPalette, QShowEvent
 from qtpy.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QSplitter, QTreeWidgetItem, QWidget
@@ -19,7 +22,9 @@ from ..actions import button_for, make_action
 from ..background_jobs import BackgroundJobs
 from ..number_field import typed_number
 from ..table import Row, Table
-from .plot import TradeOffPlot
+
+if TYPE_CHECKING:
+    from .plot import TradeOffPlot
 
 _ABOUT = (
     "Type the GPU time that a frame may take, and press Fit to Budget. It measures the nodes' quality settings on "
@@ -41,7 +46,7 @@ class FitPanel(QWidget):
         self._session, self._preview, self._jobs = session, preview, jobs
         self._hovered: Point | None = None
         self._is_fitting = False
-        self.ask = make_action(self, "F&it to Budget…", self._ask)
+        self.ask = make_action(self, "F&it to Budget…", self._ask, icon="target")
         self.start = make_action(self, "Fit to Budget", self._start)
         self.budget, self.at_size = QLineEdit(), QLineEdit()
         for field in (self.budget, self.at_size):
@@ -50,17 +55,19 @@ class FitPanel(QWidget):
         self.now, self.caption = theme.label(muted=True), theme.note()
         self.now.setMinimumWidth(1)
         self.caption.setForegroundRole(QPalette.ColorRole.WindowText)
-        self.plot, self.report = TradeOffPlot(), QPlainTextEdit(readOnly=True)
+        self._plot_room, self.report = QWidget(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        for control, name in ((self.budget, "Budget in ms"), (self.at_size, "At the size"), (self.report, "Report")):
+            control.setAccessibleName(name)
         self.report.setFrameShape(QFrame.Shape.NoFrame)
         self.report.setAcceptDrops(False)
         theme.tint(self.report, QPalette.ColorRole.Base, theme.PANEL)
-        self.changes = Table(["change", "saves alone, ms", "FLIP alone"], ["saves alone, ms ", "FLIP alone "])
+        self.changes = Table(
+            ["change", "saves alone, ms", "FLIP alone"], ["saves alone, ms ", "FLIP alone "], name="Changes"
+        )
         self.changes.itemClicked.connect(self._select)
-        self.plot.hovered.connect(self._hover)
-        self.plot.chosen.connect(self._choose)
         self._details, splitter = QWidget(), QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         theme.stack(self._details, self.caption, self.changes)
-        for part in (self.plot, self._details, self.report):
+        for part in (self._plot_room, self._details, self.report):
             splitter.addWidget(part)
         splitter.setSizes([500, 400, 300])
         bar = theme.line_of(
@@ -70,6 +77,17 @@ class FitPanel(QWidget):
         theme.stack(self, bar, splitter).setStretchFactor(splitter, 1)
         self._show(None)
         session.subscribe(self._session_changed)
+
+    @cached_property
+    def plot(self) -> TradeOffPlot:
+        """The plot, which is made when it is first needed, as importing pyqtgraph would hold up the window's start."""
+        from .plot import TradeOffPlot
+
+        plot = TradeOffPlot()
+        plot.hovered.connect(self._hover)
+        plot.chosen.connect(self._choose)
+        theme.stack(self._plot_room, plot)
+        return plot
 
     def refresh(self) -> None:
         """Shows the frame's present time, and the budget and size that an empty field stands for."""
@@ -139,7 +157,7 @@ class FitPanel(QWidget):
 
     def _show(self, outcome: Outcome | None) -> None:
         self.outcome, self._hovered = outcome, None
-        for part in (self.plot, self._details):
+        for part in (self._plot_room, self._details):
             part.setVisible(outcome is not None)
         if outcome:
             self.plot.show_outcome(outcome)

@@ -7,10 +7,11 @@ import math
 import qtpy  # noqa: F401 (it chooses the Qt binding, which pyqtgraph then follows)
 from pyqtgraph import InfiniteLine, PlotCurveItem, PlotWidget, ScatterPlotItem, mkPen
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from qtpy.QtGui import QMouseEvent
+from qtpy.QtGui import QKeyEvent, QMouseEvent
 
 from ...profiling.fitting.outcome import Outcome, Point
 from .. import theme
+from ..keyboard import make_reachable
 
 _REACH = 14  # pixels from a point within which the pointer is on it
 
@@ -28,11 +29,13 @@ class TradeOffPlot(PlotWidget):  # type: ignore[misc]
         self._front = PlotCurveItem(pen=mkPen(theme.MUTED, width=1), antialias=True)
         self._dots = ScatterPlotItem(pen=None, antialias=True)
         self._ring = ScatterPlotItem(pen=mkPen(theme.ACCENT, width=2), brush=None, size=17, antialias=True)
+        self._halo = ScatterPlotItem(pen=mkPen(theme.TEXT, width=1), brush=None, size=13, antialias=True)
         dashes, label = (
             mkPen(theme.FAULT, width=1, style=Qt.PenStyle.DashLine),
             {"position": 0.92, "color": theme.FAULT},
         )
         self._budget = InfiniteLine(pen=dashes, label="budget", labelOpts=label)
+        make_reachable(self, "Time against error")
         self.setMenuEnabled(False)
         self.setMouseEnabled(x=False, y=False)
         self.setAcceptDrops(False)
@@ -46,7 +49,7 @@ class TradeOffPlot(PlotWidget):  # type: ignore[misc]
             axis.setTextPen(theme.MUTED)
             axis.setStyle(tickFont=theme.font(10), maxTickLevel=1)
         self.getPlotItem().setContentsMargins(4, 6, 10, 2)
-        for item in (self._budget, self._front, self._dots, self._ring):
+        for item in (self._budget, self._front, self._dots, self._halo, self._ring):
             self.addItem(item)
 
     def show_outcome(self, outcome: Outcome) -> None:
@@ -79,6 +82,17 @@ class TradeOffPlot(PlotWidget):  # type: ignore[misc]
         if event.button() == Qt.MouseButton.LeftButton and (point := self._point_at(event.position())):
             self.chosen.emit(point)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Goes from point to point with Left and Right, and applies one with Return."""
+        points = sorted(self._points, key=lambda point: point.ms)
+        if step := {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key())):
+            index = points.index(self._hovered) + step if self._hovered else min(step, 0)
+            self._hover(points[index % len(points)])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._hovered:
+            self.chosen.emit(self._hovered)
+        else:
+            event.ignore()
+
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self._hover(None)
@@ -86,6 +100,7 @@ class TradeOffPlot(PlotWidget):  # type: ignore[misc]
     def _hover(self, point: Point | None) -> None:
         if point is not self._hovered:
             self._hovered = point
+            self._halo.setData(*(([point.ms], [point.flip]) if point else ([], [])))
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if point else Qt.CursorShape.ArrowCursor)
             self.hovered.emit(point)
 

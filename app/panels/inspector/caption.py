@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen, QPolygonF
+from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen
 from qtpy.QtWidgets import QAbstractButton, QWidget
 
 from ...editor.session.target import Target
-from .. import theme
+from .. import icons, theme
 
 _SIDE = 14
 
@@ -15,12 +15,12 @@ _SIDE = 14
 class _Mark(QAbstractButton):
     """A small button that paints its own icon, and keeps its space while hidden."""
 
-    def __init__(self, about: str) -> None:
+    def __init__(self, name: str, about: str) -> None:
         super().__init__()
-        self.setFixedSize(_SIDE, _SIDE + 6)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedSize(_SIDE, self.fontMetrics().height() + 8)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setToolTip(theme.tooltip(about))
-        self.setAccessibleName(about)
+        self.setAccessibleName(name)
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
@@ -45,18 +45,16 @@ class _KeyButton(_Mark):
 
 
 class _ResetButton(_Mark):
-    """The circular arrow that restores a parameter's default."""
+    """The arrow that restores a parameter's default."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter = self.painter(theme.MUTED)
-        painter.drawArc(QRectF(-4, -4, 8, 8), 140 * 16, -290 * 16)
-        painter.drawPolyline(QPolygonF([QPointF(-4, -6), QPointF(-3.6, -2), QPointF(0, -2)]))
+        icons.icon("undo-variant", theme.MUTED).paint(QPainter(self), self.rect())
 
 
 class Caption(QWidget):
-    """A parameter's name between its keyframe and reset buttons.
+    """A parameter's label between its keyframe and reset buttons.
 
-    The name is highlighted once the value leaves its default or overrides an inherited one, and is in italics if a
+    The label is highlighted once the value leaves its default or overrides an inherited one, and is in italics if a
     control drives it.
     """
 
@@ -64,12 +62,15 @@ class Caption(QWidget):
         super().__init__()
         self.changed = False
         self._driver = ""
-        self.key = _KeyButton("Add or remove a key at this time. Once it has one, a new value is a key too.")
+        self.key = _KeyButton(
+            "Keyframe", "Add or remove a key at this time. Once it has one, a new value is a key too."
+        )
         before = "the model's own value" if target.can_inherit else "the default"
-        self.reset = _ResetButton(f"Back to {before}, without keys (Backspace)")
-        self._target, self._name = target, theme.label(target.name)
+        self.reset = _ResetButton("Reset", f"Back to {before}, without keys (Backspace)")
+        self._target, self._name = target, theme.label(target.label)
         row = theme.line_of(self.key, self._name, self.reset, None, margins=(0, 0, 0, 0))
         row.setSpacing(2)
+        self._name.setMinimumWidth(1)  # a user's long label must not widen the panel
         self.setLayout(row)
         self.key.setVisible(target.spec.is_keyable)
         self.reset.hide()
@@ -90,7 +91,7 @@ class Caption(QWidget):
             self._driver, font = driver, self._name.font()
             font.setItalic(bool(driver))
             self._name.setFont(font)
-            self._name.setToolTip(theme.tooltip(driver))
+            self._name.setToolTip(driver and theme.tooltip(f"{target.spec.doc}\n{driver}", key=target.key))
         if target.is_changed != self.changed:
             self.changed = not self.changed
             self.reset.setVisible(self.changed)

@@ -12,6 +12,7 @@ from qtpy.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 from ...graph.nodes.params import MAX_ROWS
 from ...scene.model import Floats
 from .. import theme
+from ..actions import literal
 from .caption import Caption
 from .curve_plots import CurvePlot, HuePlot
 from .fields import Field, Numbers
@@ -68,7 +69,7 @@ class CurveTabs(QWidget):
         self.tabs.setDrawBase(False)
         self.tabs.setAccessibleName("Curve")
         for name, curve in curves.items():
-            self.tabs.setTabToolTip(self.tabs.addTab(name), theme.tooltip(curve.target.spec.doc))
+            self.tabs.setTabToolTip(self.tabs.addTab(literal(curve.target.label)), theme.tooltip(curve.target.spec.doc))
             self._pages.addWidget(curve)
             curve.row.insertWidget(0, captions[name])
             if curve.target.spec.axis == "tone":
@@ -79,6 +80,7 @@ class CurveTabs(QWidget):
 
     def show_changes(self) -> None:
         for index, curve in enumerate(self._curves):
+            self.tabs.setTabText(index, literal(curve.target.label) + " •" * curve.target.is_changed)
             self.tabs.setTabTextColor(index, QColor(theme.ACCENT if curve.target.is_changed else theme.TEXT))
 
     def show_colors(self, pixels: NDArray[Any] | None) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QPaintEvent, QResizeEvent, QWheelEvent
 from qtpy.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -42,7 +43,7 @@ class Field(QWidget):
         self.eyedropper = eyedropper
         self.row = QHBoxLayout()
         self.column = theme.stack(self, self.row)  # for whatever goes beneath the row
-        self._inactive = ""
+        self.why_inactive = ""  # why the parameter has no effect at present, if it has none
         self._cover: QLabel | None = None
         self.row.setSpacing(2)
         self.build()
@@ -55,14 +56,6 @@ class Field(QWidget):
         """Displays a value without editing the document."""
         raise NotImplementedError
 
-    def show_inactive(self, why: str) -> None:
-        """Dims the field and says why in its tooltip, or with "" undoes that."""
-        if why != self._inactive:
-            tip = self.toolTip().removesuffix(theme.tooltip(self._inactive))
-            self._inactive = why
-            self.setDisabled(bool(why))
-            self.setToolTip(tip + theme.tooltip(why))
-
     def show_unknown(self, is_unknown: bool) -> None:
         """Covers the field while its value is not known, or uncovers it."""
         if is_unknown and not self._cover:
@@ -72,6 +65,7 @@ class Field(QWidget):
             self._cover.resize(self.size())
         if self._cover:
             self._cover.setVisible(is_unknown)
+            self.setDisabled(is_unknown)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._cover:
@@ -84,15 +78,17 @@ class Numbers(Field):
     def build(self) -> None:
         target, count = self.target, {"float": 1, "int": 1, "vec2": 2, "points": 2}.get(self.target.spec.kind, 3)
         specs = [target.spec.across, *[target.spec] * (count - 1)]
+        prefixes = [""] if count == 1 else target.components
         self.numbers = [
-            NumberField(spec, show_unit=count == 1 or spec.axis is not None, widths=count) for spec in specs
+            NumberField(spec, show_unit=count == 1 or spec.axis is not None, widths=count, prefix=prefix)
+            for spec, prefix in zip(specs, prefixes, strict=False)
         ]
         for index, number in enumerate(self.numbers):
             number.dragged.connect(partial(self._change, Target.preview, index))
             number.entered.connect(partial(self._change, Target.set, index))
             number.released.connect(target.session.commit)
             number.cancelled.connect(target.session.cancel)
-            number.refused.connect(lambda cause: target.on_refused(f"{target.name}: {cause}"))
+            number.refused.connect(lambda cause: target.on_refused(f"{target.label}: {cause}"))
             number.reset.connect(target.reset)
             self.row.addWidget(number)
 
@@ -114,7 +110,7 @@ class Switch(Field):
     """Edits a boolean with a check box."""
 
     def build(self) -> None:
-        self.box = theme.check_box()
+        self.box = QCheckBox()
         self.box.clicked.connect(lambda: self.target.set(self.box.isChecked()))
         self.row.addWidget(self.box)
 
@@ -134,12 +130,17 @@ class Choice(Field):
 
     def build(self) -> None:
         self.box = _ComboBox()
-        self.box.addItems(self.target.spec.choices)
-        self.box.textActivated.connect(self.target.set)
+        spec = self.target.spec
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for word in spec.choices:
+            self.box.addItem(spec.choice_label(word), word)
+            self.box.setItemData(self.box.count() - 1, theme.tooltip("", key=word), Qt.ItemDataRole.ToolTipRole)
+        self.box.view().setMinimumWidth(self.box.view().sizeHintForColumn(0) + 30)
+        self.box.activated.connect(lambda: self.target.set(self.box.currentData()))
         self.row.addWidget(self.box)
 
     def show_value(self, value: Any) -> None:
-        self.box.setCurrentText(value)
+        self.box.setCurrentIndex(self.box.findData(value))
 
 
 class Line(Field):

@@ -10,6 +10,8 @@ import numpy as np
 from qtpy.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from ...graph.nodes.params import MAX_ROWS
+from .. import icons
+from ..keyboard import name_controls
 from .color_field import Color
 from .fields import Field, Numbers
 from .plots import GradientPlot
@@ -40,9 +42,11 @@ class Rows(Field):
         for index in range(len(self.rows), len(value)):
             part = self.target.part(index, replace(spec, kind="color") if self._is_gradient else spec)
             row = (Color if self._is_gradient else Numbers)(part, self.eyedropper)
-            remove = _button("×", row)
+            remove = _button("Remove", row)
+            remove.setIcon(icons.icon("close"))
             remove.clicked.connect(partial(self._remove, index))
             row.row.addWidget(remove)
+            name_controls(row, f"{self.target.label} {index + 1}")
             self._column.insertWidget(index + self._is_gradient, row)
             self.rows.append(row)
         for row, member in zip(self.rows, value, strict=True):

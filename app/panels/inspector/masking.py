@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from qtpy.QtCore import Qt, Signal
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QMenu, QPushButton, QWidget
 
 from ...editor.layout.scope import Scope
@@ -39,23 +39,22 @@ class MaskRow(QWidget):
         self.port = self.own  # the matte: the node's own, or else the one that limits it
         self._linked: list[str] = []
         self.links = theme.label(muted=True, wrap=True)
-        self.links.setTextFormat(Qt.TextFormat.RichText)
+        theme.allow_links(self.links, "Masks and masked nodes")
         self.links.setMinimumWidth(1)
         self.links.linkActivated.connect(lambda index: session.select([self._linked[int(index)]]))
         self.add = self._menu_button("Intersect" if port else "Add a Mask", "Limits this node to part of the picture.")
         for label, each, values in masks.mask_choices():
             _offer(self.add, label, each, partial(self._add_mask, each.type_name, values))
-        self.matte = QPushButton("Matte")
+        self.matte = QPushButton("Show Mask")
         self.matte.setCheckable(True)
         self.matte.setToolTip(theme.tooltip("Shows the mask in place of the picture: white where it selects."))
         self.matte.clicked.connect(lambda on: self.matte_wanted.emit(self.port if on else None))
-        theme.light_when_checked(self.matte)
         buttons = [self.matte, self.add]
         if port:
             self.apply = self._menu_button("Grade", "Adds a node that applies only where this mask selects.")
             for each in node_types():
                 if each.masked_by and not masks.matte_of(each):
-                    _offer(self.apply, each.type_name, each, partial(self._add_grade, each.type_name))
+                    _offer(self.apply, each.type_title(), each, partial(self._add_grade, each.type_name))
             buttons.insert(1, self.apply)
         for button in buttons:
             button.setMinimumWidth(50)
@@ -79,7 +78,7 @@ class MaskRow(QWidget):
 
     def _link(self, node_id: str) -> str:
         label = html.escape(self._session.document.label_of(node_id))
-        return f'<a href="{self._linked.index(node_id)}" style="color: {theme.ACCENT}">{label}</a>'
+        return f'<a href="{self._linked.index(node_id)}">{label}</a>'
 
     def _menu_button(self, text: str, about: str) -> QPushButton:
         button = QPushButton(text)

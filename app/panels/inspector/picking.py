@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from qtpy.QtCore import QPointF, Qt
-from qtpy.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from qtpy.QtWidgets import QPushButton
 
 from ...editor.session.session import Session
 from ...scene.model import Floats
-from .. import theme
+from .. import icons, theme
 from ..actions import literal
 from ..viewport.eyedropper import Eyedropper, OnPicked
 
@@ -20,13 +18,12 @@ class PickButton(QPushButton):
     """Takes up the eyedropper for a node, and stays lit until it is put down. Without a label it is only an icon."""
 
     def __init__(self, eyedropper: Eyedropper, node_id: str, hint: str, on_picked: OnPicked, label: str = "") -> None:
-        super().__init__(_icon(), literal(label))
+        super().__init__(icons.icon("eyedropper"), literal(label))
         self._eyedropper, self._node_id, self._hint, self._on_picked = eyedropper, node_id, hint, on_picked
         self.setCheckable(True)
         self.setToolTip(theme.tooltip(f"Eyedropper. {hint}"))
         self.setAccessibleName(label or "Eyedropper")
         self.setMinimumWidth(26) if label else self.setFixedWidth(26)
-        theme.light_when_checked(self)
         self.clicked.connect(self._toggle)
         eyedropper.changed.connect(self._follow)
 
@@ -56,23 +53,3 @@ class NodePicker:
             self.on_refused(str(error))
         else:
             session.apply(session.document.with_values_at(self.node_id, session.time, **values))
-
-
-def _icon() -> QIcon:
-    pixmap = QPixmap(32, 32)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    painter = QPainter(pixmap)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.translate(16, 16)
-    painter.rotate(45)
-    for width, start, end in (
-        (2.5, (0, 0), (0, 17)),
-        (5, (0, -2), (0, 11)),
-        (9, (0, -13), (0, -8)),
-        (3, (-6, -3), (6, -3)),
-    ):
-        painter.setPen(QPen(QColor(theme.TEXT), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-        painter.drawLine(QPointF(*start), QPointF(*end))
-    painter.end()
-    pixmap.setDevicePixelRatio(2)
-    return QIcon(pixmap)

@@ -22,6 +22,7 @@ from ...editor.session.target import Target
 from ...graph.nodes.params import MAX_ROWS
 from ...media.color import linear_to_srgb, srgb_to_linear
 from .. import theme
+from ..keyboard import make_reachable
 from .fields import as_qt_color
 
 _INSET, _REACH = 6, 9
@@ -42,7 +43,7 @@ class Plot(QWidget):
         self._held: int | None = None
         self._pressed_at = self._last = self._dragged_to = QPointF()
         self.setFixedHeight(height)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        make_reachable(self, "Plot")
         self.setToolTip(theme.tooltip(about))
 
     @property

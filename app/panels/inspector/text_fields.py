@@ -63,6 +63,7 @@ class Code(Field):
         self.editor.setPlaceholderText("Ctrl+Enter applies what is typed here.")
         self.editor.setTabStopDistance(4 * self.editor.fontMetrics().horizontalAdvance(" "))
         self.editor.setAcceptDrops(False)
+        self.editor.setTabChangesFocus(True)  # the Code panel is the place to indent
         self.editor.finished.connect(self.apply_text)
         self.hint = theme.note()
         self.hint.setText(_HOW_TO_APPLY)

@@ -56,7 +56,7 @@ class _Disc(Pad):
     jumps = False
 
     def __init__(self, target: Target) -> None:
-        super().__init__(target, f"{target.name} wheel")
+        super().__init__(target, "Wheel")
         self.setFixedHeight(_HEIGHT)
         self.setToolTip(theme.tooltip(f"{target.spec.doc}\nDrag, with Shift for fine steps. Double-click to reset."))
 

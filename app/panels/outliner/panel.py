@@ -13,13 +13,14 @@ from ...editor.session import hiding, materials, scene_choices
 from ...editor.session.environment import environment_of
 from ...editor.session.selected_object import Chosen
 from ...editor.session.session import Change, Session
+from ...editor.session.staging import plate_of
 from ...graph.document.model import Document
 from ...graph.document.scene_edits import edits_of_type
 from ...graph.nodes.traits import Role
 from ...scene.model import Vec3
 from ...scene.outline import Outline
 from .. import theme
-from ..actions import literal
+from ..actions import literal, menu_button, plain
 from ..inspector.fields import as_qt_color
 from ..object_selection import ObjectSelection
 from .tree import Listed, Looks, Place, Tree
@@ -55,7 +56,16 @@ class Outliner(QWidget):
         self.tree.customContextMenuRequested.connect(self._open_menu)
         session.selected_object.subscribe(self._show_chosen)
         session.subscribe(self._session_changed)
-        theme.stack(self, theme.line_of(self.filter), self.tree)
+        self._column = theme.stack(self, theme.line_of(self.filter), self.tree)
+
+    def add_menus(self, *adding: QMenu, environment: QMenu) -> None:
+        """Adds a row of buttons for the menus that add to the scene, and for the one that chooses what lights it."""
+        menus = dict.fromkeys(adding, "plus") | {environment: "panorama-outline"}
+        self.menu_buttons = [menu_button(menu, plain(menu.title()), icon) for menu, icon in menus.items()]
+        for button, menu in zip(self.menu_buttons, menus, strict=True):
+            menu.menuAction().enabledChanged.connect(button.setEnabled)
+            button.setEnabled(menu.menuAction().isEnabled())
+        self._column.insertLayout(0, theme.line_of(*self.menu_buttons, None, margins=(theme.GAP, 3, theme.GAP, 0)))
 
     @property
     def outline(self) -> Outline:
@@ -185,7 +195,7 @@ class Outliner(QWidget):
 
 def _nodes_in(document: Document) -> dict[Place, str]:
     """The rows that stand for nodes, each with its node's id. There are none while a plate takes the scene's place."""
-    if any(document.nodes[node_id].values.get("plate") for node_id in document.ids_of(Role.INPUT)):
+    if plate_of(document):
         return {}
     nodes = {}
     for role, title in _ON_STAGE.items():

@@ -26,7 +26,7 @@ class BudgetDialog(Form):
     def __init__(
         self, parent: QWidget, session: Session, size: Size, frame_ms: float | None, times: Mapping[str, NodeTime]
     ) -> None:
-        super().__init__(parent, "Budget", _ABOUT)
+        super().__init__(parent, "Set a Budget", _ABOUT)
         self._session = session
         budget = self._before = session.document.budget or Budget(size if all(size) else None, None)
         costliest = sorted(
@@ -39,7 +39,7 @@ class BudgetDialog(Form):
         self.nodes = {
             name: _field(budget.nodes.get(name), times[name].ms if name in times else None) for name in offered
         }
-        self.lay_out([("The whole frame", self.frame), ("At the size", self.at_size), *self.nodes.items()])
+        self.lay_out([("The whole frame", self.frame), ("At the size", self.at_size), *self.nodes.items()], verb="Set")
 
     def accept(self) -> None:
         try:

@@ -36,7 +36,8 @@ class History(PlotWidget):  # type: ignore[misc]
         self._log = log
         self._outside = BarGraphItem(x=[], height=[], width=1, brush=theme.LINE, pen=_NO_PEN)
         self._budget_ms: float | None = None
-        self.setMinimumHeight(70)
+        self.setAccessibleName("Recent frame times")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the table has its figures
         self.setMenuEnabled(False)
         self.setMouseEnabled(x=True, y=False)
         self.setAcceptDrops(False)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property, partial
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtGui import QPalette
+from qtpy.QtGui import QAction, QPalette
 from qtpy.QtWidgets import QLayout, QMenu, QWidget
 
 from ...editor.preview.preview import Preview
@@ -19,12 +19,14 @@ from ...gpu.timings import PERCENTILES, Timings, why_missing
 from ...profiling.reports import EarlierRun, about_slowdown, read_run, write_csv, write_json
 from ...profiling.trace import write_trace
 from .. import theme
-from ..actions import button_for, make_action, make_toggle, menu_button
+from ..actions import button_for, make_action, make_toggle, menu_button, plain
 from ..dialogs import ask_for_file, reporting
 from ..table import Row, Table
 from .budget import BudgetDialog
 from .frame_strip import FrameStrip
-from .history import History
+
+if TYPE_CHECKING:
+    from .history import History
 
 _MEASURED, _CHANGE = "measured", "vs run"
 _COLUMNS = (*PERCENTILES, _MEASURED, _CHANGE)
@@ -43,12 +45,18 @@ class TimingPanel(QWidget):
         self.earlier: EarlierRun | None = None
         self._session, self._preview, self._log = session, preview, preview.stopwatch.log
         self._colors: dict[str, str] = {}
+        self._most_ms = 0.0  # the median of the costliest pass
         self._hovered: Timings | None = None
         self._measured: dict[str, Percentiles] = {}  # by row, while the GPU is running slow
-        self.history, self.strip = History(self._log), FrameStrip()
+        self.strip, self._plot_room = FrameStrip(), QWidget()
+        self._plot_room.setMinimumHeight(70)
         self.readout, self.caption = theme.note(), theme.note()
-        self.readout.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
-        self.table = Table(["pass, ms", *_COLUMNS], _SAMPLES, "Times appear once a frame is drawn.", sortable=True)
+        self.readout.setFixedHeight(2 * self.readout.fontMetrics().lineSpacing() + 6)
+        self.costliest, self._foot = theme.note(), theme.line_of(None)
+        self.costliest.setForegroundRole(QPalette.ColorRole.WindowText)
+        self.table = Table(
+            ["pass, ms", *_COLUMNS], _SAMPLES, "Times appear once a frame is drawn.", sortable=True, name="Passes"
+        )
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.totals = Table(["", *_COLUMNS], _SAMPLES)
         self.totals.setHeaderHidden(True)
@@ -56,17 +64,38 @@ class TimingPanel(QWidget):
         self.totals.setSelectionMode(Table.SelectionMode.NoSelection)
         for table in (self.table, self.totals):
             table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.totals.verticalScrollBar().setEnabled(False)
         self.table.itemClicked.connect(self._select_nodes)
-        self.history.hovered.connect(self._hover)
         self.strip.hovered.connect(self._show_frame)
         self.strip.chosen.connect(session.select)
         column = theme.stack(
-            self, self._build_bar(), self.history, self.strip, self.readout, self.table, self.totals, self.caption
+            self,
+            self._build_bar(),
+            self._plot_room,
+            self.strip,
+            self.readout,
+            self.costliest,
+            self.table,
+            self.totals,
+            self.caption,
+            self._foot,
         )
-        column.setStretchFactor(self.history, 2)
+        column.setStretchFactor(self._plot_room, 1)
         column.setStretchFactor(self.table, 5)
         self.setMinimumWidth(270)
+
+    @cached_property
+    def history(self) -> History:
+        """The plot, which is made when it is first needed, as importing pyqtgraph would hold up the window's start."""
+        from .history import History
+
+        history = History(self._log)
+        history.hovered.connect(self._hover)
+        theme.stack(self._plot_room, history)
+        return history
+
+    def add_button(self, action: QAction) -> None:
+        """Adds a button at the panel's foot."""
+        self._foot.insertWidget(0, button_for(action, plain(action.text())))
 
     def refresh(self) -> None:
         """Updates the panel from the timing log. `node_times` is updated even while the panel is hidden."""
@@ -81,6 +110,7 @@ class TimingPanel(QWidget):
         culprits = set(self._session.document.with_members(over))
         allowed = budget.frame_ms if budget else None
         frame_is_over = bool(allowed and (totals[_FRAME]["p95"] or 0) > allowed)
+        self._show_costliest(by_pass, cached)
         self.table.show_rows(
             [
                 self._row(name, by_pass[name], order, nodes, cached=name in cached, over=not culprits.isdisjoint(nodes))
@@ -113,9 +143,14 @@ class TimingPanel(QWidget):
 
     def _build_bar(self) -> QLayout:
         action, preview = partial(make_action, self), self._preview
-        self.pause = make_toggle(self, "&Pause the History", partial(setattr, self._log, "paused"), "Shift+P")
-        self.measure = make_toggle(self, "&Measure", lambda on: preview.show(measuring=on), "Ctrl+Shift+M")
+        self.pause = make_toggle(
+            self, "&Pause the History", partial(setattr, self._log, "paused"), "Shift+P", icon="pause"
+        )
+        self.measure = make_toggle(
+            self, "&Measure", lambda on: preview.show(measuring=on), "Ctrl+Shift+M", icon="timer-outline"
+        )
         self.unfused = make_toggle(self, "&Unfused", lambda on: preview.show(fuse=not on), "Ctrl+U")
+        self.by_cost = make_toggle(self, "&Sort by Cost", self._sort, icon="sort-descending")
         self.file_actions = [
             action("Set a &Budget…", self.edit_budget, "Ctrl+Shift+B"),
             action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._summary()))),
@@ -128,7 +163,6 @@ class TimingPanel(QWidget):
         menu = QMenu(self)
         menu.addActions(self.file_actions)
         return theme.line_of(
-            button_for(self.pause, "Pause"),
             button_for(
                 self.measure,
                 "Measure",
@@ -136,9 +170,25 @@ class TimingPanel(QWidget):
             ),
             button_for(self.unfused, "Unfused", "Gives each node a pass of its own, and so a price."),
             None,
-            menu_button(menu, "More"),
-            margins=(4, 1, 4, 2),
+            button_for(self.by_cost),
+            button_for(self.pause),
+            menu_button(menu, icon="dots-horizontal", name="Budgets, exports and earlier runs"),
         )
+
+    def _show_costliest(self, by_pass: Mapping[str, Percentiles], cached: Collection[str]) -> None:
+        """Names the pass with the highest median, of those that run in every frame if there are any."""
+        medians = {name: times["p50"] or 0 for name, times in by_pass.items()}
+        running = {name: ms for name, ms in medians.items() if name not in cached} or medians
+        self._most_ms, name = max(medians.values(), default=0), max(running, key=running.__getitem__, default="")
+        if total := sum(running.values()):
+            self.costliest.setText(
+                f"Costliest: {name[:28]}, {theme.milliseconds(running[name])} ms ({running[name] / total:.0%})"
+            )
+        self.costliest.setVisible(bool(total))
+
+    def _sort(self, by_cost: bool) -> None:
+        self.table.sort_by(0)
+        self.table.sort_by(int(by_cost))
 
     def _choose_columns(self) -> None:
         """Shows three columns of numbers, as more would leave the names no room. The higher percentiles give way."""
@@ -163,7 +213,7 @@ class TimingPanel(QWidget):
         measured = self._measured.get(name, times)["p50"]
         return Row(
             [
-                name,
+                f"{name} (over)" if over else name,
                 *(theme.milliseconds(times[key]) for key in PERCENTILES),
                 theme.milliseconds(measured),
                 "–" if change is None else theme.change_in_ms(change),
@@ -173,6 +223,7 @@ class TimingPanel(QWidget):
             color=theme.FAULT if over else theme.MUTED if cached else theme.TEXT,
             swatch=self._colors.get(name, theme.PANEL) if nodes else "",
             hollow=cached,
+            share=(now or 0) / self._most_ms if nodes and self._most_ms else 0,
             about=name + "\nCached: the last frame did not need to run it." * cached + "\nOver budget." * over,
         )
 

@@ -41,15 +41,19 @@ class CameraActions:
         self.frame_all = action("Frame the &Whole Model\tHome", lambda: self._ask_extent(None))
         picture.keys |= {Qt.Key.Key_F: self.frame, Qt.Key.Key_Home: self.frame_all}  # the canvas has these shortcuts
         self.focus = action("Click to F&ocus", self._take_up_focus, "Shift+F")
-        self.turntable = action("Tur&ntable", self._toggle_turntable, "Shift+T")
+        self.turntable = action("Tur&ntable", self._toggle_turntable, "Shift+T", icon="rotate-360")
+        self.turntable.setIconVisibleInMenu(False)
         self.turntable.setCheckable(True)
         self.reset = action(
-            "Reset &Camera", lambda: session.apply(orbit.with_camera_reset(session.document)), "Ctrl+Home"
+            "Reset &Camera",
+            lambda: session.apply(orbit.with_camera_reset(session.document)),
+            "Ctrl+Home",
+            icon="camera-retake-outline",
         )
         self.adding = [
             Choices(
                 picture,
-                f"Add {node_type.type_name.replace('_', ' ').title()}",
+                f"Add {node_type.type_title()}",
                 partial(self._setup_names, node_type),
                 partial(self._add, node_type),
             )

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from qtpy.QtCore import QPoint, QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from qtpy.QtWidgets import QMenu, QWidget
 
 from ...editor.session.session import Session
 from ...graph.document.model import Document
 from ...graph.nodes.keyframes import EASES, Key, Track
 from ...graph.nodes.ports import Socket
+from ..keyboard import make_reachable
 
 PLAYHEAD = "#6aa5f5"
 
@@ -42,7 +43,7 @@ class KeyStrip(QWidget):
         # The parameters whose key Delete removes; None means all that are shown.
         self._chosen: tuple[Socket, ...] | None = None
         self._pressed = QPointF()
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        make_reachable(self, "Keyframes")
 
     def x_of(self, time: float) -> float:
         raise NotImplementedError
@@ -73,7 +74,7 @@ class KeyStrip(QWidget):
         near = [each for each in self.handles() if max(map(abs, (each.at - point).toTuple())) <= _REACH]
         handle = min(near, key=lambda each: (each.at - point).manhattanLength(), default=None)
         if event.button() == Qt.MouseButton.RightButton and handle:
-            self._open_menu(handle, event)
+            self._open_menu(handle, event.globalPosition().toPoint())
         elif event.button() == Qt.MouseButton.LeftButton:
             self._held, self._scrubbing, self._chosen = handle, handle is None, handle.params if handle else None
             self._session.seek(handle.time if handle else self.time_at(point.x()), exact=True)
@@ -97,6 +98,12 @@ class KeyStrip(QWidget):
         self._held, self._scrubbing = None, False
         if self._session.dragging:
             self._session.commit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Opens, for the menu key, the menu of the key at the playhead. A right click has done so at its press."""
+        here = [each for each in self.handles() if abs(each.time - self._session.time) < 1e-4]
+        if here and event.reason() != QContextMenuEvent.Reason.Mouse:
+            self._open_menu(here[0], self.mapToGlobal(here[0].at.toPoint()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._held:
@@ -128,7 +135,7 @@ class KeyStrip(QWidget):
             self._edited(handle.params, handle.time, lambda track, key: track.with_key(key.time, key.value, ease))
         )
 
-    def _open_menu(self, handle: Handle, event: QMouseEvent) -> None:
+    def _open_menu(self, handle: Handle, at: QPoint) -> None:
         menu, tracks = QMenu(self), self.tracks()
         eases = {key.ease for where in handle.params if (key := tracks[where].key_at(handle.time))}
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -138,4 +145,4 @@ class KeyStrip(QWidget):
             action.setChecked(ease in eases)
         menu.addSeparator()
         menu.addAction("Remove the Key", partial(self._remove, handle.params, handle.time))
-        menu.popup(event.globalPosition().toPoint())
+        menu.popup(at)

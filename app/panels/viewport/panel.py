@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from qtpy.QtGui import QResizeEvent
 from qtpy.QtWidgets import QLayout, QWidget
 
 from ...editor.preview.preview import Preview
@@ -22,6 +23,7 @@ from .transport import Transport
 _RANGE_END = Param("float", 0.0, "", range=(-1e9, 1e9))
 _SIZES = (960, 540), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)
 _MAX_PORTS_LISTED = 200
+_FULL_BAR = 96  # its width, in average characters
 
 
 def image_ports(document: Document) -> dict[str, Socket]:
@@ -46,9 +48,12 @@ class Viewport(QWidget):
         self._build_choices()
         action = partial(make_action, self)
         self.fit_range = action(
-            "Fit the &Range to the Picture", lambda: preview.want("range", preview.showing.view), "Ctrl+Shift+R"
+            "Fit the &Range to the Picture",
+            lambda: preview.want("range", preview.showing.view),
+            "Ctrl+Shift+R",
+            icon="contrast-circle",
         )
-        self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0")
+        self.plain = action("Show the Plain &Output", lambda: preview.show(view=View()), "Ctrl+0", icon="undo-variant")
         self.camera = CameraActions(session, preview, self.picture)
         self.handles = make_toggle(self, "Show Ha&ndles", self._show_handles, "Ctrl+Shift+H", on=True)
         self.transport = Transport(session, preview, self.camera)
@@ -74,6 +79,11 @@ class Viewport(QWidget):
         for field, end in zip(self.range, view.range or (last_frame.range if last_frame else (0, 1)), strict=True):
             field.show_value(end)
         self.plain.setEnabled(view != View())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Leaves the overlay and the range to the View menu where the bar has no room for them."""
+        for widget in self._rarer:
+            widget.setVisible(self.width() >= _FULL_BAR * self.fontMetrics().averageCharWidth())
 
     def _show_handles(self, shown: bool) -> None:
         self.picture.handles.are_shown = self.picture.scene_handles.are_shown = shown
@@ -116,22 +126,22 @@ class Viewport(QWidget):
         )
 
     def _build_view_bar(self) -> QLayout:
-        self.range = [NumberField(_RANGE_END), NumberField(_RANGE_END)]
+        self.range = [NumberField(_RANGE_END, prefix=shade) for shade in ("Black", "White")]
         for index, (field, shade) in enumerate(zip(self.range, ("black", "white"), strict=True)):
-            field.setFixedWidth(52)
+            field.setMinimumWidth(58)
+            field.setMaximumWidth(80)
             field.setToolTip(theme.tooltip(f"The value shown as {shade}. Depth runs the other way."))
             for signal in (field.dragged, field.entered):
                 signal.connect(partial(self._set_range, index))
             field.reset.connect(lambda: self._preview.view(range=None))
             field.refused.connect(self._preview.notify)
+        self._rarer = [self.overlays.button(), *self.range, button_for(self.fit_range)]
         return theme.line_of(
-            *(choices.button() for choices in (self.source, self.channels, self.overlays)),
-            *self.range,
-            button_for(self.fit_range, "Auto"),
-            button_for(self.plain, "Reset"),
+            *(choices.button() for choices in (self.source, self.channels)),
+            *self._rarer,
+            button_for(self.plain),
             None,
             *(choices.button() for choices in (self.zooms, self.sizes)),
-            margins=(4, 1, 4, 2),
         )
 
     def _set_range(self, index: int, value: float) -> None:

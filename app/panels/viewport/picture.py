@@ -28,7 +28,7 @@ from ...editor.session import environment, orbit
 from ...editor.session.session import Session
 from ...inspection.frame_inspector import Pixels
 from ...scene.model import Viewpoint
-from .. import theme
+from .. import keyboard, theme
 from . import cards
 from .eyedropper import Eyedropper
 from .handles import Handles
@@ -42,6 +42,13 @@ _WHEEL_REST_MS = 400  # turns of the wheel closer together than this are one und
 _WIPE_REACH = 10
 _TURN_DEGREES = 360  # of the environment, for a drag across the whole width
 _MOST_FILTERED_PIXELS = 1920 * 1080  # during playback; a core filters about 100 million in a second
+_ORBIT_KEYS = {
+    Qt.Key.Key_Left: (-0.05, 0),
+    Qt.Key.Key_Right: (0.05, 0),
+    Qt.Key.Key_Up: (0, -0.05),
+    Qt.Key.Key_Down: (0, 0.05),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1.12, Qt.Key.Key_Equal: 1.12, Qt.Key.Key_Minus: 1 / 1.12}
 _Modifier, _Button = Qt.KeyboardModifier, Qt.MouseButton
 
 
@@ -85,7 +92,7 @@ class Picture(QWidget):
         self._wheel_timer = QTimer(self, singleShot=True, interval=_WHEEL_REST_MS)
         self._wheel_timer.timeout.connect(session.commit)
         self.eyedropper.changed.connect(self._eyedropper_changed)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        keyboard.make_reachable(self, "Picture")
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -245,8 +252,22 @@ class Picture(QWidget):
             self._session.cancel()
         elif event.key() == Qt.Key.Key_Escape and self._preview.found("pick"):
             self._preview.want("pick", wanted=False)
+        elif event.modifiers() & _Modifier.AltModifier and (step := _ORBIT_KEYS.get(Qt.Key(event.key()))):
+            self._nudge(*step, pans=bool(event.modifiers() & _Modifier.ShiftModifier))
+        elif factor := _ZOOM_KEYS.get(Qt.Key(event.key())):
+            self._move_camera(lambda view: orbit.zoomed(view, factor))
+            self._session.commit()
         else:
             event.setAccepted(self.run_key(event))
+
+    def _nudge(self, x: float, y: float, *, pans: bool) -> None:
+        """Does what a short drag does, for the keyboard. The distance is in the widget's heights."""
+        if self._preview.camera:
+            self._move_camera(lambda view: (orbit.panned if pans else orbit.orbited)(view, x, y))
+            self._session.commit()
+        elif self.images:
+            self._pan(QPointF(x, y) * -self.height())
+            self.update()
 
     def run_key(self, event: QKeyEvent) -> bool:
         """Triggers the action that `keys` has for a key press, and returns whether there is one."""

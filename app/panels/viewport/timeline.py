@@ -34,6 +34,7 @@ class Timeline(KeyStrip):
         self._painted: object = None
         self.setFixedHeight(30)
         self.setMinimumWidth(80)
+        self.setAccessibleName("Timeline")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         about = "Drag to scrub; the arrow keys step, and the wheel zooms. Drag a key to move it, or right-click it."
         self.setToolTip(theme.tooltip(about))

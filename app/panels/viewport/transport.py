@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QKeyEvent
-from qtpy.QtWidgets import QPushButton, QSizePolicy, QWidget
+from qtpy.QtGui import QKeyEvent, QResizeEvent
+from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from ...editor.preview.preview import Preview
 from ...editor.session.session import Session
 from ...graph.nodes.params import TIME, Param
-from .. import theme
+from .. import icons, theme
 from ..actions import button_for, make_action, make_toggle
 from ..inline_editor import InlineEditor
 from ..number_field import NumberField
@@ -22,6 +22,7 @@ from .timeline import Timeline
 
 _FRAME = Param("int", 0, "The frame shown.", range=(-(10**9), 10**9))
 _LONG_STEP = 10  # frames
+_FULL_WIDTH = 680
 
 
 class Transport(QWidget):
@@ -36,22 +37,35 @@ class Transport(QWidget):
         self.timeline = Timeline(session, self._playhead)
         self.keys = KeyRows(session, self.timeline)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # never widens the dock
+        self._shows_playing = False
         self._build_actions()
         self._build_fields()
         about = "Back to the first view. Drag orbits, Shift-drag pans, the wheel zooms, a click picks, and F frames."
         self._camera_buttons = (
             button_for(camera.turntable, "Turntable", "Turns the camera around its target, in a loop"),
-            button_for(camera.reset, "Reset Camera", about),
+            button_for(camera.reset, about=about),
         )
         camera.turntable.triggered.connect(lambda: self.loop.setChecked(self.loop.isChecked() or preview.playing))
-        self._curves = button_for(self.curves, "Curves")
-        buttons = button_for(self.mark_in, "In"), button_for(self.mark_out, "Out"), button_for(self.loop, "Loop")
-        fields = self.play, self.frame, self.time, self.timecode
-        theme.stack(
-            self,
-            theme.line_of(*fields, self.timeline, *buttons, self._curves, *self._camera_buttons, margins=(4, 3, 4, 1)),
-            self.keys,
-        ).setSpacing(0)
+        self._curves, self.play = button_for(self.curves), button_for(self._play)
+        self.play.setAutoRaise(False)
+        self.play.setMinimumWidth(38)
+        self._step_buttons = [button_for(action) for action in self._steps]
+        buttons = button_for(self.mark_in), button_for(self.mark_out), button_for(self.loop)
+        playing = *self._step_buttons[:2], self.play, *self._step_buttons[2:]
+        line = theme.line_of(
+            *playing, self.frame, self.time, self.timecode, self.timeline, *buttons, self._curves, *self._camera_buttons
+        )
+        line.setSpacing(2)
+        theme.stack(self, line, self.keys)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Leaves stepping to the keys and the menu where the ruler would otherwise have no room."""
+        is_wide, styles = self.width() >= _FULL_WIDTH, Qt.ToolButtonStyle
+        for button in self._step_buttons:
+            button.setVisible(is_wide)
+        self._camera_buttons[0].setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if is_wide else styles.ToolButtonIconOnly
+        )
 
     def toggle_playing(self) -> None:
         self._preview.play(not self._preview.playing)
@@ -71,7 +85,9 @@ class Transport(QWidget):
     def refresh(self) -> None:
         playhead, last_frame = self._playhead, self._preview.last_frame
         self.timeline.refresh()
-        self.play.setText("Pause" if playhead.playing else "Play")
+        if playhead.playing != self._shows_playing:
+            self._shows_playing = playhead.playing
+            self._play.setIcon(icons.icon("pause" if playhead.playing else "play"))
         self.frame.show_value(playhead.frame)
         self.time.show_value(round(self._session.time, 3))
         if not self.timecode.isModified():
@@ -92,18 +108,28 @@ class Transport(QWidget):
 
             return run
 
-        self.loop = make_toggle(self, "&Loop the Timeline", partial(setattr, playhead, "looping"), "Ctrl+L")
-        self.curves = make_toggle(self, "Show Keys as C&urves", self.keys.show_curves, "C")
-        self.mark_in = action("Set the I&n Point", marking(playhead.mark_in), "I")
-        self.mark_out = action("Set the Out Poin&t", marking(playhead.mark_out), "O")
+        self.loop = make_toggle(
+            self, "&Loop the Timeline", partial(setattr, playhead, "looping"), "Ctrl+L", icon="repeat"
+        )
+        self.curves = make_toggle(
+            self, "Show Keys as C&urves", self.keys.show_curves, "C", icon="chart-bell-curve-cumulative"
+        )
+        self.mark_in = action("Set the I&n Point", marking(playhead.mark_in), "I", icon="format-horizontal-align-left")
+        self.mark_out = action(
+            "Set the Out Poin&t", marking(playhead.mark_out), "O", icon="format-horizontal-align-right"
+        )
+        self._play = action("&Play or Pause", self.toggle_playing, "Space", icon="play")
+        self._steps = (
+            action("Go to the &Start", lambda: playhead.go_to(playhead.ends()[0]), "Shift+Home", icon="skip-previous"),
+            action("Pre&vious Frame\tLeft", partial(playhead.step, -1), icon="chevron-left"),
+            action("Next &Frame\tRight", partial(playhead.step, 1), icon="chevron-right"),
+            action("Go to the En&d", self._go_to_the_end, "Shift+End", icon="skip-next"),
+        )
         self.menu_entries = [
-            action("&Play or Pause", self.toggle_playing, "Space"),
+            self._play,
             self.loop,
             None,
-            action("Pre&vious Frame\tLeft", partial(playhead.step, -1)),
-            action("Next &Frame\tRight", partial(playhead.step, 1)),
-            action("Go to the &Start", lambda: playhead.go_to(playhead.ends()[0]), "Shift+Home"),
-            action("Go to the En&d", self._go_to_the_end, "Shift+End"),
+            *self._steps,
             None,
             self.mark_in,
             self.mark_out,
@@ -116,11 +142,6 @@ class Transport(QWidget):
 
     def _build_fields(self) -> None:
         session, playhead = self._session, self._playhead
-        self.play = QPushButton("Pause")
-        self.play.setFixedWidth(self.fontMetrics().horizontalAdvance("Pause") + 22)
-        self.play.setToolTip("Space")
-        self.play.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.play.clicked.connect(self.toggle_playing)
         self.frame, self.time = NumberField(_FRAME), NumberField(Param("float", 0.0, TIME.doc, TIME.range, unit="s"))
         for field, width, about, seek in (
             (self.frame, 56, _FRAME.doc, playhead.go_to),
@@ -135,7 +156,8 @@ class Transport(QWidget):
         self.timecode = InlineEditor()
         self.timecode.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.timecode.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00:00:00") + 16)
-        self.timecode.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        for control, name in ((self.frame, "Frame"), (self.time, "Time"), (self.timecode, "Timecode")):
+            control.setAccessibleName(name)
         self.timecode.setToolTip(theme.tooltip("The frame's timecode. Type one to go there."))
         self.timecode.editingFinished.connect(self._go_to_typed)
 

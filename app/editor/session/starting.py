@@ -1,0 +1,46 @@
+"""The documents that a new piece of work starts from."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ...graph.document.model import Document
+from ...graph.formats.frames import STANDARD, STUDIO
+from ...graph.formats.presets import open_preset, with_scene
+from .appending import end_of_grade, with_node_before
+from .session import kind_of_file
+from .staging import with_plate
+
+SHADER_ID = "ripple"
+
+_RIPPLE = """\
+// This runs for every pixel, and compiles whenever you pause. Try changing a number.
+// The inspector declares the sliders that `params` holds. Space plays.
+fn shade(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f {
+    let wave = sin(pixel.uv.y * params.waves * 6.283 + params.time * 3.0);
+    let shift = vec2f(wave * params.amount * 0.02, 0.0);
+    return read_at(source, pixel.uv + shift);
+}
+"""
+_RIPPLE_PARAMETERS = {
+    "amount": {"default": 0.3, "min": 0, "max": 1, "doc": "How far each row is pushed sideways."},
+    "waves": {"default": 6.0, "min": 1, "max": 40, "doc": "The number of waves from top to bottom."},
+}
+
+
+def on_file(path: Path) -> Document:
+    """Returns a new document for a model, which is in the studio, or for an image or a clip, which is unchanged."""
+    if kind_of_file(path) == "scene":
+        return with_scene(open_preset(STUDIO), path)
+    return with_plate(open_preset(STANDARD), path)
+
+
+def on_the_town() -> Document:
+    return with_scene(open_preset(STANDARD), "town")
+
+
+def with_a_shader() -> Document:
+    """Returns the room with a short shader of the user's to change, whose id is `SHADER_ID`."""
+    document = open_preset(STANDARD)
+    document = with_node_before(document, SHADER_ID, "shader", end_of_grade(document, "shader"))
+    return document.with_values(SHADER_ID, code=_RIPPLE, parameters=_RIPPLE_PARAMETERS)

@@ -1,0 +1,84 @@
+"""Makes the window's controls usable from the keyboard."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from qtpy.QtCore import QEvent, QObject, QRectF, Qt
+from qtpy.QtGui import QKeyEvent, QPainter, QPaintEvent
+from qtpy.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QPushButton,
+    QTabBar,
+    QWidget,
+)
+
+from . import theme
+
+
+def tab_stops(area: QWidget) -> Iterator[QWidget]:
+    """Yields the widgets in an area that Tab goes to, in its order."""
+    start = widget = area.window()
+    while (widget := widget.nextInFocusChain() or start) is not start:
+        is_stop = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+        if is_stop and area.isAncestorOf(widget) and widget.isVisible() and widget.isEnabled():
+            yield widget
+
+
+def name_controls(area: QWidget, name: str) -> None:
+    """Gives an accessible name to each control in an area. One that has a name or a text gets `name` before that."""
+    for widget in (area, *area.findChildren(QWidget)):
+        if widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+            own = widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
+            if not own.startswith(name):
+                widget.setAccessibleName(f"{name}: {own}" if own else name)
+
+
+def make_reachable(widget: QWidget, name: str) -> None:
+    """Lets Tab reach a widget that paints itself, and gives it an accessible name and the focus ring."""
+    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    widget.setAccessibleName(name)
+    widget.setProperty("has_focus_ring", True)
+
+
+class _Ring(QWidget):
+    """The outline that lies over the control with the keyboard focus."""
+
+    def __init__(self, control: QWidget) -> None:
+        super().__init__(control)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(control.size())
+        control.installEventFilter(self)
+        self.show()
+
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        """Lets the control have Space, which otherwise plays, and lets Return press a button too."""
+        if event.type() == QEvent.Type.Resize and isinstance(control, QWidget):
+            self.resize(control.size())
+        elif isinstance(event, QKeyEvent) and not self.isHidden():
+            if event.type() == QEvent.Type.ShortcutOverride and event.key() == Qt.Key.Key_Space:
+                event.setAccepted(isinstance(control, QAbstractButton | QComboBox))
+                return event.isAccepted()
+            is_return = event.type() == QEvent.Type.KeyPress and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            if is_return and isinstance(control, QAbstractButton) and not control.window().isModal():
+                control.showMenu() if isinstance(control, QPushButton) and control.menu() else control.click()
+                return True
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme.paint_box(QPainter(self), QRectF(self.rect()), None, theme.ACCENT)
+
+
+def mark_focus(before: QWidget | None, control: QWidget | None) -> None:
+    """Follows QApplication.focusChanged: outlines a control that has got the focus by a key, and not by a click."""
+    for ring in before.findChildren(_Ring, options=Qt.FindChildOption.FindDirectChildrenOnly) if before else ():
+        ring.hide()
+        ring.deleteLater()
+    is_unmarked = isinstance(control, QAbstractButton | QComboBox | QTabBar | QAbstractItemView)
+    wants_ring = is_unmarked or (control is not None and control.property("has_focus_ring"))
+    is_by_key = QApplication.mouseButtons() == Qt.MouseButton.NoButton
+    if control and wants_ring and is_by_key and control.window().windowType() != Qt.WindowType.Popup:
+        _Ring(control)
