@@ -8,6 +8,8 @@ from frameloom.graph.nodes.node import NODE_TYPES, Node
 from frameloom.sdk.testing.checks import extremes, has_ends
 from frameloom.sdk.testing.drawing import draw_on_card, finish_of, with_values
 
+BRIGHT_FLARE = {"strength": 16, "threshold": 0.2}  # as the card has no real highlight
+
 # Values at which a finish node does something, and has inactive parameters.
 CASES = [
     ("bloom", {"threshold": 0}),
@@ -16,10 +18,10 @@ CASES = [
     ("crop", {"transparent": True}),
     ("film_stock", {"grain": 0, "stock": "monochrome"}),
     ("kuwahara", {}),
-    ("lens_flare", {"ghosts": 0, "streak": 0}),
-    ("lens_flare", {"ghosts": 0, "starburst": 0}),
-    ("lens_flare", {"ghosts": 0, "starburst": 0, "halo": 0}),
-    ("lens_flare", {"starburst": 0, "halo": 0}),
+    ("lens_flare", {**BRIGHT_FLARE, "ghosts": 0, "streak": 0}),
+    ("lens_flare", {**BRIGHT_FLARE, "ghosts": 0, "starburst": 0}),
+    ("lens_flare", {**BRIGHT_FLARE, "ghosts": 0, "starburst": 0, "halo": 0}),
+    ("lens_flare", {**BRIGHT_FLARE, "starburst": 0, "halo": 0}),
     ("letterbox", {"transparent": True}),
     ("modern_comic", {"line_weight": 0}),
     ("neon", {"glow": 0}),
