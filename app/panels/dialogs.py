@@ -34,7 +34,7 @@ _MOST_LOSSES = 12
 
 def button_row(dialog: QDialog, accept: str, reject: str) -> QDialogButtonBox:
     """Creates a dialog's buttons, in the platform's order. `accept` may be empty, and is otherwise the default."""
-    row = QDialogButtonBox()
+    row = QDialogButtonBox(dialog)
     row.addButton(reject, QDialogButtonBox.ButtonRole.RejectRole)
     row.rejected.connect(dialog.reject)
     if accept:

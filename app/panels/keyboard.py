@@ -74,11 +74,13 @@ class _Ring(QWidget):
 
 def mark_focus(before: QWidget | None, control: QWidget | None) -> None:
     """Follows QApplication.focusChanged: outlines a control that has got the focus by a key, and not by a click."""
-    for ring in before.findChildren(_Ring, options=Qt.FindChildOption.FindDirectChildrenOnly) if before else ():
+    if before is None or control is None:  # only the window has been left, or come back to
+        return
+    for ring in before.findChildren(_Ring, options=Qt.FindChildOption.FindDirectChildrenOnly):
         ring.hide()
         ring.deleteLater()
     is_unmarked = isinstance(control, QAbstractButton | QComboBox | QTabBar | QAbstractItemView)
-    wants_ring = is_unmarked or (control is not None and control.property("has_focus_ring"))
+    wants_ring = is_unmarked or control.property("has_focus_ring")
     is_by_key = QApplication.mouseButtons() == Qt.MouseButton.NoButton
-    if control and wants_ring and is_by_key and control.window().windowType() != Qt.WindowType.Popup:
+    if wants_ring and is_by_key and before.window() is control.window():
         _Ring(control)

@@ -65,10 +65,10 @@ LAYOUTS = {
         ("Graph", "Timings"),
         (("Inspector", "Probe"),),
         False,
-        0.38,
+        0.32,
         "code-braces",
         "Shader: code beside the picture",
-        left_share=0.37,
+        left_share=0.36,
         fits_finish=True,
     ),
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from qtpy.QtCore import QEvent, QObject, QPoint, QRectF, Qt, QTimer, QUrl
 from qtpy.QtGui import QColor, QDesktopServices, QKeyEvent, QPainter, QPaintEvent, QShowEvent
-from qtpy.QtWidgets import QLayout, QWidget
+from qtpy.QtWidgets import QApplication, QLayout, QWidget
 
 from . import theme
 from .actions import button_for, make_action
@@ -42,6 +42,11 @@ class Card(QWidget):
         if event.type() == QEvent.Type.Resize and self.isVisible():
             self.place()
         return False
+
+    def setVisible(self, visible: bool) -> None:
+        if not visible and self.isAncestorOf(QApplication.focusWidget() or self.window()):
+            self._host.setFocus()  # Qt would pass the focus to the toolbar, where Space would then press a button
+        super().setVisible(visible)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.place()

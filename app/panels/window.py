@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -56,7 +55,6 @@ _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
 _NOTICE_MS, _OUTCOME_MS = 10_000, 120_000  # a job's outcome stays longer, as the user may be away when it ends
 _LONG_WAIT = 3  # seconds
-_REAL_CONTROL = "Meta" if sys.platform == "darwin" else "Ctrl"  # Qt's Ctrl is Cmd there, and Cmd+Tab switches programs
 _LAYOUT_KEYS = {"shader": "H"}  # the key after Ctrl+K, where it is not the layout's initial
 
 
@@ -239,8 +237,8 @@ class Window(QMainWindow):
         self.help = Help(self, self.preview, action("&Start Screen", self._offer_start, icon="home-outline"))
         self.title_bars = make_toggle(self, "&Move and Close Panels", lambda _: self._dress_docks())
         self.panel_steps = (
-            action("&Next Panel", partial(self._step_panel, 1), f"{_REAL_CONTROL}+Tab"),
-            action("Pre&vious Panel", partial(self._step_panel, -1), f"{_REAL_CONTROL}+Shift+Tab"),
+            action("&Next Panel", partial(self._step_panel, 1), "F4"),
+            action("Pre&vious Panel", partial(self._step_panel, -1), "Shift+F4"),
         )
         self.thumbnails = make_toggle(
             self, "&Thumbnails", lambda on: self.preview.want("thumbnails", wanted=on), "Ctrl+T"

@@ -176,7 +176,7 @@ def test_a_damaged_layout_gives_the_default_one_and_says_so(open_editor, tmp_pat
     (tmp_path / "home" / "window.ini").write_bytes(text)
     window = open_editor(frame(), rendering=False).window
     assert "default layout" in window.statusBar().currentMessage()
-    assert (window.layouts["engineer"].isChecked(), window.docks["Timings"].isVisible()) == (True, True)
+    assert (window.layouts["artist"].isChecked(), window.docks["Presets"].isVisible()) == (True, True)
     assert window.files.recent() == []
     window.close()
     assert open_editor(frame(), rendering=False).window.statusBar().currentMessage() == ""

@@ -27,7 +27,7 @@ def test_an_artist_glitches_a_photograph_and_exports_a_clip(open_editor, small_s
     editor = open_editor(frame(small_scene))
     window = editor.window
     editor.drop(tmp_path / "photo.png")
-    QTest.mouseClick(window.layout_buttons["artist"], LEFT)
+    QTest.mouseClick(window.toolbar.workspaces["artist"], LEFT)
     QTest.keyClicks(window.browser.query, "film")
     grid, found = window.browser.grid, {p.stem: item for p, item in window.browser.items.items() if not item.isHidden()}
     film = found["film"]
@@ -151,5 +151,5 @@ def test_an_engineer_finds_the_costliest_pass_and_proves_a_saving(open_editor, s
     assert "triangles_drawn" in {event["name"] for event in events if event["ph"] == "C"}
     events = [event for event in events if event.get("cat") == "gpu"]
     assert {event["ph"] for event in events} == {"X"}
-    assert {event["name"] for event in events} == {row.cells[0] for row in table.rows}
+    assert {event["name"] for event in events} == {row.cells[0].removesuffix(" (over)") for row in table.rows}
     assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-3 for a, b in pairwise(events))

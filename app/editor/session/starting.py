@@ -14,11 +14,16 @@ from .staging import with_plate
 SHADER_ID = "ripple"
 
 _RIPPLE = """\
-// This runs for every pixel, and compiles whenever you pause. Try changing a number.
-// The inspector declares the sliders that `params` holds. Space plays.
-fn shade(source: texture_2d<f32>, pixel: Pixel, params: Params) -> vec4f {
-    let wave = sin(pixel.uv.y * params.waves * 6.283 + params.time * 3.0);
-    let shift = vec2f(wave * params.amount * 0.02, 0.0);
+// This runs for every pixel. Try changing a number.
+// The inspector has the sliders, and Space plays.
+fn shade(
+    source: texture_2d<f32>,
+    pixel: Pixel,
+    params: Params,
+) -> vec4f {
+    let turns = pixel.uv.y * params.waves;
+    let wave = sin(6.283 * (turns + params.time));
+    let shift = vec2f(0.02 * params.amount * wave, 0.0);
     return read_at(source, pixel.uv + shift);
 }
 """

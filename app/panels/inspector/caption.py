@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtCore import QPointF, QRectF, QSize, Qt
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPalette, QPen
 from qtpy.QtWidgets import QAbstractButton, QWidget
 
@@ -61,7 +61,7 @@ class Caption(QWidget):
     def __init__(self, target: Target) -> None:
         super().__init__()
         self.changed = False
-        self._driver = ""
+        self._driver, self._width = "", 0
         self.key = _KeyButton(
             "Keyframe", "Add or remove a key at this time. Once it has one, a new value is a key too."
         )
@@ -76,6 +76,14 @@ class Caption(QWidget):
         self.reset.hide()
         self.key.clicked.connect(target.toggle_key)
         self.reset.clicked.connect(target.reset)
+
+    def set_width(self, width: int) -> None:
+        """Asks for the width of the widest caption on the page, so that the fields line up."""
+        self._width = width
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(QSize(self._width, 0))
 
     def hide_name(self) -> None:
         """Leaves only the buttons, for a parameter that the widgets around it name."""

@@ -104,7 +104,7 @@ class Page(QWidget):
         """Lines the fields up, once all have been added."""
         width = max((caption.sizeHint().width() for caption in self._beside), default=0)
         for caption in self._beside:
-            caption.setMinimumWidth(width)
+            caption.set_width(width)
         self._column.addStretch()
 
     def _add_section(self, title: str, keys: list[str], is_folded: bool = False) -> None:

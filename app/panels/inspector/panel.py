@@ -120,7 +120,7 @@ class Inspector(QScrollArea):
                 (name, self._document.nodes[name].node_type)
                 for name in ([] if entry else summarised_nodes(self._document))
             ],
-            None if session.selection else session.title,
+            None if session.selection or self.draft else session.title,
         )
         if wanted != self._built_for:
             self._built_for, self._node_id = wanted, node_id

@@ -15,6 +15,7 @@ from ...errors import FrameloomError
 from ...graph.document import controls
 from ...graph.document.group import Control
 from ...graph.document.model import Document
+from ...graph.nodes.labels import label_of
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.wiring import SOURCE
 from .. import theme
@@ -80,15 +81,16 @@ class ControlDialog(Form):
         self._session, self._where = session, where
         self._control = control = session.document.groups[where.node].controls[where.port]
         self._is_ranged = None not in control.drives.values()
-        super().__init__(parent, "Control", _ABOUT if self._is_ranged else "")
+        super().__init__(parent, "Edit a Control", _ABOUT if self._is_ranged else "")
         spec = control.spec
         self.name, self.doc, self.unit = QLineEdit(where.port), QLineEdit(spec.doc), QLineEdit(spec.unit)
+        self.label = QLineEdit(spec.label, placeholderText=label_of(where.port))
         self.limits = [QLineEdit(f"{end:.10g}") for end in spec.range or ()] if self._is_ranged else []
         self.ends = {
             target: [QLineEdit(_as_text(end)) for end in ends] for target, ends in control.drives.items() if ends
         }
         self.as_default = QCheckBox("Make its present value the default")
-        rows: list[tuple[str, QWidget]] = [("Name", self.name), ("Description", self.doc)]
+        rows: list[tuple[str, QWidget]] = [("Name", self.name), ("Label", self.label), ("Description", self.doc)]
         if self._is_ranged:
             rows += [("Unit", self.unit), ("Minimum, maximum", _pair(self.limits))]
         rows += [(str(target), _pair(fields)) for target, fields in self.ends.items()]
@@ -114,7 +116,8 @@ class ControlDialog(Form):
             control = controls.ranged_control(ends, low, high, min(max(default, low), high))
         else:
             control = replace(control, spec=replace(control.spec, default=default))
-        return replace(control, spec=replace(control.spec, doc=self.doc.text().strip(), unit=self.unit.text().strip()))
+        label, doc, unit = (field.text().strip() for field in (self.label, self.doc, self.unit))
+        return replace(control, spec=replace(control.spec, label=label, doc=doc, unit=unit))
 
 
 def _pair(fields: list[QLineEdit]) -> QWidget:
