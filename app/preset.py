@@ -74,7 +74,7 @@ class Preset(Document):
     A preset is immutable. Each edit returns a new one, or raises `PresetError` and changes nothing. While it is being
     built, a preset may lack wires or an output node; that is an error only when it is rendered. `Preset()` is empty.
 
-    The public members are `name`, `time`, `seed`, and the methods and properties that this class itself defines.
+    The public members are `name`, `about`, `time`, `seed`, and the methods and properties that this class defines.
 
     Example:
         preset = frameloom.load("sepia").add("glow", "bloom", strength=0.2)

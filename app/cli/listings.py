@@ -99,7 +99,8 @@ def _is_generated(path: Path) -> bool:
 def _print_presets(_: argparse.Namespace) -> int:
     for name in shipped_presets():
         document = presets.load(shipped_presets()[name])
-        print(f"{name:16}{'finish' if document.borrowed else 'frame':8}{document.name}")
+        kind, about = "finish" if document.borrowed else "frame", document.about
+        print(f"{name:16}{kind:8}{document.name:17}{about.category:17}{', '.join(about.keywords)}")
     return 0
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import FrameloomError
 from ..graph.document.entry import Entry
 from ..graph.document.grouping import made_local
-from ..graph.document.model import Document
+from ..graph.document.model import About, Document
 from ..graph.formats.finish import as_finish, split
 from ..graph.formats.links import own_links
 from ..graph.formats.preset_file import MAX_BYTES
@@ -19,7 +19,7 @@ from .plugins import note_on_plugins
 def export_preset(document: Document) -> str:
     """Returns the document's finish as TOML in the long form, with every value written out and every file embedded.
 
-    Linked groups become part of the preset. The scene, the plate and the recorded look are left out.
+    Linked groups become part of the preset. The scene, the plate, the recorded look and [about] are left out.
     """
     framed = as_finish(document)
     parts = split(framed) if framed else None
@@ -30,7 +30,8 @@ def export_preset(document: Document) -> str:
         finish = made_local(finish, linked[0])
     positions = {node_id: position for node_id, position in finish.positions.items() if node_id in finish.nodes}
     nodes = {node_id: _self_contained(finish, node_id) for node_id in finish.nodes}
-    text = dumps(replace(finish, nodes=nodes, positions=positions, look=None, text="", origin=""), Path())
+    bare = replace(finish, nodes=nodes, positions=positions, look=None, about=About(), text="", origin="")
+    text = dumps(bare, Path())
     text = note_on_plugins(finish) + text
     if len(text.encode()) > MAX_BYTES:
         raise FrameloomError(

@@ -57,7 +57,8 @@ def tried_on(document: Document, preset: Document) -> Document:
     whole = _with_own_framing(seen_alike(preset, document), preset)
     if document.ids_of(Role.GROUND) and whole.ids_of(Role.SCENE):  # the edits of a staged model are the user's work
         whole = keeping_scene_edits(document, lambda _: whole)
-    return replace(whole, name=document.name, time=document.time, look=document.look, origin=document.origin)
+    whole = replace(whole, name=document.name, about=document.about, origin=document.origin)
+    return replace(whole, time=document.time, look=document.look)
 
 
 def _with_own_framing(seen: Document, preset: Document) -> Document:
@@ -104,7 +105,7 @@ def _with_finish_placed(document: Document, finish: Document) -> Document:
 
 
 def as_look(framed: Document, name: str) -> Document:
-    """Returns a document's finish for reuse: without its plate, scene settings, budget or recorded image."""
+    """Returns a document's finish for reuse: without its plate, scene settings, budget, recorded image or [about]."""
     parts = split(framed)
     assert parts is not None
     finish = parts[0]

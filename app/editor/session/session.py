@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...errors import FileError
-from ...graph.document.model import Document
+from ...graph.document.model import About, Document
 from ...graph.faults import PresetError
 from ...graph.formats import presets, saving
 from ...graph.formats.finish import as_frame, split
@@ -56,6 +56,7 @@ class Session:
         self._step = 0
         self._saved: Document | None = self.document
         self._text = ""  # the text that saving patches, to keep comments and formatting
+        self._about = About()  # the file's category and keywords, which no edit changes
         self.text_on_disk = ""  # the file's text as this session last read or wrote it
         self._version: object = None  # the file's version stamp when it was last checked
         self._listeners: list[Callable[[Change], None]] = []
@@ -101,6 +102,7 @@ class Session:
         self.path = None if path is None or path.parent == PRESETS else path.absolute()
         self.time, self.selection, self._text = document.time, (), document.text
         self.text_on_disk, self._scope = document.text, Scope(document)
+        self._about = document.about if self.path else About()  # new work is not the shipped preset that it began as
         self._saved = None if unsaved else document
         self._version = self.path and version_of(str(self.path))
         self._notify("opened")
@@ -133,6 +135,7 @@ class Session:
     def reload(self, document: Document) -> None:
         """Applies the document that `changed_on_disk` returned, as a step that can be undone."""
         self._text, self.text_on_disk, self._saved = document.text, document.text, document
+        self._about = document.about
         self.apply(document)
         self._notify("file")
 
@@ -160,8 +163,8 @@ class Session:
         self.apply((with_model if kind_of_file(path) == "scene" else presets.with_plate)(self.document, path))
 
     def as_saved(self, document: Document | None = None) -> Document:
-        """Returns the document as it is to be saved: with the current time, and the text that saving patches."""
-        return replace(document or self.committed, time=round(self.time, 6), text=self._text)
+        """Returns the document as it is to be saved: with the current time, and its file's text and [about]."""
+        return replace(document or self.committed, time=round(self.time, 6), text=self._text, about=self._about)
 
     def save(self, path: Path, document: Document | None = None) -> str | None:
         """Saves to `path`, which becomes the session's file.

@@ -83,7 +83,8 @@ def _as_whole_frame(document: Document, frame: Document) -> Document:
     for node_id, values in _tuned_values(document).items():
         frame = frame.with_values(node_id, **values) if node_id in frame.nodes else frame
     name = frame.name if document.name == own.name else document.name
-    frame = replace(frame, name=name, time=document.time, look=document.look, origin=document.origin)
+    frame = replace(frame, name=name, about=document.about, origin=document.origin)
+    frame = replace(frame, time=document.time, look=document.look)
     return replace(frame, budget=document.without_nodes(document.nodes.keys() - frame.nodes.keys()).budget)
 
 

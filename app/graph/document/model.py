@@ -23,6 +23,14 @@ MAX_NODES = 2000
 
 
 @dataclass(frozen=True)
+class About:
+    """Where the preset browser lists a preset, and the words that find it there. Rendering ignores it."""
+
+    category: str = ""
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Budget:
     """A preset's limits on GPU time, in milliseconds, which `frameloom check` compares with the 95th percentile."""
 
@@ -63,6 +71,7 @@ class Document:
     remarks: tuple[str, ...] = field(default=(), compare=False)  # warnings about the file as it was read
     origin: str = field(default="", compare=False)  # the file or shipped name, for messages
     text: str = field(default="", compare=False, repr=False)  # the TOML as last read, which saving patches
+    about: About = field(default=About(), compare=False)  # describes the file, so a change of it is no edit
 
     def ids_of(self, role: Role) -> list[str]:
         """The ids of the nodes that have this role, in the document's order."""

@@ -13,7 +13,7 @@ from typing import Any, TypeGuard
 from ...errors import suggest
 from ..document.entry import Entry
 from ..document.group import Rect
-from ..document.model import MAX_NODES, Budget, Document, Look, Position
+from ..document.model import MAX_NODES, About, Budget, Document, Look, Position
 from ..faults import Fault, PresetError
 from ..nodes.params import BACKSLASH_HINT, TIME, Param, quoted
 from ..nodes.ports import Socket
@@ -27,9 +27,11 @@ SEED = Param("int", 0, "The seed of all noise.", range=(0, 2**32 - 1))
 BUDGET_MS = Param("float", 16.7, "The GPU time allowed at p95.", range=(1e-6, 1e9))
 LOOK_TOLERANCE = Param("float", 0.75, "The mean difference allowed, in 8-bit steps.", range=(0, 255))
 _PATH = Param("path", "", "A file.")
+_ABOUT_KEYS = "category", "keywords"
 GRAPH_KEYS = (
     "format",
     "name",
+    "about",
     "time",
     "seed",
     "first_frame",
@@ -87,9 +89,7 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
     if len(nodes) > MAX_NODES:
         raise _preset_error(f"{len(nodes):,} nodes are over the limit of {MAX_NODES:,}.", origin, "nodes")
     faults = [
-        Fault(f"unknown key. {suggest(key, GRAPH_KEYS)}", key=key, blocks=False)
-        for key in table
-        if key not in GRAPH_KEYS
+        Fault(f"unknown key. {_advice_on_key(key)}", key=key, blocks=False) for key in table if key not in GRAPH_KEYS
     ]
     name = table.get("name", "")
     if not isinstance(name, str):
@@ -97,6 +97,7 @@ def document_of(table: Mapping[str, Any], folder: Path, origin: str) -> Document
     return Document(
         nodes={node_id: entry_of(written, folder) for node_id, written in nodes.items()},
         name=name if isinstance(name, str) else "",
+        about=about_in(table, faults),
         time=_value(TIME, table, "time", faults),
         seed=_value(SEED, table, "seed", faults),
         first_frame=_value(SEED, table, "first_frame", faults),
@@ -191,6 +192,43 @@ def _is_section(
     for key in table.keys() - {*needed, optional}:
         faults.append(Fault(f"unknown key. {suggest(key, [*needed, optional])}", key=f"{name}.{key}", blocks=False))
     return True
+
+
+def about_in(table: Mapping[str, Any], faults: list[Fault]) -> About:
+    """Returns whatever is valid in a preset's [about] table, and adds a fault for each thing that is not."""
+
+    def refuse(key: str, cause: str) -> None:
+        faults.append(Fault(cause, key=key, blocks=False))
+
+    def text_of(key: str, value: object, expected: str) -> str:
+        if not isinstance(value, str):
+            refuse(f"about.{key}", f"expected {expected}, found {quoted(value)}.")
+        return " ".join(value.split()) if isinstance(value, str) else ""
+
+    about = table.get("about", {})
+    if not isinstance(about, dict):
+        refuse("about", f"expected a table with category and keywords, found {quoted(about)}.")
+        return About()
+    for key in about:
+        if key not in _ABOUT_KEYS:
+            refuse(f"about.{key}", f"unknown key. {_advice_on_about(key)}")
+    category = text_of("category", about.get("category", ""), 'one name in quotes, as in "Film"')
+    written = about.get("keywords", [])
+    texts = [
+        text_of("keywords", each, 'words in quotes, as in ["retro", "80s"]')
+        for each in (written if isinstance(written, list) else [written])
+    ]
+    keywords = (word.strip() for text in texts for word in re.split("[,;]", text))
+    return About(category, tuple(dict.fromkeys(filter(None, keywords))))
+
+
+def _advice_on_key(key: str) -> str:
+    return "It belongs in an [about] table." if key in _ABOUT_KEYS else suggest(key, GRAPH_KEYS)
+
+
+def _advice_on_about(key: str) -> str:
+    # In TOML, a key of the preset that is written below [about] falls into that table.
+    return "Move it above the [about] line." if key in GRAPH_KEYS else suggest(key, _ABOUT_KEYS)
 
 
 def _look(table: object, folder: Path, faults: list[Fault]) -> Look | None:

@@ -13,7 +13,7 @@ from ...errors import FileError
 from ...outputs import write_file
 from ...paths import WHOLE_FRAMES
 from ..document.grouping import made_local
-from ..document.model import Budget, Document
+from ..document.model import About, Budget, Document
 from ..nodes.traits import Role
 from ..nodes.wiring import SOURCE
 from .finish import split
@@ -94,6 +94,8 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
     for key in ("name", "time", "seed", "first_frame"):
         if getattr(document, key) != getattr(before, key):
             table[key] = getattr(document, key)
+    if document.about != before.about:
+        table = with_table(table, "about", _about_table(document.about))
     if document.budget != before.budget:
         table = with_table(table, "budget", _budget_table(document.budget) if document.budget else {})
     if document.look and document.look != before.look:
@@ -127,6 +129,11 @@ def _table_of(document: Document, old: Mapping[str, Any], folder: Path) -> dict[
                 table, "editor", with_table(editor, key, {name: list(place) for name, place in places.items()})
             )
     return table
+
+
+def _about_table(about: About) -> dict[str, Any]:
+    table = {"category": about.category, "keywords": list(about.keywords)}
+    return {key: value for key, value in table.items() if value}
 
 
 def _budget_table(budget: Budget) -> dict[str, Any]:

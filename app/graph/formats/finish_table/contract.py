@@ -10,7 +10,7 @@ from typing import Any
 from ...document.entry import as_written
 from ...nodes.keyframes import KEYFRAMES
 from ...nodes.node import NODE_TYPES
-from .expand import EXTRAS_KEY, Expanded, as_graph, expand, table_in, table_key_of
+from .expand import EXTRAS_KEY, Expanded, as_graph, expand, foreign_keys, table_in, table_key_of
 from .vocabulary import MEANINGS, SWITCHES, KeyPath, Meaning
 
 _ADDED_BY_KEYS = {meaning.node for meanings in MEANINGS.values() for meaning in meanings}
@@ -42,8 +42,9 @@ def contract(graph: Mapping[str, Any], file: Mapping[str, Any]) -> dict[str, Any
 
     table_key = table_key_of(file)
     new = {**file, table_key: table} if table_key else {**{k: v for k, v in file.items() if k not in old}, **table}
-    new = {key: value for key, value in new.items() if key != "budget" or key in graph}
-    new |= {key: graph[key] for key in ("look", "budget") if key in graph}
+    removed = {"budget", "about"} - graph.keys() - set(foreign_keys(file))
+    new = {key: value for key, value in new.items() if key not in removed}
+    new |= {key: graph[key] for key in ("about", "look", "budget") if key in graph}
     extras = {key: graph[key] for key in ("time", "frame") if key in graph}
     extras |= {"plate": nodes["input"]["plate"]} if nodes.get("input", {}).get("plate") else {}
     if isinstance(old_extras := file.get(EXTRAS_KEY, {}), dict):

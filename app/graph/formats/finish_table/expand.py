@@ -11,7 +11,7 @@ from ....errors import suggest
 from ...faults import Fault
 from ...nodes.node import NODE_TYPES
 from ...nodes.params import quoted
-from ..preset_file import GRAPH_KEYS
+from ..preset_file import GRAPH_KEYS, about_in
 from .styles import EDITION, Chain, chain_of_style
 from .vocabulary import APPROXIMATED_BLOOM, GROUPS, MEANINGS, NOT_NODES, ORDER, SWITCHES, TOP_KEYS, KeyPath, Meaning
 
@@ -49,7 +49,8 @@ def table_key_of(file: Mapping[str, Any]) -> str | None:
 def table_in(file: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the finish table of a parsed preset, without the file's other keys."""
     table_key = table_key_of(file)
-    return dict(file[table_key]) if table_key else {key: value for key, value in file.items() if key not in _own(file)}
+    own = _own(file)
+    return dict(file[table_key]) if table_key else {key: value for key, value in file.items() if key not in own}
 
 
 def foreign_keys(file: Mapping[str, Any]) -> list[str]:
@@ -58,9 +59,18 @@ def foreign_keys(file: Mapping[str, Any]) -> list[str]:
 
 
 def _own(file: Mapping[str, Any]) -> tuple[str, ...]:
-    """The top-level keys that are Frameloom's. An application's own [controls] table drives nothing, and is not."""
+    """The top-level keys that are Frameloom's.
+
+    An application's own [controls] table drives nothing, and its own [about] holds other things, so neither is.
+    """
     tables = file["controls"].values() if isinstance(file.get("controls"), dict) else ()
-    return (*_FILE_KEYS, "controls") if any(isinstance(t, dict) and "drives" in t for t in tables) else _FILE_KEYS
+    misfits: list[Fault] = []
+    about_in(file, misfits)
+    shared = {
+        "controls": any(isinstance(table, dict) and "drives" in table for table in tables),
+        "about": not (misfits and table_key_of(file)),
+    }
+    return (*_FILE_KEYS, *(key for key, is_ours in shared.items() if is_ours))
 
 
 def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
@@ -83,7 +93,7 @@ def as_graph(file: Mapping[str, Any]) -> tuple[dict[str, Any], Expanded]:
             wires |= {port: f"input.{port}" for port in ("depth", "normal") if port in NODE_TYPES[type_name].inputs}
         nodes[name] = {"type": type_name, "inputs": wires, **values}
     graph = {key: file[key] for key in ("name", "budget", "look") if key in file and (not table_key or key != "name")}
-    graph |= {"controls": file["controls"]} if "controls" in _own(file) else {}
+    graph |= {key: file[key] for key in ("about", "controls") if key in file and key in _own(file)}
     graph |= {graph_key: table[key] for key, graph_key in (("seed", "seed"), ("frame", "first_frame")) if key in table}
     return {**graph, **extras, "nodes": nodes}, expanded
 
