@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from multiprocessing.sharedctypes import RawArray, RawValue
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +14,7 @@ from PIL import Image
 
 from ...errors import FrameloomError
 from ...gpu.device import Device
-from ...graph.document.entry import Entry
+from ...graph.document.entry import Entry, omit
 from ...graph.document.model import Document
 from ...graph.formats.finish import as_finish, nearest_frame, split, with_finish
 from ...graph.formats.frames import STANDARD, STUDIO, frame_ids, frame_preset
@@ -28,7 +30,7 @@ from ..layout.placement import positions_of, shapes_of
 from ..layout.scope import Scope
 from .splicing import keeping_scene_edits
 
-THUMBNAIL_SIZE = 256, 144
+THUMBNAIL_SIZE = 336, 252  # the box that one fits in, which is a tile's at a scale of 200%
 
 _SIZE_ON_CPU = 480, 270
 _TIMED_FRAMES = 5
@@ -44,6 +46,51 @@ class Thumbnail:
     size: Size = (0, 0)  # the resolution at which `ms` was measured
     fault: str = ""
     links: tuple[tuple[str, object], ...] = ()  # each file that the preset's groups were read from, and its version
+
+
+class Backlog:
+    """The presets that a job has to render. Their order is in shared memory, so it can change while the job runs."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = list(paths)
+        self._ranks, self._current = RawArray("i", range(len(paths))), RawValue("i", 0)
+
+    def __iter__(self) -> Iterator[Path]:
+        left = set(range(len(self._paths)))
+        while left:
+            self._current.value = min(left, key=lambda index: self._ranks[index])
+            left.remove(self._current.value)
+            yield self.current
+
+    @property
+    def current(self) -> Path:
+        """The preset that was last handed out, in whichever process."""
+        return self._paths[int(self._current.value)]
+
+    def put_first(self, paths: Sequence[Path]) -> None:
+        """Has those of these presets that are still to be rendered come next, in this order."""
+        ranks = {path: rank for rank, path in enumerate(paths)}
+        self._ranks[:] = [ranks.get(path, len(ranks)) for path in self._paths]
+
+
+class Shown(NamedTuple):
+    """The plates and the scenes that a document names."""
+
+    plates: list[object]
+    scenes: list[object]
+
+
+def shown_in(document: Document) -> Shown:
+    def named(role: Role, key: str) -> list[object]:
+        return [name for node_id in document.ids_of(role) if (name := document.nodes[node_id].values.get(key))]
+
+    return Shown(named(Role.INPUT, "plate"), named(Role.SCENE, "source"))
+
+
+def brought_by(tried: Document, *, whole: bool) -> dict[str, Entry]:
+    """Returns the nodes that a preset brought to the result of `tried_on`: its finish or, if `whole`, its graph."""
+    kept = {node_id for role in (Role.INPUT, Role.SCENE, Role.CAMERA) for node_id in tried.ids_of(role)}
+    return omit(tried.nodes, kept if whole else kept | frame_ids(tried))
 
 
 def tried_on(document: Document, preset: Document) -> Document:
@@ -128,7 +175,7 @@ def _finish_of(preset: Document, document: Document) -> Document | None:
     return parts[0] if parts else None
 
 
-def render_thumbnails(document: Document, device: Device, paths: Sequence[Path]) -> Iterator[Thumbnail]:
+def render_thumbnails(document: Document, device: Device, paths: Iterable[Path]) -> Iterator[Thumbnail]:
     """Yields a thumbnail for each preset file. The scene passes stay cached from one finish to the next."""
     engine = Engine(device)
     width, height = source_size(document, engine.settings()) or DEFAULT_SIZE
