@@ -68,7 +68,7 @@ class Window(QMainWindow):
             session, preview, self.viewport.picture.eyedropper, self.canvas.commands.groups.buttons_for
         )
         self.timings = TimingPanel(session, preview)
-        self.browser = Browser(session, preview, data_folder / "presets", self.files.recent)
+        self.browser = Browser(session, preview, data_folder / "presets", self.files.recent, self.settings)
         self.compare = Compare(session, preview, self.viewport.picture, self.browser)
         self.matching = Matching(session, preview, self.jobs, self.compare)
         self.compare.add_bar(self.matching)

@@ -13,10 +13,9 @@ from qtpy.QtWidgets import QApplication
 
 import frameloom
 from frameloom.cli.main import main
-from frameloom.editor.session import edits
+from frameloom.editor.session import catalog, edits
 from frameloom.graph.formats import presets
 from frameloom.offline.tracing import with_reference
-from frameloom.panels import browser
 from frameloom.paths import shipped_presets
 from support.editor import CONTROL, LEFT, SHIFT, SMALL, answering, drag, move, scroll
 from support.graphs import chain, chain_text, decode, difference, frame, plan_of
@@ -177,7 +176,7 @@ def test_both_sides_of_a_scene_settle_and_orbit_together(standard):
 
 
 def test_the_browser_draws_prices_previews_and_applies(graded, plate, monkeypatch):
-    monkeypatch.setattr(browser, "shipped_presets", lambda: {"sepia": shipped_presets()["sepia"]})
+    monkeypatch.setattr(catalog, "_shipped_paths", lambda: [shipped_presets()["sepia"]])
     panel, start = graded.window.browser, graded.preview.pixels
     panel.folder.mkdir(parents=True)
     (panel.folder / "mine.toml").write_text(chain_text({"type": "exposure", "stops": -9}))
