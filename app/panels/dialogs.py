@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QIcon, QPalette
+from qtpy.QtGui import QIcon, QPalette, QShowEvent
 from qtpy.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -16,13 +16,14 @@ from qtpy.QtWidgets import (
     QLabel,
     QMessageBox,
     QPushButton,
+    QToolButton,
     QWidget,
 )
 
 from ..errors import FrameloomError
 from ..media.footage import sequence_around
 from ..media.plates import PLATE_SUFFIXES
-from . import theme
+from . import icons, theme
 from .keyboard import name_controls
 
 Button = QMessageBox.StandardButton
@@ -30,6 +31,14 @@ Button = QMessageBox.StandardButton
 MARGIN = 2 * theme.MARGIN  # around a dialog's contents
 
 _MOST_LOSSES = 12
+_FILE_DIALOG_ICONS = {  # for Qt's own file dialog, which stands in where the desktop has none
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "view-list-outline",
+}
 
 
 def button_row(dialog: QDialog, accept: str, reject: str) -> QDialogButtonBox:
@@ -65,8 +74,11 @@ def _make_default(button: QPushButton) -> None:
     theme.tint(button, QPalette.ColorRole.Button, theme.FILL)
 
 
-def _without_icons(dialog: QDialog) -> None:
-    """Takes the desktop's icons off a stock dialog's buttons, as they are of another set than the editor's."""
+def _restyle(dialog: QDialog) -> None:
+    """Takes the desktop's icons off a stock dialog's buttons, or swaps them for the editor's own."""
+    for tool in dialog.findChildren(QToolButton):
+        if name := _FILE_DIALOG_ICONS.get(tool.objectName()):
+            tool.setIcon(icons.icon(name))
     for button in dialog.findChildren(QPushButton):
         button.setIcon(QIcon())
 
@@ -99,6 +111,10 @@ class Form(QDialog):
             self._rows.addRow(widget)
         self.show_field(self.refusal, False)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resize(self.width(), self.heightForWidth(self.width()))  # Qt's first size suits a narrower dialog
+        super().showEvent(event)
+
     def show_field(self, field: QWidget, shown: bool) -> None:
         """Shows or hides a field with its label."""
         self._rows.setRowVisible(field, shown)
@@ -120,7 +136,8 @@ class LossList(QLabel):
     def show_losses(self, losses: Sequence[str]) -> None:
         more = [f"… and {len(losses) - _MOST_LOSSES} more."] if len(losses) > _MOST_LOSSES else []
         self.setText("\n".join([*(sentence(loss[:400]) for loss in losses[:_MOST_LOSSES]), *more]))
-        self.setHidden(not losses) if self.parentWidget() else None
+        if self.parentWidget() or not losses:  # without a parent, showing it would make it a window
+            self.setVisible(bool(losses))
 
 
 def sentence(text: str) -> str:
@@ -139,11 +156,16 @@ def ask(
     """Shows a modal message box, and returns the button that was pressed. `labels` rename buttons."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Frameloom", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{headline}\n\n{details}")
+    box.setOption(QMessageBox.Option.DontUseNativeDialog)
+    box.setText(headline)
+    box.setInformativeText(details)
+    for label in box.findChildren(QLabel):
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        label.setFont(theme.heading("").font() if label.objectName() == "qt_msgbox_label" else box.font())
     box.setDefaultButton(default)
     for button, label in (labels or {}).items():
         box.button(button).setText(label)
-    _without_icons(box)
+    _restyle(box)
     if box.defaultButton():
         _make_default(box.defaultButton())
     answer = box.exec()
@@ -174,7 +196,8 @@ def ask_for_file(
         dialog.setDefaultSuffix(next(iter(kinds.values()))[0])
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    _without_icons(dialog)
+    _restyle(dialog)
+    fit_to_screen(dialog, 820, 520)
     chosen = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return Path(chosen[0]) if chosen else None

@@ -208,7 +208,7 @@ class ClipDialog(_ExportDialog):
                 self.setting.setText(CODECS[self.format.currentData()].setting_for(quality))
             (export, frames, losses), cause = self._plan(Path(f"clip{self._suffixes()[0]}")), ""
             seconds = float(len(frames) / export.rate)
-            self.length.setText(f"{len(frames):,} frame{'s' * (len(frames) != 1)}, which take {seconds:.4g} s.")
+            self.length.setText(f"{len(frames):,} frame{'s' * (len(frames) != 1)}, {seconds:.4g} s long.")
         except (ValueError, FrameloomError) as error:
             losses, cause = [], str(error)
         self.losses.show_losses(losses)

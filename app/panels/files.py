@@ -63,6 +63,10 @@ class Files:
         names = self._settings.value("recent", [], list)
         return [Path(name) for name in names if isinstance(name, str)] if isinstance(names, list) else []
 
+    def folder(self) -> str:
+        """Returns the folder that a file dialog starts in: the open file's, or else the last one's."""
+        return next((str(path.parent) for path in (self._session.path, *self.recent()) if path), "")
+
     def check_disk(self) -> None:
         """Reloads the preset if another program has changed it, asking first if that would replace unsaved edits."""
         session = self._session
@@ -82,17 +86,15 @@ class Files:
             self._notify(f"Reloaded {session.title}, as it has changed on disk.")
 
     def choose_and_open(self) -> None:
-        folder = str(self._session.path.parent) if self._session.path else ""
-        if path := ask_for_file(self._window, "Open", folder, _OPENABLE):
+        if path := ask_for_file(self._window, "Open", self.folder(), _OPENABLE):
             self.open(path)
 
     def choose_and_open_sequence(self) -> None:
-        if pattern := ask_for_sequence(self._window, str(self._session.path.parent) if self._session.path else ""):
+        if pattern := ask_for_sequence(self._window, self.folder()):
             self.open(pattern)
 
     def choose_and_apply_grade(self) -> None:
-        folder = str(self._session.path.parent) if self._session.path else ""
-        if path := ask_for_file(self._window, "Apply a LUT or a CDL", folder, {"Grades": sorted(grade_files())}):
+        if path := ask_for_file(self._window, "Apply a LUT or a CDL", self.folder(), {"Grades": sorted(grade_files())}):
             self.open(path)
 
     def choose_panorama(self) -> None:
@@ -181,8 +183,10 @@ class Files:
         _finish_typing()
         if not self._session.modified:
             return True
-        question = f"Save the changes to {self._session.title}?", "They will be lost if you do not."
-        answer = self._ask(*question, Button.Save | Button.Discard | Button.Cancel)
+        title = self._session.title
+        headline = f"Save the changes to {title}?" if self._session.path else f"Save your work on {title} as a preset?"
+        question = headline, "What you have changed will be lost if you do not."
+        answer = self._ask(*question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def offer_abandoned_work(self, recovery: Recovery) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from qtpy.QtCore import QEvent, QObject, QRectF, Qt
-from qtpy.QtGui import QKeyEvent, QPainter, QPaintEvent
+from qtpy.QtGui import QKeyEvent, QPainter, QPaintEvent, QWindow
 from qtpy.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -72,15 +72,42 @@ class _Ring(QWidget):
         theme.paint_box(QPainter(self), QRectF(self.rect()), None, theme.ACCENT)
 
 
-def mark_focus(before: QWidget | None, control: QWidget | None) -> None:
-    """Follows QApplication.focusChanged: outlines a control that has got the focus by a key, and not by a click."""
-    if before is None or control is None:  # only the window has been left, or come back to
-        return
-    for ring in before.findChildren(_Ring, options=Qt.FindChildOption.FindDirectChildrenOnly):
+class FocusRing(QObject):
+    """Outlines the control that has the focus, for as long as the user works by keys and not by clicks."""
+
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application)
+        self._is_by_key = False
+        application.focusChanged.connect(self._follow)
+        application.focusWindowChanged.connect(self._watch)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (kind := event.type()) in (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride):
+            self._is_by_key = True
+        elif kind == QEvent.Type.MouseButtonPress:
+            self._is_by_key = False
+            _remove_ring(QApplication.focusWidget())
+        return False
+
+    def _watch(self, window: QWindow | None) -> None:
+        """Watches a window's own events, which are far fewer than the application's."""
+        if window:
+            window.installEventFilter(self)
+
+    def _follow(self, before: QWidget | None, control: QWidget | None) -> None:
+        if before is None or control is None:  # only the window has been left, or come back to
+            return
+        _remove_ring(before)
+        is_unmarked = isinstance(control, QAbstractButton | QComboBox | QTabBar | QAbstractItemView)
+        if (
+            (is_unmarked or control.property("has_focus_ring"))
+            and self._is_by_key
+            and before.window() is control.window()
+        ):
+            _Ring(control)
+
+
+def _remove_ring(control: QWidget | None) -> None:
+    for ring in control.findChildren(_Ring, options=Qt.FindChildOption.FindDirectChildrenOnly) if control else ():
         ring.hide()
         ring.deleteLater()
-    is_unmarked = isinstance(control, QAbstractButton | QComboBox | QTabBar | QAbstractItemView)
-    wants_ring = is_unmarked or control.property("has_focus_ring")
-    is_by_key = QApplication.mouseButtons() == Qt.MouseButton.NoButton
-    if wants_ring and is_by_key and before.window() is control.window():
-        _Ring(control)

@@ -6,12 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QTabBar, QWidget
+from qtpy.QtWidgets import QAbstractButton, QDockWidget, QHBoxLayout, QMainWindow, QTabBar, QWidget
 
 from ..editor.session.scene_choices import model_files
 from ..editor.session.staging import plate_of
 from ..graph.document.model import Document
 from ..graph.nodes.traits import Role
+from . import icons
 
 Group = tuple[str, ...]  # the names of panels that are tabbed together, the front one first
 
@@ -61,8 +62,8 @@ LAYOUTS = {
         "Engineer: timings, resources and budgets",
     ),
     "shader": Layout(
-        ("Code", "WGSL"),
-        ("Graph", "Timings"),
+        ("Code", "WGSL", "Timings"),
+        ("Graph",),
         (("Inspector", "Probe"),),
         False,
         0.32,
@@ -76,6 +77,7 @@ LAYOUTS = {
 _ADDED_BESIDE = {"Outliner": "Presets"}
 
 _NARROWEST_LEFT, _NARROWEST_RIGHT = 312, 304  # in pixels; the first keeps four tabs whole
+_CHILDREN = Qt.FindChildOption.FindDirectChildrenOnly
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -96,11 +98,13 @@ def show_title_bars(docks: Mapping[str, QDockWidget], shown: bool) -> None:
             blank.setLayout(QHBoxLayout())
             blank.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
             dock.setTitleBarWidget(blank)
+        for button in dock.findChildren(QAbstractButton, options=_CHILDREN) if dock.titleBarWidget() is None else ():
+            button.setIcon(icons.icon("close" if "close" in button.objectName() else "dock-window"))
 
 
 def name_tab_bars(window: QMainWindow) -> None:
     """Lets the keyboard reach the tabs of the panels, which Qt makes as it needs them."""
-    for bar in window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+    for bar in window.findChildren(QTabBar, options=_CHILDREN):
         bar.setAccessibleName("Panels")
         bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         bar.setExpanding(False)

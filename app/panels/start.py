@@ -183,13 +183,13 @@ class StartScreen(Card):
 
     def _grade(self) -> None:
         if path := ask_for_file(
-            self.window(), "Grade a Photograph or a Clip", "", {"Images and clips": FOOTAGE_SUFFIXES}
+            self.window(), "Grade a Photograph or a Clip", self._files.folder(), {"Images and clips": FOOTAGE_SUFFIXES}
         ):
             advice = "Click a look on the left, or add a node to the graph. Export is at the top right."
             self._begin(partial(starting.on_file, path), "artist", advice, path)
 
     def _light(self) -> None:
-        if path := ask_for_file(self.window(), "Light a Model", "", {"Models": SCENE_SUFFIXES}):
+        if path := ask_for_file(self.window(), "Light a Model", self._files.folder(), {"Models": SCENE_SUFFIXES}):
             self._begin(partial(starting.on_file, path), "lighting", _HOW_TO_LIGHT, path)
 
     def _light_the_sample(self) -> None:

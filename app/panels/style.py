@@ -18,7 +18,7 @@ from qtpy.QtWidgets import (
 )
 
 from . import icons, theme
-from .keyboard import mark_focus
+from .keyboard import FocusRing
 
 _Primitive, _Control, _State = QStyle.PrimitiveElement, QStyle.ControlElement, QStyle.StateFlag
 _Role = QPalette.ColorRole
@@ -27,6 +27,7 @@ _COLORS = {
     theme.TEXT: (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.HighlightedText, _Role.ToolTipText),
     theme.RAISED: (_Role.ToolTipBase,),
     theme.BACKDROP: (_Role.Base,),
+    theme.STRIPE: (_Role.AlternateBase,),
     theme.FILL: (_Role.Highlight,),
     theme.MUTED: (_Role.PlaceholderText,),
     theme.LINK: (_Role.Link, _Role.LinkVisited),
@@ -46,7 +47,7 @@ def apply(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.DISABLED))
     application.setPalette(palette)
     QToolTip.setPalette(palette)
-    application.focusChanged.connect(mark_focus)
+    FocusRing(application)
     application.setWindowIcon(icons.application_icon())
 
 

@@ -47,6 +47,7 @@ class Table(QTreeWidget):
         self.setHeaderLabels(headers)
         self.setRootIsDecorated(False)
         self.setIconSize(QSize(10, 10))
+        self.setContentsMargins(theme.GAP, 0, 0, 0)
         self.setUniformRowHeights(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)

@@ -32,6 +32,7 @@ from qtpy.QtWidgets import (
 GUTTER = "#101113"
 BACKDROP = "#17181b"
 PANEL = "#232529"
+STRIPE = "#2a2c31"
 RAISED = "#363940"
 LINE = "#43474f"
 TEXT = "#e2e4e8"

@@ -129,7 +129,9 @@ class Window(QMainWindow):
 
     def use_layout(self, name: str) -> None:
         self.only_picture.setChecked(False)
+        focus = self.focusWidget()
         lay_out(self, self.docks, LAYOUTS[name])
+        (focus if focus and not focus.visibleRegion().isEmpty() else self.canvas).setFocus()
         self._mark_layout(name)
         self._dress_docks()
 

@@ -129,7 +129,8 @@ def test_a_control_is_published_edited_and_removed_by_right_clicks(editor):
     editor.type_into("late_hour", "0.75")
     assert (editor.nodes["vignette"].node.strength, editor.nodes["exposure"].node.stops) == (0.75, -1.5)
     choose_from_menu(editor, "late_hour", "Remove the Control")
-    assert (editor.session.document.controls_id, editor.window.inspector.fields) == (None, {})
+    assert editor.session.document.controls_id is None
+    assert "late_hour" not in editor.window.inspector.fields
 
 
 def test_six_nodes_become_a_look_with_three_sliders_that_another_preset_uses_twice(open_editor, tmp_path):

@@ -189,7 +189,7 @@ def answering(*answers):
     def answer():
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
-            said.append(dialog.text())
+            said.append(f"{dialog.text()}\n\n{dialog.informativeText()}")
             if (name := pending.pop(0)) == "Return":
                 QTest.keyClick(dialog, Qt.Key.Key_Return)
             else:

@@ -9,6 +9,7 @@ from typing import Any
 from ...graph.document.model import Document
 from ...graph.nodes.node import Node
 from ...graph.nodes.params import Param
+from ...graph.nodes.ports import Socket
 from ...graph.nodes.traits import Role
 
 _ALREADY_MAPPED = "This picture is tone mapped already, as an 8-bit photograph is, so the node leaves it alone."
@@ -24,13 +25,13 @@ class Source:
     has_own_tone_mapping: bool = False  # a node tone maps in place of those that need an HDR source
 
 
-def why_node_is_inactive(document: Document, node_id: str) -> str:
-    """Returns a sentence on why nothing that is set on a node can show in the picture, or "" if it can."""
+def why_node_is_inactive(document: Document, node_id: str, viewed: Socket | None = None) -> str:
+    """Returns a sentence on why nothing that is set on a node shows in the output or the `viewed` port, or else nothing."""
     if document.nodes[node_id].bypass:
         return "The node is bypassed."
     if bypassed := next((name for name in document.around(node_id) if document.nodes[name].bypass), None):
         return f"The group {bypassed} is bypassed."
-    reached = document.upstream(document.ids_of(Role.OUTPUT))
+    reached = document.upstream([*document.ids_of(Role.OUTPUT), *([viewed.node] if viewed else [])])
     if node_id != document.controls_id and reached.isdisjoint(document.with_members([node_id])):
         return "No wire leads from this node to the output."
     return ""
@@ -50,7 +51,7 @@ def inactive_params(document: Document, node_id: str, time: float, source: Sourc
         }
         return {name: whys[0] for name, whys in reasons.items() if whys and all(whys)}
     node = entry.node.at(time)
-    return {**_while_idle(node, source), **{name: why for name, why in node.inactive().items() if name in node.params}}
+    return {name: why for name, why in node.inactive().items() if name in node.params} | _while_idle(node, source)
 
 
 def _while_idle(node: Node, source: Source) -> dict[str, str]:

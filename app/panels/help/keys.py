@@ -43,8 +43,8 @@ class KeySheet(QDialog):
         self._keys = {name: how.replace("Ctrl", control) for name, how in _GESTURES.items()} | keyed
         self.query = QLineEdit(placeholderText="Filter by command or key", clearButtonEnabled=True)
         self.query.setAccessibleName("Filter")
-        widest = max(self._keys.values(), key=self.fontMetrics().horizontalAdvance)
-        self.table = Table(["To", "Do this"], [f"{widest}  "], "Nothing matches.", name="Keys")
+        self.table = Table(["To", "Do this"], [], "Nothing matches.", name="Keys")
+        self.table.setAlternatingRowColors(True)
         about = "The graph's keys work while the mouse is over it. Tab goes from one control to the next."
         lay_out_page(self, "Keys and Mouse", about, self.query, self.table)
         fit_to_screen(self, 720, 760)

@@ -47,8 +47,9 @@ class _Reader(QTextBrowser):
         return image
 
     def show_text(self, markdown: str) -> None:
-        document, features = QTextDocument(self), QTextDocument.MarkdownFeature
-        document.setDefaultFont(self.font())
+        document, features = self.document(), QTextDocument.MarkdownFeature
+        document.setUndoRedoEnabled(False)
+        document.setLayoutEnabled(False)  # or each change of format would lay the whole page out again
         document.setDocumentMargin(2 * theme.MARGIN)
         document.setMarkdown(markdown, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
         for block in _blocks(document):
@@ -57,13 +58,13 @@ class _Reader(QTextBrowser):
             if isinstance(table, QTextTable):
                 style = table.format()
                 style.setCellPadding(5)
+                style.setTopMargin(theme.MARGIN)
+                style.setBottomMargin(theme.MARGIN)
                 style.setBorderBrush(QColor(theme.LINE))
                 style.setBorderCollapse(True)
                 table.setFormat(style)
-        before = self.document()
-        self.setDocument(document)
-        if before.parent() is self:
-            before.deleteLater()
+        document.setLayoutEnabled(True)
+        self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def go_to_heading(self, anchor: str) -> bool:
         """Scrolls to a heading by the anchor that GitHub gives it, and returns whether there is one."""
@@ -82,8 +83,8 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Frameloom Manual")
-        order = dict.fromkeys([*_GUIDES, *sorted(path.name for path in DOCS.glob("*.md"))])
-        self.texts = {name: (DOCS / name).read_text(encoding="utf-8") for name in order}
+        texts = {path.name: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}
+        self.texts = {name: texts[name] for name in (*_GUIDES, *sorted(texts, key=lambda name: _title_of(texts[name])))}
         self.visited: list[str | type[Node]] = []
         self.query = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.query.setAccessibleName("Search")
@@ -128,7 +129,8 @@ class Manual(QDialog):
         counts = {name: text.count(f"`{node_type.type_name}`") for name, text in self.texts.items() if name != _NODES}
         pages = sorted(filter(counts.__getitem__, counts), key=lambda name: -counts[name])[:_MOST_PAGES_NAMED]
         links = [f"- [{_title_of(self.texts[name])}]({name})" for name in pages]
-        return "\n".join([*markdown_of(node_type), *(["", "### Also in the manual", "", *links] if links else [])])
+        reference = [f"# {node_type.type_title()}", *markdown_of(node_type)]
+        return "\n".join([*reference, *(["", "### Also in the manual", "", *links] if links else [])])
 
     def _list_pages(self) -> None:
         words = self.query.text().casefold().split()

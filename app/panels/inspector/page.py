@@ -100,8 +100,11 @@ class Page(QWidget):
             title = title_of(self._session.document, node_id)
             self._add_section(node_id if title in self.sections else title, [f"{node_id}.{name}" for name in params])
 
-    def finish(self) -> None:
-        """Lines the fields up, once all have been added."""
+    def finish(self, opened: dict[str, bool]) -> None:
+        """Lines the fields up, once all have been added. `opened` keeps, by title, the sections that the user folds."""
+        for title, section in self.sections.items():
+            section.open_as_asked(opened[title]) if title in opened else None
+            section.clicked.connect(partial(_note_state, opened, section))
         width = max((caption.sizeHint().width() for caption in self._beside), default=0)
         for caption in self._beside:
             caption.set_width(width)
@@ -167,6 +170,10 @@ def summarised_nodes(document: Document) -> list[str]:
         for node_id, entry in entries.items()
         if entry.node and entry.traits.role is None and _main_params(type(entry.node))
     ][:_MOST_NODES]
+
+
+def _note_state(opened: dict[str, bool], section: Section, *_: object) -> None:
+    opened[section.text()] = section.isChecked()
 
 
 def _in_sections(node_type: type[Node]) -> set[str]:

@@ -64,7 +64,9 @@ class Inspector(QScrollArea):
         self.bypass: QToolButton | None = None
         self.masks: MaskRow | None = None
         self.draft: Draft | None = None
+        self._opened: dict[str, dict[str, bool]] = {}  # the sections that the user has opened or folded, by node type
         self._source = Source()
+        self._viewed: Socket | str | None = None  # what the viewport shows in place of the output
         self._inheritor: tuple[str, Entry] | None = None  # the node that the renderer is asked about
         self._knows_inherited = False  # the renderer has answered about that node
         self._node_id: str | None = None
@@ -146,9 +148,8 @@ class Inspector(QScrollArea):
         self._ask_what_is_inherited()
         self._take_up_inherited()
         document, page = self._document, self._page
-        whole = (
-            why_node_is_inactive(document, self._node_id) if self._node_id and self._node_id in document.nodes else ""
-        )
+        node_id, viewed = self._node_id or "", self._viewed if isinstance(self._viewed, Socket) else None
+        whole = why_node_is_inactive(document, node_id, viewed) if node_id in document.nodes else ""
         self.reason.setText(whole)
         self.reason.setVisible(bool(whole))
         shown = {field.target.node_id for field in self.fields.values()}
@@ -165,7 +166,7 @@ class Inspector(QScrollArea):
             self.captions[key].setDisabled(is_unknown)
             self.captions[key].refresh()
             for widget in (field, self.captions[key]):
-                dim(widget, bool(field.why_inactive))
+                dim(widget, bool(field.why_inactive) and not is_unknown)
             if isinstance(field, Rows):  # too tall to be left in sight while it has no effect
                 field.setHidden(bool(own))
         if self.curves:
@@ -177,10 +178,11 @@ class Inspector(QScrollArea):
 
     def show_picture(self) -> None:
         """Updates what depends on the viewport's picture: the curves' histogram, a shown matte, inherited values."""
-        frame, before = self._preview.last_frame, self._source
+        frame, before = self._preview.last_frame, (self._source, self._viewed)
+        self._viewed = self._preview.showing.view.source
         if frame and not self._preview.showing.override:
             self._source = Source(frame.hdr_source, frame.has_own_tone_mapping)
-        if self._take_up_inherited() or self._source != before:
+        if self._take_up_inherited() or (self._source, self._viewed) != before:
             self.show_values()
         if self.curves:
             self.curves.show_colors(self._preview.found("overview"))
@@ -270,7 +272,7 @@ class Inspector(QScrollArea):
         for field in self.fields.values():
             if isinstance(field, Code):
                 field.panel_wanted.connect(self.code_panel_wanted)
-        page.finish()
+        page.finish(self._opened.setdefault(entry.type if entry else "", {}))
         if self.fields and not (self._session.selection or self.draft):
             page.add(paragraph(_HOW_TO_EDIT, muted=True))
         if old := self.takeWidget():

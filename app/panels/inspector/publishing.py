@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from qtpy.QtCore import QPoint, Qt
-from qtpy.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
+from qtpy.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QMenu, QScrollArea, QWidget
 
 from ...editor.session.session import Session
 from ...editor.session.target import Target
@@ -21,8 +21,10 @@ from ...graph.nodes.wiring import SOURCE
 from .. import theme
 from ..actions import literal
 from ..dialogs import Form
+from ..keyboard import name_controls
 from ..number_field import typed_number
 
+_TALLEST_LIST = 250
 _ABOUT = "As the control goes from its minimum to its maximum, each parameter goes from its first value to its second."
 
 
@@ -85,6 +87,7 @@ class ControlDialog(Form):
         spec = control.spec
         self.name, self.doc, self.unit = QLineEdit(where.port), QLineEdit(spec.doc), QLineEdit(spec.unit)
         self.label = QLineEdit(spec.label, placeholderText=label_of(where.port))
+        self.doc.setCursorPosition(0)
         self.limits = [QLineEdit(f"{end:.10g}") for end in spec.range or ()] if self._is_ranged else []
         self.ends = {
             target: [QLineEdit(_as_text(end)) for end in ends] for target, ends in control.drives.items() if ends
@@ -93,10 +96,26 @@ class ControlDialog(Form):
         rows: list[tuple[str, QWidget]] = [("Name", self.name), ("Label", self.label), ("Description", self.doc)]
         if self._is_ranged:
             rows += [("Unit", self.unit), ("Minimum, maximum", _pair(self.limits))]
-        rows += [(str(target), _pair(fields)) for target, fields in self.ends.items()]
-        passed_on = [theme.label(f"It sets {', '.join(map(str, control.drives))}.", muted=True, wrap=True)]
+        passed_on = theme.label(f"It sets {', '.join(map(str, control.drives))}.", muted=True, wrap=True)
         is_own = session.document.groups[where.node].is_preset  # whose present value is always saved as the default
-        self.lay_out(rows, *([] if self._is_ranged else passed_on), *([] if is_own else [self.as_default]))
+        self.lay_out(
+            rows, self._list_of_ends() if self._is_ranged else passed_on, *([] if is_own else [self.as_default])
+        )
+
+    def _list_of_ends(self) -> QWidget:
+        """Lists each driven parameter with its two values, in an area that scrolls, as there may be dozens."""
+        page, area = QWidget(), QScrollArea(widgetResizable=True)
+        form = QFormLayout(page)
+        form.setContentsMargins(0, 0, 0, 0)
+        for target, fields in self.ends.items():
+            form.addRow(theme.label(str(target)[:40]), pair := _pair(fields))
+            name_controls(pair, str(target))
+        area.setWidget(page)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setFixedHeight(min(page.sizeHint().height(), _TALLEST_LIST))
+        self.setMinimumWidth(480)
+        return area
 
     def accept(self) -> None:
         try:
@@ -121,6 +140,8 @@ class ControlDialog(Form):
 
 
 def _pair(fields: list[QLineEdit]) -> QWidget:
+    for field, name in zip(fields, ("from", "to"), strict=True):
+        field.setAccessibleName(name)
     widget = QWidget()
     widget.setLayout(theme.line_of(*fields, margins=(0, 0, 0, 0)))
     return widget

@@ -94,6 +94,11 @@ class Section(QAbstractButton):
         self.rows.append(row)
         self._column.addWidget(row)
 
+    def open_as_asked(self, is_open: bool) -> None:
+        """Opens or folds the section as the user last had it, after which it does not open by itself."""
+        self._may_open = False
+        self.setChecked(is_open)
+
     def refresh(self) -> None:
         targets = [row.field.target for row in self.rows]
         is_changed = any(target.is_changed for target in targets)

@@ -79,7 +79,7 @@ class TimingPanel(QWidget):
             self.caption,
             self._foot,
         )
-        column.setStretchFactor(self._plot_room, 1)
+        column.setStretchFactor(self._plot_room, 2)
         column.setStretchFactor(self.table, 5)
         self.setMinimumWidth(270)
 
@@ -150,7 +150,7 @@ class TimingPanel(QWidget):
             self, "&Measure", lambda on: preview.show(measuring=on), "Ctrl+Shift+M", icon="timer-outline"
         )
         self.unfused = make_toggle(self, "&Unfused", lambda on: preview.show(fuse=not on), "Ctrl+U")
-        self.by_cost = make_toggle(self, "&Sort by Cost", self._sort, icon="sort-descending")
+        self.by_cost = make_toggle(self, "&Sort by Cost", self._sort, icon="sort-variant")
         self.file_actions = [
             action("Set a &Budget…", self.edit_budget, "Ctrl+Shift+B"),
             action("Export &CSV…", partial(self._export, ".csv", lambda path: write_csv(path, self._summary()))),

@@ -63,6 +63,7 @@ class Transport(QWidget):
         is_wide, styles = self.width() >= _FULL_WIDTH, Qt.ToolButtonStyle
         for button in self._step_buttons:
             button.setVisible(is_wide)
+        self._camera_buttons[0].setAutoRaise(not is_wide)
         self._camera_buttons[0].setToolButtonStyle(
             styles.ToolButtonTextBesideIcon if is_wide else styles.ToolButtonIconOnly
         )
