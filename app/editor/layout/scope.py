@@ -6,6 +6,7 @@ import builtins
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from string import digits
 
 from ...errors import FrameloomError
 from ...graph.document.entry import Entry
@@ -73,8 +74,14 @@ class Scope:
         return self._with_edges(view, self.group_id) if self.group_id else view
 
     def title_of(self, node_id: str) -> str:
-        """The name that a node of the view is shown under."""
-        return {self.entrance: "inputs", self.exit: "outputs"}.get(node_id) or self.document.label_of(node_id)
+        """The name that a node is shown under: its type's title, unless the user has given it a name."""
+        if node_id in (self.entrance, self.exit):
+            return "Inputs" if node_id == self.entrance else "Outputs"
+        label, node_type = self.document.label_of(node_id), self.document.nodes[node_id].node_type
+        stem, number = label.rstrip(digits).removesuffix("_"), label[len(label.rstrip(digits)) :]
+        if node_type is None or node_type.type_name not in (label, stem if number else label):
+            return label
+        return node_type.type_title() if label == node_type.type_name else f"{node_type.type_title()} {number}"
 
     def holder_of(self, node_id: str | None) -> str | None:
         """The node of the view that is, or that holds, a node of the document; None if that lies outside."""

@@ -48,8 +48,8 @@ VELOCITY = Kind(
     "Motion vectors: pixels moved since the last frame, right and down; the share by which the surface was further "
     "away; and a tag for its object.",
 )
-MASK = Kind("colour", "color", "#f0a04b", "rgba8unorm", "A grey mask from 0 to 1, at 8 bits.")
-MATTE = Kind("colour", "color", "#f0a04b", "rgba16float", "A grey mask from 0 to 1, which selects part of a picture.")
+MASK = Kind("colour", "color", "#5b9dff", "rgba8unorm", "A grey mask from 0 to 1, at 8 bits.")
+MATTE = Kind("colour", "color", MASK.color, "rgba16float", "A grey mask from 0 to 1, which selects part of a picture.")
 COLOR = Kind("colour", "color", "#f0a04b", "rgba16float", "Linear Rec. 709 colour, with straight alpha.")
 SCENE_COLOR = Kind("scene-linear colour", "color", COLOR.color, "rgba16float", "Colour before tone mapping.", "scene")
 DISPLAY_COLOR = Kind(

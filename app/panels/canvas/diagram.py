@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRectF, QTimer
-from qtpy.QtGui import QPainterPath, QPainterPathStroker
-from qtpy.QtWidgets import QGraphicsItem, QGraphicsScene
+from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtGui import QPainter, QPainterPath, QPainterPathStroker
+from qtpy.QtWidgets import QGraphicsScene
 
 from ...editor.layout.placement import BACKDROP_HEADER, shapes_of
 from ...editor.layout.routing import Box, Router
@@ -25,12 +23,13 @@ from ...graph.faults import Fault
 from ...graph.nodes.ports import COLOR, NORMAL, Socket
 from ...graph.nodes.traits import Role
 from .. import theme
-from .decorations import GRIP, backdrop_item, history_item, run_item
-from .items import NodeItem, NodeLook, WireItem, port_color, port_of
+from .decorations import GRIP, Band, Decorations
+from .items import NodeItem, NodeLook, WireItem, extent_of, kind_of, port_of
+from .painting import NodePainter, paint_wires
+from .tooltips import about_node, about_port
 
 _TELLING = {COLOR: 0, NORMAL: 1}  # the kinds of image that best show what a group does
-_BATCH, _BETWEEN_BATCHES_MS = 32, 40
-_SKIPPED = "This node is skipped, as its colour has been tone mapped already by a node from another preset."
+_PORTS_REACH = 7  # how far ports stand out from a node's sides
 
 
 class End(NamedTuple):
@@ -41,7 +40,7 @@ class End(NamedTuple):
 
 
 class Diagram(QGraphicsScene):
-    """The graphics scene of nodes, wires and decorations. It updates only the items that have changed."""
+    """The graphics scene of nodes, wires and decorations. It paints them itself: only a drag adds Qt items."""
 
     def __init__(self) -> None:
         super().__init__(-1e7, -1e7, 2e7, 2e7)
@@ -52,32 +51,30 @@ class Diagram(QGraphicsScene):
         self.histories: Collection[str] = ()  # the nodes that read their own result from the previous frame
         self._scope = Scope(Document())
         self._document = Document()  # the scope's view
-        self._decorations: dict[tuple[object, ...], QGraphicsItem] = {}  # by everything that affects an item's looks
+        self._decorations = Decorations({}, (), ())
+        self._painter = NodePainter()
+        self._lifted: Socket | None = None
         self._thumbnails: object = None
         self._illustrated: set[str] = set()  # the nodes that have been given their thumbnails
-        self._waiting: dict[str, tuple[NodeTime | None, float]] = {}  # by node: time and heat yet to be shown
-        self._more_times = QTimer(self, singleShot=True, interval=_BETWEEN_BATCHES_MS)
-        self._more_times.timeout.connect(self._show_some_times)
 
     def show_scope(self, scope: Scope, faults: Iterable[Fault], warnings: Iterable[Fault]) -> None:
         """Shows one level of a document. A closed group shows the problems of all the nodes inside it."""
         self._scope, self._document = scope, scope.view
         document, shapes, states = scope.document, shapes_of(scope.view), _states(scope.document)
         notes: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
-        for color, found in ((theme.FAULT, faults), (theme.WARNING, warnings)):
+        for color, word, found in ((theme.FAULT, "Error", faults), (theme.WARNING, "Warning", warnings)):
             for fault in found:
                 holder = scope.holder_of(fault.node)
-                notes[holder].append((color, fault.brief if holder == fault.node else f"{fault.node}: {fault.brief}"))
+                place = "" if holder == fault.node else f" in {fault.node}"
+                notes[holder].append((color, f"{word}{place}: {fault.brief}"))
         keyed = scope.holders_of(where.node for where in document.tracks())
 
         for node_id in self.nodes.keys() - scope.view.nodes.keys():
-            self.removeItem(self.nodes.pop(node_id))
+            del self.nodes[node_id]
         for node_id, entry in scope.view.nodes.items():
             if node_id not in self.nodes:
                 self.nodes[node_id] = NodeItem(node_id, NodeLook(node_id, entry.node_type, shapes[node_id]))
-                self.addItem(self.nodes[node_id])
             state = states.get(node_id, "")
-            description = _SKIPPED if state == "skipped" else entry.node_type.description() if entry.node_type else ""
             self._restyle(
                 node_id,
                 title=scope.title_of(node_id),
@@ -85,11 +82,11 @@ class Diagram(QGraphicsScene):
                 shape=shapes[node_id],
                 state=state,
                 mark=notes[node_id][0][0] if notes[node_id] else None,
-                tooltip="\n".join(text for _, text in notes[node_id][:8]) or description,
+                tooltip=about_node(scope, node_id, state, [text for _, text in notes[node_id]]),
                 keyed=node_id in keyed,
                 is_group=node_id in document.groups,
             )
-            self.nodes[node_id].setPos(*scope.view.positions[node_id])
+            self.nodes[node_id].position = scope.view.positions[node_id]
         self._route_wires()
 
     def show_selection(self, selection: Collection[str], viewed: object) -> None:
@@ -107,7 +104,13 @@ class Diagram(QGraphicsScene):
         for sink, wire in self.wires.items():
             source = self._document.nodes[sink.node].inputs[sink.port]
             is_selected = self.nodes[source.node].look.selected or self.nodes[sink.node].look.selected
-            wire.show_wire(wire.points, wire.pen().color(), strong=sink == target if target else is_selected)
+            wire.is_strong = sink == target if target else is_selected
+        self.update()
+
+    def lift_wire(self, sink: Socket | None) -> None:
+        """Hides the wire into `sink` while it is being dragged, or with None shows every wire again."""
+        self._lifted = sink
+        self.update()
 
     def show_times(self, times: Mapping[str, NodeTime], tinted: bool) -> None:
         """Shows the nodes' GPU times and, if `tinted`, colours each node by its cost."""
@@ -115,9 +118,10 @@ class Diagram(QGraphicsScene):
         for node_id, item in self.nodes.items():
             time = times.get(node_id)
             heat = round(time.ms / costliest, 2) if tinted and time and costliest else 0
-            if (time, heat) != (item.look.time, item.look.heat) or node_id in self._waiting:
-                self._waiting[node_id] = time, heat
-        self._show_some_times()
+            if (time, heat) != (item.look.time, item.look.heat):
+                before, item.look = item.look, replace(item.look, time=time, heat=heat)
+                if (before.footer, before.heat) != (item.look.footer, heat):
+                    self.update()
 
     def show_plan(self, runs: tuple[tuple[str, ...], ...], histories: Collection[str]) -> None:
         """Marks the fused passes, and the nodes that read their own result from the previous frame."""
@@ -133,19 +137,35 @@ class Diagram(QGraphicsScene):
         for node_id, item in self.nodes.items():
             pixels = thumbnails.get(self._pictured_by(node_id)) if thumbnails else None
             resized |= item.look.has_thumbnail != (pixels is not None)
-            item.show_thumbnail(pixels)
+            if item.show_thumbnail(pixels):
+                self.update()
         if resized:
             self._route_wires()
         return resized
 
-    def about(self, end: End) -> str:
-        """Returns the tooltip text for a port."""
-        port = port_of(self.nodes[end.socket.node].look.node_type, end.socket.port, is_input=end.is_input)
-        name = Socket(self._scope.title_of(end.socket.node), end.socket.port)
-        return f"{name}: {port.kind.name}. {port.doc}".strip() if port else f"{name}: there is no such port."
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        """Paints what lies within `area`, with a painter that is set up for the diagram's coordinates."""
+        view = painter.worldTransform()
+        lifted = self.wires.get(self._lifted) if self._lifted else None
+        painter.save()
+        painter.resetTransform()
+        self._decorations.paint(painter, area.adjusted(0, 0, 0, 20 / view.m11()), view)
+        paint_wires(painter, [wire for wire in self.wires.values() if wire is not lifted], area, view)
+        self._painter.paint(painter, self.nodes.values(), area, view)
+        painter.restore()
+
+    def about(self, point: QPointF, reach: float) -> str:
+        """Returns the tooltip text for the port within `reach` of a point, or else for whatever lies there."""
+        if end := self.end_at(point, reach):
+            node_id, name = end.socket
+            port = port_of(self.nodes[node_id].look.node_type, name, is_input=end.is_input)
+            is_edge = node_id not in self._scope.document.nodes
+            return about_port(Socket(self._scope.title_of(node_id) if is_edge else node_id, name), port)
+        hovered = self.node_at(point)
+        return self._decorations.about(point) if hovered is None else self.nodes[hovered].look.tooltip
 
     def body_of(self, node_id: str) -> QRectF:
-        return self.nodes[node_id].body().translated(self.nodes[node_id].pos())
+        return self.nodes[node_id].body()
 
     def backdrop_at(self, point: QPointF) -> tuple[str, bool] | None:
         """Returns the label of the backdrop whose header or resize grip is at `point`, and whether it is the grip."""
@@ -164,12 +184,19 @@ class Diagram(QGraphicsScene):
     def bounds(self, node_ids: Iterable[str]) -> QRectF:
         bounds = QRectF()
         for node_id in node_ids:
-            bounds = bounds.united(self.nodes[node_id].sceneBoundingRect())
+            bounds = bounds.united(self.body_of(node_id).adjusted(-_PORTS_REACH, -3, _PORTS_REACH, 3))
         return bounds
 
     def nodes_in(self, area: QRectF) -> list[str]:
         """Returns the ids of the nodes that intersect `area`, topmost first."""
-        return [item.node_id for item in self.items(area) if isinstance(item, NodeItem)]
+        left, top, right, bottom = extent_of(area.adjusted(-_PORTS_REACH, -3, _PORTS_REACH, 3))
+        found = [
+            item
+            for item in reversed(self.nodes.values())
+            if left - item.look.shape.width < item.position[0] < right
+            if top - item.look.height < item.position[1] < bottom
+        ]
+        return [item.node_id for item in sorted(found, key=lambda item: not item.look.selected)]
 
     def node_at(self, point: QPointF) -> str | None:
         return next(iter(self.nodes_in(_around(point, 0.5))), None)
@@ -191,18 +218,13 @@ class Diagram(QGraphicsScene):
     def wires_near(self, point: QPointF, reach: float) -> list[Socket]:
         """Returns the wires within `reach` of `point`, the nearer first, each as the input that it ends at."""
         area, closer = _around(point, reach), [_around(point, reach / 2**step) for step in (1, 2, 3)]
-        near = (
-            sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(area) and wire.crosses(area)
-        )
+        near = (sink for sink, wire in self.wires.items() if wire.crosses(area))
         return sorted(near, key=lambda sink: -sum(map(self.wires[sink].crosses, closer)))
 
     def wires_across(self, stroke: QPainterPath) -> list[Socket]:
         """Returns the wires that `stroke` crosses, each as the input that it ends at."""
         area = QPainterPathStroker().createStroke(stroke)
-        bounds = area.boundingRect()
-        return [
-            sink for sink, wire in self.wires.items() if wire.boundingRect().intersects(bounds) and wire.crosses(area)
-        ]
+        return [sink for sink, wire in self.wires.items() if wire.crosses(area)]
 
     def _pictured_by(self, node_id: str) -> str:
         """The node whose thumbnail a node shows: for a closed group, the one behind its most telling output."""
@@ -222,19 +244,10 @@ class Diagram(QGraphicsScene):
 
         return tuple(filter(is_within, self._scope.holders_of(run)))
 
-    def _show_some_times(self) -> None:
-        """Shows one batch of the waiting times, as repainting hundreds of nodes at once would stall the window."""
-        for node_id in list(islice(self._waiting, _BATCH)):
-            time, heat = self._waiting.pop(node_id)
-            if node_id in self.nodes:
-                self._restyle(node_id, time=time, heat=heat)
-        if self._waiting:
-            self._more_times.start()
-
     def _restyle(self, node_id: str, **changes: Any) -> None:
         item = self.nodes[node_id]
         if any(getattr(item.look, name) != value for name, value in changes.items()):
-            item.show_look(replace(item.look, **changes))
+            item.look = replace(item.look, **changes)
 
     def _route_wires(self) -> None:
         nodes = self._document.nodes
@@ -244,44 +257,27 @@ class Diagram(QGraphicsScene):
             for port, source in entry.inputs.items()
             if source.node in nodes
         }
-        router = Router(Box(body.left(), body.top(), body.right(), body.bottom()) for body in map(self.body_of, nodes))
-        for sink in self.wires.keys() - wires.keys():
-            self.removeItem(self.wires.pop(sink))
+        router = Router(Box(*extent_of(self.body_of(node_id))) for node_id in nodes)
+        old, self.wires = self.wires, {}
         for sink, source in wires.items():
-            if sink not in self.wires:
-                self.wires[sink] = WireItem()
-                self.addItem(self.wires[sink])
             start, end = self.point_of(End(source, is_input=False)), self.point_of(End(sink, is_input=True))
-            self.wires[sink].show_wire(
-                router.route(source, (start.x(), start.y()), (end.x(), end.y())),
-                port_color(nodes[source.node].node_type, source.port, is_input=False),
-                strong=self.nodes[source.node].look.selected or self.nodes[sink.node].look.selected,
+            points = router.route(source, (start.x(), start.y()), (end.x(), end.y()))
+            kind, wire = kind_of(nodes[source.node].node_type, source.port, is_input=False), old.get(sink)
+            wire = self.wires[sink] = (
+                wire if wire and wire.points == points and wire.kind is kind else WireItem(points, kind)
             )
+            wire.is_strong = self.nodes[source.node].look.selected or self.nodes[sink.node].look.selected
         self._show_decorations()
 
     def _show_decorations(self) -> None:
-        old, self._decorations = self._decorations, {}
-
-        def show(key: tuple[object, ...], make: Callable[[], QGraphicsItem]) -> None:
-            if key in old:
-                self._decorations[key] = old.pop(key)
-            else:
-                self._decorations[key] = make()
-                self.addItem(self._decorations[key])
-
-        for label, place in self._document.backdrops.items():
-            show(("backdrop", label, place), partial(backdrop_item, label, place))
-        for node_id in self._scope.holders_of(self.histories):
-            body = self.body_of(node_id)
-            show(("history", node_id, body.getRect()), partial(history_item, body))
+        bands = []
         for run in (run for run in map(self._shown_in, self.runs) if len(run) > 1):
-            bodies = [self.body_of(node_id) for node_id in run]
             inputs = [(node_id, *wire) for node_id in run for wire in self._document.nodes[node_id].inputs.items()]
             links = [self.wires[Socket(node_id, port)] for node_id, port, source in inputs if source.node in run]
-            key = "run", run, *(body.getRect() for body in bodies), *(tuple(link.points) for link in links)
-            show(key, partial(run_item, bodies, [link.path() for link in links]))
-        for item in old.values():
-            self.removeItem(item)
+            bands.append(Band([self.body_of(node_id) for node_id in run], links))
+        looped = [self.body_of(node_id) for node_id in self._scope.holders_of(self.histories)]
+        self._decorations = Decorations(self._document.backdrops, bands, looped)
+        self.update()
 
 
 def _around(point: QPointF, reach: float) -> QRectF:

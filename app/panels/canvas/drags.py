@@ -11,7 +11,8 @@ from ...graph.nodes.ports import Socket
 from .. import theme
 from .commands import Commands
 from .diagram import End
-from .items import WireItem, port_color
+from .items import WireItem, kind_of
+from .painting import wire_pen
 from .view import GraphView
 
 
@@ -154,32 +155,29 @@ class Wire(Drag):
         if source:
             self._before = self._before.without_wire(pressed.socket)
             self._held = End(source, is_input=False) if source.node in self._before.nodes else pressed
-        self._lifted = self.diagram.wires.get(pressed.socket) if source else None
+        self._is_lifted = source is not None and pressed.socket in self.diagram.wires
         self._anchor = self.diagram.point_of(self._held)
-        self._wire = WireItem()
-        self._wire.setZValue(3)
-        self.diagram.addItem(self._wire)
+        self._wire = self.diagram.addPath(QPainterPath())
 
     def move(self, point: QPointF) -> None:
-        if self._lifted:
-            self._lifted.hide()
+        if self._is_lifted:
+            self.diagram.lift_wire(self._pressed.socket)
         other = self._other_end(point)
         refusal = self._refusal(other) if other else None
         self.canvas.explain(refusal or "")
         node_type = self._before.nodes[self._held.socket.node].node_type
-        color = port_color(node_type, self._held.socket.port, is_input=self._held.is_input)
+        kind = None if refusal else kind_of(node_type, self._held.socket.port, is_input=self._held.is_input)
         ends = self._anchor, self.diagram.point_of(other) if other else point
         start, end = ends[::-1] if self._held.is_input else ends
-        self._wire.show_wire(
-            [(start.x(), start.y()), (end.x(), end.y())], QColor(theme.FAULT) if refusal else color, strong=True
-        )
+        self._wire.setPen(wire_pen(kind, self.canvas.zoom, is_strong=True))
+        self._wire.setPath(WireItem([(start.x(), start.y()), (end.x(), end.y())], kind).path())
 
     def drop(self, point: QPointF) -> None:
         other = self._other_end(point)
         if other and (refusal := self._refusal(other)):
             self.canvas.explain(refusal)
             return
-        if other is None and self._lifted is None and self.diagram.node_at(point) is None:
+        if other is None and not self._is_lifted and self.diagram.node_at(point) is None:
             self._commands.search(point, self._held)
             return
         document = self._before.with_wire(*self._source_and_sink(other)) if other else self._before
@@ -188,8 +186,7 @@ class Wire(Drag):
 
     def end(self) -> None:
         self.diagram.removeItem(self._wire)
-        if self._lifted:
-            self._lifted.show()
+        self.diagram.lift_wire(None)
 
     def _other_end(self, point: QPointF) -> End | None:
         """Returns the port at `point` or, over a node's body, that node's first port that accepts the wire."""

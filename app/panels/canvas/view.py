@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
+from qtpy.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from qtpy.QtGui import (
     QAction,
     QColor,
@@ -15,7 +15,6 @@ from qtpy.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPalette,
-    QPixmapCache,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -65,7 +64,6 @@ class GraphView(QGraphicsView):
         self.setScene(self.diagram)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setBackgroundBrush(QColor(theme.BACKDROP))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Nothing is painted over the diagram, so that panning can shift its pixels and paint only the new edge.
@@ -193,6 +191,12 @@ class GraphView(QGraphicsView):
         zoom = min(max(self.zoom * factor, _ZOOM_RANGE[0]), _ZOOM_RANGE[1])
         self._look_at(fixed + (self._center - fixed) * (self.zoom / zoom), zoom)
 
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.fillRect(rect, QColor(theme.BACKDROP))
+        self.diagram.paint(painter, QRectF(rect))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Zooms for a mouse wheel. A touchpad scroll pans, or zooms with Ctrl, as Windows reports a pinch that way."""
         from_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or event.angleDelta().x() != 0
@@ -206,16 +210,14 @@ class GraphView(QGraphicsView):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom_by(1 + event.value(), self.to_diagram(event.position()))
             return True
-        if isinstance(event, QHelpEvent) and (end := self.diagram.end_at(self.mapToScene(event.pos()), self.reach)):
-            QToolTip.showText(event.globalPos(), theme.tooltip(self.diagram.about(end)), self)
+        if isinstance(event, QHelpEvent):
+            about = self.diagram.about(self.mapToScene(event.pos()), self.reach)
+            QToolTip.showText(event.globalPos(), theme.tooltip(about), self)
             return True
         return super().viewportEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        # The pixmap cache must hold every painted node. It gets no more, as Qt's style fills whatever room there is.
-        kilobytes = 4 * self.width() * self.height() * self.devicePixelRatioF() ** 2 / 1024
-        QPixmapCache.setCacheLimit(round(2000 + 2.5 * kilobytes))
         self._place_labels()
         self._follow(self._followed) if self._followed else self.centerOn(self._center)
 
