@@ -9,16 +9,18 @@ from functools import cached_property, lru_cache
 from string import digits
 
 from ...errors import FrameloomError
-from ...graph.document.entry import Entry
+from ...graph.document.entry import Entry, omit
 from ...graph.document.group import SEPARATOR, Group
 from ...graph.document.grouping import linked_positions, refusal_of_link, with_members_added
 from ...graph.document.hierarchy import inlined, through_ports
 from ...graph.document.model import Document, Position, free_name
 from ...graph.document.validate import why_cyclic, why_mismatched
 from ...graph.nodes.node import Node
+from ...graph.nodes.params import quoted
 from ...graph.nodes.ports import ANY, Input, Kind, Output, Socket
 from ...graph.nodes.wiring import GroupNode, Reroute
 from .backdrops import with_backdrops_following
+from .idle_stage import idle_stage, plate_inputs, sealed_inputs, with_stage_wired, without_stage
 from .placement import PITCH, positions_of
 
 SPARE = "+"  # the port of a group's inputs and outputs that a wire makes a new port from
@@ -41,26 +43,62 @@ class Scope:
 
     In the view, each inner group is one node with ports, and an open group's own ports are two further nodes. Every
     node has a position. Edit the view's wires, positions and backdrops, or remove nodes, and pass it to `written`.
+
+    With `hides_idle_stage`, as on the canvas, the view lacks a scene stage that a plate has made idle. That stays in
+    the document, and no edit of the view removes it or its wires.
     """
 
-    def __init__(self, document: Document, group_id: str | None = None) -> None:
-        self.document, self.group_id = document, group_id
+    def __init__(self, document: Document, group_id: str | None = None, *, hides_idle_stage: bool = False) -> None:
+        self.document, self.group_id, self._hides_idle_stage = document, group_id, hides_idle_stage
         self.entrance, self.exit = (document.free_id(f"{group_id}{SEPARATOR}({side})") for side in ("in", "out"))
         # The linked group whose source fixes the nodes and wires here, if one does.
         is_linked = group_id and document.groups[group_id].link
         self.link = (document.link_around(group_id) if group_id else None) or (group_id if is_linked else None)
 
+    def at(self, document: Document, group_id: str | None) -> Scope:
+        """Returns a scope of another document or level, which hides an idle scene stage if this one does."""
+        return Scope(document, group_id, hides_idle_stage=self._hides_idle_stage)
+
+    @cached_property
+    def whole(self) -> Scope:
+        """The same level with nothing hidden."""
+        return Scope(self.document, self.group_id)
+
+    @cached_property
+    def has_plate(self) -> bool:
+        return bool(plate_inputs(self.document))
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The ids of the nodes that are hidden, at every level."""
+        return idle_stage(self.document) if self._hides_idle_stage else frozenset()
+
+    @cached_property
+    def sealed(self) -> frozenset[Socket]:
+        """The inputs of the view's nodes that are hidden with the scene stage, and take no wire."""
+        inputs = plate_inputs(self.document) if self._hides_idle_stage else ()
+        return sealed_inputs(self._whole_view, self.hidden, inputs) if inputs else frozenset()
+
     @cached_property
     def members(self) -> list[str]:
-        """The ids of the document's nodes that lie at this level."""
-        if self.group_id:
-            return list(self.document.groups[self.group_id].members)
-        hidden = {*self.document.parents, self.document.controls_id}
-        return [node_id for node_id in self.document.nodes if node_id not in hidden]
+        """The ids of the document's nodes that lie at this level, and are not hidden."""
+        return [node_id for node_id in self._all_members if node_id not in self.hidden]
 
     @cached_property
     def view(self) -> Document:
-        document, nodes = self.document, {node_id: self._shown(node_id) for node_id in self.members}
+        whole = self._whole_view
+        return without_stage(whole, self.hidden, self.sealed) if self.hidden or self.sealed else whole
+
+    @cached_property
+    def _all_members(self) -> list[str]:
+        if self.group_id:
+            return list(self.document.groups[self.group_id].members)
+        elsewhere = {*self.document.parents, self.document.controls_id}
+        return [node_id for node_id in self.document.nodes if node_id not in elsewhere]
+
+    @cached_property
+    def _whole_view(self) -> Document:
+        document, nodes = self.document, {node_id: self._shown(node_id) for node_id in self._all_members}
         known = {**linked_positions(document), **document.positions} if self.link else document.positions
         view = Document(
             nodes,
@@ -116,6 +154,8 @@ class Scope:
         """Returns the reason why this wire cannot be added to an edited view, or None if it can."""
         if self.link:
             return refusal_of_link(self.link)
+        if sink in self.sealed:
+            return "While there is a plate, the picture comes from that. Clear the plate to wire a scene in."
         if cause := why_mismatched(view, source, sink):
             return cause.replace(self.entrance, "inputs").replace(self.exit, "outputs")
         if not self.document.groups and sink.node not in view.upstream([source.node]):
@@ -138,7 +178,10 @@ class Scope:
         if removed or any(entry.inputs != before.nodes[name].inputs for name, entry in view.nodes.items()):
             if self.link:
                 raise FrameloomError(refusal_of_link(self.link))
-            document = self._rewired(view)
+            is_whole = before is self._whole_view
+            document = self._rewired(
+                view if is_whole else with_stage_wired(view, self._whole_view, self.hidden, self.sealed)
+            )
         places = {name: at for name, at in view.positions.items() if name in document.nodes and name in view.nodes}
         moved = {name: at for name, at in places.items() if not self.link or at != before.positions[name]}
         document = document.with_positions(moved)
@@ -147,12 +190,16 @@ class Scope:
                 raise FrameloomError(refusal_of_link(self.link))
             return document
         backdrops = with_backdrops_following(before, view, dragged=dragged).backdrops
+        unseen = omit(self._whole_view.backdrops, before.backdrops)
+        if taken := unseen.keys() & backdrops.keys():
+            raise FrameloomError(f"The name {quoted(min(taken))} is taken, by a backdrop of the hidden scene stage.")
+        backdrops = {**unseen, **backdrops}
         if self.group_id:
             entry, group = document.nodes[self.group_id], document.groups[self.group_id]
             document = document.with_entry(self.group_id, entry.with_group(replace(group, backdrops=backdrops)))
         else:
             document = replace(document, backdrops=backdrops)
-        return document.without_nodes(document.with_members(removed)) if removed else document
+        return document.without_nodes(set(document.with_members(removed)) - self.hidden) if removed else document
 
     @cached_property
     def _ported(self) -> Document:

@@ -34,13 +34,14 @@ def grouped(scope: Scope, node_ids: Collection[str]) -> tuple[Document, str]:
     others = {name: scope.view.positions[name] for name in scope.members if name not in node_ids}
     if any(left < x <= right for x, _ in others.values()):
         return document, group_id
-    outer = Scope(document, scope.group_id)
+    outer = scope.at(document, scope.group_id)
     closed = {name: (x - right + left, y) for name, (x, y) in others.items() if x > right}
     return outer.written(outer.view.with_positions(closed)), group_id
 
 
 def ungrouped(scope: Scope, group_id: str) -> tuple[Document, list[str]]:
     """Dissolves a group, and moves the nodes beyond it aside if its own need the room. Returns their ids too."""
+    scope = scope.whole  # hidden nodes keep their room
     inner, (x, y) = Scope(scope.document, group_id), scope.view.positions[group_id]
     places = {node_id: inner.view.positions[node_id] for node_id in inner.members}
     document, names = grouping.ungrouped(scope.pinned(), group_id)

@@ -51,7 +51,7 @@ class Session:
         self.selection: tuple[str, ...] = ()
         self.selected_object = SelectedObject()
         self.shot: Shot | None = None  # what the camera saw in the last frame; the viewport keeps it up to date
-        self._scope = Scope(self.document)
+        self._scope = Scope(self.document, hides_idle_stage=True)
         self._history = [self.document]
         self._step = 0
         self._saved: Document | None = self.document
@@ -101,7 +101,7 @@ class Session:
         self.document, self._history, self._step = document, [document], 0
         self.path = None if path is None or path.parent == PRESETS else path.absolute()
         self.time, self.selection, self._text = document.time, (), document.text
-        self.text_on_disk, self._scope = document.text, Scope(document)
+        self.text_on_disk, self._scope = document.text, self._scope.at(document, None)
         self._about = document.about if self.path else About()  # new work is not the shipped preset that it began as
         self._saved = None if unsaved else document
         self._version = self.path and version_of(str(self.path))
@@ -215,8 +215,8 @@ class Session:
     def enter(self, group_id: str | None) -> None:
         """Opens a group on the canvas, or the top level. On the way out, the group that was left is selected."""
         left = self._scope.group_id
-        if group_id != left:
-            self._scope = Scope(self.document, group_id)
+        if group_id != left and group_id not in self._scope.hidden:
+            self._scope = self._scope.at(self.document, group_id)
             self.selection = self._scope.holders_of([left] if left else [])
             self._notify("scope")
 
@@ -224,7 +224,8 @@ class Session:
         """Selects nodes. If none of them lies in the open group, the group of the last is opened."""
         document = self.document
         selection = tuple(node_id for node_id in dict.fromkeys(node_ids) if node_id in document.nodes)
-        levels = [document.parents.get(node_id) for node_id in selection if node_id != document.controls_id]
+        unseen = {document.controls_id, *self._scope.hidden}
+        levels = [document.parents.get(node_id) for node_id in selection if node_id not in unseen]
         if levels and self._scope.group_id not in levels:
             self.enter(levels[-1])
         if selection != self.selection:
@@ -243,9 +244,12 @@ class Session:
         before = self._scope
         levels = [before.group_id, *before.document.around(before.group_id)] if before.group_id else []
         if document is not before.document:
-            self._scope = Scope(document, next((name for name in levels if name in document.groups), None))
+            hidden = before.at(document, None).hidden if levels else ()
+            shown = (name for name in levels if name in document.groups and name not in hidden)
+            self._scope = before.at(document, next(shown, None))
         self.document = document
-        self.selection = tuple(node_id for node_id in self.selection if node_id in document.nodes)
+        vanished = self._scope.hidden - before.hidden
+        self.selection = tuple(name for name in self.selection if name in document.nodes and name not in vanished)
         if self._scope.group_id != before.group_id:
             self._notify("scope")
         self._notify("document")
