@@ -59,8 +59,11 @@ def canvas_of(document: Document) -> Canvas:
     canvas.diagram.show_times({name: NodeTime(random.exponential(0.3), True, False, False) for name in names}, False)
     canvas.show()
     QTest.qWaitForWindowExposed(canvas)
-    canvas.fit(names)
-    canvas.zoom_by(_FARTHEST / canvas.zoom, canvas.diagram.bounds(names).center())
+    canvas.fit_all()
+    QTest.qWait(50)
+    middle = canvas.diagram.bounds(names).center()
+    canvas.pan_by(middle - canvas.mapToScene(canvas.viewport().rect().center()))
+    canvas.zoom_by(_FARTHEST / canvas.zoom, middle)
     QTest.qWait(1500)
     return canvas
 

@@ -181,6 +181,7 @@ def main() -> None:
         for name, dock in window.docks.items():
             dock.setVisible(name == "Graph")
         settle()
+        window.canvas.fit(session.document.nodes, least_zoom=0)
         for zoom in (window.canvas.zoom, 0.4, 1):
             window.canvas.zoom_by(
                 zoom / window.canvas.zoom, window.canvas.diagram.bounds(session.document.nodes).center()

@@ -1,14 +1,15 @@
 import gc
 
 import pytest
-from qtpy.QtCore import QPoint, QPointF, Qt
-from qtpy.QtGui import QNativeGestureEvent, QPointingDevice
+from PIL import Image
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtGui import QHelpEvent, QNativeGestureEvent, QPointingDevice
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication
+from qtpy.QtWidgets import QApplication, QToolTip
 
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import theme
-from support.editor import CONTROL, LEFT, scroll
+from support.editor import CONTROL, LEFT, SHIFT, scroll
 from support.graphs import chain_text, parse
 
 Key = Qt.Key
@@ -37,7 +38,7 @@ def test_a_loose_node_dropped_on_a_wire_joins_it_in_one_step(editor):
     wire = (editor.at_port("vignette.color", False) + editor.at_port("output.color", True)) / 2
     editor.drag_on_canvas(editor.at_node("tape"), wire - QPoint(0, 18))
     assert editor.nodes["output"].inputs["color"].node == "tape"
-    assert not editor.canvas.diagram.nodes["tape"].collidesWithItem(editor.canvas.diagram.nodes["output"])
+    assert not editor.canvas.diagram.body_of("tape").intersects(editor.canvas.diagram.body_of("output"))
     editor.press(Key.Key_Z, CONTROL)
     assert editor.session.document == before
 
@@ -104,7 +105,7 @@ def test_delete_collect_undo_and_redo_200_times(editor):
     shown = editor.session.scope.view.nodes
     wires = sum(len(entry.inputs) for entry in shown.values())
     assert editor.nodes == start
-    assert len([item for item in editor.canvas.diagram.items() if not item.parentItem()]) == len(shown) + wires
+    assert (editor.canvas.diagram.nodes.keys(), len(editor.canvas.diagram.wires)) == (shown.keys(), wires)
 
 
 def test_a_touchpad_pans_zooms_and_frames_without_a_middle_button(editor):
@@ -132,8 +133,62 @@ def test_unknown_things_are_marked_and_the_rest_still_works(open_editor, tmp_pat
     text = chain_text({"type": "tone", "glow": 3}, {"type": "<b>hologram</b>", "id": "new", "beams": [1, 2]})
     editor = open_editor(parse(text), tmp_path / "a.toml", rendering=False)
     assert {name for name, item in editor.canvas.diagram.nodes.items() if item.look.mark} == {"tone", "new"}
-    assert "&lt;b&gt;" in editor.canvas.diagram.nodes["new"].toolTip()
+    at = editor.at_node("new")
+    QApplication.sendEvent(editor.canvas.viewport(), QHelpEvent(QEvent.Type.ToolTip, at, at))
+    assert "&lt;b&gt;" in QToolTip.text()
+    QToolTip.hideText()
     editor.click_node("tone")
     editor.press(Key.Key_M)
     editor.press(Key.Key_S, CONTROL)
     assert (tmp_path / "a.toml").read_text().replace("bypass = true\n", "") == text
+
+
+def test_nodes_are_selected_moved_disconnected_and_connected_by_keyboard(editor):
+    start = editor.session.document
+    editor.press(Key.Key_Right, CONTROL)
+    assert len(editor.session.selection) == 1
+    editor.session.select(["exposure"])
+    editor.press(Key.Key_Right, CONTROL)
+    assert editor.canvas.accessibleDescription() == "Selected: Tone Mapping"
+    editor.press(Key.Key_W, SHIFT)
+    assert editor.choose("vignette") == ["Tone Mapping: Colour  →  Vignette: Colour"]
+    assert editor.nodes["vignette"].inputs == {}
+    editor.press(Key.Key_W)
+    editor.choose("vignette color")
+    assert editor.nodes == start.nodes
+    editor.press(Key.Key_BracketRight)
+    editor.press(Key.Key_Down, CONTROL | SHIFT)
+    moved = {name for name, position in editor.session.document.positions.items() if position != start.positions[name]}
+    assert moved == {"tone", "vignette"}
+
+
+def test_tab_passes_through_the_canvas_and_its_buttons(editor):
+    canvas = editor.canvas
+    editor.press(Key.Key_Backtab, SHIFT)
+    assert not canvas.hasFocus()
+    canvas.setFocus()
+    editor.press(Key.Key_Tab, CONTROL)
+    assert canvas.footer.buttons[0].hasFocus()
+    editor.press(Key.Key_Backtab, SHIFT)
+    assert canvas.hasFocus()
+    names = []
+    for _ in canvas.footer.buttons:
+        editor.press(Key.Key_Tab)
+        names.append(QApplication.focusWidget().accessibleName())
+    assert names == ["Add Node", "Show All Nodes", "Lay Out Automatically"]
+
+
+def test_a_photograph_is_shown_on_its_finish_alone(editor, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "plate.png")
+    editor.session.show_file(tmp_path / "plate.png")
+    shown, finish = editor.canvas.diagram.nodes, ("input", "exposure", "tone", "vignette", "output")
+    editor.press(Key.Key_A, CONTROL)
+    assert (shown.keys(), editor.session.selection, shown["input"].look.shape.inputs) == (set(finish), finish, ())
+    editor.press(Key.Key_F, CONTROL)
+    assert len(editor.choose("")) == len(finish)
+    editor.canvas.footer.buttons[0].click()
+    editor.choose("material override")
+    assert "material" in shown
+    editor.press(Key.Key_Z, CONTROL)
+    editor.press(Key.Key_Z, CONTROL)
+    assert {"world", "lighting"} <= shown.keys()

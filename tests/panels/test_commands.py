@@ -22,8 +22,8 @@ def test_a_wire_dropped_on_nothing_offers_what_fits_and_wires_it(editor):
     start = editor.at_port("input.depth", is_input=False)
     editor.drag_on_canvas(start, start + QPoint(60, 90))
     listed = editor.choose("mask")
-    assert "depth_mask" in listed
-    assert "luma_mask" not in listed
+    assert "Depth Mask" in listed
+    assert "Luma Mask" not in listed
     assert editor.nodes["depth_mask"].inputs["depth"] == Socket("input", "depth")
 
     editor.cut("lit.shadow")

@@ -64,7 +64,12 @@ def test_a_group_is_made_entered_left_and_dissolved(editor):
     editor.press(Key.Key_G, CONTROL)
     QTest.mouseDClick(canvas.viewport(), LEFT, NONE, editor.at_node("group_2"))
     QTest.mouseDClick(canvas.viewport(), LEFT, NONE, editor.at_node("group"))
-    assert {item.look.title for item in canvas.diagram.nodes.values()} == {"inputs", "exposure", "tone", "outputs"}
+    assert {item.look.title for item in canvas.diagram.nodes.values()} == {
+        "Inputs",
+        "Exposure",
+        "Tone Mapping",
+        "Outputs",
+    }
     assert [button.text() for button in canvas.path_bar.buttons] == ["Standard", "group_2", "group"]
 
     editor.click_node("tone")
@@ -93,7 +98,7 @@ def test_undoing_the_open_group_away_leaves_it(editor):
 def test_a_closed_group_shows_the_faults_inside_and_finding_a_node_opens_its_group(editor):
     editor.session.apply(editor.session.document.with_values("motion", nonsense=1))
     assert editor.canvas.diagram.nodes["world"].look.mark == theme.FAULT
-    assert "motion: nonsense" in editor.canvas.diagram.nodes["world"].toolTip()
+    assert "motion: nonsense" in editor.canvas.diagram.nodes["world"].look.tooltip
     editor.press(Key.Key_F, CONTROL)
     editor.choose("motion")
     assert editor.canvas.diagram.nodes["motion"].look.selected

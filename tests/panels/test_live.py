@@ -55,7 +55,7 @@ def test_a_faulty_node_is_marked_while_the_last_good_picture_stays(live, tmp_pat
     (tmp_path / "cut.glb").write_bytes(b"glTF")
     live.drop(tmp_path / "cut.glb")
     assert np.array_equal(live.settle(), good)
-    assert "cut off" in live.canvas.diagram.nodes["world"].toolTip()
+    assert "cut off" in live.canvas.diagram.nodes["world"].look.tooltip
     live.press(Qt.Key.Key_Z, CONTROL)
     live.settle()
     assert live.preview.faults == ()

@@ -53,10 +53,10 @@ def test_thumbnails_runs_histories_and_tints_are_drawn(standard):
     assert {"exposure", "tone", "vignette", "output"} <= set(diagram.runs[0])
     with_history = {step.nodes[0] for step in plan.passes if plan.histories.keys() & step.reads}
     assert diagram.histories == with_history >= {"ssr", "taa"}
-    before = diagram.nodes["tone"].thumbnail.pixmap().toImage()
+    before = diagram.nodes["tone"].thumbnail.toImage()
     standard.session.apply(standard.session.document.with_values("exposure", stops=-2))
     standard.settle()
-    assert diagram.nodes["tone"].thumbnail.pixmap().toImage() != before
+    assert diagram.nodes["tone"].thumbnail.toImage() != before
     standard.press(Key.Key_T, CONTROL | SHIFT)
     assert max(diagram.nodes.values(), key=lambda item: item.look.time.ms if item.look.time else 0).look.heat == 1
     standard.press(Key.Key_T, CONTROL)

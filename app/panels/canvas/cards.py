@@ -7,13 +7,13 @@ from math import ceil
 from typing import NamedTuple
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPen, QPixmap
+from qtpy.QtGui import QColor, QPainter, QPixmap
 
 from ...editor.layout.placement import Shape
 from ...graph.nodes.labels import label_of
 from ...graph.nodes.ports import Kind
 from .. import theme
-from .items import NodeLook, kind_of
+from .items import NodeLook, blank, kind_of
 from .lettering import Face, font_of, one_line, rise_of, scaled, typeset, width_of
 from .sockets import color_of, paint_socket
 
@@ -84,9 +84,7 @@ def picture_of(card: Card, zoom: float, bar: tuple[int, int], scale: float) -> Q
     """Returns a picture of a card, with a margin, for a display of this scale. `bar` is as for `paint_card`."""
     margin = margin_at(zoom)
     width, height = card.shape.width * zoom + 2 * margin, card.height * zoom + 2 * margin - bar[0]
-    picture = QPixmap(ceil(width * scale), ceil(height * scale))
-    picture.setDevicePixelRatio(scale)
-    picture.fill(Qt.GlobalColor.transparent)
+    picture = blank(width, height, scale)
     painter = QPainter(picture)
     painter.translate(margin, margin - bar[0])
     paint_card(painter, card, zoom, bar)
@@ -95,7 +93,7 @@ def picture_of(card: Card, zoom: float, bar: tuple[int, int], scale: float) -> Q
 
 
 def paint_card(painter: QPainter, card: Card, zoom: float, bar: tuple[int, int]) -> None:
-    """Paints a card at the origin. `bar` is the top and the bottom of its title bar, which may rise above the origin."""
+    """Paints a card at the origin. `bar` is the top and the bottom of its title bar, which may start higher."""
     width, corner = round(card.shape.width * zoom), _CORNER * zoom
     body = QRectF(0, bar[0], width, round(card.height * zoom) - bar[0])
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -125,10 +123,13 @@ def paint_card(painter: QPainter, card: Card, zoom: float, bar: tuple[int, int])
 
 def _paint_ports(painter: QPainter, card: Card, zoom: float) -> None:
     shape, radius = card.shape, max(_PORT_RADIUS * zoom, min(3.2, 7 * zoom))
+    aside = QPointF(0 if zoom >= DETAIL_ZOOM else radius / 2, 0)  # clear of the title's second line
     for name, kind in zip(shape.inputs, card.kinds[0], strict=True):
-        paint_socket(painter, QPointF(*shape.input_at(name)) * zoom, radius, kind, is_viewed=False)
+        paint_socket(painter, QPointF(*shape.input_at(name)) * zoom - aside, radius, kind, is_viewed=False)
     for name, kind in zip(shape.outputs, card.kinds[1], strict=True):
-        paint_socket(painter, QPointF(*shape.output_at(name)) * zoom, radius, kind, is_viewed=name == card.viewed)
+        paint_socket(
+            painter, QPointF(*shape.output_at(name)) * zoom + aside, radius, kind, is_viewed=name == card.viewed
+        )
 
 
 def _name_ports(painter: QPainter, card: Card, zoom: float) -> None:

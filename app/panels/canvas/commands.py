@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtCore import QPoint, QPointF, QRectF, Qt
 from qtpy.QtWidgets import QApplication, QMenu
 
 from ...editor.layout.arrange import arranged
@@ -20,17 +20,21 @@ from ...errors import FrameloomError
 from ...graph.document.model import Document
 from ...graph.document.scene_edits import edited_scene_of, scene_chain
 from ...graph.document.validate import why_no_bypass
-from ...graph.nodes.node import node_types
+from ...graph.nodes.node import Node, node_types
 from ...graph.nodes.ports import Socket
 from ...graph.nodes.traits import Role
 from ...graph.nodes.wiring import GroupNode, Reroute
 from ..actions import literal, make_action
 from ..chooser import Chooser, Option
+from .catalogue import options_for_presets, options_for_types
 from .diagram import End
 from .editing import Editing
 from .group_commands import GroupCommands
 from .items import port_of
+from .keyboard import KeyboardCommands
 from .view import GraphView
+
+_CHOOSER_WIDTH = 380
 
 
 class Commands:
@@ -40,9 +44,10 @@ class Commands:
         self._canvas, self._session, self._diagram = canvas, canvas.session, canvas.diagram
         self.editing = editing = Editing(canvas)
         self.groups, self.name_editor, self._apply = GroupCommands(editing), editing.name_editor, editing.apply
+        self.keyboard, self.write, self.cut_wires = KeyboardCommands(editing), editing.write, editing.cut_wires
 
         here, on_selected = partial(make_action, canvas, local=True), editing.on_selected
-        self.add = here("&Add Node…", lambda: self.search(canvas.pointer()), "Tab", "Shift+A")
+        self.add = here("&Add Node…", lambda: self.search(editing.free_spot()), "Tab", "Shift+A")
         self.paste = here("&Paste", self._paste, "Ctrl+V")
         self.clipboard_actions = [
             on_selected("Cu&t", self._cut, "Ctrl+X"),
@@ -58,15 +63,18 @@ class Commands:
                 "Ctrl+Del",
                 "Ctrl+Backspace",
             ),
+            *self.keyboard.wiring_actions,
             on_selected("B&ypass", self._bypass, "M"),
             on_selected("Re&name…", lambda ids: self.rename(ids[-1]), "F2"),
             on_selected("&View Its Output", lambda ids: self.view(ids[-1]), "V"),
             on_selected("Put on a Bac&kdrop", self._add_backdrop, "Ctrl+J"),
         ]
+        self.arrange = here("Lay &Out Automatically", self._arrange, "L")
         self.graph_actions = [
             here("Select A&ll", lambda: self._session.select(self._scope.members), "Ctrl+A"),
             make_action(canvas, "&Find a Node…", self._find, "Ctrl+F"),
-            here("Lay &Out Automatically", self._arrange, "L"),
+            self.keyboard.menu.menuAction(),
+            self.arrange,
         ]
 
     @property
@@ -85,33 +93,33 @@ class Commands:
             if port is None:
                 return
             ports = edits.fitting_ports(port.kind, inputs=not held.is_input, name=port.name)
-        options = [
-            Option(
-                kind.type_name,
-                partial(self.groups.choose_preset, point)
-                if kind is GroupNode
-                else partial(self.add_node, kind.type_name, point, held, port_name),
-                kind.traits.category.name,
-                kind.description(),
-                " ".join(word for name, spec in kind.params.items() for word in (name, *spec.choices)),
-                partial(self._foresee_node, kind.type_name, point, held, port_name),
+
+        def choose(kind: type[Node]) -> None:
+            self.groups.choose_preset(point) if kind is GroupNode else self.add_node(
+                kind.type_name, point, held, ports[kind]
             )
-            for kind, port_name in ports.items()
-        ]
-        options += [] if held else self.groups.options_for_presets(point)
-        Chooser(
-            self._canvas, "Add a node that fits…" if held else "Add a node…", options, self._canvas.on_screen(point)
-        )
+
+        def foresee(kind: type[Node]) -> None:
+            self._foresee_node(kind.type_name, point, held, ports[kind])
+
+        options = options_for_types(ports, choose, foresee, has_plate=self._scope.has_plate)
+        if not held:
+            options += options_for_presets(self.groups.list_presets(), lambda path: self.groups.add_preset(path, point))
+        prompt = "Add a node that fits…" if held else "Add a node or a preset…"
+        canvas = self._canvas
+        at = canvas.on_screen(point) if held or canvas.has_pointer() else canvas.footer.mapToGlobal(QPoint())
+        Chooser(canvas, prompt, options, at, _CHOOSER_WIDTH)
 
     def add_node(self, type_name: str, point: QPointF, held: End | None = None, port: str = "") -> None:
         """Adds a node at `point`, and connects its `port` to the `held` wire end.
 
         Without a held wire, the node is spliced into a wire under it or else after the selected node, where it fits.
-        Failing that, one that edits a scene goes after the last such node.
+        Failing that, one that edits a scene goes after the last such node, unless it would be hidden there.
         """
         with self._canvas.explaining():
             document, node_id = self._with_node(type_name, point, held, port)
             self._apply(set_up(document, node_id, self._session.shot), [node_id])
+            self._canvas.reveal_selection()
 
     def _foresee_node(self, type_name: str, point: QPointF, held: End | None, port: str) -> None:
         with suppress(FrameloomError):  # `add_node` explains it, if the type is chosen
@@ -122,12 +130,13 @@ class Commands:
         """Returns the document that `add_node` would make, and the new node's id."""
         x = point.x() - (WIDTH / 2 if held is None else WIDTH if held.is_input else 0)
         document, node_id = edits.added(self._scope, type_name, (round(x), round(point.y() - HEADER - 10)))
-        scope = Scope(document, self._scope.group_id)
+        scope = self._scope.at(document, self._scope.group_id)
         view = scope.view
         if held is None:
             view = self.editing.wired_in(view, node_id, point)
             entry = view.nodes[node_id]
-            if not entry.inputs and edited_scene_of(entry.node_type) and scene_chain(document):
+            chain = scene_chain(document) if not entry.inputs and edited_scene_of(entry.node_type) else ()
+            if chain and chain[-1].node not in scope.hidden:
                 return with_scene_edit(self._session.document, type_name)
         elif held.is_input:
             view = view.with_wire(Socket(node_id, port), held.socket)
@@ -140,20 +149,8 @@ class Commands:
         with self._canvas.explaining():
             corner = round(point.x() - POINT[0] / 2), round(point.y() - POINT[1] / 2)
             document, node_id = edits.added(self._scope, Reroute.type_name, corner)
-            scope = Scope(document, self._scope.group_id)
+            scope = self._scope.at(document, self._scope.group_id)
             self._apply(scope.written(inserted(scope.view, node_id, sink) or scope.view), [node_id])
-
-    def cut_wires(self, sinks: Sequence[Socket]) -> None:
-        view = self._view
-        for sink in sinks:
-            view = view.without_wire(sink)
-        if sinks:
-            self.write(view)
-
-    def write(self, view: Document) -> None:
-        """Applies an edit of the scope's view to the document."""
-        with self._canvas.explaining():
-            self._session.apply(self._scope.written(view))
 
     def view(self, node_id: str, port: str | None = None) -> None:
         """Shows a node's output in the viewport, or returns to the final output if `port` is already shown.
@@ -229,11 +226,11 @@ class Commands:
         self.write(edits.dissolved(self._view, node_ids))
 
     def _paste(self) -> None:
-        point, folder = self._canvas.pointer(), self._session.path.parent if self._session.path else Path()
+        point, folder = self.editing.free_spot(), self._session.path.parent if self._session.path else Path()
         with self._canvas.explaining():
             corner = point.x() - WIDTH / 2, point.y() - HEADER - 10
             document, node_ids = edits.pasted(self._scope, QApplication.clipboard().text(), corner, folder)
-            scope = Scope(document, self._scope.group_id)
+            scope = self._scope.at(document, self._scope.group_id)
             self._apply(
                 scope.written(self.editing.spliced(scope.view, node_ids[0])) if len(node_ids) == 1 else document,
                 node_ids,
@@ -254,8 +251,9 @@ class Commands:
 
     def _add_backdrop(self, node_ids: Sequence[str]) -> None:
         bounds = self._diagram.bounds(node_ids)
-        view, label = edits.with_backdrop(self._view, (bounds.x(), bounds.y(), bounds.width(), bounds.height()))
-        self._apply(self._scope.written(view), ())
+        whole = self._scope.whole  # a hidden backdrop's label is taken too
+        view, label = edits.with_backdrop(whole.view, (bounds.x(), bounds.y(), bounds.width(), bounds.height()))
+        self._apply(whole.written(view), ())
         self.relabel(label)
 
     def _arrange(self) -> None:
@@ -273,10 +271,15 @@ class Commands:
             self._canvas.setFocus()
 
         self._canvas.show_wanted.emit()
-        document = self._session.document
+        scope, document = self._scope, self._session.document
         options = [
-            Option(node_id, partial(go_to, node_id), " in ".join([entry.type, *document.around(node_id)[:1]]))
+            Option(
+                scope.title_of(node_id),
+                partial(go_to, node_id),
+                " in ".join([entry.type, *document.around(node_id)[:1]]),
+                name=node_id,
+            )
             for node_id, entry in document.nodes.items()
-            if node_id != document.controls_id
+            if node_id != document.controls_id and node_id not in scope.hidden
         ]
-        Chooser(self._canvas, "Find a node…", options, self._canvas.on_screen(self._canvas.pointer()))
+        Chooser(self._canvas, "Find a node…", options, self._canvas.on_screen(self._canvas.pointer()), _CHOOSER_WIDTH)

@@ -13,7 +13,7 @@ from ...graph.document.group import Rect
 from ...graph.nodes.ports import COLOR
 from .. import theme
 from .items import WireItem
-from .lettering import Face, font_of, one_line, rise_of, scaled, typeset
+from .lettering import Face, font_of, one_line, rise_of, scaled, typeset, width_of
 
 GRIP = 18  # the side of the corner by which a backdrop is resized
 
@@ -69,14 +69,21 @@ class Decorations:
         for body in looped:
             _paint_loop(painter, body, zoom)
         painter.resetTransform()
-        if zoom >= _CAPTION_ZOOM:
+
+    def paint_captions(self, painter: QPainter, area: QRectF, view: QTransform) -> None:
+        """Paints the captions of bands and loops, which go over the wires."""
+        if (zoom := view.m11()) >= _CAPTION_ZOOM:
             face = Face(scaled(12, zoom))
-            for band in bands:
+            for band in (band for band in self.bands if band.bounds.intersects(area)):
                 _write(
                     painter, "one fused pass", face, "#6fb5c0", view.map(band.rects[0].topLeft() + QPointF(_BAND, -13))
                 )
-            for body in looped:
-                _write(painter, "last frame", face, theme.MUTED, view.map(body.topLeft() + QPointF(22, -_LOOP - 7)))
+            width = width_of("last frame", face)
+            for body in (body for body in self.looped if body.adjusted(0, -40, 0, 0).intersects(area)):
+                at = view.map(QPointF(body.center().x(), body.top() - _LOOP - 7)) - QPointF(width / 2, 0)
+                ground = QRectF(at.x() - 2, at.y() - face.pixels / 2, width + 4, face.pixels)
+                painter.fillRect(ground.toRect(), QColor(theme.BACKDROP))
+                _write(painter, "last frame", face, theme.MUTED, at)
 
 
 def _paint_backdrop(painter: QPainter, label: str, rect: QRectF, zoom: float) -> None:

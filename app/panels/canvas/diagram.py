@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from qtpy.QtCore import QPointF, QRectF
-from qtpy.QtGui import QPainter, QPainterPath, QPainterPathStroker
+from qtpy.QtGui import QPainter, QPainterPath, QPainterPathStroker, QTransform
 from qtpy.QtWidgets import QGraphicsScene
 
+from ...editor.layout.idle_stage import plate_inputs
 from ...editor.layout.placement import BACKDROP_HEADER, shapes_of
 from ...editor.layout.routing import Box, Router
 from ...editor.layout.scope import Scope
@@ -52,6 +53,7 @@ class Diagram(QGraphicsScene):
         self._scope = Scope(Document())
         self._document = Document()  # the scope's view
         self._decorations = Decorations({}, (), ())
+        self._bands: dict[tuple[object, ...], Band] = {}  # by their wires, and the places and heights of their nodes
         self._painter = NodePainter()
         self._lifted: Socket | None = None
         self._thumbnails: object = None
@@ -61,6 +63,8 @@ class Diagram(QGraphicsScene):
         """Shows one level of a document. A closed group shows the problems of all the nodes inside it."""
         self._scope, self._document = scope, scope.view
         document, shapes, states = scope.document, shapes_of(scope.view), _states(scope.document)
+        for node_id, port in scope.sealed:
+            shapes[node_id] = replace(shapes[node_id], inputs=tuple(p for p in shapes[node_id].inputs if p != port))
         notes: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for color, word, found in ((theme.FAULT, "Error", faults), (theme.WARNING, "Warning", warnings)):
             for fault in found:
@@ -143,16 +147,13 @@ class Diagram(QGraphicsScene):
             self._route_wires()
         return resized
 
-    def paint(self, painter: QPainter, area: QRectF) -> None:
-        """Paints what lies within `area`, with a painter that is set up for the diagram's coordinates."""
-        view = painter.worldTransform()
+    def paint(self, painter: QPainter, area: QRectF, view: QTransform) -> None:
+        """Paints what lies within `area` of the diagram. `view` leads from the diagram to the painter's pixels."""
         lifted = self.wires.get(self._lifted) if self._lifted else None
-        painter.save()
-        painter.resetTransform()
         self._decorations.paint(painter, area.adjusted(0, 0, 0, 20 / view.m11()), view)
         paint_wires(painter, [wire for wire in self.wires.values() if wire is not lifted], area, view)
+        self._decorations.paint_captions(painter, area, view)
         self._painter.paint(painter, self.nodes.values(), area, view)
-        painter.restore()
 
     def about(self, point: QPointF, reach: float) -> str:
         """Returns the tooltip text for the port within `reach` of a point, or else for whatever lies there."""
@@ -177,9 +178,7 @@ class Diagram(QGraphicsScene):
         return None
 
     def point_of(self, end: End) -> QPointF:
-        item = self.nodes[end.socket.node]
-        shape = item.look.shape
-        return item.pos() + QPointF(*(shape.input_at if end.is_input else shape.output_at)(end.socket.port))
+        return QPointF(*self.nodes[end.socket.node].port_at(end.socket.port, is_input=end.is_input))
 
     def bounds(self, node_ids: Iterable[str]) -> QRectF:
         bounds = QRectF()
@@ -257,11 +256,11 @@ class Diagram(QGraphicsScene):
             for port, source in entry.inputs.items()
             if source.node in nodes
         }
-        router = Router(Box(*extent_of(self.body_of(node_id))) for node_id in nodes)
+        router = Router(Box(*item.extent()) for item in self.nodes.values())
         old, self.wires = self.wires, {}
         for sink, source in wires.items():
-            start, end = self.point_of(End(source, is_input=False)), self.point_of(End(sink, is_input=True))
-            points = router.route(source, (start.x(), start.y()), (end.x(), end.y()))
+            start = self.nodes[source.node].port_at(source.port, is_input=False)
+            points = router.route(source, start, self.nodes[sink.node].port_at(sink.port, is_input=True))
             kind, wire = kind_of(nodes[source.node].node_type, source.port, is_input=False), old.get(sink)
             wire = self.wires[sink] = (
                 wire if wire and wire.points == points and wire.kind is kind else WireItem(points, kind)
@@ -270,13 +269,14 @@ class Diagram(QGraphicsScene):
         self._show_decorations()
 
     def _show_decorations(self) -> None:
-        bands = []
+        old, self._bands = self._bands, {}
         for run in (run for run in map(self._shown_in, self.runs) if len(run) > 1):
             inputs = [(node_id, *wire) for node_id in run for wire in self._document.nodes[node_id].inputs.items()]
             links = [self.wires[Socket(node_id, port)] for node_id, port, source in inputs if source.node in run]
-            bands.append(Band([self.body_of(node_id) for node_id in run], links))
+            key = (*links, *((self.nodes[node_id].position, self.nodes[node_id].look.height) for node_id in run))
+            self._bands[key] = old.get(key) or Band([self.body_of(node_id) for node_id in run], links)
         looped = [self.body_of(node_id) for node_id in self._scope.holders_of(self.histories)]
-        self._decorations = Decorations(self._document.backdrops, bands, looped)
+        self._decorations = Decorations(self._document.backdrops, list(self._bands.values()), looped)
         self.update()
 
 
@@ -287,8 +287,8 @@ def _around(point: QPointF, reach: float) -> QRectF:
 def _states(document: Document) -> dict[str, str]:
     """Says of each node that adds nothing to the picture why that is. With a plate, the scene stage is unused."""
     wired = document
-    for node_id in document.ids_of(Role.INPUT):
-        for port in document.nodes[node_id].inputs if document.nodes[node_id].values.get("plate") else ():
+    for node_id in plate_inputs(document):
+        for port in document.nodes[node_id].inputs:
             wired = wired.without_wire(Socket(node_id, port))
     bypassed = [node_id for node_id, entry in document.nodes.items() if entry.bypass]
     live = wired.upstream(document.ids_of(Role.OUTPUT)) - set(document.with_members(bypassed))

@@ -7,16 +7,19 @@ from collections.abc import Callable, Sequence
 from qtpy.QtCore import QPointF, QRectF
 from qtpy.QtGui import QAction
 
-from ...editor.layout.placement import HEADER, shapes_of
+from ...editor.layout.placement import HEADER, WIDTH, shapes_of
 from ...editor.session import masks
 from ...editor.session.splicing import following, inserted, place_for
 from ...graph.document.model import Document
 from ...graph.nodes.node import PixelNode
+from ...graph.nodes.ports import Socket
 from ..actions import make_action
 from ..inline_editor import InlineEditor
 from .view import GraphView
 
 WIRE_REACH = 30  # a node that is dropped this near a wire is spliced into it
+
+_ROOM, _MOST_TRIES = 160, 200  # the height of a usual node; the places that are tried for a new one
 
 
 class Editing:
@@ -25,6 +28,7 @@ class Editing:
     def __init__(self, canvas: GraphView) -> None:
         self.canvas, self._session = canvas, canvas.session
         self.name_editor = InlineEditor(canvas)
+        self.name_editor.setAccessibleName("Name")
         self.name_editor.hide()
         self.name_editor.editingFinished.connect(self._finish_naming)
         self._named: Callable[[str], None] | None = None
@@ -46,6 +50,30 @@ class Editing:
         self._session.apply(document)
         self._session.select(selection)
         self.canvas.refit()
+
+    def write(self, view: Document) -> None:
+        """Applies an edit of the scope's view to the document."""
+        with self.canvas.explaining():
+            self._session.apply(self._session.scope.written(view))
+
+    def cut_wires(self, sinks: Sequence[Socket]) -> None:
+        view = self._session.scope.view
+        for sink in sinks:
+            view = view.without_wire(sink) if sink.node in view.nodes else view
+        if sinks:
+            self.write(view)
+
+    def free_spot(self) -> QPointF:
+        """Where a new node goes: under the mouse or, if that is elsewhere, clear of nodes and wires near the middle."""
+        if self.canvas.has_pointer():
+            return self.canvas.pointer()
+        diagram, point = self.canvas.diagram, self.canvas.visible_area().center()
+        room = QRectF(-WIDTH / 2, -HEADER - 10, WIDTH, _ROOM)
+        for _ in range(_MOST_TRIES):
+            if not (diagram.nodes_in(room.translated(point)) or diagram.wires_near(point, 2 * WIRE_REACH)):
+                break
+            point += QPointF(0, _ROOM / 4)
+        return point
 
     def spliced(self, view: Document, node_id: str) -> Document:
         """Splices an unwired node of a view into a wire that it lies on and fits. Otherwise the view is unchanged."""

@@ -11,14 +11,12 @@ from qtpy.QtGui import QAction
 from qtpy.QtWidgets import QMenu
 
 from ...editor.layout.placement import HEADER, ROW, WIDTH
-from ...editor.layout.scope import SPARE, Scope
+from ...editor.layout.scope import SPARE
 from ...editor.session import groups
 from ...errors import FrameloomError
 from ...graph.document.grouping import check_own, made_local
 from ...graph.nodes.ports import Socket
-from ...paths import PRESETS
 from ..actions import literal, make_action
-from ..chooser import Option
 from ..dialogs import ask_for_file
 from .diagram import End
 from .editing import Editing
@@ -45,12 +43,6 @@ class GroupCommands:
         """Opens the level around the open group."""
         self._session.enter(self._session.document.parents.get(self._session.scope.group_id or ""))
 
-    def options_for_presets(self, point: QPointF) -> list[Option]:
-        """The entries of the node search that add one of the user's own presets at `point`."""
-        about = "Your preset, as a linked group."
-        own = ((name, path) for name, path in self.list_presets().items() if path.parent != PRESETS)
-        return [Option(name, partial(self.add_preset, path, point), "preset", about) for name, path in own]
-
     def choose_preset(self, point: QPointF) -> None:
         """Asks for a preset's file, and adds it as a linked group at `point`."""
         folder = self._session.path.parent if self._session.path else Path()
@@ -62,10 +54,11 @@ class GroupCommands:
         with self._canvas.explaining():
             scope, corner = self._session.scope, (round(point.x() - WIDTH / 2), round(point.y() - HEADER - 10))
             document, group_id = groups.with_linked_group(scope, path, corner, self._session.path)
-            scope = Scope(document, scope.group_id)
+            scope = scope.at(document, scope.group_id)
             editing, view = self._editing, scope.view
             view = editing.spliced(view, group_id) if is_dropped else editing.wired_in(view, group_id, point)
             editing.apply(scope.written(view), [group_id])
+            self._canvas.reveal_selection()
 
     def append_preset(self, path: Path) -> None:
         """Adds a preset as a linked group at the end of the finish."""

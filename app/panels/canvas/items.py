@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
-from qtpy.QtCore import QPointF, QRectF
+from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QPainterPath, QPainterPathStroker, QPixmap
 
 from ...editor.layout.placement import THUMBNAIL_ROW, Shape
@@ -95,15 +96,9 @@ class NodeItem:
         self.node_id = node_id
         self.look = look
         self.position: Position = 0, 0
+        self.thumbnail: QPixmap | None = None
+        self.thumbnail_size: tuple[float, float] = 0, 0
         self._pixels: NDArray[np.uint8] | None = None
-        self._thumbnail: QPixmap | None = None
-
-    @property
-    def thumbnail(self) -> QPixmap | None:
-        """The thumbnail, which is converted only once the node comes into view."""
-        if self._thumbnail is None and self._pixels is not None:
-            self._thumbnail = QPixmap.fromImage(theme.image_of(self._pixels).copy())
-        return self._thumbnail
 
     def show_thumbnail(self, pixels: NDArray[np.uint8] | None) -> bool:
         """Replaces the thumbnail, and returns whether it has changed."""
@@ -111,13 +106,24 @@ class NodeItem:
             pixels is not None and self._pixels is not None and np.array_equal(pixels, self._pixels)
         ):
             return False
-        self._pixels, self._thumbnail = pixels, None
+        self._pixels, self.thumbnail = pixels, None
+        if pixels is not None:
+            self.thumbnail = QPixmap.fromImage(theme.image_of(pixels).copy())
+            self.thumbnail_size = pixels.shape[1], pixels.shape[0]
         if self.look.has_thumbnail != (pixels is not None):
             self.look = replace(self.look, has_thumbnail=pixels is not None)
         return True
 
     def pos(self) -> QPointF:
         return QPointF(*self.position)
+
+    def port_at(self, port: str, *, is_input: bool) -> Position:
+        x, y = self.look.shape.input_at(port) if is_input else self.look.shape.output_at(port)
+        return self.position[0] + x, self.position[1] + y
+
+    def extent(self) -> Extent:
+        x, y = self.position
+        return x, y, x + self.look.shape.width, y + self.look.height
 
     def body(self) -> QRectF:
         """Returns the node's rectangle in the diagram's coordinates."""
@@ -151,3 +157,11 @@ class WireItem:
 
 def extent_of(rect: QRectF) -> Extent:
     return rect.left(), rect.top(), rect.right(), rect.bottom()
+
+
+def blank(width: float, height: float, scale: float) -> QPixmap:
+    """A transparent picture for a display of this scale."""
+    picture = QPixmap(ceil(width * scale), ceil(height * scale))
+    picture.setDevicePixelRatio(scale)
+    picture.fill(Qt.GlobalColor.transparent)
+    return picture

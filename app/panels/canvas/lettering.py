@@ -85,27 +85,34 @@ def one_line(text: str, face: Face, room: float) -> Line:
 
 
 @lru_cache(maxsize=_CACHED)
-def fitted(title: str, pixels: int, is_bold: bool, room: int, most_lines: int) -> tuple[Face, tuple[Line, ...]]:
+def fitted(title: str, pixels: int, is_bold: bool, room: int) -> tuple[Face, tuple[Line, ...]]:
     """Fits a title into one line or two. It is made a little smaller, then wrapped, then condensed, and then cut."""
-    title = " ".join(title[:200].split())
-    sizes = dict.fromkeys(max(round(pixels * share), SMALLEST) for share in (1, 0.85, 0.72))
-    faces = [*(Face(size, is_bold) for size in sizes), Face(min(sizes), is_narrow=True)]
-    for face in faces[: min(len(sizes), 2)]:
+    title, (unwrapped, wrapped) = " ".join(title[:200].split()), _faces(pixels, is_bold)
+    for face in unwrapped:
         if (width := width_of(title, face)) <= room:
             return face, (Line(title, width),)
-    parts = _halves(title) if most_lines > 1 else (title,)
-    for face in faces[len(sizes) > 1 :]:
-        if all(width_of(part, face) <= room for part in parts):
+    parts = _halves(title)
+    for face in wrapped:
+        if max([width_of(part, face) for part in parts]) <= room:
             break
-    return face, tuple(one_line(part, face, room) for part in parts)
+    return face, tuple([one_line(part, face, room) for part in parts])
+
+
+@lru_cache(maxsize=128)
+def _faces(pixels: int, is_bold: bool) -> tuple[list[Face], list[Face]]:
+    """The faces to try for a title on one line, and then on two."""
+    sizes = dict.fromkeys(max(round(pixels * share), SMALLEST) for share in (1, 0.85, 0.72))
+    faces = [Face(size, is_bold) for size in sizes]
+    return faces[:2], [*(faces[1:] or faces), Face(min(sizes), is_narrow=True)]
 
 
 @lru_cache(maxsize=_CACHED)
 def _halves(title: str) -> tuple[str, ...]:
-    """Breaks a title after the space or the underscore that is nearest to its middle, if it has one."""
+    """Breaks a title between words, if it has several, so that the longer line is as short as can be."""
     breaks = [index + 1 for index, letter in enumerate(title[:-1]) if letter in " _-/"]
-    at = min(breaks, key=lambda index: abs(2 * index - 1 - len(title)), default=0)
-    return (title[:at].rstrip(), title[at:]) if at else (title,)
+    ways: list[tuple[str, ...]] = [(title[:at].rstrip(), title[at:]) for at in breaks] or [(title,)]
+    widths = _widths(Face(SMALLEST))
+    return min(ways, key=lambda parts: max(sum(map(widths.__getitem__, part)) for part in parts))
 
 
 class _Widths(dict[str, float]):

@@ -20,12 +20,13 @@ from ...graph.nodes.traits import Role
 from .. import theme
 from ..icons import icon
 from .cards import DETAIL_ZOOM, Card, card_of, margin_at, mixed, paint_card, picture_of
-from .items import NodeItem, NodeLook, WireItem
+from .items import NodeItem, NodeLook, WireItem, blank, extent_of
 from .lettering import SMALLEST, Face, Line, fitted, font_of, one_line, rise_of, scaled, typeset, width_of
 from .sockets import color_of, is_mask
 
 LEGIBLE_ZOOM = 0.44  # the least zoom at which titles can be read in full
-TITLE_ZOOM = 0.27  # below this zoom, nodes are plain blocks, and only a few have their names beside them
+_PORTS_ZOOM = 0.38  # below this zoom, nodes are plain blocks
+_TITLE_ZOOM = 0.3  # below this zoom, only a few nodes have their names, beside them
 
 _UNSHARED_ZOOM = 1.3  # above this zoom, so few nodes are in view that pictures of cards would not pay
 _FINE_WIRES = 100  # a graph with more wires has hairlines while it is zoomed out
@@ -40,9 +41,6 @@ class _Placed(NamedTuple):
     card: Card
     x: int
     y: int
-
-
-_Texts = dict[tuple[Face, str], list[tuple[int, int, str]]]  # by face and colour: each line's place and text
 
 
 class NodePainter:
@@ -63,10 +61,12 @@ class NodePainter:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         placed = self._placed(nodes, area, view)
         for layer in _layers(placed, zoom):
-            self._paint_blocks(painter, layer) if zoom < TITLE_ZOOM else self._paint_cards(painter, layer)
+            self._paint_blocks(painter, layer) if zoom < _PORTS_ZOOM else self._paint_cards(painter, layer)
             self._paint_thumbnails(painter, layer)
+            if zoom >= _TITLE_ZOOM:
+                self._write(painter, layer)
         self._paint_badges(painter, placed)
-        if zoom < TITLE_ZOOM:
+        if zoom < _TITLE_ZOOM:
             self._paint_tags(painter, nodes, view)
 
     def _placed(self, nodes: Collection[NodeItem], area: QRectF, view: QTransform) -> list[_Placed]:
@@ -86,10 +86,11 @@ class NodePainter:
     def _paint_blocks(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
         zoom, layers = self._zoom, [defaultdict[str, list[QRect]](list) for _ in range(4)]
         outlines, marks, bodies, headers = layers
+        bar = _tall_bar(zoom) if zoom >= _TITLE_ZOOM else max(round(1.7 * HEADER * zoom), 2)
         for _, card, x, y in placed:
             width, height = max(round(card.shape.width * zoom), 2), max(round(card.height * zoom), 2)
             bodies[card.body].append(QRect(x, y, width, height))
-            headers[card.header].append(QRect(x, y, width, min(max(round(1.6 * HEADER * zoom), 2), height)))
+            headers[card.header].append(QRect(x, y, width, min(bar, height)))
             if card.is_selected:
                 outlines[theme.TEXT].append(QRect(x - 2, y - 2, width + 4, height + 4))
             if card.mark:
@@ -102,16 +103,8 @@ class NodePainter:
 
     def _paint_cards(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
         zoom, margin = self._zoom, margin_at(self._zoom)
-        texts: _Texts = defaultdict(list)
-        footer = Face(scaled(11 if zoom >= DETAIL_ZOOM else 17, zoom))
         for item, card, x, y in placed:
-            look, bar = item.look, (0, 0)
-            if not card.shape.is_point:
-                face, bar, lines = _title(look.title, zoom)
-                texts[face, card.ink] += [(x + left, y + top, text) for left, top, text in lines]
-                if zoom >= LEGIBLE_ZOOM and look.footer:
-                    left, top, text = _footer(look, footer, zoom)
-                    texts[footer, _footer_ink(look)].append((x + left, y + top, text))
+            bar = (0, 0) if card.shape.is_point else _title(item.look.title, zoom)[1]
             if zoom > _UNSHARED_ZOOM:
                 painter.translate(x, y)
                 paint_card(painter, card, zoom, bar)
@@ -120,6 +113,17 @@ class NodePainter:
             if (picture := self._pictures.get((card, bar))) is None:
                 picture = self._pictures[card, bar] = picture_of(card, zoom, bar, self._scale)
             painter.drawPixmap(x - margin, y - margin + bar[0], picture)
+
+    def _write(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
+        """Writes titles and footers, all those of one face and colour together."""
+        zoom, footer = self._zoom, Face(scaled(11 if self._zoom >= DETAIL_ZOOM else 17, self._zoom))
+        texts: dict[tuple[Face, str], list[tuple[int, int, str]]] = defaultdict(list)
+        for item, card, x, y in (each for each in placed if not each.card.shape.is_point):
+            face, _, lines = _title(item.look.title, zoom)
+            texts[face, card.ink] += [(x + left, y + top, text) for left, top, text in lines]
+            if zoom >= LEGIBLE_ZOOM and item.look.footer:
+                left, top, text = _footer(item.look, footer, zoom)
+                texts[footer, _footer_ink(item.look)].append((x + left, y + top, text))
         for (face, ink), written in texts.items():
             painter.setFont(font_of(face))
             painter.setPen(QColor(ink))
@@ -128,19 +132,26 @@ class NodePainter:
 
     def _paint_thumbnails(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
         zoom = self._zoom
+        bar = _tall_bar(zoom) / zoom if _TITLE_ZOOM <= zoom < LEGIBLE_ZOOM else 0
+        rise = THUMBNAIL_ROW / 2 + (FOOTER if zoom >= LEGIBLE_ZOOM else 2)  # far out, the title needs the footer's room
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        # Smoothing takes twice as long, and does little for a picture that is a third of its size.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom >= LEGIBLE_ZOOM)
         for item, card, x, y in placed:
             if (thumbnail := item.thumbnail) is not None:
-                width, height = thumbnail.width() * zoom, thumbnail.height() * zoom
-                top = (card.height - FOOTER - THUMBNAIL_ROW / 2) * zoom - height / 2
-                place = QRect(x + round((WIDTH * zoom - width) / 2), y + round(top), round(width), round(height))
-                painter.drawPixmap(place, thumbnail)
+                width, height = item.thumbnail_size
+                top = card.height - rise - height / 2
+                if top < bar < top + height:
+                    width, height, top = width * (top + height - bar) / height, top + height - bar, bar
+                left = (WIDTH - width) / 2
+                painter.drawPixmap(
+                    x + round(left * zoom), y + round(top * zoom), round(width * zoom), round(height * zoom), thumbnail
+                )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
 
     def _paint_badges(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
         """Paints each node's badges along its top edge, from the right. Far out, there is room for only one."""
-        zoom, side = self._zoom, max(round(17 * self._zoom), 14)
+        zoom, side = self._zoom, max(round(20 * self._zoom), 16)
         for item, card, x, y in placed:
             if badges := item.look.badges:
                 width = round(card.shape.width * zoom)
@@ -169,7 +180,7 @@ class NodePainter:
 def paint_wires(painter: QPainter, wires: Collection[WireItem], area: QRectF, view: QTransform) -> None:
     """Paints the wires within `area` of the diagram, the highlighted ones on top."""
     zoom, scale = view.m11(), painter.device().devicePixelRatioF()
-    left, top, right, bottom = area.adjusted(-4 / zoom, -4 / zoom, 4 / zoom, 4 / zoom).getCoords()
+    left, top, right, bottom = extent_of(area.adjusted(-4 / zoom, -4 / zoom, 4 / zoom, 4 / zoom))
     batches: dict[tuple[bool, int], list[WireItem]] = defaultdict(list)
     for wire in wires:
         x0, y0, x1, y1 = wire.extent
@@ -199,7 +210,7 @@ def wire_pen(kind: Kind | None, zoom: float, *, is_strong: bool) -> QPen:
 def _layers(placed: Sequence[_Placed], zoom: float) -> list[list[_Placed]]:
     """Sorts nodes into layers in which none overlap, as a layer's text and thumbnails lie over all of its cards."""
     layers: list[list[_Placed]] = [[]]
-    if zoom < TITLE_ZOOM:
+    if zoom < _TITLE_ZOOM:
         return [[each for each in placed if each.card.is_selected is selected] for selected in (False, True)]
     columns: dict[int, list[tuple[float, float, float, int]]] = defaultdict(list)  # left, top, bottom and layer
     for each in sorted(placed, key=lambda each: each.card.is_selected):
@@ -215,22 +226,32 @@ def _layers(placed: Sequence[_Placed], zoom: float) -> list[list[_Placed]]:
     return layers
 
 
+@lru_cache(maxsize=1024)
 def _title(title: str, zoom: float) -> tuple[Face, tuple[int, int], list[tuple[int, int, str]]]:
     """Lays a title out. Returns its face, the top and the bottom of its bar, and each line's place and text."""
+    pixels, is_bold, width, inset, bottom = _title_style(zoom)
+    face, lines = fitted(title, pixels, is_bold, width - 2 * (inset or 1))
+    pitch, places = face.line_height, []
+    top = min(bottom - len(lines) * pitch - 3, 0) if inset else 0  # a second line raises the bar
+    y = round((top + bottom - (len(lines) - 1) * pitch) / 2 - rise_of(face))
+    for text, taken in lines:
+        places.append((inset or round((width - taken) / 2), y, text))
+        y += pitch
+    return face, (top, bottom), places
+
+
+@lru_cache(maxsize=1)
+def _title_style(zoom: float) -> tuple[int, bool, int, int, int]:
+    """A title's size and whether it is bold; and its bar's width, inset (0 for centred text) and bottom."""
     width = round(WIDTH * zoom)
     if zoom >= DETAIL_ZOOM:
-        inset, bottom = round(6 * zoom), round((HEADER - 2) * zoom)
-        face, lines = fitted(title, max(scaled(13, zoom), 10), zoom >= 0.9, width - 2 * inset, 2)
-        top = min(bottom - len(lines) * face.line_height - 3, 0)  # a second line raises the bar
-    else:
-        inset, top, bottom = 0, 0, max(round(1.7 * HEADER * zoom), 2 * Face(SMALLEST).line_height + 1)
-        face, lines = fitted(title, 11 if zoom >= 0.5 else SMALLEST, False, width - 2, 2)
-    first = (top + bottom - (len(lines) - 1) * face.line_height) / 2 - rise_of(face)
-    places = [
-        (inset or round((width - line.width) / 2), round(first + row * face.line_height), line.text)
-        for row, line in enumerate(lines)
-    ]
-    return face, (top, bottom), places
+        return max(scaled(13, zoom), 10), zoom >= 0.9, width, round(6 * zoom), round((HEADER - 2) * zoom)
+    return 11 if zoom >= 0.5 else SMALLEST, False, width, 0, _tall_bar(zoom)
+
+
+def _tall_bar(zoom: float) -> int:
+    """The height of a title bar that holds two lines, in the room of the first port's name."""
+    return max(round(1.7 * HEADER * zoom), 2 * Face(SMALLEST).line_height + 1)
 
 
 def _footer(look: NodeLook, face: Face, zoom: float) -> tuple[int, int, str]:
@@ -254,9 +275,7 @@ def _is_landmark(look: NodeLook) -> bool:
 @lru_cache(maxsize=32)
 def _badge(name: str, color: str, side: int, scale: float) -> QPixmap:
     """An icon on a dark disc."""
-    picture = QPixmap(round(side * scale), round(side * scale))
-    picture.setDevicePixelRatio(scale)
-    picture.fill(Qt.GlobalColor.transparent)
+    picture = blank(side, side, scale)
     painter = QPainter(picture)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.setPen(Qt.PenStyle.NoPen)

@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtCore import QEvent, QPointF, QRectF, Qt
 from qtpy.QtGui import (
+    QContextMenuEvent,
     QDragEnterEvent,
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
     QEnterEvent,
+    QFocusEvent,
     QKeyEvent,
     QMouseEvent,
 )
 from qtpy.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
-from ...editor.session.session import Session
+from ...editor.session.session import Change, Session
 from ...graph.nodes.ports import COLOR, Socket
 from ..browser import PRESET_MIME_TYPE
 from .commands import Commands
@@ -26,7 +28,8 @@ from .drags import Backdrop, BoxSelect, Drag, Knife, Move, Pan, Wire
 from .editing import WIRE_REACH
 from .view import GraphView
 
-_Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
+_Button, _Modifier, _Reason = Qt.MouseButton, Qt.KeyboardModifier, Qt.FocusReason
+_MOST_DESCRIBED = 8
 
 
 class Canvas(GraphView):
@@ -38,14 +41,45 @@ class Canvas(GraphView):
         self._drag: Drag | None = None
         self._pressed_at = QPointF()
         self._moved = False
+        self._is_passed_through = False  # Tab brought the focus here, so the next Tab takes it onward
+        self.footer.add_button(self.commands.add, "Add Node", "plus", has_text=True)
+        self.footer.add_button(self.show_all, "Show All Nodes", "fit-to-screen-outline")
+        self.footer.add_button(self.commands.arrange, "Lay Out Automatically", "sitemap-outline")
+        session.subscribe(self._describe_selection)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            if event.type() == QEvent.Type.KeyPress:
+                is_back = event.key() == Qt.Key.Key_Backtab or bool(event.modifiers() & _Modifier.ShiftModifier)
+                return self.focusNextPrevChild(not is_back)
+            if event.type() == QEvent.Type.ShortcutOverride and self._is_passed_through:
+                event.accept()
+                return True
+        return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() not in (_Reason.PopupFocusReason, _Reason.ActiveWindowFocusReason):
+            self._is_passed_through = event.reason() in (_Reason.TabFocusReason, _Reason.BacktabFocusReason)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Opens the context menu for the Menu key. The right button opens it on release, as it also pans."""
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self.reveal_selection()
+            selected = self.selection
+            self.commands.open_menu(
+                self.diagram.body_of(selected[-1]).center() if selected else self.commands.editing.free_spot()
+            )
 
     def enterEvent(self, event: QEnterEvent) -> None:
         """Takes the keyboard focus when the mouse enters, unless a text field or a combo box has it."""
+        self._is_passed_through = False
         if self.isActiveWindow() and not isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit | QComboBox):
             self.setFocus()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        self._is_passed_through = False
         self.pressed.emit()
         if self._drag:
             return
@@ -127,6 +161,12 @@ class Canvas(GraphView):
         path = Path(os.fsdecode(bytes(event.mimeData().data(PRESET_MIME_TYPE).data())))
         self.commands.groups.add_preset(path, self.to_diagram(event.position()), is_dropped=True)
         event.acceptProposedAction()
+
+    def _describe_selection(self, change: Change) -> None:
+        """Tells a screen reader which nodes are selected."""
+        if change != "time":
+            titles = ", ".join(map(self.session.scope.title_of, self.session.selection[:_MOST_DESCRIBED]))
+            self.setAccessibleDescription(f"Selected: {titles}" if titles else "No node is selected.")
 
     def _colour_wire_near(self, position: QPointF) -> Socket | None:
         view, wires = self.session.scope.view, self.diagram.wires_near(self.to_diagram(position), WIRE_REACH)

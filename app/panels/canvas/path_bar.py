@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QToolButton, QWidget
@@ -20,11 +21,12 @@ class PathBar(QWidget):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self.buttons: list[QToolButton] = []
-        self._session = session
+        self._session, self._canvas = session, parent
         self._shown: object = None
         self._row = theme.line_of(margins=(4, 1, 8, 1))
         self.setLayout(self._row)
         self.setAutoFillBackground(True)
+        self.setAccessibleName("Path to the open group")
         self.hide()
 
     def refresh(self) -> None:
@@ -42,16 +44,21 @@ class PathBar(QWidget):
             button = QToolButton()
             button.setText(literal(name[:_LONGEST_NAME]))
             button.setAutoRaise(True)
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.setAccessibleName(f"Go to {name}")
+            button.setToolTip(theme.tooltip(name))
             button.setFont(theme.font(13, bold=level == scope.group_id))
             button.clicked.connect(partial(self._enter, level))
             self.buttons.append(button)
             for part in (theme.label("›", muted=True), button) if level else (button,):
                 self._row.addWidget(part)
+        for earlier, later in pairwise([self._canvas, *self.buttons]):
+            QWidget.setTabOrder(earlier, later)
         self._row.addStretch()
         advice = "Linked: values can be set here, but not wires.    " if scope.link else ""
         self._row.addWidget(theme.label(f"{advice}Esc: leave", muted=True))
         self.setVisible(bool(levels))
 
     def _enter(self, group_id: str | None, *_: object) -> None:
+        self._canvas.setFocus()  # as the buttons are about to be replaced
         self._session.enter(group_id)

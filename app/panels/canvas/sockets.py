@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from math import ceil
 from typing import Literal
 
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPen, QPolygonF
+from qtpy.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from ...graph.nodes.ports import ANY, COLOR, MASK, MATTE, Kind
 from .. import theme
+from .items import blank
 
 Symbol = Literal["circle", "diamond", "triangle", "square", "ring"]
 
@@ -32,9 +35,19 @@ def symbol_of(kind: Kind | None) -> Symbol:
 
 
 def paint_socket(painter: QPainter, center: QPointF, radius: float, kind: Kind | None, *, is_viewed: bool) -> None:
-    color, symbol = QColor(color_of(kind)), symbol_of(kind)
+    """Paints a port, on whole pixels of the display."""
+    scale, reach = painter.device().devicePixelRatioF(), ceil(1.6 * radius)
+    corner = QPointF(round(center.x() * scale), round(center.y() * scale)) / scale - QPointF(reach, reach)
+    painter.drawPixmap(corner, _picture(color_of(kind), symbol_of(kind), radius, reach, scale, is_viewed))
+
+
+@lru_cache(maxsize=128)
+def _picture(color: str, symbol: Symbol, radius: float, reach: int, scale: float, is_viewed: bool) -> QPixmap:
+    picture, center = blank(2 * reach, 2 * reach, scale), QPointF(reach, reach)
+    painter = QPainter(picture)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(theme.TEXT), radius / 2.5) if is_viewed else QPen(QColor(theme.BACKDROP), 1))
-    painter.setBrush(color)
+    painter.setBrush(QColor(color))
     if symbol == "diamond":
         painter.drawPolygon(theme.diamond(center, 1.3 * radius))
     elif symbol == "triangle":
@@ -49,3 +62,5 @@ def paint_socket(painter: QPainter, center: QPointF, radius: float, kind: Kind |
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.BACKDROP))
         painter.drawEllipse(center, radius / 2, radius / 2)
+    painter.end()
+    return picture

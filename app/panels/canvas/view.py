@@ -1,4 +1,4 @@
-"""The view onto the node diagram: panning, zooming, and the hints and messages along its bottom edge."""
+"""The view onto the node diagram: panning, zooming, fitting, and the bars along its edges."""
 
 from __future__ import annotations
 
@@ -11,10 +11,13 @@ from qtpy.QtGui import (
     QAction,
     QColor,
     QCursor,
+    QFocusEvent,
     QHelpEvent,
     QNativeGestureEvent,
     QPainter,
+    QPaintEvent,
     QPalette,
+    QRegion,
     QResizeEvent,
     QTransform,
     QWheelEvent,
@@ -28,21 +31,18 @@ from ...graph.formats.frames import frame_ids
 from .. import theme
 from ..actions import make_action
 from .diagram import Diagram
+from .footer import HEIGHT as FOOTER_HEIGHT
+from .footer import Footer
+from .painting import LEGIBLE_ZOOM
 from .path_bar import PathBar
 
 _ZOOM_RANGE = 0.03, 3.0
 _MAX_FIT_ZOOM = 1.2
-_HINT_HEIGHT, _PATH_HEIGHT = 18, 26
-_HINTS = (
-    "Tab: add a node",
-    "Double-click: enter a group",
-    "Ctrl+G: group",
-    "Ctrl+Shift+click: view",
-    "Right-drag: pan",
-    "Ctrl+right-drag: cut",
-    "Home: show all",
-    "F3: all commands",
-)
+_PATH_HEIGHT = 26
+_FIT_MARGINS = -8, -30, 8, 6  # with room above for captions and badges
+_MOST_STRIPS = 3
+_HEAD = 70
+_REVEAL_MARGIN = 24  # in pixels
 
 
 class GraphView(QGraphicsView):
@@ -63,32 +63,34 @@ class GraphView(QGraphicsView):
         self.message = ""  # why the last edit was refused
         self.setScene(self.diagram)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFrameStyle(QFrame.Shape.Box | QFrame.Shadow.Plain)  # room for the line that shows the focus
+        self.setAccessibleName("Node graph")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Nothing is painted over the diagram, so that panning can shift its pixels and paint only the new edge.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.SmartViewportUpdate)
-        self.setViewportMargins(0, 0, 0, _HINT_HEIGHT)
-        self._hint, self._refusal = theme.label(muted=True), theme.label(wrap=True)
-        for label in (self._hint, self._refusal):
-            label.setParent(self)
-            label.setAutoFillBackground(True)
-            label.setContentsMargins(8, 0, 8, 0)
-        self._hint.setFont(theme.font(11))
+        self.setViewportMargins(0, 0, 0, FOOTER_HEIGHT)
+        self.footer, self._refusal = Footer(self), theme.label(wrap=True)
+        self._refusal.setParent(self)
+        self._refusal.setAutoFillBackground(True)
+        self._refusal.setContentsMargins(8, 0, 8, 0)
         self._refusal.hide()
         theme.tint(self._refusal, QPalette.ColorRole.WindowText, theme.FAULT)
         self.path_bar = PathBar(session, self)
+        self._exposed: list[QRect] = []  # the parts of the viewport that are being painted
         self._center = QPointF()
         self._followed: Callable[[], Collection[str]] | None = None  # the nodes kept in view, until the user pans
+        self._is_cropped = False  # the last fit left nodes out of view, to keep the others legible
         self._level: str | None = None  # the group that is shown
         self._views: dict[str | None, tuple[QPointF, float, Callable[[], Collection[str]] | None]] = {}  # by level
         self._message_timer = QTimer(self, singleShot=True, interval=6000)
         self._message_timer.timeout.connect(partial(self.explain, ""))
 
         here = partial(make_action, self, local=True)
+        self.show_all = here("Sho&w All Nodes", self._show_all, "Home")
         self.view_actions: list[QAction] = [
-            here("Sho&w All Nodes", self.fit_all, "Home"),
-            here("Show &Selected Nodes", lambda: self.fit(self.selection or self.diagram.nodes), "F"),
+            self.show_all,
+            here("Show &Selected Nodes", lambda: self.fit(self.selection) if self.selection else self.fit_all(), "F"),
             here("Show the Finis&h", self.fit_finish, "End"),
             here("Zoom &In", lambda: self.zoom_by(1.25, self._center), "+", "="),
             here("Zoom O&ut", lambda: self.zoom_by(0.8, self._center), "-"),
@@ -130,7 +132,7 @@ class GraphView(QGraphicsView):
         self.path_bar.refresh()
         height = 0 if self.path_bar.isHidden() else _PATH_HEIGHT
         if height != self.viewportMargins().top():
-            self.setViewportMargins(0, height, 0, _HINT_HEIGHT)
+            self.setViewportMargins(0, height, 0, FOOTER_HEIGHT)
 
     def return_to_level(self, *, is_new_document: bool) -> bool:
         """Restores the view that the newly opened level had when it was last left. Returns whether it had one."""
@@ -145,35 +147,54 @@ class GraphView(QGraphicsView):
         return True
 
     def fit_all(self) -> None:
-        """Fits all nodes in view, and keeps them so until the user pans or zooms."""
+        """Fits all nodes in view, as far as they stay legible, and keeps them so until the user pans or zooms."""
         self._follow(lambda: self.diagram.nodes)
 
     def fit_finish(self) -> None:
         """Fits the finish's nodes in view, and keeps them so until the user pans or zooms."""
-        self._follow(lambda: self.diagram.nodes.keys() - frame_ids(self.session.document) or self.diagram.nodes)
+        self._follow(self._finish)
 
     def refit(self) -> None:
         """Repeats `fit_all` or `fit_finish` after the graph has changed, unless the user has moved the view since."""
         if self._followed and not self.is_dragging:
             self._follow(self._followed)
 
-    def fit(self, node_ids: Collection[str]) -> None:
-        """Pans and zooms so that the given nodes fill the view."""
-        bounds = self.diagram.bounds(node_ids).adjusted(-14, -24, 14, 4)
-        width, height = self.viewport().width(), self.viewport().height()
-        zoom = min(max(min(width / bounds.width(), height / bounds.height()), _ZOOM_RANGE[0]), _MAX_FIT_ZOOM)
-        self._look_at(bounds.center(), zoom)
+    def fit(self, node_ids: Collection[str], least_zoom: float = LEGIBLE_ZOOM) -> None:
+        """Pans and zooms so that the given nodes fill the view.
+
+        If that would need less than `least_zoom`, it shows as many as it can, with the selection and then the finish.
+        """
+        bounds = self.diagram.bounds(node_ids).adjusted(*_FIT_MARGINS)
+        width, height = max(self.viewport().width(), 1), max(self.viewport().height(), 1)
+        fitting = min(width / bounds.width(), height / bounds.height(), _MAX_FIT_ZOOM)
+        zoom = max(fitting, least_zoom)
+        area = QRectF(0, 0, width / zoom, height / zoom)
+        area.moveCenter(bounds.center())
+        if fitting < zoom:
+            for wanted in self._worth_showing(node_ids, area.height()):
+                area = _moved_over(area, wanted)
+        self._look_at(area.center(), zoom)
+        self._set_cropped(fitting < zoom)
 
     def reveal_selection(self) -> None:
-        """Centres the view on the selected nodes, unless they are already fully visible."""
-        bounds = self.diagram.bounds(self.selection)
-        if self.selection and not self.mapToScene(self.viewport().rect()).boundingRect().contains(bounds):
-            self._look_at(bounds.center(), self.zoom)
+        """Pans as little as brings the selected nodes into view, unless their titles can be seen already."""
+        bounds, area, margin = self.diagram.bounds(self.selection), self.visible_area(), _REVEAL_MARGIN / self.zoom
+        if not all(area.contains(self._head_of(node_id)) for node_id in self.selection):
+            for wanted in (bounds.adjusted(-margin, -margin, margin, margin), self.diagram.bounds(self.selection[-1:])):
+                area = _moved_over(area, wanted)
+            self._look_at(area.center(), self.zoom)
+
+    def visible_area(self) -> QRectF:
+        """Returns the part of the diagram that is in view."""
+        return self.viewportTransform().inverted()[0].mapRect(QRectF(self.viewport().rect()))
+
+    def has_pointer(self) -> bool:
+        return self.viewport().rect().contains(self.viewport().mapFromGlobal(QCursor.pos()))
 
     def pointer(self) -> QPointF:
         """Returns the mouse position in the diagram's coordinates, or the view's centre if the mouse is elsewhere."""
         at = self.viewport().mapFromGlobal(QCursor.pos())
-        return self.mapToScene(at if self.viewport().rect().contains(at) else self.viewport().rect().center())
+        return self.mapToScene(at if self.has_pointer() else self.viewport().rect().center())
 
     def to_diagram(self, position: QPointF) -> QPointF:
         """Converts a position in the widget to the diagram's coordinates, without rounding."""
@@ -191,11 +212,21 @@ class GraphView(QGraphicsView):
         zoom = min(max(self.zoom * factor, _ZOOM_RANGE[0]), _ZOOM_RANGE[1])
         self._look_at(fixed + (self._center - fixed) * (self.zoom / zoom), zoom)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # A slanting pan uncovers two strips, whose bounding rectangle is the whole view.
+        region = event.region()
+        self._exposed = list(region) if region.rectCount() <= _MOST_STRIPS else [region.boundingRect()]
+        super().paintEvent(event)
+
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.fillRect(rect, QColor(theme.BACKDROP))
-        self.diagram.paint(painter, QRectF(rect))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        view = painter.worldTransform()
+        painter.save()
+        painter.resetTransform()
+        for strip in self._exposed:
+            painter.setClipRect(strip)
+            painter.fillRect(strip, QColor(theme.BACKDROP))
+            self.diagram.paint(painter, view.inverted()[0].mapRect(QRectF(strip)), view)
+        painter.restore()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Zooms for a mouse wheel. A touchpad scroll pans, or zooms with Ctrl, as Windows reports a pinch that way."""
@@ -221,21 +252,80 @@ class GraphView(QGraphicsView):
         self._place_labels()
         self._follow(self._followed) if self._followed else self.centerOn(self._center)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Paint:
+            return super().event(event)
+        QPainter(self).fillRect(self.rect(), QColor(theme.MUTED if self.hasFocus() else theme.BACKDROP))
+        return True
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._repaint_frame()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._repaint_frame()
+
+    def _repaint_frame(self) -> None:
+        self.update(QRegion(self.rect()) - QRegion(self.contentsRect()))
+
     def _place_labels(self) -> None:
-        hints, room = list(_HINTS), self.width() - 16
-        while hints and self._hint.fontMetrics().horizontalAdvance("     ".join(hints)) > room:
-            hints.pop()
-        self.path_bar.setGeometry(0, 0, self.width(), _PATH_HEIGHT)
-        self._hint.setText("     ".join(hints))
-        self._hint.setGeometry(0, self.height() - _HINT_HEIGHT, self.width(), _HINT_HEIGHT)
-        height = max(self._refusal.heightForWidth(self.width()) + 4, _HINT_HEIGHT)
-        self._refusal.setGeometry(0, self.height() - height, self.width(), height)
+        inner = self.contentsRect()
+        self.path_bar.setGeometry(inner.x(), inner.y(), inner.width(), _PATH_HEIGHT)
+        height = max(self._refusal.heightForWidth(inner.width()) + 4, FOOTER_HEIGHT)
+        for widget, rows in ((self.footer, FOOTER_HEIGHT), (self._refusal, height)):
+            widget.setGeometry(inner.x(), inner.bottom() + 1 - rows, inner.width(), rows)
+
+    def _finish(self) -> Collection[str]:
+        return self.diagram.nodes.keys() - frame_ids(self.session.document) or self.diagram.nodes
+
+    def _worth_showing(self, node_ids: Collection[str], height: float) -> Iterator[QRectF]:
+        """Yields the parts of these nodes that a view of this height should show, the most important last."""
+
+        def around(names: Iterable[str]) -> QRectF:
+            return self.diagram.bounds(names).adjusted(*_FIT_MARGINS)
+
+        if finish := [node_id for node_id in self._finish() if node_id in node_ids] or list(node_ids):
+            start = around([min(finish, key=lambda node_id: self.diagram.nodes[node_id].position)])
+            yield from (around(finish), start)
+            if selected := [node_id for node_id in self.selection if node_id in node_ids]:
+                head = self._head_of(selected[-1])
+                yield around(selected)
+                if head.united(start).height() <= height:  # the finish's titles, if need be without the thumbnail
+                    yield QRectF(head.left(), start.top(), 0, 0)
+                yield head
+
+    def _head_of(self, node_id: str) -> QRectF:
+        """The part of a node that has its title and its first ports."""
+        bounds = self.diagram.bounds([node_id])
+        bounds.setHeight(min(bounds.height(), _HEAD))
+        return bounds
+
+    def _show_all(self) -> None:
+        """Fits the nodes legibly. If a fit has left some out already, it zooms out to them all."""
+        was_cropped = self._is_cropped
+        self.fit_all()
+        if was_cropped and self._is_cropped:
+            self.fit(self.diagram.nodes, _ZOOM_RANGE[0])
+
+    def _set_cropped(self, is_cropped: bool) -> None:
+        self._is_cropped = is_cropped
+        self.footer.advise("More nodes lie out of view. Home zooms out to them." if is_cropped else "")
 
     def _look_at(self, center: QPointF, zoom: float) -> None:
         self._center, self._followed = center, None
+        self._set_cropped(False)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(center)
 
     def _follow(self, node_ids: Callable[[], Collection[str]]) -> None:
         self.fit(node_ids())
         self._followed = node_ids
+
+
+def _moved_over(area: QRectF, wanted: QRectF) -> QRectF:
+    """Moves `area` as little as makes it cover `wanted`, or lie within that where it is the smaller."""
+
+    def shift(to_start: float, to_end: float) -> float:
+        return sorted((to_start, to_end, 0))[1]
+
+    across = shift(wanted.left() - area.left(), wanted.right() - area.right())
+    return area.translated(across, shift(wanted.top() - area.top(), wanted.bottom() - area.bottom()))
