@@ -76,7 +76,7 @@ def main() -> None:
     preview = Preview(session, parser.parse_args().adapter, (960, 540))
     style.apply(QApplication([]))
     with TemporaryDirectory() as home:
-        window = Window(session, preview, Path(home))
+        window = Window(session, preview, Path(home), "engineer")
         window.show()
         QTest.qWaitForWindowExposed(window)
         QApplication.processEvents()

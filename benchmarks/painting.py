@@ -55,7 +55,7 @@ def main() -> None:
     preview = Preview(session, size=(160, 90))
     style.apply(QApplication([]))
     with TemporaryDirectory() as home:
-        window = Window(session, preview, Path(home))
+        window = Window(session, preview, Path(home), "engineer")
         window.use_layout("engineer")
         window.show()
         seconds_until(lambda: preview.pixels is not None and not preview.busy)

@@ -156,7 +156,7 @@ def main() -> None:
         session.adopt(frameloom.load("standard"), None)
         preview = Preview(session)
         style.apply(QApplication([]))
-        window = Window(session, preview, Path(home))
+        window = Window(session, preview, Path(home), "engineer")
         window.show()
         pids = [os.getpid(), preview.link.pid]
 

@@ -163,8 +163,8 @@ def ask(
         label.setTextFormat(Qt.TextFormat.PlainText)
         label.setFont(theme.heading("").font() if label.objectName() == "qt_msgbox_label" else box.font())
     box.setDefaultButton(default)
-    for button, label in (labels or {}).items():
-        box.button(button).setText(label)
+    for button, text in (labels or {}).items():
+        box.button(button).setText(text)
     _restyle(box)
     if box.defaultButton():
         _make_default(box.defaultButton())

@@ -19,12 +19,20 @@ from qtpy.QtWidgets import (
 from . import theme
 
 
+def is_in_sight(widget: QWidget) -> bool:
+    """Whether a widget is shown. Qt only moves a panel that is behind another tab, or a spare tab bar, far away."""
+    outer = widget
+    while (parent := outer.parentWidget()) and not (outer.isWindow() or parent.isWindow()):
+        outer = parent
+    return widget.isVisible() and (outer.isWindow() or outer.geometry().right() >= 0)
+
+
 def tab_stops(area: QWidget) -> Iterator[QWidget]:
     """Yields the widgets in an area that Tab goes to, in its order."""
     start = widget = area.window()
     while (widget := widget.nextInFocusChain() or start) is not start:
         is_stop = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
-        if is_stop and area.isAncestorOf(widget) and widget.isVisible() and widget.isEnabled():
+        if is_stop and area.isAncestorOf(widget) and is_in_sight(widget) and widget.isEnabled():
             yield widget
 
 

@@ -48,7 +48,7 @@ LAYOUTS = {
         ("Graph",),
         (("Inspector", "Scopes", "Probe"),),
         False,
-        0.26,
+        0.28,
         "lightbulb-on-outline",
         "Lighting: a model's lights, materials and environment",
     ),

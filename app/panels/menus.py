@@ -119,8 +119,8 @@ def file_menu(
     )
 
 
-def edit_menu(undo: QAction, redo: QAction, canvas: Canvas, palette: QAction) -> Iterable[Entry]:
-    return undo, redo, None, *canvas.commands.clipboard_actions, None, palette
+def edit_menu(undo: QAction, redo: QAction, canvas: Canvas, others: Iterable[QAction]) -> Iterable[Entry]:
+    return undo, redo, None, *canvas.commands.clipboard_actions, None, *others
 
 
 def graph_menu(canvas: Canvas, toggles: Iterable[QAction]) -> Iterable[Entry]:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from qtpy.QtCore import QByteArray, QSettings, Qt, QTimer
+from qtpy.QtCore import QByteArray, QChildEvent, QSettings, Qt, QTimer
 from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from qtpy.QtWidgets import QApplication, QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QWidget
 
@@ -32,7 +32,7 @@ from .files import Files
 from .fit.panel import FitPanel
 from .help.menu import Help
 from .inspector.panel import Inspector
-from .keyboard import tab_stops
+from .keyboard import is_in_sight, tab_stops
 from .layouts import LAYOUTS, lay_out, layout_for, name_tab_bars, place_new_docks, show_title_bars
 from .matching import Matching
 from .object_selection import ObjectSelection
@@ -131,7 +131,7 @@ class Window(QMainWindow):
         self.only_picture.setChecked(False)
         focus = self.focusWidget()
         lay_out(self, self.docks, LAYOUTS[name])
-        (focus if focus and not focus.visibleRegion().isEmpty() else self.canvas).setFocus()
+        (focus if focus and is_in_sight(focus) else self.canvas).setFocus()
         self._mark_layout(name)
         self._dress_docks()
 
@@ -204,6 +204,19 @@ class Window(QMainWindow):
             self.shut_down()
         else:
             event.ignore()
+
+    def childEvent(self, event: QChildEvent) -> None:
+        if event.polished() and self.isVisible():  # as Qt makes the bars of tabs when it needs them
+            self._dress_soon.start()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Passes by the controls of the panels that are behind other tabs."""
+        stops, focus = list(tab_stops(self)), self.focusWidget()
+        if focus not in stops:
+            return super().focusNextPrevChild(forward)
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(focus) + (1 if forward else -1)) % len(stops)].setFocus(reason)
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.viewport.transport.step_by_key(event) or self.viewport.picture.run_key(event))
@@ -304,7 +317,7 @@ class Window(QMainWindow):
         environment = menus.environment_menu(self, session, self.files, self.objects)
         entries = {
             "&File": menus.file_menu(self, preview, self.files, self.file_actions, export, self.browser.folder),
-            "&Edit": menus.edit_menu(self.undo, self.redo, self.canvas, self.search),
+            "&Edit": menus.edit_menu(self.undo, self.redo, self.canvas, (self.browser.no_look, self.search)),
             "&Graph": menus.graph_menu(self.canvas, (self.thumbnails, self.tinted)),
             "&View": menus.view_menu(self.viewport, self.scopes.menu),
             "&Playback": self.viewport.transport.menu_entries,
@@ -375,7 +388,7 @@ class Window(QMainWindow):
 
     def _step_panel(self, step: int) -> None:
         """Moves the keyboard on to the next panel in sight, which is the way out of those that use Tab themselves."""
-        areas = [area for area in (self.toolbar, *self.docks.values()) if not area.visibleRegion().isEmpty()]
+        areas = self.toolbar, *self.docks.values()
         firsts = [(area, control) for area in areas for control in islice(tab_stops(area), 1)]
         focus = QApplication.focusWidget() or self
         here = next((index for index, (area, _) in enumerate(firsts) if area.isAncestorOf(focus)), -1)

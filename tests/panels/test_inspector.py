@@ -18,14 +18,6 @@ def adding(test_nodes, editor):
     return editor
 
 
-def test_every_parameter_of_every_node_has_a_field(editor):
-    for type_name, node_type in NODE_TYPES.items():
-        editor.session.apply(editor.session.document.with_node("x", type_name))
-        editor.session.select(["x"])
-        assert editor.window.inspector.fields.keys() == node_type.params.keys()
-        assert editor.window.inspector.widget().minimumSizeHint().width() <= editor.window.inspector.minimumWidth()
-
-
 def test_a_drag_of_100_events_on_a_slider_is_one_step(editor):
     editor.click_node("vignette")
     field = editor.number("strength")

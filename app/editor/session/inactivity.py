@@ -26,7 +26,7 @@ class Source:
 
 
 def why_node_is_inactive(document: Document, node_id: str, viewed: Socket | None = None) -> str:
-    """Returns a sentence on why nothing that is set on a node shows in the output or the `viewed` port, or else nothing."""
+    """Returns a sentence on why a node shows in neither the output nor the `viewed` port, or "" if it does."""
     if document.nodes[node_id].bypass:
         return "The node is bypassed."
     if bypassed := next((name for name in document.around(node_id) if document.nodes[name].bypass), None):

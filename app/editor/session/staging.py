@@ -45,19 +45,29 @@ def with_plate(document: Document, plate: str | Path) -> Document:
     A finish that is just a shipped frame's own was made for its scene, so it loses the nodes that would change a
     finished picture, such as a vignette. Any other finish is the user's, and stays.
     """
-    finish = as_finish(document)
-    own = frame_preset(nearest_frame(document)) if finish and frame_of(document) is not None else None
-    if finish and own and _finish_nodes(inlined(document)) == _finish_nodes(own):
-        nodes = {name: finish.nodes[name].node for name in _finish_nodes(own)}
-        looks = [
-            name
-            for name, node in nodes.items()
-            if node and node.traits.role is None and not (node.is_identity() or node.needs_hdr_source())
-        ]
-        name = "" if document.name == own.name else document.name
-        is_shipped = document.origin in (STANDARD, STUDIO) or Path(document.origin).parent == PRESETS
-        document = replace(dissolved(finish, looks), name=name, positions={}) if is_shipped else document
+    if document.origin in (STANDARD, STUDIO) or Path(document.origin).parent == PRESETS:
+        finish, own = as_finish(document), frame_preset(nearest_frame(document))
+        if finish and frame_of(document) is not None and _finish_nodes(inlined(document)) == _finish_nodes(own):
+            document = replace(_without_looks(finish), name="" if document.name == own.name else document.name)
     return presets.with_plate(document, plate)
+
+
+def plain_finish(document: Document) -> Document:
+    """Returns the finish of the shipped frame nearest to a document's, with only its exposure and tone mapping."""
+    finish = as_finish(open_preset(nearest_frame(document) or STANDARD))
+    assert finish is not None
+    return _without_looks(finish)
+
+
+def _without_looks(finish: Document) -> Document:
+    """Returns a finish without the nodes that would change a picture that is tone mapped already."""
+    nodes = {name: finish.nodes[name].node for name in _finish_nodes(finish)}
+    looks = [
+        name
+        for name, node in nodes.items()
+        if node and node.traits.role is None and not (node.is_identity() or node.needs_hdr_source())
+    ]
+    return replace(dissolved(finish, looks), positions={})
 
 
 def plate_of(document: Document) -> str:

@@ -14,11 +14,13 @@ from ...editor.preview.preview import Preview
 from ...editor.session.catalog import Catalog, Listing
 from ...editor.session.library import Thumbnail, brought_by, shown_in, tried_on
 from ...editor.session.session import Change, Session
+from ...editor.session.staging import plain_finish
 from ...errors import FrameloomError
 from ...graph.document.entry import Entry
 from ...graph.document.model import Document, free_name
 from ...graph.formats.presets import open_preset
 from .. import theme
+from ..actions import button_for, make_action
 from ..icons import icon
 from .favourites import Favourites
 from .grid import Grid
@@ -32,9 +34,10 @@ _LONG_HINT = (
     f"{_HINT} Drag a preset onto a wire to add it to the current look.\n"
     "The arrow keys preview too, Enter applies, and F stars a favourite."
 )
+_NO_LOOK = "Removes the look: leaves only exposure and tone mapping in the finish."
 _WHEN_EMPTY = {
     FAVOURITES: "No favourites yet. Point at a preset, and click its star.",
-    MINE: "No presets of your own yet. File > Save Finish to My Presets adds the current look.",
+    MINE: "No presets of your own yet. File > Save the Look to My Presets adds the current one.",
 }
 
 
@@ -91,10 +94,12 @@ class Browser(QWidget):
         self.category.setMaxVisibleItems(20)
         self.category.addItem(ALL)
         self.caption = theme.note(_HINT)
-        self.caption.setFont(theme.font(11))
+        self.no_look = make_action(self, "Remove the Loo&k", self._remove_look, icon="image-off-outline")
+        foot = theme.line_of(self.caption, button_for(self.no_look, "No Look", _NO_LOOK), margins=(0, 2, theme.GAP, 2))
+        foot.setStretch(0, 1)
         self.caption.setToolTip(theme.tooltip(_LONG_HINT))
         self.setAccessibleName("Preset browser")
-        theme.stack(self, theme.line_of(self.query, self.category, margins=(6, 3, 6, 3)), self.grid, self.caption)
+        theme.stack(self, theme.line_of(self.query, self.category, margins=(6, 3, 6, 3)), self.grid, foot)
         self.setTabOrder(self.query, self.category)
         self.setTabOrder(self.category, self.grid)
         self.setFocusProxy(self.query)
@@ -245,6 +250,14 @@ class Browser(QWidget):
             box.blockSignals(False)
             box.view().setMinimumWidth(min(box.view().sizeHintForColumn(0) + 32, 400))
         self._arrange()
+
+    def _remove_look(self) -> None:
+        document = self._session.document
+        try:
+            self._session.apply(tried_on(document, plain_finish(document)))
+        except FrameloomError as error:
+            self._preview.notify(str(error))
+        self.applied.emit()
 
     def _filter(self) -> None:
         self._arrange()

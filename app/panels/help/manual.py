@@ -135,7 +135,10 @@ class Manual(QDialog):
     def _list_pages(self) -> None:
         words = self.query.text().casefold().split()
         counts = {name: [text.casefold().count(word) for word in words] for name, text in self.texts.items()}
-        found = sorted((name for name in self.texts if all(counts[name])), key=lambda name: -sum(counts[name]))
+        found = [name for name in self.texts if all(counts[name])]
+        found.sort(
+            key=lambda name: (bool(words) and name == _NODES, -sum(counts[name]))
+        )  # that page mentions everything
         self.pages.show_rows([Row([_title_of(self.texts[name])], key=name) for name in found])
 
     def _read_row(self, index: int) -> None:

@@ -71,6 +71,7 @@ class CurveTabs(QWidget):
         for name, curve in curves.items():
             self.tabs.setTabToolTip(self.tabs.addTab(literal(curve.target.label)), theme.tooltip(curve.target.spec.doc))
             self._pages.addWidget(curve)
+            captions[name].hide_name()
             curve.row.insertWidget(0, captions[name])
             if curve.target.spec.axis == "tone":
                 curve.plot.others = [each.plot for each in self._curves if each is not curve]

@@ -48,6 +48,7 @@ class Outliner(QWidget):
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.tree = Tree(_SECTIONS, self.looks_of)
+        self.tree.setAccessibleName("Scene")
         self.tree.hint = "A scene's objects, materials, lights, cameras and variants are listed here once it is drawn."
         self.filter.textChanged.connect(self._set_filter)
         self.tree.chosen.connect(self.choose)

@@ -58,7 +58,7 @@ class TimingPanel(QWidget):
             ["pass, ms", *_COLUMNS], _SAMPLES, "Times appear once a frame is drawn.", sortable=True, name="Passes"
         )
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
-        self.totals = Table(["", *_COLUMNS], _SAMPLES)
+        self.totals = Table(["", *_COLUMNS], _SAMPLES, name="Totals")
         self.totals.setHeaderHidden(True)
         theme.tint(self.totals, QPalette.ColorRole.Base, theme.BACKDROP)
         self.totals.setSelectionMode(Table.SelectionMode.NoSelection)
