@@ -347,7 +347,7 @@ class Window(QMainWindow):
         for signal in (self.browser.applied, self.matching.applied):
             signal.connect(self.canvas.refit)
         self.browser.group_wanted.connect(self.canvas.commands.groups.append_preset)
-        self.canvas.commands.groups.list_presets = self.browser.presets
+        self.canvas.commands.groups.list_presets = self.browser.listings
         self.viewport.picture.clicked.connect(self._size_pick_card)
         self.viewport.camera.object_actions += self.objects.actions
         self.objects.click_edits = lambda: not self.probe.takes_clicks

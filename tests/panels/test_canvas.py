@@ -175,7 +175,7 @@ def test_tab_passes_through_the_canvas_and_its_buttons(editor):
     for _ in canvas.footer.buttons:
         editor.press(Key.Key_Tab)
         names.append(QApplication.focusWidget().accessibleName())
-    assert names == ["Add Node", "Show All Nodes", "Lay Out Automatically"]
+    assert names == ["Add Node…", "Show All Nodes", "Lay Out Automatically"]
 
 
 def test_a_photograph_is_shown_on_its_finish_alone(editor, tmp_path):

@@ -1,10 +1,13 @@
 """The search for a node finds it by what people call it."""
 
+from pathlib import Path
+
 import pytest
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QWidget
 
+from frameloom.editor.session.catalog import Catalog
 from frameloom.graph.nodes.node import node_types
 from frameloom.panels.canvas.catalogue import options_for_presets, options_for_types
 from frameloom.panels.chooser import Chooser, Option, matches
@@ -13,7 +16,7 @@ from frameloom.paths import WHOLE_FRAMES, shipped_presets
 
 def catalogue(*, has_plate=False):
     nodes = options_for_types(node_types(), print, print, has_plate=has_plate)
-    return nodes + options_for_presets(shipped_presets(), print)
+    return nodes + options_for_presets(Catalog(Path("nowhere")).listings([]), print)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def test_on_a_plate_the_scene_nodes_come_last():
 
 def test_only_presets_that_can_be_groups_are_listed_and_a_broken_one_does_no_harm(tmp_path):
     (tmp_path / "mine.toml").write_text("= [")
-    options = options_for_presets({"mine.toml": tmp_path / "mine.toml", **shipped_presets()}, print)
+    options = options_for_presets(Catalog(tmp_path).listings([]), print)
     assert {option.name for option in options} == {"mine", *shipped_presets()} - set(WHOLE_FRAMES)
 
 

@@ -134,7 +134,7 @@ class Browser(QWidget):
     def presets(self) -> dict[str, Path]:
         """Returns all presets' paths, with the user's first, by a unique name: the file's, or a shipped one's stem."""
         named: dict[str, Path] = {}
-        for listing in self._listings():
+        for listing in self.listings():
             named[free_name(listing.path.stem if listing.is_shipped else listing.path.name, named)] = listing.path
         return named
 
@@ -160,7 +160,7 @@ class Browser(QWidget):
         can_start = preview.busy or (preview.last_frame is not None and not preview.faults)
         return self.job is not None or (can_start and not self._thumbnails.must_wait and self.busy)
 
-    def _listings(self) -> list[Listing]:
+    def listings(self) -> list[Listing]:
         return self._catalog.listings([*self._recent(), *self._favourites.paths()])
 
     def _offered(self) -> list[Listing]:
@@ -194,7 +194,7 @@ class Browser(QWidget):
 
     def _watch(self) -> None:
         """Follows changes to the user's presets and favourites, and sees that missing thumbnails are rendered."""
-        listings, starred = self._listings(), self._favourites.paths()
+        listings, starred = self.listings(), self._favourites.paths()
         if (listings, starred) != (self._listed, self._starred):
             self._listed, self._starred = listings, starred
             self._make_tiles()

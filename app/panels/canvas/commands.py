@@ -31,7 +31,7 @@ from .diagram import End
 from .editing import Editing
 from .group_commands import GroupCommands
 from .items import port_of
-from .keyboard import KeyboardCommands
+from .keyboard_commands import KeyboardCommands
 from .view import GraphView
 
 _CHOOSER_WIDTH = 380
@@ -47,7 +47,7 @@ class Commands:
         self.keyboard, self.write, self.cut_wires = KeyboardCommands(editing), editing.write, editing.cut_wires
 
         here, on_selected = partial(make_action, canvas, local=True), editing.on_selected
-        self.add = here("&Add Node…", lambda: self.search(editing.free_spot()), "Tab", "Shift+A")
+        self.add = here("&Add Node…", lambda: self.search(editing.free_spot()), "Tab", "Shift+A", icon="plus")
         self.paste = here("&Paste", self._paste, "Ctrl+V")
         self.clipboard_actions = [
             on_selected("Cu&t", self._cut, "Ctrl+X"),
@@ -69,7 +69,7 @@ class Commands:
             on_selected("&View Its Output", lambda ids: self.view(ids[-1]), "V"),
             on_selected("Put on a Bac&kdrop", self._add_backdrop, "Ctrl+J"),
         ]
-        self.arrange = here("Lay &Out Automatically", self._arrange, "L")
+        self.arrange = here("Lay &Out Automatically", self._arrange, "L", icon="sitemap-outline")
         self.graph_actions = [
             here("Select A&ll", lambda: self._session.select(self._scope.members), "Ctrl+A"),
             make_action(canvas, "&Find a Node…", self._find, "Ctrl+F"),

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from qtpy.QtCore import QSize, Qt
 from qtpy.QtGui import QAction, QResizeEvent
 from qtpy.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from .. import theme
 from ..actions import button_for
-from ..icons import SIDE, icon
 
 HEIGHT = 22
 
@@ -42,15 +40,11 @@ class Footer(QWidget):
         self.setLayout(self._row)
         self.setAutoFillBackground(True)
 
-    def add_button(self, action: QAction, name: str, icon_name: str, *, has_text: bool = False) -> None:
-        action.setIcon(icon(icon_name))
-        button, style = button_for(action, name), Qt.ToolButtonStyle
-        button.setToolButtonStyle(style.ToolButtonTextBesideIcon if has_text else style.ToolButtonIconOnly)
-        button.setIconSize(QSize(SIDE, SIDE))
+    def add_button(self, action: QAction, text: str = "") -> None:
+        """Adds a button with the action's icon, and with a text if one is given."""
+        button = button_for(action, text)
         button.setAutoRaise(True)
         button.setFixedHeight(HEIGHT)
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.setAccessibleName(name)
         self._row.insertWidget(len(self.buttons), button)
         self.buttons.append(button)
 

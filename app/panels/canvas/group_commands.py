@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from qtpy.QtWidgets import QMenu
 from ...editor.layout.placement import HEADER, ROW, WIDTH
 from ...editor.layout.scope import SPARE
 from ...editor.session import groups
+from ...editor.session.catalog import Listing
 from ...errors import FrameloomError
 from ...graph.document.grouping import check_own, made_local
 from ...graph.nodes.ports import Socket
@@ -29,7 +30,7 @@ class GroupCommands:
 
     def __init__(self, editing: Editing) -> None:
         self._editing, self._canvas, self._session = editing, editing.canvas, editing.canvas.session
-        self.list_presets: Callable[[], Mapping[str, Path]] = dict  # those that the browser shows, by name
+        self.list_presets: Callable[[], Sequence[Listing]] = list  # those that the browser shows
         on_group = self._on_group
         self.group = editing.on_selected("&Group", self._group, "Ctrl+G")
         self.enter = editing.on_selected("&Enter the Group", on_group(self._session.enter), "Return", "Enter")

@@ -42,9 +42,9 @@ class Canvas(GraphView):
         self._pressed_at = QPointF()
         self._moved = False
         self._is_passed_through = False  # Tab brought the focus here, so the next Tab takes it onward
-        self.footer.add_button(self.commands.add, "Add Node", "plus", has_text=True)
-        self.footer.add_button(self.show_all, "Show All Nodes", "fit-to-screen-outline")
-        self.footer.add_button(self.commands.arrange, "Lay Out Automatically", "sitemap-outline")
+        self.footer.add_button(self.commands.add, "Add Node")
+        self.footer.add_button(self.show_all)
+        self.footer.add_button(self.commands.arrange)
         session.subscribe(self._describe_selection)
 
     def event(self, event: QEvent) -> bool:

@@ -87,7 +87,7 @@ class GraphView(QGraphicsView):
         self._message_timer.timeout.connect(partial(self.explain, ""))
 
         here = partial(make_action, self, local=True)
-        self.show_all = here("Sho&w All Nodes", self._show_all, "Home")
+        self.show_all = here("Sho&w All Nodes", self._show_all, "Home", icon="fit-to-screen-outline")
         self.view_actions: list[QAction] = [
             self.show_all,
             here("Show &Selected Nodes", lambda: self.fit(self.selection) if self.selection else self.fit_all(), "F"),
