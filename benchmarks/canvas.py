@@ -27,7 +27,7 @@ from frameloom.editor.session.session import Session
 from frameloom.graph.document.model import Document
 from frameloom.graph.nodes.node import PixelNode, node_types
 from frameloom.graph.nodes.ports import Socket
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.canvas.panel import Canvas
 
 NODES, SIZE = 500, (1600, 500)
@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--columns", type=int, default=25)
     columns = parser.parse_args().columns
-    theme.apply(QApplication([]))
+    style.apply(QApplication([]))
     canvas = canvas_of(mixed_graph(columns))
     gc.freeze()  # as the window does
 

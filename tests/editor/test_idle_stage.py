@@ -31,7 +31,7 @@ def plate(tmp_path):
 def opened(plate, name="standard"):
     session = Session()
     session.adopt(presets.load(name), None)
-    session.show_file(plate)
+    session.apply(presets.with_plate(session.document, plate))
     return session
 
 
@@ -90,6 +90,14 @@ def test_an_edit_keeps_the_stage_its_wires_and_its_place(session, name):
     assert {name: after.positions[name] for name in hidden} == {name: before.positions[name] for name in hidden}
     session.undo()
     assert session.document == before
+
+
+@pytest.mark.parametrize("name", ["standard", "studio"])
+def test_a_photograph_that_is_opened_shows_no_scene_node(plate, name):
+    session = Session()
+    session.adopt(presets.load(name), None)
+    session.show_file(plate)
+    assert list(session.scope.view.nodes) == ["input", "exposure", "tone", "output"]
 
 
 def test_clearing_the_plate_or_opening_a_model_brings_the_stage_back(session, small_scene):

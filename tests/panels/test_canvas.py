@@ -181,7 +181,7 @@ def test_tab_passes_through_the_canvas_and_its_buttons(editor):
 def test_a_photograph_is_shown_on_its_finish_alone(editor, tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "plate.png")
     editor.session.show_file(tmp_path / "plate.png")
-    shown, finish = editor.canvas.diagram.nodes, ("input", "exposure", "tone", "vignette", "output")
+    shown, finish = editor.canvas.diagram.nodes, ("input", "exposure", "tone", "output")
     editor.press(Key.Key_A, CONTROL)
     assert (shown.keys(), editor.session.selection, shown["input"].look.shape.inputs) == (set(finish), finish, ())
     editor.press(Key.Key_F, CONTROL)

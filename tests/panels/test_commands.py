@@ -30,8 +30,8 @@ def test_a_wire_dropped_on_nothing_offers_what_fits_and_wires_it(editor):
     assert QApplication.activePopupWidget() is None
     editor.drag_on_canvas(editor.at_port("lit.shadow", is_input=True), QPoint(3, 3))
     kind = NODE_TYPES["lit"].inputs["shadow"].kind
-    shadows = [name for name, node in NODE_TYPES.items() if any(p.kind is kind for p in node.outputs.values())]
-    assert sorted(editor.choose("")) == sorted([*shadows, "reroute"])
+    shadows = [node.type_title() for node in NODE_TYPES.values() if any(p.kind is kind for p in node.outputs.values())]
+    assert sorted(editor.choose("")) == sorted([*shadows, "Reroute"])
     assert editor.nodes["lit"].inputs["shadow"] == Socket("cascades_2", "shadow")
 
 

@@ -105,6 +105,7 @@ class Scope:
             positions={node_id: known[node_id] for node_id in nodes if node_id in known},
             backdrops=document.groups[self.group_id].backdrops if self.group_id else document.backdrops,
             borrowed={node_id: name for node_id, name in document.borrowed.items() if node_id in nodes},
+            frame=document.frame,
         )
         unplaced = (group_id for group_id in document.groups if group_id in nodes and group_id not in known)
         inner = {name: [known[n] for n in document.contents[name] if n in known] for name in unplaced}

@@ -15,6 +15,7 @@ from ...graph.nodes.ports import Socket
 from ..actions import make_action
 from ..chooser import Chooser, Option
 from .editing import Editing
+from .sockets import is_mask
 
 _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _PLACES = {"Left": "to the Left", "Right": "to the Right", "Up": "Above", "Down": "Below"}
@@ -99,11 +100,17 @@ class KeyboardCommands:
         ]
         if not wires:
             raise FrameloomError(f"No other port fits those of {self._session.scope.title_of(node_id)}.")
+
+        def oddness(wire: tuple[Socket, Socket]) -> tuple[bool, bool]:
+            """Whether a wire would join a picture and a mask, and whether it would replace another."""
+            source, sink = wire
+            kinds = view.kind_at(source, is_input=False), view.kind_at(sink, is_input=True)
+            return is_mask(kinds[0]) != is_mask(kinds[1]), sink.port in view.nodes[sink.node].inputs
+
         options = []
-        for source, sink in wires:
+        for source, sink in sorted(wires, key=oddness):
             aside = "replaces a wire" if sink.port in view.nodes[sink.node].inputs else ""
             options.append(Option(self._name_of(source, sink), partial(self._add_wire, source, sink), aside))
-        options.sort(key=lambda option: option.aside)  # free inputs first
         self._ask("Connect: type a node or a port…", options, node_id)
 
     def _disconnect(self, node_ids: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import cast
 
 from qtpy.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from qtpy.QtGui import (
@@ -215,7 +216,8 @@ class GraphView(QGraphicsView):
     def paintEvent(self, event: QPaintEvent) -> None:
         # A slanting pan uncovers two strips, whose bounding rectangle is the whole view.
         region = event.region()
-        self._exposed = list(region) if region.rectCount() <= _MOST_STRIPS else [region.boundingRect()]
+        is_simple = region.rectCount() <= _MOST_STRIPS
+        self._exposed = list(cast(Iterable[QRect], region)) if is_simple else [region.boundingRect()]
         super().paintEvent(event)
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
