@@ -31,6 +31,7 @@ from frameloom.panels import style
 from frameloom.panels.canvas.panel import Canvas
 
 NODES, SIZE = 500, (1600, 500)
+_ROUNDS = 5
 _FARTHEST, _STEPS = 0.05, 29  # wheel steps from there to the nearest zoom
 
 
@@ -98,7 +99,11 @@ def main() -> None:
         return [(milliseconds(partial(turn_wheel, canvas, direction)), canvas.zoom) for _ in range(_STEPS)]
 
     report("a wheel step to a zoom that is shown for the first time", zoom(1))
-    report("a wheel step after that", [time for direction in (-1, 1, -1) for time in zoom(direction)])
+    zoom(-1)
+    # The quickest of several tries at each step leaves out what other work on the machine adds.
+    rounds = [zoom(1) + zoom(-1) for _ in range(_ROUNDS)]
+    report("a wheel step after that", [time for times in rounds for time in times])
+    report(f"the same, as the least of {_ROUNDS} tries", [min(tries) for tries in zip(*rounds, strict=True)])
     pans = []
     for _ in range(_STEPS):
         milliseconds(partial(turn_wheel, canvas, 1))

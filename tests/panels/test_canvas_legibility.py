@@ -93,7 +93,7 @@ def test_a_fit_stays_legible_and_shows_the_finish_or_the_selection_until_home_as
     assert all(is_in_view(canvas, node_id) for node_id in canvas.diagram.nodes)
 
 
-@pytest.mark.parametrize("zoom", [0.03, 0.2, 0.33, 0.5, 0.8, 3])
+@pytest.mark.parametrize("zoom", [0.03, 0.2, 0.35, 0.5, 0.8, 3])
 def test_a_selection_and_an_error_show_without_hue_at_every_zoom(canvas_of, zoom):
     document = replace(presets.load("standard"), backdrops={"<b>All": (-50, -150, 2000, 600)})
     canvas = canvas_of(document.with_node("point", "reroute"))

@@ -26,10 +26,10 @@ from .sockets import color_of, is_mask
 
 LEGIBLE_ZOOM = 0.44  # the least zoom at which titles can be read in full
 _PORTS_ZOOM = 0.38  # below this zoom, nodes are plain blocks
-_TITLE_ZOOM = 0.3  # below this zoom, only a few nodes have their names, beside them
+_TITLE_ZOOM = 0.33  # below this zoom, only a few nodes have their names, beside them
 
 _UNSHARED_ZOOM = 1.3  # above this zoom, so few nodes are in view that pictures of cards would not pay
-_FINE_WIRES = 100  # a graph with more wires has hairlines while it is zoomed out
+_SMALL_GRAPH = 100  # with more nodes or wires, a graph that is zoomed out has coarse thumbnails or hairlines
 _MOST_TAGS, _TAG_WIDTH = 8, 120
 _MOST_PICTURES = 256
 
@@ -62,7 +62,7 @@ class NodePainter:
         placed = self._placed(nodes, area, view)
         for layer in _layers(placed, zoom):
             self._paint_blocks(painter, layer) if zoom < _PORTS_ZOOM else self._paint_cards(painter, layer)
-            self._paint_thumbnails(painter, layer)
+            self._paint_thumbnails(painter, layer, is_small=len(nodes) <= _SMALL_GRAPH)
             if zoom >= _TITLE_ZOOM:
                 self._write(painter, layer)
         self._paint_badges(painter, placed)
@@ -130,13 +130,14 @@ class NodePainter:
             for x, y, text in written:
                 painter.drawStaticText(x, y, typeset(text, face))
 
-    def _paint_thumbnails(self, painter: QPainter, placed: Sequence[_Placed]) -> None:
+    def _paint_thumbnails(self, painter: QPainter, placed: Sequence[_Placed], *, is_small: bool) -> None:
         zoom = self._zoom
         bar = _tall_bar(zoom) / zoom if _TITLE_ZOOM <= zoom < LEGIBLE_ZOOM else 0
         rise = THUMBNAIL_ROW / 2 + (FOOTER if zoom >= LEGIBLE_ZOOM else 2)  # far out, the title needs the footer's room
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        # Smoothing takes twice as long, and does little for a picture that is a third of its size.
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom >= LEGIBLE_ZOOM)
+        # Smoothing takes three times as long for a picture that is under half its size, which tells in a large graph.
+        is_smooth = zoom * self._scale > 0.5 or is_small
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smooth)
         for item, card, x, y in placed:
             if (thumbnail := item.thumbnail) is not None:
                 width, height = item.thumbnail_size
@@ -190,7 +191,7 @@ def paint_wires(painter: QPainter, wires: Collection[WireItem], area: QRectF, vi
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for (is_strong, _), batch in sorted(batches.items(), key=lambda item: (item[0][0], color_of(item[1][0].kind))):
         pen = wire_pen(batch[0].kind, zoom, is_strong=is_strong)
-        if zoom < DETAIL_ZOOM and len(wires) > _FINE_WIRES:
+        if zoom < DETAIL_ZOOM and len(wires) > _SMALL_GRAPH:
             pen.setWidthF(0.999 / (zoom * scale))  # Qt has a far quicker way to draw lines of a pixel or less
         for wire in batch:
             painter.strokePath(wire.path(), pen)
