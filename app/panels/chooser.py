@@ -66,7 +66,7 @@ def matches(query: str, options: Sequence[Option]) -> list[Option]:
         if any(_plain(name).startswith(phrase) for name in names):
             return 2, not _plain(names[0]).startswith(phrase)
         if has_word_starts(f"{option.label} {option.name}"):
-            return 3, 0
+            return 3, phrase not in _plain(option.label)
         if partly := [index for index, synonym in synonyms if has_word_starts(synonym)]:
             return 4, partly[0]
         if has_words(f"{option.label} {option.name}"):
