@@ -27,10 +27,11 @@ from frameloom.editor.session.session import Session
 from frameloom.graph.document.model import Document
 from frameloom.graph.nodes.node import PixelNode, node_types
 from frameloom.graph.nodes.ports import Socket
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.canvas.panel import Canvas
 
 NODES, SIZE = 500, (1600, 500)
+_ROUNDS = 5
 _FARTHEST, _STEPS = 0.05, 29  # wheel steps from there to the nearest zoom
 
 
@@ -90,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--columns", type=int, default=25)
     columns = parser.parse_args().columns
-    theme.apply(QApplication([]))
+    style.apply(QApplication([]))
     canvas = canvas_of(mixed_graph(columns))
     gc.freeze()  # as the window does
 
@@ -98,7 +99,11 @@ def main() -> None:
         return [(milliseconds(partial(turn_wheel, canvas, direction)), canvas.zoom) for _ in range(_STEPS)]
 
     report("a wheel step to a zoom that is shown for the first time", zoom(1))
-    report("a wheel step after that", [time for direction in (-1, 1, -1) for time in zoom(direction)])
+    zoom(-1)
+    # The quickest of several tries at each step leaves out what other work on the machine adds.
+    rounds = [zoom(1) + zoom(-1) for _ in range(_ROUNDS)]
+    report("a wheel step after that", [time for times in rounds for time in times])
+    report(f"the same, as the least of {_ROUNDS} tries", [min(tries) for tries in zip(*rounds, strict=True)])
     pans = []
     for _ in range(_STEPS):
         milliseconds(partial(turn_wheel, canvas, 1))
