@@ -24,7 +24,7 @@ def test_every_folder_is_listed_as_a_package():
         for folder, pattern in (("app", "*.py"), ("shaders", "*.wgsl"), ("presets", "*.toml"), ("bakes", "*.npz"))
         for path in (ROOT / folder).rglob(pattern)
     }
-    data = {"frameloom.fonts", "frameloom.web"}
+    data = {"frameloom.docs", "frameloom.fonts", "frameloom.web"}
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert found | {name.rpartition(".")[0] for name in found if "." in name} | data == set(listed)
 
@@ -36,7 +36,7 @@ def test_the_package_never_imports_itself_by_name():
 
 def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in ("app", "shaders", "presets", "bakes", "fonts", "web"):
+    for folder in ("app", "shaders", "presets", "bakes", "docs", "fonts", "web"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
@@ -50,6 +50,10 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     assert printed.strip() == f"{site.resolve() / 'frameloom' / 'shaders'} (36, 64, 4)"
     bake = {path.name for path in (site / "frameloom/bakes/room").iterdir()}
     assert bake == {"manifest.json", "light.npz", "night.npz"}
+    pages = (site / "frameloom/docs").glob("*.md")
+    pictures = [name for page in pages for name in re.findall(r"]\((images/[^)]+)\)", page.read_text("utf-8"))]
+    assert len(pictures) > 20
+    assert [name for name in pictures if not (site / "frameloom/docs" / name).is_file()] == []
     assert {path.name for path in (site / "frameloom/fonts").iterdir()} == {"DejaVuSans.ttf", "LICENSE.txt"}
 
 

@@ -8,7 +8,7 @@ from qtpy.QtWidgets import QApplication, QMenu
 
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.session import Session
-from frameloom.panels import theme
+from frameloom.panels import style
 from frameloom.panels.browser import Browser
 from frameloom.panels.browser.tiles import Heading, star_in
 from frameloom.paths import shipped_presets
@@ -43,7 +43,7 @@ def open_browser(qtbot, qapp, session, preview, tmp_path):
         qtbot.waitUntil(panel.isActiveWindow)
         return panel
 
-    theme.apply(qapp)
+    style.apply(qapp)
     return open_browser
 
 
