@@ -32,10 +32,12 @@ from frameloom.editor.session.splicing import inserted
 from frameloom.export.shaders import export_folder
 from frameloom.export.web import PAGE
 from frameloom.graph.document.model import Budget, Document
+from frameloom.graph.formats.presets import open_preset
 from frameloom.graph.nodes.ports import Socket
 from frameloom.panels import style
+from frameloom.panels.docked_window import DEFAULT_SIZE
 from frameloom.panels.flip_meter import FlipMeter
-from frameloom.panels.window import DEFAULT_SIZE, Window
+from frameloom.panels.window import Window
 from frameloom.paths import shipped_presets
 
 DOCS = Path(__file__).resolve().parent
@@ -51,13 +53,19 @@ def ending_in(document: Document, type_name: str, **values: object) -> Document:
     return scope.written(inserted(scope.view, type_name, Socket("output", "color")))
 
 
-def save(window: Window, name: str, part: QRect | None = None) -> None:
-    """Waits until the editor is idle, then saves a screenshot of the window, or of `part` of it."""
+def wait(window: Window) -> None:
+    """Waits until the editor is idle, and clears its messages."""
     QTest.qWait(600)
     while window.preview.busy or window.browser.busy:
         QTest.qWait(100)
     QTest.qWait(600)
     window.statusBar().clearMessage()
+    window.outcome.hide()
+
+
+def save(window: Window, name: str, part: QRect | None = None) -> None:
+    """Waits until the editor is idle, then saves a screenshot of the window, or of `part` of it."""
+    wait(window)
     window.grab(part or window.rect()).save(str(IMAGES / f"{name}.jpg"), quality=86)
 
 
@@ -98,8 +106,22 @@ def main() -> None:
         window = Window(session, Preview(session), Path(home))
         window.resize(*DEFAULT_SIZE)
         window.show()
+        window.use_layout("artist")
+        window.start.offer()
+        save(window, "start")
+
+        session.adopt(open_preset("studio"), None)
+        window.use_layout("lighting")
+        wait(window)
+        add_light = window.viewport.camera.adding[0]
+        add_light.relist()
+        add_light.actions()[0].trigger()
+        save(window, "lighting")
+
+        session.adopt(room, None)
         window.use_layout("engineer")
         session.select(["cascades"])
+        window.inspector.sections["Quality"].click()
         save(window, "editor")
 
         fit(window)

@@ -18,7 +18,8 @@ from ..errors import GpuError
 from ..gpu.device import AdapterInfo
 from ..media.writing import write_image
 from . import style
-from .window import DEFAULT_SIZE, Window
+from .docked_window import DEFAULT_SIZE
+from .window import Window
 
 _INTERRUPTED = 130
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
-from qtpy.QtCore import QByteArray, QChildEvent, QSettings, Qt, QTimer
+from qtpy.QtCore import QSettings, Qt, QTimer
 from qtpy.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
-from qtpy.QtWidgets import QApplication, QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QWidget
+from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from ..editor.preview.preview import Preview
 from ..editor.session.appending import grade_files
@@ -28,12 +27,12 @@ from .browser import Browser
 from .canvas.panel import Canvas
 from .code.panel import CodePanel
 from .compare import Compare
+from .docked_window import DockedWindow
 from .files import Files
 from .fit.panel import FitPanel
 from .help.menu import Help
 from .inspector.panel import Inspector
-from .keyboard import is_in_sight, tab_stops
-from .layouts import LAYOUTS, lay_out, layout_for, name_tab_bars, place_new_docks, show_title_bars
+from .layouts import LAYOUTS, layout_for
 from .matching import Matching
 from .object_selection import ObjectSelection
 from .outliner.panel import Outliner
@@ -47,28 +46,24 @@ from .timings.panel import TimingPanel
 from .toolbar import Toolbar
 from .viewport.panel import Viewport
 
-DEFAULT_SIZE = 1600, 940
-
 _SOON_MS = 3
 _TIMINGS_EVERY_MS = 250
 _CANVAS_AFTER_MS = 40
 _DISK_EVERY_MS = 500
 _NOTICE_MS, _OUTCOME_MS = 10_000, 120_000  # a job's outcome stays longer, as the user may be away when it ends
 _LONG_WAIT = 3  # seconds
-_LAYOUT_KEYS = {"shader": "H"}  # the key after Ctrl+K, where it is not the layout's initial
 
 
-class Window(QMainWindow):
+class Window(DockedWindow):
     """The editor's main window. `data_folder` holds its settings, the user's presets and autosave copies.
 
     It opens in the built-in `layout`, or else as it was left, or else in the layout that suits the document.
     """
 
     def __init__(self, session: Session, preview: Preview, data_folder: Path, layout: str | None = None) -> None:
-        super().__init__()
+        super().__init__(QSettings(str(data_folder / "window.ini"), QSettings.Format.IniFormat))
         self.session = session
         self.preview = preview
-        self.settings = QSettings(str(data_folder / "window.ini"), QSettings.Format.IniFormat)
         self.files = Files(session, self, self.notify, self.settings)
         self.recovery = Recovery(session, data_folder / "unsaved", self)
         self.jobs = BackgroundJobs(session, preview)
@@ -92,7 +87,6 @@ class Window(QMainWindow):
         self.code = CodePanel(session)
         self.start = StartScreen(self.viewport, session, self.files, self.settings)
         self.outcome = Outcome(self.viewport.picture)
-        self.docks: dict[str, QDockWidget] = {}
         self.remarks = theme.label(muted=True)
         self._remarks_color = theme.MUTED
         self.waiting = theme.label()
@@ -101,7 +95,6 @@ class Window(QMainWindow):
         self._models: list[str] = []  # the files that the scene nodes last named
         self._shown_faults = preview.faults
         self._notes: tuple[list[Fault], list[Fault]] = [], []  # the document's errors and warnings
-        self._docks_before: QByteArray | None = None  # the dock state to restore after "Only the Picture"
 
         self._ticker = self._timer(_SOON_MS, self._tick)
         self._ticker.setTimerType(Qt.TimerType.PreciseTimer)
@@ -109,7 +102,6 @@ class Window(QMainWindow):
         self._timings_due = self._timer(_TIMINGS_EVERY_MS, self.show_timings, once=True)
         # The canvas updates in a later turn of the event loop, so that two repaints do not add up to one long stall.
         self._canvas_due = self._timer(_CANVAS_AFTER_MS, self.show_costs, once=True)
-        self._dress_soon = self._timer(0, self._dress_docks, once=True)
         self._build_actions()
         self._build_docks()
         self._build_status_bar()
@@ -117,7 +109,9 @@ class Window(QMainWindow):
         self._connect()
         self.setAcceptDrops(True)
         self._session_changed("opened")
-        self._restore(layout)
+        if failure := self.restore_layout(layout, layout_for(session.document)):
+            self.statusBar().showMessage(failure, _OUTCOME_MS)
+        self.thumbnails.setChecked(self.settings.value("thumbnails") not in ("false", False))
         gc.freeze()  # a full garbage collection of all that Qt and numpy import would stall the window for 50 ms
         self.canvas.setFocus()
         self._ticker.start()
@@ -126,26 +120,6 @@ class Window(QMainWindow):
     def notify(self, message: str) -> None:
         """Shows a message in the status bar for a few seconds."""
         self.statusBar().showMessage(message, _NOTICE_MS)
-
-    def use_layout(self, name: str) -> None:
-        self.only_picture.setChecked(False)
-        focus = self.focusWidget()
-        lay_out(self, self.docks, LAYOUTS[name])
-        (focus if focus and is_in_sight(focus) else self.canvas).setFocus()
-        self._mark_layout(name)
-        self._dress_docks()
-
-    def show_panel(self, name: str) -> None:
-        self.only_picture.setChecked(False)
-        self.docks[name].show()
-        self.docks[name].raise_()
-        self._dress_docks()
-
-    def go_to_panel(self, name: str) -> None:
-        """Shows a panel, and gives its first control the keyboard."""
-        self.show_panel(name)
-        for control in islice(tab_stops(self.docks[name]), 1):
-            control.setFocus(Qt.FocusReason.TabFocusReason)
 
     def show_timings(self) -> None:
         """Refreshes the Timings, Compare and Fit panels, and schedules `show_costs`."""
@@ -194,29 +168,12 @@ class Window(QMainWindow):
         if not self._ticker.isActive():
             return
         if self.code.may_close() and self.files.may_discard():
-            self.settings.setValue("geometry", self.saveGeometry())
-            self.settings.setValue("docks", self._docks_before or self.saveState())
-            self.settings.setValue("panels", ",".join(self.docks))
-            self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
+            self.save_layout()
             self.settings.setValue("thumbnails", self.thumbnails.isChecked())
-            self.settings.setValue("title_bars", self.title_bars.isChecked())
             self.settings.sync()
             self.shut_down()
         else:
             event.ignore()
-
-    def childEvent(self, event: QChildEvent) -> None:
-        if event.polished() and self.isVisible():  # as Qt makes the bars of tabs when it needs them
-            self._dress_soon.start()
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        """Passes by the controls of the panels that are behind other tabs."""
-        stops, focus = list(tab_stops(self)), self.focusWidget()
-        if focus not in stops:
-            return super().focusNextPrevChild(forward)
-        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
-        stops[(stops.index(focus) + (1 if forward else -1)) % len(stops)].setFocus(reason)
-        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.viewport.transport.step_by_key(event) or self.viewport.picture.run_key(event))
@@ -250,32 +207,12 @@ class Window(QMainWindow):
             "S&earch the Commands…", partial(menus.open_palette, self), "F3", "Ctrl+Shift+P", icon="magnify"
         )
         self.help = Help(self, self.preview, action("&Start Screen", self._offer_start, icon="home-outline"))
-        self.title_bars = make_toggle(self, "&Move and Close Panels", lambda _: self._dress_docks())
-        self.panel_steps = (
-            action("&Next Panel", partial(self._step_panel, 1), "F4"),
-            action("Pre&vious Panel", partial(self._step_panel, -1), "Shift+F4"),
-        )
         self.thumbnails = make_toggle(
             self, "&Thumbnails", lambda on: self.preview.want("thumbnails", wanted=on), "Ctrl+T"
         )
         self.tinted = make_toggle(self, "Tint by &Cost", lambda _: self.show_costs(), "Ctrl+Shift+T")
-        self.only_picture = make_toggle(self, "Only the &Picture", self._show_only_picture, "F12", "Ctrl+Shift+F")
-        self.layouts = {
-            name: action(
-                f"&{name.capitalize()} Workspace",
-                partial(self.use_layout, name),
-                f"Ctrl+K, {_LAYOUT_KEYS.get(name, name[0].upper())}",
-                icon=layout.icon,
-            )
-            for name, layout in LAYOUTS.items()
-        }
-        for each in self.layouts.values():
-            each.setCheckable(True)
-            each.setIconVisibleInMenu(False)
 
     def _build_docks(self) -> None:
-        self.setDockNestingEnabled(True)
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         want = self.preview.want
         # Each panel has an optional callback for when it is shown or hidden.
         panels: dict[str, tuple[QWidget, Callable[[bool], object] | None]] = {
@@ -294,10 +231,7 @@ class Window(QMainWindow):
             "Fit to Budget": (self.fit, None),
         }
         for name, (panel, on_shown) in panels.items():
-            self.docks[name] = QDockWidget(name, self)
-            self.docks[name].setObjectName(name)
-            self.docks[name].setWidget(panel)
-            self.docks[name].dockLocationChanged.connect(lambda _: self._dress_soon.start())
+            self.add_panel(name, panel)
             if on_shown:
                 self.docks[name].visibilityChanged.connect(on_shown)
 
@@ -338,6 +272,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.session.subscribe(self._session_changed)
+        self.laid_out.connect(self._fit_graph)
         preview = self.preview
         preview.on_change, preview.on_notice, preview.on_work = self._preview_changed, self.notify, self._tick_fast
         for signal in (self.inspector.refused, self.recovery.failed):
@@ -368,7 +303,7 @@ class Window(QMainWindow):
         self.objects.click_edits = lambda: not self.probe.takes_clicks
         self.files.edit_node = self.objects.edit_node
         self.objects.draft_changed.connect(self._show_draft)
-        self.objects.editing_started.connect(partial(self._bring_forward, "Inspector"))
+        self.objects.editing_started.connect(partial(self.bring_forward, "Inspector"))
         self.objects.editing_started.connect(self.canvas.reveal_selection)
         self.canvas.pressed.connect(self.objects.give_way)
         self.canvas.edit_foreseen.connect(self.preview.expect)
@@ -382,75 +317,20 @@ class Window(QMainWindow):
         self.show_panel("Viewport")
         self.start.offer()
 
-    def _dress_docks(self) -> None:
-        show_title_bars(self.docks, self.title_bars.isChecked())
-        name_tab_bars(self)
-
-    def _step_panel(self, step: int) -> None:
-        """Moves the keyboard on to the next panel in sight, which is the way out of those that use Tab themselves."""
-        areas = self.toolbar, *self.docks.values()
-        firsts = [(area, control) for area in areas for control in islice(tab_stops(area), 1)]
-        focus = QApplication.focusWidget() or self
-        here = next((index for index, (area, _) in enumerate(firsts) if area.isAncestorOf(focus)), -1)
-        control = firsts[(here + step) % len(firsts)][1]
-        control.activateWindow()
-        control.setFocus(Qt.FocusReason.TabFocusReason)
-
-    def _restore(self, layout: str | None) -> None:
-        """Restores the saved geometry and docks, or uses a built-in layout if one is named or they cannot be read."""
-        screen, settings = self.screen().availableSize(), self.settings
-        self.resize(min(DEFAULT_SIZE[0], screen.width()), min(DEFAULT_SIZE[1], screen.height() - 40))
-        name, first = str(settings.value("layout")), layout_for(self.session.document)
-        self.title_bars.setChecked(settings.value("title_bars") in ("true", True))
-        geometry, docks = settings.value("geometry"), settings.value("docks")
-        is_whole = isinstance(geometry, QByteArray) and isinstance(docks, QByteArray)
-        is_restored = is_whole and self.restoreGeometry(geometry)
-        self.use_layout(layout or (name if name in LAYOUTS else first))
-        if is_restored and not layout and (is_restored := self.restoreState(docks)):
-            place_new_docks(self, self.docks, str(settings.value("panels", "")).split(","))
-            self._dress_docks()
-        if not is_restored and (settings.contains("docks") or settings.status() != QSettings.Status.NoError):
-            self.use_layout(layout or first)
-            self.statusBar().showMessage(
-                f"The saved layout cannot be read, so the default layout is used. It was in {settings.fileName()}",
-                _OUTCOME_MS,
-            )
-        self.thumbnails.setChecked(settings.value("thumbnails") not in ("false", False))
-
-    def _bring_forward(self, name: str) -> None:
-        """Raises a panel among its tabs, unless the user has closed it."""
-        if not self.docks[name].isHidden():
-            self.docks[name].raise_()
-
     def _show_outliner_for_new_model(self) -> None:
         if not self.isVisible():  # a layout may still be chosen
             return
         before, self._models = self._models, model_files(self.session.document)
         if self._models and self._models != before:
-            self._bring_forward("Outliner")
+            self.bring_forward("Outliner")
 
     def _show_draft(self, draft: Draft | None) -> None:
         self.inspector.draft = draft
         self.inspector.refresh(*self._notes)
 
-    def _mark_layout(self, name: str) -> None:
-        for each, action in self.layouts.items():
-            action.setChecked(each == name)
-        self._fit_graph()
-
     def _fit_graph(self) -> None:
         fits_finish = any(LAYOUTS[name].fits_finish for name, action in self.layouts.items() if action.isChecked())
         self.canvas.fit_finish() if fits_finish else self.canvas.fit_all()
-
-    def _show_only_picture(self, only: bool) -> None:
-        if only:
-            self._docks_before = self.saveState()
-            self.toolbar.hide()
-            for name, dock in self.docks.items():
-                dock.setVisible(name == "Viewport")
-        elif self._docks_before:
-            self.restoreState(self._docks_before)
-            self._docks_before = None
 
     def _tick_fast(self) -> None:
         """Switches to the short polling interval, because the preview may have work to do."""

@@ -80,7 +80,7 @@ def test_only_the_reds_turn_orange_by_a_pick_and_a_drag_over_their_histogram(gra
 
 def test_a_qualifier_is_added_picked_and_seen_as_a_matte(grading):
     editor = grading({"type": "saturation", "amount": 0})
-    choose(editor.window.inspector.masks.add, "qualifier")
+    choose(editor.window.inspector.masks.add, "HSL Qualifier")
     editor.settle()
     click_band(editor, 3)  # its eyedropper is ready
     assert (np.ptp(bands_of(editor), axis=1) == 0).tolist() == [False, False, False, True]
@@ -100,9 +100,9 @@ def test_a_shown_matte_follows_a_new_or_renamed_mask_and_ends_with_it_and_a_blur
         editor.qtbot.wait(5)
         return str(editor.preview.showing.view.source)
 
-    choose(inspector.masks.add, "qualifier")
+    choose(inspector.masks.add, "HSL Qualifier")
     assert viewed_after(inspector.masks.matte.click) == "qualifier.mask"
-    assert viewed_after(lambda: choose(inspector.masks.add, "gradient")) == "shape_mask.mask"
+    assert viewed_after(lambda: choose(inspector.masks.add, "Gradient")) == "shape_mask.mask"
     assert editor.settle()[36, 16, 0] == round(255 * smoothstep(43.7, 28.3, 36.5))  # not sRGB-encoded
     assert viewed_after(session.undo) == "None"
     session.select(["qualifier"])
@@ -120,7 +120,7 @@ def test_handles_and_eyedroppers_follow_a_later_transform(grading):
     QTest.mouseClick(editor.window.inspector.buttons["Pick Grey"], LEFT)
     QTest.mouseClick(editor.picture, LEFT, pos=QPoint(168, 54))
     assert np.ptp(editor.settle()[18, 56, :3]) == 0
-    choose(editor.window.inspector.masks.add, "ellipse")
+    choose(editor.window.inspector.masks.add, "Ellipse")
     drag(editor.picture, handle(editor, "move"), QPoint(192 + 48, 54))
     mask = editor.nodes["shape_mask"].node
     assert (mask.x, mask.y) == pytest.approx((0.25, 0.5), abs=0.01)
@@ -128,7 +128,7 @@ def test_handles_and_eyedroppers_follow_a_later_transform(grading):
 
 def test_a_shape_is_drawn_by_one_drag_on_the_picture(grading):
     editor = grading("bw")
-    choose(editor.window.inspector.masks.add, "gradient")
+    choose(editor.window.inspector.masks.add, "Gradient")
     drag(editor.picture, QPoint(96, 162), QPoint(96 + 108, 162))
     mask = editor.nodes["shape_mask"].node
     assert (mask.x, mask.y, mask.rotation, mask.feather) == (0.25, 0.75, -90, 0.5)
@@ -139,7 +139,7 @@ def test_a_shape_is_drawn_by_one_drag_on_the_picture(grading):
 
 def test_a_sky_is_darkened_through_a_dragged_gradient_from_either_node(grading):
     editor = grading({"type": "exposure", "stops": -16})
-    choose(editor.window.inspector.masks.add, "gradient")
+    choose(editor.window.inspector.masks.add, "Gradient")
     editor.session.select(["exposure"])
     editor.settle()
     line = QPoint(30, handle(editor, "move").y())
@@ -161,7 +161,7 @@ def test_a_sky_is_darkened_through_a_dragged_gradient_from_either_node(grading):
 
 def test_a_polygons_corners_are_dragged_added_and_removed(grading):
     editor = grading("bw")
-    choose(editor.window.inspector.masks.add, "polygon")
+    choose(editor.window.inspector.masks.add, "Polygon")
     editor.settle()
     first, *others = editor.nodes["shape_mask"].node.points
     drag(editor.picture, handle(editor, "edge"), handle(editor, "edge") + QPoint(54, 0))

@@ -113,14 +113,10 @@ class Scope:
         return self._with_edges(view, self.group_id) if self.group_id else view
 
     def title_of(self, node_id: str) -> str:
-        """The name that a node is shown under: its type's title, unless the user has given it a name."""
+        """The name that a node of the view is shown under."""
         if node_id in (self.entrance, self.exit):
             return "Inputs" if node_id == self.entrance else "Outputs"
-        label, node_type = self.document.label_of(node_id), self.document.nodes[node_id].node_type
-        stem, number = label.rstrip(digits).removesuffix("_"), label[len(label.rstrip(digits)) :]
-        if node_type is None or node_type.type_name not in (label, stem if number else label):
-            return label
-        return node_type.type_title() if label == node_type.type_name else f"{node_type.type_title()} {number}"
+        return title_of(self.document, node_id)
 
     def holder_of(self, node_id: str | None) -> str | None:
         """The node of the view that is, or that holds, a node of the document; None if that lies outside."""
@@ -324,3 +320,12 @@ def _type_with(base: type[Node], inputs: Ports, outputs: Ports, about: str | Non
     only = shown.inputs.get(Reroute.entry.name) if base is Reroute else None
     shown.outputs = {name: Output(kind, like=shown.inputs.get(name, only), name=name) for name, kind in outputs}
     return shown
+
+
+def title_of(document: Document, node_id: str) -> str:
+    """The name that a node is shown under: its type's title, unless the user has given it a name."""
+    label, node_type = document.label_of(node_id), document.nodes[node_id].node_type
+    stem, number = label.rstrip(digits).removesuffix("_"), label[len(label.rstrip(digits)) :]
+    if node_type is None or node_type.type_name not in (label, stem if number else label):
+        return label
+    return node_type.type_title() if label == node_type.type_name else f"{node_type.type_title()} {number}"

@@ -26,9 +26,9 @@ def mask_choices() -> list[tuple[str, type[Node], dict[str, Any]]]:
     for node_type in filter(matte_of, node_types()):
         choices = ((key, spec) for key, spec in node_type.params.items() if spec.kind == "choice" and spec.structural)
         if first := next(choices, None):
-            by_word += ((word, node_type, {first[0]: word}) for word in first[1].choices)
+            by_word += ((first[1].choice_label(word), node_type, {first[0]: word}) for word in first[1].choices)
         else:
-            plain.append((node_type.type_name, node_type, {}))
+            plain.append((node_type.type_title(), node_type, {}))
     return by_word + plain
 
 

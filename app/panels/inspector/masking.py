@@ -10,7 +10,7 @@ from typing import Any
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QMenu, QPushButton, QWidget
 
-from ...editor.layout.scope import Scope
+from ...editor.layout.scope import Scope, title_of
 from ...editor.session import edits, masks
 from ...editor.session.session import Session
 from ...errors import FrameloomError
@@ -77,7 +77,7 @@ class MaskRow(QWidget):
         self.matte.setChecked(source is not None and source == self.port)
 
     def _link(self, node_id: str) -> str:
-        label = html.escape(self._session.document.label_of(node_id))
+        label = html.escape(title_of(self._session.document, node_id))
         return f'<a href="{self._linked.index(node_id)}">{label}</a>'
 
     def _menu_button(self, text: str, about: str) -> QPushButton:

@@ -9,13 +9,13 @@ from typing import Any
 from qtpy.QtCore import QPoint, Qt
 from qtpy.QtWidgets import QLayout, QVBoxLayout, QWidget
 
+from ...editor.layout.scope import title_of
 from ...editor.session.draft import Draft
 from ...editor.session.session import Session
 from ...editor.session.target import Target
 from ...graph.document.model import Document
 from ...graph.document.order import find_cycle, in_order
 from ...graph.formats.frames import frame_ids
-from ...graph.nodes.labels import label_of
 from ...graph.nodes.names import NameParam
 from ...graph.nodes.node import Node
 from ...graph.nodes.params import Param
@@ -151,12 +151,6 @@ def tooltip_of(target: Target) -> str:
     limits = f"\nFrom {spec.range[0]:g} to {spec.range[1]:g} {spec.unit}".rstrip() + "." if spec.range else ""
     limits += f" The default is {spec.default:g}." if spec.kind in ("float", "int") and not target.can_inherit else ""
     return theme.tooltip(spec.doc + limits, key=target.key)
-
-
-def title_of(document: Document, node_id: str) -> str:
-    """What the inspector calls a node: its type's title, unless the user has named it."""
-    entry, name = document.nodes[node_id], document.label_of(node_id)
-    return entry.node_type.type_title() if entry.node_type and name == entry.type else label_of(name)
 
 
 def summarised_nodes(document: Document) -> list[str]:

@@ -10,6 +10,7 @@ from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtGui import QAction, QPalette
 from qtpy.QtWidgets import QApplication, QFrame, QPushButton, QScrollArea, QToolButton
 
+from ...editor.layout.scope import title_of
 from ...editor.preview.preview import Preview
 from ...editor.session.draft import Draft
 from ...editor.session.inactivity import Source, inactive_params, why_node_is_inactive
@@ -27,7 +28,7 @@ from .curve_editor import CurveTabs
 from .fields import Field, Line
 from .list_fields import Rows
 from .masking import MaskRow
-from .page import Page, summarised_nodes, title_of
+from .page import Page, summarised_nodes
 from .picking import NodePicker, PickButton
 from .sections import Section, dim, paragraph, show_reasons
 from .text_fields import Code, Declarations

@@ -235,7 +235,7 @@ class _Delegate(QStyledItemDelegate):
         if looks.is_visible is not None:
             _paint_eye(painter, QRectF(tree.eye_of(index)).center(), looks.is_visible)
             area.setRight(area.right() - _EYE + 3)
-        font.setBold(place.name is None)
+        font.setBold(place.name is None or looks.is_marked)
         painter.setFont(font)
         color = _DIMMED if looks.is_visible is False else theme.ACCENT if looks.is_marked else theme.TEXT
         painter.setPen(QColor(theme.MUTED if place.name is None else color))
