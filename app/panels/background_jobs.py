@@ -24,7 +24,7 @@ from ..graph.nodes.ports import Socket
 from ..graph.nodes.sizes import Size
 from ..offline.baking import bake
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
-from ..profiling.fitting.fitter import fit_to_budget
+from ..profiling.fitting.fitter import fit_to_budget, fit_to_share
 from ..profiling.fitting.outcome import Outcome
 from ..progress import count_text
 from . import theme
@@ -98,18 +98,25 @@ class BackgroundJobs(QWidget):
     def fit(
         self,
         document: Document,
-        budget_ms: float,
+        budget: float,
         size: Size,
         on_done: Callable[[Outcome], None],
         on_stopped: Callable[[str], None],
+        *,
+        is_share: bool = False,
     ) -> bool:
-        """Starts a fit, and returns whether it did. If there is no result, `on_stopped` is told why."""
+        """Starts a fit, and returns whether it did. If there is no result, `on_stopped` is told why.
+
+        The `budget` is in milliseconds or, if it `is_share`, a fraction of the frame's present time.
+        """
 
         def fitted(outcome: Outcome) -> None:
-            self.notice.emit("    ".join([outcome.headline(), *self._warnings[::-1][:3]]))
             on_done(outcome)
+            self.notice.emit("    ".join([outcome.headline(), *self._warnings[::-1][:3]]))
 
-        if has_started := self._start("fit", fitted, fit_to_budget, budget_ms, size, document=document):
+        if has_started := self._start(
+            "fit", fitted, fit_to_share if is_share else fit_to_budget, budget, size, document=document
+        ):
             self._on_stopped = on_stopped
         return has_started
 

@@ -13,10 +13,13 @@ from qtpy.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QHeaderView,
     QLabel,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QToolButton,
+    QTreeView,
     QWidget,
 )
 
@@ -79,6 +82,10 @@ def _restyle(dialog: QDialog) -> None:
     for tool in dialog.findChildren(QToolButton):
         if name := _FILE_DIALOG_ICONS.get(tool.objectName()):
             tool.setIcon(icons.icon(name))
+    for files in dialog.findChildren(QTreeView, "treeView"):
+        files.header().setStretchLastSection(False)
+        files.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        files.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     for button in dialog.findChildren(QPushButton):
         button.setIcon(QIcon())
 
@@ -171,6 +178,16 @@ def ask(
     answer = box.exec()
     box.deleteLater()
     return answer
+
+
+def ask_for_name(parent: QWidget, title: str, about: str, proposed: str) -> str:
+    """Asks for a name to save something under, and returns "" if the user cancels."""
+    form, field, names = Form(parent, title, about), QLineEdit(proposed, maxLength=60), [""]
+    field.selectAll()
+    form.lay_out([("Name", field)], verb="Save")
+    form.accepted.connect(lambda: names.append(field.text().strip() or proposed))
+    form.exec()
+    return names[-1]
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import islice
 
 from qtpy.QtCore import QByteArray, QChildEvent, QSettings, Qt, QTimer, Signal
-from qtpy.QtWidgets import QApplication, QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
+from qtpy.QtGui import QContextMenuEvent
+from qtpy.QtWidgets import QApplication, QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolBar, QWidget
 
 from .actions import make_action, make_toggle
 from .keyboard import is_in_sight, tab_stops
@@ -27,12 +28,14 @@ class DockedWindow(QMainWindow):
         self.settings = settings
         self.docks: dict[str, QDockWidget] = {}
         self._docks_before: QByteArray | None = None  # the dock state to restore after "Only the Picture"
+        self._workspace = ""  # the name of the layout that the panels were last put in
         self._dress_soon = QTimer(self, singleShot=True, interval=0)
         self._dress_soon.timeout.connect(self._dress_docks)
         self.setDockNestingEnabled(True)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         action = partial(make_action, self)
         self.title_bars = make_toggle(self, "&Move and Close Panels", lambda _: self._dress_docks())
+        self.reset_layout = action("&Reset the Workspace's Layout", lambda: self.use_layout(self._workspace))
         self.panel_steps = (
             action("&Next Panel", partial(self._step_panel, 1), "F4"),
             action("Pre&vious Panel", partial(self._step_panel, -1), "Shift+F4"),
@@ -41,7 +44,7 @@ class DockedWindow(QMainWindow):
         self.layouts = {
             name: action(
                 f"&{name.capitalize()} Workspace",
-                partial(self.use_layout, name),
+                partial(self._choose_workspace, name),
                 f"Ctrl+K, {_LAYOUT_KEYS.get(name, name[0].upper())}",
                 icon=layout.icon,
             )
@@ -58,7 +61,11 @@ class DockedWindow(QMainWindow):
         dock.dockLocationChanged.connect(lambda _: self._dress_soon.start())
 
     def use_layout(self, name: str) -> None:
+        """Arranges the panels in a built-in layout, and remembers how the workspace that is left was arranged."""
         self.only_picture.setChecked(False)
+        if self._workspace and self.isVisible():
+            self.settings.setValue(f"workspaces/{self._workspace}", self.saveState())
+        self._workspace = name
         focus = self.focusWidget()
         lay_out(self, self.docks, LAYOUTS[name])
         (focus if focus and is_in_sight(focus) else self.docks["Graph"].widget()).setFocus()
@@ -66,6 +73,20 @@ class DockedWindow(QMainWindow):
             action.setChecked(each == name)
         self._dress_docks()
         self.laid_out.emit()
+
+    def _choose_workspace(self, name: str) -> None:
+        """Goes to a workspace as the user left it."""
+        self.use_layout(name)
+        if isinstance(state := self.settings.value(f"workspaces/{name}"), QByteArray) and self.restoreState(state):
+            self._dress_docks()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Opens the menu of the panels' tabs and title bars."""
+        if isinstance(self.childAt(event.pos()), QTabBar | QDockWidget):
+            menu = QMenu(self)
+            menu.addActions([self.title_bars, self.reset_layout])
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.popup(event.globalPos())
 
     def show_panel(self, name: str) -> None:
         self.only_picture.setChecked(False)
@@ -88,7 +109,7 @@ class DockedWindow(QMainWindow):
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("docks", self._docks_before or self.saveState())
         self.settings.setValue("panels", ",".join(self.docks))
-        self.settings.setValue("layout", next(name for name, action in self.layouts.items() if action.isChecked()))
+        self.settings.setValue("layout", self._workspace)
         self.settings.setValue("title_bars", self.title_bars.isChecked())
 
     def restore_layout(self, layout: str | None, first: str) -> str:

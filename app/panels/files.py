@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,7 @@ from ..editor.session.library import as_look
 from ..editor.session.scene_choices import model_files
 from ..editor.session.session import Session, kind_of_file
 from ..editor.session.staging import frame_of, is_panorama_for, plate_of, with_model, with_panorama
+from ..editor.session.starting import on_file
 from ..errors import FileError, FrameloomError
 from ..export.cube import source_space_of
 from ..graph.document.model import Document, free_name
@@ -31,7 +33,7 @@ from ..media.numbering import Numbering
 from ..outputs import made_folder
 from ..paths import PRESETS
 from ..scene.library import SCENE_SUFFIXES
-from .dialogs import Button, ask, ask_for_file, ask_for_sequence, reporting
+from .dialogs import Button, ask, ask_for_file, ask_for_name, ask_for_sequence, reporting
 from .exporting import proposed_stem
 from .recovery import Recovery
 
@@ -43,6 +45,7 @@ _OPENABLE = {
     "Images and clips": FOOTAGE_SUFFIXES,
 }
 _RECENT_FILES = 12
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.')  # on Windows; and a first dot would hide the file
 
 
 class Files:
@@ -126,6 +129,8 @@ class Files:
                     self._show(path)
                 elif len(plates) == 1 and is_panorama_for(self._session.document, path):
                     self._light_with(path)
+                elif path == plates[-1] and not has_preset and self._is_saved_work_on_another_plate(path):
+                    self._ask_where_to_show_plates(plates)
                 elif path == plates[-1]:
                     self._show_plates(plates)
 
@@ -166,12 +171,16 @@ class Files:
         """Saves a copy of the finish for use on any scene or plate. The open document and its file stay as they are."""
         with self._reporting("The look was not saved. Your work is still here."):
             finish = self._the_finish()
-            start = str(made_folder(folder) / f"{free_name('my look', [path.stem for path in folder.iterdir()])}.toml")
-            if finish and (path := ask_for_file(self._window, "Save to My Presets", start, _PRESETS, saving=True)):
-                saving.save(as_look(finish, path.stem), path)
-                self._notify(f"Saved a copy of the finish as {path}")
-                if path.parent != folder:
-                    self.remember(path)  # recent files are listed in the preset browser too
+            taken = [path.stem for path in made_folder(folder).iterdir()]
+            about = "The look will be in the Presets panel, for any picture or scene. Your document stays as it is."
+            name = finish and ask_for_name(self._window, "Save to My Presets", about, free_name("My look", taken))
+            if not (finish and name):
+                return
+            path = folder / f"{_NOT_IN_FILE_NAMES.sub('_', name)}.toml"
+            question = f"Replace {path.stem}?", "You have a preset of that name already."
+            if not path.exists() or self._ask(*question, Button.Yes | Button.No, Button.No) == Button.Yes:
+                saving.save(as_look(finish, name), path)
+                self._notify(f"Saved the look to My Presets, as {path}")
 
     def note_group_saved(self, path: Path) -> None:
         """Lists a group's new file among the recent ones, which the preset browser shows."""
@@ -184,8 +193,12 @@ class Files:
         if not self._session.modified:
             return True
         title = self._session.title
-        headline = f"Save the changes to {title}?" if self._session.path else f"Save your work on {title} as a preset?"
-        question = headline, "What you have changed will be lost if you do not."
+        question = f"Save the changes to {title}?", "They will be lost if you do not."
+        if not self._session.path and (plate_of(self._session.document) or model_files(self._session.document)):
+            question = (
+                f"Save your work on {title}?",
+                "It goes into a .toml file that refers to this one, which stays as it is.",
+            )
         answer = self._ask(*question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
@@ -254,10 +267,35 @@ class Files:
         self.remember(model)
         return True
 
+    def _is_saved_work_on_another_plate(self, plate: Path) -> bool:
+        shown = plate_of(self._session.document)
+        return self._session.path is not None and bool(shown) and Path(shown).resolve() != plate.resolve()
+
+    def _ask_where_to_show_plates(self, plates: list[Path]) -> None:
+        """Opens a plate in a new document or under this one's look, as the user chooses."""
+        session = self._session
+        details = f"Keeping the look puts it in place of {Path(plate_of(session.document)).name}."
+        details += f" Saving then changes {session.title}."
+        labels, buttons = (
+            {Button.Yes: "&New Document", Button.No: "&Keep the Look"},
+            Button.Yes | Button.No | Button.Cancel,
+        )
+        answer = self._ask(f"Open {plates[-1].name} in a new document?", details, buttons, Button.Yes, labels)
+        if answer == Button.Yes and self.may_discard():
+            session.adopt(on_file(plates[-1]), None)
+        elif answer != Button.No:
+            return
+        self._show_plates(plates)
+
     def _show(self, path: Path) -> None:
-        frame = frame_of(self._session.document)
-        self._session.show_file(path)
+        session, frame = self._session, frame_of(self._session.document)
+        holds_work, had_plate = session.modified or session.path is not None, plate_of(session.document)
+        session.show_file(path)
         self.remember(path)
+        if not holds_work:
+            session.count_as_saved()
+        elif had_plate and kind_of_file(path) == "plate":
+            self._notify(f"{path.name} has taken the place of {Path(had_plate).name}, under the same look.")
         if frame_of(self._session.document) != frame:
             self._notify(
                 f"{path.name} is in the studio, with its own camera and light. Scene > Scene Stage changes that."

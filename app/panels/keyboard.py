@@ -11,6 +11,7 @@ from qtpy.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QComboBox,
+    QDialog,
     QPushButton,
     QTabBar,
     QWidget,
@@ -80,8 +81,11 @@ class _Ring(QWidget):
         theme.paint_box(QPainter(self), QRectF(self.rect()), None, theme.ACCENT)
 
 
-class FocusRing(QObject):
-    """Outlines the control that has the focus, for as long as the user works by keys and not by clicks."""
+class KeyWatcher(QObject):
+    """Outlines the control that has the focus, for as long as the user works by keys and not by clicks.
+
+    It also keeps the one-letter shortcuts, which work in every window, out of open menus and dialogs.
+    """
 
     def __init__(self, application: QApplication) -> None:
         super().__init__(application)
@@ -92,6 +96,13 @@ class FocusRing(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if (kind := event.type()) in (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride):
             self._is_by_key = True
+            if (
+                kind == QEvent.Type.ShortcutOverride
+                and isinstance(event, QKeyEvent)
+                and _is_for_a_menu_or_dialog(event)
+            ):
+                event.accept()
+                return True
         elif kind == QEvent.Type.MouseButtonPress:
             self._is_by_key = False
             _remove_ring(QApplication.focusWidget())
@@ -106,6 +117,8 @@ class FocusRing(QObject):
         if before is None or control is None:  # only the window has been left, or come back to
             return
         _remove_ring(before)
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            return
         is_unmarked = isinstance(control, QAbstractButton | QComboBox | QTabBar | QAbstractItemView)
         if (
             (is_unmarked or control.property("has_focus_ring"))
@@ -113,6 +126,13 @@ class FocusRing(QObject):
             and before.window() is control.window()
         ):
             _Ring(control)
+
+
+def _is_for_a_menu_or_dialog(event: QKeyEvent) -> bool:
+    """Whether a key is one that types, as a menu's underlined letter does, and the main window should not have it."""
+    is_elsewhere = QApplication.activePopupWidget() or isinstance(QApplication.activeWindow(), QDialog)
+    is_typed = bool(event.text().strip() or event.key() == Qt.Key.Key_Space)
+    return bool(is_elsewhere) and is_typed and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
 
 
 def _remove_ring(control: QWidget | None) -> None:

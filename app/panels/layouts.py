@@ -107,6 +107,7 @@ def name_tab_bars(window: QMainWindow) -> None:
     for bar in window.findChildren(QTabBar, options=_CHILDREN):
         bar.setAccessibleName("Panels")
         bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        bar.setToolTip("Right-click to move or close panels.")
         bar.setExpanding(False)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from qtpy.QtCore import QEvent, QObject, QPoint, QRectF, Qt, QTimer, QUrl
-from qtpy.QtGui import QColor, QDesktopServices, QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from qtpy.QtGui import QDesktopServices, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from qtpy.QtWidgets import QApplication, QLayout, QWidget
 
 from . import theme
@@ -55,9 +55,7 @@ class Card(QWidget):
         self.hide() if event.key() == Qt.Key.Key_Escape else event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fill = QColor(theme.PANEL)
-        fill.setAlphaF(0.94)
-        theme.paint_box(QPainter(self), QRectF(self.rect()), fill, theme.LINE)
+        theme.paint_box(QPainter(self), QRectF(self.rect()), theme.PANEL, theme.LINE)
 
 
 class Outcome(Card):

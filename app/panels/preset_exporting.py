@@ -21,12 +21,10 @@ from .dialogs import Form, LossList, ask_for_file, sentence
 from .exporting import proposed_stem
 
 _ABOUT = (
-    "The preset holds the finish, with any LUT, shader or linked group inside it, and nothing of your scene or plate. "
+    "The file holds the look, with any LUT, shader or linked group inside it, and nothing of your scene or plate. "
     "A Python product draws the same pixels with it:"
 )
-_EXAMPLE = (
-    'renderer = frameloom.Renderer("look.toml", device=device)\nrenderer.submit(inputs={"color": texture}, target=view)'
-)
+_MOST_SET = 6  # controls in the example
 _OTHERS = "For a web product, export a web page. For any other WebGPU engine, export WGSL shaders."
 
 
@@ -36,16 +34,21 @@ class PresetDialog(Form):
     def __init__(self, parent: QWidget, session: Session, notify: Callable[[str, Path], None]) -> None:
         super().__init__(parent, "Export a Preset for a Product", _ABOUT)
         self._session, self._notify = session, notify
-        example, self.losses = theme.label(_EXAMPLE), LossList()
+        document, self._proposed = session.document, Path(f"{proposed_stem(session)}_look.toml")
+        controls = document.groups[document.controls_id].controls if document.controls_id else {}
+        lines = [f"renderer = frameloom.Renderer({self._proposed.name[-40:]!r}, device=device)"]
+        lines += [
+            f"renderer.set({f'controls.{name}'!r}, {controls[name].spec.default!r})"
+            for name in list(controls)[:_MOST_SET]
+        ]
+        lines += ["renderer.submit(inputs={'color': texture}, target=view)"]
+        example, self.losses = theme.label("\n".join(line[:90] for line in lines)), LossList()
         example.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         example.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         example.setAccessibleName("Example")
-        document = session.document
-        names = list(document.groups[document.controls_id].controls) if document.controls_id else []
-        controls = f"Its controls, for renderer.set: {', '.join(f'controls.{name}' for name in names[:12])}."
         advice = "To offer the product a named control, right-click a parameter in the inspector and publish it."
         self.losses.show_losses([*filter(None, [note_on_scene_nodes(document)])])
-        notes = (theme.label(text, muted=True, wrap=True) for text in (controls if names else advice, _OTHERS))
+        notes = (theme.label(text, muted=True, wrap=True) for text in ([] if controls else [advice]) + [_OTHERS])
         self.setMinimumWidth(520)
         self.lay_out((), example, *notes, self.losses, verb="Export…")
 
@@ -53,8 +56,9 @@ class PresetDialog(Form):
         session = self._session
         try:
             export_preset(session.document)  # so that no file is asked for in vain
-            start = f"{proposed_stem(session)}_look.toml"
-            if path := ask_for_file(self, self.windowTitle(), start, {"Presets": (".toml",)}, saving=True):
+            if path := ask_for_file(
+                self, self.windowTitle(), str(self._proposed), {"Presets": (".toml",)}, saving=True
+            ):
                 if session.path and path.exists() and path.samefile(session.path):
                     raise FrameloomError("that is the open document's file, which holds more. Choose another name.")
                 check_writable(path)

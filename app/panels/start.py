@@ -75,6 +75,7 @@ class StartScreen(Card):
     """Lies over the picture until the user chooses something on it, or starts to work. Its tasks make new documents."""
 
     layout_wanted = Signal(str)
+    profiling_wanted = Signal()
     task_started = Signal(str)  # a sentence on what to do next
 
     def __init__(self, host: QWidget, session: Session, files: Files, settings: QSettings) -> None:
@@ -196,9 +197,11 @@ class StartScreen(Card):
         self._begin(partial(open_preset, STUDIO), "lighting", _HOW_TO_LIGHT)
 
     def _profile(self) -> None:
-        advice = "The Timings panel lists what each pass costs. Fit to Budget, under it, finds cheaper settings."
-        self._begin(starting.on_the_town, "engineer", advice)
+        advice = "Measure is on, so every pass runs and is timed. Click one for its settings, or press Fit to Budget."
+        if self._begin(starting.on_the_town, "engineer", advice):
+            self.profiling_wanted.emit()
 
     def _write_a_shader(self) -> None:
-        if self._begin(starting.with_a_shader, "shader", "Edit the code: it compiles whenever you pause."):
-            self._session.select([starting.SHADER_ID])
+        document, node_id = starting.with_a_shader(open_preset(STANDARD))
+        if self._begin(lambda: document, "shader", "Edit the code: it compiles whenever you pause."):
+            self._session.select([node_id])

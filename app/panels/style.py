@@ -18,11 +18,16 @@ from qtpy.QtWidgets import (
 )
 
 from . import icons, theme
-from .keyboard import FocusRing
+from .keyboard import KeyWatcher
 
 _Primitive, _Control, _State = QStyle.PrimitiveElement, QStyle.ControlElement, QStyle.StateFlag
 _Role = QPalette.ColorRole
-_NOT_DRAWN = _Primitive.PE_FrameTabBarBase, _Primitive.PE_FrameStatusBarItem, _Primitive.PE_FrameFocusRect
+_NOT_DRAWN = (
+    _Primitive.PE_FrameTabBarBase,
+    _Primitive.PE_FrameStatusBarItem,
+    _Primitive.PE_FrameFocusRect,
+    _Primitive.PE_FrameMenu,
+)
 _COLORS = {
     theme.TEXT: (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.HighlightedText, _Role.ToolTipText),
     theme.RAISED: (_Role.ToolTipBase,),
@@ -47,7 +52,7 @@ def apply(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.DISABLED))
     application.setPalette(palette)
     QToolTip.setPalette(palette)
-    FocusRing(application)
+    KeyWatcher(application)
     application.setWindowIcon(icons.application_icon())
 
 
@@ -70,6 +75,9 @@ class Flat(QProxyStyle):
         elif element == _Primitive.PE_IndicatorDockWidgetResizeHandle:
             is_pointed_at = option.state & _State.State_MouseOver
             painter.fillRect(option.rect, QColor(theme.FILL if is_pointed_at else theme.GUTTER))
+        elif element == _Primitive.PE_PanelMenu:
+            painter.fillRect(option.rect, QColor(theme.DISABLED).darker(130))
+            painter.fillRect(option.rect.adjusted(1, 1, -1, -1), QColor(theme.STRIPE))
         elif element not in _NOT_DRAWN:
             super().drawPrimitive(element, option, painter, widget)
 

@@ -246,7 +246,14 @@ class Window(DockedWindow):
 
     def _build_menus(self) -> None:
         session, preview, jobs = self.session, self.preview, self.jobs
-        layout_actions = *self.layouts.values(), None, self.only_picture, self.title_bars, *self.panel_steps
+        layout_actions = (
+            *self.layouts.values(),
+            self.reset_layout,
+            None,
+            self.only_picture,
+            self.title_bars,
+            *self.panel_steps,
+        )
         export = menus.export_menu(self, session, preview, jobs, self.settings)
         environment = menus.environment_menu(self, session, self.files, self.objects)
         entries = {
@@ -280,6 +287,9 @@ class Window(DockedWindow):
         for outcome in (self.jobs.notice, self.jobs.exported):
             outcome.connect(self._report)
         self.start.task_started.connect(self._report)
+        for action in (self.timings.measure, self.timings.by_cost):
+            self.start.profiling_wanted.connect(partial(action.setChecked, True))
+        self.timings.nodes_chosen.connect(self.inspector.open_quality)
         self.start.layout_wanted.connect(self.use_layout)
         self.viewport.picture.clicked.connect(self.start.hide)
         self.inspector.manual_wanted.connect(lambda node_type: self.help.manual.read(node_type))
@@ -352,6 +362,10 @@ class Window(DockedWindow):
 
     def _session_changed(self, change: Change) -> None:
         session = self.session
+        if change == "opened":
+            self.timings.measure.setChecked(False)
+        if change == "opened" or (change == "document" and session.document is not self._shown):
+            self.outcome.hide()  # the user has moved on
         self.objects.prepare_for(change)
         self.viewport.refresh()
         if change == "selection":

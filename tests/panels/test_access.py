@@ -12,6 +12,7 @@ from qtpy.QtWidgets import (
     QHeaderView,
     QLabel,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QPushButton,
     QTabBar,
@@ -129,3 +130,11 @@ def test_keys_alone_go_from_panel_to_panel_and_press_a_button(editor):
     press(Key.Key_F4, Qt.KeyboardModifier.ShiftModifier)
     press(Key.Key_Space)
     assert (editor.canvas.hasFocus(), editor.preview.playing) == (True, True)
+
+
+def test_a_letter_in_an_open_menu_chooses_its_entry_and_is_no_shortcut(editor):
+    window = editor.window
+    (menu,) = (each for each in window.menuBar().findChildren(QMenu) if each.title() == "&Window")
+    menu.popup(window.pos())
+    QTest.keyClick(window.windowHandle(), Key.Key_A)  # which is also the key of the alpha channel
+    assert (window.layouts["artist"].isChecked(), editor.preview.showing.view.channel) == (True, "all")

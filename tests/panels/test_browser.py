@@ -4,7 +4,7 @@ import pytest
 from qtpy.QtCore import QPoint, QSettings, Qt
 from qtpy.QtGui import QContextMenuEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QMenu
+from qtpy.QtWidgets import QApplication, QMenu, QToolButton
 
 from frameloom.editor.preview.preview import Preview
 from frameloom.editor.session.session import Session
@@ -117,7 +117,7 @@ def test_the_keyboard_finds_previews_and_applies(open_browser, session, preview,
     panel, notices = open_browser(), []
     preview.on_notice = notices.append
     panel.query.setFocus()
-    for widget in (panel.category, panel.grid, panel.query):
+    for widget in (panel.category, panel.grid, panel.findChildren(QToolButton)[-1], panel.query):
         press(Key.Key_Tab)
         assert widget.hasFocus()
         assert widget.accessibleName()

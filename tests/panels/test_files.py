@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -24,6 +25,7 @@ def test_a_dropped_model_image_or_preset_opens(editor, tmp_path, small_scene):
     assert editor.nodes["input"].node.plate == str(tmp_path / "A.PNG")
     editor.drop(small_scene)
     assert (editor.nodes["scene"].node.source, editor.nodes["input"].node.plate) == (str(small_scene), "")
+    editor.session.apply(changed(editor.session.document, exposure__stops=1))
     with answering("Discard"):
         editor.drop(shipped_presets()["tape_rewind"])
     assert editor.session.document == presets.load("tape_rewind")
@@ -129,8 +131,8 @@ def test_a_look_saved_to_my_presets_is_a_copy_free_of_the_job(open_editor, tmp_p
     saving.save(presets.with_plate(frame(exposure__stops=1), tmp_path / "private.png"), job)
     editor = open_editor(presets.open_preset(job), job, rendering=False)
     before = editor.session.document
-    with answering(look):
-        editor.command("my presets")
+    with answering("Warm dusk"):
+        editor.window.files.save_to_library(look.parent)
     saved = look.read_text()
     assert (editor.session.path, editor.session.document) == (job, before)
     assert ("private" in saved, frameloom.load(look).name) == (False, "Warm dusk")
@@ -139,6 +141,25 @@ def test_a_look_saved_to_my_presets_is_a_copy_free_of_the_job(open_editor, tmp_p
     editor.session.apply(changed(before, exposure__stops=2))
     assert editor.window.files.save()
     assert (look.read_text(), frameloom.load(job).nodes["exposure"].node.stops) == (saved, 2)
+    with answering("Warm dusk", "No", "../a/b"):
+        for _ in range(2):
+            editor.window.files.save_to_library(look.parent)
+    assert (look.read_text(), frameloom.load(look.with_name("_._a_b.toml")).name) == (saved, "../a/b")
+
+
+def test_saved_work_on_a_plate_asks_before_it_takes_another(editor, tmp_path):
+    first, second, job = tmp_path / "first.png", tmp_path / "second.png", tmp_path / "job.toml"
+    for plate in (first, second):
+        Image.new("RGB", (4, 4)).save(plate)
+    editor.drop(first)
+    assert not editor.session.modified
+    editor.session.save(job, editor.session.document.with_values("exposure", stops=1.0))
+    for answer, expected in {"Cancel": (first, 1, job), "No": (second, 1, job), "Yes": (second, 0, None)}.items():
+        editor.session.open(job)
+        with answering(answer):
+            editor.window.files.open(second)
+        nodes = editor.nodes
+        assert (Path(nodes["input"].node.plate), nodes["exposure"].node.stops, editor.session.path) == expected
 
 
 @pytest.mark.parametrize("edit", [b"[[ half typed", "# café".encode("utf-16")])

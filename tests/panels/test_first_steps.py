@@ -109,6 +109,27 @@ def test_with_nothing_selected_the_inspector_edits_the_controls_or_else_the_main
     assert list(editor.window.inspector.fields) == ["wear", "speed", "generations", "transport"]
 
 
+def test_a_timecode_takes_the_place_of_the_default_text_and_then_follows_it(editor):
+    editor.add("timecode")
+    for _ in range(2):
+        inserts = editor.window.inspector.fields["text"].inserts
+        inserts.relist()
+        inserts.actions()[0].trigger()
+    assert editor.nodes["text"].node.text == "{timecode}{timecode}"
+
+
+def test_a_workspace_keeps_its_changes_until_it_is_reset(editor):
+    window = editor.window
+    window.docks["Timings"].close()
+    for name in ("artist", "engineer"):
+        window.layouts[name].trigger()
+    assert (window.docks["Timings"].isHidden(), window.docks["Code"].isHidden()) == (True, False)
+    window.reset_layout.trigger()
+    assert not window.docks["Timings"].isHidden()
+    window.code.add.click()
+    assert "fn shade" in window.code.editor.text
+
+
 def test_a_section_stays_as_the_user_left_it(editor):
     inspector = editor.window.inspector
     editor.session.select(["cascades"])
@@ -148,13 +169,14 @@ def test_the_report_shows_what_doctor_prints_and_that_it_failed(editor):
     assert ("failed" in report.state.text(), "no such adapter" in report.text.toPlainText()) == (True, True)
 
 
-def test_a_preset_for_a_product_holds_no_plate_and_gives_the_same_pixels(editor, photo, tmp_path):
+def test_a_preset_for_a_product_holds_no_plate_and_gives_the_same_pixels(editor, photo, tmp_path, monkeypatch):
     editor.session.adopt(presets.with_plate(presets.open_preset("sepia"), photo), tmp_path / "job.toml")
     assert editor.window.files.save()
     editor.command("export preset product")
     editor.qtbot.waitUntil(lambda: editor.window.findChild(QDialog) is not None)
     dialog = editor.window.findChild(QDialog)
-    with answering(tmp_path / "job.toml", "Yes"):
+    with monkeypatch.context() as patch:  # the real file dialog would first ask about overwriting
+        patch.setattr("frameloom.panels.preset_exporting.ask_for_file", lambda *_, **__: tmp_path / "job.toml")
         dialog.accept()
     assert "open document" in dialog.refusal.text()
     with answering(tmp_path / "look.toml"):

@@ -9,6 +9,7 @@ from qtpy.QtTest import QTest
 from frameloom.graph.document.model import Budget
 from frameloom.graph.formats import presets
 from frameloom.profiling.budgets import Limit
+from frameloom.profiling.fitting import fitter
 from frameloom.profiling.fitting.options import Change
 from frameloom.profiling.fitting.outcome import Outcome, Point
 from support.editor import CONTROL, LEFT, NONE, SHIFT, move
@@ -35,7 +36,7 @@ def fitted(editor, monkeypatch):
     """The standard frame, after a fit to 7.5 ms with a made-up outcome. `started` lists each fit's document."""
     editor.started = []
 
-    def fit(document, budget_ms, size, on_done, on_stopped):
+    def fit(document, budget_ms, size, on_done, on_stopped, is_share):
         editor.started.append(document)
         limits = (Limit("", budget_ms, BOTH.ms, None, ""),)
         on_done(Outcome(document, Budget(size, budget_ms), size, "", 10, BOTH, (*POINTS, BOTH), limits))
@@ -90,6 +91,17 @@ def test_the_button_refuses_bad_input_and_fits_in_the_background(graded):
     graded.wait_for_job()
     assert "No option reduces" in panel.report.toPlainText()
     assert graded.session.document.budget == Budget((128, 108), 0.001)
+
+
+def test_a_budget_can_be_a_share_of_the_time_that_the_frame_takes(editor, monkeypatch, device):
+    def run_here(name, on_done, work, *args, document):
+        on_done(work(document, device, *args))
+
+    monkeypatch.setattr(editor.window.jobs, "_start", run_here)
+    monkeypatch.setattr(fitter, "measure_limits", lambda *args: [Limit("", args[3].frame_ms, 8.0, None, "")])
+    editor.command("fit to budget")
+    editor.fill(editor.window.fit.budget, "150 %")
+    assert editor.session.document.budget.frame_ms == 12
 
 
 def test_a_comparison_shows_flip_and_its_map(graded):

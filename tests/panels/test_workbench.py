@@ -88,7 +88,7 @@ def test_one_to_one_and_magnified_pixels_are_the_plates_own(open_editor, tmp_pat
 
 def test_a_render_size_is_independent_of_the_window(open_editor, small_scene):
     editor = open_editor(edits.dissolved(frame(small_scene), ["taa", "ssr", "occlusion", "cascades"]))
-    editor.command("render size 960")
+    editor.command("preview size 960")
     assert editor.settle().shape == (540, 960, 4)
     editor.window.resize(900, 600)
     assert editor.settle().shape == (540, 960, 4)

@@ -199,6 +199,9 @@ def answering(*answers):
             name = dialog.findChild(QLineEdit, "fileNameEdit")
             name.setText(str(pending.pop(0)))
             dialog.accept()
+        elif dialog and dialog.windowTitle() == "Save to My Presets":
+            dialog.findChild(QLineEdit).setText(pending.pop(0))
+            dialog.accept()
 
     timer = QTimer(interval=10)
     timer.timeout.connect(answer)

@@ -18,6 +18,7 @@ from ...scene.model import Viewpoint
 from ...scene.shot import Shot
 from ...scene.transforms import view_basis
 from .edits import deleted
+from .scene_choices import model_files
 from .splicing import with_scene_edit
 
 DEGREES_PER_HEIGHT = math.degrees(2.5)
@@ -156,7 +157,11 @@ def with_camera_reset(document: Document) -> Document:
         camera = document.nodes[camera_id].node
         if isinstance(camera, CameraNode) and camera.fits_model:
             moved = (name for name in SUBJECT_POSE if camera.value_of(name) != camera.params[name].default)
-            document = without_values(document, camera_id, *moved)
+            is_framed = not camera.auto_angle and not (model_files(document) or document.ids_of(Role.GROUND))
+            lens = (
+                ("view", "focal_length", "zoom") if is_framed else ()
+            )  # the room or the town has a camera to go back to
+            document = without_values(document, camera_id, *moved, *lens)
     return document
 
 

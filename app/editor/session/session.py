@@ -193,6 +193,11 @@ class Session:
         self._notify("file")
         return change
 
+    def count_as_saved(self) -> None:
+        """Takes the document to hold no work, as when a file has only been put into a new one."""
+        self._saved = self.document
+        self._notify("file")
+
     def apply(self, document: Document) -> None:
         """Makes `document` current, as one undo step."""
         self.document = relinked(document)

@@ -11,11 +11,10 @@ from .appending import end_of_grade, with_node_before
 from .session import kind_of_file
 from .staging import with_plate
 
-SHADER_ID = "ripple"
-
 _RIPPLE = """\
 // This runs for every pixel. Try changing a number.
 // The inspector has the sliders, and Space plays.
+// F1 > "Your own shader" lists what the code may use.
 fn shade(
     source: texture_2d<f32>,
     pixel: Pixel,
@@ -44,8 +43,8 @@ def on_the_town() -> Document:
     return with_scene(open_preset(STANDARD), "town")
 
 
-def with_a_shader() -> Document:
-    """Returns the room with a short shader of the user's to change, whose id is `SHADER_ID`."""
-    document = open_preset(STANDARD)
-    document = with_node_before(document, SHADER_ID, "shader", end_of_grade(document, "shader"))
-    return document.with_values(SHADER_ID, code=_RIPPLE, parameters=_RIPPLE_PARAMETERS)
+def with_a_shader(document: Document) -> tuple[Document, str]:
+    """Adds a short shader for the user to change, at the end of the grade. Returns the document and the node's id."""
+    node_id = document.free_id("ripple")
+    document = with_node_before(document, node_id, "shader", end_of_grade(document, "shader"))
+    return document.with_values(node_id, code=_RIPPLE, parameters=_RIPPLE_PARAMETERS), node_id

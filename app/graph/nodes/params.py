@@ -65,6 +65,7 @@ class Param:
     master: str = ""  # for a colour wheel: the parameter that is shown beneath it
     is_logarithmic: bool = False  # a drag multiplies the number, which may be of any order of magnitude
     when_keyed: tuple[tuple[str, Any], ...] = ()  # other parameters' values that the editor sets with its first key
+    placeholders: tuple[str, ...] = ()  # for text: what the node replaces in it, which the editor offers to insert
     label: str = ""  # what the editor calls it, where its name would not read well
     choice_labels: tuple[str, ...] = ()  # likewise for each of `choices`
     at_zero: str = ""  # what the editor shows in place of a 0 that has a meaning of its own, such as "Auto"

@@ -12,8 +12,9 @@ from qtpy.QtGui import QHideEvent, QKeyEvent, QPalette, QShowEvent
 from qtpy.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from ...editor.session.session import Change, Session
+from ...editor.session.starting import with_a_shader
 from ...editor.session.target import Target
-from ...errors import FileError
+from ...errors import FileError, FrameloomError
 from ...graph.faults import Fault
 from ...graph.nodes.traits import Role
 from ...wgsl.glsl import is_glsl
@@ -26,7 +27,7 @@ PAUSE_MS = 350
 
 _DISK_EVERY_MS = 500
 _LINE = re.compile(r"\bline (\d+): .*", re.DOTALL)
-_EMPTY = "Select a node that has code, such as a shader, to edit it here."
+_EMPTY = "Select a node that has code, such as a shader, or add one."
 _UNWIRED = "Nothing leads from this node to the output, so its code is not compiled."
 
 
@@ -53,12 +54,14 @@ class CodePanel(QWidget):
         self.editor = CodeEdit()
         self.go_to = QPushButton("Go to the Error")
         self.keep_mine, self.load_theirs = QPushButton("Save Mine over It"), QPushButton("Load the File")
+        self.add = QPushButton("Add a Shader")
+        self.add.clicked.connect(self._add_shader)
         self.search = QLineEdit(placeholderText="Find")
         self.search.setMaximumWidth(160)
         self.search.setAccessibleName("Find")
         self.editor.setAccessibleName("Code")
-        header = theme.line_of(self.title, self.language, self.search)
-        header.setStretch(0, 1)
+        header = theme.line_of(self.add, self.title, self.language, self.search)
+        header.setStretch(1, 1)
         footer = theme.line_of(self.message, self.go_to, self.keep_mine, self.load_theirs, margins=(0, 2, 6, 2))
         footer.setStretch(0, 1)
         theme.stack(self, header, self.editor, footer)
@@ -138,6 +141,16 @@ class CodePanel(QWidget):
         finally:
             self._is_busy = was
 
+    def _add_shader(self) -> None:
+        try:
+            document, node_id = with_a_shader(self._session.document)
+        except FrameloomError as error:
+            self.message.setText(str(error))
+            return
+        self._session.apply(document)
+        self._session.select([node_id])
+        self.editor.setFocus()
+
     def _typed(self) -> None:
         if not self._is_busy:
             self._pause.start()
@@ -184,6 +197,7 @@ class CodePanel(QWidget):
             text = self._stored = self._read()
         with self._busy():
             self.editor.setPlainText(text)
+        self.add.setVisible(wanted is None)
         self.title.setText(f"{node_id}: {path or name}" if wanted else "")
         self._show_state()
 

@@ -27,10 +27,13 @@ if TYPE_CHECKING:
     from .plot import TradeOffPlot
 
 _ABOUT = (
-    "Type the GPU time that a frame may take, and press Fit to Budget. It measures the nodes' quality settings on "
-    "this scene, and applies those that meet the budget with the least visible change."
+    "Type the GPU time that a frame may take, in ms or as a share such as 70%, and press Fit to Budget. It measures "
+    "the nodes' quality settings on this scene, and applies those that meet the budget with the least visible change. "
+    "That change is given as a FLIP error, from 0 for none to 1."
 )
-_RUNNING = "Measuring… Other work for the GPU, such as playing or editing, would disturb the times."
+_RUNNING = (
+    "Measuring, as the status bar shows. Other work for the GPU, such as playing or editing, would disturb the times."
+)
 _ON_CPU = " On the CPU, a scene takes several minutes."
 
 
@@ -99,7 +102,9 @@ class FitPanel(QWidget):
             self.at_size.setPlaceholderText("{}x{}".format(*size))
         self.budget.setPlaceholderText(f"{budget.frame_ms:g}" if budget and budget.frame_ms else "")
         if ms := next((frame.at_full_speed().gpu_ms for frame in reversed(log.whole_frames())), None):
-            self.now.setText("  The frame now takes {} ms at {}x{}.".format(theme.milliseconds(ms), *log.workload.size))
+            self.now.setText(
+                "  The preview last took {} ms, at {}x{}.".format(theme.milliseconds(ms), *log.workload.size)
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -114,12 +119,13 @@ class FitPanel(QWidget):
         try:
             require_flip("Fitting a preset to a budget")
             if not budget:
-                raise ValueError("Type a budget in milliseconds first.")
-            allowed, at_size = BUDGET_MS.parse_number(typed_number(budget, "ms")), parse_size(size)
+                raise ValueError("Type a budget in milliseconds first, or a share such as 70%.")
+            is_share, at_size = budget.endswith("%"), parse_size(size)
+            allowed = BUDGET_MS.parse_number(typed_number(budget, "%" if is_share else "ms")) / (100 if is_share else 1)
         except (FrameloomError, ValueError) as error:
             self._say(str(error), is_fault=True)
             return
-        if self._jobs.fit(self._unfitted(), allowed, at_size, self._finished, self._failed):
+        if self._jobs.fit(self._unfitted(), allowed, at_size, self._finished, self._failed, is_share=is_share):
             self._is_fitting = True
             self._say(_RUNNING + _ON_CPU * bool(self._preview.adapter and self._preview.adapter.is_cpu))
             self.report.setFocus()  # or else Ctrl+Z would undo the typing, and not the fit

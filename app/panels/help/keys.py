@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QKeyEvent
 from qtpy.QtWidgets import QDialog, QLineEdit, QMainWindow
 
 from ..actions import commands_in, keys_of
@@ -40,16 +43,28 @@ class KeySheet(QDialog):
         super().__init__(window)
         control = "Cmd" if sys.platform == "darwin" else "Ctrl"
         keyed = {path: keys for path, action in commands_in(window.menuBar()) if (keys := keys_of(action))}
+        keyed = {re.sub(r"(› (Undo|Redo)) .*", r"\1", path): keys for path, keys in keyed.items()}  # without the step
         self._keys = {name: how.replace("Ctrl", control) for name, how in _GESTURES.items()} | keyed
         self.query = QLineEdit(placeholderText="Filter by command or key", clearButtonEnabled=True)
         self.query.setAccessibleName("Filter")
         self.table = Table(["To", "Do this"], [], "Nothing matches.", name="Keys")
         self.table.setAlternatingRowColors(True)
-        about = "The graph's keys work while the mouse is over it. Tab goes from one control to the next."
+        about = (
+            "F4 goes from panel to panel, and Tab from control to control. The graph's keys work while it has the "
+            "focus, which it also takes when the mouse is over it."
+        )
         lay_out_page(self, "Keys and Mouse", about, self.query, self.table)
-        fit_to_screen(self, 720, 760)
+        fit_to_screen(self, 860, 760)
         self.query.textChanged.connect(self._filter)
         self._filter("")
+        self.query.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Scrolls the list by the keys that the filter has no use for."""
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
+            self.table.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
 
     def _filter(self, query: str) -> None:
         words = query.casefold().split()

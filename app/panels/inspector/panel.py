@@ -34,7 +34,7 @@ from .sections import Section, dim, paragraph, show_reasons
 from .text_fields import Code, Declarations
 
 _MOST_MEMBERS_LISTED = 24
-_UNSELECTED = "Click a node for all its parameters, and right-click one to publish it here as a control."
+_UNSELECTED = "Click a node to see all its parameters. Right-click a parameter to publish it here, as a control."
 _HOW_TO_EDIT = "Drag a value to change it, with Shift for fine steps, or click it to type. Its diamond sets a keyframe."
 _UNKNOWN = "The renderer has not yet reported the model's own value."
 
@@ -176,6 +176,12 @@ class Inspector(QScrollArea):
             show_reasons(rows, except_for=whole or _UNKNOWN)
         for section in page.sections.values():
             section.refresh()
+
+    def open_quality(self) -> None:
+        """Opens the sections whose parameters trade quality for time."""
+        for section in self.sections.values():
+            if any(row.field.target.spec.quality for row in section.rows):
+                section.setChecked(True)
 
     def show_picture(self) -> None:
         """Updates what depends on the viewport's picture: the curves' histogram, a shown matte, inherited values."""

@@ -60,7 +60,8 @@ def open_menu(parent: QWidget, target: Target, at: QPoint) -> None:
             continue
         place = f"Select {holder} to see it." if holder else "Click the empty canvas to see it."
         publish = partial(controls.published, document, holder, where)
-        add(menu, f"Publish as a Control of {owner}", lambda run=publish: run()[0], f"Published {where}. {place}")  # type: ignore[misc]
+        done = f"{target.label} is now a control. {place}"
+        add(menu, f"Publish as a Control of {owner}", lambda run=publish: run()[0], done)  # type: ignore[misc]
         if fitting := [name for name, control in declared.items() if controls.can_join(control, target.spec)]:
             submenu = menu.addMenu(literal(f"Drive It by a Control of {owner}"))
             for name in fitting:

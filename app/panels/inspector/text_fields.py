@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from qtpy.QtCore import QPoint, Qt, Signal
-from qtpy.QtGui import QColor, QFocusEvent, QFontDatabase, QKeyEvent, QPaintEvent
+from qtpy.QtGui import QColor, QFocusEvent, QFontDatabase, QKeyEvent, QPaintEvent, QTextCursor
 from qtpy.QtWidgets import (
     QComboBox,
     QPlainTextEdit,
@@ -20,9 +20,11 @@ from qtpy.QtWidgets import (
 
 from ...errors import FileError
 from ...graph.formats.patching import one_line_each
+from ...graph.nodes.labels import label_of
 from ...graph.nodes.names import NameParam
 from ...media.ocio import Listed, letters_of
 from .. import theme
+from ..actions import Choices
 from ..chooser import Chooser, Option
 from .fields import Field
 
@@ -70,14 +72,20 @@ class Code(Field):
         self.hint.hide()
         self.editor.modificationChanged.connect(self.hint.setVisible)
         column = QVBoxLayout()
+        self.row.addLayout(column)
         if self.target.spec.is_code:
             self.open_panel = QPushButton("Edit in the Code Panel")
             self.open_panel.clicked.connect(self.panel_wanted)
             column.addWidget(self.open_panel)
         column.addWidget(self.editor)
         column.addWidget(self.hint)
-        self.row.addLayout(column)
         self.setFocusProxy(self.editor)
+        if placeholders := self.target.spec.placeholders:
+            labels = {label_of(each.strip("{}")): each for each in placeholders}
+            self.inserts = Choices(self, "Insert", labels, self._insert)
+            line = theme.line_of(self.inserts.button("timer-outline"), None, margins=(0, 0, 0, 0))
+            self.inserts.show_current(f"Insert {next(iter(labels))} …")
+            column.addLayout(line)
 
     def show_value(self, value: Any) -> None:
         if value == self.shown:
@@ -89,6 +97,15 @@ class Code(Field):
             self.editor.setPlainText(f"{len(text):,} characters are embedded here." if embedded else text)
         lines = 3 if embedded or ("\n" not in text and len(text) < _SHORT) else 10
         self.editor.setFixedHeight(lines * self.editor.fontMetrics().lineSpacing() + 12)
+
+    def _insert(self, placeholder: str) -> None:
+        """Types a placeholder at the cursor or at the end, or in place of the text if that is still the default."""
+        if self.editor.toPlainText() == self.target.spec.default:
+            self.editor.selectAll()
+        elif not self.editor.hasFocus():
+            self.editor.moveCursor(QTextCursor.MoveOperation.End)
+        self.editor.insertPlainText(placeholder)
+        self.apply_text()
 
     def apply_text(self) -> None:
         if not self.editor.document().isModified():

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+import textwrap
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import cycle
 from pathlib import Path
@@ -110,7 +111,7 @@ class TimingPanel(QWidget):
         culprits = set(self._session.document.with_members(over))
         allowed = budget.frame_ms if budget else None
         frame_is_over = bool(allowed and (totals[_FRAME]["p95"] or 0) > allowed)
-        self._show_costliest(by_pass, cached)
+        self._show_costliest(by_pass)
         self.table.show_rows(
             [
                 self._row(name, by_pass[name], order, nodes, cached=name in cached, over=not culprits.isdisjoint(nodes))
@@ -175,16 +176,16 @@ class TimingPanel(QWidget):
             menu_button(menu, icon="dots-horizontal", name="Budgets, exports and earlier runs"),
         )
 
-    def _show_costliest(self, by_pass: Mapping[str, Percentiles], cached: Collection[str]) -> None:
-        """Names the pass with the highest median, of those that run in every frame if there are any."""
-        medians = {name: times["p50"] or 0 for name, times in by_pass.items()}
-        running = {name: ms for name, ms in medians.items() if name not in cached} or medians
-        self._most_ms, name = max(medians.values(), default=0), max(running, key=running.__getitem__, default="")
-        if total := sum(running.values()):
-            self.costliest.setText(
-                f"Costliest: {name[:28]}, {theme.milliseconds(running[name])} ms ({running[name] / total:.0%})"
-            )
-        self.costliest.setVisible(bool(total))
+    def _show_costliest(self, by_pass: Mapping[str, Percentiles]) -> None:
+        """Names the pass with the highest median, unless most have not run since the last change, and have none."""
+        medians = {name: ms for name, times in by_pass.items() if (ms := times["p50"])}
+        self._most_ms = max(medians.values(), default=0)
+        if 2 * len(medians) > len(by_pass):
+            name, share = max(medians, key=medians.__getitem__), self._most_ms / sum(medians.values())
+            brief = textwrap.shorten(name, 28, placeholder="…")
+            self.costliest.setText(f"Costliest: {brief}, {theme.milliseconds(self._most_ms)} ms ({share:.0%})")
+        else:
+            self.costliest.setText("Press Measure to time every pass.")
 
     def _sort(self, by_cost: bool) -> None:
         self.table.sort_by(0)

@@ -122,7 +122,7 @@ class Viewport(QWidget):
         )
         sizes = {"As the Window": None, **{f"{width} × {height}": (width, height) for width, height in _SIZES}}
         self.sizes = Choices(
-            self, "Render S&ize", sizes, lambda size: preview.show(size=size), lambda: preview.showing.size
+            self, "Preview S&ize", sizes, lambda size: preview.show(size=size), lambda: preview.showing.size
         )
 
     def _build_view_bar(self) -> QLayout:

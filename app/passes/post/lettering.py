@@ -44,6 +44,7 @@ class Lettering(PixelNode):
         "text",
         "Frameloom",
         "The text to draw. In it, {timecode}, {time}, {frame} and {value} are replaced by those numbers.",
+        placeholders=("{timecode}", "{frame}", "{time}", "{value}"),
     )
     value: float = param(0.0, range=(-1e12, 1e12), slider=(0, 100), doc="The number that {value} shows in the text.")
     decimals: int = param(0, range=(0, figures.MAX_DECIMALS), doc="The number of decimal places in {value} and {time}.")

@@ -42,6 +42,19 @@ def fit_to_budget(document: Document, device: Device, budget_ms: float, size: Si
         engine.close_files()
 
 
+def fit_to_share(document: Document, device: Device, share: float, size: Size) -> Outcome:
+    """Fits as `fit_to_budget` does, to a share of the time that the frame now takes at this size."""
+    engine = Engine(device)
+    require_timestamps(engine, "a preset cannot be fitted to a budget")
+    try:
+        now = measure_limits(engine, document, engine.settings(size=size), Budget(size, 1), _reporting)[0]
+    finally:
+        engine.close_files()
+    if now.ms is None:
+        raise FrameloomError(f"the frame cannot be timed, as {now.why_missing}.")
+    return fit_to_budget(document, device, float(f"{share * now.ms:.3g}"), size)
+
+
 def _fit(engine: Engine, document: Document, settings: Settings, budget: Budget) -> Outcome:
     limits: dict[Changes, list[Limit]] = {}
 

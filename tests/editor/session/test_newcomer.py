@@ -44,7 +44,7 @@ def test_a_scene_gets_its_own_finish_back_unless_the_plate_was_graded(photo):
 
 
 def test_the_starting_shader_moves_the_picture(photo):
-    document = presets.with_plate(starting.with_a_shader(), photo)
+    document = presets.with_plate(starting.with_a_shader(presets.open_preset("standard"))[0], photo)
     still, rippled = (frameloom.render(document.with_values("ripple", amount=amount)) for amount in (0.0, 1.0))
     assert np.mean(still != rippled) > 0.5
 

@@ -102,3 +102,8 @@ def test_framing_fills_the_picture_from_the_same_direction(is_whole, view):
         (*Orbit.of((30, 20, -40))[:2], 40), abs=0.1
     )
     assert 0.85 < abs(on_screen(got, 1.5, PLANK.points)).max() < 0.95
+
+
+def test_a_reset_takes_the_framed_room_back_to_its_own_camera():
+    framed = with_extent_framed(frame(), "camera", shot_for(frame()), PLANK, 0, is_whole=True)
+    assert with_camera_reset(framed).nodes["camera"].values == frame().nodes["camera"].values
