@@ -45,9 +45,8 @@ class Table(QTreeWidget):
         self._texts = len(headers) - len(samples)
         self.sorting = 0, Qt.SortOrder.AscendingOrder
         self.setHeaderLabels(headers)
-        self.setRootIsDecorated(False)
+        self.setIndentation(theme.GAP)  # as a margin, since no row has children
         self.setIconSize(QSize(10, 10))
-        self.setContentsMargins(theme.GAP, 0, 0, 0)
         self.setUniformRowHeights(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)

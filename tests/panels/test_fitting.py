@@ -6,6 +6,7 @@ from PIL import Image
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 
+from frameloom.gpu.device import open_device
 from frameloom.graph.document.model import Budget
 from frameloom.graph.formats import presets
 from frameloom.profiling.budgets import Limit
@@ -93,9 +94,9 @@ def test_the_button_refuses_bad_input_and_fits_in_the_background(graded):
     assert graded.session.document.budget == Budget((128, 108), 0.001)
 
 
-def test_a_budget_can_be_a_share_of_the_time_that_the_frame_takes(editor, monkeypatch, device):
+def test_a_budget_can_be_a_share_of_the_time_that_the_frame_takes(editor, monkeypatch):
     def run_here(name, on_done, work, *args, document):
-        on_done(work(document, device, *args))
+        on_done(work(document, open_device(None), *args))
 
     monkeypatch.setattr(editor.window.jobs, "_start", run_here)
     monkeypatch.setattr(fitter, "measure_limits", lambda *args: [Limit("", args[3].frame_ms, 8.0, None, "")])

@@ -157,7 +157,9 @@ def with_camera_reset(document: Document) -> Document:
         camera = document.nodes[camera_id].node
         if isinstance(camera, CameraNode) and camera.fits_model:
             moved = (name for name in SUBJECT_POSE if camera.value_of(name) != camera.params[name].default)
-            is_framed = not camera.auto_angle and not (model_files(document) or document.ids_of(Role.GROUND))
+            is_framed = not camera.value_of("auto_angle") and not (
+                model_files(document) or document.ids_of(Role.GROUND)
+            )
             lens = (
                 ("view", "focal_length", "zoom") if is_framed else ()
             )  # the room or the town has a camera to go back to

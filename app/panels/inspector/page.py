@@ -108,7 +108,7 @@ class Page(QWidget):
         width = max((caption.sizeHint().width() for caption in self._beside), default=0)
         for caption in self._beside:
             caption.set_width(width)
-        self._column.addStretch()
+        self._column.addStretch(1)
 
     def _add_section(self, title: str, keys: list[str], is_folded: bool = False) -> None:
         section = self.sections[title] = Section(title, is_folded=is_folded)
