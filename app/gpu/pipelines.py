@@ -27,7 +27,10 @@ from .user_shaders import COVERING_TRIANGLE, user_shader_module
 _SHADERS_CACHED = 256  # enough to undo and redo without compiling
 _SHADERS_WARMED = 256  # kept besides those, so that a guess never evicts a shader that was used
 _UNIFORMS = "var<uniform> u: Uniforms;"
+_ENTRY = re.compile(r"fn main\([^{]*\{")
+_NOT_SPECIALISED = "// lavapipe: do not specialise."  # a shader's request to have its uniforms bound as storage
 
+_Buffers = StaticBuffer | DynamicBuffer | Buffer
 _Key = tuple[str, str]  # a shader's text and its bind group layout
 
 
@@ -58,6 +61,7 @@ class Pipelines:
         self._filters_float32 = "float32-filterable" in device.features
         self._is_lavapipe = is_lavapipe(device.adapter)
         self._max_buffer_bytes = max_buffer_bytes(device)
+        self._max_storage_buffers = device.limits["max-storage-buffers-per-shader-stage"]
         self._compiled: OrderedDict[_Key, CompiledShader] = OrderedDict()
         self._warmed: OrderedDict[_Key, CompiledShader] = OrderedDict()  # built in advance, and not yet used
         self._workers = self._new_workers()
@@ -139,9 +143,16 @@ class Pipelines:
         """Whether to bind a pass's uniforms as a storage buffer, to work around a bug in lavapipe 22.3.
 
         Where branches on uniforms skip most of a shader, lavapipe compiles it again at every dispatch, and leaks some
-        200 KB each time. It does not specialise on the values in a storage buffer.
+        200 KB each time. It does not specialise on the values in a storage buffer. Other shaders have to ask, as most
+        of them compile far more slowly this way.
         """
-        return self._is_lavapipe and (bool(step.run) or not step.nodes)
+        if not self._is_lavapipe:
+            return False
+        if _NOT_SPECIALISED in step.shader.source.text:
+            buffers = sum(isinstance(each.resource, _Buffers) for each in step.shader.bindings)
+            if buffers < self._max_storage_buffers:
+                return True
+        return bool(step.run) or not step.nodes
 
     def _is_in_texture(self, binding: Binding) -> bool:
         """Whether a binding is a static buffer that is too large to bind, which the pool holds in a texture."""
@@ -179,7 +190,7 @@ class Pipelines:
         resource = binding.resource
         if self._is_in_texture(binding):
             return {"texture": {"sample_type": "uint", "view_dimension": "2d-array"}}
-        if isinstance(resource, StaticBuffer | DynamicBuffer | Buffer):
+        if isinstance(resource, _Buffers):
             return {"buffer": {"type": "storage" if binding.written else "read-only-storage"}}
         if isinstance(resource, Sampler):
             return {"sampler": {"type": "comparison" if resource.compare else "filtering"}}
@@ -202,13 +213,15 @@ class Pipelines:
 def _with_uniforms_in_storage(code: str, step: Pass) -> str:
     """Rewrites a shader to read its uniforms from a storage buffer. Each line keeps its number.
 
-    Inside a branch, lavapipe loads from a buffer once for each SIMD lane. A fused run therefore copies its uniforms
-    into a private variable before it branches.
+    Inside a branch, lavapipe loads from a buffer once for each SIMD lane. A fused run, or a shader that has asked for
+    this, therefore copies its uniforms into a private variable before it branches.
     """
-    if not (step.run and _UNIFORMS in code and RUN_ENTRY in code):
+    own = _ENTRY.search(code) if _NOT_SPECIALISED in code else None
+    entry = RUN_ENTRY if step.run else own[0] if own else ""
+    if not (entry and _UNIFORMS in code and entry in code):
         return code.replace(_UNIFORMS, "var<storage> u: Uniforms;", 1)
     code = code.replace(_UNIFORMS, "var<storage> frameloom_uniforms: Uniforms; var<private> u: Uniforms;", 1)
-    return code.replace(RUN_ENTRY, f"{RUN_ENTRY} u = frameloom_uniforms;")
+    return code.replace(entry, f"{entry} u = frameloom_uniforms;")
 
 
 def _has_failed(future: Future[Any]) -> bool:

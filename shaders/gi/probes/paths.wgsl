@@ -1,5 +1,7 @@
 // Traces one round of a bake's paths for a batch of sites, with a texel for each path. The sun's, the sky's and the
 // steady light go to separate textures. `direct_out` gets one sample of an emissive surface, and its direction.
+//
+// lavapipe: do not specialise. It would compile this again for each light of a bake; see app/gpu/pipelines.py.
 #import lib/pixel
 #import gi/probes/sites
 #import gi/tracer/path
