@@ -29,6 +29,7 @@ class Pool:
         self.partners: Mapping[Stored, Stored] = {}  # pairs each swapped texture with its history, both ways
         self._device = device
         self._objects: dict[Owned, Any] = {}
+        self._views: dict[tuple[wgpu.GPUTexture, object], wgpu.GPUTextureView] = {}  # by texture, and part of it
         self._samplers: dict[Sampler, wgpu.GPUSampler] = {}
         self._streamed: dict[StaticTexture, object] = {}  # identifies the texels that each streamed texture holds
 
@@ -46,6 +47,8 @@ class Pool:
         It only drops references, which is safe while the GPU still uses a resource; `destroy()` is not.
         """
         self._objects = {item: made for item, made in self._objects.items() if item in wanted}
+        held = set(self._objects.values())
+        self._views = {key: view for key, view in self._views.items() if key[0] in held}
         self.contents = {place: stamp for place, stamp in self.contents.items() if place.owner in wanted}
         self._streamed = {image: name for image, name in self._streamed.items() if image in wanted}
 
@@ -96,13 +99,11 @@ class Pool:
     def view(self, image: Texture | StaticTexture, levels: range | None = None) -> wgpu.GPUTextureView:
         """Returns a view of all the image's layers, at these mip levels or by default at every level."""
         mips = {"base_mip_level": levels.start, "mip_level_count": len(levels)} if levels else {}
-        return self.texture(image).create_view(dimension="2d-array" if is_array(image) else "2d", **mips)
+        return self._view_of(image, dimension="2d-array" if is_array(image) else "2d", **mips)
 
     def layer(self, texture: Texture, index: int) -> wgpu.GPUTextureView:
         """Returns a view of one layer of a texture, for use as a render attachment."""
-        return self.texture(texture).create_view(
-            dimension="2d", mip_level_count=1, base_array_layer=index, array_layer_count=1
-        )
+        return self._view_of(texture, dimension="2d", mip_level_count=1, base_array_layer=index, array_layer_count=1)
 
     def binding(self, static: StaticBuffer) -> Any:
         """Returns what a bind group takes for a static buffer: the buffer or, if it is too large, a texture's view."""
@@ -152,6 +153,12 @@ class Pool:
                 compare=sampler.compare,
             )
         return self._samplers[sampler]
+
+    def _view_of(self, image: Texture | StaticTexture, **part: Any) -> wgpu.GPUTextureView:
+        key = self.texture(image), tuple(part.items())
+        if key not in self._views:
+            self._views[key] = key[0].create_view(**part)
+        return self._views[key]
 
     def _allocate(self, texture: Texture) -> wgpu.GPUTexture:
         usage = _USAGE.TEXTURE_BINDING | _USAGE.COPY_SRC
