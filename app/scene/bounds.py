@@ -82,6 +82,6 @@ def _box_of(mesh: Mesh, poses: list[Pose]) -> Floats:
 def _corners(ends: Floats, matrices: Floats) -> Floats:
     """Returns the corners of boxes, each under its own matrix, as rows of x, y and z: numpy is slow on short rows."""
     columns, (x, y, z) = matrices[:, :3].T.copy(), ends.T.copy()
-    across, up, deep = (axis[:, None] * column for axis, column in zip((x, y, z), columns, strict=False))
-    points = (across + columns[3])[:, None, None] + up[:, None] + deep  # 2 x 2 x 2 x 3 x boxes
-    return np.asarray(np.moveaxis(points, 3, 0).reshape(3, -1))
+    across, up, deep = (axis * column[:, None] for axis, column in zip((x, y, z), columns, strict=False))
+    points = (across + columns[3, :, None])[:, :, None, None] + up[:, None, :, None] + deep[:, None, None]
+    return np.asarray(points.reshape(3, -1))  # from 3 x 2 x 2 x 2 x boxes

@@ -93,10 +93,10 @@ def make_shader(
         ]
         header += texts
 
-    blocks = {key: block for key, block in offered.items() if isinstance(block, UniformBlock) and key in used}
-    bindings = [Binding(key, item) for key, item in offered.items() if isinstance(item, Bindable) and key in words]
+    blocks = {key: block for key, block in offered.items() if key in used and isinstance(block, UniformBlock)}
+    bindings = [Binding(key, item) for key, item in offered.items() if key in words and isinstance(item, Bindable)]
     bindings += [Binding(key, item, written=True) for key, item in written.items()]
-    for key in sorted(owners.keys() & {key for key, item in offered.items() if not isinstance(item, UniformBlock)}):
+    for key in sorted(key for key in owners.keys() & offered.keys() if not isinstance(offered[key], UniformBlock)):
         raise LinkError(f"`{key}` is both declared in {owners[key]} and offered by {(origins or {}).get(key, name)}.")
 
     elements = (each.resource.element for each in bindings if isinstance(each.resource, StaticBuffer | DynamicBuffer))
@@ -153,13 +153,12 @@ def _names_in(text: str) -> tuple[frozenset[str], frozenset[str]]:
 
 def _names_from(name: str, symbol: Symbol) -> tuple[str, ...]:
     """The names that a symbol lets a shader use besides its binding."""
-    match symbol:
-        case Constant() | Function():
-            return (name,)
-        case UniformBlock(struct=struct):
-            return (struct.name,)
-        case StaticBuffer(element=StorageStruct() as row) | DynamicBuffer(element=StorageStruct() as row):
-            return row.name, *row.flags
+    if isinstance(symbol, (Constant, Function)):  # several times faster than `match`, and asked of every symbol
+        return (name,)
+    if isinstance(symbol, UniformBlock):
+        return (symbol.struct.name,)
+    if isinstance(symbol, (StaticBuffer, DynamicBuffer)) and isinstance(row := symbol.element, StorageStruct):
+        return row.name, *row.flags
     return (f"size_of_{name}", f"full_size_of_{name}") if isinstance(symbol, Image) else ()
 
 

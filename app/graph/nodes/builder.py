@@ -465,7 +465,7 @@ class Builder:
         offers: dict[str, Offer] = {}
         for key, symbol, origin in self._symbols_of(list(reads)):
             earlier = offers.setdefault(key, Offer(symbol, origin))
-            if earlier.symbol != symbol:
+            if earlier.symbol is not symbol and earlier.symbol != symbol:
                 raise LinkError(f"`{key}` is offered to {shader} both by {earlier.origin} and by {origin}. Rename one.")
         own: Symbols = {"params": self.params(), "ALPHA": Constant(self.alpha.value), **self._context.constants}
         # lavapipe would compile a shader again for each value of the uniform, and an export's host sizes its textures.
