@@ -22,6 +22,12 @@ _FLAGS = [
     --use-vulkan=swiftshader --use-angle=swiftshader --disable-background-networking --disable-component-update
     --no-first-run --no-proxy-server --disable-gpu-watchdog --disable-dev-shm-usage
     --remote-debugging-port=0""".split(),
+    # These only save time: one process serves page after page, and Chromium starts none of its own pages.
+    "--disable-site-isolation-trials",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 _PATIENCE = 300  # seconds
