@@ -72,9 +72,9 @@ _engine = None
 
 
 def shared_engine():
-    """One for all tests that only want pixels, so that each shader is compiled once."""
+    """One for all tests that only want pixels, so that each shader is compiled once. It times nothing."""
     global _engine
-    _engine = _engine or Engine(open_device())
+    _engine = _engine or Engine(open_device(), timed=False)
     return _engine
 
 

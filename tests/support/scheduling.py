@@ -14,6 +14,7 @@ from support.lavapipe import compile_quickly
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for xdist's workers, in which further threads only spin
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the processes that tests start compiles the package
+os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # fewer page faults, in the processes started here
 compile_quickly()
 
 _WORKER_BYTES = 3 * 2**30  # at its peak
