@@ -83,6 +83,7 @@ def swatches(tmp_path_factory):
     folder = tmp_path_factory.mktemp("swatches")
     write_high_depth(folder / "even.exr", np.ones((4, 8, 3), np.float32))
     sky = {"environment": str(folder / "even.exr"), "environment_luminance": 1, "latitude": 23.44, "hour": 12}
+    sky["sun_from"] = "hour"  # or the sky would be filtered again whenever the sun is switched
     spared = {f"{node}__bypass": True for node in ("taa", "ssr", "occlusion", "glass_shadows", "probes")}
     document = frame(
         swatch_model().write(folder / "swatches.gltf"),

@@ -10,6 +10,11 @@ from support.models import Model, flat, surface
 SIZE = (64, 36)
 
 
+def unlit(scene, **settings):
+    """The frame of a scene that shows no shadow, and so needs no large shadow maps."""
+    return frame(scene, cascades__size=256, **settings)
+
+
 def sliding_card(path, front=(1, 1, 1), back=None):
     """In an orthographic view it moves right by 1.5 pixels in each of 60 frames a second."""
     model = Model()
@@ -34,7 +39,7 @@ def test_a_moving_object_leaves_no_trail(tmp_path, back):
     cards = (
         sliding_card(tmp_path / f"{index}.gltf", front, back) for index, front in enumerate([(1, 0, 0), (0, 1, 1)])
     )
-    red, cyan = (played([frame(scene)] * 20, port="taa.color")[-1] for scene in cards)
+    red, cyan = (played([unlit(scene)] * 20, port="taa.color")[-1] for scene in cards)
     trailing_edge = int(32 + 18 * (-1.3 + 5 * 19 / 60))
     assert np.abs(red - cyan)[18, trailing_edge + 3, 0] > 0.95
     assert np.abs(red - cyan)[:, : trailing_edge - 1].max() < 2 / 255
@@ -42,7 +47,7 @@ def test_a_moving_object_leaves_no_trail(tmp_path, back):
 
 def test_edges_stay_smooth_while_the_camera_moves(tmp_path):
     scene = Model().square(flat([0.2] * 3), rotation=[0, 0, 0.1, 0.995]).write(tmp_path / "a.gltf")
-    path = [frame(scene, **seen_from([0.01 * n, 0, 4], [0.01 * n, 0, 0]), daylight__bypass=True) for n in range(24)]
+    path = [unlit(scene, **seen_from([0.01 * n, 0, 4], [0.01 * n, 0, 0]), daylight__bypass=True) for n in range(24)]
     fine = draw(path[-1], size=(256, 144), port="lit.color").reshape(36, 4, 64, 4, 4).mean(axis=(1, 3))
     moving, single = played(path, port="taa.color")[-1], draw(path[-1], port="lit.color")
     assert np.square(moving - fine).mean() < 0.5 * np.square(single - fine).mean()
@@ -91,7 +96,7 @@ def test_a_cut_a_jump_or_a_resize_leaves_nothing_of_the_frames_before(tmp_path, 
 def test_a_pause_comes_to_rest_with_nothing_left_of_where_things_were(tmp_path):
     pictures = []
     for index, front in enumerate([(1, 0, 0), (0, 1, 1)]):
-        renderer = frameloom.Renderer(frame(sliding_card(tmp_path / f"{index}.gltf", front)), SIZE)
+        renderer = frameloom.Renderer(unlit(sliding_card(tmp_path / f"{index}.gltf", front)), SIZE)
         for number in range(45):
             renderer.submit(min(number, 12) / 60)
         pictures.append(renderer.read())
