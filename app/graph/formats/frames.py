@@ -83,8 +83,16 @@ def frame_ids(document: Document) -> set[str]:
     """Returns the ids of the scene passes: the nodes that are not part of the finish."""
     inputs = set(document.ids_of(Role.INPUT))
     of_scene = {node_id for node_id, entry in document.nodes.items() if entry.traits.needs_scene}
-    aside = {node_id for node_id in of_scene if inputs.isdisjoint(document.upstream([node_id]))}
-    found = (document.upstream(inputs) - inputs) | aside
+    readers: dict[str, list[str]] = {}
+    for node_id, entry in document.nodes.items():
+        for source in entry.inputs.values():
+            readers.setdefault(source.node, []).append(node_id)
+    fed, pending = set[str](), list(inputs)
+    while pending:
+        if (node_id := pending.pop()) not in fed:
+            fed.add(node_id)
+            pending += readers.get(node_id, ())
+    found = (document.upstream(inputs) - inputs) | (of_scene - fed)
     for group_id in sorted(document.groups, key=lambda name: -len(document.around(name))):
         members = document.groups[group_id].members
         is_of_scene = members and all(name in found or document.nodes[name].traits.is_wiring for name in members)
