@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from qtpy.QtCore import QTimer, Signal
@@ -39,6 +40,7 @@ class BackgroundJobs(QWidget):
     """The status bar's widget that runs one background job at a time, with a progress bar. It is hidden when idle."""
 
     notice = Signal(str)  # a message for the user, such as a job's outcome
+    progressed = Signal(str)  # what the job is doing, and for how much longer
     exported = Signal(str, Path)  # the outcome of an export, and its file
 
     def __init__(self, session: Session, preview: Preview) -> None:
@@ -50,6 +52,8 @@ class BackgroundJobs(QWidget):
         self._session, self._preview = session, preview
         self._activity = theme.label()
         self._name = ""
+        self._stage = "", 0, 0.0  # the job's activity, and its step and the time when it was first seen
+        self._last_step = 0, ""  # the last step seen, and the estimate made then
         self._warnings: list[str] = []  # the last job's warnings
         self._on_done: Callable[[Any], None] = self._baked
         self._on_stopped: Callable[[str], None] | None = None
@@ -145,6 +149,8 @@ class BackgroundJobs(QWidget):
         document = replace(document or self._session.document, time=self._session.time)
         self.job = BackgroundJob(work, document, self._preview.adapter_name, *args)
         self._activity.setText(f"Starting the {name}")
+        self._stage = "", 0, 0.0
+        self._preview.notify("")  # an earlier message would run into the progress
         self.bar.setRange(0, 0)
         self.show()
         self._timer.start()
@@ -156,7 +162,11 @@ class BackgroundJobs(QWidget):
         job.poll()
         self._warnings = job.warnings
         if progress := job.progress:
-            self._activity.setText(f"{progress.activity}: {count_text(progress.done, progress.total)}".rstrip(": "))
+            text = f"{progress.activity}: {count_text(progress.done, progress.total)}".rstrip(": ")
+            text += self._time_left(progress.activity, progress.done, progress.total)
+            if text != self._activity.text():
+                self._activity.setText(text)
+                self.progressed.emit(text)
             self.bar.setRange(0, progress.total)
             self.bar.setValue(progress.done + 1)
         if not (job.running or self._session.dragging):  # a result may be an edit, which must not join a drag's
@@ -165,6 +175,16 @@ class BackgroundJobs(QWidget):
                 self._stopped(f"The {self._name} failed: {job.failure}")
             else:
                 self._on_done(job.results[0])
+
+    def _time_left(self, activity: str, done: int, total: int) -> str:
+        """Estimates how long an activity's remaining steps will take, from those seen so far, if that is long."""
+        if activity != self._stage[0] or done < self._stage[1]:
+            self._stage, self._last_step = (activity, done, monotonic()), (done, "")
+        if done != self._last_step[0]:
+            _, first, started = self._stage
+            minutes = (monotonic() - started) / (done - first) * (total - done) / 60
+            self._last_step = done, f", about {minutes:.0f} min left" if minutes >= 1.5 else ""
+        return self._last_step[1]
 
     def _end(self) -> None:
         self.job = None

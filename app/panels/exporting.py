@@ -87,7 +87,9 @@ class StillDialog(_ExportDialog):
     def __init__(self, parent: QWidget, session: Session, preview: Preview, start: Start) -> None:
         super().__init__(parent, "Export a Still", session, preview, start)
         self._rate = preview.playhead.clock.rate
-        self.lay_out(self.fields.items(), verb="Export…")
+        self.fields["Size"].selectAll()
+        formats = theme.label("The file's name chooses the format: .png, .jpg or .exr.", muted=True)
+        self.lay_out(self.fields.items(), formats, verb="Export…")
 
     def _ask(self) -> tuple[Export, None] | None:
         size = self._size()

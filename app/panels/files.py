@@ -197,7 +197,7 @@ class Files:
         if not self._session.path and (plate_of(self._session.document) or model_files(self._session.document)):
             question = (
                 f"Save your work on {title}?",
-                "It goes into a .toml file that refers to this one, which stays as it is.",
+                f"Your work goes into a .toml file. {title} is not changed.",
             )
         answer = self._ask(*question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
         return self.save() if answer == Button.Save else answer == Button.Discard

@@ -104,7 +104,7 @@ class NumberField(QWidget):
         if value == 0 and self._spec.at_zero:
             return self._spec.at_zero
         number = f"{value:.{5 if room > 70 or abs(value) >= 100 else 2 if abs(value) < 1 else 3}g}"
-        number = f"{value:.0f}" if self._spec.kind == "int" and abs(value) < 1e7 else number
+        number = f"{value:.0f}" if abs(value) < 1e7 and (self._spec.kind == "int" or abs(value) >= 1e5) else number
         if self._widths > 1 and len(number) > 6 and abs(value) < 100:  # as for a position that a drag has set
             number = f"{value:.3f}"
         if self.fontMetrics().horizontalAdvance(number) > room - 6:  # as for a dark colour's channels

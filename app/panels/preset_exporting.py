@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QFontDatabase
-from qtpy.QtWidgets import QWidget
+from qtpy.QtWidgets import QApplication, QPushButton, QWidget
 
 from ..editor.session.session import Session
 from ..errors import FrameloomError
@@ -50,7 +50,9 @@ class PresetDialog(Form):
         self.losses.show_losses([*filter(None, [note_on_scene_nodes(document)])])
         notes = (theme.label(text, muted=True, wrap=True) for text in ([] if controls else [advice]) + [_OTHERS])
         self.setMinimumWidth(520)
-        self.lay_out((), example, *notes, self.losses, verb="Export…")
+        self.copy = QPushButton("Copy the Code", autoDefault=False)
+        self.copy.clicked.connect(lambda: QApplication.clipboard().setText("\n".join(lines)))
+        self.lay_out((), example, self.copy, *notes, self.losses, verb="Export…")
 
     def accept(self) -> None:
         session = self._session

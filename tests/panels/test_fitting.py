@@ -105,6 +105,15 @@ def test_a_budget_can_be_a_share_of_the_time_that_the_frame_takes(editor, monkey
     assert editor.session.document.budget.frame_ms == 12
 
 
+def test_a_long_job_says_how_much_longer_it_will_take(editor, monkeypatch):
+    def left_at(seconds, activity, done):
+        monkeypatch.setattr("frameloom.panels.background_jobs.monotonic", lambda: seconds)
+        return editor.window.jobs._time_left(activity, done, 23)
+
+    steps = (100, "Trying", 1), (160, "Trying", 3), (175, "Trying", 3), (180, "Verifying", 3)
+    assert [left_at(*step) for step in steps] == ["", ", about 10 min left", ", about 10 min left", ""]
+
+
 def test_a_comparison_shows_flip_and_its_map(graded):
     meter = graded.window.compare.flip
     graded.press(Qt.Key.Key_P, CONTROL)

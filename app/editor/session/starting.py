@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...graph.document.model import Document
@@ -40,7 +41,7 @@ def on_file(path: Path) -> Document:
 
 
 def on_the_town() -> Document:
-    return with_scene(open_preset(STANDARD), "town")
+    return replace(with_scene(open_preset(STANDARD), "town"), name="Town")
 
 
 def with_a_shader(document: Document) -> tuple[Document, str]:

@@ -31,10 +31,8 @@ _ABOUT = (
     "the nodes' quality settings on this scene, and applies those that meet the budget with the least visible change. "
     "That change is given as a FLIP error, from 0 for none to 1."
 )
-_RUNNING = (
-    "Measuring, as the status bar shows. Other work for the GPU, such as playing or editing, would disturb the times."
-)
-_ON_CPU = " On the CPU, a scene takes several minutes."
+_RUNNING = "Measuring… Other work for the GPU, such as playing or editing, would disturb the times."
+_ON_CPU = " On the CPU the room takes several minutes, and the town far longer."
 
 
 class FitPanel(QWidget):
@@ -74,12 +72,13 @@ class FitPanel(QWidget):
             splitter.addWidget(part)
         splitter.setSizes([500, 400, 300])
         bar = theme.line_of(
-            *(theme.label("Budget"), self.budget, theme.label("ms at"), self.at_size),
+            *(theme.label("Budget"), self.budget, theme.label("at"), self.at_size),
             *(button_for(self.start, "Fit to Budget", _ABOUT), self.now, None),
         )
         theme.stack(self, bar, splitter).setStretchFactor(splitter, 1)
         self._show(None)
         session.subscribe(self._session_changed)
+        jobs.progressed.connect(self._show_progress)
 
     @cached_property
     def plot(self) -> TradeOffPlot:
@@ -100,8 +99,10 @@ class FitPanel(QWidget):
         drawn = self._preview.last_frame.size if self._preview.last_frame and self._preview.divisor == 1 else None
         if size := (budget and budget.size) or drawn or (not self.at_size.placeholderText() and DEFAULT_SIZE):
             self.at_size.setPlaceholderText("{}x{}".format(*size))
-        self.budget.setPlaceholderText(f"{budget.frame_ms:g}" if budget and budget.frame_ms else "")
-        if ms := next((frame.at_full_speed().gpu_ms for frame in reversed(log.whole_frames())), None):
+        self.budget.setPlaceholderText(f"{budget.frame_ms:g}" if budget and budget.frame_ms else "ms or %")
+        if self._is_fitting:  # the preview no longer runs every pass, so its time is not the one being fitted
+            self.now.clear()
+        elif ms := next((frame.at_full_speed().gpu_ms for frame in reversed(log.whole_frames())), None):
             self.now.setText(
                 "  The preview last took {} ms, at {}x{}.".format(theme.milliseconds(ms), *log.workload.size)
             )
@@ -115,7 +116,9 @@ class FitPanel(QWidget):
         self.budget.selectAll()
 
     def _start(self) -> None:
-        budget, size = (field.text().strip() or field.placeholderText() for field in (self.budget, self.at_size))
+        saved = self._session.document.budget
+        budget = self.budget.text().strip() or (f"{saved.frame_ms:g}" if saved and saved.frame_ms else "")
+        size = self.at_size.text().strip() or self.at_size.placeholderText()
         try:
             require_flip("Fitting a preset to a budget")
             if not budget:
@@ -127,9 +130,14 @@ class FitPanel(QWidget):
             return
         if self._jobs.fit(self._unfitted(), allowed, at_size, self._finished, self._failed, is_share=is_share):
             self._is_fitting = True
-            self._say(_RUNNING + _ON_CPU * bool(self._preview.adapter and self._preview.adapter.is_cpu))
+            self._show_progress("")
             self.report.setFocus()  # or else Ctrl+Z would undo the typing, and not the fit
             self.started.emit()
+
+    def _show_progress(self, progress: str) -> None:
+        if self._is_fitting:
+            is_on_cpu = bool(self._preview.adapter and self._preview.adapter.is_cpu)
+            self._say(f"{_RUNNING}{_ON_CPU * is_on_cpu}\n\n{progress}")
 
     def _unfitted(self) -> Document:
         """The document without the last fit's changes, so that a looser budget wins quality back."""

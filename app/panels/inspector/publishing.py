@@ -58,9 +58,9 @@ def open_menu(parent: QWidget, target: Target, at: QPoint) -> None:
             menu.addAction(literal(f"Edit Its Control {driver}…"), partial(_edit, parent, session, control))
             add(menu, f"Stop {driver} Driving It", partial(controls.without_drive, document, control, where))
             continue
-        place = f"Select {holder} to see it." if holder else "Click the empty canvas to see it."
+        place = f"Select {holder} to see it." if holder else "Click an empty part of the graph to see it."
         publish = partial(controls.published, document, holder, where)
-        done = f"{target.label} is now a control. {place}"
+        done = f"A new control drives {target.label}. {place}"
         add(menu, f"Publish as a Control of {owner}", lambda run=publish: run()[0], done)  # type: ignore[misc]
         if fitting := [name for name, control in declared.items() if controls.can_join(control, target.spec)]:
             submenu = menu.addMenu(literal(f"Drive It by a Control of {owner}"))

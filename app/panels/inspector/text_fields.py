@@ -84,7 +84,7 @@ class Code(Field):
             labels = {label_of(each.strip("{}")): each for each in placeholders}
             self.inserts = Choices(self, "Insert", labels, self._insert)
             line = theme.line_of(self.inserts.button("timer-outline"), None, margins=(0, 0, 0, 0))
-            self.inserts.show_current(f"Insert {next(iter(labels))} …")
+            self.inserts.show_current(f"Insert {next(iter(labels))}")
             column.addLayout(line)
 
     def show_value(self, value: Any) -> None:

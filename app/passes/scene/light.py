@@ -38,7 +38,7 @@ class Light(
 ):
     """Adds a point, spot, directional or rectangular area light to the scene, with soft shadows.
 
-    The lights node draws it, and the path tracer sees it. A bake leaves it out, so live it gives direct light only.
+    The lights node draws it, and the path tracer sees it. A bake leaves it out, so its light does not bounce.
     """
 
     kind: Literal["point", "spot", "directional", "area"] = choice(
