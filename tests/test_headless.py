@@ -103,7 +103,7 @@ def check_the_files(site):
         if path.suffix != ".pyc" and not path.name.startswith(".")
     }
     found = {path.relative_to(site) for path in (site / "frameloom").rglob("*.*")}
-    assert found == {path for path in wanted if path.parts[1] not in ("editor", "panels")}
+    assert found == {path for path in wanted if path.parts[1] not in ("docs", "editor", "panels")}
 
 
 def check_the_metadata(built):

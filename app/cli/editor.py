@@ -19,9 +19,13 @@ from .console import say
 _HEADLESS_FOLDER = Path("frameloom-output")
 
 
+class _Unnamed(str):
+    """The default preset's name, as distinct from the same name typed."""
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"{shared.PRESET_HELP}; or a model, an image, a clip or a sequence named as in shot.####.png"
-    parser.add_argument("preset", metavar="PRESET", nargs="?", help=about)
+    parser.add_argument("preset", metavar="PRESET", nargs="?", default=_Unnamed("standard"), help=about)
     parser.add_argument("--screenshot", metavar="FILE", type=Path, help="save an image of the window and exit")
     parser.add_argument(
         "--layout",
@@ -39,7 +43,8 @@ def run(options: argparse.Namespace) -> int:
     from ..editor.session.session import Session, kind_of_file
     from ..editor.session.staging import with_plate
 
-    is_blank, named = not (options.preset or options.scene or options.plate or options.set), options.preset
+    named = None if isinstance(options.preset, _Unnamed) else options.preset
+    is_blank = not (named or options.scene or options.plate or options.set)
     if (kind := kind_of_file(Path(named or ""))) in ("scene", "plate"):
         setattr(options, kind, named)
         named = None
