@@ -42,6 +42,7 @@ class Recording:
         window.show_timings()
         window.show_costs()
         window.statusBar().clearMessage()
+        window.timings.table.scrollToTop()
         QTest.qWait(20)
         image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
         if popup := QApplication.activePopupWidget():
@@ -78,13 +79,12 @@ def perform(recording: Recording) -> None:
     shoot(900)
     QTest.keyClick(chooser.query, Qt.Key.Key_Return)
     shoot(600, frames=6)
-    for strength in np.linspace(0.2, 0.9, 6).round(2).tolist():
-        session.preview(session.committed.with_values("bloom", strength=strength))
+    for strength in np.linspace(0.2, 0.55, 6).round(2).tolist():
+        session.apply(session.document.with_values("bloom", strength=strength))
         shoot(200, frames=3)
-    session.commit()
     shoot(900, frames=4)
 
-    session.select(["cascades"])
+    session.select(["ssr"])
     shoot(800)
     for _ in range(2):
         window.inspector.bypass.click()

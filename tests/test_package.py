@@ -41,6 +41,7 @@ def test_an_installed_copy_renders_outside_the_checkout(tmp_path):
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+    pip.append("--no-compile")  # most of the modules are never imported
     subprocess.run([*pip, "--target", site, source], check=True)
     shutil.rmtree(source)
     script = (

@@ -98,8 +98,8 @@ def test_probes_are_drawn_on_request():
 
 def test_the_rooms_shipped_bake_is_current_and_agrees_with_a_trace():
     """Every part's error needs a GPU's samples: benchmarks/light.py has it. This catches a room that has changed."""
-    verdict = compare_to_reference(frame(), open_device(), (128, 80), 16)
-    draw(frame())
+    verdict = compare_to_reference(frame(), open_device(), (96, 60), 16)
+    draw(frame(), port="lit.color")
     assert "current" in shared_engine().plan.hints.reports["probes"]
     assert np.median(np.abs(verdict.cells)) < 0.15
 

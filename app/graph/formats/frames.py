@@ -37,8 +37,13 @@ _LATER_KEYS = {
 
 def frame_preset(name: str) -> Document:
     """Returns the preset of a frame's name or absolute path, without its groups. Raises PresetError."""
+    return _read(*_file_of(name))
+
+
+def _file_of(name: str) -> tuple[Path, object]:
+    """Returns a frame's file, and its version as a key for caches."""
     path = PRESETS / f"{name or STANDARD}.toml" if name in ("", *WHOLE_FRAMES) else Path(name)
-    return _read(path, version_of(str(path)))
+    return path, version_of(str(path))
 
 
 @lru_cache(maxsize=8)
@@ -59,7 +64,12 @@ def _read(path: Path, version: object) -> Document:
 
 def frame_nodes(name: str = "") -> Mapping[str, Entry]:
     """Returns a frame's scene passes, which are the nodes before its finish, by id."""
-    preset = frame_preset(name)
+    return _scene_passes(name, *_file_of(name))
+
+
+@lru_cache(maxsize=8)
+def _scene_passes(name: str, path: Path, version: object) -> Mapping[str, Entry]:
+    preset = _read(path, version)
     before = frame_ids(preset)
     nodes = {node_id: entry for node_id, entry in preset.nodes.items() if node_id in before}
     return nodes if name else {node_id: _as_first_released(node_id, entry) for node_id, entry in nodes.items()}

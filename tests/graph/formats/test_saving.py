@@ -101,7 +101,7 @@ def test_a_frame_can_be_saved_as_its_finish_alone(tmp_path):
 BESIDES_COLOR = {"scene": "scene", "camera": "camera", "shading": "lit", "depth": "input", "velocity": "motion"}
 
 
-@pytest.mark.parametrize("folder", ["", "with spaces", "größe 影"])
+@pytest.mark.parametrize("folder", ["", "größe 影, with spaces"])
 def test_every_node_type_survives_add_save_load_save(tmp_path, folder):
     home = tmp_path / folder
     (home / "looks").mkdir(parents=True)

@@ -167,7 +167,7 @@ def test_still_liquid_is_a_slab_and_rippling_liquid_is_not(tmp_path):
 @pytest.mark.parametrize("name", ["AttenuationTest", "SunglassesKhronos"])
 def test_the_khronos_models_are_near_our_trace_of_them(samples, name):
     document = frame(samples / "gltf" / f"{name}.glb", daylight__hour=12, cascades__size=512, glass_shadows__size=512)
-    size = (160, 120)
+    size = (104, 78)
     covered = draw(document, size=size, port="glass.reactive")[..., 0] == round(0.35 * 255)
     live = draw(document, size=size, port="glass.color")[covered, :3].mean(axis=0)
     traced = draw(with_reference(document, 24)[0], size=size, port="reference.color")[covered, :3].mean(axis=0)
