@@ -69,6 +69,11 @@ def save(window: Window, name: str, part: QRect | None = None) -> None:
     window.grab(part or window.rect()).save(str(IMAGES / f"{name}.jpg"), quality=86)
 
 
+def from_the_viewport(window: Window) -> QRect:
+    """Returns the window without its menus, its toolbar and its left panels."""
+    return QRect(window.docks["Viewport"].pos(), window.rect().bottomRight())
+
+
 def fit(window: Window) -> None:
     """Fits the open document to 70% of its time, at 4K on a GPU, and waits for the result."""
     size = (480, 270) if window.preview.adapter and window.preview.adapter.is_cpu else (3840, 2160)
@@ -157,17 +162,17 @@ def main() -> None:
         session.apply(scope.written(with_mask(scope.view, "hue_curves", "shape_mask")))
         session.select(["hue_curves"])
         window.canvas.fit_finish()
-        save(window, "grading", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
+        save(window, "grading", from_the_viewport(window))
 
         session.apply(with_preset_appended(room, shipped_presets()["crt"], None)[0])
         session.enter("crt")
-        save(window, "group", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
+        save(window, "group", from_the_viewport(window))
         session.enter(None)
 
         session.apply(ending_in(room, "invert", amount=0.9))
         session.select(["invert"])
         window.canvas.fit_finish()
-        save(window, "node", window.rect().adjusted(window.docks["Viewport"].x(), 0, 0, 0))
+        save(window, "node", from_the_viewport(window))
         window.shut_down()
 
     plate = frameloom.render(room, size=(960, 540))[150:420, 330:650]

@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QDialog, QGridLayout, QHeaderView, QLabel, QTreeWidge
 
 from ..offline.reference_comparison import ReferenceComparison
 from . import theme
+from .dialogs import button_row
 
 _PICTURE_WIDTH = 420
 _CAPTIONS = "Live", "Traced", "Ratio: red is live twice as bright, blue half", "The same by cell"
@@ -36,7 +37,8 @@ class ReferenceComparisonDialog(QDialog):
             grid.addWidget(theme.label(caption, muted=True), index // 2 * 2, index % 2)
             grid.addWidget(picture, index // 2 * 2 + 1, index % 2)
         grid.addWidget(self.parts, 0, 2, 4, 1)
-        grid.addWidget(self.summary, 4, 0, 1, 3)
+        grid.addWidget(self.summary, 4, 0, 1, 2)
+        grid.addWidget(button_row(self, "", "Close"), 4, 2)
 
     def show_comparison(self, comparison: ReferenceComparison) -> None:
         quarters = [quarter for half in np.vsplit(comparison.montage, 2) for quarter in np.hsplit(half, 2)]
@@ -48,9 +50,9 @@ class ReferenceComparisonDialog(QDialog):
         self.summary.setText("\n".join([comparison.summary(), *comparison.warnings]))
         self.parts.clear()
         for part in comparison.parts:
-            row = QTreeWidgetItem(
-                [part.name, f"{part.pixels:,}", f"{part.live:,.1f}", f"{part.traced:,.1f}", f"{part.error:+.0%}"]
-            )
+            error = f"{part.error:+.0%}" if part.error < 10 else "> +999%"  # as where no traced path found light
+            row = QTreeWidgetItem([part.name, f"{part.pixels:,}", f"{part.live:,.1f}", f"{part.traced:,.1f}", error])
+            row.setToolTip(0, theme.tooltip(part.name))
             for column in range(1, len(_COLUMNS)):
                 row.setTextAlignment(column, Qt.AlignmentFlag.AlignRight)
             self.parts.addTopLevelItem(row)

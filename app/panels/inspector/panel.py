@@ -8,7 +8,7 @@ from functools import partial
 
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtGui import QAction, QPalette
-from qtpy.QtWidgets import QApplication, QFrame, QPushButton, QScrollArea, QToolButton
+from qtpy.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QScrollArea, QToolButton
 
 from ...editor.layout.scope import title_of
 from ...editor.preview.preview import Preview
@@ -79,7 +79,7 @@ class Inspector(QScrollArea):
         self._built_for: tuple[object, ...] | None = None
         self._drafts: dict[Socket, tuple[object, str]] = {}  # for a table whose text was refused: its value, that text
         self._notes = theme.label()
-        self.reason = theme.label()  # why the whole node has no effect
+        self.reason = QLabel(self._page)  # why the whole node has no effect
         self.state = theme.label()
         self.members = theme.label()  # links to the nodes inside a group
         self.buttons: dict[str, QPushButton] = {}  # by action
@@ -135,6 +135,7 @@ class Inspector(QScrollArea):
             self.masks.refresh()
         if self._matte:  # later, as changing the view refreshes every panel
             QTimer.singleShot(0, self, self._follow_matte)
+        self._show_reason()
         self.show_values()
         if self.bypass and entry:
             self.bypass.defaultAction().setChecked(entry.bypass)
@@ -149,10 +150,7 @@ class Inspector(QScrollArea):
         self._ask_what_is_inherited()
         self._take_up_inherited()
         document, page = self._document, self._page
-        node_id, viewed = self._node_id or "", self._viewed if isinstance(self._viewed, Socket) else None
-        whole = why_node_is_inactive(document, node_id, viewed) if node_id in document.nodes else ""
-        self.reason.setText(whole)
-        self.reason.setVisible(bool(whole))
+        whole = self.reason.text()
         shown = {field.target.node_id for field in self.fields.values()}
         inactive = {name: inactive_params(document, name, self._session.time, self._source) for name in shown}
         for key, field in self.fields.items():
@@ -190,6 +188,7 @@ class Inspector(QScrollArea):
         if frame and not self._preview.showing.override:
             self._source = Source(frame.hdr_source, frame.has_own_tone_mapping)
         if self._take_up_inherited() or (self._source, self._viewed) != before:
+            self._show_reason()
             self.show_values()
         if self.curves:
             self.curves.show_colors(self._preview.found("overview"))
@@ -229,6 +228,13 @@ class Inspector(QScrollArea):
         self._page.inherited.update(values)
         self._knows_inherited = True
         return True
+
+    def _show_reason(self) -> None:
+        """Says why the whole node has no effect. That takes a walk of the graph, so no edit of a value asks it."""
+        document, node_id = self._document, self._node_id or ""
+        viewed = self._viewed if isinstance(self._viewed, Socket) else None
+        self.reason.setText(why_node_is_inactive(document, node_id, viewed) if node_id in document.nodes else "")
+        self.reason.setVisible(bool(self.reason.text()))
 
     def _show_notes(self, text: str, color: str) -> None:
         text = text and f"{'Error' if color == theme.FAULT else 'Warning'}: {text}"
