@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from qtpy.QtCore import QEvent, QMimeData, QModelIndex, QPoint, QSize, Qt, Signal
+from qtpy.QtCore import QEvent, QMimeData, QModelIndex, QPoint, QSize, Qt, QTimer, Signal
 from qtpy.QtGui import (
     QContextMenuEvent,
     QDrag,
@@ -189,6 +189,8 @@ class Grid(QListWidget):
             drag.setMimeData(mime_data_of(tile.listing.path))
             drag.setPixmap(tile.picture(self._picture * 0.6, self.devicePixelRatioF()))
             drag.exec(Qt.DropAction.CopyAction)
+            # A drag swallows this event, and the tile would stay lit.
+            QTimer.singleShot(0, self, lambda: self.viewportEvent(QEvent(QEvent.Type.Leave)))
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
