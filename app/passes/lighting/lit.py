@@ -54,13 +54,18 @@ def lighting_of(shading: PortValue) -> Readable:
     return shading.only("camera", "light", "shadow", "lights", "probes", "shading", "depth"), {"dfg_lut": dfg_lut()}
 
 
-def optional_maps(emissive: Image | None, occlusion: Image | None) -> Symbols:
-    """Defines `emission_at` and `occlusion_at` for lighting/shading, whether or not those images are there."""
+def optional_maps(emissive: Image | None, occlusion: Image | None, indirect: Image | None = None) -> Symbols:
+    """Defines `emission_at`, `occlusion_at` and `diffuse_at` for lighting/shading, with or without those images."""
     glows = emissive and not (isinstance(emissive, Texture) and emissive.blank)
     emission = "textureLoad(emissive, texel, 0).rgb" if glows else "vec3f()"
     visibility = "saturate(textureLoad(occlusion, texel, 0).r)" if occlusion else "1.0"
+    replaced = "let own = textureLoad(indirect, texel, 0); return mix(probed, scale * own.rgb, saturate(own.a));"
+    images = {"emissive": emissive, "occlusion": occlusion, "indirect": indirect}
     return {
-        **{name: image for name, image in (("emissive", emissive), ("occlusion", occlusion)) if image},
+        **{name: image for name, image in images.items() if image},
+        "diffuse_at": Function(
+            "(texel: vec2u, probed: vec3f, scale: f32) -> vec3f", replaced if indirect else "return probed;"
+        ),
         "emission_at": Function("(texel: vec2u) -> vec3f", f"return {emission};"),
         "occlusion_at": Function("(texel: vec2u) -> f32", f"return {visibility};"),
     }
@@ -87,6 +92,12 @@ class Lit(
     lights = Input(LIGHTS, "The scene's punctual lights. Without them, those lights are off.", optional=True)
     probes = Input(PROBES, "The indirect light. Without it, the whole sky reaches every surface.", optional=True)
     occlusion = Input(COLOR, "Ambient occlusion, which dims indirect light only.", optional=True)
+    indirect = Input(
+        LUMINANCE,
+        "Each pixel's own diffuse indirect light, as a white surface would reflect it. Alpha is the share by which it "
+        "replaces that of `probes` and `occlusion`.",
+        optional=True,
+    )
     gbuffer = Input(
         GBUFFER, "The G-buffer. A wire into one of the inputs below replaces that part of it.", optional=True
     )
@@ -116,7 +127,7 @@ class Lit(
     )
 
     def build(self, passes: Builder) -> None:
-        maps = optional_maps(passes.optional_image(self.emissive), passes.optional_image(self.occlusion))
+        maps = optional_maps(*map(passes.optional_image, (self.emissive, self.occlusion, self.indirect)))
         inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
         reads: Readable = inputs, maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
         gloss = passes.texture("gloss", str(GLOSS.format))
