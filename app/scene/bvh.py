@@ -1,63 +1,66 @@
-"""Builds a bounding volume hierarchy (BVH) by the binned surface area heuristic, SAH (Wald 2007).
+"""Builds bounding volume hierarchies (BVH) by the binned surface area heuristic, SAH (Wald 2007).
 
-All the nodes of one level are split together, as array operations. A "run" is the range of boxes under one node.
+All the nodes of one level, of any number of trees, are split together as array operations. A "run" is the range of
+boxes under one node.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..progress import begin
-from ..wgsl.storage import StorageStruct
 from .model import Floats
 
-# An inner node has a count of 0, and its children are the rows `first` and `first + 1`. Row 0 is the root.
-NODE = StorageStruct("Node", low="vec3f", first="u32", high="vec3f", count="u32")
-MAX_DEPTH = 48  # the size of the traversal stack in shaders/gi/tracer/rays.wgsl
+# A node holds `count` boxes from `start` on. Its children are the rows `left` and `left + 1`; a leaf's `left` is 0.
+NODE = np.dtype([("low", "f4", 3), ("high", "f4", 3), ("start", "u4"), ("count", "u4"), ("left", "u4")])
 
 _BINS = 8
-_MAX_LEAF_SIZE = 3  # the traversal keeps a leaf's count in two bits
-# From this depth on, nodes are split in half by count, so that even five million triangles end within MAX_DEPTH.
-_HALVING_DEPTH = MAX_DEPTH - 21
+_HALVING_DEPTH = 27  # from this depth on, nodes are split in half by count, which bounds a traversal's stack
 
 Indices = NDArray[np.intp]
 
 
-def build_bvh(lows: Floats, highs: Floats) -> tuple[NDArray[Any], Indices]:
-    """Builds a BVH over one or more AABBs, given by their low and high corners.
+class Forest(NamedTuple):
+    """One or more trees."""
 
-    Returns the rows of `NODE`, and the boxes' indices in the order that the leaves' `first` and `count` refer to.
-    """
-    order, levels, made = np.arange(len(lows)), [], 0
-    starts, counts = np.zeros(1, np.intp), np.array([len(lows)])
+    nodes: NDArray[Any]  # rows of `NODE`: each tree's root, and then the pairs of children
+    order: Indices  # the boxes' indices, in the order that `start` refers to
+    depth: int  # the most inner nodes above a leaf
+
+
+def build_bvh(lows: Floats, highs: Floats, sizes: Sequence[int] | Indices, leaf_size: int) -> Forest:
+    """Builds a tree over each of consecutive runs of AABBs, which have these `sizes`. None may be empty."""
+    order, levels, made = np.arange(len(lows)), [np.zeros(0, NODE)], 0
+    counts = np.array(sizes, np.intp)
+    starts = np.cumsum(counts) - counts
     extents = np.ascontiguousarray(np.hstack([lows, -highs]).T, np.float32)  # so `minimum` gives a union
     while len(starts):
         begin("Building the BVH")
-        level, made = np.zeros(len(starts), NODE.dtype), made + len(starts)
-        places, _, firsts = _spread(starts, counts)
+        level, made = np.zeros(len(starts), NODE), made + len(starts)
+        places, _, firsts = spread(starts, counts)
         boxes = np.minimum.reduceat(extents[:, order[places]], firsts, axis=1)
-        inner = counts > _MAX_LEAF_SIZE
-        level["low"], level["high"] = boxes[:3].T, -boxes[3:].T
-        level["first"] = np.where(inner, made + 2 * (np.cumsum(inner) - 1), starts)
-        level["count"] = np.where(inner, 0, counts)
+        inner = counts > leaf_size
+        level["low"], level["high"], level["start"], level["count"] = boxes[:3].T, -boxes[3:].T, starts, counts
+        level["left"] = np.where(inner, made + 2 * (np.cumsum(inner) - 1), 0)
         levels.append(level)
         starts, counts = starts[inner], counts[inner]
         if len(starts):
-            places, owners, firsts = _spread(starts, counts)
+            places, owners, firsts = spread(starts, counts)
             right = _goes_right(extents[:, order[places]], owners, firsts)
             rights = np.add.reduceat(right, firsts, dtype=np.intp)
-            halved = (rights == 0) | (rights == counts) | (len(levels) >= _HALVING_DEPTH)
+            halved = (rights == 0) | (rights == counts) | (len(levels) > _HALVING_DEPTH)
             rights[halved] = counts[halved] // 2
             order[places] = order[places[np.argsort(2 * owners + right, kind="stable")]]
             starts = np.column_stack([starts, starts + counts - rights]).ravel()
             counts = np.column_stack([counts - rights, rights]).ravel()
-    return np.concatenate(levels), order
+    return Forest(np.concatenate(levels), order, max(len(levels) - 2, 0))
 
 
-def _spread(starts: Indices, counts: Indices) -> tuple[Indices, Indices, Indices]:
+def spread(starts: Indices, counts: Indices) -> tuple[Indices, Indices, Indices]:
     """Lays runs end to end. Returns each member's original index, each member's run, and where each run begins."""
     firsts, owners = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
     return np.arange(len(owners)) + (starts - firsts)[owners], owners, firsts

@@ -75,6 +75,17 @@ def placed_lights(scene: Scene, posed: Pose | None) -> list[Light]:
     return [_posed(posed.light(scene.lights, index), posed) for index in range(len(scene.lights))]
 
 
+def placed_areas(part: Part, instances: NDArray[np.intp], pose: Pose) -> Floats:
+    """Returns the area of each triangle of some of a part's instances in a pose, as instances x triangles."""
+    corners, axes = deformed_points(part.mesh, pose)[part.mesh.triangles], _matrices(part, pose)[instances, :3, :3].mT
+    first, second = ((corners[:, end] - corners[:, 0]) @ axes for end in (1, 2))
+    return np.asarray(np.linalg.norm(np.cross(first, second), axis=2) / 2)
+
+
+def _matrices(part: Part, pose: Pose) -> Floats:
+    return part.transforms if part.transform_index is None else pose.transforms[part.transform_index] @ part.transforms
+
+
 def _placed(part: Part, pose: Pose) -> tuple[Floats, NDArray[Any], NDArray[np.intp]]:
     """Returns the world-space positions, the vertices and the triangles of all the instances of a part."""
     mesh = part.mesh
@@ -82,9 +93,7 @@ def _placed(part: Part, pose: Pose) -> tuple[Floats, NDArray[Any], NDArray[np.in
     if mesh.deformer:  # a normal is deformed by finite differences, as a short step along it
         step = 0.01 * float(np.ptp(mesh.positions, axis=0).max())
         normals = deformed_points(replace(mesh, positions=mesh.positions + step * normals), pose) - points
-    matrices = (
-        part.transforms if part.transform_index is None else pose.transforms[part.transform_index] @ part.transforms
-    )
+    matrices = _matrices(part, pose)
     axes = matrices[:, :3, :3].swapaxes(1, 2)  # as rows
     handedness = np.where(np.linalg.det(axes) < 0, -1, 1)[:, None, None]
     cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))

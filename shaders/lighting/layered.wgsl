@@ -2,16 +2,7 @@
 // Where a scene has none, all of it folds away. The symbols are those of lighting/lighting.
 #import lib/noise
 #import lighting/lighting
-
-// A translucent wall is often modelled with two faces. It counts as one if they are this share of the picture's height apart.
-const WALL_THICKNESS = 0.012;
-
-// The `thickness` of the `Surface` at a pixel.
-fn thickness_at(texel: vec2u, point: vec3f) -> f32 {
-    if !HAS_DIFFUSE_TRANSMISSION || layer_at(texel, DIFFUSE_TRANSMISSION_LAYER).a == 0.0 { return 0.0; }
-    let wall = WALL_THICKNESS * 2.0 * u.camera.half_extent.y * spread_at(u.camera, -point.z);
-    return wall + select(0.0, layer_at(texel, THICKNESS_LAYER).x, HAS_THICKNESS);
-}
+#import lighting/thickness
 
 // The `anisotropy` of the `Surface` at a pixel.
 fn anisotropy_at(texel: vec2u) -> vec4f {

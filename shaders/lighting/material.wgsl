@@ -9,6 +9,7 @@
 #import lib/brdf
 #import lib/sheen
 #import lib/thin_film
+#import lighting/receiver
 #import interfaces/extra_layers
 #import interfaces/layers
 
@@ -152,19 +153,4 @@ fn reflected(at: Viewed, l: vec3f) -> vec3f {
     if !HAS_CLEARCOAT || at.coat_share == 0.0 { return base; }
     let coat = specular_lobe(surface.coat_n, l, at.v, h, surface.coat.y) * max(dot(surface.coat_n, l), 0.0);
     return mix(base, vec3f(coat), at.coat_share);
-}
-
-// The point at which a shadow map is looked up, and the geometric normal there.
-struct Receiver {
-    position: vec3f,
-    face: vec3f,
-}
-
-// Where to look up the shadow of a light in the direction `l`, for a `Surface` with this `thickness`. For a light behind a
-// translucent surface that is beyond its far side, so that it does not shadow itself. The distance is doubled, as a
-// material's thickness is often only a mean.
-fn shadow_receiver(thickness: f32, position: vec3f, face: vec3f, l: vec3f) -> Receiver {
-    let cosine = -dot(face, l);
-    if !HAS_DIFFUSE_TRANSMISSION || thickness == 0.0 || cosine <= 0.0 { return Receiver(position, face); }
-    return Receiver(position + l * (2.0 * thickness / max(cosine, 0.33)), -face);
 }

@@ -1,13 +1,13 @@
-"""The path tracer's scene data, for shaders/gi/tracer: a BVH, its triangles, and a CDF for sampling lights.
+"""The path tracer's scene data, for shaders/gi/tracer: its BVH, its materials, and a CDF for sampling lights.
 
 The reference node and the baker share it.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,7 @@ from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import LAMP_SCALE
 from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Symbols
-from ...scene.bvh import MAX_DEPTH, NODE, build_bvh
-from ...scene.flatten import Flattened, flatten, placed_lights
-from ...scene.geometry import VERTEX
+from ...scene.flatten import placed_areas, placed_lights
 from ...scene.lights import LAMP, lamp_rows
 from ...scene.material import Material
 from ...scene.model import Floats, Pose
@@ -29,6 +27,7 @@ from ...sdk import (
     LIGHTS,
     SCENE,
     Builder,
+    FileError,
     Input,
     LightInfo,
     SceneAssets,
@@ -39,13 +38,12 @@ from ...sdk import (
 )
 from ...wgsl.storage import StorageStruct
 from ..lighting.dfg_lut import dfg_lut
-from ..raster.gbuffer import extensions_of, layer_symbols, unit_scales
+from ..raster.gbuffer import extensions_of, layer_symbols, scales_from
+from ..rays.bvh import baked_bvh, bvh_of, chosen_instances, posed_bvh
 
-# One triangle, as three of the `Corner` that shaders/gi/tracer/rays.wgsl declares.
-_FACE = np.dtype([("corners", [("point", "f4", 3), ("vertex", "u4")], 3)])
-_CDF_ENTRY = StorageStruct("CdfEntry", until="f32", face="u32")  # `until` is the cumulative probability
+_CDF_ENTRY = StorageStruct("CdfEntry", face="vec2u", until="f32")  # `until` is the cumulative probability
 _EMITTERS = Struct("Emitters", count="u32", power="f32")  # uniforms, so that scenes share a compiled shader
-_SEE_THROUGH, _ONE_SIDED = 1 << 31, 1 << 30  # flags in the vertex index of a face's first corner
+_MAX_EMITTERS = 8_000_000  # emissive triangles, counting every instance
 _FEW_LAMPS = 4  # so few light nodes are each sampled, or a strong rim light would take the key light's samples
 _ENVIRONMENT_ROWS = 128  # the most rows in the mip level by which an environment map is importance sampled
 
@@ -66,29 +64,39 @@ class Tracing(SceneNode):
         """
         scene = passes.value(self.scene)
         assets, pose_key = scene.info_as(SceneAssets), None
+        surfaces: Readable
         if animated:
             passes.time()
             pose_key = passes.specialise_on(lambda node, frame: _PoseKey.of(frame.state(node.scene, Pose)))
-        wear = scene.only("wear", "interfaces/wear") if animated else scene.only()
-        panorama = passes.info(self.light, LightInfo).panorama
-        tables, emitters = _tables(assets if animated else assets.as_loaded, pose_key, panorama, bool(wear.members))
+            surfaces = posed_bvh(passes, scene, own_coordinates=True), surfaces_of(scene)
+        else:
+            assets = assets.as_loaded
+            surfaces = (
+                baked_bvh(passes, assets),
+                assets.material_symbols,
+                {"vertices": assets.geometry_symbols["vertices"]},
+            )
+        tables, emitters = _tables(assets, pose_key, passes.info(self.light, LightInfo).panorama)
         unlit = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}
         return (
             self.light,
             passes.value(self.lights).only("lamp_scale") if passes.optional(self.lights) else unlit,
-            passes.value(self.layers).only("scales")
-            if passes.optional(self.layers)
-            else {"scales": unit_scales(passes)},
-            wear,
+            scales_from(passes, self.layers),
             {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
             tables,
-            _material_symbols(scene) if animated else assets.as_loaded.material_symbols,
+            surfaces,
         )
 
 
-def _material_symbols(scene: PortValue) -> PortValue:
-    """A scene port's materials and textures, which follow its pose, without the geometry that the tracer packs anew."""
-    return replace(scene, members={name: scene.members[name] for name in scene.info_as(SceneAssets).material_symbols})
+def surfaces_of(scene: PortValue) -> PortValue:
+    """A scene port without its lamps, which the tracer places itself."""
+    return replace(scene, members={name: member for name, member in scene.members.items() if name != "lamps"})
+
+
+def material_constants(materials: Sequence[Material]) -> Symbols:
+    """Tells gi/tracer/scatter which kinds of material there are."""
+    has_glass = any(material.transmission > 0 for material in materials)
+    return {**constants(HAS_GLASS=has_glass), **layer_symbols(extensions_of(materials))}
 
 
 @dataclass(frozen=True)
@@ -105,72 +113,54 @@ class _PoseKey:
 
 
 @lru_cache(maxsize=1)
-def _bvh_of(assets: SceneAssets, pose_key: _PoseKey | None) -> tuple[Flattened, NDArray[Any], NDArray[np.intp]]:
-    """The scene's triangles in world space, the nodes of a BVH over their AABBs, and their order in its leaves."""
-    flat = flatten(assets.scene, assets.geometry.materials, pose_key.pose if pose_key else None)
-    lows, highs = flat.corners.min(axis=1), flat.corners.max(axis=1)
-    slack = 1e-5 * (highs - lows).max(axis=1, keepdims=True) + 2e-7 * np.maximum(-lows, highs)
-    return flat, *build_bvh(lows - slack, highs + slack)
-
-
-@lru_cache(maxsize=1)
 def _tables(
-    assets: SceneAssets, pose_key: _PoseKey | None, environment: StaticTexture | None, aged: bool
+    assets: SceneAssets, pose_key: _PoseKey | None, environment: StaticTexture | None
 ) -> tuple[Symbols, dict[str, float]]:
-    """The buffers and constants that shaders/gi/tracer reads, and the fields of `_EMITTERS`.
-
-    If `aged`, the buffers include rest positions, for wear.
-    """
+    """The buffers and constants by which shaders/gi/tracer samples lights, and the fields of `_EMITTERS`."""
     pose = pose_key.pose if pose_key else None
     materials = [pose.material(each) if pose else each for each in assets.geometry.materials] or [Material()]
     lights = placed_lights(assets.scene, pose)
-    flat, nodes, order = _bvh_of(assets, replace(pose_key, changes="") if pose_key else None)
-    corners, owners = flat.corners[order], flat.materials[order]
-    faces = np.zeros(len(order), _FACE)
-    faces["corners"]["point"], faces["corners"]["vertex"] = corners, flat.triangles[order]
-    faces["corners"]["vertex"][:, 0] |= np.array([_flags_of(material) for material in materials], np.uint32)[owners]
-    vertices = flat.vertices.copy()
-    vertices["normal"][flat.triangles, 3] = flat.materials[:, None]
-    if aged:  # rest positions follow the vertices, as the tracer has no storage buffer binding to spare
-        vertices = np.concatenate([vertices, np.zeros_like(vertices)])
-        vertices["normal"][len(flat.rests) :, :3] = flat.rests
-
-    areas = 0.5 * np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-    powers = areas * np.array([max(material.emissive) for material in materials])[owners]
-    emitters = np.flatnonzero(powers > 0)
+    faces, powers = _emitters(assets, pose)
     sky_powers = _environment_powers(environment) if environment else np.zeros((0, 0))
-    cdf = np.zeros(len(emitters) + sky_powers.size + 1, _CDF_ENTRY.dtype)
-    cdf["until"][:-1] = np.concatenate([_cdf_of(powers[emitters]), _cdf_of(sky_powers.ravel())])
-    cdf["face"][: len(emitters)] = emitters
+    cdf = np.zeros(len(faces) + sky_powers.size + 1, _CDF_ENTRY.dtype)
+    cdf["until"][:-1] = np.concatenate([_cdf_of(powers), _cdf_of(sky_powers.ravel())])
+    cdf["face"][: len(faces)] = faces
 
     lamps = lamp_rows(lights, np.zeros(3))
     buffers = (
-        StaticBuffer("nodes", NODE, nodes),
-        StaticBuffer("faces", "array<Corner, 3>", faces),
         StaticBuffer("cdf", _CDF_ENTRY, cdf),
-        StaticBuffer("vertices", VERTEX, vertices),
         StaticBuffer("lamps", LAMP, lamps[np.argsort(lamps["half_size"][:, 0] == 0, kind="stable")]),  # areas first
     )
     counts = constants(
-        FIRST_REST=len(flat.rests) * aged,
-        MAX_DEPTH=MAX_DEPTH,
-        HAS_EMITTERS=len(emitters) > 0,
+        HAS_EMITTERS=len(faces) > 0,
         LAMPS=len(lights),
         SAMPLES_EACH_LAMP=len(lights) <= _FEW_LAMPS and any(light.radius or light.kind == "area" for light in lights),
         AREA_LAMPS=sum(light.kind == "area" for light in lights),
         HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
         SKY_ROWS=len(sky_powers),
-        HAS_SEE_THROUGH=any(_flags_of(material) & _SEE_THROUGH for material in materials),
-        HAS_GLASS=any(material.transmission > 0 for material in materials),
     )
-    layers = layer_symbols(extensions_of(materials))
-    symbols = {**{buffer.name: buffer for buffer in buffers}, **counts, **layers}
-    return symbols, {"count": len(emitters), "power": min(max(powers.sum(), 1e-30), 1e38)}
+    symbols = {**{buffer.name: buffer for buffer in buffers}, **counts, **material_constants(materials)}
+    return symbols, {"count": len(faces), "power": min(max(powers.sum(), 1e-30), 1e38)}
 
 
-def _flags_of(material: Material) -> int:
-    see_through = material.blended or material.alpha_cutoff is not None or material.transmission > 0
-    return _SEE_THROUGH * see_through + _ONE_SIDED * (not material.double_sided and not material.solid)
+def _emitters(assets: SceneAssets, posed: Pose | None) -> tuple[NDArray[np.uint32], Floats]:
+    """The faces that emit light, in a pose or else of the baked parts, and the power of each."""
+    pose, (bvh, _) = posed or Pose(), bvh_of(assets, only_baked=posed is None)
+    chosen, first = chosen_instances(assets, only_baked=posed is None), 0
+    glowing = []
+    for part in assets.geometry.parts:
+        own = np.flatnonzero(chosen[first : first + len(part.transforms)])
+        if len(own) and (luminance := max(pose.material(part.material).emissive)) > 0:
+            glowing.append((part, own, first + own, luminance))
+        first += len(part.transforms)
+    if (count := sum(len(part.mesh.triangles) * len(own) for part, own, *_ in glowing)) > _MAX_EMITTERS:
+        raise FileError(
+            f"{assets.scene.name}: its {count:,} emissive triangles are over the limit of {_MAX_EMITTERS:,}."
+        )
+    faces = [bvh.faces_of(instances, len(part.mesh.triangles)).reshape(-1, 2) for part, _, instances, _ in glowing]
+    areas = [luminance * placed_areas(part, own, pose).ravel() for part, own, _, luminance in glowing]
+    powers = np.concatenate([np.zeros(0), *areas])
+    return np.concatenate([np.zeros((0, 2), np.uint32), *faces])[powers > 0], powers[powers > 0]
 
 
 def _environment_powers(environment: StaticTexture) -> Floats:

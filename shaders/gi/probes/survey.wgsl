@@ -18,8 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let across = 2.0 * (vec2f(vec2u(id.x % SIDE, id.x / SIDE)) + within) / f32(SIDE - 1u) - 1.0;
         let direction = oct_decode(clamp(across, vec2f(-1.0), vec2f(1.0)));
         let hit = trace_ray(site.xyz, direction, FAR, BOUNCE_RAY);
-        let one_sided = (faces[hit.face][0].vertex & ONE_SIDED) != 0u;
-        let back = hit.distance < FAR && one_sided && dot(triangle_of(hit.face).face, direction) > 0.0;
+        let back = hit.distance < FAR && is_one_sided(hit.face) && dot(triangle_of(hit.face).face, direction) > 0.0;
         let share = min(hit.distance, site.w) / site.w;
         found += vec4f(share, share * share, f32(back), 0.0) / f32(RAYS);
         if share < abs(found.w) { found.w = select(share, -share, back); }

@@ -1,21 +1,9 @@
-// Ray casting for the path tracer: traverses a bounding volume hierarchy (BVH) and intersects its triangles.
+// Ray casting for the path tracer: its kinds of ray, what they pass through, and the surface at a hit.
 //
-// app/passes/gi/tracer.py provides the buffers `nodes`, `faces` and `vertices`, and the scene's materials. It defines
-// MAX_DEPTH (the BVH's), HAS_SEE_THROUGH, HAS_GLASS and FIRST_REST, the row of `vertices` at which rest positions
-// start.
+// app/passes/gi/tracer.py provides what rays/bvh reads, and the scene's `vertices` and materials. It defines HAS_GLASS.
 #import scene/texturing
 #import gi/tracer/random
-
-struct Corner {
-    point: vec3f,
-    vertex: u32,
-}
-
-// Flags in the `vertex` of a face's first corner.
-const SEE_THROUGH = 0x80000000u;
-const ONE_SIDED = 0x40000000u;
-const FAR = 1e30;
-const EDGE_SLACK = 2e-6;  // so that no ray slips between two triangles
+#import rays/bvh
 
 // The kinds of ray.
 const BOUNCE_RAY = 0u;
@@ -25,41 +13,68 @@ const TINTED_SHADOW_RAY = 3u;  // a shadow ray that passes straight through glas
 
 struct RayHit {
     distance: f32,  // FAR for a miss
-    face: u32,
+    face: vec2u,
     weights: vec2f,  // the barycentric weights of the second and the third corner
     tint: vec3f,  // the transmittance of the glass surfaces on the way
     absorbed: vec3f,  // the optical depth within that glass
 }
 
-fn triangle_of(face: u32) -> Triangle {
-    let corners = faces[face];
-    let edges = mat2x3f(corners[1].point - corners[0].point, corners[2].point - corners[0].point);
-    return Triangle(corners[0].point, edges, cross(edges[0], edges[1]));
+// Those last two members, of the ray that is being traced.
+var<private> ray_tint: vec3f;
+var<private> ray_absorbed: vec3f;
+
+fn is_one_sided(face: vec2u) -> bool {
+    return (placement_row(face).d.y & ONE_SIDED) != 0u;
+}
+
+fn deformed_normal(word: u32) -> vec3f {
+    return select(vec3f(), oct_decode(unpack2x16snorm(word)), word != 0u);
+}
+
+// `SurfacePoint.rest` for the point at these `weights` on a face, whose instance has this transform.
+fn rest_position(face: vec2u, weights: vec3f, matrix: mat4x3f) -> vec3f {
+    var stored = bvh_row(face.x);
+    if HAS_DEFORMED && (face.x & MOVING) != 0u { stored = bvh[u.bvh_roots.first_template + (face.x >> 4u)]; }
+    let row = face_row(face, stored);
+    var point = mat3x3f(point_in(row.a), point_in(row.b), point_in(row.c)) * weights;
+    if face.y == 0u {
+        let cofactors = mat3x3f(cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1]));
+        point = (point - matrix[3]) * cofactors / dot(matrix[0], cofactors[0]);
+    }
+    let fixed = matrix_in(bvh[placement_row(face).d.w]);
+    return point * vec3f(length(fixed[0]), length(fixed[1]), length(fixed[2]));
 }
 
 // The point on a face at the barycentric weights `along`, in world space, as seen along `direction`. Its textures are
 // read at their finest mip level.
-fn surface_point_on(face: u32, along: vec2f, direction: vec3f) -> SurfacePoint {
-    let rows = vec3u(faces[face][0].vertex & (ONE_SIDED - 1u), faces[face][1].vertex, faces[face][2].vertex);
-    let a = vertices[rows.x];
-    let b = vertices[rows.y];
-    let c = vertices[rows.z];
-    let rests = mat3x4f(vertices[FIRST_REST + rows.x].normal, vertices[FIRST_REST + rows.y].normal, vertices[FIRST_REST + rows.z].normal);
+fn surface_point_on(face: vec2u, along: vec2f, direction: vec3f) -> SurfacePoint {
+    let row = face_row(face, bvh_row(face.x));
+    let a = vertices[row.d.x];
+    let b = vertices[row.d.y];
+    let c = vertices[row.d.z];
     let weights = vec3f(1.0 - along.x - along.y, along);
+    var normal = mat3x3f(a.normal.xyz, b.normal.xyz, c.normal.xyz) * weights;
+    var tangent = mat3x4f(vertex_tangent(a), vertex_tangent(b), vertex_tangent(c)) * weights;
+    if HAS_DEFORMED && (face.x & MOVING) != 0u {
+        normal = mat3x3f(deformed_normal(row.a.w), deformed_normal(row.b.w), deformed_normal(row.c.w)) * weights;
+        tangent = vec4f();  // the BVH has no deformed tangents, so they come from the UVs
+    }
+    let placement = placement_row(face);
+    let matrix = matrix_in(placement);
+    let axes = mat3x3f(matrix[0], matrix[1], matrix[2]);
     let triangle = triangle_of(face);
     let front = unit_or(triangle.face, -direction);
-    let tangent = mat3x4f(vertex_tangent(a), vertex_tangent(b), vertex_tangent(c)) * weights;
     return SurfacePoint(
-        u32(a.normal.w),
+        placement.d.y & MATERIAL_BITS,
         Coordinates(mat3x4f(a.uvs, b.uvs, c.uvs) * weights, vec4f(), vec4f()),
         mat3x4f(vertex_color(a), vertex_color(b), vertex_color(c)) * weights,
         front,
-        unit_or(mat3x3f(a.normal.xyz, b.normal.xyz, c.normal.xyz) * weights, front),
-        vec4f(tangent.xyz, sign(tangent.w)),
+        unit_or(normal_matrix(axes) * normal, front),
+        vec4f(axes * tangent.xyz, sign(tangent.w) * select(1.0, -1.0, determinant(axes) < 0.0)),
         select(1.0, -1.0, dot(front, direction) > 0.0),
         triangle,
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
-        (rests * weights).xyz,
+        rest_position(face, weights, matrix),
         0.0,
         0.0,  // rays measure a volume, and so ignore the material's thickness
     );
@@ -86,75 +101,26 @@ fn surface_transmittance(here: SurfacePoint, ray_kind: u32) -> vec3f {
     return clear * (1.0 - metallic) * (1.0 - material.dielectric.a * material.dielectric.rgb) * color.rgb;
 }
 
-// The slab test: how far along a ray a BVH node's AABB begins, or FAR for a miss.
-fn aabb_entry(node: Node, origin: vec3f, inverse_direction: vec3f, limit: f32) -> f32 {
-    let low = (node.low - origin) * inverse_direction;
-    let high = (node.high - origin) * inverse_direction;
-    let entry = max(largest_of(min(low, high)), 0.0);
-    return select(FAR, entry, entry <= min(-largest_of(-max(low, high)) * 1.000001, limit));
+// The any-hit test of rays/bvh. `flags` are those of the face's material, and `from_behind` says which side is met.
+fn is_passed_through(crossing: Crossing, flags: u32, from_behind: bool, origin: vec3f, direction: vec3f, ray_kind: u32) -> bool {
+    if ray_kind == CAMERA_RAY && from_behind && (flags & ONE_SIDED) != 0u { return true; }
+    if !HAS_SEE_THROUGH || (flags & SEE_THROUGH) == 0u { return false; }
+    let here = surface_point_on(crossing.face, crossing.weights, direction);
+    let passing = surface_transmittance(here, ray_kind);
+    if largest_of(passing) <= 0.0 { return false; }
+    ray_tint *= passing;
+    // Exits add their distance and entries subtract it, so the order of the hits does not matter.
+    let material = &materials[here.material];
+    if HAS_GLASS && material.refraction > 0.0 { ray_absorbed += select(-1.0, 1.0, from_behind) * crossing.distance * material.absorption; }
+    return true;
 }
 
 // Finds the nearest hit within `reach`, or for a shadow ray any hit.
 fn trace_ray(origin: vec3f, direction: vec3f, reach: f32, ray_kind: u32) -> RayHit {
-    let inverse_direction = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
-    var found = RayHit(FAR, 0u, vec2f(), vec3f(1.0), vec3f(0.0));
-    var limit = reach;
-    var stack: array<u32, MAX_DEPTH>;
-    var stack_size = 0u;
-    var first = nodes[0].first;
-    var count = nodes[0].count;
-    loop {
-        // Descends to a leaf first, so that neighbouring threads test triangles together (Aila and Laine 2009).
-        while count == 0u {
-            let left = nodes[first];
-            let right = nodes[first + 1u];
-            let entries = vec2f(aabb_entry(left, origin, inverse_direction, limit), aabb_entry(right, origin, inverse_direction, limit));
-            let right_first = entries.y < entries.x;
-            if max(entries.x, entries.y) < FAR {
-                stack[stack_size] = select((right.first << 2u) | right.count, (left.first << 2u) | left.count, right_first);
-                stack_size++;
-            }
-            var next = select((left.first << 2u) | left.count, (right.first << 2u) | right.count, right_first);
-            if min(entries.x, entries.y) == FAR {
-                if stack_size == 0u { return found; }
-                stack_size--;
-                next = stack[stack_size];
-            }
-            first = next >> 2u;
-            count = next & 3u;
-        }
-        for (var face = first; face < first + count; face++) {
-            // The ray-triangle test of Möller and Trumbore 1997.
-            let triangle = triangle_of(face);
-            let slant = dot(direction, triangle.face);
-            let offset = origin - triangle.corner;
-            let turned = cross(offset, direction);
-            let solved = vec3f(-dot(triangle.edges[1], turned), dot(triangle.edges[0], turned), -dot(offset, triangle.face)) / slant;
-            let within = min(min(solved.x, solved.y), 1.0 - solved.x - solved.y) >= -EDGE_SLACK;
-            if !(within && slant != 0.0 && solved.z > 0.0 && solved.z < limit) { continue; }
-            let flags = faces[face][0].vertex;
-            if ray_kind == CAMERA_RAY && slant > 0.0 && (flags & ONE_SIDED) != 0u { continue; }
-            if HAS_SEE_THROUGH && (flags & SEE_THROUGH) != 0u {
-                let here = surface_point_on(face, solved.xy, direction);
-                let passing = surface_transmittance(here, ray_kind);
-                if largest_of(passing) > 0.0 {
-                    found.tint *= passing;
-                    // Exits add their distance and entries subtract it, so the order of the hits does not matter.
-                    let material = &materials[here.material];
-                    if HAS_GLASS && material.refraction > 0.0 { found.absorbed += sign(slant) * solved.z * material.absorption; }
-                    continue;
-                }
-            }
-            found = RayHit(solved.z, face, solved.xy, found.tint, found.absorbed);
-            limit = solved.z;
-            if ray_kind >= SHADOW_RAY { return found; }
-        }
-        if stack_size == 0u { break; }
-        stack_size--;
-        first = stack[stack_size] >> 2u;
-        count = stack[stack_size] & 3u;
-    }
-    return found;
+    ray_tint = vec3f(1.0);
+    ray_absorbed = vec3f(0.0);
+    let found = traverse(origin, direction, reach, ray_kind >= SHADOW_RAY, ray_kind);
+    return RayHit(found.distance, found.face, found.weights, ray_tint, ray_absorbed);
 }
 
 // A point on a triangle, offset toward `side` by more than its rounding error, to prevent self-intersection.

@@ -72,6 +72,7 @@ LAMP_SCALE = Struct("LampScale", intensity="f32")
 MATERIAL_SCALES = Struct("MaterialScales", bumps="f32", occlusion="f32", emission="f32")
 BRDF_OPTIONS = Struct("Shading", multiple_scattering="u32")
 GLOSS = Kind("packed reflection", "gloss", "#b9d36a", "rg32uint")
+FROXELS = Kind("a bit for each light", "froxels", "#ffd0a0", "rgba32uint")
 
 LIGHT = Contract(
     "light",
@@ -99,7 +100,15 @@ LIGHTS = Contract(
     "lights",
     "#ffd0a0",
     doc="The direct light of a scene's point, spot, directional and area lights, with their shadows.",
-    members={"lamp_scale": Member(LAMP_SCALE, "Scales the intensity of every light.")},
+    members={
+        "lamp_scale": Member(LAMP_SCALE, "Scales the intensity of every light."),
+        "froxels": Member(
+            FROXELS,
+            "The lights that reach each froxel. With it, the provider offers what shaders/lighting/froxels.wgsl reads, "
+            "and takes its shadows from the module lighting/lamp_visibility, which a later node may replace.",
+            optional=True,
+        ),
+    },
     interface="interfaces/lights",
     optional_interfaces=("interfaces/light_counts", "interfaces/lamp_illuminance"),
     context="the members of the camera port",

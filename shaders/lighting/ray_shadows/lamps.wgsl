@@ -1,0 +1,52 @@
+// Chooses the lights that a pixel casts rays to: the LAMP_SLOTS brightest there, of those that its froxel lists.
+#import lighting/froxels
+#import lighting/ray_shadows/sources
+
+// The chosen lights, in falling order. Each is its illuminance as a float, whose low bits give way to its index.
+var<private> chosen: array<u32, LAMP_SLOTS>;
+const INDEX_BITS = 0x3fffu;
+
+fn source_of(lamp: Lamp, position: vec3f) -> Source {
+    if lamp.directional != 0u { return round_source(-lamp.direction, lamp.radius, true); }
+    let offset = lamp.position - position;
+    if !is_area(lamp) { return round_source(offset, min(lamp.radius, length(offset)), false); }
+    return Source(offset, mat2x3f(lamp.half_size.x * lamp.right, lamp.half_size.y * cross(lamp.right, lamp.direction)), false, false);
+}
+
+// Returns how many lights were chosen. `point` is in view space, and `position` and `face` are in world space.
+fn choose_lamps(point: vec3f, position: vec3f, face: vec3f, is_two_sided: bool) -> u32 {
+    let froxel = froxel_at(point);
+    var count = 0u;
+    for (var part = 0u; part < MASK_TEXELS; part++) {
+        var mask = textureLoad(froxels, mask_texel(froxel, part), 0);
+        var first = 128u * part;
+        while any(mask != vec4u(0u)) {
+            if mask.x == 0u {
+                mask = vec4u(mask.yzw, 0u);
+                first += 32u;
+                continue;
+            }
+            let index = first + firstTrailingBit(mask.x);
+            mask.x &= mask.x - 1u;
+            let lamp = lamp_in_world(index);
+            let lux = largest_of(arrival_from(lamp, position).illuminance);
+            if lux <= 0.0 || lamp.shadowless != 0u || !(is_two_sided || is_above(source_of(lamp, position), face)) { continue; }
+            var entry = (bitcast<u32>(lux) & ~INDEX_BITS) | index;
+            for (var slot = 0u; slot < LAMP_SLOTS; slot++) {
+                let other = chosen[slot];
+                chosen[slot] = max(other, entry);
+                entry = min(other, entry);
+            }
+            count++;
+        }
+    }
+    return min(count, LAMP_SLOTS);
+}
+
+fn chosen_lamp(slot: u32) -> u32 {
+    return chosen[slot] & INDEX_BITS;
+}
+
+fn lamp_source(index: u32, position: vec3f) -> Source {
+    return source_of(lamp_in_world(index), position);
+}
