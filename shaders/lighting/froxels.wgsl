@@ -7,20 +7,9 @@
 #import lighting/punctual
 #import lib/vectors
 #import scene/view
-#import scene/pose
+#import lighting/posed_lamps
 
 const DOUBLINGS = 8.0;  // how often depth doubles from the first slice to the far side of the scene
-
-// A row of `lamps`, moved to where the scene's pose puts it.
-fn lamp_in_world(index: u32) -> Lamp {
-    var lamp = lamps[index];
-    if lamp.transform_index != 0u {
-        let moved = pose_matrix(lamp.transform_index);
-        lamp.position = moved * vec4f(lamp.position, 1.0);
-        lamp.direction = unit_or(moved * vec4f(lamp.direction, 0.0), lamp.direction);
-    }
-    return lamp;
-}
 
 fn slice_at(metres: f32) -> u32 {
     return u32(clamp((log2(metres / u.camera.far) / DOUBLINGS + 1.0) * f32(FROXELS.z), 0.0, f32(FROXELS.z - 1u)));

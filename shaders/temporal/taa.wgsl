@@ -170,6 +170,10 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) 
         let with_history = blended_with_history(texel, corner, blended, motion, metres);
         // A NaN in the neighbourhood spreads through the clipping, and then the history is dropped.
         if all(bitcast<vec3u>(finite(with_history).rgb) == bitcast<vec3u>(with_history.rgb)) { blended = with_history; }
+    } else if u.temporal.index > 0u && u.params.linear_stills != 0u {
+        let mean = mix(textureLoad(last_color, texel, 0), max(arrived, vec4f(0.0)), 1.0 / f32(u.temporal.index + 1u));
+        textureStore(color_out, texel, within_half(vec4f(mean.rgb, select(arrived.a, saturate(1.0002 * mean.a), ALPHA == ALPHA_PREMULTIPLIED))));
+        return;
     } else if u.temporal.index > 0u {
         blended = mix(compressed_pixel(textureLoad(last_color, texel, 0)), blended, 1.0 / f32(u.temporal.index + 1u));
     }

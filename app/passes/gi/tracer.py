@@ -18,9 +18,9 @@ from ...graph.nodes.contracts.lighting import LAMP_SCALE
 from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Symbols
 from ...scene.flatten import placed_areas, placed_lights
-from ...scene.lights import LAMP, lamp_rows
+from ...scene.lights import LAMP, brightest_first, lamp_rows
 from ...scene.material import Material
-from ...scene.model import Floats, Pose
+from ...scene.model import Floats, Light, Pose
 from ...sdk import (
     LAYERS,
     LIGHT,
@@ -30,6 +30,7 @@ from ...sdk import (
     FileError,
     Input,
     LightInfo,
+    Module,
     SceneAssets,
     SceneNode,
     StaticTexture,
@@ -42,6 +43,7 @@ from ..raster.gbuffer import extensions_of, layer_symbols, scales_from
 from ..rays.bvh import baked_bvh, bvh_of, chosen_instances, posed_bvh
 
 _CDF_ENTRY = StorageStruct("CdfEntry", face="vec2u", until="f32")  # `until` is the cumulative probability
+_NO_CDF = StaticBuffer("cdf", _CDF_ENTRY, np.zeros(1, _CDF_ENTRY.dtype))
 _EMITTERS = Struct("Emitters", count="u32", power="f32")  # uniforms, so that scenes share a compiled shader
 _MAX_EMITTERS = 8_000_000  # emissive triangles, counting every instance
 _FEW_LAMPS = 4  # so few light nodes are each sampled, or a strong rim light would take the key light's samples
@@ -68,7 +70,7 @@ class Tracing(SceneNode):
         if animated:
             passes.time()
             pose_key = passes.specialise_on(lambda node, frame: _PoseKey.of(frame.state(node.scene, Pose)))
-            surfaces = posed_bvh(passes, scene, own_coordinates=True), surfaces_of(scene)
+            surfaces = posed_bvh(passes, scene, own_coordinates=True), _surfaces_of(scene)
         else:
             assets = assets.as_loaded
             surfaces = (
@@ -77,10 +79,9 @@ class Tracing(SceneNode):
                 {"vertices": assets.geometry_symbols["vertices"]},
             )
         tables, emitters = _tables(assets, pose_key, passes.info(self.light, LightInfo).panorama)
-        unlit = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}
         return (
             self.light,
-            passes.value(self.lights).only("lamp_scale") if passes.optional(self.lights) else unlit,
+            _lamp_scale(passes, passes.value(self.lights) if passes.optional(self.lights) else None),
             scales_from(passes, self.layers),
             {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
             tables,
@@ -88,15 +89,45 @@ class Tracing(SceneNode):
         )
 
 
-def surfaces_of(scene: PortValue) -> PortValue:
+def _surfaces_of(scene: PortValue) -> PortValue:
     """A scene port without its lamps, which the tracer places itself."""
     return replace(scene, members={name: member for name, member in scene.members.items() if name != "lamps"})
 
 
-def material_constants(materials: Sequence[Material]) -> Symbols:
-    """Tells gi/tracer/scatter which kinds of material there are."""
-    has_glass = any(material.transmission > 0 for material in materials)
-    return {**constants(HAS_GLASS=has_glass), **layer_symbols(extensions_of(materials))}
+def real_time_scene(passes: Builder, scene: PortValue, light: PortValue, lights: PortValue | None) -> Readable:
+    """What gi/tracer/path reads to follow a scene from frame to frame, in the shaders' world space, but for `u.scales`.
+
+    Emissive surfaces and the sky are not sampled, as their CDF would take the CPU, so only a path's own rays find them.
+    """
+    assets = scene.info_as(SceneAssets)
+    unsampled: Symbols = {
+        "cdf": _NO_CDF,
+        "emitters": passes.uniform(_EMITTERS, lambda *_: {"count": 0, "power": 1e38}, steady=True),
+        "gi/tracer/lamps": Module.at("lighting/posed_lamps"),
+        "dfg_lut": dfg_lut(),
+        **constants(HAS_EMITTERS=False, SKY_ROWS=0),
+        **_kinds_in(assets.geometry.materials, assets.scene.lights if lights else ()),
+    }
+    return scene, posed_bvh(passes, scene), light, _lamp_scale(passes, lights), unsampled
+
+
+def _lamp_scale(passes: Builder, lights: PortValue | None) -> Readable:
+    return (
+        lights.only("lamp_scale") if lights else {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}
+    )
+
+
+def _kinds_in(materials: Sequence[Material], lights: Sequence[Light]) -> Symbols:
+    """Tells shaders/gi/tracer which kinds of material and of light there are."""
+    areas = [row for row, light in enumerate(brightest_first(lights), 1) if light.kind == "area"]
+    counts = constants(
+        HAS_GLASS=any(material.transmission > 0 for material in materials),
+        LAMPS=len(lights),
+        SAMPLES_EACH_LAMP=len(lights) <= _FEW_LAMPS and any(light.radius or light.kind == "area" for light in lights),
+        AREA_LAMPS=max(areas, default=0),
+        HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
+    )
+    return {**counts, **layer_symbols(extensions_of(materials))}
 
 
 @dataclass(frozen=True)
@@ -126,20 +157,12 @@ def _tables(
     cdf["until"][:-1] = np.concatenate([_cdf_of(powers), _cdf_of(sky_powers.ravel())])
     cdf["face"][: len(faces)] = faces
 
-    lamps = lamp_rows(lights, np.zeros(3))
-    buffers = (
-        StaticBuffer("cdf", _CDF_ENTRY, cdf),
-        StaticBuffer("lamps", LAMP, lamps[np.argsort(lamps["half_size"][:, 0] == 0, kind="stable")]),  # areas first
-    )
-    counts = constants(
-        HAS_EMITTERS=len(faces) > 0,
-        LAMPS=len(lights),
-        SAMPLES_EACH_LAMP=len(lights) <= _FEW_LAMPS and any(light.radius or light.kind == "area" for light in lights),
-        AREA_LAMPS=sum(light.kind == "area" for light in lights),
-        HAS_ROUND_LAMPS=any(light.radius > 0 for light in lights),
-        SKY_ROWS=len(sky_powers),
-    )
-    symbols = {**{buffer.name: buffer for buffer in buffers}, **counts, **material_constants(materials)}
+    symbols = {
+        "cdf": StaticBuffer("cdf", _CDF_ENTRY, cdf),
+        "lamps": StaticBuffer("lamps", LAMP, lamp_rows(lights, np.zeros(3))),
+        **constants(HAS_EMITTERS=len(faces) > 0, SKY_ROWS=len(sky_powers)),
+        **_kinds_in(materials, lights),
+    }
     return symbols, {"count": len(faces), "power": min(max(powers.sum(), 1e-30), 1e38)}
 
 

@@ -29,10 +29,9 @@ from ...sdk import (
     param,
     section,
 )
-from ..rays.bvh import posed_bvh
+from ..rays.bvh import lod_bias, posed_bvh
 
 _SUN_MAP = Struct("SunMap", center="vec3f", radius="f32")
-_LOD_BIAS = 1.0  # in pixels; rays meet the finest meshes, which a coarser level of detail may lie within
 
 
 class RayShadows(
@@ -116,7 +115,7 @@ class RayShadows(
         mask = passes.texture("mask", "rgba32uint" if slots else "r32uint", layers=-(-words // 4))
         layout = constants(LAMP_SLOTS=slots, SHARE_BITS=min(16 - len(assets.scene.lights).bit_length(), 8))
         rays = scene, posed_bvh(passes, scene), self.light
-        own = layout | constants(LOD_BIAS=_LOD_BIAS * (assets.geometry.details is not None))
+        own = layout | lod_bias(assets)
         own |= {"lighting/ray_shadows/no_lamps": Module.at("lighting/ray_shadows/lamps")} if lamps else {}
         reads = rays, self.camera, self.depth, self.face_normal, self.layers, lamps or (), own
         passes.compute("lighting/ray_shadows/trace", reads=reads, writes={"result": mask}, label="mask")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.resources import Buffer, StaticBuffer
-from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.symbols import Symbol, Symbols
 from ...scene.flatten import still_parts
 from ...scene.geometry import BatchKey
 from ...scene.material import Material
@@ -75,6 +75,11 @@ def posed_bvh(passes: Builder, scene: PortValue, own_coordinates: bool = False) 
             first = moving.next_version(f"{moving.name} placed") if moving else passes.buffer("bvh", ROW.name, size)
             moving = _refitted(passes, name, (scene, {"bvh": rows}), bvh, level, first)
     return _symbols(passes, assets, bvh, rows, moving, own_coordinates)
+
+
+def lod_bias(assets: SceneAssets) -> dict[str, Symbol]:
+    """What rays/start reads. Rays meet the finest meshes, and a coarser level of detail may lie a pixel within them."""
+    return constants(LOD_BIAS=float(assets.geometry.details is not None))
 
 
 @lru_cache(maxsize=2)

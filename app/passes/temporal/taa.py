@@ -1,7 +1,20 @@
 from __future__ import annotations
 
 from ...graph.nodes.builder import Readable
-from ...sdk import CAMERA, COLOR, DEPTH, LUMINANCE, VELOCITY, Builder, Categories, Input, Output, SceneNode, param
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    DEPTH,
+    LUMINANCE,
+    VELOCITY,
+    Builder,
+    Categories,
+    Input,
+    Output,
+    SceneNode,
+    param,
+    switch,
+)
 
 
 class Taa(
@@ -41,6 +54,12 @@ class Taa(
         label="Clip tolerance",
         doc="The width of variance clipping: how far the history may be from the mean of a pixel's neighbourhood, in "
         "standard deviations. Lower values leave less ghosting and more flicker.",
+    )
+
+    linear_stills: bool = switch(
+        False,
+        doc="Averages the frames of a still picture as light, as a path tracer does, so that glints keep their energy. "
+        "Off, they are averaged under a tone curve, which gives very bright things smoother edges.",
     )
 
     def build(self, passes: Builder) -> None:

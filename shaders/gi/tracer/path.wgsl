@@ -1,6 +1,7 @@
 // The path tracer's integrator: next-event estimation (NEE) at each surface, combined with BRDF sampling by multiple
 // importance sampling (MIS; Veach and Guibas 1995), and Russian roulette. In Python, `Tracing.traced_scene` gathers all
 // that this module reads.
+#import gi/tracer/ending
 #import gi/tracer/escape
 #import gi/tracer/scatter
 #import gi/tracer/sources
@@ -46,7 +47,7 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
     var direction = heading;
     var throughput = vec3f(1.0);
     var pdf = 0.0;  // the last bounce's PDF; 0 if no light sample competes with it
-    var least_roughness = 0.0;
+    var least_roughness = select(0.0, settings.caustic_blur, settings.ray_kind == SCATTERED_RAY);
     var sees_through = true;  // whether the path has only passed through glass so far
     var is_white = true;  // until dispersion narrows the path to one `place` in the spectrum
     var place = 0.0;
@@ -107,6 +108,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             path.rays++;
             if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
         }
+
+        if !glass && ends_at(at, origin, throughput, hit.distance) { break; }
 
         if glass {
             let disperses = material.dispersion > 0.0 && material.refraction > 1.0;

@@ -8,8 +8,9 @@
 // The kinds of ray.
 const BOUNCE_RAY = 0u;
 const CAMERA_RAY = 1u;  // passes through the back faces that the rasteriser culls
-const SHADOW_RAY = 2u;  // stops at any hit, not just the nearest
-const TINTED_SHADOW_RAY = 3u;  // a shadow ray that passes straight through glass
+const SCATTERED_RAY = 2u;  // has left a rough surface, so the path's `caustic_blur` applies from its start
+const SHADOW_RAY = 3u;  // stops at any hit, not just the nearest
+const TINTED_SHADOW_RAY = 4u;  // a shadow ray that passes straight through glass
 
 struct RayHit {
     distance: f32,  // FAR for a miss

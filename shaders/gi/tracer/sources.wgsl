@@ -3,11 +3,12 @@
 // Python provides `lamps`, `cdf`, `u.lamp_scale`, `u.scales`, and `u.emitters`, with the `count` and the total `power`
 // of the emissive triangles. `cdf` has a row for each of those, then one for each texel of an environment map SKY_ROWS
 // high; SKY_ROWS is 0 for the physical sky. Python defines that, HAS_EMITTERS, LAMPS (the number of lights), HAS_ROUND_LAMPS
-// (whether any has a radius), and AREA_LAMPS: how many of them, from the first, are area lights. With
+// (whether any has a radius), and AREA_LAMPS: how many of them, from the first, include all area lights. With
 // SAMPLES_EACH_LAMP, every light is a source of its own, and otherwise one of them is chosen.
 #import interfaces/panorama
 #import lighting/punctual
 #import interfaces/light
+#import gi/tracer/lamps
 #import gi/tracer/rays
 
 // The kinds of light. Those that the scene has are numbered without gaps, as a CPU adapter pays for each turn of a loop
@@ -102,7 +103,7 @@ fn sample_on_lamp(lamp: Lamp, position: vec3f) -> LightSample {
 
 // Samples the light `index`.
 fn sample_one_lamp(index: u32, position: vec3f) -> LightSample {
-    let lamp = lamps[index];
+    let lamp = lamp_in_world(index);
     let sampled = sample_on_lamp(lamp, position);
     return LightSample(sampled.l, select(sampled.reach, 0.0, lamp.shadowless != 0u), u.lamp_scale.intensity * sampled.illuminance, sampled.pdf);
 }
@@ -110,7 +111,7 @@ fn sample_one_lamp(index: u32, position: vec3f) -> LightSample {
 // The sample that `sample_on_lamp` would give where a ray crosses the area light `index`, within `reach`; else no light.
 // Area lights block no ray.
 fn area_lamp_crossed(index: u32, origin: vec3f, direction: vec3f, reach: f32) -> LightSample {
-    let lamp = lamps[index];
+    let lamp = lamp_in_world(index);
     let slope = dot(direction, lamp.direction);
     let metres = dot(lamp.position - origin, lamp.direction) / min(slope, -1e-9);
     let on_it = origin - lamp.position + metres * direction;

@@ -1,10 +1,10 @@
 // Writes the shadow mask: casts rays from each pixel's surface to the sun and to the lights that it has chosen.
-// Python defines LOD_BIAS, which is added to the node's bias where meshes have levels of detail.
 #import lighting/ray_shadows/mask
 #import lighting/ray_shadows/no_lamps
 #import lighting/ray_shadows/occluders
 #import lighting/receiver
 #import lighting/thickness
+#import rays/start
 
 // The share of a source that a surface sees. `lift` is how far above it the rays start.
 fn share_seen(source: Source, receiver: Receiver, lift: f32, texel: vec2u) -> f32 {
@@ -37,10 +37,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if metres < EMPTY_DEPTH {
         let point = point_at(u.camera, id.xy, size, metres);
         let face = world_direction(u.camera, unit_or(textureLoad(face_normal, id.xy, 0).xyz, vec3f(0.0, 0.0, 1.0)));
-        let rounding = 1e-6 * (largest_of(abs(u.camera.position)) + 8.0 * length(point));
-        let lift = (u.params.bias + LOD_BIAS) * pixel_span(u.camera, metres, size) + rounding;
-        // In a corner the normal alone would run along the other wall, so the point moves toward the camera too.
-        let position = u.camera.position + world_direction(u.camera, point_at(u.camera, id.xy, size, metres - 0.5 * lift));
+        let start = ray_start(id.xy, size, metres, u.params.bias);
+        let position = start.position;
         let thickness = thickness_at(id.xy, point);
         let count = choose_lamps(point, position, face, thickness > 0.0);
         let sun = round_source(u.sun.direction, u.sun.radius, true);
@@ -49,7 +47,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         for (var turn = u32(!is_sunlit); turn <= count; turn++) {
             var source = sun;
             if turn > 0u { source = lamp_source(chosen_lamp(turn - 1u), position); }
-            let share = share_seen(source, shadow_receiver(thickness, position, face, unit_or(source.offset, face)), lift, id.xy);
+            let share = share_seen(source, shadow_receiver(thickness, position, face, unit_or(source.offset, face)), start.lift, id.xy);
             if turn == 0u {
                 words[0] = (words[0] & ~SUN_BITS) | u32(share * SUN_STEPS + 0.5);
             } else {

@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from ...graph.nodes.contract import PortValue
+from ...sdk import (
+    CAMERA,
+    DEPTH,
+    GBUFFER,
+    LAYERS,
+    LIGHT,
+    LIGHTS,
+    LUMINANCE,
+    NORMAL,
+    PROBES,
+    Builder,
+    Categories,
+    Input,
+    Output,
+)
+from .traced import TracedLight
+
+
+class RayGi(
+    TracedLight,
+    type="ray_gi",
+    category=Categories.LIGHTING,
+    is_optional=True,
+    title="Ray-Traced GI",
+    keywords=("global illumination", "rtgi", "rtao", "final gather", "indirect diffuse", "bounce light", "raytraced"),
+):
+    """Ray-traced diffuse indirect light, by a final gather over the probes, in place of ambient occlusion.
+
+    It finds what probes are too coarse for: dark recesses, the shadows in a window's light, and the light that moving
+    things block and reflect. Wire it to the `indirect` input of `lit`.
+    """
+
+    camera = Input(CAMERA)
+    light = Input(LIGHT)
+    lights = Input(LIGHTS, "The scene's lights. Without them, none of their light bounces.", optional=True)
+    probes = Input(PROBES, "The baked light that paths end in. Without a bake, they end unlit.", optional=True)
+    gbuffer = Input(GBUFFER, "The G-buffer, for the surfaces that the rays leave.", optional=True)
+    depth = Input(DEPTH, within=gbuffer)
+    normal = Input(NORMAL, within=gbuffer)
+    face_normal = Input(NORMAL, within=gbuffer)
+    layers = Input(
+        LAYERS, "The G-buffer's layers, for its scales of bumps and emission.", optional=True, within=gbuffer
+    )
+    indirect = Output(LUMINANCE, "Each pixel's diffuse indirect light, and in alpha its confidence.", neutral=True)
+
+    def build(self, passes: Builder) -> None:
+        arriving = {name: passes.optional(port) for name, port in self.inputs.items()}
+        ports = {name: value for name, value in arriving.items() if isinstance(value, PortValue)}
+        surfaces = self.depth, self.normal, self.face_normal
+        found = self.traced_light(passes, ports, surfaces)
+        passes.compute("gi/traced/indirect", reads=[found], writes=[self.indirect], label="upsample")
