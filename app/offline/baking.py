@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +31,7 @@ from .tracing import first_of, refuse_plate
 
 _SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 16_384, 2048
 _TARGET_ERROR = 0.015  # a site gets no more paths once the relative standard error of its mean is below this
+_IN_FLIGHT = 2  # batches
 _STEADY, _SUN, _SKY, _NOISE = range(4)  # the four runs of sums that gi/probes/gather writes for each site
 
 
@@ -154,12 +156,20 @@ def _means(tracer: ProbeTracer, job: _Sites, lighting: Lighting, step: int, step
     sites, rounds = job.rows, job.rounds
     sums, taken = np.zeros((len(sites), 4, SLOTS, 4), np.float32), np.zeros(len(sites), np.float32)
     pending = np.flatnonzero(job.wanted)
-    for number in range(rounds):
-        for start in range(0, len(pending), tracer.batch):
-            tell(job.activity, int(100 * (step + (number + start / len(pending)) / rounds) / steps), 100)
-            batch = pending[start : start + tracer.batch]
-            sums[batch] += tracer.light(sites[batch], lighting, number, job.cube_side)
-        taken[pending] += 1
-        mean, square = (sums[pending, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
-        pending = pending[(square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2]
+    # Each batch is added up while the GPU traces the next, and goes back in the queue without its converged sites.
+    queue = deque((0, pending[start : start + tracer.batch]) for start in range(0, len(pending), tracer.batch))
+    in_flight: deque[tuple[int, NDArray[np.intp], Callable[[], Floats]]] = deque()
+    while queue or in_flight:
+        while queue and len(in_flight) < _IN_FLIGHT:
+            number, batch = queue.popleft()
+            while queue and queue[0][0] == number and len(batch) + len(queue[0][1]) <= tracer.batch:
+                batch = np.concatenate([batch, queue.popleft()[1]])
+            in_flight.append((number, batch, tracer.light(sites[batch], lighting, number, job.cube_side)))
+        number, batch, result = in_flight.popleft()
+        tell(job.activity, int(100 * (step + number / rounds) / steps), 100)
+        found = sums[batch] = sums[batch] + result()
+        taken[batch] += 1
+        mean, square = (found[:, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
+        batch = batch[(square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2]
+        queue += [(number + 1, batch)] if len(batch) and number + 1 < rounds else []
     return np.asarray(sums / np.maximum(taken, 1)[:, None, None, None])

@@ -5,6 +5,7 @@ A site is an irradiance probe, or a run of texels of a reflection probe; see sha
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -31,12 +32,12 @@ from ..runtime.engine import Engine
 from ..runtime.loaded_plan import LoadedPlan
 from ..runtime.temporal import Accumulation, AccumulationMode, HistoryDependencies
 from ..scene.model import Floats
-from ..sdk import SceneNode
+from ..sdk import Module, SceneNode
 from ..wgsl.layout import Struct
 
 RAYS, SLOTS = 1024, 16  # as in shaders/gi/probes/sites.wgsl
 _ROUND = Struct("Round", sites="u32", number="u32", cube_side="u32")
-_SITES_ON_A_GPU, _SITES_ON_THE_CPU = 1024, 64  # the most sites in one submission
+_SITES_ON_A_GPU, _SITES_ON_THE_CPU = 2048, 64  # the most sites in one submission
 _TWILIGHT = -2  # the sun's elevation, in degrees, at which the skies of dawn and dusk are baked
 _SURVEY, _LIGHT, _LAMPLIGHT = range(3)  # the tracer's plans
 
@@ -75,7 +76,8 @@ class _ProbeTracingNode(Tracing):
         sun, sky, steady = (passes.texture(n, "rgba32float", Fixed(RAYS, self.batch)) for n in ("sun", "sky", "steady"))
         direct = passes.texture("direct", "rgba32uint", Fixed(RAYS, self.batch))
         writes = {"sun_out": sun, "sky_out": sky, "steady_out": steady, "direct_out": direct}
-        passes.compute("gi/probes/paths", reads=[world], writes=writes, label="paths")
+        roulette = {"gi/tracer/roulette": Module.at("gi/probes/shared_roulette")}
+        passes.compute("gi/probes/paths", reads=[world, roulette], writes=writes, label="paths")
         sums = passes.texture("sums", "rgba32float", Fixed(4 * SLOTS, self.batch))
         traced = {"sunlight": sun, "skylight": sky, "steady": steady, "direct": direct}
         passes.compute(
@@ -140,12 +142,12 @@ class ProbeTracer:
 
     def survey(self, points: Floats, reaches: Floats) -> Floats:
         """Traces a depth map from each point. Returns sites x texels x 4, as gi/probes/survey.wgsl writes it."""
-        return self._run(_SURVEY, np.column_stack([points, reaches]), {}, number=0, cube_side=0)
+        return self._start(_SURVEY, np.column_stack([points, reaches]), {}, number=0, cube_side=0)()[: len(points)]
 
-    def light(self, sites: Floats, lighting: Lighting, number: int, cube_side: int) -> Floats:
-        """Traces round `number` of paths from each site.
+    def light(self, sites: Floats, lighting: Lighting, number: int, cube_side: int) -> Callable[[], Floats]:
+        """Starts to trace round `number` of paths from each site.
 
-        Returns sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
+        Returns a function that waits for sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
         """
         level = float(lighting.hour is not None)
         daylight: dict[str, Any] = {"hour": lighting.hour or 0.0, "sun": level, "sky": level}
@@ -153,9 +155,10 @@ class ProbeTracer:
         daylight |= {name: Daylight.params[name].default for name in ("moon", "moon_phase", "skyglow", "night_boost")}
         daylight["night"] = lighting.has_night
         which = _LAMPLIGHT if lighting.has_lamps else _LIGHT
-        return self._run(which, sites, daylight, number=number, cube_side=cube_side).reshape(-1, 4, SLOTS, 4)
+        result = self._start(which, sites, daylight, number=number, cube_side=cube_side)
+        return lambda: result()[: len(sites)].reshape(-1, 4, SLOTS, 4)
 
-    def _run(self, which: int, sites: Floats, daylight: dict[str, Any], **batch: Any) -> Floats:
+    def _start(self, which: int, sites: Floats, daylight: dict[str, Any], **batch: Any) -> Callable[[], Floats]:
         nodes, loaded = dict(self._graphs[which].nodes), self._loaded[which]
         nodes[self._node_id] = nodes[self._node_id].replace(sites=sites, **batch)
         nodes[self._daylight_id] = nodes[self._daylight_id].replace(**daylight)
@@ -164,7 +167,7 @@ class ProbeTracer:
             HistoryDependencies(loaded.plan), frame, AccumulationMode.REFINE, everything=False
         )
         loaded.run(self._executor, values)
-        return self._executor.read(loaded.program)[: len(sites)]
+        return self._executor.start_reading(loaded.program)
 
 
 def _night_skies(site: Site) -> dict[str, Lighting]:

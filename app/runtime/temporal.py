@@ -77,7 +77,7 @@ class HistoryDependencies:
         self.nodes = list(dict.fromkeys(item.node for item in self.inputs if item.node))
         self.has_feedback = FEEDBACK in computed
         self.shows_motion = MOTION_SPAN in computed
-        self.samples = plan.frames or (SAMPLES if SAMPLE in data else 1)
+        self.samples = plan.frames or plan.samples or (SAMPLES if SAMPLE in data else 1)
         self.jittered = plan.jittered and SAMPLE in data
         self.identity = hash((plan.size, self.jittered, self.samples, *map(identity_of, passes)))
 

@@ -18,7 +18,7 @@ from .model import Floats
 # A node holds `count` boxes from `start` on. Its children are the rows `left` and `left + 1`; a leaf's `left` is 0.
 NODE = np.dtype([("low", "f4", 3), ("high", "f4", 3), ("start", "u4"), ("count", "u4"), ("left", "u4")])
 
-_BINS = 8
+_BINS = 16
 _HALVING_DEPTH = 27  # from this depth on, nodes are split in half by count, which bounds a traversal's stack
 
 Indices = NDArray[np.intp]

@@ -25,7 +25,7 @@ MAX_TRIANGLES = 16_000_000  # that are stored, so that the rows take at most 2 G
 
 # A link is a row times 16, plus these bits or a leaf's number of triangles. With neither, the row is a pair of nodes.
 PLACEMENT, MOVING, NOTHING = 4, 8, 7
-_LEAF_SIZE = 3
+_LEAF_SIZE = 2
 _MERGED_TRIANGLES = 250_000  # instances that come to no more than this are expanded, as one level is quicker to trace
 _GROUPS_APART = 64  # how far groups of instances that move together are spread, so that the TLAS keeps each together
 

@@ -1,5 +1,5 @@
 // Deferred shading: reads one pixel of the G-buffer and lights it, in cd/m² times the camera's exposure. Python
-// generates `emission_at`, `occlusion_at` and `diffuse_at`, in `optional_maps`, and provides `u.shading`.
+// generates `emission_at`, `occlusion_at`, `diffuse_at` and `specular_at`, in `optional_maps`, and provides `u.shading`.
 #import interfaces/shadow_debug
 #import lighting/ambient
 #import lighting/layered
@@ -29,6 +29,7 @@ fn shade(texel: vec2u, size: vec2u, metres: f32) -> Shaded {
     let coat = coat_at(texel);
     var incoming = layered_incoming(ambient, coat, texel, position, n, v, properties.g, open);
     incoming.diffuse = diffuse_at(texel, incoming.diffuse, open.x / u.exposure.scale);
+    incoming.specular = specular_at(texel, incoming.specular, open.x / u.exposure.scale);
 
     let core = core_surface(base_color_at(texel), properties.b, properties.g, n);
     let at = viewed(with_layers(core, coat, texel, point), v, u.shading.multiple_scattering != 0u);

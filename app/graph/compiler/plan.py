@@ -140,6 +140,7 @@ class Plan:
     swaps: Mapping[Stored, Stored]  # textures and their histories, which trade memory before each write
     jittered: bool
     frames: int  # how many frames a still picture needs, if a node has asked for a number; else 0
+    samples: int  # the same, for nodes that also draw in real time
     scaler: str | None  # the node that sets the viewport, if one does
     hold: Hold | None
     partial: tuple[PartialPass, ...]

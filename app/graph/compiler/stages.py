@@ -76,6 +76,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         histories={history: declared.histories[history].settles_in for history in histories},
         swaps=swaps,
         jittered=declared.jittered,
+        samples=max((declared.samples.get(node_id, 0) for step in passes for node_id in step.nodes), default=0),
         frames=max((declared.frames.get(node_id, 0) for step in passes for node_id in step.nodes), default=0),
         scaler=expansion.scaling.scaler,
         hold=hold,

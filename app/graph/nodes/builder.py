@@ -369,6 +369,10 @@ class Builder:
         """Asks for a still picture to be drawn `count` times before it has settled. `u.temporal.index` counts them."""
         self._declared.frames[self.node_id] = count
 
+    def ask_for_samples(self, count: int) -> None:
+        """Asks for a still picture of a real-time frame to be the mean of `count` frames, where eight leave noise."""
+        self._declared.samples[self.node_id] = count
+
     def hold(self, drifting: Input, allows: PerFrame[bool]) -> None:
         """Lets a frame skip all the passes before the node, whose images then hold what the last full frame drew.
 

@@ -121,6 +121,7 @@ class Declarations:
     kept: set[Stored] = field(default_factory=set)  # never aliased
     guards: list[RecompileGuard] = field(default_factory=list)
     frames: dict[str, int] = field(default_factory=dict)  # how many a still picture needs, by the node that asks
+    samples: dict[str, int] = field(default_factory=dict)  # the same, for a node that also draws in real time
     holds: list[HoldRequest] = field(default_factory=list)
     confined: dict[str, Confinement] = field(default_factory=dict)  # by node
     jittered: bool = False

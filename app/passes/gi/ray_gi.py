@@ -11,6 +11,7 @@ from ...sdk import (
     LUMINANCE,
     NORMAL,
     PROBES,
+    SURFACE,
     Builder,
     Categories,
     Input,
@@ -27,10 +28,10 @@ class RayGi(
     title="Ray-Traced GI",
     keywords=("global illumination", "rtgi", "rtao", "final gather", "indirect diffuse", "bounce light", "raytraced"),
 ):
-    """Ray-traced diffuse indirect light, by a final gather over the probes, in place of ambient occlusion.
+    """Ray-traced indirect light, by a final gather over the probes, in place of ambient occlusion.
 
     It finds what probes are too coarse for: dark recesses, the shadows in a window's light, and the light that moving
-    things block and reflect. Wire it to the `indirect` input of `lit`.
+    things block and reflect. Wire its outputs to the inputs of `lit` that have their names.
     """
 
     camera = Input(CAMERA)
@@ -41,14 +42,16 @@ class RayGi(
     depth = Input(DEPTH, within=gbuffer)
     normal = Input(NORMAL, within=gbuffer)
     face_normal = Input(NORMAL, within=gbuffer)
+    surface = Input(SURFACE, within=gbuffer)
     layers = Input(
-        LAYERS, "The G-buffer's layers, for its scales of bumps and emission.", optional=True, within=gbuffer
+        LAYERS, "The G-buffer's layers, for anisotropy and the materials' scales.", optional=True, within=gbuffer
     )
     indirect = Output(LUMINANCE, "Each pixel's diffuse indirect light, and in alpha its confidence.", neutral=True)
+    specular = Output(LUMINANCE, "The same for a rough specular lobe, from the same rays.", neutral=True)
 
     def build(self, passes: Builder) -> None:
         arriving = {name: passes.optional(port) for name, port in self.inputs.items()}
         ports = {name: value for name, value in arriving.items() if isinstance(value, PortValue)}
-        surfaces = self.depth, self.normal, self.face_normal
+        surfaces = self.depth, self.normal, self.face_normal, self.surface, self.layers
         found = self.traced_light(passes, ports, surfaces)
-        passes.compute("gi/traced/indirect", reads=[found], writes=[self.indirect], label="upsample")
+        passes.compute("gi/traced/indirect", reads=[found], writes=[self.indirect, self.specular], label="upsample")

@@ -6,11 +6,13 @@ and supply what lies beyond its last surface. The results are filtered over time
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.textures import blue_noise
 from ...sdk import (
     SCENE,
     VELOCITY,
@@ -31,6 +33,10 @@ from .tracer import real_time_scene
 
 _GRID = Struct("TracedGrid", divisor="u32", probe_step="f32")
 _STRIDE = Struct("Stride", cells="i32")
+
+
+def _stride(number: int, *_: object) -> dict[str, int]:
+    return {"cells": 2**number}
 
 
 class TracedLight(SceneNode):
@@ -78,14 +84,14 @@ class TracedLight(SceneNode):
         doc="How many directions a ray is chosen from, by their light in the probes. More leave less noise.",
     )
     smoothing: int = param(
-        3,
+        4,
         range=(0, 6),
         structural=True,
         unit="passes",
         doc="The passes of the spatial filter, each twice as wide as the last. More leave less noise, and less detail.",
     )
     feedback: float = param(
-        0.92,
+        0.94,
         range=(0, 0.98),
         label="History weight",
         doc="The weight of earlier frames while anything moves. More leaves less noise, and makes changing light lag.",
@@ -107,7 +113,7 @@ class TracedLight(SceneNode):
         `ports` has the camera and the light, and the lights, the probes and the layers if there are any. `surfaces`
         are the parts of the G-buffer that gi/traced/lobe reads, and may replace that module.
         """
-        passes.ask_for_frames(self.frames)
+        passes.ask_for_samples(self.frames)
         scene, probes, layers = passes.value(self.scene), ports.get("probes"), ports.get("layers")
         divisor = -(-passes.pixels()[1] // self.rows)
         sizes = {"divisor": divisor, "probe_step": probes.info_as(ProbesInfo).finest_spacing if probes else 0}
@@ -119,7 +125,7 @@ class TracedLight(SceneNode):
             return passes.texture(name, "rgba32uint", Screen(divisor), **more)
 
         rays, guide, ends, found = cells("rays"), cells("guide"), cells("ends", layers=2), cells("found")
-        reads: Readable = lighting, lod_bias(scene.info_as(SceneAssets))
+        reads: Readable = lighting, lod_bias(scene.info_as(SceneAssets)), {"blue_noise": blue_noise()}
         passes.compute("gi/traced/aim", reads=[reads], writes={"rays_out": rays, "guide_out": guide}, label="aim")
 
         world = real_time_scene(passes, scene, ports["light"], ports.get("lights"))
@@ -135,7 +141,7 @@ class TracedLight(SceneNode):
         reads = lighting, {"rays": rays, "guide": guide, "ends": ends}, history, passes.reader(self.velocity)
         passes.compute("gi/traced/gather", reads=[reads], writes={"result": found}, label="gather")
         for number in range(self.smoothing):
-            stride = passes.uniform(_STRIDE, lambda *_, apart=2**number: {"cells": apart}, steady=True)  # type: ignore[misc]
+            stride = passes.uniform(_STRIDE, partial(_stride, number), steady=True)
             reads = common, {"found": found, "guide": guide, "stride": stride}
             found = cells(f"filtered {number + 1}")
             passes.compute("gi/traced/filter", reads=[reads], writes={"result": found}, label=f"filter {number + 1}")

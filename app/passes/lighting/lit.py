@@ -54,18 +54,24 @@ def lighting_of(shading: PortValue) -> Readable:
     return shading.only("camera", "light", "shadow", "lights", "probes", "shading", "depth"), {"dfg_lut": dfg_lut()}
 
 
-def optional_maps(emissive: Image | None, occlusion: Image | None, indirect: Image | None = None) -> Symbols:
-    """Defines `emission_at`, `occlusion_at` and `diffuse_at` for lighting/shading, with or without those images."""
+def _in_place_of_probes(name: str, image: Image | None) -> Function:
+    """A function that mixes the probes' light with an image's by its alpha, if there is such an image."""
+    mixed = f"let own = textureLoad({name}, texel, 0); return mix(probed, scale * own.rgb, saturate(own.a));"
+    return Function("(texel: vec2u, probed: vec3f, scale: f32) -> vec3f", mixed if image else "return probed;")
+
+
+def optional_maps(
+    emissive: Image | None, occlusion: Image | None, indirect: Image | None = None, specular: Image | None = None
+) -> Symbols:
+    """Defines the functions by which lighting/shading reads these images, whether or not they are there."""
     glows = emissive and not (isinstance(emissive, Texture) and emissive.blank)
     emission = "textureLoad(emissive, texel, 0).rgb" if glows else "vec3f()"
     visibility = "saturate(textureLoad(occlusion, texel, 0).r)" if occlusion else "1.0"
-    replaced = "let own = textureLoad(indirect, texel, 0); return mix(probed, scale * own.rgb, saturate(own.a));"
-    images = {"emissive": emissive, "occlusion": occlusion, "indirect": indirect}
+    images = {"emissive": emissive, "occlusion": occlusion, "indirect": indirect, "indirect_gloss": specular}
     return {
         **{name: image for name, image in images.items() if image},
-        "diffuse_at": Function(
-            "(texel: vec2u, probed: vec3f, scale: f32) -> vec3f", replaced if indirect else "return probed;"
-        ),
+        "diffuse_at": _in_place_of_probes("indirect", indirect),
+        "specular_at": _in_place_of_probes("indirect_gloss", specular),
         "emission_at": Function("(texel: vec2u) -> vec3f", f"return {emission};"),
         "occlusion_at": Function("(texel: vec2u) -> f32", f"return {visibility};"),
     }
@@ -98,6 +104,7 @@ class Lit(
         "replaces that of `probes` and `occlusion`.",
         optional=True,
     )
+    specular = Input(LUMINANCE, "As `indirect`, for the specular lobe beneath any clearcoat.", optional=True)
     gbuffer = Input(
         GBUFFER, "The G-buffer. A wire into one of the inputs below replaces that part of it.", optional=True
     )
@@ -127,7 +134,7 @@ class Lit(
     )
 
     def build(self, passes: Builder) -> None:
-        maps = optional_maps(*map(passes.optional_image, (self.emissive, self.occlusion, self.indirect)))
+        maps = optional_maps(*map(passes.optional_image, (self.emissive, self.occlusion, self.indirect, self.specular)))
         inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
         reads: Readable = inputs, maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
         gloss = passes.texture("gloss", str(GLOSS.format))

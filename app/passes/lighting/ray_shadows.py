@@ -71,10 +71,18 @@ class RayShadows(
         range=(1, 64),
         slider=(1, 16),
         quality=(4, 2, 1),
-        label="Samples",
+        label="Sun samples",
         unit="rays",
-        doc="The rays toward each light that has a size, for each pixel. Under TAA one is enough; without TAA, one "
-        "gives a hard shadow.",
+        doc="Each pixel's rays to the sun. Under TAA one is enough. Without TAA, one gives a hard shadow.",
+    )
+    lamp_rays: int = param(
+        4,
+        range=(1, 64),
+        slider=(1, 16),
+        quality=(8, 4, 2, 1),
+        label="Lamp samples",
+        unit="rays",
+        doc="Each pixel's rays to a lamp that has a size. A point gets one.",
     )
     lamp_count: int = param(
         6,
@@ -105,7 +113,7 @@ class RayShadows(
     sections = (section("Advanced", "lamp_count", "bias", "size", folded=True),)
 
     def inactive(self) -> dict[str, str]:
-        return {"rays": "It applies only while Softness is above 0."} if self.stays_at(softness=0) else {}
+        return dict.fromkeys(("rays", "lamp_rays") * self.stays_at(softness=0), "It applies only to soft shadows.")
 
     def build(self, passes: Builder) -> None:
         scene, lamps = passes.value(self.scene), self._listed_lamps(passes)
@@ -118,7 +126,11 @@ class RayShadows(
         own = layout | lod_bias(assets)
         own |= {"lighting/ray_shadows/no_lamps": Module.at("lighting/ray_shadows/lamps")} if lamps else {}
         reads = rays, self.camera, self.depth, self.face_normal, self.layers, lamps or (), own
-        passes.compute("lighting/ray_shadows/trace", reads=reads, writes={"result": mask}, label="mask")
+        sun_rays = passes.texture("sun rays", "r32uint")
+        passes.compute("lighting/ray_shadows/sun", reads=reads, writes={"result": sun_rays}, label="sun")
+        passes.compute(
+            "lighting/ray_shadows/finish", reads=[reads, {"sun_rays": sun_rays}], writes={"result": mask}, label="mask"
+        )
 
         lookup: Symbols = {"shadow_mask": mask, **layout}
         if lamps:

@@ -1,6 +1,7 @@
 // The grid of cells that trace indirect light in real time, and what their textures hold. In each frame a cell stands for
 // one pixel of its square, whose side is `u.grid.divisor`. Directions are in view space.
 #import lib/color
+#import lib/packing
 #import lib/vectors
 #import scene/view
 #import gi/traced/lobe
@@ -17,9 +18,9 @@ struct Guide {
 
 // The light that a cell has found, times the camera's exposure.
 struct Found {
-    light: vec3f,
+    light: mat2x3f,  // in the node's lobe, and in its second lobe if it has one
     frames: f32,  // that it is the mean of
-    slope: vec3f,  // its luma rises by the dot product of this and a pixel's own normal
+    slope: vec3f,  // the first lobe's luma rises by the dot product of this and a pixel's own normal
 }
 
 // Which pixel of its square each cell stands for in this frame. It visits them all, by Roberts's R2 sequence.
@@ -31,10 +32,10 @@ fn texel_of_cell(cell: vec2u) -> vec2u {
     return min(cell * u.grid.divisor + cell_corner(), size_of_depth() - 1u);
 }
 
-// Packs a guide, with the weight of its ray in the last word.
-fn packed_guide(surface: Guide, weight: f32) -> vec4u {
+// Packs a guide, with its ray's weight in each lobe in the last word.
+fn packed_guide(surface: Guide, weights: vec2f) -> vec4u {
     let bytes = vec4f(oct_encode(surface.face), surface.roughness, 0.0);
-    return vec4u(bitcast<u32>(surface.metres), pack2x16snorm(oct_encode(surface.normal)), pack4x8snorm(bytes), bitcast<u32>(weight));
+    return vec4u(bitcast<u32>(surface.metres), pack2x16snorm(oct_encode(surface.normal)), pack4x8snorm(bytes), pack2x16float(weights));
 }
 
 fn unpacked_guide(words: vec4u) -> Guide {
@@ -43,14 +44,19 @@ fn unpacked_guide(words: vec4u) -> Guide {
 }
 
 fn packed_found(value: Found) -> vec4u {
-    let light = min(value.light, vec3f(65000.0));
     let slope = clamp(value.slope, vec3f(-65000.0), vec3f(65000.0));
-    return vec4u(pack2x16float(light.rg), pack2x16float(vec2f(light.b, value.frames)), pack2x16float(slope.xy), pack2x16float(slope.zz));
+    return vec4u(pack_rgb9e5(value.light[0]), pack_rgb9e5(value.light[1]), pack2x16float(slope.xy), pack2x16float(vec2f(slope.z, value.frames)));
 }
 
 fn unpacked_found(words: vec4u) -> Found {
-    let last = unpack2x16float(words.y);
-    return Found(vec3f(unpack2x16float(words.x), last.x), last.y, vec3f(unpack2x16float(words.z), unpack2x16float(words.w).x));
+    let last = unpack2x16float(words.w);
+    return Found(mat2x3f(unpack_rgb9e5(words.x), unpack_rgb9e5(words.y)), last.y, vec3f(unpack2x16float(words.z), last.x));
+}
+
+// A direction that a ray might take, and its weights in the two lobes.
+struct Candidate {
+    l: vec3f,
+    weights: vec2f,
 }
 
 // Adds weighted light to a sum, whose `frames` is the total weight.

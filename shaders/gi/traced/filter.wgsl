@@ -2,7 +2,11 @@
 // apart. Its weights depend on the surfaces alone: one that also avoided bright neighbours would lose their light.
 #import gi/traced/cells
 
-const WIDEST_BLUR = 0.08;  // the share of the picture's height over which a lobe with an alpha of 1 may be blurred
+// The widest strides, as shares of the picture's height: for each unit of a lobe's alpha, and for any lobe. A still
+// picture has more samples, so it needs less.
+const LOBE_BLUR = 0.08;
+const MOVING_BLUR = 0.06;
+const STILL_BLUR = 0.0075;
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -10,8 +14,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(vec2i(id.xy) >= size) { return; }
     let here = unpacked_guide(textureLoad(guide, id.xy, 0));
     let own = textureLoad(found, id.xy, 0);
-    let radius = 4.0 * here.roughness + WIDEST_BLUR * f32(size.y) * here.roughness * here.roughness;
-    let reach = saturate(radius / f32(u.stride.cells) - 0.25);
+    let widest = select(MOVING_BLUR, STILL_BLUR, u.temporal.still != 0u) * f32(size.y);
+    let radius = min(4.0 * here.roughness + LOBE_BLUR * f32(size.y) * here.roughness * here.roughness, max(widest, 2.5));
+    let reach = saturate(1.5 * radius / f32(u.stride.cells) - 0.75);
     if here.metres >= EMPTY_DEPTH || reach == 0.0 {
         textureStore(result, id.xy, own);
         return;
@@ -25,5 +30,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let likeness = cell_likeness(vec2u(cell), unpacked_guide(textureLoad(guide, cell, 0)), here, point);
         sum = with_share(sum, select(0.5, 0.25, tap % 2 == 0) * reach * likeness, unpacked_found(textureLoad(found, cell, 0)));
     }
-    textureStore(result, id.xy, packed_found(Found(sum.light / sum.frames, 1.0, sum.slope / sum.frames)));
+    textureStore(result, id.xy, packed_found(Found(sum.light * (1.0 / sum.frames), 1.0, sum.slope / sum.frames)));
 }

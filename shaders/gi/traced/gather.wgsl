@@ -1,5 +1,4 @@
 // Adds the probes' light at the end of each cell's path, and blends the result into the cell's history.
-#import lib/packing
 #import lib/pixel
 #import lib/sampling
 #import gi/traced/cells
@@ -54,9 +53,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         textureStore(result, id.xy, vec4u());
         return;
     }
-    var light = finite(vec4f(bitcast<f32>(words.w) * path_light(id.xy), 0.0)).rgb;
-    let alpha = here.roughness * here.roughness;
-    light /= max(largest_of(light) * saturate(4.0 * alpha) / u.params.ceiling, 1.0);
+    let arriving = finite(vec4f(path_light(id.xy), 0.0)).rgb;
+    let ceiling = u.params.ceiling / (largest_of(arriving) * saturate(4.0 * here.roughness * here.roughness) + 1e-9);
+    let weights = min(unpack2x16float(words.w), vec2f(ceiling));
+    let light = mat2x3f(weights.x * arriving, weights.y * arriving);
     let l = view_direction(u.camera, oct_decode(unpack2x16snorm(textureLoad(rays, id.xy, 0).w)));
     var earlier = Found();
     var kept = 0.0;
@@ -69,6 +69,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         earlier = reprojected(texel_of_cell(id.xy), here);
         kept = earlier.frames / (earlier.frames + 1.0);
     }
-    let slope = luma_of(light) * lobe_slope(here, l);
-    textureStore(result, id.xy, packed_found(Found(mix(light, earlier.light, kept), 1.0 / (1.0 - kept), mix(slope, earlier.slope, kept))));
+    let slope = luma_of(light[0]) * lobe_slope(here, l);
+    textureStore(result, id.xy, packed_found(Found((1.0 - kept) * light + kept * earlier.light, 1.0 / (1.0 - kept), mix(slope, earlier.slope, kept))));
 }

@@ -1,5 +1,10 @@
-// The lobe that a node traces. The default is the diffuse one, and gi/traced/specular_lobe replaces it.
-#import lib/vectors
+// The lobes that a node traces: by default the diffuse one, and second the specular one beneath any clearcoat.
+// gi/traced/specular_lobe replaces this module.
+#import gi/traced/facets
+#import interfaces/extra_layers
+#import interfaces/layers
+
+const GLOSSY_SHARE = 0.25;  // of the directions, which are drawn from the second lobe
 
 // The surface at a pixel.
 fn guide_at(texel: vec2u) -> Guide {
@@ -7,10 +12,26 @@ fn guide_at(texel: vec2u) -> Guide {
     return Guide(textureLoad(depth, texel, 0).r, unit_or(textureLoad(normal, texel, 0).xyz, face), face, 1.0);
 }
 
-// A direction from the lobe at a pixel, for two `randoms` from 0 to 1, and its weight in w. `v` points to the camera.
-fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> vec4f {
-    let turn = 2.0 * PI * randoms.y;
-    return vec4f(frame_around(here.normal) * vec3f(sqrt(randoms.x) * vec2f(cos(turn), sin(turn)), sqrt(1.0 - randoms.x)), 1.0);
+// How far the rays can be trusted for a pixel's second lobe. They are filtered too widely for a sharp one.
+fn second_lobe_share(texel: vec2u) -> f32 {
+    if HAS_ANISOTROPY && layer_at(texel, ANISOTROPY_LAYER).w > 0.0 { return 0.0; }
+    return saturate(10.0 * textureLoad(surface, texel, 0).g - 1.5);
+}
+
+// A direction from the lobes at a pixel, for two `randoms` from 0 to 1. `v` points to the camera. The weights are those of
+// multiple importance sampling (MIS), by the balance heuristic.
+fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> Candidate {
+    let frame = frame_around(here.normal);
+    let seen = above_horizon(v * frame);
+    let properties = saturate(textureLoad(surface, texel, 0));
+    let alphas = vec2f(alpha_of_roughness(max(properties.g, 0.15)));
+    let across = (randoms.x - GLOSSY_SHARE) / (1.0 - GLOSSY_SHARE);
+    var l = vec3f(sqrt(saturate(across)) * vec2f(cos(2.0 * PI * randoms.y), sin(2.0 * PI * randoms.y)), sqrt(saturate(1.0 - across)));
+    if across < 0.0 { l = reflect(-seen, anisotropic_visible_facet(seen, alphas, vec2f(randoms.y, randoms.x / GLOSSY_SHARE))); }
+    let glossy = anisotropic_distribution(unit_or(l + seen, seen), alphas) / (2.0 * (seen.z + smith_root(seen, alphas)));
+    let pdfs = vec2f(max(l.z, 0.0) / PI, glossy) + 1e-9;
+    let weights = pdfs * vec2f(1.0, facet_weight(l, seen, alphas, mix(DIELECTRIC_F0, 0.7, properties.b)));
+    return Candidate(frame * l, weights / mix(pdfs.x, pdfs.y, GLOSSY_SHARE));
 }
 
 // How quickly the light from `l` grows as the normal turns, as a share of it: the gradient of the cosine.

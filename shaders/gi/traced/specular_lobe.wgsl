@@ -1,8 +1,10 @@
 // Stands in for gi/traced/lobe, with each pixel's sharpest reflection.
-#import lib/brdf
 #import lib/gloss
-#import lib/vectors
+#import gi/traced/facets
+#import interfaces/extra_layers
 #import interfaces/layers
+
+const GLOSSY_SHARE = 0.0;
 
 fn guide_at(texel: vec2u) -> Guide {
     let lobe = unpacked_gloss(textureLoad(gloss, texel, 0));
@@ -13,17 +15,26 @@ fn guide_at(texel: vec2u) -> Guide {
     return Guide(select(EMPTY_DEPTH, textureLoad(depth, texel, 0).r, is_traced), n, face, lobe.roughness);
 }
 
-// Samples GGX's visible normals. What is left of the BRDF is Fresnel and the masking of the light (Heitz 2018).
-fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> vec4f {
-    let frame = frame_around(here.normal);
-    let seen = v * frame;
-    let alpha = alpha_of_roughness(here.roughness);
-    let facet = frame * visible_facet(vec3f(seen.xy, max(seen.z, 1e-3)), alpha, randoms);
-    let l = reflect(-v, facet);
-    let cosine = max(dot(l, here.normal), 0.0);
-    let unmasked = cosine / (cosine + sqrt(mix(alpha * alpha, 1.0, cosine * cosine)));
-    let f0 = largest_of(unpacked_gloss(textureLoad(gloss, texel, 0)).reflectance);  // near enough, for a weight
-    return vec4f(l, unmasked * mix(f0, 1.0, fresnel_weight(dot(v, facet))) + 1e-6);
+fn second_lobe_share(texel: vec2u) -> f32 {
+    return 0.0;
+}
+
+fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> Candidate {
+    let lobe = unpacked_gloss(textureLoad(gloss, texel, 0));
+    var frame = frame_around(here.normal);
+    var alphas = vec2f(alpha_of_roughness(here.roughness));
+    if HAS_ANISOTROPY && !lobe.is_coat {
+        // The lobe's roughness is the root mean square of its two alphas, which this solves for the lesser.
+        let anisotropy = layer_at(texel, ANISOTROPY_LAYER);
+        let k = anisotropy.w * anisotropy.w;
+        let squared = 1.0 + (1.0 - k) * (1.0 - k);
+        let least = (sqrt(max(2.0 * squared * alphas.x * alphas.x - k * k, 0.0)) - k * (1.0 - k)) / squared;
+        frame = anisotropic_frame(here.normal, anisotropy.xyz);
+        alphas = anisotropic_alphas(sqrt(max(least, 0.0)), anisotropy.w);
+    }
+    let seen = above_horizon(v * frame);
+    let l = reflect(-seen, anisotropic_visible_facet(seen, alphas, randoms));
+    return Candidate(frame * l, vec2f(facet_weight(l, seen, alphas, largest_of(lobe.reflectance)), 0.0));
 }
 
 fn lobe_slope(here: Guide, l: vec3f) -> vec3f {

@@ -3,11 +3,10 @@
 // that this module reads.
 #import gi/tracer/ending
 #import gi/tracer/escape
+#import gi/tracer/roulette
 #import gi/tracer/scatter
 #import gi/tracer/sources
 #import lib/dispersion
-
-const ROULETTE_START = 2u;  // the number of bounces before Russian roulette begins
 
 struct PathSettings {
     ray_kind: u32,  // the kind of the path's first ray, such as CAMERA_RAY
@@ -140,8 +139,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             }
             if HAS_DIFFUSE_TRANSMISSION && dot(direction, outward) < 0.0 { origin = offset_point(here.triangle, hit.weights, -outward); }
         }
-        let survival = select(min(largest_of(throughput), 0.95), f32(largest_of(throughput) > 0.0), bounce < ROULETTE_START);
-        if random_float() >= survival { break; }
+        let survival = select(min(largest_of(throughput), MOST_SURVIVAL), f32(largest_of(throughput) > 0.0), bounce < ROULETTE_START);
+        if roulette_draw(bounce) >= survival { break; }
         throughput /= survival;
     }
     return path;

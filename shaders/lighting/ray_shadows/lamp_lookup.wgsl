@@ -12,7 +12,7 @@ fn share_in_slots(tap: MaskTap, index: u32) -> vec2f {
         let word = slot / 2u + 1u;
         var words = tap.words;
         if word >= 4u { words = textureLoad(shadow_mask, tap.texel, word / 4u, 0); }
-        let entry = extractBits(words[word % 4u], 16u * (~slot & 1u), 16u);
+        let entry = extractBits(words[word % 4u], 16u * (slot & 1u), 16u);
         if entry == 0u { break; }
         if (entry >> SHARE_BITS) == index + 1u { return vec2f(f32(entry & SHARE_STEPS) / f32(SHARE_STEPS), 1.0); }
         sum += vec2u(entry & SHARE_STEPS, 1u);

@@ -1,6 +1,6 @@
-// Chooses the lights that a pixel casts rays to: the LAMP_SLOTS brightest there, of those that its froxel lists.
+// Casts a pixel's rays to lights: the LAMP_SLOTS brightest there, of those that its froxel lists.
 #import lighting/froxels
-#import lighting/ray_shadows/sources
+#import lighting/ray_shadows/casting
 
 // The chosen lights, in falling order. Each is its illuminance as a float, whose low bits give way to its index.
 var<private> chosen: array<u32, LAMP_SLOTS>;
@@ -43,10 +43,17 @@ fn choose_lamps(point: vec3f, position: vec3f, face: vec3f, is_two_sided: bool) 
     return min(count, LAMP_SLOTS);
 }
 
-fn chosen_lamp(slot: u32) -> u32 {
-    return chosen[slot] & INDEX_BITS;
-}
-
-fn lamp_source(index: u32, position: vec3f) -> Source {
-    return source_of(lamp_in_world(index), position);
+// The words of the shadow mask at a pixel, but for the first.
+fn lamp_words(texel: vec2u, size: vec2u) -> array<u32, 4u * MASK_LAYERS> {
+    var words: array<u32, 4u * MASK_LAYERS>;
+    let metres = textureLoad(depth, texel, 0).r;
+    if metres >= EMPTY_DEPTH { return words; }
+    let caster = caster_at(texel, size, metres);
+    let count = choose_lamps(caster.point, caster.start.position, caster.face, caster.thickness > 0.0);
+    for (var slot = 0u; slot < count; slot++) {
+        let index = chosen[slot] & INDEX_BITS;
+        let share = share_seen(source_of(lamp_in_world(index), caster.start.position), caster, u.params.lamp_rays, texel).x;
+        words[slot / 2u + 1u] |= (((index + 1u) << SHARE_BITS) | u32(share * f32(SHARE_STEPS) + 0.5)) << (16u * (slot & 1u));
+    }
+    return words;
 }

@@ -4,6 +4,7 @@
 #import scene/view
 
 const MASK_TAPS = 5u;
+const SAME_WITHIN = 3e-4;  // of its distance, as the mask rounds a depth
 const SHARED_WITHIN = 1.5;  // in pixels, from the plane of the point's surface
 
 // What a tap of the mask has to say of a point.
@@ -24,5 +25,5 @@ fn mask_tap(pixel: vec2u, tap: u32, point: vec3f, face: vec3f) -> MaskTap {
     let there = point_at(u.camera, texel, size, bitcast<f32>(words.x));
     let span = pixel_span(u.camera, -point.z, size);
     let is_near = abs(dot(there - point, face)) < SHARED_WITHIN * span && distance(there, point) < 16.0 * span;
-    return MaskTap(texel, words, there, tap == 0u && distance(there, point) < 1e-4 * length(point), is_near);
+    return MaskTap(texel, words, there, tap == 0u && distance(there, point) < SAME_WITHIN * length(point), is_near);
 }

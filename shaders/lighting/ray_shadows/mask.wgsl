@@ -5,5 +5,6 @@
 const MASK_WORDS = 1u + (LAMP_SLOTS + 1u) / 2u;
 const MASK_LAYERS = (MASK_WORDS + 3u) / 4u;
 const SUN_BITS = 255u;  // all are set where the surface faces away from the sun, and so cast no ray
+const PENUMBRA_BITS = 0x300u;
 const SUN_STEPS = 254.0;
 const SHARE_STEPS = (1u << SHARE_BITS) - 1u;

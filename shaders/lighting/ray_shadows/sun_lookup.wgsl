@@ -12,7 +12,7 @@ fn sun_visibility(texel: vec2u, point: vec3f, position: vec3f, face: vec3f) -> f
         let tap = mask_tap(texel, index, point, face);
         let share = tap.words.x & SUN_BITS;
         // A translucent surface asks for a point that it has moved along the ray.
-        let is_on_ray = index == 0u && length(cross(tap.point - point, sunward)) < 1e-4 * length(point);
+        let is_on_ray = index == 0u && length(cross(tap.point - point, sunward)) < SAME_WITHIN * length(point);
         if share != SUN_BITS && (tap.is_near || is_on_ray) { return f32(share) / SUN_STEPS; }
         if tap.is_exact { return 0.0; }
     }
