@@ -129,8 +129,9 @@ class PlanWriter:
             if isinstance(image, External):
                 name, role = image.name, "input"
             elif isinstance(image, StaticTexture):
-                role, more = "constant", {"file": f"{name}.bin"}
-                self.files[more["file"]] = np.ascontiguousarray(image.levels[0]).tobytes()
+                plain = image.decoded()  # a host's device may lack block compression
+                role, more = "constant", {"format": plain.format, "file": f"{name}.bin"}
+                self.files[more["file"]] = np.ascontiguousarray(plain.levels[0]).tobytes()
             elif image == self.plan.result:
                 name, role = "output", "output"
             elif image in self.plan.histories:

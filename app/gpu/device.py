@@ -25,12 +25,13 @@ GpuView: TypeAlias = wgpu.GPUTextureView
 
 TIMESTAMPS = "timestamp-query"
 TIMESTAMPS_INSIDE_PASSES = "timestamp-query-inside-passes"  # Apple's GPUs lack this feature
+BLOCK_COMPRESSION = "texture-compression-bc"
 
 # The features that the compute rasteriser needs. It needs float32-filterable for its shadow maps.
 RASTERISER_FEATURES = ("shader-int64", "shader-int64-atomic-min-max", "float32-filterable")
 _RASTERISER_BUFFERS = 13  # the storage buffers per shader stage that the compute rasteriser needs
 
-_WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, *RASTERISER_FEATURES)
+_WANTED_FEATURES = (TIMESTAMPS, TIMESTAMPS_INSIDE_PASSES, BLOCK_COMPRESSION, *RASTERISER_FEATURES)
 _REPORTED_LIMITS = (
     "max-texture-dimension-2d",
     "max-storage-buffer-binding-size",
@@ -60,6 +61,7 @@ class AdapterInfo:
     rasterises_in_compute: bool  # whether the device has the features and limits for the compute rasteriser
     driver: str
     is_vulkan: bool = False
+    samples_blocks: bool = False  # whether BC textures stay compressed
 
     @property
     def identity(self) -> str:
@@ -81,6 +83,7 @@ def describe(device: Device) -> AdapterInfo:
         and device.limits["max-storage-buffers-per-shader-stage"] >= _RASTERISER_BUFFERS,
         driver=device.adapter.info["description"],
         is_vulkan=device.adapter.info["backend_type"] == "Vulkan",
+        samples_blocks=BLOCK_COMPRESSION in device.features,
     )
 
 

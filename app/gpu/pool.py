@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ..graph.compiler.aliasing import Place
 from ..graph.nodes.resources import Buffer, Sampler, StaticBuffer, StaticTexture, Stored, Texture, is_array
+from ..media import blocks
 from ..progress import counted
 from . import large_buffers
-from .device import explaining, max_buffer_bytes
+from .device import BLOCK_COMPRESSION, explaining, max_buffer_bytes
 from .readback import ROW_ALIGNMENT
 
 Owned = Stored | StaticTexture | StaticBuffer
@@ -28,6 +29,7 @@ class Pool:
         self.contents: Contents = {}
         self.partners: Mapping[Stored, Stored] = {}  # pairs each swapped texture with its history, both ways
         self._device = device
+        self._samples_blocks = BLOCK_COMPRESSION in device.features
         self._objects: dict[Owned, Any] = {}
         self._views: dict[tuple[wgpu.GPUTexture, object], wgpu.GPUTextureView] = {}  # by texture, and part of it
         self._samplers: dict[Sampler, wgpu.GPUSampler] = {}
@@ -36,7 +38,7 @@ class Pool:
     @property
     def bytes(self) -> int:
         """The memory that the pool's textures and buffers take."""
-        return sum(_bytes_of(item) for item in self._objects)
+        return sum(_bytes_of(item, self._samples_blocks) for item in self._objects)
 
     def __len__(self) -> int:
         return len(self._objects)
@@ -173,6 +175,7 @@ class Pool:
         )
 
     def _upload(self, image: StaticTexture) -> wgpu.GPUTexture:
+        image = image if self._samples_blocks else image.decoded()
         texture = self._device.create_texture(
             label=image.name,
             size=(*image.size, len(image.levels[0])),
@@ -199,15 +202,16 @@ class Pool:
         return texture
 
     def _write(self, texture: wgpu.GPUTexture, pixels: NDArray[Any], mip: int = 0, layer: int = 0) -> None:
+        side = blocks.SIDE if texture.format in blocks.BLOCK_FORMATS else 1  # an element of `pixels` may be a block
         self._device.queue.write_texture(
             {"texture": texture, "mip_level": mip, "origin": (0, 0, layer)},
             np.ascontiguousarray(pixels).view(np.uint8),
             {"bytes_per_row": pixels[0].nbytes},
-            (pixels.shape[1], pixels.shape[0], 1),
+            (side * pixels.shape[1], side * pixels.shape[0], 1),
         )
 
 
-def _bytes_of(item: Owned) -> int:
+def _bytes_of(item: Owned, samples_blocks: bool) -> int:
     if isinstance(item, Stored):
         return item.bytes
-    return item.rows.nbytes if isinstance(item, StaticBuffer) else sum(level.nbytes for level in item.levels)
+    return item.rows.nbytes if isinstance(item, StaticBuffer) else item.bytes_on(samples_blocks)

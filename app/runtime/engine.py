@@ -99,6 +99,7 @@ class Engine:
             max_texture_side=adapter.max_texture_side,
             max_storage_textures=adapter.max_storage_textures,
             filters_float32=adapter.filters_float32,
+            samples_blocks=adapter.samples_blocks,
             is_cpu=adapter.is_cpu,
             is_vulkan=adapter.is_vulkan,
             max_buffer_bytes=adapter.max_buffer_bytes,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import suggest
+from ...media.blocks import chain_fault
 from ...wgsl.source import LinkError
 from ..nodes.declarations import PixelStep
 from ..nodes.resources import TEXEL_BYTES, StaticTexture, Stored, Texture
@@ -38,6 +39,8 @@ def _check_texels(texture: StaticTexture) -> None:
     levels: object = texture.levels
     if not (isinstance(levels, tuple | list) and levels and all(np.ndim(level) == 4 for level in levels)):
         raise LinkError(f"the levels of {texture.name} must be a tuple of arrays, layers x height x width x channels.")
+    if texture.is_compressed and (fault := chain_fault(texture.format, levels)):
+        raise LinkError(f"in {texture.name}, {fault}.")
     given, wanted = levels[0].shape[3] * levels[0].itemsize, TEXEL_BYTES.get(texture.format)
     if wanted and given != wanted and not texture.stream:
         raise LinkError(

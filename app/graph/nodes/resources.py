@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...media import blocks
 from ...media.alpha import Alpha
 from ...wgsl.layout import Struct
 from ...wgsl.storage import StorageStruct
@@ -129,7 +130,11 @@ class External:
 
 @dataclass(frozen=True, eq=False)
 class StaticTexture:
-    """A texture whose texels come from the CPU. They are uploaded once, unless a stream replaces them."""
+    """A texture whose texels come from the CPU. They are uploaded once, unless a stream replaces them.
+
+    In a block-compressed format, `levels` holds the blocks of `media.blocks`. A device that cannot sample those gets
+    the texels decoded, and shaders read the same either way.
+    """
 
     name: str
     format: str
@@ -149,8 +154,28 @@ class StaticTexture:
         return StaticTexture(name, format, (shape,), stream=stream, plane=plane, **more)
 
     @property
+    def is_compressed(self) -> bool:
+        return self.format in blocks.BLOCK_FORMATS
+
+    @property
     def size(self) -> Size:
-        return self.levels[0].shape[2], self.levels[0].shape[1]
+        first = self.levels[0]
+        return blocks.size_of(first) if self.is_compressed else (first.shape[2], first.shape[1])
+
+    def decoded(self) -> StaticTexture:
+        """The same texels in an uncompressed format. Each call decodes them again."""
+        if not self.is_compressed:
+            return self
+        format = blocks.BLOCK_FORMATS[self.format].decoded
+        return replace(self, format=format, levels=blocks.decode_levels(self.format, self.levels))
+
+    def bytes_on(self, samples_blocks: bool) -> int:
+        """The memory that it takes on a device that can, or cannot, sample compressed blocks."""
+        if samples_blocks or not self.is_compressed:
+            return sum(level.nbytes for level in self.levels)
+        sizes = (blocks.level_size(self.size, level) for level in range(len(self.levels)))
+        texels = len(self.levels[0]) * sum(width * height for width, height in sizes)
+        return texels * blocks.BLOCK_FORMATS[self.format].texel_bytes
 
     @property
     def extent(self) -> Extent:

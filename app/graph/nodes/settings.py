@@ -35,6 +35,7 @@ class Settings:
     max_buffer_bytes: int = 2**27  # WebGPU's default limit
     max_storage_textures: int = 4  # that one shader may write; WebGPU's default limit
     filters_float32: bool = False
+    samples_blocks: bool = False  # whether BC textures stay compressed; if not, they are decoded as they upload
     is_cpu: bool = False
     is_vulkan: bool = False
     rasterises_in_compute: bool = False  # whether the adapter has the atomics that the compute rasteriser needs
