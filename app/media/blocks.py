@@ -9,6 +9,7 @@ import struct
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from ..errors import FileError, require
 
 Blocks = NDArray[np.uint8]
-Effort = Literal["veryfast", "fast", "basic", "slow"]
+Effort = Literal["ultrafast", "veryfast", "fast", "basic", "slow"]
 
 SIDE = 4  # of a block, in texels
 BC4, BC5, BC6H = "bc4-r-unorm", "bc5-rg-unorm", "bc6h-rgb-ufloat"
@@ -78,6 +79,11 @@ def chain_fault(format: str, levels: Sequence[NDArray[Any]]) -> str:
     return ""
 
 
+def can_encode() -> bool:
+    """Whether the library that compresses is installed. Some platforms and the headless package lack it."""
+    return find_spec("ispc_texcomp") is not None
+
+
 def encode_levels(format: str, levels: Sequence[NDArray[Any]], effort: Effort = "fast") -> tuple[Blocks, ...]:
     """Compresses a mip chain, each level as layers x height x width x channels.
 
@@ -87,7 +93,12 @@ def encode_levels(format: str, levels: Sequence[NDArray[Any]], effort: Effort = 
     height, width = levels[0].shape[1:3]
     if width % SIDE or height % SIDE:
         raise ValueError(f"the sides of a {format} texture must be multiples of {SIDE}, not {width}x{height}")
-    return tuple(np.stack([_encode(format, layer, effort) for layer in level]) for level in levels)
+    return tuple(encode(format, level, effort) for level in levels)
+
+
+def encode(format: str, texels: NDArray[Any], effort: Effort = "fast") -> Blocks:
+    """Compresses one level of any size, as for `encode_levels`. Its edges are repeated to fill whole blocks."""
+    return np.stack([_encode(format, layer, effort) for layer in texels])
 
 
 def decode_levels(format: str, levels: Sequence[Blocks]) -> tuple[NDArray[Any], ...]:
@@ -125,7 +136,9 @@ def _encode(format: str, texels: NDArray[Any], effort: Effort) -> Blocks:
         profile: Any = effort if texels[..., 3].min() == 255 else f"alpha_{effort}"
         data = ispc.compress_blocks_bc7(surface, ispc.BC7EncSettings.from_profile(profile))
     elif kind.number == 6:
-        data = ispc.compress_blocks_bc6h(surface, ispc.BC6HEncSettings.from_profile(effort))
+        data = ispc.compress_blocks_bc6h(
+            surface, ispc.BC6HEncSettings.from_profile("veryfast" if effort == "ultrafast" else effort)
+        )
     else:
         data = (ispc.compress_blocks_bc4 if kind.number == 4 else ispc.compress_blocks_bc5)(surface)
     shape = level_shape(format, (width, height), 1, 0)[1:]

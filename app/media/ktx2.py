@@ -69,6 +69,7 @@ def _read(data: bytes) -> Ktx2:
         raise ValueError("it does not begin with KTX2's identifier")
     fields = _HEADER.unpack(_part(data, 0, _HEADER.size, "header"))
     vk_format, _, width, height, depth, layers, faces, count, scheme = fields[1:10]
+    descriptor_at, descriptor_length, pairs_at, pairs_length = fields[10:14]
     format = next((name for name, number in _VK_FORMATS.items() if number == vk_format), None)
     if format is None:
         raise ValueError(f"its vkFormat {vk_format} is not BC4, BC5, unsigned BC6H or BC7")
@@ -80,7 +81,7 @@ def _read(data: bytes) -> Ktx2:
         raise ValueError(f"its sides of {width}x{height} are not positive multiples of {SIDE}")
     if count > max(width, height).bit_length():
         raise ValueError(f"{width}x{height} texels cannot have {count} mip levels")
-    if _part(data, *fields[10:12], "data format descriptor")[12:13] != _descriptor(format)[12:13]:
+    if _part(data, descriptor_at, descriptor_length, "data format descriptor")[12:13] != _descriptor(format)[12:13]:
         raise ValueError(f"its data format descriptor does not describe {format}")
     levels = []
     index = _part(data, _HEADER.size, _LEVEL.size * max(count, 1), "level index")
@@ -89,7 +90,7 @@ def _read(data: bytes) -> Ktx2:
         if length != math.prod(shape):
             raise ValueError(f"its level {level} has {length:,} bytes, not {math.prod(shape):,}")
         levels.append(np.frombuffer(_part(data, start, length, f"level {level}"), np.uint8).reshape(shape))
-    return Ktx2(format, tuple(levels), layers > 0, _metadata(_part(data, *fields[12:14], "metadata")))
+    return Ktx2(format, tuple(levels), layers > 0, _metadata(_part(data, pairs_at, pairs_length, "metadata")))
 
 
 def _part(data: bytes, start: int, length: int, what: str) -> memoryview:

@@ -32,6 +32,7 @@ class Image:
     """The texels of a material's texture."""
 
     pixels: NDArray[np.uint8]  # height x width x 4; sRGB or linear, as the property that uses it declares
+    blocks: tuple[NDArray[np.uint8], ...] = ()  # from a KTX2 file: the mip levels that it holds, as BC7 in one layer
 
 
 @dataclass(frozen=True)

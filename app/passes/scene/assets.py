@@ -21,7 +21,7 @@ from ...scene.samples.lamps import with_unlit_lamps
 from ...scene.thin_meshes import ThinMesh
 from ...sdk import Module, SceneAssets
 from .deform import deform_tables
-from .material_tables import material_symbols
+from .material_tables import material_symbols, texture_warnings
 
 WIDENING = "scene/widening"  # the module that keeps lines and points within a range of pixels
 
@@ -40,6 +40,8 @@ def load_assets(
     large = sum(table.nbytes > Settings.max_buffer_bytes for table in tables)
     packing = packing._replace(max_arrays=packing.max_arrays - large)
     materials = material_symbols(scene, geometry.materials, packing)
+    if decoded := texture_warnings(geometry.materials, packing):
+        scene = replace(scene, warnings=(*scene.warnings, *decoded))
     return SceneAssets(
         scene, geometry, source, animation, packing, _geometry_symbols(geometry), materials, _lamps(scene, geometry)
     )

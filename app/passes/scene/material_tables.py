@@ -12,7 +12,7 @@ from ...graph.nodes.resources import StaticBuffer
 from ...graph.nodes.symbols import Constant, Symbol
 from ...scene.material import Material, TextureMap, material_rows
 from ...scene.model import Scene
-from ...scene.texture_arrays import Use, pack_images
+from ...scene.texture_arrays import Use, decoding_warnings, pack_images
 from ...sdk import Function, Module, Sampler, StaticTexture
 from ...wgsl.storage import StorageStruct
 
@@ -21,7 +21,7 @@ from ...wgsl.storage import StorageStruct
 # from bit 16 up it holds `Use.cutoff`.
 _MAP = StorageStruct("Map", to_u="vec3f", lookup="u32", to_v="vec3f", layer_and_set="u32")
 _ADDRESS_MODES = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
-_MAX_SAMPLERS = 16
+MAX_SAMPLERS = 16
 
 _LOOKUP = """
     let map = {slot}_map(material);
@@ -52,21 +52,37 @@ def material_symbols(scene: Scene, materials: tuple[Material, ...], packing: Pac
     }
 
 
+def texture_warnings(materials: tuple[Material, ...], packing: Packing) -> list[str]:
+    """Says which of the materials' compressed textures are held uncompressed, and why."""
+    uses = dict.fromkeys(use for *_, use in _textures_of(materials))
+    return decoding_warnings(list(uses), packing.max_side, packing.max_arrays)
+
+
+def _slots_of(material: Material) -> dict[str, bool]:
+    """Returns the names of a material's texture slots, and whether each is sRGB-encoded."""
+    declared = material.properties().items()
+    return {name.removesuffix("_map"): each.srgb for name, each in declared if each.kind == "texture"}
+
+
+def _textures_of(materials: tuple[Material, ...]) -> list[tuple[int, str, TextureMap, Use]]:
+    """Returns each texture of each material: its row of `maps`, its slot, the map, and how that uses its image."""
+    slots = _slots_of(materials[0]) if materials else {}
+    return [
+        (index * len(slots) + offset, slot, texture, Use(texture.image, srgb, _cutoff_of(material, slot)))
+        for index, material in enumerate(materials)
+        for offset, (slot, srgb) in enumerate(slots.items())
+        if (texture := getattr(material, f"{slot}_map"))
+    ]
+
+
 def _texture_symbols(materials: tuple[Material, ...], packing: Packing) -> dict[str, Symbol]:
     """Returns the texture arrays, their samplers, and the functions `<slot>_map` and `<slot>_texel` for each slot.
 
     It also returns `cutout_texel`, which shaders/raster/alpha.wgsl describes.
     """
-    declared = materials[0].properties().items()
-    is_srgb = {name.removesuffix("_map"): each.srgb for name, each in declared if each.kind == "texture"}
-    used: list[tuple[int, str, TextureMap, Use]] = [
-        (index * len(is_srgb) + offset, slot, texture, Use(texture.image, is_srgb[slot], _cutoff_of(material, slot)))
-        for index, material in enumerate(materials)
-        for offset, slot in enumerate(is_srgb)
-        if (texture := getattr(material, f"{slot}_map"))
-    ]
+    is_srgb, used = _slots_of(materials[0]), _textures_of(materials)
     arrays, places = _arrays(tuple(dict.fromkeys(use for *_, use in used)), packing.max_side, packing.max_arrays)
-    keep_filters = len({_sampler_of(texture, packing) for _, _, texture, _ in used}) <= _MAX_SAMPLERS
+    keep_filters = len({_sampler_of(texture, packing) for _, _, texture, _ in used}) <= MAX_SAMPLERS
 
     rows = np.zeros(len(materials) * len(is_srgb), _MAP.dtype)
     samplers: dict[Sampler, int] = {}
@@ -127,7 +143,4 @@ def _arrays(
 ) -> tuple[list[StaticTexture], dict[Use, tuple[int, int]]]:
     """Packs images into texture arrays. They are cached, so that an edited scene shares them with its original."""
     arrays, places = pack_images(list(uses), max_side, max_arrays)
-    formats = ("rgba8unorm-srgb" if packed.srgb else "rgba8unorm" for packed in arrays)
-    return [
-        StaticTexture("of a material", name, a.levels, is_array=True) for name, a in zip(formats, arrays, strict=True)
-    ], places
+    return [StaticTexture("of a material", each.format, each.levels, is_array=True) for each in arrays], places

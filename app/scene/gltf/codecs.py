@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...errors import require
 from ...media.plate import MAX_PIXELS, check_image_size
+from ..material import Image
 from .items import GltfError, Item
 
 KTX2_SIGNATURE = b"\xabKTX 20\xbb"
@@ -50,14 +51,16 @@ def decode_draco(packed: Item, data: memoryview) -> tuple[NDArray[np.uint32], di
     return faces, {name: arrays[names.whole(name)] for name in names.data}
 
 
-def decode_ktx2(data: bytes, name: str) -> NDArray[np.uint8]:
-    """Transcodes a KTX2 (Basis Universal) image to RGBA8. `name` is used in error messages."""
+def decode_ktx2(data: bytes, name: str) -> Image:
+    """Transcodes a KTX2 (Basis Universal) image to RGBA8, and its mip levels to BC7. `name` is for error messages."""
     require("opengl_basisu", f"{name}: a KTX2 texture", "opengl-basisu")
     import opengl_basisu
 
     try:
         texture = opengl_basisu.open(data)
         check_image_size((texture.width, texture.height), MAX_PIXELS, name)
-        return np.asarray(texture.transcode("rgba8").data, np.uint8).reshape(texture.height, texture.width, 4)
+        pixels = np.asarray(texture.transcode("rgba8").data, np.uint8).reshape(texture.height, texture.width, 4)
+        levels = texture.transcode_levels("bc7") if texture.supports("bc7") else []
+        return Image(pixels, tuple(np.asarray(level.data, np.uint8)[None] for level in levels))
     except ValueError as error:
         raise GltfError(f"{name}: cannot read the KTX2 image: {error}") from error

@@ -8,9 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...errors import FileError
 from ...media.plates import decode_rgba8
 from ...progress import tell
@@ -42,7 +39,7 @@ class Images:
         self._container = container
         self._warnings = warnings
         self._images: dict[str, Image] = {}
-        self._decoding: dict[str, Future[NDArray[np.uint8]]] = {}
+        self._decoding: dict[str, Future[Image]] = {}
         self._start_decoding()
 
     def map(self, owner: Item, key: str) -> TextureMap | None:
@@ -76,7 +73,7 @@ class Images:
                 started = self._decoding.pop(image.path, None)
                 if started and not started.done():
                     tell("Decoding textures", len(self._images), len(self._images) + len(self._decoding) + 1)
-                self._images[image.path] = Image(started.result() if started else _decoded(*self._encoded(image)))
+                self._images[image.path] = started.result() if started else _decoded(*self._encoded(image))
             except FileError as error:
                 raise GltfError(str(error).rstrip(".")) from error
         return self._images[image.path]
@@ -105,8 +102,8 @@ def _source_of(texture: Item) -> Item | None:
     return holder and holder.follow("source", "images")
 
 
-def _decoded(data: bytes, name: str) -> NDArray[np.uint8]:
-    return (decode_ktx2 if data.startswith(KTX2_SIGNATURE) else decode_rgba8)(data, name)
+def _decoded(data: bytes, name: str) -> Image:
+    return decode_ktx2(data, name) if data.startswith(KTX2_SIGNATURE) else Image(decode_rgba8(data, name))
 
 
 def uv_transform(placement: Item) -> tuple[Vec3, Vec3]:
