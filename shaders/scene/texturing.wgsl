@@ -4,7 +4,23 @@
 #import scene/tables
 #import lib/color
 #import lib/vectors
+#import interfaces/detail
 #import interfaces/wear
+
+// What procedural detail does to the finish of a surface, or of its clearcoat.
+struct Relief {
+    slope: vec3f,  // the gradient of its height
+    roughness: f32,  // added to the material's
+    variance: f32,  // of the slopes that are too fine for the pixel
+}
+
+// The procedural detail at a point. Only interfaces/detail reads it.
+struct SurfaceDetail {
+    tint: vec3f,  // multiplies the base colour
+    scuff: f32,  // how far scratches have paled it
+    base: Relief,
+    coat: Relief,
+}
 
 // A point on a triangle, with all that is needed to evaluate its material.
 struct SurfacePoint {
@@ -20,6 +36,8 @@ struct SurfacePoint {
     rest: vec3f,  // the rest position: undeformed, in the mesh's own space, in metres
     footprint: f32,  // the metres of the surface that a pixel spans
     scale: f32,  // the metres in one unit of the mesh, by which a material's thickness is multiplied
+    rest_edges: mat2x3f,  // the change in `rest` along each of the triangle's two edges
+    detail: SurfaceDetail,  // `detailed` fills it in; the point's material needs that first
 }
 
 // A material's base colour and alpha, roughness and metallic at one point.
@@ -45,13 +63,14 @@ fn emission_mask(material: u32, at: Coordinates) -> vec3f {
     return select(select(texel, vec3f(largest_of(texel)), (flags & GREY_EMISSION) != 0u), vec3f(1.0), (flags & FLAT_EMISSION) != 0u);
 }
 
-// Evaluates the material at a point: its factors, times its textures and the vertex colour, and then any wear.
+// Evaluates the material at a point: its factors, times its textures and the vertex colour, and then any
+// detail and wear.
 fn material_sample_of(here: SurfacePoint) -> MaterialSample {
     let material = &materials[here.material];
     var factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
     if (material.flags & REMAPPED) != 0u { factors += vec2f(material.roughness_offset, material.metallic_offset); }
     let color = material.base_color * recolored(here.material, here.color * base_color_seen(base_color_texel(here.material, here.at), here));
-    return aged(MaterialSample(color, factors.x, factors.y), here);
+    return aged(detailed_sample(MaterialSample(color, factors.x, factors.y), here.detail), here);
 }
 
 // Derives a tangent for a mesh that has none: the direction in which the map's U grows, and the bitangent's sign.
@@ -74,10 +93,15 @@ fn tangent_frame(here: SurfacePoint, map: Map) -> mat3x3f {
 }
 
 // Normal mapping: the shading normal of the visible side, perturbed by a `texel` of `map` if there is such a map.
-fn bumped(here: SurfacePoint, map: Map, texel: vec3f, scale: f32) -> vec3f {
+fn normal_mapped(here: SurfacePoint, map: Map, texel: vec3f, scale: f32) -> vec3f {
     if map.lookup == 0u { return here.side * here.normal; }
     let bump = (2.0 * texel - 1.0) * vec3f(scale, scale, 1.0);
     return here.side * unit_or(tangent_frame(here, map) * bump, here.normal);
+}
+
+// The shading normal beneath any clearcoat: `normal_mapped`, with the point's detail.
+fn bumped(here: SurfacePoint, map: Map, texel: vec3f, scale: f32) -> vec3f {
+    return detailed_normal(normal_mapped(here, map, texel, scale), here.detail.base);
 }
 
 // KHR_materials_anisotropy: the direction in which the surface is rougher, and the strength in w. The direction is 0 on
@@ -129,8 +153,8 @@ fn layers_of(here: SurfacePoint) -> Layers {
         saturate(material.dielectric * vec4f(specular_color_texel(index, at).rgb, specular_texel(index, at).a)),
         vec4f(
             material.clearcoat * clearcoat_texel(index, at).r,
-            aged_roughness(material.clearcoat_roughness * clearcoat_roughness_texel(index, at).g),
-            oct_encode(bumped(here, clearcoat_normal_map(index), clearcoat_normal_texel(index, at).xyz, bumps)),
+            aged_roughness(detailed_roughness(material.clearcoat_roughness * clearcoat_roughness_texel(index, at).g, here.detail.coat)),
+            oct_encode(detailed_normal(normal_mapped(here, clearcoat_normal_map(index), clearcoat_normal_texel(index, at).xyz, bumps), here.detail.coat)),
         ),
         saturate(vec4f(material.sheen_color, material.sheen_roughness) * vec4f(sheen_color_texel(index, at).rgb, sheen_roughness_texel(index, at).a)),
         vec4f(material.iridescence * iridescence_texel(index, at).r, material.iridescence_ior, nanometres, 0.0),
