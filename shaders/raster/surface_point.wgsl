@@ -23,7 +23,8 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
     let tangent = mat3x4f(vertex_tangent(a), vertex_tangent(b), vertex_tangent(c)) * hit.weights;
     let scale = sqrt(hit.instance.rows[0] * hit.instance.rows[0] + hit.instance.rows[1] * hit.instance.rows[1] + hit.instance.rows[2] * hit.instance.rows[2]).xyz;
     let rests = mat3x3f(positions[hit.indices[0]].point, positions[hit.indices[1]].point, positions[hit.indices[2]].point);
-    return SurfacePoint(
+    let rest_edges = mat2x3f(scale * (rests[1] - rests[0]), scale * (rests[2] - rests[0]));
+    let here = SurfacePoint(
         hit.instance.material,
         Coordinates(uvs * hit.weights, uvs * (across - hit.exact), uvs * (down - hit.exact)),
         mat3x4f(vertex_color(a), vertex_color(b), vertex_color(c)) * hit.weights,
@@ -36,5 +37,8 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
         scale * (rests * hit.weights),
         max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
         (scale.x + scale.y + scale.z) / 3.0,
+        rest_edges,
+        SurfaceDetail(),
     );
+    return detailed(here, rest_edges * mat2x2f((across - hit.exact).yz, (down - hit.exact).yz));
 }

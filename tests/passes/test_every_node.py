@@ -85,6 +85,7 @@ SPLICED = {
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
+    "detail": ("scene.scene", {"scale": 100}),
     "haze": ("glass.color", {"size": [3, 3, 3]}),
     "steam": ("taa.color", {"center": [0, 0.5, 1]}),
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),

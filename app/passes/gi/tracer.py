@@ -40,6 +40,7 @@ from ...sdk import (
 from ...wgsl.storage import StorageStruct
 from ..lighting.dfg_lut import dfg_lut
 from ..raster.gbuffer import extensions_of, layer_symbols, unit_scales
+from ..scene.detail_layers import hashed_detail
 
 # One triangle, as three of the `Corner` that shaders/gi/tracer/rays.wgsl declares.
 _FACE = np.dtype([("corners", [("point", "f4", 3), ("vertex", "u4")], 3)])
@@ -70,8 +71,10 @@ class Tracing(SceneNode):
             passes.time()
             pose_key = passes.specialise_on(lambda node, frame: _PoseKey.of(frame.state(node.scene, Pose)))
         wear = scene.only("wear", "interfaces/wear") if animated else scene.only()
+        detail = hashed_detail(scene) if animated else {}
+        has_rests = bool(wear.members or detail)
         panorama = passes.info(self.light, LightInfo).panorama
-        tables, emitters = _tables(assets if animated else assets.as_loaded, pose_key, panorama, bool(wear.members))
+        tables, emitters = _tables(assets if animated else assets.as_loaded, pose_key, panorama, has_rests)
         unlit = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}
         return (
             self.light,
@@ -80,6 +83,7 @@ class Tracing(SceneNode):
             if passes.optional(self.layers)
             else {"scales": unit_scales(passes)},
             wear,
+            detail,
             {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
             tables,
             _material_symbols(scene) if animated else assets.as_loaded.material_symbols,

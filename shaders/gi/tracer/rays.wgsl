@@ -62,6 +62,8 @@ fn surface_point_on(face: u32, along: vec2f, direction: vec3f) -> SurfacePoint {
         (rests * weights).xyz,
         0.0,
         0.0,  // rays measure a volume, and so ignore the material's thickness
+        mat2x3f((rests[1] - rests[0]).xyz, (rests[2] - rests[0]).xyz),
+        SurfaceDetail(),
     );
 }
 

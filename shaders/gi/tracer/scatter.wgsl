@@ -6,7 +6,8 @@
 const HAS_LAYERS = HAS_SPECULAR || HAS_CLEARCOAT || HAS_SHEEN || HAS_IRIDESCENCE || HAS_ANISOTROPY || HAS_DIFFUSE_TRANSMISSION;
 
 // The material at a hit, as seen from `v`, with its roughness raised to at least `least_roughness`.
-fn surface_of(here: SurfacePoint, v: vec3f, least_roughness: f32) -> Surface {
+fn surface_of(point: SurfacePoint, v: vec3f, least_roughness: f32) -> Surface {
+    let here = detailed(point, mat2x3f());
     let index = here.material;
     let material = &materials[index];
     var n = bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale * u.scales.bumps);

@@ -136,6 +136,14 @@ VIEW = Struct(
 )
 EXPOSURE = Struct("CameraExposure", scale="f32")
 
+SURFACE_DETAIL = Contract(
+    "detail",
+    "detail",
+    "#62c48c",
+    covers_screen=False,
+    doc="The procedural detail on a scene's materials. It travels only within a scene.",
+    interface="interfaces/detail",
+)
 SCENE = Contract(
     "scene",
     "scene",
@@ -159,6 +167,7 @@ SCENE = Contract(
         "pose": Member("vec4f", "The animated transforms, in three rows each, and then the morph weights."),
         "last_pose": Member("vec4f", "The pose in the previous frame."),
         "wear": Member(Struct("Wear"), "The parameters of what implements interfaces/wear.", optional=True),
+        "detail": Member(SURFACE_DETAIL, "What implements interfaces/detail, and all that it reads.", optional=True),
     },
     optional_interfaces=("interfaces/vertices", "interfaces/last_vertices", "interfaces/wear", "interfaces/base_color"),
     info=SceneAssets,
