@@ -41,6 +41,7 @@ from ...wgsl.storage import StorageStruct
 from ..lighting.dfg_lut import dfg_lut
 from ..raster.gbuffer import extensions_of, layer_symbols, scales_from
 from ..rays.bvh import baked_bvh, bvh_of, chosen_instances, posed_bvh
+from ..scene.detail_layers import hashed_detail
 
 _CDF_ENTRY = StorageStruct("CdfEntry", face="vec2u", until="f32")  # `until` is the cumulative probability
 _NO_CDF = StaticBuffer("cdf", _CDF_ENTRY, np.zeros(1, _CDF_ENTRY.dtype))
@@ -89,9 +90,10 @@ class Tracing(SceneNode):
         )
 
 
-def _surfaces_of(scene: PortValue) -> PortValue:
-    """A scene port without its lamps, which the tracer places itself."""
-    return replace(scene, members={name: member for name, member in scene.members.items() if name != "lamps"})
+def _surfaces_of(scene: PortValue) -> Readable:
+    """A scene port without its lamps, and with its detail from hashes, as the tracer has no texture to spare."""
+    kept = {name: member for name, member in scene.members.items() if name not in ("lamps", "detail")}
+    return replace(scene, members=kept), hashed_detail(scene)
 
 
 def real_time_scene(passes: Builder, scene: PortValue, light: PortValue, lights: PortValue | None) -> Readable:
@@ -108,7 +110,7 @@ def real_time_scene(passes: Builder, scene: PortValue, light: PortValue, lights:
         **constants(HAS_EMITTERS=False, SKY_ROWS=0),
         **_kinds_in(assets.geometry.materials, assets.scene.lights if lights else ()),
     }
-    return scene, posed_bvh(passes, scene), light, _lamp_scale(passes, lights), unsampled
+    return _surfaces_of(scene), scene.only("lamps"), posed_bvh(passes, scene), light, _lamp_scale(passes, lights), unsampled
 
 
 def _lamp_scale(passes: Builder, lights: PortValue | None) -> Readable:

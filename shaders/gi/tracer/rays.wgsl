@@ -32,18 +32,19 @@ fn deformed_normal(word: u32) -> vec3f {
     return select(vec3f(), oct_decode(unpack2x16snorm(word)), word != 0u);
 }
 
-// `SurfacePoint.rest` for the point at these `weights` on a face, whose instance has this transform.
-fn rest_position(face: vec2u, weights: vec3f, matrix: mat4x3f) -> vec3f {
+// `SurfacePoint.rest` at each corner of a face, whose instance has this transform.
+fn rest_corners(face: vec2u, matrix: mat4x3f) -> mat3x3f {
     var stored = bvh_row(face.x);
     if HAS_DEFORMED && (face.x & MOVING) != 0u { stored = bvh[u.bvh_roots.first_template + (face.x >> 4u)]; }
     let row = face_row(face, stored);
-    var point = mat3x3f(point_in(row.a), point_in(row.b), point_in(row.c)) * weights;
+    var points = mat3x3f(point_in(row.a), point_in(row.b), point_in(row.c));
     if face.y == 0u {
         let cofactors = mat3x3f(cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1]));
-        point = (point - matrix[3]) * cofactors / dot(matrix[0], cofactors[0]);
+        points = transpose(cofactors) * (points - mat3x3f(matrix[3], matrix[3], matrix[3])) * (1.0 / dot(matrix[0], cofactors[0]));
     }
     let fixed = matrix_in(bvh[placement_row(face).d.w]);
-    return point * vec3f(length(fixed[0]), length(fixed[1]), length(fixed[2]));
+    let scale = vec3f(length(fixed[0]), length(fixed[1]), length(fixed[2]));
+    return mat3x3f(scale * points[0], scale * points[1], scale * points[2]);
 }
 
 // The point on a face at the barycentric weights `along`, in world space, as seen along `direction`. Its textures are
@@ -63,6 +64,9 @@ fn surface_point_on(face: vec2u, along: vec2f, direction: vec3f) -> SurfacePoint
     let placement = placement_row(face);
     let matrix = matrix_in(placement);
     let axes = mat3x3f(matrix[0], matrix[1], matrix[2]);
+    let handedness = select(1.0, -1.0, determinant(axes) < 0.0);
+    let rests = rest_corners(face, matrix);
+    let rest_edges = mat2x3f(rests[1] - rests[0], rests[2] - rests[0]);
     let triangle = triangle_of(face);
     let front = unit_or(triangle.face, -direction);
     return SurfacePoint(
@@ -71,13 +75,15 @@ fn surface_point_on(face: vec2u, along: vec2f, direction: vec3f) -> SurfacePoint
         mat3x4f(vertex_color(a), vertex_color(b), vertex_color(c)) * weights,
         front,
         unit_or(normal_matrix(axes) * normal, front),
-        vec4f(axes * tangent.xyz, sign(tangent.w) * select(1.0, -1.0, determinant(axes) < 0.0)),
+        vec4f(axes * tangent.xyz, handedness * sign(tangent.w)),
         select(1.0, -1.0, dot(front, direction) > 0.0),
         triangle,
         mat2x4f(b.uvs - a.uvs, c.uvs - a.uvs),
-        rest_position(face, weights, matrix),
+        rests * weights,
         0.0,
         0.0,  // rays measure a volume, and so ignore the material's thickness
+        rest_edges,
+        SurfaceDetail(),
     );
 }
 
