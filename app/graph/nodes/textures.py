@@ -6,9 +6,11 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...media.alpha import Alpha, premultiplied
 from ...media.blue_noise import blue_noise_ranks
 from ...media.footage import source_of
 from ...media.planes import Layout
@@ -18,6 +20,7 @@ from ...paths import version_of
 from .builder import Builder
 from .resources import External, Image, StaticTexture, Texture
 from .settings import Settings
+from .sizes import Size
 from .symbols import constants
 
 _LARGEST_HALF = 65504
@@ -57,6 +60,46 @@ def load_texture(path: str, settings: Settings, layer: str = "") -> LoadedTextur
     loaded = _load(_Wanted(path, layer, version, settings.filters_float32, settings.max_texture_side))
     check_image_size(loaded.texture.size, settings.max_texture_side, path)
     return loaded
+
+
+def size_within(size: Size, longest_side: int) -> Size:
+    """Returns a size of the same shape whose longer side is at most this."""
+    scale = min(longest_side / max(size), 1)
+    return max(round(scale * size[0]), 1), max(round(scale * size[1]), 1)
+
+
+# For each reduced still that a plan holds: what was asked for, and the file's warnings.
+_reduced: WeakKeyDictionary[StaticTexture, tuple[object, tuple[str, ...]]] = WeakKeyDictionary()
+
+
+def load_reduced(path: str, settings: Settings, longest_side: int) -> LoadedTexture:
+    """Loads a still image as premultiplied half floats, reduced to at most `longest_side`.
+
+    It is cached for as long as it is in use, so a graph may have any number of these and still compile quickly.
+    """
+    wanted = path, version_of(path), longest_side
+    for texture, (key, warnings) in list(_reduced.items()):
+        if key == wanted:
+            return LoadedTexture(texture, "", (), warnings)
+    loaded = load_texture(path, settings)
+    texture = _reduce(loaded.texture, size_within(loaded.texture.size, longest_side))
+    _reduced[texture] = wanted, loaded.warnings
+    return LoadedTexture(texture, "", (), loaded.warnings)
+
+
+def _reduce(source: StaticTexture, size: Size) -> StaticTexture:
+    from PIL import Image as Pillow
+
+    texels = source.levels[0][0]
+    if source.alpha is not Alpha.OPAQUE:
+        texels = premultiplied(texels.astype(np.float32), source.alpha)
+    if size != source.size:  # Hamming's window is sharp, and has no negative lobe to ring beside a highlight
+        channels = (Pillow.fromarray(texels[..., channel].astype(np.float32)) for channel in range(4))
+        texels = np.dstack([np.asarray(each.resize(size, Pillow.Resampling.HAMMING)) for each in channels])
+    if texels.dtype != np.float16:
+        texels = np.clip(texels, -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
+    alpha = Alpha.OPAQUE if source.alpha is Alpha.OPAQUE else Alpha.PREMULTIPLIED
+    return StaticTexture("still", "rgba16float", (texels[None],), hdr=source.hdr, alpha=alpha)
 
 
 @dataclass(frozen=True)

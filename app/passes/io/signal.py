@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...graph.nodes.symbols import Symbols
 from ...media.coding import Coding
 from ...media.ocio import Transform
 from ...media.planes import Layout
-from ...sdk import Argument, Builder, Fixed, Image, StaticTexture, Texture
+from ...sdk import Argument, Builder, Fixed, Image, Module, StaticTexture, Texture
 from .color_transform import add_step, color_function
 
 
@@ -25,18 +26,30 @@ def decoded(passes: Builder, layout: Layout, planes: Sequence[StaticTexture], co
     passes = passes.with_alpha(layout.alpha)
     extent = Fixed(*layout.upright_size)
     arguments: list[Argument] = [planes[min(1, len(planes) - 1)], planes[-1], _layout_argument(layout, layout.coding)]
+
+    def decode(function: str, target: Texture) -> None:
+        shader, symbols = _decoder_for(passes.params().struct.name)
+        passes.per_pixel(shader, planes[0], target, arguments, gathers=True, function=function, symbols=symbols)
+
     if color_space:
         signal = passes.texture("signal", "rgba32float", extent)  # only stored if fusion is off
-        passes.per_pixel("io/decode", planes[0], signal, arguments, gathers=True, function="plate_signal")
+        decode("plate_signal", signal)
         upright = linearised(passes, signal, color_space)
     else:
         upright = passes.texture("decoded", "rgba16float", extent)
-        passes.per_pixel("io/decode", planes[0], upright, arguments, gathers=True, function="decode_plate")
+        decode("decode_plate", upright)
     if layout.size == layout.upright_size:
         return upright
     square = passes.texture("stretched", "rgba16float", Fixed(*layout.size))
     passes.compute("io/stretch", reads=[{"source": upright}], writes={"result": square}, label="stretch")
     return square
+
+
+def _decoder_for(params: str) -> tuple[str, Symbols]:
+    """Returns the module that decodes planes for a node with this struct of parameters, and any text of it."""
+    if params == "InputParams":
+        return "io/decode", {}
+    return "io/decode_other", {"io/decode_other": Module(f"#import io/decode\nalias InputParams = {params};")}
 
 
 def linearised(passes: Builder, codes: Image, color_space: str, *, is_decoded: bool = False) -> Texture:
