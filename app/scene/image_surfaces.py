@@ -115,6 +115,11 @@ def marked(
     return Marked(edited, tuple(surface for _, surface in placements.values()), tuple(without_uvs))
 
 
+def first_tag_of(scene: Scene) -> int:
+    """The lowest of the bits of a marked scene's material tags that hold the number of a placement."""
+    return scene.material_tags.index(_TAGS[0])
+
+
 def _top_of(material: Material) -> int:
     return sum(1 << bit for bit, tag in enumerate(_TAGS) if tag in material.tags)
 
@@ -199,7 +204,7 @@ def _in_a_plane(parts: list[Part], pose: Pose, side: str) -> Iterator[Surface]:
         origin = matrix[:3, :3] @ pivot_of(part.mesh) + matrix[:3, 3]
         rows = np.column_stack([axes @ from_rest, axes @ origin - (low + high) / 2]) / size[:, None]
         own = np.linalg.pinv(from_rest) @ facing
-        yield Surface(PLANAR, rows, (size[0], size[1]), own / max(np.linalg.norm(own), 1e-30))
+        yield Surface(PLANAR, rows, (size[0], size[1]), own / (np.linalg.norm(own) + 1e-30))
 
 
 def _broadest_side(faces: Floats) -> Floats:

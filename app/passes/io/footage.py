@@ -119,7 +119,7 @@ class FootageNode(
     Node,
     type="footage",
     category=Categories.IO,
-    title="Second Footage",
+    title="Further Footage",
     keywords=("clip", "video", "movie", "source", "image sequence", "read", "second input"),
 ):
     """Loads a further image, image sequence or video, which follows the time.

@@ -1,4 +1,4 @@
-// Reads `u.images`, the placements of pictures on surfaces. Python generates `materials` and `TAG_IMAGE_0`.
+// Reads `u.images`, the placements of pictures on surfaces. Python generates `materials` and `FIRST_IMAGE_TAG`.
 
 // These follow the order of the node's choices.
 const IMAGE_MULTIPLIES = 1u;
@@ -27,7 +27,7 @@ struct PlacedImage {
 
 // The number of the top placement on a material, or 0 if it has none. Eight of its tags hold that.
 fn top_image_of(material: u32) -> u32 {
-    return (materials[material].tags / TAG_IMAGE_0) & 255u;
+    return (materials[material].tags >> FIRST_IMAGE_TAG) & 255u;
 }
 
 fn placed_image(number: u32) -> PlacedImage {
@@ -36,9 +36,10 @@ fn placed_image(number: u32) -> PlacedImage {
     let amounts = u.images.rows[row + 4u];
     let choices = vec4u(u.images.rows[row + 5u]);
     let cell = u.images.rows[row + 6u];
+    let luminance = select(amounts.x, 1.0 / u.exposure.scale, amounts.x == 0.0) * f32(choices.x == IMAGE_EMITS);
     return PlacedImage(
         mat2x4f(u.images.rows[row], u.images.rows[row + 1u]), u.images.rows[row + 2u], plane.xyz, u32(plane.w),
-        amounts.x, amounts.y, amounts.z, u32(amounts.w),
+        luminance, amounts.y, amounts.z, u32(amounts.w),
         choices.x, choices.y, choices.z != 0u, choices.w != 0u,
         cell.xy, cell.zw,
     );

@@ -8,16 +8,17 @@ import numpy as np
 
 from ....graph.nodes.contract import PortValue
 from ....graph.nodes.contracts.images import IMAGES, AtlasImage, ImagesInfo, ImagesState
+from ....graph.nodes.contracts.scene import EXPOSURE
+from ....graph.nodes.resources import UniformBlock
 from ....graph.nodes.sizes import Size
 from ....graph.nodes.symbols import Symbols
 from ....graph.nodes.textures import fit, size_within
-from ....scene.image_surfaces import PLANAR, SIDES, Marked, Projection, Surface, marked
+from ....scene.image_surfaces import PLANAR, SIDES, Marked, Projection, Surface, first_tag_of, marked
 from ....scene.model import Floats, Scene
 from ....scene.naming import complaints_about, matching, quoted_name
 from ....scene.objects import objects_of, owners_of, with_descendants
 from ....sdk import (
     COLOR,
-    LIGHT,
     Builder,
     Categories,
     FileError,
@@ -25,20 +26,18 @@ from ....sdk import (
     Frame,
     Image,
     Input,
-    LightState,
     Module,
     SceneAssets,
     Struct,
     Texture,
     choice,
+    constants,
     line,
     param,
     section,
     switch,
 )
 from ...io.footage import CLIP_PARAMS, FootageFile
-from ..camera import Camera
-from ..metering import adaptation
 from ..posing import SceneEdit
 from .atlas import Cell, reduced, write_atlas
 from .placing import Fitting, placed
@@ -47,7 +46,10 @@ MAX_PICTURES = 64
 _AUTO_SIDES = 1280, 2048  # the least longer side of a side picture, and the greatest of any, at Auto resolution
 _MOST_OFFERED = 500
 _ROWS = 7  # the vec4f of one placement; the last is its cell
-_SHADERS: Symbols = {
+# For a pass that evaluates materials with no camera, as a shadow map's does.
+_NO_EXPOSURE = UniformBlock("NoExposure", "", lambda *_: {"scale": 1}, EXPOSURE, steady=True, is_fallback=True)
+_SHARED: Symbols = {
+    "exposure": _NO_EXPOSURE,
     IMAGES.interface: Module.at("scene/surface_image/showing"),
     "interfaces/emission_peak": Module.at("scene/surface_image/emission_peak"),
 }
@@ -68,7 +70,6 @@ class SurfaceImage(
     """
 
     color = Input(COLOR, "The picture to show, in place of a file. 1 is white.", optional=True, apart=True)
-    light = Input(LIGHT, "The daylight, with which an Auto luminance dims at night.", optional=True, suggested=True)
 
     materials: str = line(
         doc="The names of the materials to show it on, separated by commas; * stands for anything. If empty, it is "
@@ -94,8 +95,8 @@ class SurfaceImage(
         slider=(0, 10_000),
         unit="cd/m²",
         at_zero="Auto",
-        doc="The luminance of the picture's white. 0 is what the default camera exposes as white, which follows the "
-        "daylight on the `light` input.",
+        doc="The luminance of the picture's white. 0 is whatever the camera exposes as white, so that it reads "
+        "alike by day and at night.",
     )
     darkening: float = param(
         1.0,
@@ -217,7 +218,12 @@ class SurfaceImage(
         moves = self.responsive and (passes.optional(self.color) is not None or self.may_move())
         state = self._state(found.surfaces, source.size[0] / source.size[1], moves, has_earlier=earlier is not None)
         table = passes.uniform(*_table(state, [cells[index] for index in info.placed]))
-        members = {"image_atlas": atlas, "images": table, **_SHADERS}
+        members = {
+            "image_atlas": atlas,
+            "images": table,
+            **_SHARED,
+            **constants(FIRST_IMAGE_TAG=first_tag_of(found.scene)),
+        }
         if moves or (earlier and _RESPONSIVE in earlier.members):
             members[_RESPONSIVE] = Module.at("scene/surface_image/responsive")
         images = PortValue(IMAGES, passes.node_id, members, info, state)
@@ -294,43 +300,31 @@ class SurfaceImage(
     def _state(
         self, surfaces: Sequence[Surface], aspect: float, moves: bool, *, has_earlier: bool
     ) -> Callable[[SurfaceImage, Frame], ImagesState]:
-        @lru_cache(maxsize=1)  # a node is immutable, so only an edit, a key or the hour works this out again
-        def rows_of(node: SurfaceImage, luminance: float) -> Floats:
-            return np.array([node._placement(each, aspect, luminance, moves) for each in surfaces])
+        @lru_cache(maxsize=1)  # a node is immutable, so only an edit or a key works this out again
+        def rows_of(node: SurfaceImage) -> Floats:
+            return np.array([node._placement(each, aspect, moves) for each in surfaces])
 
         def state(node: SurfaceImage, frame: Frame) -> ImagesState:
             earlier = frame.state(node.scene, ImagesState, "images").rows if has_earlier else ()
-            return ImagesState((*earlier, rows_of(node, node._luminance(frame))))
+            return ImagesState((*earlier, rows_of(node)))
 
         return state
 
-    def _placement(self, surface: Surface, aspect: float, luminance: float, moves: bool) -> Floats:
+    def _placement(self, surface: Surface, aspect: float, moves: bool) -> Floats:
         """One placement's rows but for its cell, as shaders/scene/surface_image/placed.wgsl reads them."""
         fitting = Fitting(self.fit, self.quarter_turns, self.mirror, (self.x, self.y), self.scale, self.rotation)
         to_picture, bounds = placed(surface, aspect, fitting)
         mode, outside = (self.params[name].uniform(self.value_of(name)) for name in ("mode", "outside"))
         rest = [
             (*surface.facing, surface.coordinates),
-            (luminance, self.opacity, self.darkening, surface.beneath),
+            (self.luminance, self.opacity, self.darkening, surface.beneath),
             (mode, outside, moves, self.backs),
         ]
         return np.vstack([to_picture, bounds, rest])
 
-    def _luminance(self, frame: Frame) -> float:
-        """The luminance of white in cd/m², which at Auto is what a camera with the default exposure shows as 1."""
-        if self.mode != "emit" or self.luminance:
-            return self.luminance * (self.mode == "emit")
-        scene = frame.info(self.scene, SceneAssets).scene
-        stops = adaptation(frame.state(self.light, LightState), scene) if frame.has(self.light) else 0
-        daylight = scene.interior.daylight if scene.interior else 1
-        return float(1.2 * 2 ** (Camera.params["ev100"].default - stops) * daylight)
-
     def _report(self, passes: Builder, surfaces: Sequence[Surface], source: Image) -> None:
         ways = " and ".join(dict.fromkeys("a plane" if each.coordinates == PLANAR else "UVs" for each in surfaces))
-        text = f"Shows {source.size[0]}x{source.size[1]} pixels, placed by {ways}."
-        if self.mode == "emit" and not passes.optional(self.light):
-            text += " Wire the daylight to `light`, for an Auto luminance to dim at night."
-        passes.report(text)
+        passes.report(f"Shows {source.size[0]}x{source.size[1]} pixels, placed by {ways}.")
 
 
 def _material_names(scene: Scene) -> list[str]:
