@@ -13,7 +13,7 @@ from types import ModuleType
 
 from frameloom.graph.nodes import ports
 from frameloom.graph.nodes.contract import Contract
-from frameloom.graph.nodes.contracts import lighting, scene, studio
+from frameloom.graph.nodes.contracts import images, lighting, scene, studio
 from frameloom.graph.nodes.node import node_types
 from frameloom.graph.nodes.resources import UniformBlock
 from frameloom.graph.nodes.uniforms import ALWAYS_OFFERED
@@ -92,7 +92,9 @@ def page() -> str:
     contracts = {name: kind for name, kind in kinds.items() if isinstance(kind, Contract)}
     lines = [INTRODUCTION, *_always_offered(), *_images()]
     for name, contract in contracts.items():
-        lines += _contract(name, contract, next(_name_of(m) for m in (scene, lighting, studio) if name in vars(m)))
+        lines += _contract(
+            name, contract, next(_name_of(m) for m in (images, scene, lighting, studio) if name in vars(m))
+        )
     return "\n".join(lines)
 
 
@@ -124,7 +126,7 @@ def _contract(name: str, contract: Contract, module: str) -> Iterator[str]:
     yield f"- Kind: `{name}`, in `frameloom.graph.nodes.contracts.{module}`."
     for title, side in (("Provided by", "outputs"), ("Read by", "inputs")):
         users = (each for each in node_types() if any(port.kind is contract for port in getattr(each, side).values()))
-        yield f"- {title}: {', '.join(f'`{each.type_name}`' for each in users)}."
+        yield f"- {title}: {', '.join(f'`{each.type_name}`' for each in users) or 'none'}."
     if contract.context:
         yield f"- A provider's WGSL may also use {contract.context}."
     yield ""

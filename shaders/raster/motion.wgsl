@@ -1,10 +1,12 @@
 // Motion vectors, from the visibility buffer and the last frame's camera and pose. xy is the pixels moved since the
 // last frame, z the share by which the surface was further away, and w a tag for its instance, for TAA.
+// The tag has a half added where TAA should keep little history.
 // In a shot's first frame, the "last" camera and pose are later ones, and `u.motion_order.sign` is -1.
 // Python defines DEFORMS, which is whether any of the scene's vertices move within their mesh.
 #import raster/hit
 #import lib/pixel
 #import interfaces/last_vertices
+#import interfaces/responsive
 
 const OFF_SCREEN = 30000.0;  // the motion, in pixels, of a point that was behind the last camera
 const TAGS = 1023u;  // the number of instance tags; 0 is the sky's
@@ -52,5 +54,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let then = view_direction(u.last_camera, from_last_camera);
     let moved = u.motion_order.sign * (sample_position(id.xy) - position_of(u.last_camera, then, size));
     let further = select(0.0, u.motion_order.sign * (-then.z / metres - 1.0), triangle_id != 0u);
-    textureStore(velocity_out, id.xy, within_half(vec4f(select(vec2f(OFF_SCREEN), moved, then.z < 0.0), further, f32(tag))));
+    let responsive = triangle_id != 0u && is_responsive(id.xy, triangle_id);
+    textureStore(velocity_out, id.xy, within_half(vec4f(select(vec2f(OFF_SCREEN), moved, then.z < 0.0), further, f32(tag) + 0.5 * f32(responsive))));
 }

@@ -36,5 +36,6 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
         scale * (rests * hit.weights),
         max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
         (scale.x + scale.y + scale.z) / 3.0,
+        mat3x3f(scale * (rests * (across - hit.exact)), scale * (rests * (down - hit.exact)), cross(scale * (rests[1] - rests[0]), scale * (rests[2] - rests[0]))),
     );
 }

@@ -1,6 +1,7 @@
 // Evaluates a material's factors and textures at a point of a triangle, for the raster passes and the path tracer.
 // Python generates `materials`, `Map`, `u.scales`, and the functions `NAME_map` and `NAME_texel` for each texture.
 #import interfaces/base_color
+#import interfaces/surface_images
 #import scene/tables
 #import lib/color
 #import lib/vectors
@@ -20,6 +21,7 @@ struct SurfacePoint {
     rest: vec3f,  // the rest position: undeformed, in the mesh's own space, in metres
     footprint: f32,  // the metres of the surface that a pixel spans
     scale: f32,  // the metres in one unit of the mesh, by which a material's thickness is multiplied
+    rest_steps: mat3x3f,  // the derivatives of `rest`, as `at` has those of the UVs; and the front's normal among those
 }
 
 // A material's base colour and alpha, roughness and metallic at one point.
@@ -51,7 +53,7 @@ fn material_sample_of(here: SurfacePoint) -> MaterialSample {
     var factors = vec2f(material.roughness, material.metallic) * metallic_roughness_texel(here.material, here.at).gb;
     if (material.flags & REMAPPED) != 0u { factors += vec2f(material.roughness_offset, material.metallic_offset); }
     let color = material.base_color * recolored(here.material, here.color * base_color_seen(base_color_texel(here.material, here.at), here));
-    return aged(MaterialSample(color, factors.x, factors.y), here);
+    return aged(MaterialSample(color_under_images(color, here), factors.x, factors.y), here);
 }
 
 // Derives a tangent for a mesh that has none: the direction in which the map's U grows, and the bitangent's sign.

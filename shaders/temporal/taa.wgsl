@@ -110,7 +110,7 @@ fn blended_with_history(texel: vec2i, corner: u32, current: vec4f, motion: vec4f
     let size = vec2i(size_of_color());
     let last_size = vec2f(size_of_last_color());  // dynamic resolution may have changed the size since
     let then = (vec2f(texel) + 0.5 - motion.xy) * (last_size / vec2f(size));
-    if any(then < vec2f(0.0)) || any(then > last_size) || is_disoccluded(then, metres * (1.0 + motion.z), motion.w) { return current; }
+    if any(then < vec2f(0.0)) || any(then > last_size) || is_disoccluded(then, metres * (1.0 + motion.z), floor(motion.w)) { return current; }
 
     var sum = vec3f(0.0);
     var squares = vec3f(0.0);
@@ -136,7 +136,7 @@ fn blended_with_history(texel: vec2i, corner: u32, current: vec4f, motion: vec4f
     let clipped = FROM_YCOCG * (middle + offset / excess);
     var alpha = 0.0;
     if ALPHA == ALPHA_PREMULTIPLIED { alpha = clipped_alpha(texel, corner, history.a, 1.0 / excess, alpha_scale(clipped)); }
-    return mix(current, vec4f(clipped, alpha), u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r)));
+    return mix(current, vec4f(clipped, alpha), u.params.feedback * (1.0 - 0.9 * saturate(reactive_at(vec2u(texel)).r + 2.0 * fract(motion.w))));
 }
 
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
@@ -162,7 +162,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) 
         metres = min(metres, there);
     }
     let motion = velocity_at(vec2u(clamp(nearest, vec2i(0), size - 1)));
-    textureStore(seen_out, texel, vec4u(u32(16384.0 * motion.w + depth_step(metres))));
+    textureStore(seen_out, texel, vec4u(u32(16384.0 * floor(motion.w) + depth_step(metres))));
 
     let arrived = finite(textureLoad(color, texel, 0));
     var blended = compressed_pixel(arrived);

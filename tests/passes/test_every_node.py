@@ -112,7 +112,8 @@ IN_THE_STUDIO = {"ground", "backdrop", "sky_shadows", "occlusion.scene_share"}
 SMALL_STUDIO = {"sky_shadows__size": 96, "sky_shadows__count": 8, "ssr__bypass": True, "ground__offset": -0.1}
 
 # A sweep would compile `lit` for each feature. test_material_node.py checks each against a file that has its value.
-SWEPT = {name: node for name, node in NODE_TYPES.items() if name != "material"}
+# The other two need a file, and test_surface_image.py checks each of their parameters.
+SWEPT = {name: node for name, node in NODE_TYPES.items() if name not in ("material", "surface_image", "footage")}
 
 # The parameters whose edits compile the graph again, but for files, text and tables, which have no ends to try.
 STRUCTURAL = {

@@ -57,7 +57,8 @@ def keeping_scene_edits(document: Document, reframe: Callable[[Document], Docume
     for node_id in (port.node for port in scene_chain(document) if port.node not in bare.nodes):
         entry = document.nodes[node_id]
         changed, new_id = with_scene_edit(changed, entry.type.lower(), node_id)
-        changed = changed.with_entry(new_id, replace(entry, inputs=changed.nodes[new_id].inputs))
+        others = {port: source for port, source in entry.inputs.items() if source.node in changed.nodes}
+        changed = changed.with_entry(new_id, replace(entry, inputs={**others, **changed.nodes[new_id].inputs}))
     return changed
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from ..nodes.frame import Frame, PerFrame
 from ..nodes.node import Node
 from ..nodes.ports import Input
 from ..nodes.resources import DynamicBuffer, FrameData, Image, UniformBlock
+from ..nodes.side_picture import SidePicture
 from .plugin_faults import PLUGIN_ERRORS, blame_plugin
 
 Value = TypeVar("Value")
@@ -27,9 +29,11 @@ class GraphFrame(Frame):
 
     nodes: Mapping[str, Node]
     arrivals: Arrivals
+    sides: Mapping[str, SidePicture] = field(default_factory=dict)  # for each node that draws in a side picture
     held: GraphFrame | None = None  # the full frame that this one is made from, if it is held
     holder: str = ""  # the node that makes it
     _node_id: str = field(default="", init=False)
+    _whole: GraphFrame | None = field(default=None, init=False)  # if set, this is that frame as a side picture sees it
     _results: dict[tuple[str, object], Any] = field(default_factory=dict, init=False)
 
     @property
@@ -53,9 +57,16 @@ class GraphFrame(Frame):
         return self._once(self._node_id, compute)
 
     def seen_by(self, node_id: str) -> GraphFrame:
-        """Selects the node whose inputs `has`, `info` and `state` read, and returns this same frame."""
-        self._node_id = node_id
-        return self
+        """Selects the node whose inputs `has`, `info` and `state` read, and returns the frame that it sees.
+
+        That is this same frame, but for a node in a side picture.
+        """
+        whole = frame = self._whole or self
+        if side := self.sides.get(node_id):
+            frame = copy(whole)
+            vars(frame).update(vars(side), scale=1, _whole=whole)
+        frame._node_id = node_id
+        return frame
 
     def at(self, time: float) -> GraphFrame:
         """The same frame, with the same nodes, at another time."""
@@ -83,8 +94,7 @@ class GraphFrame(Frame):
             raise
 
     def _pack(self, data: FrameData) -> bytes:
-        self._node_id = data.node
-        values = data.fill(self.nodes.get(data.node), self)
+        values = data.fill(self.nodes.get(data.node), self.seen_by(data.node))
         if isinstance(data, UniformBlock):
             try:
                 return data.struct.pack(values)
@@ -108,9 +118,9 @@ class GraphFrame(Frame):
     def _once(self, node_id: str, compute: PerFrame[Value]) -> Value:
         key = node_id, compute
         if key not in self._results:
-            caller, self._node_id = self._node_id, node_id
+            caller = self._node_id
             try:
-                self._results[key] = compute(self.nodes[node_id], self)
+                self._results[key] = compute(self.nodes[node_id], self.seen_by(node_id))
             except PLUGIN_ERRORS as error:
                 blame_plugin(error, node_id, self.nodes[node_id])
                 raise

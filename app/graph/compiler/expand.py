@@ -28,6 +28,7 @@ from .plugin_resources import check_resources
 from .plugin_shaders import check_module, find_own_shaders, with_files_named
 from .resolve import Graph
 from .scaling import Scaling, find_scaling
+from .side_pictures import find_side_pictures
 
 
 @dataclass
@@ -43,10 +44,11 @@ class Expansion:
 
 def expand(graph: Graph, settings: Settings) -> Expansion:
     """Builds the nodes in order. Raises PresetError, which names the node, for a bad file, contract or plug-in."""
-    scaling, settings = find_scaling(graph), _with_rate(graph, settings)
+    sides = find_side_pictures(graph, settings)
+    scaling, settings = find_scaling(graph, sides), _with_rate(graph, settings)
     declared = Declarations(warnings=list(scaling.warnings))
     arrivals: dict[str, dict[str, Image | PortValue]] = {}
-    frame = GraphFrame(settings.size, settings.time, nodes=graph.nodes, arrivals=arrivals)
+    frame = GraphFrame(settings.size, settings.time, nodes=graph.nodes, arrivals=arrivals, sides=sides)
     expansion = Expansion(scaling, frame, declared)
     for node_id, node in counted("Compiling the graph", graph.nodes.items(), len(graph.nodes)):
         arrivals[node_id] = _arrivals_at(node_id, graph, declared)
@@ -101,6 +103,7 @@ def _context_of(node_id: str, node: Node, expansion: Expansion) -> NodeContext:
         scaled=node_id in expansion.scaling.nodes,
         frame=expansion.frame.seen_by(node_id),
         mask=mask if isinstance(mask, Image) else None,
+        side=expansion.frame.sides.get(node_id),
     )
 
 

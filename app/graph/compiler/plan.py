@@ -12,6 +12,7 @@ from ..nodes.declarations import Confinement, HoldRequest, NameCounters, PixelSt
 from ..nodes.node import Node
 from ..nodes.ports import Socket
 from ..nodes.resources import DynamicBuffer, FrameData, Image, StaticTexture, Stored, Texture, UniformBlock
+from ..nodes.side_picture import SidePicture
 from ..nodes.sizes import Size
 from ..nodes.uniforms import VIEWPORT
 from ..nodes.work import Raster, Work
@@ -146,6 +147,7 @@ class Plan:
 
     # For evaluating nodes on the CPU
     arrivals: Arrivals
+    sides: Mapping[str, SidePicture]  # for each node that draws in a side picture
     hdr_source: bool
     has_own_tone_mapping: bool
     clock: Clock | None
@@ -164,6 +166,7 @@ class Plan:
             clock=self.clock,
             nodes=nodes,
             arrivals=self.arrivals,
+            sides=self.sides,
             **more,
         )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..nodes.node import Scaler
@@ -18,10 +19,11 @@ class Scaling:
     warnings: tuple[str, ...] = ()
 
 
-def find_scaling(graph: Graph) -> Scaling:
+def find_scaling(graph: Graph, apart: Collection[str] = ()) -> Scaling:
     """Finds the first Scaler that is in use, and the nodes that it shrinks.
 
-    If a node cannot keep to the viewport but would have to, nothing is scaled and a warning says why.
+    If a node cannot keep to the viewport but would have to, nothing is scaled and a warning says why. The nodes of
+    side pictures, which are `apart`, keep their own size.
     """
     scalers = (node_id for node_id, node in graph.nodes.items() if isinstance(node, Scaler) and not node.is_identity())
     scaler = next(scalers, None)
@@ -32,7 +34,7 @@ def find_scaling(graph: Graph) -> Scaling:
         if node_id in before:
             sinks = (Socket(node_id, port) for port in graph.nodes[node_id].inputs)
             before.update(graph.wires[sink].node for sink in sinks if sink in graph.wires)
-    before.remove(scaler)
+    before -= {scaler, *apart}
     causes = [
         f"'{node_id}' comes before it and cannot be scaled"
         for node_id, node in graph.nodes.items()

@@ -81,6 +81,7 @@ def compile_graph(graph: Graph, settings: Settings) -> Plan:
         hold=hold,
         partial=partial,
         arrivals=expansion.frame.arrivals,
+        sides=expansion.frame.sides,
         hdr_source=declared.hdr_source,
         has_own_tone_mapping=declared.has_own_tone_mapping,
         clock=declared.clock,

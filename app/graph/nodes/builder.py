@@ -31,7 +31,8 @@ from .ports import MATTE, Input, Output, Socket
 from .redrawing import Rect, redrawing
 from .resources import Buffer, DynamicBuffer, Image, Stored, Texture, UniformBlock
 from .settings import Settings
-from .sizes import FULL_SCREEN, Extent, Screen, Size
+from .side_picture import SidePicture
+from .sizes import FULL_SCREEN, Extent, Fixed, Screen, Size
 from .symbols import Constant, Function, Module, Symbol, Symbols
 from .uniforms import ALWAYS_OFFERED, FEEDBACK, FEEDBACK_SOURCE, OUTPUT_SIZE, VIEWPORT
 from .work import Groups, Raster, Threads, Work
@@ -55,6 +56,7 @@ class NodeContext:
     scaled: bool  # whether dynamic resolution shrinks the node's passes
     frame: Frame  # the frame that is compiled for, as this node sees it
     mask: Image | None = None  # what arrives on the input that the node is `masked_by`
+    side: SidePicture | None = None  # the side picture that the node draws in, if any
 
 
 class Builder:
@@ -64,11 +66,12 @@ class Builder:
     """
 
     def __init__(self, context: NodeContext, settings: Settings, declared: Declarations) -> None:
-        self.settings = settings
+        self.settings = replace(settings, size=context.side.size) if context.side else settings
         self.node_id = context.node_id
         self.alpha = context.alpha  # the kind of alpha that new textures have
         self._context = context
         self._declared = declared
+        self._picture = context.side or declared
         self._prefix = ""
         self._extent: Extent = FULL_SCREEN
 
@@ -94,6 +97,11 @@ class Builder:
     def is_scaled(self) -> bool:
         """Whether dynamic resolution shrinks the node's passes, so that they use only a part of each image."""
         return self._context.scaled
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether the node draws in a side picture, whose size stands for the output's and does not follow it."""
+        return self._context.side is not None
 
     # Inputs
 
@@ -197,7 +205,7 @@ class Builder:
             render_target,
             min(mip_levels, max(size).bit_length()),
             samples,
-            rule=extent,
+            rule=Fixed(*size) if self.is_apart else extent,
             viewport_divisor=extent.divisor if shrinks and isinstance(extent, Screen) and extent.block == (1, 1) else 0,
             alpha=self.alpha,
         )
@@ -389,7 +397,7 @@ class Builder:
         The bounds are the left, top, right and bottom, as fractions of the picture, or None for nowhere. A frame in
         which only such nodes have changed is *partial*: it redraws just those rectangles.
         """
-        if self.settings.is_edited:  # an export draws each frame from a cut
+        if self.settings.is_edited and not self.is_apart:  # an export draws each frame from a cut
             self._declared.confined[self.node_id] = Confinement(self.node_id, self.image(source), bounds)
 
     def redrawing(self) -> Symbols:
@@ -401,20 +409,20 @@ class Builder:
 
     def mark_source_as_display(self) -> None:
         """Says that the picture entering the finish has been tone mapped already."""
-        self._declared.hdr_source = self._context.frame.hdr_source = False
+        self._picture.hdr_source = self._context.frame.hdr_source = False
 
     def take_over_tone_mapping(self) -> None:
         """Turns off the nodes that need an HDR source, for a node that `replaces_tone_mapping`."""
-        self._declared.has_own_tone_mapping = self._context.frame.has_own_tone_mapping = True
+        self._picture.has_own_tone_mapping = self._context.frame.has_own_tone_mapping = True
 
     @property
     def clock(self) -> Clock | None:
         """The frame rate and the timecode of the plate, if an earlier node has given them to `count_frames_by`."""
-        return self._declared.clock
+        return self._picture.clock
 
     def count_frames_by(self, clock: Clock) -> None:
         """Gives every node the frame rate and the timecode of the picture's source, as `Frame.clock`."""
-        self._declared.clock = self._context.frame.clock = clock
+        self._picture.clock = self._context.frame.clock = clock
 
     # Hints for the editor
 
@@ -463,11 +471,15 @@ class Builder:
         self, name: str, shader: str, reads: Iterable[Readable], writes: Mapping[str, Stored], work: Work, **more: Any
     ) -> None:
         offers: dict[str, Offer] = {}
+        own: dict[str, Symbol] = {}
         for key, symbol, origin in self._symbols_of(list(reads)):
+            if isinstance(symbol, UniformBlock) and symbol.is_fallback:
+                own[key] = symbol
+                continue
             earlier = offers.setdefault(key, Offer(symbol, origin))
             if earlier.symbol is not symbol and earlier.symbol != symbol:
                 raise LinkError(f"`{key}` is offered to {shader} both by {earlier.origin} and by {origin}. Rename one.")
-        own: Symbols = {"params": self.params(), "ALPHA": Constant(self.alpha.value), **self._context.constants}
+        own |= {"params": self.params(), "ALPHA": Constant(self.alpha.value), **self._context.constants}
         # lavapipe would compile a shader again for each value of the uniform, and an export's host sizes its textures.
         if self.settings.is_edited and not self.settings.is_cpu and "counters" not in more:
             own = {**own, "output_size": OUTPUT_SIZE}

@@ -27,6 +27,7 @@ from .params import Handle, Param
 from .ports import COLOR, DEPTH, DISPLAY_COLOR, MATTE, NORMAL, Input, Output
 from .registry import Registry
 from .settings import Settings
+from .side_picture import OwnPicture
 from .sizes import Size
 from .symbols import Constant, Symbols
 from .traits import CATEGORY_ORDER, Role, TraitKeywords, Traits
@@ -228,6 +229,14 @@ class Node:
     def reads_inputs(self, settings: Settings) -> bool:
         """Whether the wires into the node count. If they do not, what feeds them is culled."""
         return True
+
+    def own_picture(self, settings: Settings) -> OwnPicture | None:
+        """For a node that loads a picture: its size and whether it is HDR, which a side picture takes from it."""
+        return None
+
+    def side_picture_size(self, source: Size) -> Size:
+        """The size at which to draw the nodes before an input that is `apart`, given that of their source."""
+        return source
 
     def warnings(self) -> list[str]:
         """Messages about values that are valid but unlikely to be meant."""

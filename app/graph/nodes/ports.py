@@ -46,7 +46,7 @@ VELOCITY = Kind(
     "#e86a6a",
     "rgba16float",
     "Motion vectors: pixels moved since the last frame, right and down; the share by which the surface was further "
-    "away; and a tag for its object.",
+    "away; and a tag for its object, with a half added where TAA should keep little history.",
 )
 MASK = Kind("colour", "color", "#5b9dff", "rgba8unorm", "A grey mask from 0 to 1, at 8 bits.")
 MATTE = Kind("colour", "color", MASK.color, "rgba16float", "A grey mask from 0 to 1, which selects part of a picture.")
@@ -82,15 +82,24 @@ class Input(Port):
     """An input port. One that is not `optional` must be wired for the node to be drawn.
 
     If it lies `within` another input, such as a G-buffer, then while it is unwired it gets that input's member of its
-    own name.
+    own name. The nodes that reach the result only through inputs that are `apart` draw a side picture, at a size of
+    its own.
     """
 
     def __init__(
-        self, kind: Kind, doc: str = "", *, optional: bool = False, within: Input | None = None, name: str = ""
+        self,
+        kind: Kind,
+        doc: str = "",
+        *,
+        optional: bool = False,
+        within: Input | None = None,
+        name: str = "",
+        apart: bool = False,
     ) -> None:
         super().__init__(kind, doc, name)
         self.optional = optional
         self.within = within
+        self.apart = apart
 
 
 class Output(Port):

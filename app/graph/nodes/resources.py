@@ -202,6 +202,7 @@ class UniformBlock(FrameData):
     """A struct of uniforms, which `fill` gives as a mapping. A shader finds it as a member of `u`."""
 
     struct: Struct
+    is_fallback: bool = field(default=False, kw_only=True)  # any other offer under its name replaces it
 
 
 @dataclass(frozen=True, eq=False)

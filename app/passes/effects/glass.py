@@ -99,7 +99,8 @@ class Glass(
             disperses = any(
                 each.solid and (each.dispersion or "materials" in assets.scene.varying) for each in materials
             )
-            lighting = lighting_of(shading), scene.only("materials"), scales, constants(HAS_DISPERSION=disperses)
+            tables = scene.only("materials", "images")
+            lighting = lighting_of(shading), tables, scales, constants(HAS_DISPERSION=disperses)
             panes = self._panes(passes, scene, shading.only("camera", "depth"), scales)
             for number, pane in reversed(list(enumerate(panes, 1))):
                 part = passes.part(str(number))

@@ -69,7 +69,7 @@ class Tracing(SceneNode):
         if animated:
             passes.time()
             pose_key = passes.specialise_on(lambda node, frame: _PoseKey.of(frame.state(node.scene, Pose)))
-        wear = scene.only("wear", "interfaces/wear") if animated else scene.only()
+        wear = scene.only("wear", "interfaces/wear", "images") if animated else scene.only()
         panorama = passes.info(self.light, LightInfo).panorama
         tables, emitters = _tables(assets if animated else assets.as_loaded, pose_key, panorama, bool(wear.members))
         unlit = {"lamp_scale": passes.uniform(LAMP_SCALE, lambda *_: {"intensity": 0})}

@@ -35,7 +35,13 @@ class SceneEdit(SceneNode):
     result = Output(SCENE, like=scene, name="scene")
 
     def provide_edited(
-        self, passes: Builder, key: Hashable, edit: Edit, amend: Amendment | None = None, /, **members: Symbol
+        self,
+        passes: Builder,
+        key: Hashable,
+        edit: Edit,
+        amend: Amendment | None = None,
+        /,
+        **members: Symbol | PortValue,
     ) -> None:
         """Provides the input scene after an `edit`, with any further `members`.
 
@@ -61,9 +67,8 @@ class SceneEdit(SceneNode):
         if assets is original and not members and not amend:
             passes.provide(self.result, before)
         else:
-            provide_scene(
-                passes, self.result, assets, pose_of, {**before.only("wear", "interfaces/wear").members, **members}
-            )
+            carried = before.only("wear", "interfaces/wear", "images").members
+            provide_scene(passes, self.result, assets, pose_of, {**carried, **members})
 
     def reposed(self, pose: Pose, frame: Frame) -> Pose:
         """Returns the pose that the node gives, for a node that moves what was posed before it."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import BRDF_OPTIONS
 from ...graph.nodes.contracts.scene import VIEW
@@ -170,7 +171,9 @@ class Ground(
         has_scales = passes.optional(self.layers)
         scales = passes.value(self.layers).only("scales") if has_scales else {"scales": unit_scales(passes)}
         materials = scene.info_as(SceneAssets).geometry.materials
-        gbuffer = fill_gbuffer(passes, [scene, below, scales, {"ids": ids}], materials, "core", layered=False)
+        exposure = passes.value(self.camera).only("exposure")
+        reads: Readable = scene, below, exposure, scales, {"ids": ids}
+        gbuffer = fill_gbuffer(passes, reads, materials, "core", layered=False)
         options = passes.uniform(BRDF_OPTIONS, lambda *_: {"multiple_scattering": True}, steady=True)
         more: Symbols = {"dfg_lut": dfg_lut(), "shading": options, "depth": depth, **own}
         lighting = self.camera, self.light, self.shadow_in, self.lights, more

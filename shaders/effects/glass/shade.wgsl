@@ -4,6 +4,7 @@
 #import effects/glass/behind
 #import effects/glass/coverage
 #import effects/glass/pane
+#import interfaces/emission_peak
 #import lib/dispersion
 #import lighting/layered
 
@@ -161,7 +162,7 @@ fn shaded(texel: vec2u, under: vec4f) -> vec4f {
     let sunlit = layered_sunlight(n, texel, point, position, pane.normal);
     let ambient = ambient_on(u.camera.origin + position, n, at.v, pane.roughness);
     let incoming = layered_incoming(ambient, coat, texel, position, n, at.v, pane.roughness, vec2f(1.0));
-    let emitted = (1.0 - at.coat_share) * u.scales.emission * material.emissive * pane.glow;
+    let emitted = (1.0 - at.coat_share) * emission_peak(u.scales.emission * material.emissive, pane.material) * pane.glow;
     var light = u.exposure.scale * (indirect_light(at, incoming).color + direct_light(at, sunlit, point, position, pane.normal) + emitted);
 
     // Dispersion takes a ray for each channel. Under TAA that ray's wavelength varies, which makes the spectrum continuous.

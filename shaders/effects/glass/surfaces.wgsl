@@ -27,7 +27,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         material_sample.roughness,
         material_sample.metallic,
         index,
-        emission_mask(index, here.at),
+        emission_share(emission_mask(index, here.at), here),
         select(1.0, material_sample.color.a, (material.flags & BLENDED) != 0u),
     );
     textureStore(fronts, id.xy, packed_pane(pane));

@@ -62,6 +62,7 @@ fn surface_point_on(face: u32, along: vec2f, direction: vec3f) -> SurfacePoint {
         (rests * weights).xyz,
         0.0,
         0.0,  // rays measure a volume, and so ignore the material's thickness
+        mat3x3f(vec3f(), vec3f(), cross((rests[1] - rests[0]).xyz, (rests[2] - rests[0]).xyz)),
     );
 }
 

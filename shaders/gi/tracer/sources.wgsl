@@ -9,6 +9,7 @@
 #import lighting/punctual
 #import interfaces/light
 #import gi/tracer/rays
+#import interfaces/emission_peak
 
 // The kinds of light. Those that the scene has are numbered without gaps, as a CPU adapter pays for each turn of a loop
 // whether or not it does anything.
@@ -144,8 +145,8 @@ fn sample_lamp(position: vec3f) -> LightSample {
 
 fn emission_of(here: SurfacePoint) -> vec3f {
     let material = &materials[here.material];
-    if largest_of(material.emissive) == 0.0 || (here.side < 0.0 && (material.flags & DOUBLE_SIDED) == 0u) { return vec3f(); }
-    return u.scales.emission * material.emissive * emission_mask(here.material, here.at);
+    if largest_of(emission_peak(material.emissive, here.material)) == 0.0 || (here.side < 0.0 && (material.flags & DOUBLE_SIDED) == 0u) { return vec3f(); }
+    return emission_under_images(u.scales.emission * material.emissive * emission_mask(here.material, here.at), here);
 }
 
 // The PDF, per steradian, with which `sample_emitter` chooses a point that is `metres` away in the direction `l`.

@@ -18,6 +18,7 @@ from ....wgsl.layout import Struct
 from ..contract import Contract, Member
 from ..resources import StaticBuffer
 from ..symbols import Symbols
+from .images import IMAGES
 
 
 class Packing(NamedTuple):
@@ -159,6 +160,7 @@ SCENE = Contract(
         "pose": Member("vec4f", "The animated transforms, in three rows each, and then the morph weights."),
         "last_pose": Member("vec4f", "The pose in the previous frame."),
         "wear": Member(Struct("Wear"), "The parameters of what implements interfaces/wear.", optional=True),
+        "images": Member(IMAGES, "The pictures on its surfaces.", optional=True),
     },
     optional_interfaces=("interfaces/vertices", "interfaces/last_vertices", "interfaces/wear", "interfaces/base_color"),
     info=SceneAssets,

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ....graph.nodes.settings import Settings
+from ....graph.nodes.side_picture import OwnPicture
 from ....graph.nodes.textures import LoadedTexture, fit, load_texture
 from ....media.plates import PLATE_SUFFIXES, read_plate
 from ....sdk import COLOR, Builder, Categories, FileError, Node, Output, StaticTexture, file, section, text
@@ -57,6 +59,10 @@ class Image(
     color = Output(COLOR, neutral=True)
 
     sections = (section("Advanced", "data", folded=True),)
+
+    def own_picture(self, settings: Settings) -> OwnPicture | None:
+        texture = load_texture(self.path, settings).texture if self.path else None
+        return OwnPicture(texture.size, texture.hdr) if texture else None
 
     def build(self, passes: Builder) -> None:
         picture = self.picture(passes)
