@@ -24,6 +24,7 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
     let scale = sqrt(hit.instance.rows[0] * hit.instance.rows[0] + hit.instance.rows[1] * hit.instance.rows[1] + hit.instance.rows[2] * hit.instance.rows[2]).xyz;
     let rests = mat3x3f(positions[hit.indices[0]].point, positions[hit.indices[1]].point, positions[hit.indices[2]].point);
     let rest_edges = mat2x3f(scale * (rests[1] - rests[0]), scale * (rests[2] - rests[0]));
+    let spans = rest_edges * mat2x2f((across - hit.exact).yz, (down - hit.exact).yz);
     let here = SurfacePoint(
         hit.instance.material,
         Coordinates(uvs * hit.weights, uvs * (across - hit.exact), uvs * (down - hit.exact)),
@@ -38,7 +39,8 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
         max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
         (scale.x + scale.y + scale.z) / 3.0,
         rest_edges,
+        mat3x3f(spans[0], spans[1], cross(rest_edges[0], rest_edges[1])),
         SurfaceDetail(),
     );
-    return detailed(here, rest_edges * mat2x2f((across - hit.exact).yz, (down - hit.exact).yz));
+    return detailed(here, spans);
 }

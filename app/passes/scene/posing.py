@@ -67,8 +67,8 @@ class SceneEdit(SceneNode):
         if assets is original and not members and not amend:
             passes.provide(self.result, before)
         else:
-            kept = before.only("wear", "interfaces/wear", "detail").members
-            provide_scene(passes, self.result, assets, pose_of, {**kept, **members})
+            carried = before.only("wear", "interfaces/wear", "detail", "images").members
+            provide_scene(passes, self.result, assets, pose_of, {**carried, **members})
 
     def reposed(self, pose: Pose, frame: Frame) -> Pose:
         """Returns the pose that the node gives, for a node that moves what was posed before it."""

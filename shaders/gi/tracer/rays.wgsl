@@ -83,6 +83,7 @@ fn surface_point_on(face: vec2u, along: vec2f, direction: vec3f) -> SurfacePoint
         0.0,
         0.0,  // rays measure a volume, and so ignore the material's thickness
         rest_edges,
+        mat3x3f(vec3f(), vec3f(), handedness * cross(rest_edges[0], rest_edges[1])),
         SurfaceDetail(),
     );
 }
