@@ -22,7 +22,7 @@ WEB = _data_folder("web")
 DOCS = _data_folder("docs")  # only the editor has it
 
 # The presets with their own scene passes. The rest are finishes.
-WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast", "studio")
+WHOLE_FRAMES = ("standard", "showcase", "minimal", "fast", "multisampled", "studio")
 
 
 def cache_root() -> Path:

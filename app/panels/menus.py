@@ -39,7 +39,7 @@ from .viewport.panel import Viewport
 Entry = QAction | QMenu | None  # None is a separator
 
 _PALETTE_WIDTH = 520
-_FRAMES = "standard", "studio", "fast"
+_FRAMES = "standard", "studio", "fast", "multisampled"
 _PANEL_KEYS = {"Probe": "B", "Code": "D"}  # the key after Ctrl+K that shows a panel, where it is not its initial
 
 

@@ -3,12 +3,15 @@
 #import interfaces/shadow_debug
 #import lighting/ambient
 #import lighting/layered
+#import lighting/screen_pixel
+#import raster/shaded_position
 
 fn base_color_at(texel: vec2u) -> vec3f {
     return saturate(textureLoad(albedo, texel, 0).rgb);
 }
 
-// Lights the pixel `texel`, whose depth is `metres`. An unlit material keeps its base colour.
+// Lights a texel of the G-buffer, whose depth is `metres`, in a picture of this `size`. An unlit material keeps its base
+// colour.
 //
 // The costly lookups come first and the material last, since what a thread holds during them limits how many threads a
 // GPU can run at once.
@@ -18,17 +21,24 @@ fn shade(texel: vec2u, size: vec2u, metres: f32) -> Shaded {
     let face = textureLoad(face_normal, texel, 0).xyz;
     if properties.a == 0.0 { return Shaded(base_color_at(texel), no_gloss()); }
 
-    let ray = ray_through(u.camera, sample_position(texel), size);
+    let ray = ray_through(u.camera, shaded_position(texel), size);
     let point = ray.origin + ray.step * metres;
     let position = u.camera.position + world_direction(u.camera, point);
-    let sunlit = layered_sunlight(n, texel, point, position, face);
+    let pixel = screen_pixel(texel, point, face);
+    let thickness = thickness_at(texel, point);
+    var sunlit: f32;
+    if HAS_DIFFUSE_TRANSMISSION && thickness > 0.0 {
+        sunlit = sunlight_through(thickness, pixel.xy, point, position, face);
+    } else {
+        sunlit = sunlight_on(n, pixel.xy, point, position, face);
+    }
 
     let v = -world_direction(u.camera, normalize(ray.step));
-    let ambient = ambient_of_pixel(texel, metres, u.camera.origin + position, n, v, properties.g);
-    let open = vec2f(properties.r, occlusion_at(texel));
+    let ambient = ambient_of_pixel(pixel.xy, metres, u.camera.origin + position, n, v, properties.g);
+    let open = vec2f(properties.r, select(1.0, occlusion_at(pixel.xy), pixel.z != 0u));
     let coat = coat_at(texel);
     var incoming = layered_incoming(ambient, coat, texel, position, n, v, properties.g, open);
-    incoming.diffuse = diffuse_at(texel, incoming.diffuse, open.x / u.exposure.scale);
+    if pixel.z != 0u { incoming.diffuse = diffuse_at(pixel.xy, incoming.diffuse, open.x / u.exposure.scale); }
 
     let core = core_surface(base_color_at(texel), properties.b, properties.g, n);
     let at = viewed(with_layers(core, coat, texel, point), v, u.shading.multiple_scattering != 0u);

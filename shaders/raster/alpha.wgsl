@@ -39,6 +39,11 @@ fn dither_at(pixel: vec2u, triangle_id: u32) -> f32 {
 
 // The alpha test: whether a triangle has a hole at a pixel. `casts` is set for a shadow map.
 fn has_hole(material: u32, at: Coordinates, vertex_alpha: f32, pixel: vec2u, triangle_id: u32, casts: bool) -> bool {
+    return fails_alpha_test(material, at, vertex_alpha, dither_at(pixel, triangle_id), casts);
+}
+
+// The same at any point, with the `dither` that a distant cut-out's coverage is compared with.
+fn fails_alpha_test(material: u32, at: Coordinates, vertex_alpha: f32, dither: f32, casts: bool) -> bool {
     let cutoff = materials[material].alpha_cutoff;
     if (materials[material].flags & BLENDED) != 0u {
         return alpha_at(material, at, vertex_alpha) < select(cutoff, CASTING_ALPHA, casts);
@@ -46,5 +51,5 @@ fn has_hole(material: u32, at: Coordinates, vertex_alpha: f32, pixel: vec2u, tri
     let needed = cutoff / max(materials[material].base_color.a * vertex_alpha, 1e-20);
     let has_coverage = abs(255.0 * needed - f32(map_cutoff(base_color_map(material)))) < CUTOFF_SLACK;
     let found = cutout_texel(material, at, has_coverage && needed > 0.0 && needed <= 1.0);
-    return found.x < mix(needed, dither_at(pixel, triangle_id), saturate(found.y));
+    return found.x < mix(needed, dither, saturate(found.y));
 }

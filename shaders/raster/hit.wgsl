@@ -1,5 +1,6 @@
 // Reconstructs the triangle and the barycentrics at a pixel from its id in the visibility buffer `ids` (Burns and Hunt
 // 2013, "The Visibility Buffer").
+#import raster/shaded_position
 #import scene/placement
 #import scene/view
 #import scene/widening
@@ -44,7 +45,7 @@ fn hit_at(texel: vec2u, triangle_id: u32) -> Hit {
     let corner = to_view * first + view_direction(u.camera, placement[3] - u.camera.position);
     let triangle = Triangle(corner, edges, cross(edges[0], edges[1]));
 
-    let ray = ray_through(u.camera, sample_position(texel), size_of_ids());
+    let ray = ray_through(u.camera, shaded_position(texel), size_of_ids());
     let exact = barycentrics_along(triangle, ray);
     // The rasteriser snaps vertices, so the ray can pass well outside a sliver triangle.
     let weights = saturate(exact) / max(dot(saturate(exact), vec3f(1.0)), 1e-6);

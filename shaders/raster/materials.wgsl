@@ -1,9 +1,12 @@
 // Fills the G-buffer from the visibility buffer `ids`: base colour, shading normal, geometric normal, and occlusion,
 // roughness and metallic (ORM). raster/emission writes the emitted light. The layers are written here too, unless
 // Python has replaced raster/store_layers.
+#import raster/caps
 #import raster/every_pixel
 #import raster/store_layers
 #import raster/surface_point
+
+const CAP_SURFACE = vec4f(1.0, 0.9, 0.0, 1.0);  // a clipping plane's cap is a matt dielectric
 
 fn store(texel: vec2u, color: vec4f, normal: vec3f, face: vec3f, orm: vec4f) {
     textureStore(albedo_out, texel, saturate(color));
@@ -20,6 +23,15 @@ fn write_pixel(texel: vec2u, triangle_id: u32) {
     }
     let here = surface_point_at(texel, triangle_id);
     let index = here.material;
+    if CLIPS && here.side < 0.0 {
+        let cut = cut_seen_at(shaded_position(texel), size_of_ids(), index);
+        if cut.is_capped {
+            let facing = view_direction(u.camera, cut.normal);
+            store(texel, vec4f(cut.color, 1.0), facing, facing, CAP_SURFACE);
+            store_layers(texel, PLAIN_LAYERS);
+            return;
+        }
+    }
     let material = &materials[index];
     let normal = bumped(here, normal_map(index), normal_texel(index, here.at).xyz, material.normal_scale * u.scales.bumps);
     let material_sample = material_sample_of(here);

@@ -14,8 +14,8 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
     let uvs = mat3x4f(a.uvs, b.uvs, c.uvs);
     let size = size_of_ids();
     let reach = select(1.0, JITTERED_FOOTPRINT, u.jitter.jittered != 0u);
-    let across = barycentrics_along(hit.triangle, ray_through(u.camera, sample_position(texel) + vec2f(reach, 0.0), size));
-    let down = barycentrics_along(hit.triangle, ray_through(u.camera, sample_position(texel) + vec2f(0.0, reach), size));
+    let across = barycentrics_along(hit.triangle, ray_through(u.camera, shaded_position(texel) + vec2f(reach, 0.0), size));
+    let down = barycentrics_along(hit.triangle, ray_through(u.camera, shaded_position(texel) + vec2f(0.0, reach), size));
 
     let handedness = select(1.0, -1.0, determinant(hit.to_view) < 0.0);
     let face = handedness * unit_or(hit.triangle.face, vec3f(0.0, 0.0, 1.0));

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import GLOSS
-from ...graph.nodes.symbols import Symbols
+from ...graph.nodes.resources import FragmentList, Fragments
+from ...graph.nodes.symbols import Symbol, Symbols
 from ...sdk import (
     CAMERA,
     COLOR,
@@ -38,6 +40,7 @@ from ...sdk import (
     constants,
     switch,
 )
+from ..raster.fragments import at_extra_fragments, extra_values, fragments_of, resolve
 from .dfg_lut import dfg_lut
 
 _SAMPLE_BYTES = 16  # as in shaders/lighting/ambient_samples.wgsl
@@ -81,7 +84,7 @@ class Lit(
     """Deferred shading of the G-buffer, with glTF's physically based (PBR) BRDF and its material extensions.
 
     Each pixel is lit by the sun, by the scene's lights, and by irradiance probes or the sky's image-based lighting
-    (IBL).
+    (IBL). Under MSAA each triangle in a pixel is lit once, and the results are resolved into the picture.
     """
 
     camera = Input(CAMERA)
@@ -129,16 +132,51 @@ class Lit(
     def build(self, passes: Builder) -> None:
         maps = optional_maps(*map(passes.optional_image, (self.emissive, self.occlusion, self.indirect)))
         inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
-        reads: Readable = inputs, maps, {"shading": passes.params(), "dfg_lut": dfg_lut()}
-        gloss = passes.texture("gloss", str(GLOSS.format))
-        writes = {"color_out": passes.output(self.color), "gloss_out": gloss}
-        passes.compute("lighting/lit", reads=[reads, self._shared_ambient(passes, reads)], writes=writes)
+        own: Symbols = {"shading": passes.params(), "dfg_lut": dfg_lut()}
+        reads: Readable = inputs, maps, own
+        ambient = self._shared_ambient(passes, reads)
+        color, gloss = passes.output(self.color), passes.texture("gloss", str(GLOSS.format))
+        if fragments := fragments_of(*map(passes.image, (self.face_normal, self.normal, self.albedo, self.surface))):
+            primary = passes.texture("primary", color.format)
+            passes.compute("lighting/lit", reads=[reads, ambient], writes={"color_out": primary, "gloss_out": gloss})
+            extra_color, extra_gloss = self._light_extras(passes, fragments.listed, (own, ambient))
+            passes.provide(self.color, resolve(passes, Fragments(fragments.listed, extra_color, primary), color))
+            gloss = replace(gloss, fragments=Fragments(fragments.listed, extra_gloss))
+        else:
+            passes.compute("lighting/lit", reads=[reads, ambient], writes={"color_out": color, "gloss_out": gloss})
         passes.compute("lighting/sunlit", reads=[reads], writes=[self.sunlit], label="sunlit")
         if passes.optional(self.lights):
             passes.count("lighting/count_lights", _COUNTED, _per_pixel, reads=[reads])
         arriving = {name: passes.optional(port) for name, port in self.inputs.items() if name in SHADING.members}
         context = {name: value for name, value in arriving.items() if value}
         passes.provide_value(self.shading, {**context, "shading": passes.params(), "gloss": gloss})
+
+    def _light_extras(self, passes: Builder, listed: FragmentList, more: Readable) -> tuple[Texture, Texture]:
+        """Adds the pass that lights MSAA's extra fragments, and returns their colours and their sharpest reflections."""
+        surfaces = {
+            port.name: extra_values(passes, listed, image, port.name)
+            for port in (self.albedo, self.normal, self.face_normal, self.surface, self.emissive)
+            if (image := passes.optional_image(port))
+        }
+        layers = at_extra_fragments(listed, passes.value(self.layers)) if passes.optional(self.layers) else ()
+        if layers is None:
+            passes.warn(f"{passes.node_id}: its layers are not multisampled, so edges have only the core material.")
+        maps = optional_maps(surfaces.get("emissive"), *map(passes.optional_image, (self.occlusion, self.indirect)))
+        lighting = self.camera, self.light, self.shadow, self.lights, self.probes, self.depth
+        in_list: dict[str, Symbol] = {
+            "fragment_list": listed.entries,
+            "raster/shaded_position": Module.at("lighting/fragment_position"),
+            "lighting/screen_pixel": Module.at("lighting/matching_pixel"),
+        }
+        color = passes.texture("extra color", str(LUMINANCE.format), listed.extent)
+        gloss = passes.texture("extra gloss", str(GLOSS.format), listed.extent)
+        passes.compute(
+            "lighting/lit_fragments",
+            reads=[lighting, surfaces, layers or (), maps, in_list, more],
+            writes={"color_out": color, "gloss_out": gloss},
+            label="extra",
+        )
+        return color, gloss
 
     def _shared_ambient(self, passes: Builder, reads: Readable) -> Symbols:
         """Adds a pass that looks up the probes at a lower resolution, if they ask for that, and gives its symbols."""

@@ -60,7 +60,7 @@ class ComputeRasteriser:
         self._queued_triangles = passes.buffer("setups", "QueuedTriangle", _QUEUED_TRIANGLE_BYTES * large)
         cleared: dict[str, Stored] = {"z_buffer": self._z, "queue": self._queue}
         groups = Groups(-(-self._z.size // _CLEARED_A_GROUP))
-        words = constants(WORDS_A_PIXEL=target.views * (1 + target.has_ids))
+        words = constants(WORDS_A_PIXEL=target.views * target.samples * (1 + target.has_ids))
         passes.compute(
             "raster/compute_raster/clear", reads=[target.reads, words], writes=cleared, label="clear", threads=groups
         )
@@ -72,7 +72,8 @@ class ComputeRasteriser:
         `phase` is "early" or "late" in two-phase occlusion culling, and otherwise empty.
         """
         passes, target = self._passes, self._target
-        cutouts = any(batch.key.cutout for batch in target.batches)
+        is_tested = target.purpose != "outline" and any(batch.key.cutout for batch in target.batches)
+        cutouts = is_tested or target.is_clipped
         own = {
             "packets": listed.packets,
             "arguments": listed.arguments,
@@ -126,4 +127,4 @@ def _pixels(target: RasterTarget) -> int:
 
 
 def _z_bytes(target: RasterTarget) -> int:
-    return _pixels(target) * (8 if target.has_ids else 4)
+    return _pixels(target) * target.samples * (8 if target.has_ids else 4)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ...graph.nodes.contracts.scene import CullingPolicy
-from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Input, Texture, choice
+from ...graph.nodes.resources import UniformBlock
+from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Input, Module, Texture, choice
 from .compute_raster import ComputeRasteriser, can_rasterise_in_compute, sections_of
 from .draw_lists import DrawListBuilder, fits_draw_list
+from .fragments import split_samples
 from .hardware import HardwareRasteriser
 from .target import RasterTarget
 
@@ -72,7 +74,19 @@ def draw_visibility(
         ids = passes.texture("ids", str(TRIANGLE_IDS.format), target.extent)
         writes = {"ids_out": ids, "depth_out": depth}
         passes.compute("raster/compute_raster/unpack", reads=reads, writes=writes, label="depth")
+    if target.is_clipped:
+        drawn, depth = {"ids": ids, "depth": depth}, passes.texture("capped depth", depth.format, target.extent)
+        passes.compute("raster/cap_depth", reads=[target.reads, drawn], writes={"depth_out": depth}, label="caps")
     return ids, depth
+
+
+def draw_multisampled(
+    passes: Builder, target: RasterTarget, culling: Input | None, chosen: str, resolve: UniformBlock
+) -> tuple[Texture, Texture]:
+    """As `draw_visibility`, for a target with 4 samples. The two textures carry their extra fragments."""
+    drawn = draw_scene(passes, target, culling, chosen).result_symbols()
+    caps = {"raster/uncapped": Module.at("raster/capped")} if target.is_clipped else {}
+    return split_samples(passes, target, (target.reads, drawn, caps), resolve)
 
 
 def _uses_compute(passes: Builder, target: RasterTarget, chosen: str) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from ...graph.nodes.builder import Readable
 from ...graph.nodes.contracts.lighting import MATERIAL_SCALES
-from ...graph.nodes.resources import UniformBlock
+from ...graph.nodes.resources import Fragments, UniformBlock
 from ...graph.nodes.symbols import Symbols
 from ...scene.material import Material
 from ...sdk import COARSE_NORMAL, COLOR, LAYERS, NORMAL, SURFACE, Builder, Input, Module, Screen, Texture, constants
+from .fragments import as_pixels
 
 _CORE = {"albedo": COLOR, "normal": NORMAL, "face_normal": COARSE_NORMAL, "surface": SURFACE}
 _EXTRA_INTERFACE = "interfaces/extra_layers"
@@ -93,6 +94,26 @@ def fill_gbuffer(
     emitted = {"emissive_out": textures["emissive"]}
     for_pixels(passes, "raster/emission", reads, emitted, named("emission"), sparse=sparse)
     return GBuffer(textures, layer_symbols(used, layers))
+
+
+def with_extra_fragments(
+    passes: Builder, gbuffer: GBuffer, reads: Readable, ids: Fragments, materials: Collection[Material], *, layered: bool
+) -> GBuffer:
+    """Adds the passes that fill the same G-buffer for MSAA's extra fragments, and returns the two as one.
+
+    `reads` offers a scene, a camera and `scales`.
+    """
+    listing = passes.sized(ids.listed.extent)
+    extra = fill_gbuffer(listing, (reads, as_pixels(ids)), materials, "extra", layered=layered)
+
+    def joined(texture: Texture, values: object) -> Texture:
+        assert isinstance(values, Texture)
+        return replace(texture, fragments=Fragments(ids.listed, values))
+
+    return GBuffer(
+        {name: joined(texture, extra.textures[name]) for name, texture in gbuffer.textures.items()},
+        {name: joined(each, extra.layers[name]) if isinstance(each, Texture) else each for name, each in gbuffer.layers.items()},
+    )
 
 
 def fill_layers(

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.contracts.lighting import LayersState
 from ...sdk import (
@@ -22,7 +23,8 @@ from ...sdk import (
     param,
     switch,
 )
-from .gbuffer import fill_gbuffer
+from .fragments import fragments_of
+from .gbuffer import fill_gbuffer, with_extra_fragments
 
 
 class Materials(
@@ -35,7 +37,8 @@ class Materials(
 ):
     """Fills the G-buffer from the visibility buffer, by evaluating the material of the triangle at each pixel.
 
-    Each pixel's material is evaluated once, however much overdraw the scene has.
+    Each pixel's material is evaluated once, however much overdraw the scene has. Under MSAA, that is once for each
+    triangle in the pixel.
     """
 
     scene = Input(SCENE)
@@ -74,6 +77,9 @@ class Materials(
         scales = {"scales": passes.params()}
         materials = passes.info(self.scene, SceneAssets).geometry.materials
         gbuffer = fill_gbuffer(passes, [self.scene, self.camera, self.ids, scales], materials, layered=self.extensions)
+        if fragments := fragments_of(passes.image(self.ids)):
+            reads: Readable = self.scene, self.camera, scales
+            gbuffer = with_extra_fragments(passes, gbuffer, reads, fragments, materials, layered=self.extensions)
         for name, texture in gbuffer.textures.items():
             passes.provide(self.outputs[name], texture)
         members = {**gbuffer.layers, **scales}

@@ -1,9 +1,10 @@
 // The compute rasteriser's inner loop: draws the part of a triangle that lies in one cell of at most 128 pixels a side,
 // by stepping its edge functions (Pineda 1988).
-// Python defines HAS_IDS, which is false for shadow maps; CUTOUTS, which is whether any batch is alpha tested; and
-// DRAWS_BLENDED, which is true for a layer of blended surfaces.
+// Python defines HAS_IDS, which is false for shadow maps; CUTOUTS, which is whether any batch is alpha tested or
+// clipped; and DRAWS_BLENDED, which is true for a layer of blended surfaces.
 #import raster/peeling
 #import raster/alpha
+#import raster/sample_tests
 #import raster/compute_raster/place
 #import raster/compute_raster/raster_state
 #import raster/compute_raster/store_depth
@@ -32,7 +33,8 @@ fn barycentrics_at(weights: BarycentricPlanes, pixel: vec2i) -> vec3f {
     return vec3f(1.0 - found.x - found.y, found);
 }
 
-fn passes_alpha_test(number: u32, weights: BarycentricPlanes, pixel: vec2i) -> bool {
+// Those of a pixel's `covered` samples that pass the alpha test and the clipping planes. Without MSAA it has one.
+fn kept_samples(covered: u32, number: u32, weights: BarycentricPlanes, pixel: vec2i) -> u32 {
     let cluster = clusters[number / CLUSTER_TRIANGLES];
     let indices = triangles[cluster.first_triangle + number % CLUSTER_TRIANGLES];
     let material = instances[cluster.instance].material;
@@ -45,13 +47,48 @@ fn passes_alpha_test(number: u32, weights: BarycentricPlanes, pixel: vec2i) -> b
     let down = barycentrics_at(weights, pixel + vec2i(0, 1)) - here;
     let alphas = vec3f(vertex_color(a).a, vertex_color(b).a, vertex_color(c).a);
     let at = Coordinates(uvs * here, uvs * across, uvs * down);
-    if DRAWS_BLENDED { return is_see_through(material, at, dot(alphas, here)); }
-    return !has_hole(material, at, dot(alphas, here), vec2u(pixel), number + 1u, !HAS_IDS);
+    var position = mat3x3f();
+    if CLIPS { position = world_corners(indices, instances[cluster.instance]) * mat3x3f(here, across, down); }
+    if RASTER_SAMPLES > 1u {
+        return surviving_samples(covered, material, at, alphas * mat3x3f(here, across, down), position, vec2u(pixel), number + 1u);
+    }
+    if CLIPS && is_clipped(position[0], material) { return 0u; }
+    if DRAWS_BLENDED { return u32(is_see_through(material, at, dot(alphas, here))); }
+    return u32(!has_hole(material, at, dot(alphas, here), vec2u(pixel), number + 1u, !HAS_IDS));
+}
+
+// The edge functions at a pixel's four samples, for MSAA. The inner loop steps each function's greatest value.
+struct SampleEdges {
+    greatest: vec3i,  // what that value adds to the one at the centre
+    ab: vec4i,  // what each sample's value adds to that in turn; never above 0
+    bc: vec4i,
+    ca: vec4i,
+}
+
+fn sample_edges_of(state: RasterState) -> SampleEdges {
+    let eighths = vec3i(state.first & vec3(7li));
+    let ab = (eighths.x + state.across.x * SAMPLES_ACROSS + state.down.x * SAMPLES_DOWN) >> vec4u(3u);
+    let bc = (eighths.y + state.across.y * SAMPLES_ACROSS + state.down.y * SAMPLES_DOWN) >> vec4u(3u);
+    let ca = (eighths.z + state.across.z * SAMPLES_ACROSS + state.down.z * SAMPLES_DOWN) >> vec4u(3u);
+    let greatest = max(max(vec3i(ab.x, bc.x, ca.x), vec3i(ab.y, bc.y, ca.y)), max(vec3i(ab.z, bc.z, ca.z), vec3i(ab.w, bc.w, ca.w)));
+    return SampleEdges(greatest, ab - greatest.x, bc - greatest.y, ca - greatest.z);
+}
+
+// Stores those of a pixel's samples that are covered and pass every test. `center_z` is the depth at its centre.
+fn fill_samples(state: RasterState, edges: vec4i, center_z: f32, pixel: vec2i, weights: BarycentricPlanes, cuts_out: bool) {
+    let plane = center_z + (state.z.x * vec4f(SAMPLES_ACROSS) + state.z.y * vec4f(SAMPLES_DOWN)) / 8.0;
+    let z = clamp(plane, state.z_range.xxxx, state.z_range.yyyy);
+    var mask = mask_from((edges >= vec4i(0)) & (z > vec4f(0.0)) & (z <= vec4f(1.0)));
+    if cuts_out && mask != 0u { mask = kept_samples(mask, state.number, weights, pixel); }
+    if (mask & 1u) != 0u { store(z_buffer_index(vec2u(pixel), 0u), z.x, state.number + 1u); }
+    if (mask & 2u) != 0u { store(z_buffer_index(vec2u(pixel), 1u), z.y, state.number + 1u); }
+    if (mask & 4u) != 0u { store(z_buffer_index(vec2u(pixel), 2u), z.z, state.number + 1u); }
+    if (mask & 8u) != 0u { store(z_buffer_index(vec2u(pixel), 3u), z.w, state.number + 1u); }
 }
 
 // Stores the covered pixels that pass depth clipping, peeling and the alpha test. `edges` has the edge functions at
 // `low`.
-fn fill_pixels(state: RasterState, edges: vec3i, low: vec2i, high: vec2i, stride: vec2i, cuts_out: bool) {
+fn fill_pixels(state: RasterState, edges: vec3i, samples: SampleEdges, low: vec2i, high: vec2i, stride: vec2i, cuts_out: bool) {
     var weights = BarycentricPlanes();
     if cuts_out { weights = barycentric_planes_of(triangle_setup_of(state.number, state.view)); }
     var row = edges;
@@ -70,8 +107,12 @@ fn fill_pixels(state: RasterState, edges: vec3i, low: vec2i, high: vec2i, stride
         let row_z = state.z.z + state.z.y * f32(y - state.low.y);
         for (var x = span.x; x <= span.y; x += stride.x) {
             if (inside.x | inside.y | inside.z) >= 0 {
-                let z = clamp(row_z + state.z.x * f32(x - state.low.x), state.z_range.x, state.z_range.y);
-                if z > 0.0 && z <= 1.0 && is_beyond(vec2u(vec2i(x, y)), state.view, z) && (!cuts_out || passes_alpha_test(state.number, weights, vec2i(x, y))) {
+                let center_z = row_z + state.z.x * f32(x - state.low.x);
+                let z = clamp(center_z, state.z_range.x, state.z_range.y);
+                if RASTER_SAMPLES > 1u {
+                    let at_samples = (inside.x + samples.ab) | (inside.y + samples.bc) | (inside.z + samples.ca);
+                    fill_samples(state, at_samples, center_z, vec2i(x, y), weights, cuts_out);
+                } else if z > 0.0 && z <= 1.0 && is_beyond(vec2u(vec2i(x, y)), state.view, z) && (!cuts_out || kept_samples(1u, state.number, weights, vec2i(x, y)) != 0u) {
                     store(z_buffer_index(vec2u(vec2i(x, y)), state.view), z, state.number + 1u);
                 }
             }
@@ -84,15 +125,18 @@ fn fill_pixels(state: RasterState, edges: vec3i, low: vec2i, high: vec2i, stride
 // Draws every `stride`th pixel in each direction, from `low` to `high`.
 fn fill(state: RasterState, low: vec2i, high: vec2i, stride: vec2i) {
     let moved = vec2<i64>(low - state.low);
-    let exact = state.first + vec3<i64>(state.across) * moved.x + vec3<i64>(state.down) * moved.y;
+    var samples = SampleEdges();
+    if RASTER_SAMPLES > 1u { samples = sample_edges_of(state); }
+    let first = (state.first >> vec3u(SAMPLE_BITS)) + vec3<i64>(samples.greatest);
+    let exact = first + vec3<i64>(state.across) * moved.x + vec3<i64>(state.down) * moved.y;
     let edges = vec3i(clamp(exact, vec3(-FARTHEST_EDGE), vec3(FARTHEST_EDGE)));
     let most = edges + max(state.across, vec3i(0)) * (high.x - low.x) + max(state.down, vec3i(0)) * (high.y - low.y);
     if (most.x | most.y | most.z) < 0 { return; }
     // The loop is specialised, so that opaque triangles never wait on the code that samples textures.
     if CUTOUTS && state.cuts_out {
-        fill_pixels(state, edges, low, high, stride, true);
+        fill_pixels(state, edges, samples, low, high, stride, true);
     } else {
-        fill_pixels(state, edges, low, high, stride, false);
+        fill_pixels(state, edges, samples, low, high, stride, false);
     }
 }
 

@@ -2,18 +2,21 @@
 // for each triangle that may cover a pixel.
 #import raster/compute_raster/triangle_setup
 
+// Under MSAA the edge functions keep three more bits, as the samples are whole eighths of a pixel apart.
+const SAMPLE_BITS = select(0u, 3u, RASTER_SAMPLES > 1u);
+
 // All that the inner loop needs to draw a triangle.
 struct RasterState {
     across: vec3i,  // how the three edge functions change from one pixel to the next on the right
     down: vec3i,  // how they change from one row to the next
-    first: vec3<i64>,  // the edge functions at `low`; a pixel is covered where none is below 0
+    first: vec3<i64>,  // the edge functions at `low`, with SAMPLE_BITS of fraction; a pixel is covered where none is below 0
     low: vec2i,  // the first and the last pixel of the bounding box
     high: vec2i,
     z: vec3f,  // the plane of reversed Z, as a linear function of the pixels from `low`
     z_range: vec2f,  // the bounds that Z is clamped to, as a sliver's rounding could carry it beyond them
     number: u32,  // the triangle's id minus 1
     view: u32,
-    cuts_out: bool,  // the triangle is alpha tested
+    cuts_out: bool,  // the triangle is alpha tested, or crosses a clipping plane
 }
 
 // The planes for perspective-correct interpolation. They are linear functions of the pixels from `anchor`: the
@@ -52,7 +55,7 @@ fn raster_state_of(setup: TriangleSetup) -> RasterState {
     let down = vec3i(ab.along.y, bc.along.y, ca.along.y);
     let center = vec2<i64>(pixel_center(setup.low));
     // Pixels are whole steps apart, so dropping the subpixel bits changes no sign.
-    let first = (vec3<i64>(across) * center.x + vec3<i64>(down) * center.y + vec3(ab.offset, bc.offset, ca.offset)) >> vec3u(8u);
+    let first = (vec3<i64>(across) * center.x + vec3<i64>(down) * center.y + vec3(ab.offset, bc.offset, ca.offset)) >> vec3u(8u - SAMPLE_BITS);
 
     let weights = barycentric_planes_of(setup);
     let z = vec3f(setup.a.clip.z, setup.b.clip.z, setup.c.clip.z);

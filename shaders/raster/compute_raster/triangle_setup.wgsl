@@ -6,11 +6,15 @@
 // are snapped to the subpixel grid, as in hardware. Two triangles get exactly opposite functions for an edge that they
 // share, so there are no cracks.
 //
-// Python defines HAS_IDS. It is false for shadow maps, in which no face is culled.
+// Python defines HAS_IDS. It is false for shadow maps, in which no face is culled. It also defines RASTER_SAMPLES,
+// which is 4 under MSAA and otherwise 1.
+#import raster/insides
+#import raster/samples
 #import raster/views
 #import scene/widening
 
 const SUBPIXELS = 256;
+const SUBPIXEL_REACH = select(0, i32(SAMPLE_REACH * 256.0), RASTER_SAMPLES > 1u);  // from a pixel's centre to its samples
 // These two limits keep an edge function within 30 bits across a cell of 128 pixels.
 const GUARD_BAND = 8200.0;  // pixels from the target's centre
 const EDGE_SCALE = 4194304.0;
@@ -31,7 +35,7 @@ struct TriangleSetup {
     facing: i32,  // the sign that makes the edge functions positive inside the triangle
     number: u32,  // the triangle's id minus 1
     view: u32,
-    flags: u32,  // its instance's flags
+    flags: u32,  // its instance's flags, with CUT_OUT also if a clipping plane crosses it
 }
 
 // The edge function x * along.x + y * along.y + offset.
@@ -59,6 +63,16 @@ fn beyond_sides(corner: Corner) -> vec4<bool> {
     return vec4f(-corner.clip.xy, corner.clip.xy) > 0.5 * vec2f(u.raster_target.size).xyxy * corner.clip.w;
 }
 
+// The corners of a triangle in world space, where clipping planes are.
+fn world_corners(indices: array<u32, 3>, instance: Instance) -> mat3x3f {
+    let placement = placement_of(instance);
+    return placement * mat3x4f(
+        vec4f(drawn_point(indices[0], instance.flags, placement), 1.0),
+        vec4f(drawn_point(indices[1], instance.flags, placement), 1.0),
+        vec4f(drawn_point(indices[2], instance.flags, placement), 1.0),
+    );
+}
+
 fn triangle_setup_of(number: u32, view: u32) -> TriangleSetup {
     let cluster = clusters[number / CLUSTER_TRIANGLES];
     let instance = instances[cluster.instance];
@@ -69,8 +83,8 @@ fn triangle_setup_of(number: u32, view: u32) -> TriangleSetup {
     let c = corner_at(indices[2], instance.flags, placement, view);
 
     let first_center = pixel_center(vec2i(0));
-    var low = (min(min(a.snapped, b.snapped), c.snapped) - first_center + SUBPIXELS - 1) >> vec2u(8u);
-    var high = (max(max(a.snapped, b.snapped), c.snapped) - first_center) >> vec2u(8u);
+    var low = (min(min(a.snapped, b.snapped), c.snapped) - first_center - SUBPIXEL_REACH + SUBPIXELS - 1) >> vec2u(8u);
+    var high = (max(max(a.snapped, b.snapped), c.snapped) - first_center + SUBPIXEL_REACH) >> vec2u(8u);
     let area = wide_cross(b.snapped - a.snapped, c.snapped - a.snapped);
     var facing = i32(area > 0li) - i32(area < 0li);
     if a.needs_clipping || b.needs_clipping || c.needs_clipping {
@@ -81,11 +95,19 @@ fn triangle_setup_of(number: u32, view: u32) -> TriangleSetup {
         high = vec2i(u.raster_target.size);
     }
     let from_behind = (facing > 0) != is_mirrored(instance);
-    var culled = HAS_IDS && from_behind && (instance.flags & TWO_FACED) == 0u;
+    var culled = HAS_IDS && from_behind && (instance.flags & TWO_FACED) == 0u && !shows_inside(instance.material);
     // View 1 of a layer of glass holds only the back faces of volumes.
     if HAS_IDS && view == 1u { culled = !from_behind || (instance.flags & SOLID) == 0u; }
+    var flags = instance.flags;
+    if CLIPS {
+        let corners = world_corners(indices, instance);
+        let material = instance.material;
+        let planes = vec3u(clipping_planes(corners[0], material), clipping_planes(corners[1], material), clipping_planes(corners[2], material));
+        if (planes.x & planes.y & planes.z) != 0u { culled = true; }
+        if any(planes != vec3u(0u)) { flags |= CUT_OUT; }
+    }
     if culled || facing == 0 || number % CLUSTER_TRIANGLES >= cluster.count { high = vec2i(-1); }
-    return TriangleSetup(a, b, c, max(low, vec2i(0)), min(high, vec2i(u.raster_target.size) - 1), facing, number, view, instance.flags);
+    return TriangleSetup(a, b, c, max(low, vec2i(0)), min(high, vec2i(u.raster_target.size) - 1), facing, number, view, flags);
 }
 
 // The function of an edge with a corner that needs clipping. `first` must not need it unless both corners do.
