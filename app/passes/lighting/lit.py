@@ -152,7 +152,7 @@ class Lit(
         passes.provide_value(self.shading, {**context, "shading": passes.params(), "gloss": gloss})
 
     def _light_extras(self, passes: Builder, listed: FragmentList, more: Readable) -> tuple[Texture, Texture]:
-        """Adds the pass that lights MSAA's extra fragments, and returns their colours and their sharpest reflections."""
+        """Adds the pass that lights MSAA's extra fragments, and returns their colours and sharpest reflections."""
         surfaces = {
             port.name: extra_values(passes, listed, image, port.name)
             for port in (self.albedo, self.normal, self.face_normal, self.surface, self.emissive)

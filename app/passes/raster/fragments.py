@@ -14,14 +14,14 @@ from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.resources import FragmentList, Fragments, Stored, UniformBlock
 from ...graph.nodes.symbols import Symbol, Symbols
-from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Fixed, Function, Groups, Image, Module, Screen, Texture, constants
+from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Function, Groups, Image, Module, Screen, Texture, constants
+from .draw_lists import flat_extent
 from .target import RasterTarget
 
 MOST_SIDE = 2**14  # of a multisampled picture, as `packed_cover` in shaders/raster/fragments/layout.wgsl allows
-LEAST_CAPACITY = 2**22  # the list has room for this many extra fragments, or for one in every pixel if that is more
 
-_WIDTH = 2048  # FLAT_WIDTH in shaders/lib/texture_list.wgsl
-_MOST_SLOTS = 8192 * _WIDTH  # WebGPU's default limits
+_LEAST_CAPACITY = 2**22
+_MOST_SLOTS = 2**24  # as `packed_link` allows, and a texture within WebGPU's default limits
 _TILE, _FIRST_TILE = 16, 3  # as in shaders/raster/fragments/tiles.wgsl
 _OF_FRAGMENT = "(fragment: Fragment) -> vec4{}"
 
@@ -31,6 +31,11 @@ def fragments_of(*images: Image | None) -> Fragments | None:
     return next((image.fragments for image in images if isinstance(image, Texture) and image.fragments), None)
 
 
+def capacity_for(pixels: int) -> int:
+    """The extra fragments that the list has room for: all three of every pixel in a small picture, one in a large."""
+    return min(3 * pixels, max(pixels, _LEAST_CAPACITY), _MOST_SLOTS - 1)
+
+
 def split_samples(
     passes: Builder, target: RasterTarget, reads: Readable, resolve: UniformBlock
 ) -> tuple[Texture, Texture]:
@@ -38,12 +43,12 @@ def split_samples(
 
     `reads` offers the rasteriser's result. `resolve` has the `highlights` of shaders/raster/fragments/weights.wgsl.
     """
-    pixels, (across, down) = target.size[0] * target.size[1], passes.pixels(Screen(_TILE))
-    capacity = min(3 * pixels, max(pixels, LEAST_CAPACITY), _MOST_SLOTS - 1)
-    extent = Fixed(_WIDTH, capacity // _WIDTH + 1)
+    capacity, (across, down) = capacity_for(target.size[0] * target.size[1]), passes.pixels(Screen(_TILE))
+    extent = flat_extent(capacity + 1)
     ids, depth = passes.texture("ids", str(TRIANGLE_IDS.format)), passes.texture("depth", str(DEPTH.format))
     counts = {"tile_counts": passes.buffer("tile counts", "u32", 4 * across * down)}
-    starts = {"tile_starts": passes.buffer("tile starts", "u32", 4 * (_FIRST_TILE + across * down))}
+    # A texture, as the pass that reads it may have no binding left for another buffer.
+    starts = {"tile_starts": passes.texture("tile starts", "r32uint", flat_extent(_FIRST_TILE + across * down + 1))}
     listed = FragmentList(
         passes.texture("fragment links", "r32uint"),
         passes.buffer("fragment list", "vec2u", 8 * (capacity + 1)),
@@ -60,8 +65,12 @@ def split_samples(
     by_tiles("raster/fragments/primary", _picture_size(), {"ids_out": ids, "depth_out": depth, **counts}, "depth")
     room = [target.reads, counts, constants(CAPACITY=capacity)]
     passes.compute("raster/fragments/allot", reads=room, writes=starts, label="allot", threads=Groups(1))
-    lists = {"fragment_links": listed.links, "fragment_list": listed.entries, "fragment_ids": extra_ids}
-    by_tiles("raster/fragments/list", (counts, starts, {"ids": ids}), lists, "fragments")
+    lists: dict[str, Stored] = {
+        "fragment_links": listed.links,
+        "fragment_list": listed.entries,
+        "fragment_ids": extra_ids,
+    }
+    by_tiles("raster/fragments/list", (starts, {"ids": ids}), lists, "fragments")
     passes.count("raster/fragments/count", Groups(1), _named_counts, reads=[target.reads, starts])
     return replace(ids, fragments=Fragments(listed, extra_ids)), replace(depth, fragments=Fragments(listed))
 
@@ -101,7 +110,9 @@ def resolve(passes: Builder, colors: Fragments, result: Texture) -> Texture:
     return replace(result, fragments=colors)
 
 
-def change_colors(passes: Builder, shader: str, color: Image, reads: Readable, result: Texture, label: str = "") -> Texture:
+def change_colors(
+    passes: Builder, shader: str, color: Image, reads: Readable, result: Texture, label: str = ""
+) -> Texture:
     """Adds a pass that changes a picture into `result`, which it returns. Under MSAA, each fragment changes by itself.
 
     The shader imports raster/fragments/each_pixel, and defines `fn changed(fragment: Fragment, color: vec4f) -> vec4f`.

@@ -97,7 +97,13 @@ def fill_gbuffer(
 
 
 def with_extra_fragments(
-    passes: Builder, gbuffer: GBuffer, reads: Readable, ids: Fragments, materials: Collection[Material], *, layered: bool
+    passes: Builder,
+    gbuffer: GBuffer,
+    reads: Readable,
+    ids: Fragments,
+    materials: Collection[Material],
+    *,
+    layered: bool,
 ) -> GBuffer:
     """Adds the passes that fill the same G-buffer for MSAA's extra fragments, and returns the two as one.
 
@@ -112,7 +118,10 @@ def with_extra_fragments(
 
     return GBuffer(
         {name: joined(texture, extra.textures[name]) for name, texture in gbuffer.textures.items()},
-        {name: joined(each, extra.layers[name]) if isinstance(each, Texture) else each for name, each in gbuffer.layers.items()},
+        {
+            name: joined(each, extra.layers[name]) if isinstance(each, Texture) else each
+            for name, each in gbuffer.layers.items()
+        },
     )
 
 

@@ -39,7 +39,10 @@ class RasterTarget:
     @property
     def views(self) -> int:
         """The number of views, each of which has its own layer of the target."""
-        return {"maps": len(self.map_views), "shell": 2, }.get(self.purpose, 1)
+        return {
+            "maps": len(self.map_views),
+            "shell": 2,
+        }.get(self.purpose, 1)
 
     @property
     def has_ids(self) -> bool:

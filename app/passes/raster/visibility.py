@@ -13,7 +13,17 @@ class Visibility(
     category=Categories.RASTER,
     draws_geometry=True,
     title="Visibility Buffer",
-    keywords=("rasterise", "rasterize", "depth prepass", "z-buffer", "triangle id", "v-buffer", "msaa", "multisampling", "anti-aliasing"),
+    keywords=(
+        "rasterise",
+        "rasterize",
+        "depth prepass",
+        "z-buffer",
+        "triangle id",
+        "v-buffer",
+        "msaa",
+        "multisampling",
+        "anti-aliasing",
+    ),
 ):
     """Rasterises the scene once into a visibility buffer (Burns and Hunt 2013): a triangle id and a depth per pixel.
 
@@ -32,8 +42,8 @@ class Visibility(
         4,
         quality=(4, 1),
         label="MSAA samples",
-        doc="The samples of visibility in each pixel. 4 is multisample anti-aliasing (MSAA), which shades each triangle "
-        "in a pixel once, and needs no earlier frame.",
+        doc="The samples of visibility in each pixel. 4 is multisample anti-aliasing (MSAA), which shades each "
+        "triangle in a pixel once, and needs no earlier frame.",
     )
     highlights: float = param(
         2.0,
@@ -52,7 +62,7 @@ class Visibility(
     def build(self, passes: Builder) -> None:
         samples = self.samples
         if samples > 1 and max(passes.pixels()) > MOST_SIDE:
-            passes.warn(f"{passes.node_id}: MSAA is off, as the picture is over its limit of {MOST_SIDE:,} pixels a side.")
+            passes.warn(f"{passes.node_id}: MSAA is off, as the picture is over {MOST_SIDE:,} pixels a side.")
             samples = 1
         target = camera_target(passes, passes.value(self.scene), passes.value(self.camera), samples=samples)
         if samples > 1:

@@ -6,6 +6,10 @@ const THREADS = 256u;
 
 var<workgroup> sums: array<vec3u, THREADS>;
 
+fn store(index: u32, number: u32) {
+    textureStore(tile_starts, flat_texel(index), vec4u(number));
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
     let tiles = tile_grid().x * tile_grid().y;
@@ -25,12 +29,13 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     let fits = vec3u(vec3u(total.x, total.x + total.y, total.x + total.y + total.z) <= vec3u(CAPACITY));
     var slot = 1u + dot(before, fits);
     for (var tile = thread * each; tile < end; tile++) {
-        tile_starts[FIRST_TILE + tile] = slot;
+        store(FIRST_TILE + tile, slot);
         slot += dot(unpacked_counts(tile_counts[tile]), fits);
     }
     if thread == 0u {
-        tile_starts[MOST_EXTRAS] = fits.x + fits.y + fits.z;
-        tile_starts[LISTED] = dot(total, fits);
-        tile_starts[MERGED] = dot(total, 1u - fits);
+        store(MOST_EXTRAS, fits.x + fits.y + fits.z);
+        store(LISTED, dot(total, fits));
+        store(MERGED, dot(total, 1u - fits));
+        store(FIRST_TILE + tiles, 1u + dot(total, fits));
     }
 }

@@ -3,7 +3,7 @@
 
 @compute @workgroup_size(1)
 fn main() {
-    atomicAdd(&counters[0], tile_starts[LISTED]);
-    atomicAdd(&counters[1], tile_starts[MERGED]);
+    atomicAdd(&counters[0], textureLoad(tile_starts, flat_texel(LISTED), 0).r);
+    atomicAdd(&counters[1], textureLoad(tile_starts, flat_texel(MERGED), 0).r);
     atomicAdd(&counters[2], u.raster_target.size.x * u.raster_target.size.y);
 }

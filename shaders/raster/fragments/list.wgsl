@@ -6,6 +6,10 @@
 #import raster/uncapped
 #import scene/view
 
+fn allotted(index: u32) -> u32 {
+    return textureLoad(tile_starts, flat_texel(index), 0).r;
+}
+
 // Gives the samples of one extra fragment to another fragment: of all such pairs, the two that are closest in depth.
 fn with_one_merged(samples: PixelSamples, primary: u32) -> PixelSamples {
     var least = 3e38;
@@ -30,18 +34,19 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let is_inside = all(id.xy < u.raster_target.size);
-    let tile = group.y * tile_grid().x + group.x;
+    let cell = min(group.xy, tile_grid() - 1u);
+    let tile = FIRST_TILE + cell.y * tile_grid().x + cell.x;
     var samples = PixelSamples();
     var primary = 0u;
-    if is_inside && tile_counts[tile] != 0u {
+    if is_inside && allotted(tile + 1u) > allotted(tile) {
         samples = samples_at(id.xy);
         primary = textureLoad(ids, id.xy, 0).r;
-        for (var extras = extras_in(samples); extras > tile_starts[MOST_EXTRAS]; extras--) { samples = with_one_merged(samples, primary); }
+        for (var extras = extras_in(samples); extras > allotted(MOST_EXTRAS); extras--) { samples = with_one_merged(samples, primary); }
     }
     let before = sum_before(thread, extras_in(samples));
     if !is_inside { return; }
 
-    let link = FragmentLink(tile_starts[FIRST_TILE + tile] + before, extras_in(samples), mask_of(samples, primary));
+    let link = FragmentLink(allotted(tile) + before, extras_in(samples), mask_of(samples, primary));
     textureStore(fragment_links, id.xy, vec4u(packed_link(link)));
     var left = EVERY_SAMPLE & ~link.mask;
     for (var slot = link.first; left != 0u; slot++) {
@@ -54,7 +59,7 @@ fn main(
         textureStore(fragment_ids, flat_texel(slot), vec4u(triangle_id, cover, 0u, 0u));
     }
     if all(id.xy == vec2u(0u)) {
-        fragment_list[0] = vec2u(tile_starts[LISTED], 0u);
-        textureStore(fragment_ids, vec2u(0u), vec4u(tile_starts[LISTED]));
+        fragment_list[0] = vec2u(allotted(LISTED), 0u);
+        textureStore(fragment_ids, vec2u(0u), vec4u(allotted(LISTED)));
     }
 }

@@ -2,6 +2,7 @@
 //
 // The primary fragment is the one at the pixel's centre, and has its depth there. So these two images are nearly those of
 // one sample, and every pass that finds a point from a pixel's depth stays on the surface.
+#import interfaces/clipping
 #import raster/fragments/pixel_samples
 #import raster/hit
 #import raster/uncapped
@@ -32,7 +33,9 @@ fn primary_among(texel: vec2u, samples: PixelSamples) -> Primary {
         if margin > ON_AN_EDGE { margin = 0.0; }
         // With only one sample, a cut-out probably has a hole at the centre.
         if (hit.instance.flags & CUT_OUT) != 0u && countOneBits(mask) == 1u { margin -= 1.0; }
-        var metres = -(hit.triangle.corner + hit.triangle.edges * hit.exact.yz).z;
+        let point = hit.triangle.corner + hit.triangle.edges * hit.exact.yz;
+        if CLIPS && is_clipped(u.camera.position + world_direction(u.camera, point), hit.instance.material) { margin -= 1.0; }
+        var metres = -point.z;
         let sampled = metres_from_z(u.camera, mean_within(mask, samples.z));
         if !(metres > 0.0 && (margin == 0.0 || abs(metres - sampled) < FURTHEST_EXTENSION * sampled)) { metres = sampled; }
         if margin > best_margin || (margin == best_margin && metres < best.metres) || (best.id == 0u && sky == 0u) {

@@ -1,7 +1,9 @@
 // The tiles in which MSAA's extra fragments are counted, so that each has the same slot whenever a frame is drawn.
 //
 // A row of `tile_counts` has three counts of 10 bits: a tile's pixels with at least one extra fragment, two, and three.
-// `tile_starts` begins with three numbers, and from FIRST_TILE on has the slot of each tile's first fragment.
+// The list in the texture `tile_starts` begins with three numbers. From FIRST_TILE on it has the slot of each tile's first
+// fragment, and last the slot after them all.
+#import lib/texture_list
 
 const TILE = 16u;
 const MOST_EXTRAS = 0u;  // the most extra fragments that a pixel may keep, if all are to fit in the list
