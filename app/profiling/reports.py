@@ -28,6 +28,7 @@ OVERFLOW = "queue_overflow"
 _SENTENCES = {
     "shadow_triangles_drawn": "The cascades drew {shadow_triangles_drawn:,} triangles.",
     "lights_listed": "A pixel has {lights_listed:.2f} lights listed and {lights_reaching:.2f} reaching it.",
+    "fragments_per_pixel": "MSAA shaded {fragments_per_pixel:.2f} fragments a pixel, and merged {fragments_merged:,}.",
     "scale": "The scene is drawn at {scale:.0%} of the size.",
     OVERFLOW: "The compute rasteriser's queue overflowed by {queue_overflow:,} entries, which were drawn slowly.",
 }

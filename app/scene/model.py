@@ -93,6 +93,15 @@ class Light:
     right: Vec3 = (1, 0, 0)  # the direction of an area light's width, at right angles to `direction`
 
 
+class Plane(NamedTuple):
+    """A clipping plane, in the scene's own coordinates."""
+
+    point: Vec3
+    normal: Vec3  # toward what is cut away, of any length
+    cap_color: Vec3 | None  # None if it has no caps
+    tag_bit: int | None  # the index in `Scene.material_tags` of the tag that it cuts; None if it cuts everything
+
+
 @dataclass(frozen=True, eq=False)
 class Pose:
     """The state of a scene at one time: its animation, and the properties of materials and lights that vary.
@@ -105,6 +114,7 @@ class Pose:
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # the morph targets' weights
     materials: Mapping[object, Changes] = field(default_factory=dict)  # by `Material.key`
     lights: Mapping[int, Changes] = field(default_factory=dict)  # by index in `Scene.lights`
+    clip_planes: tuple[Plane, ...] = ()
 
     def material(self, material: Material) -> Material:
         """Returns one of the scene's materials with the values that it has in this pose."""
@@ -122,6 +132,7 @@ def joined_poses(poses: list[Pose]) -> Pose:
         np.concatenate([pose.weights for pose in poses]),
         _merged(pose.materials for pose in poses),
         _merged(pose.lights for pose in poses),
+        tuple(plane for pose in poses for plane in pose.clip_planes),
     )
 
 

@@ -57,6 +57,7 @@ CONTEXT = {
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
     "vhs.search_speed": {"transport": "search"},
+    "visibility.highlights": {"samples": 4},
     "kuwahara.strokes": {"method": "anisotropic"},
     "tone.start": {"curve": "neutral"},
     "tone.clamp": {"curve": "agx"},
@@ -85,6 +86,7 @@ SPLICED = {
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
+    "clip_plane": ("scene.scene", {"point": [0, 0.3, 0], "normal": [0, 1, 0.2]}),
     "haze": ("glass.color", {"size": [3, 3, 3]}),
     "steam": ("taa.color", {"center": [0, 0.5, 1]}),
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
@@ -103,6 +105,10 @@ ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reprojec
 ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
 ALIKE_AT_BOTH_ENDS |= {"camera.interpolation"}  # which needs keys; see test_camera.py
 ALIKE_AT_BOTH_ENDS |= {"daylight.stars", "daylight.moon_radius"}  # test_night.py looks up at them
+ALIKE_AT_BOTH_ENDS |= {
+    "clip_plane.cap",
+    "clip_plane.cap_color",
+}  # this scene has no closed mesh; see test_clip_plane.py
 ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
 ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled

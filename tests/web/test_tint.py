@@ -134,6 +134,13 @@ def scene_nodes(model):
     yield from passes_of(frame_of("standard", model, {"scene__simplify": True}), port=Socket("visibility", "depth"))
 
 
+def multisampled(model, **adapter):
+    """MSAA through every node that follows its fragments, with a clipping plane and a partly replaced G-buffer."""
+    document = frame_of("studio", model, {"visibility__samples": 4, "culling__occlusion": "on"})
+    document = spliced(spliced(document, "clip_plane", "scene.scene"), "haze", "glass.color", size=[3, 3, 3])
+    yield from passes_of(document.with_wire(Socket("occlusion", "occlusion"), Socket("lit", "albedo")), **adapter)
+
+
 def finish_nodes():
     """Every other node type with each of its structural choices. Those without any are in one finish, to be fused."""
     feeds = export_settings(chain(), (64, 36), geometry=True).feeds
@@ -248,8 +255,10 @@ def test_every_shader_compiles(browser, model, plugins, tmp_path):
     frames = distinct(whole_frames(model))
     alone = [link("io/host"), link("io/present").with_header(Constant(Alpha.STRAIGHT.value).wgsl("ALPHA"))]
     others = [*scene_nodes(model), *finish_nodes(), *inputs_and_outputs(tmp_path), *tracers(model), *debug_views()]
-    others = [*with_new_lines([*alone, *distinct([*others, *examples(plugins)])], frames)]
-    native = [*with_new_lines(distinct(frames_on_adapters(model)), frames + others)]
+    others = [*with_new_lines([*alone, *distinct([*others, *multisampled(model), *examples(plugins)])], frames)]
+    native = [
+        *with_new_lines(distinct([*frames_on_adapters(model), *multisampled(model, **ON_A_GPU)]), frames + others)
+    ]
     assert refusals(browser, tmp_path, frames + others) == []
     assert refusals(browser, tmp_path, native, in_32_bits) == []
 

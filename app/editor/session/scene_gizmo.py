@@ -89,10 +89,13 @@ class SceneGizmo:
     def __init__(self, node: Node, projection: Projection) -> None:
         self._node, self._projection = node, projection
         self._names: dict[str, str] = {spec.handle: name for name, spec in node.params.items() if spec.handle}
+        self._is_relative = "direction" in self._names  # its handle is a target that moves with the position
+        if self._is_relative:
+            self._names["target"] = self._names.pop("direction")
         inactive = node.inactive()
         self._active = {handle for handle, name in self._names.items() if name not in inactive}
         self.position = np.array(self._value("position"))
-        self._target = np.array(self._value("target", self.position))
+        self._target = np.array(self._value("target", self.position)) + self._is_relative * self.position
         self._distance = math.dist(self.position, self._target)
         right, up, self._back = view_basis(self._target - self.position)
         roll = cmath.rect(1, math.radians(self._value("roll", 0)))
@@ -152,6 +155,7 @@ class SceneGizmo:
                 point = grip.point + axis * self._along(axis, grip, metres)
             else:
                 point = grip.point + metres.real * projection.basis[0] - metres.imag * projection.basis[1]
+            point = point - self.position if self._is_relative and grip.kind == "target" else point
             return {name: rounded(np.clip(point, low, high), projection.height_at(grip.point))}
         value = self._value(grip.kind)
         if grip.kind == "roll":

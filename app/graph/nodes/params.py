@@ -24,7 +24,7 @@ PictureHandle = Literal[
     "x", "y", "width", "height", "radius", "feather", "scale", "angle", "left", "top", "right", "bottom", "aspect",
     "vertices",
 ]  # fmt: skip
-SceneHandle = Literal["position", "target", "cone", "side_x", "side_y", "roll", "focus"]
+SceneHandle = Literal["position", "target", "direction", "cone", "side_x", "side_y", "roll", "focus"]
 Handle = Literal[PictureHandle, SceneHandle]
 
 _WGSL_TYPES = {
@@ -68,6 +68,7 @@ class Param:
     placeholders: tuple[str, ...] = ()  # for text: what the node replaces in it, which the editor offers to insert
     label: str = ""  # what the editor calls it, where its name would not read well
     choice_labels: tuple[str, ...] = ()  # likewise for each of `choices`
+    counts: tuple[int, ...] = ()  # for a whole number: the only values that it may have
     at_zero: str = ""  # what the editor shows in place of a 0 that has a meaning of its own, such as "Auto"
 
     def labelled(self, name: str) -> str:
@@ -164,6 +165,8 @@ class Param:
             raise ValueError(f"expected {self._expected()}, found {quoted(written)}.")
         assert self.range is not None
         low, high = self.range
+        if self.counts and written not in self.counts:
+            raise ValueError(f"expected {' or '.join(map(str, self.counts))}, found {quoted(written)}.")
         if not low <= written <= high:
             raise ValueError(f"{quoted(written)} is outside the range {low:g} to {high:g}.")
         if self.kind == "int" and written != int(written):
@@ -246,6 +249,12 @@ def choice(
     """
     spec = Param("choice", choices[0], doc, choices=choices, structural=structural, quality=quality)
     return replace(spec, label=label, choice_labels=labels)
+
+
+def count_choice(*counts: int, doc: str, quality: tuple[int, ...] = (), label: str = "") -> Any:
+    """Declares a structural whole number that must be one of a few. The first is the default."""
+    limits = min(counts), max(counts)
+    return Param("int", counts[0], doc, limits, structural=True, quality=quality, label=label, counts=counts)
 
 
 def linear_color(code: str) -> tuple[float, ...]:

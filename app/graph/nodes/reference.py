@@ -98,6 +98,8 @@ def _values_of(spec: Param) -> str:
 def _accepted_by(spec: Param) -> str:
     if spec.kind in ("color", "colors", "points", "text", "table"):
         return spec.kind
+    if spec.counts:
+        return ", ".join(map(str, spec.counts))
     if spec.range:
         return f"{spec.range[0]:,.10g} to {spec.range[1]:,.10g} {spec.unit}".rstrip()
     return ", ".join(filter(None, (*spec.choices, *spec.suffixes))) or "true, false"

@@ -22,6 +22,7 @@ TEXEL_BYTES = {
     "depth32float": 4,
     "r32float": 4,
     "r32uint": 4,
+    "rg16uint": 4,
     "rg32float": 8,
     "rg32uint": 8,
     "rgba8snorm": 4,
@@ -86,6 +87,7 @@ class Texture(Written):
     viewport_divisor: int | Fraction = field(default=0, compare=False)
     # The smaller texture that this one only enlarges, for a reader that works at that size itself.
     enlarges: Texture | None = field(default=None, compare=False)
+    fragments: Fragments | None = field(default=None, compare=False)  # the rest of its edge pixels, under MSAA
     is_history: bool = field(default=False, compare=False)
     alpha: Alpha = field(default=Alpha.OPAQUE, compare=False)
 
@@ -108,6 +110,26 @@ class Texture(Written):
     def next_level(self) -> Texture:
         """The version for a pass that writes the next coarser mip level, and may read this version to do so."""
         return replace(self.next_version(f"{self.first.name} mip {self.level + 1}"), level=self.level + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class FragmentList:
+    """Under MSAA, the parts of pixels that an image's texels leave out. See shaders/raster/fragments/layout.wgsl."""
+
+    links: Texture  # where each pixel's extra fragments are in the list
+    entries: Buffer  # each one's pixel, samples and depth
+    extent: Fixed  # of a texture that has a value for each
+    size: UniformBlock  # the picture's
+    resolve: UniformBlock  # how colours are resolved
+
+
+@dataclass(frozen=True, eq=False)
+class Fragments:
+    """What a multisampled image holds besides its own texels."""
+
+    listed: FragmentList
+    extra: Texture | None = None  # its values at the extra fragments; a depth's are in the list itself
+    primary: Texture | None = None  # if its texels are resolved means: the values of the pixels' primary fragments
 
 
 @dataclass(frozen=True)

@@ -135,6 +135,8 @@ class Choice(Field):
         for word in spec.choices:
             self.box.addItem(spec.choice_label(word), word)
             self.box.setItemData(self.box.count() - 1, theme.tooltip("", key=word), Qt.ItemDataRole.ToolTipRole)
+        for count in spec.counts:
+            self.box.addItem(str(count), count)
         self.box.view().setMinimumWidth(self.box.view().sizeHintForColumn(0) + 30)
         self.box.activated.connect(lambda: self.target.set(self.box.currentData()))
         self.row.addWidget(self.box)

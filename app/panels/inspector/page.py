@@ -132,6 +132,7 @@ class Page(QWidget):
         line = Name if isinstance(spec, NameParam) else Line
         is_curve = spec.kind == "points" and spec.axis
         kind = line if spec.is_line else Curve if is_curve else Wheel if spec.master else _FIELDS.get(spec.kind)
+        kind = Choice if spec.counts else kind
         field = self.fields[key] = (kind or Numbers)(target, self._eyedropper)
         caption = self.captions[key] = Caption(target)
         for widget in (caption, field):

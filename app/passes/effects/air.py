@@ -21,6 +21,7 @@ from ...sdk import (
     constants,
 )
 from ..lighting.lit import lighting_of
+from ..raster.fragments import change_colors, has_fragment_colors
 from ..scene.boxes import Boxed, box_block
 from .bounds import confine_to_box
 
@@ -35,6 +36,7 @@ class Air(Boxed, SceneNode, PixelNode):
 
     march_divisor: ClassVar[int]  # divides the picture's width and height, to give those of the march
     is_confined: ClassVar[bool] = False  # partial frames redraw only its box; `TYPE_march` must use `redrawn_texel`
+    follows_fragments: ClassVar[bool] = False  # under MSAA it uses `TYPE_fragments` and `TYPE_resolved` instead
 
     color = Input(LUMINANCE)
     shading = Input(SHADING, "The lighting context, which lights the volume.")
@@ -54,6 +56,11 @@ class Air(Boxed, SceneNode, PixelNode):
             confine_to_box(passes, self.color, self.shading, box)
         reads = lighting_of(shading), passes.redrawing(), {"box": corners, **constants(DIVISOR=divisor)}
         passes.compute(f"{self.shader_name()}_march", reads=[reads], writes={"result": marched}, label="march")
+        if self.follows_fragments and has_fragment_colors(color := passes.image(self.color)):
+            hazy, shader = passes.texture("resolved", color.format), self.shader_name()
+            change_colors(passes, f"{shader}_fragments", color, (reads, {"marched": marched}), hazy, "fragments")
+            passes.per_pixel(f"{shader}_resolved", color, self.result, [hazy], function=f"{self.type_name}_resolved")
+            return
         camera, depth = shading.member("camera", PortValue).member("camera", UniformBlock), shading["depth"]
         assert isinstance(depth, Image)
         passes.per_pixel(self.shader_name(), self.color, self.result, [camera, corners, depth, marched, f"{divisor}u"])

@@ -21,8 +21,10 @@ from ...sdk import (
 )
 from ..lighting.lit import lighting_of, optional_maps
 from ..raster.drawing import draw_scene, rasteriser_choice
+from ..raster.fragments import has_fragment_colors
 from ..raster.gbuffer import fill_gbuffer, for_pixels, scales_from, scales_input
 from ..raster.target import camera_target
+from .layer_edges import blended, with_smooth_edges
 
 _Z, _LIGHT = "(texel: vec2u) -> f32", "(texel: vec2u) -> vec4f"
 # How a layer reads the depth of the layer in front of it, and the light of all those in front. The first has none.
@@ -104,3 +106,8 @@ class Blend(
         passes.offer_for_picking(nearest, scene)
         layers = {"stack": stack, "ids": nearest}
         passes.compute("effects/blend/over", reads=[self.color, layers], writes=self.outputs.values(), label="over")
+        if has_fragment_colors(color := passes.image(self.color)):
+            surfaces, batches = blended(stack, nearest), target.batches
+            passes.provide(
+                self.result, with_smooth_edges(passes, color, surfaces, scene, batches, camera, self.rasteriser)
+            )

@@ -27,8 +27,10 @@ from ...sdk import (
 )
 from ...sdk.shadows import rasteriser_choice
 from ..lighting.lit import lighting_of
+from ..raster.fragments import has_fragment_colors
 from ..raster.gbuffer import extensions_of, fill_layers, layer_symbols, scales_from, scales_input
 from .glass_layers import draw_glass_layer
+from .layer_edges import refracted, with_smooth_edges
 
 _HIDDEN = Function("(texel: vec2u) -> f32", "return textureLoad(depth, texel, 0).r;")
 _COARSEST_CELL = 64  # the side in pixels of a texel of the coarsest mip level of effects/glass/mips.wgsl
@@ -112,6 +114,11 @@ class Glass(
                 ]
                 color = part.texture("color", "rgba16float")
                 part.compute("effects/glass/shade", reads=reads, writes={"color_out": color}, label="lit")
+            if has_fragment_colors(under := passes.image(self.color)):
+                surfaces, camera = refracted(color, panes[0]["ids"]), shading.only("camera", "depth")
+                color = with_smooth_edges(
+                    passes, under, surfaces, scene, assets.geometry.glass, camera, self.rasteriser
+                )
             passes.offer_for_picking(panes[0]["ids"], scene)
             reactive = passes.texture("reactive", "rgba8unorm")
             marked: list[Readable] = [panes[0], passes.reader(self.reactive)]

@@ -18,6 +18,7 @@ class Haze(
     """
 
     march_divisor = 2
+    follows_fragments = True
 
     within: str = place("*")
     amount: float = param(

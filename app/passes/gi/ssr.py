@@ -2,8 +2,10 @@ from __future__ import annotations
 
 import math
 
+from ...graph.nodes.builder import Readable
 from ...graph.nodes.symbols import Symbols
 from ...sdk import LUMINANCE, SHADING, VELOCITY, Builder, Categories, Input, Output, SceneNode, Screen, param, section
+from ..raster.fragments import change_colors, per_fragment
 
 _COARSEST_CELL, _CELLS_A_TILE = 64, 1376  # as in shaders/gi/ssr/pyramid.wgsl
 
@@ -62,6 +64,13 @@ class Ssr(
         range=(0, 0.5),
         doc="The width of the border in which reflections fade out, as a share of the picture's height.",
     )
+    scatter: float = param(
+        1.0,
+        range=(0, 1),
+        label="Ray scatter",
+        doc="How far rays scatter over the reflection's lobe. At 0 all follow the mirror direction and only the filter "
+        "blurs them, which has no noise for later frames to average.",
+    )
     feedback: float = param(
         0.8,
         range=(0, 0.95),
@@ -69,7 +78,7 @@ class Ssr(
         doc="The weight of earlier frames in the temporal filter of rough reflections.",
     )
 
-    sections = (section("Quality", "steps", "thickness", "edge_fade", "feedback", folded=True),)
+    sections = (section("Quality", "steps", "thickness", "edge_fade", "scatter", "feedback", folded=True),)
 
     def build(self, passes: Builder) -> None:
         reads = passes.value(self.shading).only("camera", "depth", "gloss", "normal", "face_normal", "layers")
@@ -103,10 +112,8 @@ class Ssr(
             writes={"result": resolved},
             label="filter",
         )
-        passes.compute(
-            "gi/ssr/apply",
-            reads=[reads, self.color, {"found": resolved, "rays": rays}],
-            writes=[self.result],
-            label="apply",
-        )
+        color = passes.image(self.color)
+        applied: Readable = reads, {"found": resolved, "rays": rays}, per_fragment(color, reads, "gloss", "normal")
+        result = change_colors(passes, "gi/ssr/apply", color, applied, passes.output(self.result), "apply")
+        passes.provide(self.result, result)
         passes.provide(self.reflection, resolved)

@@ -61,9 +61,8 @@ class SceneEdit(SceneNode):
         if assets is original and not members and not amend:
             passes.provide(self.result, before)
         else:
-            provide_scene(
-                passes, self.result, assets, pose_of, {**before.only("wear", "interfaces/wear").members, **members}
-            )
+            kept = before.only("wear", "interfaces/wear", "clipping", "interfaces/clipping").members
+            provide_scene(passes, self.result, assets, pose_of, {**kept, **members})
 
     def reposed(self, pose: Pose, frame: Frame) -> Pose:
         """Returns the pose that the node gives, for a node that moves what was posed before it."""

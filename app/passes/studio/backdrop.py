@@ -33,6 +33,7 @@ from ...sdk import (
 from ...sdk import color as color_param
 from ..lighting.environment import STUDIO
 from ..lighting.lit import lighting_of
+from ..raster.fragments import change_colors
 
 _BLURRED_ROWS = 180
 _READ_LAMPLIGHT = """
@@ -100,7 +101,10 @@ class Backdrop(
         if passes.optional(self.ground):
             own |= {"studio/catching": Module.at("studio/catching_ground"), **self._lamps_on_ground(passes, lighting)}
         painter = passes.with_alpha(Alpha.PREMULTIPLIED) if self.transparent else passes
-        painter.compute("studio/behind", reads=[self.picture, self.ground, lighting, own], writes=[self.result])
+        picture, result = passes.image(self.picture), painter.output(self.result)
+        passes.provide(
+            self.result, change_colors(painter, "studio/behind", picture, (self.ground, lighting, own), result)
+        )
 
     def _lamps_on_ground(self, passes: Builder, lighting: Readable) -> Symbols:
         """Defines `lamps_on_ground`, and adds the pass that it reads if the scene has lamps."""

@@ -2,15 +2,15 @@
 // They replace the reflection of the probes or the sky in the lit colour, as far as their confidence goes.
 #import lib/pixel
 #import gi/ssr/guide
+#import raster/fragments/each_pixel
 
-@compute @workgroup_size(8, 16)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= size_of_color_out()) { return; }
-    var lit = textureLoad(color, id.xy, 0);
-    let here = unpacked_gloss(textureLoad(gloss, id.xy, 0));
+fn changed(fragment: Fragment, color: vec4f) -> vec4f {
+    var lit = color;
+    let here = unpacked_gloss(gloss_of(fragment));
     if here.roughness < u.params.max_roughness {
-        let surface = Guide(gloss_normal(id.xy, here), here.roughness, textureLoad(depth, id.xy, 0).r);
-        let place = 0.5 * (vec2f(id.xy) - vec2f(traced_corner()));
+        var surface = Guide(gloss_normal(fragment.texel, here), here.roughness, fragment.metres);
+        if fragment.slot != 0u { surface.normal = unit_or(normal_of(fragment).xyz, surface.normal); }
+        let place = 0.5 * (vec2f(fragment.texel) - vec2f(traced_corner()));
         let weights = bilinear_weights(fract(place)) + 0.002;
         var sum = vec4f(0.0);
         var total = 1e-5;  // a pixel that matches no neighbour keeps the reflection that it has
@@ -23,5 +23,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let share = u.params.strength * (1.0 - ramp(0.7, 1.0, here.roughness / u.params.max_roughness)) / total;
         lit = vec4f(max(lit.rgb + share * (here.reflectance * sum.rgb - here.reflection * sum.a), vec3f(0.0)), lit.a);
     }
-    textureStore(color_out, id.xy, within_half(lit));
+    return lit;
 }

@@ -70,7 +70,7 @@ fn reflection_at(cell: vec2u, texel: vec2u, here: Guide) -> vec4f {
     let randoms = fract(first + f32(u.temporal.index % 64u) * vec2f(0.7548777, 0.5698403));
     let seen_from = v * frame;
     // The lobe's last tenth is left out, as it is all noise.
-    let facet = frame * visible_facet(vec3f(seen_from.xy, max(seen_from.z, 1e-3)), alpha, randoms * vec2f(1.0, 0.9));
+    let facet = frame * visible_facet(vec3f(seen_from.xy, max(seen_from.z, 1e-3)), alpha * u.params.scatter, randoms * vec2f(1.0, 0.9));
     var direction = reflect(-v, facet);
     direction -= 2.0 * min(dot(direction, face), 0.0) * face;
 

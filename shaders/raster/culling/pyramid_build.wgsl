@@ -7,8 +7,8 @@ var<workgroup> cells: array<array<f32, WORKGROUP>, WORKGROUP>;
 @compute @workgroup_size(WORKGROUP, WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u) {
     var furthest = 1.0;
-    for (var pixel = 0u; pixel < 16u; pixel++) {
-        furthest = min(furthest, z_at(min(4u * id.xy + vec2u(pixel % 4u, pixel / 4u), u.raster_target.size - 1u), id.z));
+    for (var pixel = 0u; pixel < 16u * RASTER_SAMPLES; pixel++) {  // each sample of MSAA is read as a view
+        furthest = min(furthest, z_at(min(4u * id.xy + vec2u(pixel, pixel / 4u) % 4u, u.raster_target.size - 1u), id.z + pixel / 16u));
     }
     textureStore(result, pyramid_texel(0u, id.xy), id.z, vec4f(furthest));
     cells[local.y][local.x] = furthest;

@@ -2,11 +2,13 @@
 // cluster's visibility flags. The importing module (in_view, seen_before or newly_seen) defines `is_drawn`, which has
 // the last word. Python defines HAS_IDS, which is false for shadow maps.
 #import raster/culling/groups
+#import raster/samples
 #import raster/views
 #import lib/texture_list
 #import interfaces/culling
 
 const SNAPPING = 0.02;  // the pixels by which snapping to the subpixel grid may move a vertex
+const REACH = SNAPPING + select(0.0, SAMPLE_REACH, RASTER_SAMPLES > 1u);  // how far from a pixel's centre it may be covered
 
 // A cluster's AABB, projected into one view.
 struct ProjectedCluster {
@@ -43,8 +45,8 @@ fn project_cluster(cluster: Cluster, view: u32) -> ProjectedCluster {
     }
     let size = vec2f(u.raster_target.size);
     found.bounded = !before_near.x;
-    found.low = vec2i(clamp(ceil((low + 0.5) * size - 0.5 - SNAPPING), vec2f(0.0), size));
-    found.high = vec2i(clamp(floor((high + 0.5) * size - 0.5 + SNAPPING), vec2f(-1.0), size - 1.0));
+    found.low = vec2i(clamp(ceil((low + 0.5) * size - 0.5 - REACH), vec2f(0.0), size));
+    found.high = vec2i(clamp(floor((high + 0.5) * size - 0.5 + REACH), vec2f(-1.0), size - 1.0));
     if culls_to_frustum() {
         // Only shadow maps cull a cluster that covers no texel. On screen the jitter would make it come and go, and so
         // it would always be drawn in the late phase.

@@ -159,8 +159,15 @@ SCENE = Contract(
         "pose": Member("vec4f", "The animated transforms, in three rows each, and then the morph weights."),
         "last_pose": Member("vec4f", "The pose in the previous frame."),
         "wear": Member(Struct("Wear"), "The parameters of what implements interfaces/wear.", optional=True),
+        "clipping": Member(Struct("Clipping"), "The planes of what implements interfaces/clipping.", optional=True),
     },
-    optional_interfaces=("interfaces/vertices", "interfaces/last_vertices", "interfaces/wear", "interfaces/base_color"),
+    optional_interfaces=(
+        "interfaces/vertices",
+        "interfaces/last_vertices",
+        "interfaces/wear",
+        "interfaces/base_color",
+        "interfaces/clipping",
+    ),
     info=SceneAssets,
     state=Pose,
 )
