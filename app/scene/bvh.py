@@ -57,7 +57,23 @@ def build_bvh(lows: Floats, highs: Floats, sizes: Sequence[int] | Indices, leaf_
             order[places] = order[places[np.argsort(2 * owners + right, kind="stable")]]
             starts = np.column_stack([starts, starts + counts - rights]).ravel()
             counts = np.column_stack([counts - rights, rights]).ravel()
-    return Forest(np.concatenate(levels), order, max(len(levels) - 2, 0))
+    nodes = np.concatenate(levels)
+    return Forest(_largest_first(nodes, len(sizes), (highs - lows)[order]), order, max(len(levels) - 2, 0))
+
+
+def _largest_first(nodes: NDArray[Any], roots: int, sides: Floats) -> NDArray[Any]:
+    """Puts first in each pair the child that holds the largest box, which is the likelier to stop a shadow ray.
+
+    After Nah and Manocha 2014, "SATO: Surface Area Traversal Order for Shadow Ray Tracing".
+    """
+    areas = np.append((sides * np.roll(sides, 1, axis=1)).sum(axis=1), 0)
+    pairs = nodes[roots:].reshape(-1, 2)
+    if len(pairs):
+        ends = np.column_stack([pairs["start"], pairs["start"][:, 1] + pairs["count"][:, 1]]).astype(np.intp)
+        largest = np.maximum.reduceat(areas, ends.ravel()).reshape(-1, 3)
+        swapped = largest[:, 1] > largest[:, 0]
+        pairs[swapped] = pairs[swapped, ::-1]
+    return nodes
 
 
 def spread(starts: Indices, counts: Indices) -> tuple[Indices, Indices, Indices]:

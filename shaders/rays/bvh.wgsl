@@ -3,6 +3,7 @@
 //
 // A *face* is one triangle of one instance: the links of its row and of its placement. The second is 0 for a triangle
 // that is stored in world space.
+#import interfaces/clipping
 #import lib/vectors
 #import rays/rows
 #import scene/tables
@@ -65,7 +66,8 @@ fn traverse(start: vec3f, direction: vec3f, reach: f32, stops_at_any: bool, ray_
         while (next & KIND_BITS) == PAIR {
             let pair = bvh_row(next);
             let entries = vec2f(aabb_entry(pair.a, pair.b, ray, limit), aabb_entry(pair.c, pair.d, ray, limit));
-            let right_first = entries.y < entries.x;
+            // Where any hit will do, the left child goes first, as it has the larger triangles.
+            let right_first = entries.y < select(entries.x, select(0.0, FAR, entries.x == FAR), stops_at_any);
             next = select(pair.a.w, pair.c.w, right_first);
             if max(entries.x, entries.y) < FAR {
                 stack[size] = select(pair.c.w, pair.a.w, right_first);
@@ -108,7 +110,9 @@ fn traverse(start: vec3f, direction: vec3f, reach: f32, stops_at_any: bool, ray_
             let within = min(min(solved.x, solved.y), 1.0 - solved.x - solved.y) >= -EDGE_SLACK;
             if !(within && slant != 0.0 && solved.z > 0.0 && solved.z < limit) { continue; }
             let crossing = Crossing(solved.z, vec2u(link, placement.x), select(solved.xy, solved.yx, (placement.x & MIRRORS) != 0u));
-            if is_passed_through(crossing, select(row.a.w, placement.y, placement.x != 0u), slant > 0.0, start, direction, ray_kind) { continue; }
+            let flags = select(row.a.w, placement.y, placement.x != 0u);
+            if CLIPS && is_clipped(origin + solved.z * direction, flags & MATERIAL_BITS) { continue; }
+            if is_passed_through(crossing, flags, slant > 0.0, start, direction, ray_kind) { continue; }
             found = crossing;
             limit = solved.z;
             if stops_at_any { return found; }

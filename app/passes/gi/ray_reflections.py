@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from ...graph.nodes.contract import PortValue
 from ...sdk import LUMINANCE, SHADING, Builder, Categories, Input, Module, Output, param
+from ..raster.fragments import change_colors, per_fragment
 from .traced import TracedLight
 
 
@@ -31,4 +32,7 @@ class RayReflections(
         ports = {name: value for name, value in shading.members.items() if isinstance(value, PortValue)}
         surfaces = shading.only("depth", "normal", "face_normal", "gloss", "layers")
         found = self.traced_light(passes, ports, (surfaces, {"gi/traced/lobe": Module.at("gi/traced/specular_lobe")}))
-        passes.compute("gi/traced/reflect", reads=[found, self.color], writes=[self.result], label="apply")
+        color = passes.image(self.color)
+        reads = found, per_fragment(color, shading, "gloss", "normal")
+        result = change_colors(passes, "gi/traced/reflect", color, reads, passes.output(self.result), "apply")
+        passes.provide(self.result, result)

@@ -57,15 +57,14 @@ class TracedLight(SceneNode):
         structural=True,
         quality=(1080, 720, 540, 360, 270),
         label="Traced rows",
-        doc="The most rows of pixels that trace a path. In a taller picture, each small square of pixels shares one.",
+        doc="About how many rows of pixels trace a path. In a taller picture, each small square shares one.",
     )
     bounces: int = param(
-        3,
+        12,
         range=(1, 32),
-        slider=(1, 8),
-        quality=(6, 3, 2, 1),
+        quality=(12, 2, 1),
         label="Max bounces",
-        doc="The most surfaces on a path. With a bake, it ends in the probes at the first that is not in a recess.",
+        doc="The most surfaces on a path. With a bake, it ends sooner, in the probes, once it is in the open.",
     )
     frames: int = param(
         32,
@@ -115,7 +114,7 @@ class TracedLight(SceneNode):
         """
         passes.ask_for_samples(self.frames)
         scene, probes, layers = passes.value(self.scene), ports.get("probes"), ports.get("layers")
-        divisor = -(-passes.pixels()[1] // self.rows)
+        divisor = max(round(passes.pixels()[1] / self.rows), 1)
         sizes = {"divisor": divisor, "probe_step": probes.info_as(ProbesInfo).finest_spacing if probes else 0}
         grid: Symbols = {"grid": passes.uniform(_GRID, lambda *_: sizes, steady=True)}
         common = ports["camera"], surfaces, grid

@@ -110,7 +110,14 @@ def real_time_scene(passes: Builder, scene: PortValue, light: PortValue, lights:
         **constants(HAS_EMITTERS=False, SKY_ROWS=0),
         **_kinds_in(assets.geometry.materials, assets.scene.lights if lights else ()),
     }
-    return _surfaces_of(scene), scene.only("lamps"), posed_bvh(passes, scene), light, _lamp_scale(passes, lights), unsampled
+    return (
+        _surfaces_of(scene),
+        scene.only("lamps"),
+        posed_bvh(passes, scene),
+        light,
+        _lamp_scale(passes, lights),
+        unsampled,
+    )
 
 
 def _lamp_scale(passes: Builder, lights: PortValue | None) -> Readable:

@@ -8,6 +8,8 @@
 #import gi/tracer/sources
 #import lib/dispersion
 
+const CAP_ROUGHNESS = 0.9;  // as in raster/materials
+
 struct PathSettings {
     ray_kind: u32,  // the kind of the path's first ray, such as CAMERA_RAY
     bounces: u32,
@@ -40,6 +42,15 @@ fn mis_weight(own: f32, other: f32) -> f32 {
     return select(1.0, 1.0 / (1.0 + ratio * ratio), own > 0.0);
 }
 
+// A hit on the inside of a closed mesh, moved to where the ray has crossed the clipping plane that caps it.
+fn on_cap(inside: SurfacePoint, position: vec3f, normal: vec3f) -> SurfacePoint {
+    var here = inside;
+    here.triangle = Triangle(position + 1e-5 * length(inside.triangle.corner - position) * normal, mat2x3f(), normal);
+    here.face = normal;
+    here.side = 1.0;
+    return here;
+}
+
 fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
     var path = Path();
     var origin = start;
@@ -70,11 +81,15 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             }
             break;
         }
-        let here = surface_point_on(hit.face, hit.weights, direction);
+        var here = surface_point_on(hit.face, hit.weights, direction);
+        var cap = Cut();
+        if CLIPS && here.side < 0.0 { cap = cut_along(origin - u.bvh_roots.offset, direction, here.material); }
+        if CLIPS && cap.is_capped { here = on_cap(here, origin + cap.steps * direction, cap.normal); }
         let material = &materials[here.material];
         let inside = (HAS_GLASS || HAS_THICKNESS) && material.refraction > 0.0 && here.side < 0.0;
         if inside { throughput *= exp(-material.absorption * hit.distance); }
         var surface = surface_of(here, -direction, least_roughness);
+        if CLIPS && cap.is_capped { surface = core_surface(cap.color, 0.0, CAP_ROUGHNESS, cap.normal); }
         let tint = surface.base_color;
         var clear = 0.0;
         if HAS_GLASS { clear = material.transmission * transmission_texel(here.material, here.at).r * (1.0 - surface.metallic); }

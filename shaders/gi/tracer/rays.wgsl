@@ -111,7 +111,8 @@ fn surface_transmittance(here: SurfacePoint, ray_kind: u32) -> vec3f {
 
 // The any-hit test of rays/bvh. `flags` are those of the face's material, and `from_behind` says which side is met.
 fn is_passed_through(crossing: Crossing, flags: u32, from_behind: bool, origin: vec3f, direction: vec3f, ray_kind: u32) -> bool {
-    if ray_kind == CAMERA_RAY && from_behind && (flags & ONE_SIDED) != 0u { return true; }
+    let is_cut_open = CLIPS && is_clipped(origin - u.bvh_roots.offset, flags & MATERIAL_BITS);
+    if ray_kind == CAMERA_RAY && from_behind && (flags & ONE_SIDED) != 0u && !is_cut_open { return true; }
     if !HAS_SEE_THROUGH || (flags & SEE_THROUGH) == 0u { return false; }
     let here = surface_point_on(crossing.face, crossing.weights, direction);
     let passing = surface_transmittance(here, ray_kind);

@@ -170,8 +170,15 @@ SCENE = Contract(
         "wear": Member(Struct("Wear"), "The parameters of what implements interfaces/wear.", optional=True),
         "detail": Member(SURFACE_DETAIL, "What implements interfaces/detail, and all that it reads.", optional=True),
         "images": Member(IMAGES, "The pictures on its surfaces.", optional=True),
+        "clipping": Member(Struct("Clipping"), "The planes of what implements interfaces/clipping.", optional=True),
     },
-    optional_interfaces=("interfaces/vertices", "interfaces/last_vertices", "interfaces/wear", "interfaces/base_color"),
+    optional_interfaces=(
+        "interfaces/vertices",
+        "interfaces/last_vertices",
+        "interfaces/wear",
+        "interfaces/base_color",
+        "interfaces/clipping",
+    ),
     info=SceneAssets,
     state=Pose,
 )
