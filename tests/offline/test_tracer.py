@@ -6,9 +6,11 @@ import pytest
 from frameloom.passes.gi import reference
 from frameloom.passes.lighting.atmosphere import sun_illuminance
 from frameloom.passes.lighting.sun import sun_direction
+from frameloom.scene.shapes import sphere
 from support.graphs import changed, frame, luminance, names, plan_of, seen_from
 from support.models import FACING_UP, Model, surface
 from support.rooms import DARK, add_box, errors_from_mitsuba, matt, surroundings, traced
+from support.volumes import with_mesh
 
 
 def test_a_glowing_closed_room_sums_its_bounces_as_a_geometric_series(tmp_path):
@@ -127,3 +129,15 @@ def test_a_seed_repeats_however_the_work_is_split(small_scene, monkeypatch):
 
 def test_nothing_is_traced_until_the_node_is_wired_in():
     assert names(plan_of(frame().with_node("reference", "reference"))) == names(plan_of(frame()))
+
+
+def test_instances_are_not_expanded_so_twenty_million_triangles_are_traced(tmp_path):
+    """Black balls stand on a grid before an even sky, each mirrored and scaled."""
+    model, ball = Model(), sphere(0.5)
+    side = int((20e6 / len(ball.triangles)) ** 0.5) + 1
+    with_mesh(model, ball, matt(0))
+    places = np.float32(np.insert(np.indices((side, side)).reshape(2, -1).T - side // 2, 2, 0, axis=1))
+    copies = {"TRANSLATION": model.accessor(places), "SCALE": model.accessor(np.float32([[-0.8, 0.8, 1]] * side**2))}
+    model.json["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": copies}}
+    picture = traced(frame(model.head_on(4).write(tmp_path / "a.gltf"), **surroundings(tmp_path)), 32)
+    assert picture.mean() == pytest.approx(1000 * (1 - np.pi * 0.4**2), rel=0.03)

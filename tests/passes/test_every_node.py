@@ -21,6 +21,7 @@ from frameloom.sdk.testing.checks import differ, extremes, has_ends, sweep_hosti
 from frameloom.sdk.testing.drawing import draw_on_card, finish_of
 from support.graphs import chain, changed, draw, played, shared_engine
 from support.models import FACING_UP, Model
+from support.ray_tracing import traced_frame
 from support.rooms import QUICK_BAKE
 from support.volumes import spliced
 
@@ -54,6 +55,7 @@ CONTEXT = {
     "daylight.night": {"hour": 23},
     **{f"daylight.{name}": {"hour": 23, "night": True} for name in ("moon", "moon_phase", "skyglow", "night_boost")},
     **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
+    "ray_shadows.rays": {"softness": 16},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
     "vhs.search_speed": {"transport": "search"},
@@ -110,7 +112,14 @@ ALIKE_AT_BOTH_ENDS |= {
     "clip_plane.cap",
     "clip_plane.cap_color",
 }  # this scene has no closed mesh; see test_clip_plane.py
-ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
+ONLY_IN_MOTION = {
+    "ssr.feedback",
+    "ray_gi.feedback",
+    "ray_reflections.feedback",
+    "taa.feedback",
+    "taa.tolerance",
+    "glass.reactivity",
+}
 ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28
@@ -141,6 +150,7 @@ TOO_COSTLY = {
     "motes.count": (2**20, 5000),
     "petals.count": (65_535, 500),
     "probes.lookup_rows": (8192, 7),  # not costly, but as tall as the picture it is the same as 0
+    "ray_shadows.size": (4096, 100),
     "reference.samples": (2**20, 4),
     "scene.blocks": (40, 2),
     "sky_shadows.count": (64, 10),
@@ -155,6 +165,8 @@ ALIKE_AT_BOTH_ENDS |= {
 # These need overlapping panes, a moving plate or a detailed mesh, and this scene has none.
 ALIKE_AT_BOTH_ENDS |= {"blend.layers", "glass.layers", "input.fps", "label.follow_plate", "text.follow_plate"}
 ALIKE_AT_BOTH_ENDS |= {"scene.simplify"}
+ALIKE_AT_BOTH_ENDS |= {"ray_shadows.size"}  # which only haze, glass and a ground read; see test_ray_shadows.py
+ALIKE_AT_BOTH_ENDS |= {"ray_gi.frames", "ray_reflections.frames"}  # the sweep draws two; see test_traced_light.py
 ALIKE_AT_BOTH_ENDS |= {"materials.extensions"}  # this scene uses none; see test_materials.py
 
 
@@ -191,6 +203,10 @@ def document_for(scene, type_name, name):
         return finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {}))
     start = changed(presets.load("studio"), **SMALL_STUDIO) if {type_name, key} & IN_THE_STUDIO else chain()
     document = changed(presets.with_scene(start, scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
+    if type_name.startswith("ray_"):
+        document = traced_frame(scene, camera__view="free", camera__target=[0, 0, 0], ray_shadows__size=64)
+        document = spliced(document, "light", SPLICED["light"][0], **SPLICED["light"][1])
+        document = changed(document, lights__shadow_size=128)
     if type_name == "ground":  # from low down, where it mirrors the faces that look up
         document = changed(document, camera__position=[0, 0.3, 5], ground__reflection=25)
     if type_name in SPLICED or type_name.startswith("glass") or key == "scene.glass":

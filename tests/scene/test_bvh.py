@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from frameloom.scene.bvh import MAX_DEPTH, build_bvh
+from frameloom.scene.bvh import build_bvh
 
 RANDOM = np.random.default_rng(0)
 CENTERS = {
@@ -15,13 +15,13 @@ CENTERS = {
 @pytest.mark.parametrize("centers", CENTERS.values(), ids=CENTERS)
 def test_every_box_is_in_one_leaf_and_within_all_its_ancestors(centers):
     lows, highs = np.float32(centers - 0.1), np.float32(centers + 0.1)
-    nodes, order = build_bvh(lows, highs)
+    nodes, order, deepest = build_bvh(lows, highs, [len(lows)], 3)
 
     def members(row, depth):
-        first, count = int(nodes[row]["first"]), int(nodes[row]["count"])
-        found = [*order[first : first + count]] if count else members(first, depth + 1) + members(first + 1, depth + 1)
-        assert count <= 3
-        assert depth <= MAX_DEPTH
+        start, count, left = nodes[row][["start", "count", "left"]].tolist()
+        found = [*order[start : start + count]]
+        assert {*found} == {*members(left, depth + 1), *members(left + 1, depth + 1)} if left else count <= 3
+        assert depth <= deepest < 48
         assert np.array_equal(nodes[row]["low"], lows[found].min(axis=0))
         assert np.array_equal(nodes[row]["high"], highs[found].max(axis=0))
         return found
@@ -31,5 +31,19 @@ def test_every_box_is_in_one_leaf_and_within_all_its_ancestors(centers):
 
 def test_the_first_split_follows_the_gap_and_not_the_median():
     centers = RANDOM.random((110, 3)) + np.repeat([[0, 0, 0], [0, 50, 0]], [100, 10], axis=0)
-    nodes, _ = build_bvh(centers - 0.01, centers + 0.01)
-    assert nodes[1]["high"][1] < 2 < 49 < nodes[2]["low"][1]
+    nodes = build_bvh(centers - 0.01, centers + 0.01, [110], 3).nodes
+    assert nodes[1:3]["high"][:, 1].min() < 2 < 49 < nodes[1:3]["low"][:, 1].max()
+
+
+def test_each_tree_of_a_forest_holds_its_own_boxes_with_the_largest_first():
+    centers, halves = RANDOM.random((60, 3)), RANDOM.random((60, 1)) / 100
+    nodes, order, _ = build_bvh(centers - halves, centers + halves, [1, 19, 40], 1)
+    assert [sorted(order[start : start + count]) for start, count in nodes[:3][["start", "count"]]] == [
+        [0],
+        [*range(1, 20)],
+        [*range(20, 60)],
+    ]
+    row = 2
+    while nodes[row]["left"]:
+        row = nodes[row]["left"]
+    assert order[nodes[row]["start"]] == 20 + halves[20:].argmax()

@@ -141,6 +141,12 @@ def multisampled(model, **adapter):
     yield from passes_of(document.with_wire(Socket("occlusion", "occlusion"), Socket("lit", "albedo")), **adapter)
 
 
+def ray_traced(model):
+    """`fine` with all that moves and all kinds of material, and with a scene that has no lamps."""
+    yield from passes_of(spliced(frame_of("fine", model, {}), "clip_plane", "scene.scene"))
+    yield from passes_of(frame_of("fine", "room", {"scene__lamps": False}), port=Socket("lit", "sunlit"))
+
+
 def finish_nodes():
     """Every other node type with each of its structural choices. Those without any are in one finish, to be fused."""
     feeds = export_settings(chain(), (64, 36), geometry=True).feeds
@@ -255,7 +261,11 @@ def test_every_shader_compiles(browser, model, plugins, tmp_path):
     frames = distinct(whole_frames(model))
     alone = [link("io/host"), link("io/present").with_header(Constant(Alpha.STRAIGHT.value).wgsl("ALPHA"))]
     others = [*scene_nodes(model), *finish_nodes(), *inputs_and_outputs(tmp_path), *tracers(model), *debug_views()]
-    others = [*with_new_lines([*alone, *distinct([*others, *multisampled(model), *examples(plugins)])], frames)]
+    others = [
+        *with_new_lines(
+            [*alone, *distinct([*others, *multisampled(model), *ray_traced(model), *examples(plugins)])], frames
+        )
+    ]
     native = [
         *with_new_lines(distinct([*frames_on_adapters(model), *multisampled(model, **ON_A_GPU)]), frames + others)
     ]

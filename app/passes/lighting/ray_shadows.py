@@ -93,7 +93,7 @@ class RayShadows(
         doc="The most lights that a pixel casts rays to, from the brightest there. Any others take their mean shadow.",
     )
     bias: float = param(
-        0.1,
+        0.04,
         range=(0, 16),
         slider=(0, 2),
         unit="pixels",

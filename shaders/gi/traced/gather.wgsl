@@ -1,4 +1,5 @@
 // Adds the probes' light at the end of each cell's path, and blends the result into the cell's history.
+#import lib/noise
 #import lib/pixel
 #import lib/sampling
 #import gi/traced/cells
@@ -21,10 +22,11 @@ fn path_light(cell: vec2u) -> vec3f {
 }
 
 // What the same surface had found by the last frame. `frames` is 0 if it was hidden or off the screen.
-fn reprojected(texel: vec2u, here: Guide) -> Found {
+fn reprojected(own: vec2u, here: Guide) -> Found {
+    let texel = texel_of_cell(own);
     let motion = velocity_at(texel);
     let size = vec2i(size_of_last_found());
-    let place = (vec2f(texel) + 0.5 - motion.xy) / vec2f(size_of_depth()) * vec2f(size) - 0.5;
+    let place = (vec2f(own) + 0.5 - motion.xy / f32(u.grid.divisor)) / vec2f(size_of_result()) * vec2f(size) - 0.5;
     let weights = bilinear_weights(fract(place));
     let expected = here.metres * (1.0 + motion.z);
     let v = normalize(ray_through(u.camera, sample_position(texel), size_of_depth()).step);
@@ -37,11 +39,16 @@ fn reprojected(texel: vec2u, here: Guide) -> Found {
         let there = unpacked_guide(textureLoad(last_guide, cell, 0));
         if abs(there.metres - expected) > tolerance || dot(there.normal, here.normal) < 0.75 { continue; }
         let earlier = unpacked_found(textureLoad(last_found, cell, 0));
-        sum = with_share(sum, weights[tap] + 1e-3, earlier);
-        frames += (weights[tap] + 1e-3) * earlier.frames;
+        sum = with_share(sum, weights[tap], earlier);
+        frames += weights[tap] * earlier.frames;
     }
     let scale = u.exposure.scale / (u.last_exposure.scale * max(sum.frames, 1e-9));
     return Found(scale * sum.light, frames / max(sum.frames, 0.05), scale * sum.slope);
+}
+
+// A colour with noise of one step of RGB9E5. Without it, rounding would lose a history's small changes.
+fn dithered(color: vec3f, noise: f32) -> vec3f {
+    return color + (noise - 0.5) * bitcast<f32>(bitcast<u32>(largest_of(color)) & 0x7f800000u) / 256.0;
 }
 
 @compute @workgroup_size(8, 16)
@@ -62,13 +69,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var kept = 0.0;
     if u.temporal.still == 0u {
         // History follows the surface, which a sharp reflection does not, so such a reflection keeps less of it.
-        earlier = reprojected(texel_of_cell(id.xy), here);
+        earlier = reprojected(id.xy, here);
         kept = min(earlier.frames / (earlier.frames + 1.0), u.params.feedback * saturate(4.0 * here.roughness));
     } else if u.temporal.index > 0u && u.jitter.jittered == 0u {
         // Under TAA the frames of a still are averaged later, and doing it twice would weigh them unevenly.
-        earlier = reprojected(texel_of_cell(id.xy), here);
+        earlier = reprojected(id.xy, here);
         kept = earlier.frames / (earlier.frames + 1.0);
     }
     let slope = luma_of(light[0]) * lobe_slope(here, l);
-    textureStore(result, id.xy, packed_found(Found((1.0 - kept) * light + kept * earlier.light, 1.0 / (1.0 - kept), mix(slope, earlier.slope, kept))));
+    let mean = (1.0 - kept) * light + kept * earlier.light;
+    let noise = fine_draws(id.x + hash(id.y + hash(u.temporal.index))).x;
+    textureStore(result, id.xy, packed_found(Found(mat2x3f(dithered(mean[0], noise), dithered(mean[1], noise)), 1.0 / (1.0 - kept), mix(slope, earlier.slope, kept))));
 }
