@@ -1,9 +1,7 @@
 from __future__ import annotations
 
 from ...graph.nodes.contract import PortValue
-from ...graph.nodes.contracts.scene import VIEW
-from ...graph.nodes.symbols import Symbol, Symbols
-from ...graph.nodes.uniforms import NO_JITTER
+from ...graph.nodes.symbols import Symbol
 from ...scene.model import Viewpoint
 from ...sdk import (
     LIGHT,
@@ -14,7 +12,6 @@ from ...sdk import (
     Categories,
     Fixed,
     Frame,
-    Function,
     Input,
     LightState,
     Module,
@@ -26,14 +23,12 @@ from ...sdk import (
     view_basis,
 )
 from ...sdk.shadows import rasteriser_choice
-from ...wgsl.source import read_module
+from ..lighting.shadow_wrapping import CAUSTICS, TRANSMITTANCE, shadow_members
 from ..raster.gbuffer import unit_scales
-from ..scene.views import raster_views_block
 from .glass_layers import draw_glass_layer
+from .sun_camera import sun_camera
 
 _MARGIN = 1.05  # the sun's view is this much wider than the glass's bounding sphere
-_NEVER_HIDDEN = Function("(texel: vec2u) -> f32", "return 3e38;")
-_UNSHADOWED = Module(read_module(SHADOW.interface))
 
 
 class GlassShadows(
@@ -46,7 +41,8 @@ class GlassShadows(
 ):
     """Coloured shadows: tints the sunlight that has passed through glass, by a transmittance map drawn from the sun.
 
-    Only the glass nearest the sun counts, and there are no caustics. In a scene with no glass it runs no pass.
+    Only the glass nearest the sun counts, and light is not bent; see `caustics`. In a scene with no glass it runs no
+    pass.
     """
 
     shadow = Input(SHADOW, "The sun's shadows from opaque surfaces, to which the tint is added.", optional=True)
@@ -68,13 +64,14 @@ class GlassShadows(
 
     def build(self, passes: Builder) -> None:
         scene, shadow = passes.value(self.scene), passes.optional(self.shadow)
-        if not scene.info_as(SceneAssets).geometry.glass:
+        follows_caustics = isinstance(shadow, PortValue) and CAUSTICS in shadow.members
+        if follows_caustics:
+            passes.warn(f"{passes.node_id}: it is left out, as it would undo the caustics. Wire it before them.")
+        if follows_caustics or not scene.info_as(SceneAssets).geometry.glass:
             if shadow:
                 passes.provide(self.result, shadow)
             return
-        view = passes.uniform(VIEW, lambda _, frame: frame.once(GlassShadows.sun_view).uniforms())
-        views = raster_views_block(passes, 1, lambda _, frame: frame.once(GlassShadows.sun_view).raster_views())
-        sun: Symbols = {"camera": view, "raster_views": views, "jitter": NO_JITTER, "hidden_beyond": _NEVER_HIDDEN}
+        sun = sun_camera(passes, GlassShadows.sun_view)
         extent = Fixed(self.size, self.size)
         pane = draw_glass_layer(passes, scene, sun, {"scales": unit_scales(passes)}, self.rasteriser, extent)
         # The map is a buffer, as the passes that light a surface have no binding left for another texture.
@@ -87,11 +84,11 @@ class GlassShadows(
             threads=extent,
         )
         members: dict[str, Symbol | PortValue] = {
-            **(passes.value(self.shadow).members if shadow else {SHADOW.interface: _UNSHADOWED}),
+            **shadow_members(passes, self.shadow),
             "glass_tints": tints,
-            "glass_view": view,
+            "glass_view": sun["camera"],
             "glass_shadows": passes.params(),
-            "interfaces/sun_transmittance": Module.at("effects/glass/sun_tint"),
+            TRANSMITTANCE: Module.at("effects/glass/sun_tint"),
             **constants(TINTS_SIDE=str(self.size)),
         }
         passes.provide_value(self.result, members)

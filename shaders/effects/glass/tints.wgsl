@@ -1,6 +1,6 @@
 // Writes the transmittance map for coloured shadows. Each texel of the sun's view holds the depths of the glass's front
 // and back, the share of light that the front lets in, and the share of that which leaves the back. Light is tinted but
-// not bent, so there are no caustics.
+// not bent; effects/caustics does that.
 #import effects/glass/pane
 #import scene/view
 
