@@ -32,8 +32,9 @@ from ...sdk import (
 )
 from ..scene.lamplight import darkness_of
 from .bakes.blending import BLEND, blend_of
+from .bakes.pruning import MANIFEST, keep, mark_used
 from .bakes.recipe import Recipe, environment_hash, scene_hash
-from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake, named_folder
+from .bakes.store import ARRAYS, NIGHT, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables
 from .tracer import Tracing
 
@@ -239,6 +240,10 @@ class Probes(
             return find(recipes, assets.source, named) if recipes else BakeStatus("missing")
 
         found = passes.specialise_on(current_bake)
+        if named:
+            keep(named)
+        elif found.folder:
+            mark_used(found.folder)
         if found.folder:
             try:
                 tables = load_tables(

@@ -16,15 +16,16 @@ from numpy.typing import NDArray
 
 from ....errors import UnsupportedError
 from ....outputs import names_in, write_folder
-from ....paths import BAKES, cache_root
+from ....paths import BAKES
 from ....sdk import FileError
 from ....threads import in_parallel
 from .coding import Planes, decoded, decoded_layers, encoded, encoded_layers
 from .model import Bake, Volume
+from .pruning import MANIFEST, cached_bakes, keep, prune
 from .recipe import Recipe, short_hash
 
 FORMAT = 1
-MANIFEST, ARRAYS, NIGHT = "manifest.json", "light.npz", "night.npz"
+ARRAYS, NIGHT = "light.npz", "night.npz"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def cache_folder(recipe: Recipe, source: str) -> Path:
     A bake is found by the recipe's digest, which ends the name. The hash of `source`, which starts it, only shows that
     a scene that has since changed has a stale bake.
     """
-    return cache_root() / "bakes" / f"{short_hash(source)}-{recipe.digest()}"
+    return cached_bakes() / f"{short_hash(source)}-{recipe.digest()}"
 
 
 def find_bake(recipes: tuple[Recipe, ...], source: str, named: Path | None) -> BakeStatus:
@@ -160,7 +161,10 @@ def _has_manifest(folder: Path) -> bool:
 
 
 def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str, object]) -> None:
-    """Writes a bake to a folder, replacing any earlier one. The entries of `made_with` are added to its manifest."""
+    """Writes a bake to a folder, replacing any earlier one. The entries of `made_with` are added to its manifest.
+
+    It then prunes the cache.
+    """
     check_replaceable(folder)
     files = {ARRAYS: _npz(encoded(bake))} | ({NIGHT: _npz(encoded_layers(bake.night.values()))} if bake.night else {})
     manifest = {
@@ -174,3 +178,6 @@ def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str,
     }
     signed = json.dumps({**manifest, "checksum": _digest(manifest)}, indent=1)
     write_folder(folder, {**files, MANIFEST: signed.encode()}, outdated=(NIGHT,))
+    if not folder.name.endswith(recipe.digest()):  # only the user gives a bake another name
+        keep(folder)
+    prune(spared=folder)
