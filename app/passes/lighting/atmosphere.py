@@ -37,6 +37,20 @@ def sun_illuminance(height: float) -> Floats:
     return np.array([rising * (a + (place - row) * (b - a)) for a, b in zip(below, above, strict=True)])
 
 
+def sunlit_ground(height: float) -> Floats:
+    """The RGB luminance, in cd/m², that direct sunlight gives the ground, as a surface that faces down sees it."""
+    return np.asarray(max(height, 0) * sun_illuminance(height) * _ground_reflectance())
+
+
+@cache
+def _ground_reflectance() -> Floats:
+    """The ground's luminance for each lux above the viewer, after the air that lies between the two."""
+    cosines = (np.arange(64)[:, None] + 0.5) / 64
+    lobe = 3 / 16 + cosines + 15 / 16 * cosines**2  # the cosine lobe, as nine spherical harmonics hold it
+    through_air = (lobe * np.exp(-(MOLECULES + HAZE) * VIEWER * (1 + 1 / cosines))).mean(axis=0)
+    return np.asarray(GROUND_ALBEDO / math.pi * through_air)
+
+
 def wgsl_constants(ozone: Vec3) -> Symbols:
     """The atmosphere's dimensions and coefficients, as WGSL constants for shaders/lighting/sky.wgsl."""
     numbers = {"EARTH": EARTH, "TOP": TOP, "VIEWER": VIEWER, "MOLECULES_HEIGHT": MOLECULES_HEIGHT}

@@ -212,6 +212,7 @@ class PhysicalSky(SceneNode):
             twilight=(1 - nightglow) * dusk.twilight_share(elevation) if self.night else 0,
             nightglow=nightglow,
             daytime=dusk.daylight_share(elevation),
+            ground_change=(self.sun - 1) * self.sky * sky.twilight_scale * atmosphere.sunlit_ground(self._sun[1]),
             adapts=self.adaptation,
         )
 

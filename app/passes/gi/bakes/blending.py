@@ -21,12 +21,13 @@ BLEND = Struct(
     night_share="f32",
     lamps="u32",  # the layer of the lamps that come on at dusk, and its weight
     lamp_level="f32",
+    ground_change="vec3f",  # in cd/m²: the ground beyond the scene, less what it is in the sky's layers
 )
 
 
 def blend_of(tables: BakeTables, light: LightState, lamp_level: float | None) -> dict[str, Any]:
     """The values of `BLEND`. `lamp_level` scales the lamps that come on at dusk, and is None if there are none."""
-    blend: dict[str, Any] = dict.fromkeys(BLEND.fields, 0)
+    blend: dict[str, Any] = dict.fromkeys(BLEND.fields, 0) | {"ground_change": (0, 0, 0)}
     if lamp_level is None:
         blend["steady"] = 1
     elif "lamps" in tables.night:  # these lamps replace the scene's own, whose light is the steady layer
@@ -43,6 +44,7 @@ def blend_of(tables: BakeTables, light: LightState, lamp_level: float | None) ->
         "twilight_share": light.twilight,
         "night": tables.night.get("night") or _nearest_sky(tables.hours, 12),
         "night_share": light.nightglow,
+        "ground_change": light.ground_change,
     }
 
 

@@ -15,6 +15,7 @@ from ....graph.nodes.symbols import Symbols
 from ....sdk import Fixed, constants
 from ....threads import in_parallel
 from ....wgsl.storage import StorageStruct
+from .ground import ground_shares
 from .model import Bake, Layer
 from .store import read_bake
 
@@ -45,7 +46,9 @@ def load_tables(folder: Path, version: object) -> BakeTables:
     """Reads and packs a bake. `version` is only part of the cache's key, so that changed files are read again."""
     bake = read_bake(folder)
     probes, side = len(bake.usable), bake.cube_distances.shape[1]
-    layers, depths = in_parallel(lambda pack: pack(bake), (_layers, _depth_cells))
+    layers, depths, ground = in_parallel(lambda pack: pack(bake), (_layers, _depth_cells, ground_shares))
+    if bake.hours:  # the first two layers of daylight have their alpha to spare
+        layers[1:3, : ground.shape[1], 3] = ground
     starts = np.cumsum([0, *map(len, bake.volumes)])
     volumes = [
         (volume.first, start, volume.steps, cube, volume.counts)
