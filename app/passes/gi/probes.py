@@ -32,9 +32,9 @@ from ...sdk import (
 )
 from ..scene.lamplight import darkness_of
 from .bakes.blending import BLEND, blend_of
-from .bakes.pruning import MANIFEST, keep, mark_used
+from .bakes.pruning import keep, mark_used
 from .bakes.recipe import Recipe, environment_hash, scene_hash
-from .bakes.store import ARRAYS, NIGHT, BakeStatus, find_bake, named_folder
+from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables
 from .tracer import Tracing
 

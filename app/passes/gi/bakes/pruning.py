@@ -20,9 +20,9 @@ from ....outputs import names_in
 from ....paths import cache_root
 from ....sdk import FileError
 
-MANIFEST = "manifest.json"
 LIMIT_VARIABLE, DEFAULT_LIMIT = "FRAMELOOM_BAKE_CACHE_MB", 1000
 
+_MANIFEST = "manifest.json"
 _MEGABYTE = 10**6
 _HASHED_NAME = re.compile(r"[0-9a-f]{16}-(\w+-)?[0-9a-f]{16}")
 _HIDDEN = ".frameloom-"  # starts the names that `names_in` leaves out, which include those of writes in progress
@@ -93,9 +93,9 @@ def _prunable() -> list[_CachedBake]:
         with suppress(OSError, FileError, ValueError, TypeError, KeyError, RecursionError):  # then it is not a bake
             if not _HASHED_NAME.search(folder.name) or folder.is_symlink():
                 continue
-            files, manifest = list(folder.iterdir()), json.loads((folder / MANIFEST).read_bytes())
+            files, manifest = list(folder.iterdir()), json.loads((folder / _MANIFEST).read_bytes())
             is_plain = all(file.is_file() and not file.name.startswith(_HIDDEN) for file in files)
-            if is_plain and "format" in manifest and names_in(folder) <= {MANIFEST, *manifest["files"]}:
+            if is_plain and "format" in manifest and names_in(folder) <= {_MANIFEST, *manifest["files"]}:
                 size = sum(file.lstat().st_size for file in files)
                 bakes.append(_CachedBake(folder.stat().st_mtime_ns, folder, size))
     return sorted(bakes)

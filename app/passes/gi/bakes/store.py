@@ -21,11 +21,11 @@ from ....sdk import FileError
 from ....threads import in_parallel
 from .coding import Planes, decoded, decoded_layers, encoded, encoded_layers
 from .model import Bake, Volume
-from .pruning import MANIFEST, cached_bakes, keep, prune
+from .pruning import cached_bakes, keep, prune
 from .recipe import Recipe, short_hash
 
 FORMAT = 1
-ARRAYS, NIGHT = "light.npz", "night.npz"
+MANIFEST, ARRAYS, NIGHT = "manifest.json", "light.npz", "night.npz"
 
 
 @dataclass(frozen=True)
