@@ -15,6 +15,7 @@
 #import interfaces/lights
 #import interfaces/probes
 #import interfaces/shadow
+#import interfaces/sun_caustics
 #import interfaces/sun_transmittance
 
 const BENT_NORMALS = 12;  // the lookups of indirect light in an anisotropic lobe
@@ -126,6 +127,9 @@ fn sunlight_through(thickness: f32, texel: vec2u, point: vec3f, position: vec3f,
 // The light of the sun and the punctual lights that a surface reflects. `sunlit` comes from `sunlight_on`.
 fn direct_light(at: Viewed, sunlit: f32, point: vec3f, position: vec3f, face: vec3f) -> vec3f {
     var luminance = lamp_light(at, point, position, world_direction(u.camera, face));
-    if sunlit > 0.0 { luminance += sunlit * sun_tint(position) * reflected(at, u.sun.direction) * u.sun.illuminance; }
+    var sunlight = sun_refracted(position);
+    let is_lit = sunlit > 0.0 || largest_of(sunlight) > 0.0;
+    if sunlit > 0.0 { sunlight += sunlit * sun_tint(position); }
+    if is_lit { luminance += sunlight * reflected(at, u.sun.direction) * u.sun.illuminance; }
     return luminance;
 }

@@ -8,6 +8,7 @@
 #import interfaces/ground_sky
 #import interfaces/light
 #import interfaces/shadow
+#import interfaces/sun_caustics
 #import interfaces/sun_transmittance
 
 // The depth of the ground at a pixel, or EMPTY_DEPTH if it is not seen there.
@@ -20,9 +21,15 @@ fn with_ground(behind: vec4f, texel: vec2u, point: vec3f, direction: vec3f, uv: 
     let position = u.camera.position + world_direction(u.camera, point);
     var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_ground(position));
     let sun = luma_of(u.sun.illuminance) * u.sun.direction.y;
+    var brightened = behind;
     if sun > 0.0 {
         let sunlit = sun_visibility(texel, point, position, view_direction(u.camera, UP));
         light += sun * vec2f(1.0, sunlit * luma_of(sun_tint(position)));
+        // A caustic first fills the shadow in. Its colour, and any light beyond that, scale the backdrop.
+        let refracted = sun * sun_refracted(position);
+        let filling = min(luma_of(refracted), max(light.x - light.y, 0.0));
+        light.y += filling;
+        brightened *= vec4f(1.0 + u.ground.shadow * (refracted - filling) / max(light.y, 1e-20), 1.0);
     }
-    return on_backdrop(behind, u.exposure.scale * light, lamps_on_ground(texel), ground_mirror(uv), direction, uv);
+    return on_backdrop(brightened, u.exposure.scale * light, lamps_on_ground(texel), ground_mirror(uv), direction, uv);
 }

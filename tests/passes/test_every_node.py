@@ -85,6 +85,8 @@ SPLICED = {
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
+    "canopy": ("glass_shadows.shadow", {"size": 128}),
+    "caustics": ("glass_shadows.shadow", {"size": 64}),
     "haze": ("glass.color", {"size": [3, 3, 3]}),
     "steam": ("taa.color", {"center": [0, 0.5, 1]}),
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
@@ -125,7 +127,9 @@ OF_THE_LOOKUP = {"probes.show", "probes.lookup_rows", "probes.parallax"}
 OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key not in OF_THE_LOOKUP]
 # The ends that take a CPU too long to draw, each with the value that is drawn in its place.
 TOO_COSTLY = {
+    "canopy.size": (2048, 256),
     "cascades.size": (8192, 1024),
+    "caustics.size": (1536, 128),
     "glass_shadows.size": (2048, 256),
     "lights.shadow_size": (4096, 1024),
     "liquid.size": ([1e7] * 3, [1.5] * 3),
@@ -176,11 +180,24 @@ def scene(tmp_path_factory):
     return model.lamp({"type": "point", "intensity": 5000}, translation=[0, 1, 0]).write(folder / "maps.gltf")
 
 
+def in_the_sun(scene, type_name):
+    """Returns the minimal frame with a node that wraps its shadows, and for caustics, one volume above another."""
+    document = changed(presets.with_scene(presets.load("minimal"), scene), scene__glass=True, cascades__size=256)
+    document = changed(document, camera__view="free", camera__target=[0, 0, 0], daylight__sun_radius=2)
+    document = spliced(document, type_name, "cascades.shadow", **SPLICED[type_name][1])
+    for name, height in {"lower": 0.5, "upper": 1.0}.items() if type_name == "caustics" else ():
+        pool = {"center": [0, height, 0], "size": [2, 0.3, 2], "wavelength": 0.5, "tint": [0.9, 0.9, 1]}
+        document = spliced(document, "liquid", "scene.scene", node_id=name, **pool)
+    return document
+
+
 def document_for(scene, type_name, name):
     """Returns a small preset in which a node type's parameter matters. The node's id is its type."""
     key = f"{type_name}.{name}"
     if type_name in FINISH_TYPES:
         return finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {}))
+    if type_name in ("canopy", "caustics"):
+        return in_the_sun(scene, type_name)
     start = changed(presets.load("studio"), **SMALL_STUDIO) if {type_name, key} & IN_THE_STUDIO else chain()
     document = changed(presets.with_scene(start, scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
     if type_name == "ground":  # from low down, where it mirrors the faces that look up

@@ -33,21 +33,21 @@ def with_block(model, size, material, **node):
     return with_mesh(model, cuboid(size, (0, -size[1] / 2, 0)), material, **node)
 
 
-def spliced(document, type_name, after, **values):
+def spliced(document, type_name, after, node_id=None, **values):
     """With a new node in every wire from the port `after`, and its other inputs as the standard frame has them."""
-    source = Socket.parse(after)
+    source, node_id = Socket.parse(after), node_id or type_name
     sinks = [
         Socket(name, port) for name, entry in document.nodes.items() for port, s in entry.inputs.items() if s == source
     ]
-    document = document.with_node(type_name, type_name)
+    document = document.with_node(node_id, type_name)
     usual = {"scene": "scene.scene", "shading": "lit.shading", "camera": "camera.camera", "depth": "visibility.depth"}
-    usual |= {"normal": "materials.normal", "velocity": "motion.velocity"}
-    for port in document.nodes[type_name].node_type.inputs:
+    usual |= {"normal": "materials.normal", "velocity": "motion.velocity", "light": "daylight.light"}
+    for port in (port for port in document.nodes[node_id].node_type.inputs if port != "ground"):
         document = document.with_wire(
-            source if port == source.port else Socket.parse(usual[port]), Socket(type_name, port)
+            source if port == source.port else Socket.parse(usual[port]), Socket(node_id, port)
         )
     for sink in sinks:
-        document = document.with_wire(Socket(type_name, source.port), sink)
-    if "within" in document.nodes[type_name].node_type.params:
+        document = document.with_wire(Socket(node_id, source.port), sink)
+    if "within" in document.nodes[node_id].node_type.params:
         values = {"within": "", **values}  # so that boxes are given from the origin
-    return presets.checked(changed(document, **{f"{type_name}__{name}": value for name, value in values.items()}))
+    return presets.checked(changed(document, **{f"{node_id}__{name}": value for name, value in values.items()}))

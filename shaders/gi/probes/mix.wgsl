@@ -2,6 +2,7 @@
 // lamps. `u.blend` says which layers, as app/passes/gi/bakes/blending.py describes. gi/probes/layout lists the constants
 // that Python defines.
 #import gi/probes/daylight_units
+#import gi/probes/ground
 #import gi/probes/layout
 
 fn entry_in(layer: u32, entry: u32) -> vec4f {
@@ -24,6 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             sky += blend.twilight_share * entry_in(blend.twilight, entry).rgb + blend.night_share * entry_in(blend.night, entry).rgb;
         }
         light = sun * u.sun.illuminance / STANDARD + sky * sky_strength();
+        if any(blend.ground_change != vec3f(0.0)) { light += change_from_ground(entry, sky * sky_strength(), blend.ground_change); }
     }
     if blend.lamp_level > 0.0 { light += blend.lamp_level * entry_in(blend.lamps, entry).rgb; }
     let steady = entry_in(0u, entry);

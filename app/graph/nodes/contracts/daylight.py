@@ -19,4 +19,5 @@ class DaylightState(LightState):
     twilight: float  # the share of the sky's light that is the glow of a sun near or below the horizon
     nightglow: float  # the share that is the even glow of the night sky
     daytime: float  # from 1 while daylight is what lights a room, to 0 when it no longer does
+    ground_change: Floats  # RGB, in cd/m²: the ground beyond the scene, less what it is under a sun of strength 1
     adapts: float  # from 0 to 1: how far exposure follows the hour; `adaptation` is already scaled by it

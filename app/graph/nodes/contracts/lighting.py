@@ -91,7 +91,7 @@ SHADOW = Contract(
     "#7f93c9",
     doc="The sun's shadows.",
     interface="interfaces/shadow",
-    optional_interfaces=("interfaces/sun_transmittance", "interfaces/shadow_debug"),
+    optional_interfaces=("interfaces/sun_transmittance", "interfaces/sun_caustics", "interfaces/shadow_debug"),
     context="the members of the camera and light ports, and the texture `depth`",
 )
 LIGHTS = Contract(
