@@ -32,7 +32,7 @@ from ..runtime.engine import Engine
 from ..runtime.loaded_plan import LoadedPlan
 from ..runtime.temporal import Accumulation, AccumulationMode, HistoryDependencies
 from ..scene.model import Floats
-from ..sdk import Module, SceneNode
+from ..sdk import SceneNode
 from ..wgsl.layout import Struct
 
 RAYS, SLOTS = 1024, 16  # as in shaders/gi/probes/sites.wgsl
@@ -76,8 +76,7 @@ class _ProbeTracingNode(Tracing):
         sun, sky, steady = (passes.texture(n, "rgba32float", Fixed(RAYS, self.batch)) for n in ("sun", "sky", "steady"))
         direct = passes.texture("direct", "rgba32uint", Fixed(RAYS, self.batch))
         writes = {"sun_out": sun, "sky_out": sky, "steady_out": steady, "direct_out": direct}
-        roulette = {"gi/tracer/roulette": Module.at("gi/probes/shared_roulette")}
-        passes.compute("gi/probes/paths", reads=[world, roulette], writes=writes, label="paths")
+        passes.compute("gi/probes/paths", reads=[world], writes=writes, label="paths")
         sums = passes.texture("sums", "rgba32float", Fixed(4 * SLOTS, self.batch))
         traced = {"sunlight": sun, "skylight": sky, "steady": steady, "direct": direct}
         passes.compute(

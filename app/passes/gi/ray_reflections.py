@@ -31,7 +31,9 @@ class RayReflections(
         shading = passes.value(self.shading)
         ports = {name: value for name, value in shading.members.items() if isinstance(value, PortValue)}
         surfaces = shading.only("depth", "normal", "face_normal", "gloss", "layers")
-        found = self.traced_light(passes, ports, (surfaces, {"gi/traced/lobe": Module.at("gi/traced/specular_lobe")}))
+        found = self.traced_light(
+            passes, ports, (surfaces, self.color, {"gi/traced/lobe": Module.at("gi/traced/specular_lobe")})
+        )
         color = passes.image(self.color)
         reads = found, per_fragment(color, shading, "gloss", "normal")
         result = change_colors(passes, "gi/traced/reflect", color, reads, passes.output(self.result), "apply")

@@ -87,6 +87,7 @@ class Tracing(SceneNode):
             {"dfg_lut": dfg_lut(), "emitters": passes.uniform(_EMITTERS, lambda *_: emitters, steady=True)},
             tables,
             surfaces,
+            constants(ROULETTE_START=2 if animated else 1),  # a bake's first ray has already left a surface
         )
 
 
@@ -107,7 +108,7 @@ def real_time_scene(passes: Builder, scene: PortValue, light: PortValue, lights:
         "emitters": passes.uniform(_EMITTERS, lambda *_: {"count": 0, "power": 1e38}, steady=True),
         "gi/tracer/lamps": Module.at("lighting/posed_lamps"),
         "dfg_lut": dfg_lut(),
-        **constants(HAS_EMITTERS=False, SKY_ROWS=0),
+        **constants(HAS_EMITTERS=False, SKY_ROWS=0, ROULETTE_START=1),
         **_kinds_in(assets.geometry.materials, assets.scene.lights if lights else ()),
     }
     return (

@@ -17,7 +17,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if id.y >= u.round.sites { return; }
     let site = sites[id.y];
     let direction = site_direction(site, id.x);
-    roulette_key = hash(u32(site.w) * RAYS + id.x / 32u + hash(u.round.number));
     var path = trace_path(site.xyz, direction, PathSettings(BOUNCE_RAY, BOUNCES, CAUSTIC_BLUR, false, false));
     let escaped = path.distance == FAR;
     var sampled = LightSample(direction, 0.0, vec3f(), 0.0);

@@ -15,10 +15,12 @@ fn path_light(cell: vec2u) -> vec3f {
     let directions = unpack4x8snorm(second.x);
     let n = oct_decode(directions.xy);
     let v = oct_decode(directions.zw);
-    let roughness = bitcast<f32>(second.y);
+    let roughness = unpack2x16unorm(second.y).x;
     let lobe = unit_or(mix(reflect(-v, n), n, roughness * roughness), n);
     let ambient = ambient_at(u.camera.origin + bitcast<vec3f>(first.xyz), n, v, lobe);
-    return unpack_rgb9e5(first.w) + u.exposure.scale * (matt * ambient.diffuse + glossy * ambient_reflection(ambient, lobe, roughness));
+    var light = unpack_rgb9e5(first.w) + u.exposure.scale * matt * ambient.diffuse;
+    if unpack2x16unorm(second.y).y > 0.0 { light = as_on_screen(light, bitcast<vec3f>(first.xyz), n); }
+    return light + u.exposure.scale * glossy * ambient_reflection(ambient, lobe, roughness);
 }
 
 // What the same surface had found by the last frame. `frames` is 0 if it was hidden or off the screen.

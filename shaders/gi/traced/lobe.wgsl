@@ -34,6 +34,12 @@ fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> Candidate
     return Candidate(frame * l, weights / mix(pdfs.x, pdfs.y, GLOSSY_SHARE));
 }
 
+// The exposed light of a surface that a ray has met, less its sharpest reflection. A node that has the lit picture can do
+// better than the `light` that was found with the probes. `position` and `n` are in world space.
+fn as_on_screen(light: vec3f, position: vec3f, n: vec3f) -> vec3f {
+    return light;
+}
+
 // How quickly the light from `l` grows as the normal turns, as a share of it: the gradient of the cosine.
 fn lobe_slope(here: Guide, l: vec3f) -> vec3f {
     let cosine = dot(here.normal, l);

@@ -4,8 +4,6 @@
 #import interfaces/extra_layers
 #import interfaces/layers
 
-const GLOSSY_SHARE = 0.0;
-
 fn guide_at(texel: vec2u) -> Guide {
     let lobe = unpacked_gloss(textureLoad(gloss, texel, 0));
     let face = unit_or(textureLoad(face_normal, texel, 0).xyz, vec3f(0.0, 0.0, 1.0));
@@ -35,6 +33,17 @@ fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> Candidate
     let seen = above_horizon(v * frame);
     let l = reflect(-seen, anisotropic_visible_facet(seen, alphas, randoms));
     return Candidate(frame * l, vec2f(facet_weight(l, seen, alphas, largest_of(lobe.reflectance)), 0.0));
+}
+
+fn as_on_screen(light: vec3f, position: vec3f, n: vec3f) -> vec3f {
+    let size = size_of_depth();
+    let point = view_direction(u.camera, position - u.camera.position);
+    let place = position_of(u.camera, point, size) - u.jitter.offset;
+    if point.z >= 0.0 || any(place < vec2f(0.0)) || any(place >= vec2f(size)) { return light; }
+    let texel = vec2u(place);
+    let apart = distance(point_at(u.camera, texel, size, textureLoad(depth, texel, 0).r), point);
+    let is_same = apart < 3.0 * pixel_span(u.camera, -point.z, size) && dot(textureLoad(normal, texel, 0).xyz, view_direction(u.camera, n)) > 0.8;
+    return select(light, max(textureLoad(color, texel, 0).rgb - unpacked_gloss(textureLoad(gloss, texel, 0)).reflection, vec3f(0.0)), is_same);
 }
 
 fn lobe_slope(here: Guide, l: vec3f) -> vec3f {

@@ -1,9 +1,8 @@
 // The path tracer's integrator: next-event estimation (NEE) at each surface, combined with BRDF sampling by multiple
 // importance sampling (MIS; Veach and Guibas 1995), and Russian roulette. In Python, `Tracing.traced_scene` gathers all
-// that this module reads.
+// that this module reads, with ROULETTE_START, the number of bounces before Russian roulette begins.
 #import gi/tracer/ending
 #import gi/tracer/escape
-#import gi/tracer/roulette
 #import gi/tracer/scatter
 #import gi/tracer/sources
 #import lib/dispersion
@@ -154,8 +153,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             }
             if HAS_DIFFUSE_TRANSMISSION && dot(direction, outward) < 0.0 { origin = offset_point(here.triangle, hit.weights, -outward); }
         }
-        let survival = select(min(largest_of(throughput), MOST_SURVIVAL), f32(largest_of(throughput) > 0.0), bounce < ROULETTE_START);
-        if roulette_draw(bounce) >= survival { break; }
+        let survival = select(min(largest_of(throughput), 0.95), f32(largest_of(throughput) > 0.0), bounce < ROULETTE_START);
+        if random_float() >= survival { break; }
         throughput /= survival;
     }
     return path;

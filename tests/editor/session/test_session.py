@@ -8,6 +8,7 @@ from frameloom.editor.layout.routing import Box, Router
 from frameloom.editor.layout.scope import Scope
 from frameloom.editor.session.autosave import read_copy, write_copy
 from frameloom.editor.session.session import UNDO_STEPS, Session
+from frameloom.graph.document.group import CONTROLS
 from frameloom.graph.document.validate import why_refused
 from frameloom.graph.formats import presets
 from frameloom.graph.formats.saving import dumps
@@ -40,7 +41,7 @@ def random_edit(document, chance):
             return document.with_wire(Socket(other, chance.choice(sources)), Socket(node_id, chance.choice(sinks)))
         case 3 if entry.inputs:
             return document.without_wire(Socket(node_id, chance.choice(list(entry.inputs))))
-        case 4:
+        case 4 if node_id != CONTROLS:  # which the editor does not show as a node
             return document.with_bypass(node_id, not entry.bypass)
         case 5:
             return Scope(document).pinned().with_positions({node_id: (chance.randrange(999), chance.randrange(999))})

@@ -34,7 +34,9 @@ def under_a_panel(path, floor, **settings):
 
 @pytest.mark.parametrize("rows", [540, 9])
 def test_a_floor_gets_the_light_of_a_panel_by_its_form_factor(tmp_path, rows):
-    document = under_a_panel(tmp_path / "a.gltf", matt(0.5), ray_gi__rows=rows, ray_gi__frames=64, ray_gi__smoothing=2 * (rows > 9))
+    document = under_a_panel(
+        tmp_path / "a.gltf", matt(0.5), ray_gi__rows=rows, ray_gi__frames=64, ray_gi__smoothing=2 * (rows > 9)
+    )
     found = draw(document, size=SIZE, port="ray_gi.indirect")
     x, _, z = np.moveaxis(floor_points(SIZE), 2, 0)
     expected = 1000 * form_factor(x, z, 1, 1)
