@@ -22,12 +22,11 @@ from ...sdk import (
     param,
     switch,
 )
-from .draw_lists import flat_extent
+from .draw_lists import INSTANCE_COUNT, flat_extent
 
 _OCCLUDES_FROM = 500_000  # triangles; with fewer, occlusion culling costs more than it saves
 _CULLS_SHADOWS_FROM = 200_000  # triangles
 _TESTS = Struct("Tests", frustum="u32")
-_COUNT = Struct("InstanceCount", count="u32")
 _POLICY = """\
 fn culls_to_frustum() -> bool {{ return u.tests.frustum != 0u; }}
 fn level_of(instance: u32) -> u32 {{ return {level}; }}"""
@@ -100,7 +99,9 @@ class Culling(
             own: dict[str, Resource] = {
                 "last_levels": passes.previous(levels, swapped=True),
                 "raster_target": passes.size_block(),
-                "instance_count": passes.uniform(_COUNT, lambda *_: {"count": len(geometry.instances)}, steady=True),
+                "instance_count": passes.uniform(
+                    INSTANCE_COUNT, lambda *_: {"count": len(geometry.instances)}, steady=True
+                ),
             }
             reads: list[Readable] = [self.scene, self.camera, own]
             passes.compute("raster/culling/levels", reads=reads, writes={"result": levels}, label="levels")

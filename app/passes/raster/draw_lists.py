@@ -18,9 +18,12 @@ from ...graph.nodes.builder import Readable
 from ...graph.nodes.resources import Buffer, StaticBuffer, Stored
 from ...graph.nodes.sizes import FULL_SCREEN
 from ...graph.nodes.symbols import Symbols
-from ...sdk import Builder, Fixed, Function, Groups, Screen, Texture
+from ...scene.meshlets import PACKET_TRIANGLES
+from ...sdk import Builder, Fixed, Function, Groups, Screen, Struct, Texture, constants
 from ...wgsl.storage import StorageStruct
 from .target import RasterTarget
+
+INSTANCE_COUNT = Struct("InstanceCount", count="u32")  # for a pass with a thread for each instance
 
 _THREADS = 256  # the clusters that a workgroup tests; THREADS in shaders/raster/culling/groups.wgsl
 _WIDTH = 2048  # FLAT_WIDTH in shaders/lib/texture_list.wgsl
@@ -93,6 +96,7 @@ class DrawListBuilder:
         self._reads: Readable = target.reads, culling, {"groups": self._table}
         self._groups = Groups(len(self._table.rows))
         self._lists: list[DrawList] = []
+        self.pyramid: Texture | None = None  # the Hi-Z pyramid, once `newly_seen` has built it
         self._seen = passes.texture("seen", "r32float", flat_extent(_THREADS * self._groups.x))
 
     def in_view(self) -> DrawList:
@@ -114,7 +118,7 @@ class DrawListBuilder:
         passes, target = self._passes, self._target
         across, down = (-(-side // 64) for side in target.size)  # tiles, as in shaders/raster/culling/pyramid.wgsl
         extent = Screen(64, (24, 16)) if target.extent == FULL_SCREEN else Fixed(24 * across, 16 * down)
-        pyramid = passes.texture("pyramid", "r32float", extent, layers=target.views)
+        pyramid = self.pyramid = passes.texture("pyramid", "r32float", extent, layers=target.views)
         passes.compute(
             "raster/culling/pyramid_build",
             reads=[target.reads, early_result],
@@ -125,6 +129,13 @@ class DrawListBuilder:
         )
         early: dict[str, Stored] = {"pyramid": pyramid, "early_flags": self._lists[0].visibility_flags}
         return self._list("late", "raster/culling/newly_seen", [early], {"seen": self._seen})
+
+    def tested_by(self, test: str, corners: int) -> DrawList:
+        """Lists things other than the scene's clusters, of which the shader `test` gives each one packet or none.
+
+        Such a packet is drawn with this many vertices.
+        """
+        return self._list("", test, [], {}, corners)
 
     def count(self) -> None:
         """Adds the counters of the instances and the triangles that were drawn, over both phases."""
@@ -140,7 +151,14 @@ class DrawListBuilder:
         }
         self._passes.count("raster/culling/count", self._groups, named, reads=[self._reads, visibility_flags])
 
-    def _list(self, phase: str, test: str, reads: list[Readable], writes: dict[str, Stored]) -> DrawList:
+    def _list(
+        self,
+        phase: str,
+        test: str,
+        reads: list[Readable],
+        writes: dict[str, Stored],
+        corners: int = 3 * PACKET_TRIANGLES,
+    ) -> DrawList:
         """Adds a pass that tests each cluster with the shader `test`, and a pass that compacts the results."""
         passes, groups = self._passes, self._groups
 
@@ -158,9 +176,8 @@ class DrawListBuilder:
         }
         passes.compute(test, reads=[self._reads, *reads], writes=tested | writes, label=named("cull"), threads=groups)
         gathered: dict[str, Stored] = {"packets": made.packets, "arguments": made.arguments}
-        passes.compute(
-            "raster/culling/gather", reads=[self._reads, tested], writes=gathered, label=named("list"), threads=groups
-        )
+        reads = [self._reads, tested, constants(CORNERS=corners)]
+        passes.compute("raster/culling/gather", reads=reads, writes=gathered, label=named("list"), threads=groups)
         # The two phases must agree, and would not if one were run again from a newer history than the other.
         for item in (*tested.values(), *gathered.values()):
             passes.keep(item)

@@ -1,9 +1,7 @@
 // Builds the draw list by stream compaction: packs the packets that survived culling into one run for each section, and
-// writes each section's indirect draw arguments.
+// writes each section's indirect draw arguments. Python defines CORNERS: the vertices that are drawn for a packet.
 #import raster/culling/groups
 #import lib/texture_list
-
-const CORNERS = 3u * PACKET_TRIANGLES;
 
 var<workgroup> earlier_packets: atomic<u32>;
 

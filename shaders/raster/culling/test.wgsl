@@ -2,6 +2,7 @@
 // cluster's visibility flags. The importing module (in_view, seen_before or newly_seen) defines `is_drawn`, which has
 // the last word. Python defines HAS_IDS, which is false for shadow maps.
 #import raster/culling/groups
+#import raster/culling/replaced
 #import raster/views
 #import lib/texture_list
 #import interfaces/culling
@@ -10,7 +11,7 @@ const SNAPPING = 0.02;  // the pixels by which snapping to the subpixel grid may
 
 // A cluster's AABB, projected into one view.
 struct ProjectedCluster {
-    in_view: bool,  // the cluster is at its instance's LOD, and passes frustum culling
+    in_view: bool,  // the cluster is at its instance's LOD, is not replaced, and passes frustum culling
     bounded: bool,  // false if it crosses the near plane or deforms, and then the fields below mean nothing
     low: vec2i,  // the first and the last pixel that the cluster may cover
     high: vec2i,
@@ -24,7 +25,8 @@ fn within_sides(clip: vec4f) -> vec4f {
 
 fn project_cluster(cluster: Cluster, view: u32) -> ProjectedCluster {
     let meshlet = meshlets[cluster.meshlet];
-    var found = ProjectedCluster(meshlet.level == level_of(cluster.instance), false, vec2i(), vec2i(), 0.0);
+    let is_wanted = meshlet.level == level_of(cluster.instance) && !is_replaced(cluster.instance, view);
+    var found = ProjectedCluster(is_wanted, false, vec2i(), vec2i(), 0.0);
     if !found.in_view || meshlet.deformed != 0u { return found; }
     let placement = placement_of(instances[cluster.instance]);
     var furthest_in = vec4f(-1.0);
