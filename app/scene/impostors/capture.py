@@ -23,7 +23,7 @@ from .shapes import Piece, Shape
 
 # A view's rows lie across this direction. It is oblique, so that a model's straight bars never fall between them.
 OBLIQUE = (0.4253, 0.8129, 0.3979)
-GUIDE_SIDE = 16  # the texels along a side of a view's guide: its depth, smoothed and spread over the empty texels
+GUIDE_SIDE = 16  # the texels along a side of a view's guide; see `_guides`
 STEEPEST = 4.0  # the slope that a texel stores as 1
 BACK_FACE = 2**31  # set in a texel's triangle where only the back of a one-sided surface is seen, which casts shadows
 
@@ -79,6 +79,7 @@ def capture(shape: Shape, views: int, side: int) -> Capture:
     axes = view_axes(views)
     # The greatest key wins: a front face before a back face, then the depth, then the triangle's number.
     keys = np.zeros((views**2, side, side), np.int64)
+    furthest = np.full_like(keys, _DEPTH_STEPS)
     firsts = [0, *(CLUSTER_TRIANGLES * count for count in accumulate(cluster_counts(shape)))]
     faces = np.zeros((firsts[-1] + 1, 3), np.float32)
     for piece, first in zip(shape.pieces, firsts, strict=False):
@@ -87,7 +88,8 @@ def capture(shape: Shape, views: int, side: int) -> Capture:
         faces[first + 1 : first + 1 + len(a)] = np.cross(b - a, c - a)
         step = max(_BATCH // max(len(a), len(points)), 1)
         for start in range(0, views**2, step):
-            _rasterise(piece, points, axes[start : start + step], first + 1, keys[start : start + step])
+            some = slice(start, start + step)
+            _rasterise(piece, points, axes[some], first + 1, keys[some], furthest[some])
 
     numbers = keys & 0x7FFFFFFF
     is_hit = numbers > 0
@@ -98,11 +100,14 @@ def capture(shape: Shape, views: int, side: int) -> Capture:
     texels[..., 0] = numbers + BACK_FACE * (is_hit & (keys < _DEPTH_STEPS << 32))
     texels.view(np.int16)[..., 2] = np.rint(32767 * depths)
     texels.view(np.int8)[..., 6:] = np.rint(127 * np.clip(slopes, -1, 1)).reshape(*keys.shape, 2)
-    return Capture(_in_grid(texels, views), _in_grid(_guides(depths, is_hit)[..., None], views))
+    middles = is_hit * (depths + furthest.astype(np.float32) * (2 / _DEPTH_STEPS) - 1) / 2
+    return Capture(_in_grid(texels, views), _in_grid(_guides(middles, is_hit)[..., None], views))
 
 
-def _rasterise(piece: Piece, points: Floats, axes: Floats, first_number: int, keys: NDArray[np.int64]) -> None:
-    """Draws a piece into the `keys` of the views that have these `axes`, by a scanline rasteriser."""
+def _rasterise(
+    piece: Piece, points: Floats, axes: Floats, first_number: int, keys: NDArray[np.int64], furthest: NDArray[np.int64]
+) -> None:
+    """Draws a piece into the `keys` and the `furthest` depths of the views that have these `axes`, by a scanline rasteriser."""
     side, corners = keys.shape[1], np.ascontiguousarray(piece.mesh.triangles.T, np.intp)
     x, y, z = (axes.astype(np.float32) @ points.T).transpose(1, 0, 2)
     x, y = ((each + 1) * (side / 2) - 0.5 for each in (x, y))  # texel centres are at whole numbers
@@ -140,8 +145,9 @@ def _rasterise(piece: Piece, points: Floats, axes: Floats, first_number: int, ke
             is_drawn = _alpha_at(piece, corners[:, triangle[own]], weights) >= piece.alpha_test.cutoff
             own, row, column = own[is_drawn], row[is_drawn], column[is_drawn]
         depth = (z_across[own] * column + z_down[own] * row + z_offset[own] + 1) * (_DEPTH_STEPS / 2)
-        found = (np.clip(depth, 0, _DEPTH_STEPS - 1).astype(np.int64) << 32) + fixed_bits[own]
-        np.maximum.at(keys.reshape(-1), (view[own] * side + row) * side + column, found)
+        steps, texel = np.clip(depth, 0, _DEPTH_STEPS - 1).astype(np.int64), (view[own] * side + row) * side + column
+        np.maximum.at(keys.reshape(-1), texel, (steps << 32) + fixed_bits[own])
+        np.minimum.at(furthest.reshape(-1), texel, steps)
 
 
 def _span(low: Floats, high: Floats, side: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -188,7 +194,10 @@ def _wrapped(coordinate: Floats, wrap: Wrap, size: int) -> NDArray[np.intp]:
 
 
 def _guides(depths: Floats, is_hit: NDArray[np.bool_]) -> NDArray[np.float16]:
-    """Each view's mean depth near each texel of its guide, by inverse distance weighting (Shepard 1968)."""
+    """Smooths each view's depths, and spreads them over its empty texels, by inverse distance weighting (Shepard 1968).
+
+    The depths are those halfway through the shape, as that is where its outline lies, whichever way it is turned.
+    """
     side = depths.shape[1]
     cells = (np.arange(GUIDE_SIDE)[:, None] == (2 * np.arange(side) + 1) * GUIDE_SIDE // (2 * side)).astype(np.float32)
     total, weight = (

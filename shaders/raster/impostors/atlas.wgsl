@@ -6,12 +6,26 @@
 
 const TEXEL = 2.0 / VIEW_SIDE;
 const FURTHEST_SLIDE = 3.0 * TEXEL;  // how far a texel's slope may move a depth
-const SHADOW_BIAS = 1.0 * TEXEL;  // how far a caster is moved from the light, as its depth is only that exact
-const GUIDE_STEPS = 2;
+const SHADOW_BIAS = TEXEL;  // how far a caster is moved from the light, as its depth is only that exact
 
 struct Fragment {
     z: f32,  // reversed Z; 0 where the ray meets nothing
     id: u32,
+}
+
+// A pixel's ray in one view of an atlas. At the depth z it is at `start + drift * z`.
+struct ViewRay {
+    view: vec2f,  // the view's column and row
+    layer: u32,
+    start: vec2f,
+    drift: vec2f,
+}
+
+// Where a ray meets a texel's triangle.
+struct Surface {
+    number: u32,  // the triangle's, from 1; 0 if the texel is empty
+    depth: f32,
+    slope: vec2f,
 }
 
 // One of the three views around a direction, each with the odds of its barycentric weight. Ids cannot be blended, so
@@ -29,9 +43,24 @@ fn axes_of(view: vec2f) -> mat3x3f {
     return mat3x3f(right, cross(toward, right), toward);
 }
 
-fn guide_at(view: vec2f, place: vec2f, layer: u32) -> f32 {
-    let within = clamp(0.5 * place + 0.5, vec2f(0.5 / GUIDE_SIDE), vec2f(1.0 - 0.5 / GUIDE_SIDE));
-    return textureSampleLevel(impostor_guides, linear_clamp, (view + within) / ATLAS_VIEWS, layer, 0.0).r;
+// The depth halfway through the object near a ray, smoothed.
+fn guide_along(ray: ViewRay) -> f32 {
+    let within = clamp(0.5 * ray.start + 0.5, vec2f(0.5 / GUIDE_SIDE), vec2f(1.0 - 0.5 / GUIDE_SIDE));
+    return textureSampleLevel(impostor_guides, linear_clamp, (ray.view + within) / ATLAS_VIEWS, ray.layer, 0.0).r;
+}
+
+// The surface in the texel that a ray crosses at a depth.
+fn surface_near(ray: ViewRay, depth: f32) -> Surface {
+    let place = ray.start + ray.drift * depth;
+    let texel = clamp(floor((place + 1.0) / TEXEL), vec2f(0.0), vec2f(VIEW_SIDE - 1.0));
+    let stored = textureLoad(impostor_atlas, vec2u(ray.view * VIEW_SIDE + texel), ray.layer, 0).xy;
+    let is_there = all(abs(place) < vec2f(1.0)) && (!HAS_IDS || stored.x < BACK_FACE);
+    // The ray meets the plane of the texel's triangle, so a flat surface is flat, and does not shadow itself.
+    let at_center = unpack2x16snorm(stored.y).x;
+    let slope = STEEPEST * unpack4x8snorm(stored.y).zw;
+    let aside = ray.start + ray.drift * at_center - ((texel + 0.5) * TEXEL - 1.0);
+    let slide = dot(slope, aside) / max(1.0 - dot(slope, ray.drift), 0.25);
+    return Surface(select(0u, stored.x, is_there), at_center + clamp(slide, -FURTHEST_SLIDE, FURTHEST_SLIDE), slope);
 }
 
 // What is seen at a position, in pixels. `toward` and `rows` are a `ProjectedCard`'s.
@@ -42,36 +71,28 @@ fn fragment_at(position: vec2f, projection: Projection, toward: vec2f, rows: vec
     let view = view_for(toward, gradient_noise(vec2u(cell), u.jitter.phase));
     let axes = axes_of(view);
 
-    // In that view, the ray is at `start + drift * z` at the depth z.
     let across = (projection.across - offset.x * projection.further) * axes;
     let down = (projection.down - offset.y * projection.further) * axes;
     let area = across.x * down.y - across.y * down.x;
     let solve = mat2x2f(down.y, -down.x, -across.y, across.x) * (1.0 / select(area, 1e-20, area == 0.0));
-    let start = solve * offset;
-    let drift = -(solve * vec2f(across.z, down.z));
+    let ray = ViewRay(view, rows.x, solve * offset, -(solve * vec2f(across.z, down.z)));
 
-    // Parallax follows the smooth guide, and not the texels' own depth, so it bends the view without tearing holes in
-    // it or filling its gaps. That keeps the object's coverage.
-    var place = start;
-    for (var turn = 0; turn < GUIDE_STEPS; turn++) { place = start + drift * guide_at(view, place, rows.x); }
-    if !all(abs(place) < vec2f(1.0)) { return Fragment(); }
-    let texel = min(floor((place + 1.0) / TEXEL), vec2f(VIEW_SIDE - 1.0));
-    let found = textureLoad(impostor_atlas, vec2u(view * VIEW_SIDE + texel), rows.x, 0).xy;
-    if found.x == 0u || (HAS_IDS && found.x >= BACK_FACE) { return Fragment(); }
-
-    // The ray meets the plane of the texel's triangle, so a flat surface is flat, and does not shadow itself.
-    var depth = unpack2x16snorm(found.y).x;
-    let slope = STEEPEST * unpack4x8snorm(found.y).zw;
-    let aside = start + drift * depth - ((texel + 0.5) * TEXEL - 1.0);
-    depth += clamp(dot(slope, aside) / max(1.0 - dot(slope, drift), 0.25), -FURTHEST_SLIDE, FURTHEST_SLIDE);
-    if !HAS_IDS { depth -= SHADOW_BIAS * sqrt(1.0 + dot(slope, slope)); }
-    let point = axes * vec3f(start + drift * depth, depth);
+    // Whether the ray hits follows the smooth guide, which bends the view without tearing holes in it or filling its
+    // gaps. That keeps the object's coverage. The guide is tilted halfway to the ray, so a sphere is not foreshortened.
+    let tilt = -0.5 * dot(ray.start, ray.drift) / (1.0 + dot(ray.drift, ray.drift));
+    var found = surface_near(ray, guide_along(ray) + tilt);
+    if found.number == 0u { return Fragment(); }
+    // A step of parallax mapping then finds a truer texel, if there is one.
+    let truer = surface_near(ray, found.depth);
+    if truer.number != 0u { found = truer; }
+    let depth = found.depth - select(SHADOW_BIAS * sqrt(1.0 + dot(found.slope, found.slope)), 0.0, HAS_IDS);
+    let point = axes * vec3f(ray.start + ray.drift * depth, depth);
     let z = projection.center.z + dot(point, projection.nearer) / (1.0 + dot(point, projection.further));
 
     var id = 0u;
     if HAS_IDS {
-        let slot = impostor_slots[rows.y + (found.x - 1u) / CLUSTER_TRIANGLES];
-        id = (slot.x + rows.z * slot.y) * CLUSTER_TRIANGLES + (found.x - 1u) % CLUSTER_TRIANGLES + 1u;
+        let slot = impostor_slots[rows.y + (found.number - 1u) / CLUSTER_TRIANGLES];
+        id = (slot.x + rows.z * slot.y) * CLUSTER_TRIANGLES + (found.number - 1u) % CLUSTER_TRIANGLES + 1u;
     }
     return Fragment(select(0.0, z, z > 0.0 && z <= 1.0), id);
 }
