@@ -1,4 +1,4 @@
-"""Captures a shape from directions that an octahedral map spreads over the sphere (Brucks 2018, "Octahedral Impostors").
+"""Captures a shape from the directions of a grid on the octahedral map (Brucks 2018, "Octahedral Impostors").
 
 Each view is a small visibility buffer: a texel names the triangle that is seen there, and gives its depth and slope.
 Views are orthographic, in a space where the shape's bounding ellipsoid is the unit sphere. A view's x and y run from
@@ -107,7 +107,7 @@ def capture(shape: Shape, views: int, side: int) -> Capture:
 def _rasterise(
     piece: Piece, points: Floats, axes: Floats, first_number: int, keys: NDArray[np.int64], furthest: NDArray[np.int64]
 ) -> None:
-    """Draws a piece into the `keys` and the `furthest` depths of the views that have these `axes`, by a scanline rasteriser."""
+    """Draws a piece into the `keys` and the `furthest` depths of the views with these `axes`, by scanlines."""
     side, corners = keys.shape[1], np.ascontiguousarray(piece.mesh.triangles.T, np.intp)
     x, y, z = (axes.astype(np.float32) @ points.T).transpose(1, 0, 2)
     x, y = ((each + 1) * (side / 2) - 0.5 for each in (x, y))  # texel centres are at whole numbers
@@ -183,7 +183,8 @@ def _alpha_at(piece: Piece, corners: Indices, weights: Floats) -> Floats:
         _wrapped(np.nan_to_num(to_u * u + to_v * v + shift), wrap, size)
         for (to_u, to_v, shift), wrap, size in zip(texture.transform, texture.wrap, pixels.shape[1::-1], strict=True)
     )
-    return alpha * (pixels[row, column, 3] / 255)
+    alpha = alpha * (pixels[row, column, 3] / 255)
+    return alpha
 
 
 def _wrapped(coordinate: Floats, wrap: Wrap, size: int) -> NDArray[np.intp]:
@@ -203,7 +204,7 @@ def _guides(depths: Floats, is_hit: NDArray[np.bool_]) -> NDArray[np.float16]:
     total, weight = (
         (cells @ each.astype(np.float32) @ cells.T).reshape(len(depths), -1) @ _falloff() for each in (depths, is_hit)
     )
-    return (total / np.maximum(weight, 1e-30)).reshape(-1, GUIDE_SIDE, GUIDE_SIDE).astype(np.float16)
+    return np.asarray(total / np.maximum(weight, 1e-30), np.float16).reshape(-1, GUIDE_SIDE, GUIDE_SIDE)
 
 
 @cache

@@ -68,7 +68,7 @@ class Shape:
 
 @dataclass
 class Assembly:
-    """Parts that are placed alike in all their instances, as a tree's trunk and leaves are. The first is the largest."""
+    """Parts that are placed alike in all their instances, as a tree's trunk and leaves are, the largest first."""
 
     parts: list[Part] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)

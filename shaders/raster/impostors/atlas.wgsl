@@ -6,7 +6,7 @@
 
 const TEXEL = 2.0 / VIEW_SIDE;
 const FURTHEST_SLIDE = 3.0 * TEXEL;  // how far a texel's slope may move a depth
-const SHADOW_BIAS = TEXEL;  // how far a caster is moved from the light, as its depth is only that exact
+const SAME_SURFACE = 0.2;  // the most by which the depths of two nearby texels of one surface differ
 
 struct Fragment {
     z: f32,  // reversed Z; 0 where the ray meets nothing
@@ -82,10 +82,13 @@ fn fragment_at(position: vec2f, projection: Projection, toward: vec2f, rows: vec
     let tilt = -0.5 * dot(ray.start, ray.drift) / (1.0 + dot(ray.drift, ray.drift));
     var found = surface_near(ray, guide_along(ray) + tilt);
     if found.number == 0u { return Fragment(); }
-    // A step of parallax mapping then finds a truer texel, if there is one.
+    // A step of parallax mapping then finds a truer texel of the same surface. If it could change surface, what is solid
+    // would grow at the cost of the leaves around it.
     let truer = surface_near(ray, found.depth);
-    if truer.number != 0u { found = truer; }
-    let depth = found.depth - select(SHADOW_BIAS * sqrt(1.0 + dot(found.slope, found.slope)), 0.0, HAS_IDS);
+    if truer.number != 0u && abs(truer.depth - found.depth) < SAME_SURFACE { found = truer; }
+    // A shadow map's own bias allows for an error of one of its texels. A caster with larger texels is moved back.
+    let bias = max(TEXEL - inverseSqrt(abs(area)), 0.0) * sqrt(1.0 + dot(found.slope, found.slope));
+    let depth = found.depth - select(bias, 0.0, HAS_IDS);
     let point = axes * vec3f(ray.start + ray.drift * depth, depth);
     let z = projection.center.z + dot(point, projection.nearer) / (1.0 + dot(point, projection.further));
 

@@ -1,5 +1,6 @@
 // Chooses the views in which each instance is drawn as an impostor, and writes a bit for each view. The parts of an
 // object all measure the same card, and so switch together. The jitter plays no part, so a still camera switches none.
+// HAS_IDS is false for shadow maps.
 #import scene/placement
 #import lib/texture_list
 
@@ -25,7 +26,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let placement = placement_of(instances[card.instance]);
         center = placement * vec4f(impostor.center, 1.0);
         radius = length(vec3f(length(placement[0]), length(placement[1]), length(placement[2])) * impostor.half_size);
-        pixels = min(u.impostors.size, sqrt(impostor.triangles / max(u.impostors.density, 1e-9)));
+        pixels = min(select(u.impostors.shadow_size, u.impostors.size, HAS_IDS), sqrt(impostor.triangles / max(u.impostors.density, 1e-9)));
     }
     for (var first = 0u; first <= u.raster_views.last; first += 32u) {
         var bits = 0u;

@@ -34,7 +34,6 @@ class ImpostorPolicy(CullingPolicy):
 
     geometry: Geometry  # whose triangles the impostors name
     card_count: int
-    in_shadow_maps: bool
     symbols: Symbols  # the atlas, the tables and `u.impostors`
 
 
@@ -56,7 +55,7 @@ class Cards:
     def of(passes: Builder, target: RasterTarget, culling: PortValue | None) -> Cards | None:
         """The impostors that a culling policy asks for in a target, if it asks for any."""
         policy = culling and culling.info
-        if not isinstance(policy, ImpostorPolicy) or not (target.has_ids or policy.in_shadow_maps):
+        if not isinstance(policy, ImpostorPolicy):
             return None
         if target.scene.info_as(SceneAssets).geometry.clusters is not policy.geometry.clusters:
             passes.warn(f"{passes.node_id}: it draws no impostors, as they were made of another scene than it reads.")

@@ -23,7 +23,6 @@ from ....sdk import (
     line,
     param,
     section,
-    switch,
 )
 from .atlas import atlas_of, within_limits
 from .cards import ImpostorPolicy
@@ -69,9 +68,20 @@ class Impostors(
         slider=(0, 96),
         quality=(16.0, 32.0, 48.0, 64.0),
         unit="pixels",
+        at_zero="Off",
         label="Largest size",
-        doc="An instance is drawn as an impostor where the diagonal of its bounding box is under this many pixels, or "
-        "texels of a shadow map. Above `resolution` it looks blocky. 0 draws none.",
+        doc="An instance is drawn as an impostor where the diagonal of its bounding box is under this many pixels. "
+        "Above `resolution` it looks blocky. At 0, cameras see only meshes.",
+    )
+    shadow_size: float = param(
+        64.0,
+        range=(0, 256),
+        slider=(0, 128),
+        unit="texels",
+        at_zero="Off",
+        label="Size in shadows",
+        doc="The same limit for shadow maps, in their texels. It can be higher, as a shadow is filtered. At 0, meshes "
+        "cast all the shadows.",
     )
     density: float = param(
         0.25,
@@ -80,12 +90,6 @@ class Impostors(
         label="Least density",
         doc="An instance also needs this many triangles for each pixel of a square of its size. A card costs by the "
         "pixel, so a simple mesh is quicker until it is smaller.",
-    )
-    shadows: bool = switch(
-        True,
-        structural=True,
-        label="In shadow maps",
-        doc="Draws impostors into shadow maps too. Off, the meshes cast all shadows.",
     )
     objects: str = line(
         doc="The names of the objects, meshes or materials that may get impostors, separated by commas; * stands for "
@@ -133,8 +137,8 @@ class Impostors(
     )
 
     def inactive(self) -> dict[str, str]:
-        unused = self.params.keys() - {"size"} if self.stays_at(size=0) else ()
-        return dict.fromkeys(unused, "It applies only while Largest size is above 0.")
+        unused = self.params.keys() - {"size", "shadow_size"} if self.stays_at(size=0, shadow_size=0) else ()
+        return dict.fromkeys(unused, "It applies only while one of the two sizes is above 0.")
 
     def build(self, passes: Builder) -> None:
         assets = passes.info(self.scene, SceneAssets)
@@ -159,10 +163,8 @@ class Impostors(
             passes.warn(f"{passes.node_id}: its impostors take the place of those of {before.provider}.")
         policy = ImpostorPolicy(
             occlusion=bool(before and before.info_as(CullingPolicy).occlusion),
-            shadows=self.shadows or not before or before.info_as(CullingPolicy).shadows,
             geometry=assets.geometry,
             card_count=made.card_count,
-            in_shadow_maps=self.shadows,
             symbols={**made.symbols, "impostors": passes.params()},
         )
         if before:
