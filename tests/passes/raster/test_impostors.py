@@ -73,7 +73,7 @@ def grove(tmp_path_factory):
     shadows = {"cascades__size": 256, "cascades__count": 1, "cascades__penumbra": False, "cascades__contact": 0}
     hardware = {"visibility__rasteriser": "hardware", "cascades__rasteriser": "hardware"}
     view = seen_from((14, 14, 40), (0, 0.5, 0), 24)
-    return changed(document, taa__bypass=True, impostors__size=48, impostors__density=0, **shadows, **hardware, **view)
+    return changed(document, taa__bypass=True, impostors__density=0, **shadows, **hardware, **view)
 
 
 def instances_seen(document, size=SIZE):

@@ -63,10 +63,10 @@ class Impostors(
     )
 
     size: float = param(
-        32.0,
+        48.0,
         range=(0, 256),
         slider=(0, 96),
-        quality=(16.0, 32.0, 48.0, 64.0),
+        quality=(24.0, 32.0, 48.0, 64.0),
         unit="pixels",
         at_zero="Off",
         label="Largest size",
