@@ -183,8 +183,7 @@ def _alpha_at(piece: Piece, corners: Indices, weights: Floats) -> Floats:
         _wrapped(np.nan_to_num(to_u * u + to_v * v + shift), wrap, size)
         for (to_u, to_v, shift), wrap, size in zip(texture.transform, texture.wrap, pixels.shape[1::-1], strict=True)
     )
-    alpha = alpha * (pixels[row, column, 3] / 255)
-    return alpha
+    return np.asarray(alpha * pixels[row, column, 3] / 255)
 
 
 def _wrapped(coordinate: Floats, wrap: Wrap, size: int) -> NDArray[np.intp]:
