@@ -26,6 +26,7 @@ TOTALS = {"outside any pass": "outside_ms", "GPU frame": "gpu_ms", "CPU": "cpu_m
 OVERFLOW = "queue_overflow"
 
 _SENTENCES = {
+    "impostors_drawn": "{impostors_drawn:,} of those instances are impostors.",
     "shadow_triangles_drawn": "The cascades drew {shadow_triangles_drawn:,} triangles.",
     "lights_listed": "A pixel has {lights_listed:.2f} lights listed and {lights_reaching:.2f} reaching it.",
     "scale": "The scene is drawn at {scale:.0%} of the size.",

@@ -130,6 +130,7 @@ def scene_nodes(model):
         yield from passes_of(with_choices(document, turn))
     ports = ("cascades.maps", "lights.counts", "lit.sunlit", "upscale.depth", "ground.normal", "ground.velocity")
     yield from passes_of(changed(document, upscale__scale=0.5), also=tuple(map(Socket.parse, ports)))
+    yield from passes_of(changed(presets.load(EXAMPLES / "impostors.toml"), scene__blocks=2), **ON_A_GPU)
     yield from passes_of(changed(presets.load("standard"), probes__show=True, probes__lookup_rows=9))
     yield from passes_of(frame_of("standard", model, {"scene__simplify": True}), port=Socket("visibility", "depth"))
 

@@ -100,6 +100,12 @@ class ComputeRasteriser:
             threads=groups,
         )
 
+    def draw_over(self, shader: str, reads: Readable, groups: Groups, label: str) -> None:
+        """Adds a pass that draws more into the Z-buffer, by `store` in raster/compute_raster/store_depth."""
+        self._z = self._z.next_version(f"{self._z.first.name} {label}")
+        reads = reads, _STORE_IDS if self._target.has_ids else ()
+        self._passes.compute(shader, reads=[reads], writes={"z_buffer": self._z}, label=label, threads=groups)
+
     def result_symbols(self) -> Symbols:
         """The symbols by which a later pass reads the result: `z_at` and, with ids, `id_at`, in raster/read_target."""
         if self._target.has_ids:

@@ -9,6 +9,7 @@ from ...sdk import DEPTH, TRIANGLE_IDS, Builder, Input, Texture, choice
 from .compute_raster import ComputeRasteriser, can_rasterise_in_compute, sections_of
 from .draw_lists import DrawListBuilder, fits_draw_list
 from .hardware import HardwareRasteriser
+from .impostors.cards import Cards
 from .target import RasterTarget
 
 
@@ -46,12 +47,15 @@ def draw_scene(
                 passes.warn(f"{passes.node_id}: the scene is too large to list, so all of it is drawn.")
             rasteriser.draw_unculled()
             return rasteriser
-    list_builder = DrawListBuilder(passes, target, sections, wired or ())
+    cards = Cards.of(passes, target, wired)
+    list_builder = DrawListBuilder(passes, target, sections, (wired or (), cards.replaced if cards else ()))
     if wired and wired.info_as(CullingPolicy).occlusion:
         rasteriser.draw(list_builder.seen_before(), "early")
         rasteriser.draw(list_builder.newly_seen(rasteriser.result_symbols()), "late")
     else:
         rasteriser.draw(list_builder.in_view(), "")
+    if cards:
+        cards.draw(rasteriser, list_builder.pyramid)
     if target.purpose in ("view", "maps"):
         list_builder.count()
     if isinstance(rasteriser, ComputeRasteriser):
