@@ -4,8 +4,6 @@
 #import interfaces/extra_layers
 #import interfaces/layers
 
-const GLOSSY_SHARE = 0.25;  // of the directions, which are drawn from the second lobe
-
 // The surface at a pixel.
 fn guide_at(texel: vec2u) -> Guide {
     let face = unit_or(textureLoad(face_normal, texel, 0).xyz, vec3f(0.0, 0.0, 1.0));
@@ -21,6 +19,7 @@ fn second_lobe_share(texel: vec2u) -> f32 {
 // A direction from the lobes at a pixel, for two `randoms` from 0 to 1. `v` points to the camera. The weights are those of
 // multiple importance sampling (MIS), by the balance heuristic.
 fn lobe_sample(texel: vec2u, here: Guide, v: vec3f, randoms: vec2f) -> Candidate {
+    const GLOSSY_SHARE = 0.25;  // of the directions, which are drawn from the second lobe
     let frame = frame_around(here.normal);
     let seen = above_horizon(v * frame);
     let properties = saturate(textureLoad(surface, texel, 0));
