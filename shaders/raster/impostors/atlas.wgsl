@@ -63,12 +63,14 @@ fn surface_near(ray: ViewRay, depth: f32) -> Surface {
     return Surface(select(0u, stored.x, is_there), at_center + clamp(slide, -FURTHEST_SLIDE, FURTHEST_SLIDE), slope);
 }
 
-// What is seen at a position, in pixels. `toward` and `rows` are a `ProjectedCard`'s.
-fn fragment_at(position: vec2f, projection: Projection, toward: vec2f, rows: vec3u) -> Fragment {
-    let offset = position - projection.center.xy;
+// What a sample of a pixel sees. Without MSAA, `index` is 0. `toward` and `rows` are a `ProjectedCard`'s.
+fn fragment_at(pixel: vec2u, index: u32, projection: Projection, toward: vec2f, rows: vec3u) -> Fragment {
+    let position = vec2f(pixel) + 0.5;
+    var offset = position - projection.center.xy;
     // Without TAA the dither moves with the card, so that a shadow does not crawl as its cascade scrolls.
     let cell = select(offset + 1024.0, position, u.jitter.jittered != 0u);
-    let view = view_for(toward, gradient_noise(vec2u(cell), u.jitter.phase));
+    let view = view_for(toward, fract(gradient_noise(vec2u(cell), u.jitter.phase) + 0.25 * f32(index)));
+    if RASTER_SAMPLES > 1u { offset += centroid_of(1u << index); }
     let axes = axes_of(view);
 
     let across = (projection.across - offset.x * projection.further) * axes;

@@ -1,5 +1,6 @@
 // Projects an impostor into a view. A point is given in the impostor's own space, where it fills the unit sphere.
 // app/scene/impostors/tables.py describes `cards` and `impostor_rows`.
+#import raster/samples
 #import raster/views
 #import lib/texture_list
 #import lib/vectors
@@ -54,14 +55,15 @@ fn project_card(index: u32, view: u32) -> ProjectedCard {
     let box = impostor.half_size / impostor.radii + MARGIN;
     let reach = vec3f(reach_of(projection.across, box), reach_of(projection.down, box), length(projection.nearer));
     let span = reach / max(1.0 - reach_of(projection.further, box), 0.25);
+    let half_side = span.xy + select(0.0, SAMPLE_REACH, RASTER_SAMPLES > 1u);
     let line = cross(projection.across, projection.down);
     let toward = line * sign(dot(line, projection.nearer));
     // It has no pixels if it is behind the view, or scaled to nothing.
     let is_seen = clip.w > 0.0 && any(toward != vec3f(0.0));
     return ProjectedCard(
         projection,
-        vec2i(clamp(ceil(projection.center.xy - span.xy - 0.5), vec2f(0.0), size)),
-        select(vec2i(-1), vec2i(clamp(floor(projection.center.xy + span.xy - 0.5), vec2f(-1.0), size - 1.0)), is_seen),
+        vec2i(clamp(ceil(projection.center.xy - half_side - 0.5), vec2f(0.0), size)),
+        select(vec2i(-1), vec2i(clamp(floor(projection.center.xy + half_side - 0.5), vec2f(-1.0), size - 1.0)), is_seen),
         ndc.z + span.z,
         oct_encode(unit_or(toward, vec3f(0.0, 0.0, 1.0))),
         vec3u(impostor.layer, impostor.first_slot, card.number),

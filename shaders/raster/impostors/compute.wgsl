@@ -14,8 +14,10 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
         let size = card.high - card.low + 1;
         for (var at = i32(id.x) % THREADS; at < size.x * size.y && size.x > 0; at += THREADS) {
             let pixel = vec2u(card.low + vec2i(at % size.x, at / size.x));
-            let found = fragment_at(vec2f(pixel) + 0.5, card.projection, card.toward, card.rows);
-            if found.z > 0.0 { store(z_buffer_index(pixel, card.view), found.z, found.id); }
+            for (var each = 0u; each < RASTER_SAMPLES; each++) {  // a sample is stored as a view
+                let found = fragment_at(pixel, each, card.projection, card.toward, card.rows);
+                if found.z > 0.0 { store(z_buffer_index(pixel, card.view + each), found.z, found.id); }
+            }
         }
     }
 }

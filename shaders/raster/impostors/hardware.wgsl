@@ -18,6 +18,11 @@ struct Written {
     @location(0) id: u32,
 }
 
+struct WrittenHalves {
+    @builtin(frag_depth) z: f32,
+    @location(0) halves: vec2u,
+}
+
 @vertex
 fn card_vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let card = listed_card(index / 6u);
@@ -35,21 +40,29 @@ fn card_vertex(@builtin(vertex_index) index: u32) -> Varyings {
     );
 }
 
-fn fragment_of(card: Varyings) -> Fragment {
+fn fragment_of(card: Varyings, index: u32) -> Fragment {
     let projection = Projection(card.center, card.across.xyz, card.down.xyz, card.nearer, card.further);
-    return fragment_at(card.clip.xy, projection, vec2f(card.across.w, card.down.w), card.rows);
+    return fragment_at(vec2u(card.clip.xy), index, projection, vec2f(card.across.w, card.down.w), card.rows);
 }
 
 @fragment
 fn write_id(card: Varyings) -> Written {
-    let found = fragment_of(card);
+    let found = fragment_of(card, 0u);
     if found.z == 0.0 { discard; }
     return Written(found.z, found.id);
 }
 
+// Under MSAA this runs for each sample, and stores the id as raster/hardware_multisampled does.
+@fragment
+fn write_halves(card: Varyings, @builtin(sample_index) index: u32) -> WrittenHalves {
+    let found = fragment_of(card, index);
+    if found.z == 0.0 { discard; }
+    return WrittenHalves(found.z, vec2u(found.id & 0xffffu, found.id >> 16u));
+}
+
 @fragment
 fn write_depth(card: Varyings) -> @builtin(frag_depth) f32 {
-    let found = fragment_of(card);
+    let found = fragment_of(card, 0u);
     if found.z == 0.0 { discard; }
     return found.z;
 }

@@ -144,6 +144,24 @@ def test_the_compute_rasteriser_draws_the_same_and_occlusion_culling_drops_hidde
     assert counts[0] > 0 == counts[1]
 
 
+def test_under_msaa_both_rasterisers_give_each_sample_its_own_surface(grove):
+    def error(document):
+        return np.abs(draw(document, size=SIZE, port="lit.color")[..., :3] - meshes).mean()
+
+    multisampled = changed(grove, visibility__samples=4, cascades__bypass=True)
+    meshes = draw(changed(multisampled, **MESHES), size=SIZE, port="lit.color")[..., :3]
+    hardware, compute = error(multisampled), error(changed(multisampled, visibility__rasteriser="compute"))
+    assert gpu_counters(shared_engine())["impostors_drawn"] == TREES
+    assert hardware == pytest.approx(compute, rel=0.05)
+    assert hardware < 0.6 * error(changed(multisampled, visibility__samples=1))
+
+
+def test_a_clipping_plane_turns_them_off_with_a_warning(grove):
+    plan = plan_of(spliced(grove, "clip_plane", "scene.scene"))
+    assert any("clipping plane cannot cut" in warning for warning in plan.hints.warnings)
+    assert not any("impostors" in name for name in names(plan))
+
+
 def test_only_small_and_dense_instances_switch_and_that_compiles_nothing(grove):
     counts, plans = [], []
     for size, density in (1, 0), (34, 0), (48, 0), (48, 0.6):

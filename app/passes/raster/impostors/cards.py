@@ -60,6 +60,9 @@ class Cards:
         if target.scene.info_as(SceneAssets).geometry.clusters is not policy.geometry.clusters:
             passes.warn(f"{passes.node_id}: it draws no impostors, as they were made of another scene than it reads.")
             return None
+        if target.is_clipped:
+            passes.warn(f"{passes.node_id}: it draws no impostors, as a clipping plane cannot cut them.")
+            return None
         return Cards(passes, target, policy)
 
     def draw(self, rasteriser: HardwareRasteriser | ComputeRasteriser, pyramid: Texture | None) -> None:
@@ -85,8 +88,8 @@ class Cards:
     def _draw_in_hardware(self, rasteriser: HardwareRasteriser, listed: DrawList, reads: Readable) -> None:
         z = rasteriser.z = rasteriser.z.next_version(f"{rasteriser.z.name} impostors")
         ids = rasteriser.ids = rasteriser.ids and rasteriser.ids.next_version(f"{rasteriser.ids.name} impostors")
+        stages = "card_vertex", "write_halves" if self._target.samples > 1 else "write_id" if ids else "write_depth"
         for view in range(self._target.views):
-            stages = "card_vertex", "write_id" if ids else "write_depth"
             draw = Draw(range(_CORNERS), range(1), "none", *stages, arguments=(listed.arguments, view))
             label = "" if ids else str(view + 1)
             self._passes.raster("raster/impostors/hardware", Raster((draw,), z, ids, view), reads=[reads], label=label)
