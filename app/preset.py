@@ -18,6 +18,7 @@ from .graph.document.group import CONTROLS
 from .graph.document.hierarchy import behind_port, inlined, through_ports
 from .graph.document.model import Document
 from .graph.document.scene_edits import with_edit_wired
+from .graph.document.techniques import with_technique_wired
 from .graph.document.validate import find_warnings, missing_output, why_refused
 from .graph.faults import Fault, PresetError
 from .graph.formats import presets, saving
@@ -179,6 +180,15 @@ class Preset(Document):
         """
         with _refusing():
             return cast(Preset, with_edit_wired(self.add(node, type, **values), node))
+
+    def add_technique(self, node: str, type: str, /, **values: object) -> Preset:
+        """Adds a node that is another way to do one of the frame's jobs, and wires it in place of the present one.
+
+        Example:
+            preset.add_technique("traced", "ray_shadows", softness=0)
+        """
+        with _refusing():
+            return cast(Preset, with_technique_wired(self.add(node, type, **values), node))
 
     def remove(self, *nodes: str | Iterable[str]) -> Preset:
         """Removes nodes, with their wires and, for a group, all that it holds."""

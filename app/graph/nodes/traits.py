@@ -67,6 +67,8 @@ class Traits:
     is_wiring: bool = False  # it only organises the graph, as a group does, and is gone before the compile
     has_feedback: bool = False  # it reads its own last result, so a clip's frames must be drawn in order
     is_optional: bool = False  # it only refines the picture, so `frameloom fit` may bypass it to save time
+    is_technique: bool = False  # it is another way to do one of a frame's jobs, and is wired into the frame when added
+    replaces: str = ""  # the type of the node whose readers such a node then takes over
 
 
 class TraitKeywords(TypedDict, total=False):
@@ -82,3 +84,5 @@ class TraitKeywords(TypedDict, total=False):
     is_wiring: bool
     has_feedback: bool
     is_optional: bool
+    is_technique: bool
+    replaces: str

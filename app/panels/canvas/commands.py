@@ -19,6 +19,7 @@ from ...editor.session.splicing import fed, inserted, with_scene_edit
 from ...errors import FrameloomError
 from ...graph.document.model import Document
 from ...graph.document.scene_edits import edited_scene_of, scene_chain
+from ...graph.document.techniques import with_technique_wired
 from ...graph.document.validate import why_no_bypass
 from ...graph.nodes.node import Node, node_types
 from ...graph.nodes.ports import Socket
@@ -132,6 +133,9 @@ class Commands:
         document, node_id = edits.added(self._scope, type_name, (round(x), round(point.y() - HEADER - 10)))
         scope = self._scope.at(document, self._scope.group_id)
         view = scope.view
+        if held is None and document.nodes[node_id].traits.is_technique:
+            with suppress(FrameloomError):  # it is then added like any other node
+                return with_technique_wired(document, node_id), node_id
         if held is None:
             view = self.editing.wired_in(view, node_id, point)
             entry = view.nodes[node_id]

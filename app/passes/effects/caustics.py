@@ -56,6 +56,7 @@ _PHOTON_GROUP = 8, 8  # the workgroup of the shaders that trace and splat
 class Caustics(
     SceneNode,
     type="caustics",
+    is_technique=True,
     category=Categories.EFFECTS,
     draws_geometry=True,
     is_optional=True,

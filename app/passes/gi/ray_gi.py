@@ -23,6 +23,7 @@ from .traced import TracedLight
 class RayGi(
     TracedLight,
     type="ray_gi",
+    is_technique=True,
     category=Categories.LIGHTING,
     is_optional=True,
     title="Ray-Traced GI",

@@ -9,6 +9,8 @@ from .traced import TracedLight
 class RayReflections(
     TracedLight,
     type="ray_reflections",
+    is_technique=True,
+    replaces="ssr",
     category=Categories.RESOLVE,
     is_optional=True,
     title="Ray-Traced Reflections",

@@ -56,6 +56,7 @@ _LOWEST_SUN = 0.2  # the sine of the elevation below which the blur stops growin
 class Canopy(
     SceneNode,
     type="canopy",
+    is_technique=True,
     category=Categories.LIGHTING,
     title="Leaf Canopy",
     keywords=("cookie", "gobo", "dappled light", "leaves", "tree", "foliage", "shade", "komorebi"),

@@ -37,6 +37,8 @@ _SUN_MAP = Struct("SunMap", center="vec3f", radius="f32")
 class RayShadows(
     SceneNode,
     type="ray_shadows",
+    is_technique=True,
+    replaces="cascades",
     category=Categories.LIGHTING,
     title="Ray-Traced Shadows",
     keywords=("rt shadows", "raytraced", "shadow rays", "shadow mask", "bvh", "lamp shadows", "hard shadows"),

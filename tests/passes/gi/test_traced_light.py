@@ -58,7 +58,10 @@ def test_a_closed_room_sums_its_bounces_with_or_without_a_bake(tmp_path):
     """Without one the series stops at `bounces`. With one, the probes hold the rest of it."""
     scene = add_box(Model(), (-1, -1, -1), (1, 1, 1), matt(0.6, (400,) * 3), inward=True).write(tmp_path / "a.gltf")
     document = traced_frame(scene, **seen_from([0, 0, 0.5]), **IN_CANDELA, ray_gi__bounces=2)
-    for each, expected in (document, 400 * 1.6), (baked(document, probes__bake=str(tmp_path / "bake")), 400 / 0.4):
+    for each, expected in (
+        (document, 400 * 1.6),
+        (baked(document, probes__spacing=0.5, probes__bake=str(tmp_path / "bake")), 400 / 0.4),
+    ):
         found = WHITE * draw(each, size=SIZE, port="ray_gi.indirect")[..., 1]
         assert found.mean() == pytest.approx(expected, rel=0.03)
 

@@ -46,6 +46,7 @@ class _Made:
 class Impostors(
     SceneNode,
     type="impostors",
+    is_technique=True,
     category=Categories.RASTER,
     title="Impostors",
     keywords=("billboards", "imposters", "octahedral", "cards", "level of detail", "lod", "forest", "performance"),
