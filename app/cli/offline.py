@@ -19,7 +19,7 @@ from ..graph.nodes.ports import Socket
 from ..graph.nodes.resources import StaticTexture
 from ..media.alpha import Alpha
 from ..media.writing import check_image_path, write_image
-from ..offline.baking import bake
+from ..offline.baking import bake, bake_all
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
 from ..offline.tracing import SAMPLES_PER_PIXEL, alpha_of_trace, trace_on_cluster, with_reference
 from ..outputs import check_writable, write_file
@@ -42,14 +42,16 @@ def add_commands(add: shared.AddCommand) -> None:
         help="the image to write: an .exr in cd/m², or a .png or .jpg with post-processing applied",
     )
     trace.add_argument("--equirectangular", action="store_true", help="render a 360° panorama around the camera")
-    baking = add("bake", description="Bakes a preset's light probes and reflection cube maps.")
+    baking = add("bake", description="Bakes a preset's light probes, reflection cube maps and lightmaps.")
     baking.add_argument(
         "-o",
         "--output",
         metavar="FOLDER",
         type=Path,
-        help="the folder to write (default: where the probes node looks for its bake)",
+        help="the folder to write, with a folder in it for each node if there are several (default: where each node "
+        "looks for its bake)",
     )
+    baking.add_argument("--node", metavar="ID", help="bake only this node (default: each that the picture uses)")
     compare = add("compare", description="Measures the real-time image's error against a path-traced reference.")
     compare.add_argument("-o", "--output", metavar="FILE", type=Path, help="save both images and their ratio")
     compare.add_argument(
@@ -105,8 +107,11 @@ def run_bake(options: argparse.Namespace) -> int:
         connected(options.scheduler, options.adapter) as cluster,
         saying_progress(),
     ):
-        folder = bake(document, _device(options), folder=options.output, cluster=cluster)
-    say(f"baked into {folder} in {monotonic() - started:.0f} s.")
+        if options.node:
+            folders = [bake(document, _device(options), options.node, options.output, cluster)]
+        else:
+            folders = bake_all(document, _device(options), options.output, cluster)
+    say(f"baked into {' and '.join(map(str, folders))} in {monotonic() - started:.0f} s.")
     return 0
 
 

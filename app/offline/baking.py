@@ -1,4 +1,4 @@
-"""Bakes a document's global illumination: its irradiance probes and reflection probes."""
+"""Bakes a document's global illumination: its irradiance probes and reflection probes, and its lightmaps."""
 
 from __future__ import annotations
 
@@ -11,18 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cluster import Cluster
-from ..errors import FrameloomError
+from ..errors import FrameloomError, suggest, warn
 from ..gpu.device import Device
 from ..graph.compiler.resolve import Graph, resolve
 from ..graph.document.model import Document
+from ..graph.nodes.params import quoted
 from ..graph.nodes.ports import Socket
+from ..graph.nodes.traits import Role
 from ..passes.gi.bakes.model import HARMONICS, Bake, Layer, Volume, positions_of
 from ..passes.gi.bakes.recipe import Recipe
-from ..passes.gi.bakes.store import cache_folder, check_replaceable, named_folder, write_bake
+from ..passes.gi.bakes.store import MANIFEST, cache_folder, check_replaceable, named_folder, write_bake
+from ..passes.gi.lightmaps import Lightmaps
 from ..passes.gi.probes import Probes
 from ..progress import counted, tell
 from ..runtime.engine import Engine, worker_engine
 from ..scene.model import Floats
+from .lightmaps.baker import bake_lightmaps
 from .placement import place, volumes_for
 from .prefilter import with_rough_levels
 from .probe_tracing import RAYS, SLOTS, Lighting, ProbeTracer
@@ -51,6 +55,25 @@ class _Sites:
         return "Baking reflections" if self.cube_side else "Baking probes"
 
 
+def bake_all(
+    document: Document, device: Device, folder: Path | None = None, cluster: Cluster | None = None
+) -> list[Path]:
+    """Bakes each node that can be baked and that the picture uses, or else the first, and returns their folders.
+
+    If there are several, each gets a folder of its id within any `folder` that is given.
+    """
+    used = document.upstream(document.ids_of(Role.OUTPUT))
+    bakeable = [node_id for node_id, entry in document.nodes.items() if entry.node_type in _BAKERS]
+    chosen = [node_id for node_id in bakeable if node_id in used] or bakeable[:1]
+    if unused := [node_id for node_id in bakeable if node_id not in chosen]:
+        warn(f"the picture does not use {', '.join(unused)}, which is left unbaked.")
+    if len(chosen) < 2:
+        return [bake(document, device, None, folder, cluster)]
+    if folder and (folder / MANIFEST).exists():
+        raise FrameloomError(f"{folder}: this holds one bake, and the preset has {len(chosen)}. Choose another folder.")
+    return [bake(document, device, each, folder and folder / each.replace("/", "."), cluster) for each in chosen]
+
+
 def bake(
     document: Document,
     device: Device,
@@ -58,24 +81,32 @@ def bake(
     folder: Path | None = None,
     cluster: Cluster | None = None,
 ) -> Path:
-    """Bakes a probes node, by default the document's first, and returns the folder that was written.
+    """Bakes one node, by default the document's first that can be baked, and returns the folder that was written.
 
     That is `folder` if one is given, or else where the node looks for its bake. A `cluster` shares out the tracing.
     """
     refuse_plate(document)
-    node_id = node_id or first_of(document, lambda node_type: node_type is Probes)
+    node_id = node_id or first_of(document, _BAKERS.__contains__)
     if node_id is None:
-        raise FrameloomError("this preset has no probes node, so there is nothing to bake.")
-    engine = Engine(device)
+        raise FrameloomError("this preset has no probes node or lightmaps node, so there is nothing to bake.")
+    bakers = {each: _BAKERS[entry.node_type] for each, entry in document.nodes.items() if entry.node_type in _BAKERS}
+    if node_id not in bakers:
+        raise FrameloomError(f"this preset has no node {quoted(node_id)} that can be baked. {suggest(node_id, bakers)}")
+    node = document.nodes[node_id].node
+    if folder is None and node and node.params["bake"].is_file(node.value_of("bake")):
+        folder = named_folder(node.value_of("bake"))
+    return bakers[node_id](document, Engine(device), node_id, folder, cluster)
+
+
+def _bake_probes(
+    document: Document, engine: Engine, node_id: str, folder: Path | None, cluster: Cluster | None
+) -> Path:
     graph = _graph_of(document, engine, node_id)
-    node = graph.nodes[node_id]
-    assert isinstance(node, Probes)
     tracer = ProbeTracer(engine, graph, node_id)
     assets = tracer.assets
     if not tracer.recipes:
         raise FrameloomError(f"{node_id} cannot be baked, as its light does not say which daylight it is.")
     recipe = tracer.recipes[0]
-    folder = folder or (named_folder(node.bake) if node.params["bake"].is_file(node.bake) else None)
     folder = folder or cache_folder(recipe, assets.source)
     check_replaceable(folder)
     samples = recipe.samples or (_SAMPLES_ON_THE_CPU if engine.adapter.is_cpu else _SAMPLES_ON_A_GPU)
@@ -83,6 +114,13 @@ def bake(
     baked = _bake(tracer, gather, volumes_for(assets.scene, assets.geometry, recipe), recipe, -(-samples // RAYS))
     write_bake(folder, baked, recipe, {"adapter": engine.adapter.name, "most_samples": samples})
     return folder
+
+
+# What bakes each type of node into a folder, or into the cache if that is None.
+_BAKERS: dict[object, Callable[[Document, Engine, str, Path | None, Cluster | None], Path]] = {
+    Probes: _bake_probes,
+    Lightmaps: bake_lightmaps,
+}
 
 
 def _graph_of(document: Document, engine: Engine, node_id: str) -> Graph:

@@ -23,7 +23,7 @@ from ..graph.document.model import Document
 from ..graph.nodes.keyframes import Track
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.sizes import Size
-from ..offline.baking import bake
+from ..offline.baking import bake, bake_all
 from ..offline.reference_comparison import ReferenceComparison, compare_to_reference
 from ..profiling.fitting.fitter import fit_to_budget, fit_to_share
 from ..profiling.fitting.outcome import Outcome
@@ -70,7 +70,11 @@ class BackgroundJobs(QWidget):
         self.hide()
 
     def bake(self, node_id: str | None = None) -> None:
-        self._start("bake", self._baked, bake, node_id)
+        """Starts to bake one node, or else each that the picture uses."""
+        if node_id:
+            self._start("bake", lambda folder: self._baked([folder]), bake, node_id)
+        else:
+            self._start("bake", self._baked, bake_all)
 
     def run_action(self, action: str, node_id: str) -> None:
         """Starts one of the actions that a node lists in `Node.actions`."""
@@ -217,9 +221,9 @@ class BackgroundJobs(QWidget):
         self._preview.notify(f"Exported {export.folder}")
         ExportedDialog(self.window(), export, self._warnings).show()
 
-    def _baked(self, folder: object) -> None:
+    def _baked(self, folders: list[Path]) -> None:
         self._preview.reread_files()
-        self.notice.emit(f"Baked into {folder}.")
+        self.notice.emit("    ".join([f"Baked into {' and '.join(map(str, folders))}.", *self._warnings[::-1][:3]]))
 
     def _compared(self, comparison: ReferenceComparison) -> None:
         self.view = self.view or ReferenceComparisonDialog(self.window())

@@ -233,7 +233,7 @@ def scene_menu(
         None,
         *camera_entries,
         None,
-        action("&Bake Probes", jobs.bake, "Ctrl+B"),
+        action("&Bake Light", jobs.bake, "Ctrl+B"),
         action("Compare Live with &Trace", jobs.compare),
         None,
         Choices(window, "A&dapter", adapters, preview.restart, lambda: preview.adapter and preview.adapter.name),

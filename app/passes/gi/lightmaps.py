@@ -1,0 +1,183 @@
+from __future__ import annotations
+
+from functools import cache, lru_cache, partial
+from typing import Any, ClassVar
+
+from ...paths import version_of
+from ...sdk import (
+    CAMERA,
+    COLOR,
+    GBUFFER,
+    LUMINANCE,
+    NORMAL,
+    TRIANGLE_IDS,
+    Builder,
+    Categories,
+    FileError,
+    Frame,
+    Function,
+    Input,
+    Output,
+    SceneAssets,
+    choice,
+    file,
+    line,
+    param,
+    section,
+)
+from .baked import Baked
+from .bakes.blending import BLEND
+from .bakes.lightmap_model import LightmapRecipe, receivers_hash
+from .bakes.lightmap_store import FILES, find_lightmaps
+from .bakes.lightmap_tables import LightmapTables, load_lightmaps, lookup_tables
+from .bakes.store import BakeStatus, named_folder
+
+
+class Lightmaps(
+    Baked,
+    type="lightmaps",
+    category=Categories.LIGHTING,
+    draws_geometry=True,
+    title="Lightmaps",
+    keywords=("gi", "global illumination", "bake", "bounce light", "indirect light", "light map", "radiosity", "uv2"),
+):
+    """Baked global illumination (GI) in textures: the diffuse indirect light of static surfaces, texel by texel.
+
+    The light is directional, so normal maps still shade. Wire `indirect` to the lit node. The probes still light what
+    moves, give reflections, and stand in where there is no current bake.
+    """
+
+    actions: ClassVar = {"bake": "Bakes these lightmaps, in the background."}
+
+    camera = Input(CAMERA)
+    ids = Input(TRIANGLE_IDS, "The visibility buffer, drawn from the same scene.")
+    gbuffer = Input(GBUFFER, "The G-buffer, for its shading normals.", optional=True)
+    normal = Input(NORMAL, within=gbuffer)
+    occlusion = Input(COLOR, "Ambient occlusion with a small radius, for detail finer than a texel.", optional=True)
+    indirect = Output(
+        LUMINANCE,
+        "The indirect light that a white surface would reflect. Alpha is 1 where a surface has a lightmap.",
+        neutral=True,
+    )
+
+    bake: str = file(
+        "auto",
+        "none",
+        suffixes=(".json",),
+        label="Bake to use",
+        doc="The bake to use: its folder or its manifest, as for a product to ship. auto looks in the cache. none uses "
+        "no bake.",
+    )
+    strength: float = param(1.0, range=(0, 4), slider=(0, 2), doc="Scales the baked indirect light.")
+    directionality: float = param(
+        1.0, range=(0, 2), doc="How much normal maps shade the baked light. 1 is physically right, and 0 is flat."
+    )
+    size: int = param(
+        1024,
+        range=(32, 2048),
+        structural=True,
+        unit="texels",
+        label="Page size",
+        doc="The most texels across and down the page that all static surfaces share.",
+    )
+    spacing: float = param(
+        0.0,
+        range=(0, 1e4),
+        slider=(0, 0.5),
+        unit="m",
+        structural=True,
+        at_zero="Auto",
+        label="Texel size",
+        doc="The width of a texel on the largest object. 0 chooses the finest that fits the page.",
+    )
+    detail: float = param(
+        4.0,
+        range=(1, 16),
+        structural=True,
+        label="Small objects",
+        doc="How many times finer the texels of smaller objects may be. At 1, all texels have one size.",
+    )
+    samples: int = param(
+        0,
+        range=(0, 2**16),
+        slider=(0, 4096),
+        structural=True,
+        at_zero="Auto",
+        doc="The paths that are traced for a texel at each baked hour. 0 means 256 on a GPU and 64 on the CPU.",
+    )
+    hours: str = line(
+        "6 9 12 14 16 17.5 19",
+        label="Baked hours",
+        doc="The hours at which daylight is baked, in rising order. Hours between them are blended.",
+    )
+    charts: str = choice(
+        "auto",
+        "xatlas",
+        labels=("Model's UVs", "xatlas"),
+        structural=True,
+        doc="How surfaces are laid flat. auto takes a mesh's second UV set if it has one without overlaps, and "
+        "otherwise charts from xatlas. xatlas ignores that set.",
+    )
+
+    sections = (section("Baking", "size", "spacing", "detail", "samples", "hours", "charts"),)
+
+    def inactive(self) -> dict[str, str]:
+        return dict.fromkeys(("strength", "directionality") if self.bake == "none" else (), "No bake is in use.")
+
+    def recipe(self, assets: SceneAssets, **conditions: Any) -> LightmapRecipe:
+        own = {name: self.value_of(name) for name in ("size", "spacing", "detail", "samples", "charts")}
+        return LightmapRecipe(boxes=(), cube_size=0, receivers=_receivers_of(assets), **own, **conditions)
+
+    def build(self, passes: Builder) -> None:
+        passes.expect_same_scene(self.ids, self.scene)
+        assets = passes.info(self.scene, SceneAssets)
+        tables = None if self.bake == "none" else self._look_for_bake(passes, assets.as_loaded)
+        if tables is None:
+            passes.compute("gi/lightmaps/absent", reads=[], writes=[self.indirect], label="absent")
+            return
+        lookups, lost = lookup_tables(tables.layout, assets)
+        if lost:
+            passes.warn(
+                f"{passes.node_id}: a node moves or reshapes {lost:,} of the baked objects, so the probes light those."
+            )
+        mixed = {name: passes.texture(name, "rgba16float", tables.irradiance.extent) for name in ("page", "slope_page")}
+        layers = {"irradiance": tables.irradiance, "slopes": tables.slopes}
+        blend = {"blend": passes.uniform(BLEND, partial(Lightmaps.blend, tables=tables))}
+        passes.compute("gi/lightmaps/mix", reads=[self.light, self.camera, layers, blend], writes=mixed, label="mix")
+        occlusion = "saturate(textureLoad(occlusion, texel, 0).r)" if passes.optional(self.occlusion) else "1.0"
+        reader = {"occlusion_at": Function("(texel: vec2u) -> f32", f"return {occlusion};")}
+        reads = self.scene, self.camera, self.ids, self.normal, self.occlusion, reader, lookups, mixed
+        passes.compute("gi/lightmaps/lookup", reads=reads, writes=[self.indirect])
+
+    def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> LightmapTables | None:
+        """Reports the bake's state, and returns its tables if it is current, or else None."""
+        named = None if self.bake == "auto" else named_folder(self.bake)
+        find = cache(find_lightmaps)  # so that the disk is looked at only when a recipe is new
+
+        def current_bake(node: Lightmaps, frame: Frame) -> BakeStatus:
+            recipes = node.recipes(frame)
+            return find(recipes, assets.source, named) if recipes else BakeStatus("missing")
+
+        found = passes.specialise_on(current_bake)
+        if found.folder:
+            try:
+                tables = load_lightmaps(found.folder, tuple(version_of(str(found.folder / name)) for name in FILES))
+            except FileError as error:
+                found = BakeStatus("damaged", cause=str(error))
+            else:
+                (width, height), is_compressed = tables.layout.size, passes.settings.samples_blocks
+                memory = f"{2 * tables.irradiance.bytes_on(is_compressed) / 2**20:,.1f} MiB"
+                form = "of BC6H" if is_compressed else "decoded, as this adapter cannot sample BC6H"
+                lacks_lamps = assets.scene.dimmer and "lamps" not in tables.night
+                advice = " Bake it again to add the bounce of the lamps." if lacks_lamps else ""
+                passes.report(f"The bake is current, with {width}x{height} texels in {memory} {form}.{advice}")
+                return tables
+        state = f"bake is {found.state}, so the probes stand in{': ' + found.cause if found.cause else '.'}"
+        passes.report(f"The {state}")
+        passes.warn(f"{passes.node_id}: the {state}")
+        return None
+
+
+@lru_cache(maxsize=2)
+def _receivers_of(assets: SceneAssets) -> str:
+    return receivers_hash(assets.scene)
