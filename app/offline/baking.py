@@ -63,7 +63,7 @@ def bake_all(
     If there are several, each gets a folder of its id within any `folder` that is given.
     """
     used = document.upstream(document.ids_of(Role.OUTPUT))
-    bakeable = [node_id for node_id, entry in document.nodes.items() if entry.node_type in _BAKERS]
+    bakeable = [node_id for each in _BAKERS for node_id, entry in document.nodes.items() if entry.node_type is each]
     chosen = [node_id for node_id in bakeable if node_id in used] or bakeable[:1]
     if unused := [node_id for node_id in bakeable if node_id not in chosen]:
         warn(f"the picture does not use {', '.join(unused)}, which is left unbaked.")
@@ -116,10 +116,11 @@ def _bake_probes(
     return folder
 
 
-# What bakes each type of node into a folder, or into the cache if that is None.
+# What bakes each type of node into a folder, or into the cache if that is None. Lightmaps go first, as a
+# scene passes their limits soonest, and should be refused before other work.
 _BAKERS: dict[object, Callable[[Document, Engine, str, Path | None, Cluster | None], Path]] = {
-    Probes: _bake_probes,
     Lightmaps: bake_lightmaps,
+    Probes: _bake_probes,
 }
 
 

@@ -43,7 +43,7 @@ from .tracing import TexelTracer
 
 MOST_TRIANGLES = 1_000_000  # that get lightmaps, counting every instance
 
-_SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 256, 64
+_SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 192, 64
 
 
 def bake_lightmaps(
@@ -134,7 +134,8 @@ def _bake(
         values = _stored(layers[index], 1 if names[index] in ("sun", "sky") else STEADY_SCALE)
         texture = values.take(sources, axis=1) * (sources >= 0)
         seams.stitch(texture)
-        return encode_levels(BC6H, [texture.reshape(2, 3, page.height, page.width).transpose(0, 2, 3, 1)])[0]
+        light, slope = texture.reshape(2, 1, 3, page.height, page.width).transpose(0, 1, 3, 4, 2)
+        return np.concatenate([*encode_levels(BC6H, [light]), *encode_levels(BC6H, [slope], "veryfast")])
 
     irradiance, slopes = np.stack(in_parallel(finished, range(len(layers))), axis=1)
     layout = Layout(packing.size, charts, rectangles.astype(np.uint16))

@@ -17,7 +17,8 @@ from .grids import Indices
 from .texels import STEPS
 
 _LEVELS = 4  # of the wavelet; the last reaches 8 texels
-_TOLERANCE = 3.0  # texels are alike within about this many standard deviations of their difference
+_TOLERANCE = 2.0  # texels are alike within about this many standard deviations of their difference
+_RIPPLE = 0.2  # a last, short step evens out differences below this share, which the long steps leave as a lattice
 _KERNEL = [0.25 if all(step) else 0.5 for step in STEPS]  # the neighbours' weights, beside the texel's own of 1
 
 
@@ -48,7 +49,7 @@ def denoised(layers: list[Layer], families: Sequence[Sequence[int]], neighbours:
         levels.append(np.where(levels[-1] < 0, -1, np.take_along_axis(levels[-1], levels[-1], axis=1)))
 
     def guide_of(family: Sequence[int]) -> Floats:
-        even = [layers[index].scaled(1 / _typical(layers[index])) for index in family]
+        even = [layers[index].scaled(1 / max(float(layers[index].light.mean()), 1e-10)) for index in family]
         return np.asarray(_filtered(total_of(even), levels).light.sum(axis=0) + np.float32(1e-6))
 
     shared = [family for family in families if len(family) > 1]
@@ -61,17 +62,13 @@ def denoised(layers: list[Layer], families: Sequence[Sequence[int]], neighbours:
     return in_parallel(cleaned, range(len(layers)))
 
 
-def _typical(layer: Layer) -> float:
-    """A layer's usual brightness."""
-    brightness = layer.light.sum(axis=0)
-    return max(float(brightness.mean()), 1e-10)
-
-
 def _filtered(layer: Layer, levels: list[Indices]) -> Layer:
     if not layer.light.any():
         return layer
     values, variance = np.vstack([layer.light, layer.gradient]), layer.variance
-    for level in levels:
+    for level, ripple in (*((level, 0) for level in levels), (levels[0], _RIPPLE)):
+        if ripple:
+            variance = variance + (ripple / _TOLERANCE / 2 * values[:3].sum(axis=0)) ** 2
         sums, variances, total = values.copy(), variance.copy(), np.ones_like(variance)
         for others, share in zip(level, _KERNEL, strict=True):
             theirs, their_variance = values.take(others, axis=1), variance.take(others)

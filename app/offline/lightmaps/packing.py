@@ -32,7 +32,7 @@ class Packing(NamedTuple):
 def packed(surfaces: Surfaces, names: list[str], size: int, spacing: float, detail: float) -> Packing:
     """Packs the regions into a page of `size` texels a side. The arguments are the node's, and the parts' `names`."""
     side, count = size // SIDE, len(surfaces.parts)
-    areas = np.bincount(surfaces.regions, np.linalg.norm(surfaces.faces, axis=1), count)
+    areas = np.bincount(surfaces.regions, np.linalg.norm(surfaces.faces, axis=1), count).astype(np.float64)
     lengths = _lengths(surfaces)
     used = _affordable(np.flatnonzero(areas * lengths.prod(axis=1) > 0), surfaces, areas, names, side)
     owned = np.bincount(surfaces.instances, areas * ~surfaces.is_back)[surfaces.instances[used]]

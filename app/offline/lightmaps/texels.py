@@ -68,10 +68,11 @@ def unburied(texels: Texels, met: Floats, page: Page) -> Texels:
     """Drops the points that other geometry hides, given what shaders/gi/lightmaps/survey.wgsl found for each.
 
     Their darkness would bleed out from under whatever covers them, as would the daylight just outside a wall. A region
-    that is wholly covered keeps its points, and so stays dark.
+    that is wholly covered keeps its points, and so stays dark. An underside that mostly rests on a floor keeps none.
     """
     is_free, is_bare = (met[..., 0] <= _BURIED) & (met[..., 3] == 0), met[..., 2] <= _COVERED
     regions = page.regions[texels.places]
+    is_free &= _region_means(regions, met[..., 3].mean(axis=1))[:, None] < 0.5  # or its rim would light all of it
     is_free &= is_bare | ~np.isin(regions, regions[(is_free & is_bare).any(axis=1)])[:, None]
     is_open = is_free & (met[..., 1] <= _ENCLOSED)
     is_enclosed, kept = ~is_open.any(axis=1), np.flatnonzero(is_free.any(axis=1))
@@ -81,9 +82,13 @@ def unburied(texels: Texels, met: Floats, page: Page) -> Texels:
 
 def reached_by_light(texels: Texels, brightness: Floats, page: Page) -> Indices:
     """The indices of the texels that are not sealed inside something two-sided, going by their traced light."""
-    regions = page.regions[texels.places]
-    means = np.bincount(regions, brightness)[regions] / np.bincount(regions)[regions]
+    means = _region_means(page.regions[texels.places], brightness)
     return np.flatnonzero(~texels.is_enclosed | (brightness >= _UNLIT * means))
+
+
+def _region_means(regions: Indices, values: Floats) -> Floats:
+    """For each texel, the mean of the values in its region."""
+    return np.asarray(np.bincount(regions, values)[regions] / np.bincount(regions)[regions])
 
 
 def _repeating(points: Floats, is_usable: NDArray[np.bool_]) -> Floats:
@@ -98,7 +103,8 @@ def _repeating(points: Floats, is_usable: NDArray[np.bool_]) -> Floats:
 def _octahedral(directions: Floats) -> Floats:
     """`oct_encode` of shaders/lib/vectors.wgsl."""
     flat = directions[:, :2] / np.maximum(np.abs(directions).sum(axis=1, keepdims=True), 1e-20)
-    return np.where(directions[:, 2:] < 0, (1 - np.abs(flat[:, ::-1])) * np.where(flat >= 0, 1, -1), flat)
+    folded = (1 - np.abs(flat[:, ::-1])) * np.where(flat >= 0, 1, -1)
+    return np.asarray(np.where(directions[:, 2:] < 0, folded, flat))
 
 
 class Page:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any
 
 from ...graph.nodes.contracts.lighting import LampsState, LayersState
 from ...graph.nodes.params import quoted
@@ -61,9 +61,6 @@ class Baked(Tracing):
             intensity = frame.state(self.lights, LampsState).intensity if frame.has(self.lights) else 0
             lamp_level = darkness_of(light) * intensity
         return blend_of(tables, light, lamp_level)
-
-    def bypassed(self) -> Self:
-        return self.replace(bake="none")
 
 
 @cache

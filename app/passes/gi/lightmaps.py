@@ -3,6 +3,7 @@ from __future__ import annotations
 from functools import cache, lru_cache, partial
 from typing import Any, ClassVar
 
+from ...errors import UnsupportedError, require
 from ...paths import version_of
 from ...sdk import (
     CAMERA,
@@ -103,7 +104,7 @@ class Lightmaps(
         slider=(0, 4096),
         structural=True,
         at_zero="Auto",
-        doc="The paths that are traced for a texel at each baked hour. 0 means 256 on a GPU and 64 on the CPU.",
+        doc="The paths that are traced for a texel at each baked hour. 0 means 192 on a GPU and 64 on the CPU.",
     )
     hours: str = line(
         "6 9 12 14 16 17.5 19",
@@ -136,10 +137,7 @@ class Lightmaps(
             passes.compute("gi/lightmaps/absent", reads=[], writes=[self.indirect], label="absent")
             return
         lookups, lost = lookup_tables(tables.layout, assets)
-        if lost:
-            passes.warn(
-                f"{passes.node_id}: a node moves or reshapes {lost:,} of the baked objects, so the probes light those."
-            )
+        passes.report(_summary(tables, assets, lost, passes.settings.samples_blocks))
         mixed = {name: passes.texture(name, "rgba16float", tables.irradiance.extent) for name in ("page", "slope_page")}
         layers = {"irradiance": tables.irradiance, "slopes": tables.slopes}
         blend = {"blend": passes.uniform(BLEND, partial(Lightmaps.blend, tables=tables))}
@@ -150,7 +148,7 @@ class Lightmaps(
         passes.compute("gi/lightmaps/lookup", reads=reads, writes=[self.indirect])
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> LightmapTables | None:
-        """Reports the bake's state, and returns its tables if it is current, or else None."""
+        """Returns the bake's tables if it is current. Otherwise it says why not, and returns None."""
         named = None if self.bake == "auto" else named_folder(self.bake)
         find = cache(find_lightmaps)  # so that the disk is looked at only when a recipe is new
 
@@ -161,21 +159,29 @@ class Lightmaps(
         found = passes.specialise_on(current_bake)
         if found.folder:
             try:
-                tables = load_lightmaps(found.folder, tuple(version_of(str(found.folder / name)) for name in FILES))
+                if not passes.settings.samples_blocks:
+                    require("OpenImageIO", "decoding BC6H for this adapter")
+                return load_lightmaps(found.folder, tuple(version_of(str(found.folder / name)) for name in FILES))
+            except UnsupportedError as error:
+                found = BakeStatus("unsupported", cause=str(error))
             except FileError as error:
                 found = BakeStatus("damaged", cause=str(error))
-            else:
-                (width, height), is_compressed = tables.layout.size, passes.settings.samples_blocks
-                memory = f"{2 * tables.irradiance.bytes_on(is_compressed) / 2**20:,.1f} MiB"
-                form = "of BC6H" if is_compressed else "decoded, as this adapter cannot sample BC6H"
-                lacks_lamps = assets.scene.dimmer and "lamps" not in tables.night
-                advice = " Bake it again to add the bounce of the lamps." if lacks_lamps else ""
-                passes.report(f"The bake is current, with {width}x{height} texels in {memory} {form}.{advice}")
-                return tables
         state = f"bake is {found.state}, so the probes stand in{': ' + found.cause if found.cause else '.'}"
         passes.report(f"The {state}")
         passes.warn(f"{passes.node_id}: the {state}")
         return None
+
+
+def _summary(tables: LightmapTables, assets: SceneAssets, lost: int, is_compressed: bool) -> str:
+    """The inspector's line about a current bake, which no longer fits `lost` of the scene's instances."""
+    (width, height), memory = tables.layout.size, 2 * tables.irradiance.bytes_on(is_compressed) / 2**20
+    form = "of BC6H" if is_compressed else "decoded, as this adapter cannot sample BC6H"
+    sentences = [f"The bake is current, with {width}x{height} texels in {memory:,.1f} MiB {form}."]
+    if lost:
+        sentences.append(f"A node moves or reshapes {lost:,} of its objects, so the probes light those.")
+    if assets.scene.dimmer and "lamps" not in tables.night:
+        sentences.append("Bake it again to add the bounce of the lamps.")
+    return " ".join(sentences)
 
 
 @lru_cache(maxsize=2)
