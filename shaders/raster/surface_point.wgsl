@@ -14,8 +14,8 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
     let uvs = mat3x4f(a.uvs, b.uvs, c.uvs);
     let size = size_of_ids();
     let reach = select(1.0, JITTERED_FOOTPRINT, u.jitter.jittered != 0u);
-    let across = barycentrics_along(hit.triangle, ray_through(u.camera, sample_position(texel) + vec2f(reach, 0.0), size));
-    let down = barycentrics_along(hit.triangle, ray_through(u.camera, sample_position(texel) + vec2f(0.0, reach), size));
+    let across = barycentrics_along(hit.triangle, ray_through(u.camera, shaded_position(texel) + vec2f(reach, 0.0), size));
+    let down = barycentrics_along(hit.triangle, ray_through(u.camera, shaded_position(texel) + vec2f(0.0, reach), size));
 
     let handedness = select(1.0, -1.0, determinant(hit.to_view) < 0.0);
     let face = handedness * unit_or(hit.triangle.face, vec3f(0.0, 0.0, 1.0));
@@ -23,7 +23,9 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
     let tangent = mat3x4f(vertex_tangent(a), vertex_tangent(b), vertex_tangent(c)) * hit.weights;
     let scale = sqrt(hit.instance.rows[0] * hit.instance.rows[0] + hit.instance.rows[1] * hit.instance.rows[1] + hit.instance.rows[2] * hit.instance.rows[2]).xyz;
     let rests = mat3x3f(positions[hit.indices[0]].point, positions[hit.indices[1]].point, positions[hit.indices[2]].point);
-    return SurfacePoint(
+    let rest_edges = mat2x3f(scale * (rests[1] - rests[0]), scale * (rests[2] - rests[0]));
+    let spans = rest_edges * mat2x2f((across - hit.exact).yz, (down - hit.exact).yz);
+    let here = SurfacePoint(
         hit.instance.material,
         Coordinates(uvs * hit.weights, uvs * (across - hit.exact), uvs * (down - hit.exact)),
         mat3x4f(vertex_color(a), vertex_color(b), vertex_color(c)) * hit.weights,
@@ -36,5 +38,9 @@ fn surface_point_at(texel: vec2u, triangle_id: u32) -> SurfacePoint {
         scale * (rests * hit.weights),
         max(length(hit.triangle.edges * (across - hit.exact).yz), length(hit.triangle.edges * (down - hit.exact).yz)),
         (scale.x + scale.y + scale.z) / 3.0,
+        rest_edges,
+        mat3x3f(spans[0], spans[1], cross(rest_edges[0], rest_edges[1])),
+        SurfaceDetail(),
     );
+    return detailed(here, spans);
 }

@@ -21,6 +21,7 @@ from frameloom.sdk.testing.checks import differ, extremes, has_ends, sweep_hosti
 from frameloom.sdk.testing.drawing import draw_on_card, finish_of
 from support.graphs import chain, changed, draw, played, shared_engine
 from support.models import FACING_UP, Model
+from support.ray_tracing import traced_frame
 from support.rooms import QUICK_BAKE
 from support.volumes import spliced
 
@@ -54,9 +55,11 @@ CONTEXT = {
     "daylight.night": {"hour": 23},
     **{f"daylight.{name}": {"hour": 23, "night": True} for name in ("moon", "moon_phase", "skyglow", "night_boost")},
     **{f"camera.{name}": {"view": "subject"} for name in ("yaw", "pitch", "zoom", "focal_length", "auto_angle")},
+    "ray_shadows.rays": {"softness": 16},
     "cascades.seam": {"distance": 3},
     "cascades.split": {"distance": 6},
     "vhs.search_speed": {"transport": "search"},
+    "visibility.highlights": {"samples": 4},
     "kuwahara.strokes": {"method": "anisotropic"},
     "tone.start": {"curve": "neutral"},
     "tone.clamp": {"curve": "agx"},
@@ -85,6 +88,10 @@ SPLICED = {
     "roll": ("scene.scene", {"part": "*", "swing": 0.3, "period": 1.7, "radius": 0.2}),
     "liquid": ("scene.scene", {"center": [0, 0.4, 1], "wavelength": 0.5}),
     "age": ("scene.scene", {"paper": "floor", "scale": 10}),
+    "detail": ("scene.scene", {"scale": 100}),
+    "clip_plane": ("scene.scene", {"point": [0, 0.3, 0], "normal": [0, 1, 0.2]}),
+    "canopy": ("glass_shadows.shadow", {"size": 128}),
+    "caustics": ("glass_shadows.shadow", {"size": 64}),
     "haze": ("glass.color", {"size": [3, 3, 3]}),
     "steam": ("taa.color", {"center": [0, 0.5, 1]}),
     "motes": ("taa.color", {"count": 500, "diameter": 0.05, "size": [2, 2, 2]}),
@@ -103,7 +110,18 @@ ALIKE_AT_BOTH_ENDS |= {"reproject.shift", "reproject.parallax"}  # test_reprojec
 ALIKE_AT_BOTH_ENDS |= {"qualifier.hue"}  # whose ends are the same hue; see test_color_correction.py
 ALIKE_AT_BOTH_ENDS |= {"camera.interpolation"}  # which needs keys; see test_camera.py
 ALIKE_AT_BOTH_ENDS |= {"daylight.stars", "daylight.moon_radius"}  # test_night.py looks up at them
-ONLY_IN_MOTION = {"ssr.feedback", "taa.feedback", "taa.tolerance", "glass.reactivity"}
+ALIKE_AT_BOTH_ENDS |= {
+    "clip_plane.cap",
+    "clip_plane.cap_color",
+}  # this scene has no closed mesh; see test_clip_plane.py
+ONLY_IN_MOTION = {
+    "ssr.feedback",
+    "ray_gi.feedback",
+    "ray_reflections.feedback",
+    "taa.feedback",
+    "taa.tolerance",
+    "glass.reactivity",
+}
 ONLY_IN_MOTION |= {"motion_blur.shutter", "motion_blur.limit", "motion_blur.samples"}
 ACCUMULATING = {"reference", "ssr", "taa", "upscale"}  # these are drawn until they have settled
 SIZE = 32, 28
@@ -112,7 +130,8 @@ IN_THE_STUDIO = {"ground", "backdrop", "sky_shadows", "occlusion.scene_share"}
 SMALL_STUDIO = {"sky_shadows__size": 96, "sky_shadows__count": 8, "ssr__bypass": True, "ground__offset": -0.1}
 
 # A sweep would compile `lit` for each feature. test_material_node.py checks each against a file that has its value.
-SWEPT = {name: node for name, node in NODE_TYPES.items() if name != "material"}
+# The other two need a file, and test_surface_image.py checks each of their parameters.
+SWEPT = {name: node for name, node in NODE_TYPES.items() if name not in ("material", "surface_image", "footage")}
 
 # The parameters whose edits compile the graph again, but for files, text and tables, which have no ends to try.
 STRUCTURAL = {
@@ -125,7 +144,9 @@ OF_THE_LOOKUP = {"probes.show", "probes.lookup_rows", "probes.parallax"}
 OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key not in OF_THE_LOOKUP]
 # The ends that take a CPU too long to draw, each with the value that is drawn in its place.
 TOO_COSTLY = {
+    "canopy.size": (2048, 256),
     "cascades.size": (8192, 1024),
+    "caustics.size": (1536, 128),
     "glass_shadows.size": (2048, 256),
     "lights.shadow_size": (4096, 1024),
     "liquid.size": ([1e7] * 3, [1.5] * 3),
@@ -133,6 +154,7 @@ TOO_COSTLY = {
     "motes.count": (2**20, 5000),
     "petals.count": (65_535, 500),
     "probes.lookup_rows": (8192, 7),  # not costly, but as tall as the picture it is the same as 0
+    "ray_shadows.size": (4096, 100),
     "reference.samples": (2**20, 4),
     "scene.blocks": (40, 2),
     "sky_shadows.count": (64, 10),
@@ -147,6 +169,8 @@ ALIKE_AT_BOTH_ENDS |= {
 # These need overlapping panes, a moving plate or a detailed mesh, and this scene has none.
 ALIKE_AT_BOTH_ENDS |= {"blend.layers", "glass.layers", "input.fps", "label.follow_plate", "text.follow_plate"}
 ALIKE_AT_BOTH_ENDS |= {"scene.simplify"}
+ALIKE_AT_BOTH_ENDS |= {"ray_shadows.size"}  # which only haze, glass and a ground read; see test_ray_shadows.py
+ALIKE_AT_BOTH_ENDS |= {"ray_gi.frames", "ray_reflections.frames"}  # the sweep draws two; see test_traced_light.py
 ALIKE_AT_BOTH_ENDS |= {"materials.extensions"}  # this scene uses none; see test_materials.py
 
 
@@ -176,13 +200,30 @@ def scene(tmp_path_factory):
     return model.lamp({"type": "point", "intensity": 5000}, translation=[0, 1, 0]).write(folder / "maps.gltf")
 
 
+def in_the_sun(scene, type_name):
+    """Returns the minimal frame with a node that wraps its shadows, and for caustics, one volume above another."""
+    document = changed(presets.with_scene(presets.load("minimal"), scene), scene__glass=True, cascades__size=256)
+    document = changed(document, camera__view="free", camera__target=[0, 0, 0], daylight__sun_radius=2)
+    document = spliced(document, type_name, "cascades.shadow", **SPLICED[type_name][1])
+    for name, height in {"lower": 0.5, "upper": 1.0}.items() if type_name == "caustics" else ():
+        pool = {"center": [0, height, 0], "size": [2, 0.3, 2], "wavelength": 0.5, "tint": [0.9, 0.9, 1]}
+        document = spliced(document, "liquid", "scene.scene", node_id=name, **pool)
+    return document
+
+
 def document_for(scene, type_name, name):
     """Returns a small preset in which a node type's parameter matters. The node's id is its type."""
     key = f"{type_name}.{name}"
     if type_name in FINISH_TYPES:
         return finish_with(type_name, CONTEXT.get(type_name, {}) | CONTEXT.get(key, {}))
+    if type_name in ("canopy", "caustics"):
+        return in_the_sun(scene, type_name)
     start = changed(presets.load("studio"), **SMALL_STUDIO) if {type_name, key} & IN_THE_STUDIO else chain()
     document = changed(presets.with_scene(start, scene), camera__view="free", camera__target=[0, 0, 0], **SMALL_MAPS)
+    if type_name.startswith("ray_"):
+        document = traced_frame(scene, camera__view="free", camera__target=[0, 0, 0], ray_shadows__size=64)
+        document = spliced(document, "light", SPLICED["light"][0], **SPLICED["light"][1])
+        document = changed(document, lights__shadow_size=128)
     if type_name == "ground":  # from low down, where it mirrors the faces that look up
         document = changed(document, camera__position=[0, 0.3, 5], ground__reflection=25)
     if type_name in SPLICED or type_name.startswith("glass") or key == "scene.glass":

@@ -130,8 +130,22 @@ def scene_nodes(model):
         yield from passes_of(with_choices(document, turn))
     ports = ("cascades.maps", "lights.counts", "lit.sunlit", "upscale.depth", "ground.normal", "ground.velocity")
     yield from passes_of(changed(document, upscale__scale=0.5), also=tuple(map(Socket.parse, ports)))
+    yield from passes_of(changed(document, daylight__sun_from="hour"))  # caustics and a canopy need a sun
     yield from passes_of(changed(presets.load("standard"), probes__show=True, probes__lookup_rows=9))
     yield from passes_of(frame_of("standard", model, {"scene__simplify": True}), port=Socket("visibility", "depth"))
+
+
+def multisampled(model, **adapter):
+    """MSAA through every node that follows its fragments, with a clipping plane and a partly replaced G-buffer."""
+    document = frame_of("studio", model, {"visibility__samples": 4, "culling__occlusion": "on"})
+    document = spliced(spliced(document, "clip_plane", "scene.scene"), "haze", "glass.color", size=[3, 3, 3])
+    yield from passes_of(document.with_wire(Socket("occlusion", "occlusion"), Socket("lit", "albedo")), **adapter)
+
+
+def ray_traced(model):
+    """`fine` with all that moves and all kinds of material, and with a scene that has no lamps."""
+    yield from passes_of(spliced(frame_of("fine", model, {}), "clip_plane", "scene.scene"))
+    yield from passes_of(frame_of("fine", "room", {"scene__lamps": False}), port=Socket("lit", "sunlit"))
 
 
 def finish_nodes():
@@ -248,8 +262,14 @@ def test_every_shader_compiles(browser, model, plugins, tmp_path):
     frames = distinct(whole_frames(model))
     alone = [link("io/host"), link("io/present").with_header(Constant(Alpha.STRAIGHT.value).wgsl("ALPHA"))]
     others = [*scene_nodes(model), *finish_nodes(), *inputs_and_outputs(tmp_path), *tracers(model), *debug_views()]
-    others = [*with_new_lines([*alone, *distinct([*others, *examples(plugins)])], frames)]
-    native = [*with_new_lines(distinct(frames_on_adapters(model)), frames + others)]
+    others = [
+        *with_new_lines(
+            [*alone, *distinct([*others, *multisampled(model), *ray_traced(model), *examples(plugins)])], frames
+        )
+    ]
+    native = [
+        *with_new_lines(distinct([*frames_on_adapters(model), *multisampled(model, **ON_A_GPU)]), frames + others)
+    ]
     assert refusals(browser, tmp_path, frames + others) == []
     assert refusals(browser, tmp_path, native, in_32_bits) == []
 

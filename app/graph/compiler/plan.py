@@ -12,6 +12,7 @@ from ..nodes.declarations import Confinement, HoldRequest, NameCounters, PixelSt
 from ..nodes.node import Node
 from ..nodes.ports import Socket
 from ..nodes.resources import DynamicBuffer, FrameData, Image, StaticTexture, Stored, Texture, UniformBlock
+from ..nodes.side_picture import SidePicture
 from ..nodes.sizes import Size
 from ..nodes.uniforms import VIEWPORT
 from ..nodes.work import Raster, Work
@@ -140,12 +141,14 @@ class Plan:
     swaps: Mapping[Stored, Stored]  # textures and their histories, which trade memory before each write
     jittered: bool
     frames: int  # how many frames a still picture needs, if a node has asked for a number; else 0
+    samples: int  # the same, for nodes that also draw in real time
     scaler: str | None  # the node that sets the viewport, if one does
     hold: Hold | None
     partial: tuple[PartialPass, ...]
 
     # For evaluating nodes on the CPU
     arrivals: Arrivals
+    sides: Mapping[str, SidePicture]  # for each node that draws in a side picture
     hdr_source: bool
     has_own_tone_mapping: bool
     clock: Clock | None
@@ -164,6 +167,7 @@ class Plan:
             clock=self.clock,
             nodes=nodes,
             arrivals=self.arrivals,
+            sides=self.sides,
             **more,
         )
 

@@ -22,6 +22,8 @@ Edit = Callable[[Scene], tuple[Scene, Motion | None]]
 # A function of a node and the pose that arrives at it, which returns changes that depend on that pose.
 Amendment = Callable[[Any, Pose], Pose]
 
+# What earlier nodes have added to a scene port besides its assets.
+_CARRIED = "wear", "interfaces/wear", "detail", "images", "clipping", "interfaces/clipping"
 _IDENTITY_ROWS = np.eye(4)[:3]
 _SHAPE_WIDTH = 2048  # the greatest width of the texture that holds the deformed vertices
 # These are uniforms rather than constants, so that a change in them compiles no shader again.
@@ -35,7 +37,13 @@ class SceneEdit(SceneNode):
     result = Output(SCENE, like=scene, name="scene")
 
     def provide_edited(
-        self, passes: Builder, key: Hashable, edit: Edit, amend: Amendment | None = None, /, **members: Symbol
+        self,
+        passes: Builder,
+        key: Hashable,
+        edit: Edit,
+        amend: Amendment | None = None,
+        /,
+        **members: Symbol | PortValue,
     ) -> None:
         """Provides the input scene after an `edit`, with any further `members`.
 
@@ -61,9 +69,7 @@ class SceneEdit(SceneNode):
         if assets is original and not members and not amend:
             passes.provide(self.result, before)
         else:
-            provide_scene(
-                passes, self.result, assets, pose_of, {**before.only("wear", "interfaces/wear").members, **members}
-            )
+            provide_scene(passes, self.result, assets, pose_of, {**before.only(*_CARRIED).members, **members})
 
     def reposed(self, pose: Pose, frame: Frame) -> Pose:
         """Returns the pose that the node gives, for a node that moves what was posed before it."""

@@ -1,12 +1,13 @@
 // The path tracer's integrator: next-event estimation (NEE) at each surface, combined with BRDF sampling by multiple
 // importance sampling (MIS; Veach and Guibas 1995), and Russian roulette. In Python, `Tracing.traced_scene` gathers all
-// that this module reads.
+// that this module reads, with ROULETTE_START, the number of bounces before Russian roulette begins.
+#import gi/tracer/ending
 #import gi/tracer/escape
 #import gi/tracer/scatter
 #import gi/tracer/sources
 #import lib/dispersion
 
-const ROULETTE_START = 2u;  // the number of bounces before Russian roulette begins
+const CAP_ROUGHNESS = 0.9;  // as in raster/materials
 
 struct PathSettings {
     ray_kind: u32,  // the kind of the path's first ray, such as CAMERA_RAY
@@ -40,13 +41,22 @@ fn mis_weight(own: f32, other: f32) -> f32 {
     return select(1.0, 1.0 / (1.0 + ratio * ratio), own > 0.0);
 }
 
+// A hit on the inside of a closed mesh, moved to where the ray has crossed the clipping plane that caps it.
+fn on_cap(inside: SurfacePoint, position: vec3f, normal: vec3f) -> SurfacePoint {
+    var here = inside;
+    here.triangle = Triangle(position + 1e-5 * length(inside.triangle.corner - position) * normal, mat2x3f(), normal);
+    here.face = normal;
+    here.side = 1.0;
+    return here;
+}
+
 fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
     var path = Path();
     var origin = start;
     var direction = heading;
     var throughput = vec3f(1.0);
     var pdf = 0.0;  // the last bounce's PDF; 0 if no light sample competes with it
-    var least_roughness = 0.0;
+    var least_roughness = select(0.0, settings.caustic_blur, settings.ray_kind == SCATTERED_RAY);
     var sees_through = true;  // whether the path has only passed through glass so far
     var is_white = true;  // until dispersion narrows the path to one `place` in the spectrum
     var place = 0.0;
@@ -70,11 +80,15 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             }
             break;
         }
-        let here = surface_point_on(hit.face, hit.weights, direction);
+        var here = surface_point_on(hit.face, hit.weights, direction);
+        var cap = Cut();
+        if CLIPS && here.side < 0.0 { cap = cut_along(origin - u.bvh_roots.offset, direction, here.material); }
+        if CLIPS && cap.is_capped { here = on_cap(here, origin + cap.steps * direction, cap.normal); }
         let material = &materials[here.material];
         let inside = (HAS_GLASS || HAS_THICKNESS) && material.refraction > 0.0 && here.side < 0.0;
         if inside { throughput *= exp(-material.absorption * hit.distance); }
         var surface = surface_of(here, -direction, least_roughness);
+        if CLIPS && cap.is_capped { surface = core_surface(cap.color, 0.0, CAP_ROUGHNESS, cap.normal); }
         let tint = surface.base_color;
         var clear = 0.0;
         if HAS_GLASS { clear = material.transmission * transmission_texel(here.material, here.at).r * (1.0 - surface.metallic); }
@@ -107,6 +121,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             path.rays++;
             if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
         }
+
+        if !glass && ends_at(at, origin, throughput, hit.distance) { break; }
 
         if glass {
             let disperses = material.dispersion > 0.0 && material.refraction > 1.0;

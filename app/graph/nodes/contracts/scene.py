@@ -18,6 +18,7 @@ from ....wgsl.layout import Struct
 from ..contract import Contract, Member
 from ..resources import StaticBuffer
 from ..symbols import Symbols
+from .images import IMAGES
 
 
 class Packing(NamedTuple):
@@ -136,6 +137,14 @@ VIEW = Struct(
 )
 EXPOSURE = Struct("CameraExposure", scale="f32")
 
+SURFACE_DETAIL = Contract(
+    "detail",
+    "detail",
+    "#62c48c",
+    covers_screen=False,
+    doc="The procedural detail on a scene's materials. It travels only within a scene.",
+    interface="interfaces/detail",
+)
 SCENE = Contract(
     "scene",
     "scene",
@@ -159,8 +168,17 @@ SCENE = Contract(
         "pose": Member("vec4f", "The animated transforms, in three rows each, and then the morph weights."),
         "last_pose": Member("vec4f", "The pose in the previous frame."),
         "wear": Member(Struct("Wear"), "The parameters of what implements interfaces/wear.", optional=True),
+        "detail": Member(SURFACE_DETAIL, "What implements interfaces/detail, and all that it reads.", optional=True),
+        "images": Member(IMAGES, "The pictures on its surfaces.", optional=True),
+        "clipping": Member(Struct("Clipping"), "The planes of what implements interfaces/clipping.", optional=True),
     },
-    optional_interfaces=("interfaces/vertices", "interfaces/last_vertices", "interfaces/wear", "interfaces/base_color"),
+    optional_interfaces=(
+        "interfaces/vertices",
+        "interfaces/last_vertices",
+        "interfaces/wear",
+        "interfaces/base_color",
+        "interfaces/clipping",
+    ),
     info=SceneAssets,
     state=Pose,
 )
