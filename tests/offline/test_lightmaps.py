@@ -77,6 +77,20 @@ def test_the_suns_bounce_follows_the_hour_the_strength_and_the_normal_map(yard):
         assert bumped[0, :3] == pytest.approx(floor * (1 + SINE) / 2, rel=0.07)
 
 
+def test_the_ground_beyond_the_scene_goes_dark_with_the_sun(tmp_path):
+    """A lone square that faces down sees only that ground, so its lightmap holds what the open sky gives it."""
+    scene = Model().square(matt(0.5), rotation=[0.5**0.5, 0, 0, 0.5**0.5]).write(tmp_path / "a.gltf")
+    document = changed(with_lightmaps(frame(scene, **seen_from([0, -1, 0.1], fov=20))), **TINY_LIGHTMAPS)
+    document = changed(document, daylight__hour=12)
+    bake(document, open_device(), "lightmaps")
+    sunlit, sunless = (
+        [luminance(changed(document, daylight__sun=sun, lightmaps__bypass=off)).mean() for off in (False, True)]
+        for sun in (1, 0)
+    )
+    assert sunless[1] < sunlit[1] / 2
+    assert [sunlit[0], sunless[0]] == pytest.approx([sunlit[1], sunless[1]], abs=0.03 * sunlit[1])
+
+
 def test_an_edit_keeps_the_lightmaps_of_what_it_leaves_in_place_and_occlusion_dims_them(yard):
     plain = on_squares(yard)
     edited = spliced(yard, "material", "scene.scene", objects="leaning", roughness=0.5)  # which splits their part
@@ -89,7 +103,7 @@ def test_an_edit_keeps_the_lightmaps_of_what_it_leaves_in_place_and_occlusion_di
 def test_a_bake_is_two_ktx2_arrays_that_draw_without_the_bakers_libraries(yard, monkeypatch):
     for name in ("irradiance.ktx2", "slopes.ktx2"):
         texture = read_ktx2((folder_of(yard) / name).read_bytes(), name)
-        assert (texture.format, len(texture.levels[0])) == (BC6H, 5)
+        assert (texture.format, len(texture.levels[0])) == (BC6H, 6)
     for module in ("xatlas", "ispc_texcomp"):
         monkeypatch.setitem(sys.modules, module, None)
     assert "current" in plan_of(yard, samples_blocks=True).hints.reports["lightmaps"]

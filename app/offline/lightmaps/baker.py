@@ -122,7 +122,11 @@ def _bake(
     places = texels.places[kept]
     for index, layer in enumerate(layers):
         layers[index] = Layer(*(each.take(kept, axis=-1) for each in layer))
-    names = ["steady", *["sun", "sky"] * len(recipe.hours), *("lamps" if n == "lamps" else "sky" for n in tracer.night)]
+    names = [
+        "steady",
+        *["sun", "sky"] * len(recipe.hours),
+        *(n if n in ("lamps", "ground") else "sky" for n in tracer.night),
+    ]
     families = [[index for index, name in enumerate(names) if name == family] for family in ("sun", "sky")]
     layers = denoised(layers, families, page.neighbours(places))
 
@@ -131,7 +135,7 @@ def _bake(
     sources, seams = page.dilated(places, brightness[kept]), Seams(surfaces, rectangles, page.width)
 
     def finished(index: int) -> NDArray[np.uint8]:
-        values = _stored(layers[index], 1 if names[index] in ("sun", "sky") else STEADY_SCALE)
+        values = _stored(layers[index], STEADY_SCALE if names[index] in ("steady", "lamps") else 1)
         texture = values.take(sources, axis=1) * (sources >= 0)
         seams.stitch(texture)
         light, slope = texture.reshape(2, 1, 3, page.height, page.width).transpose(0, 1, 3, 4, 2)

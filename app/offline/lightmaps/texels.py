@@ -19,6 +19,7 @@ _LIFTS = 4e-3, 1e-5  # a point is lifted clear of rounding errors by these share
 # The shares of a point's rays, as shaders/gi/lightmaps/survey.wgsl writes them, above which it is just behind a
 # surface; may be inside something two-sided; and is deep inside something, or in a gap much narrower than a texel.
 _BURIED, _ENCLOSED, _COVERED = 0.1, 0.7, 0.85
+_RESTING = 0.1  # a region with this share on a floor gets no texels, as any beyond that floor's edge are outdoors
 _UNLIT = 1e-3  # an enclosed texel is buried if it has less than this share of its region's mean light
 _BLOCK = 2**16  # the points that are placed together, so that their rows stay in the cache
 
@@ -68,11 +69,12 @@ def unburied(texels: Texels, met: Floats, page: Page) -> Texels:
     """Drops the points that other geometry hides, given what shaders/gi/lightmaps/survey.wgsl found for each.
 
     Their darkness would bleed out from under whatever covers them, as would the daylight just outside a wall. A region
-    that is wholly covered keeps its points, and so stays dark. An underside that mostly rests on a floor keeps none.
+    that is wholly covered keeps its points, and so stays dark. An underside that rests on a floor keeps none.
     """
     is_free, is_bare = (met[..., 0] <= _BURIED) & (met[..., 3] == 0), met[..., 2] <= _COVERED
     regions = page.regions[texels.places]
-    is_free &= _region_means(regions, met[..., 3].mean(axis=1))[:, None] < 0.5  # or its rim would light all of it
+    is_through = (met[..., 3] > 0) & (met[..., 1] <= _ENCLOSED)  # it rests on a sheet, not on another solid
+    is_free &= _region_means(regions, is_through.mean(axis=1))[:, None] < _RESTING
     is_free &= is_bare | ~np.isin(regions, regions[(is_free & is_bare).any(axis=1)])[:, None]
     is_open = is_free & (met[..., 1] <= _ENCLOSED)
     is_enclosed, kept = ~is_open.any(axis=1), np.flatnonzero(is_free.any(axis=1))

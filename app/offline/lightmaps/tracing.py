@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from ...graph.compiler.resolve import Graph
@@ -10,6 +12,7 @@ from ...graph.nodes.frame import Frame
 from ...graph.nodes.ports import COLOR, Output
 from ...graph.nodes.resources import Resource
 from ...graph.nodes.sizes import Fixed
+from ...graph.nodes.symbols import Module
 from ...graph.nodes.work import Groups
 from ...passes.gi.tracer import Tracing
 from ...progress import counted, tell
@@ -22,7 +25,7 @@ from .texels import POINTS
 
 _THREADS = 64  # as in shaders/gi/lightmaps/points.wgsl
 _SURVEY_RAYS = 16  # from each point
-_ROUND = Struct("Round", sites="u32", paths="u32", number="u32")
+_ROUND = Struct("Round", sites="u32", paths="u32", number="u32", ground_only="u32")
 # The most texels in one submission, and the most paths for each. lavapipe ends a thread's loops if they run long.
 _ON_A_GPU, _ON_THE_CPU = (8192, 4 * _THREADS), (1024, _THREADS)
 _STEADY, _SUN, _SKY = range(3)  # the sources, in the order of the shader's results
@@ -40,13 +43,14 @@ class TexelTracingNode(Tracing):
     sites: Floats  # the current batch, as `Texels.points`
     paths: int  # for each texel
     number: int  # which round of paths this is
+    ground_only: bool  # as in shaders/gi/lightmaps/escape.wgsl
 
     def build(self, passes: Builder) -> None:
         live: dict[str, Resource] = {
             "sites": passes.dynamic_buffer("sites", 2 * POINTS * self.batch, TexelTracingNode.padded_sites),
             "round": passes.uniform(_ROUND, lambda node, _: {**vars(node), "sites": len(node.sites)}),
         }
-        world = self.traced_scene(passes, animated=False), live
+        world = self.traced_scene(passes, animated=False), live, {"gi/tracer/escape": Module.at("gi/lightmaps/escape")}
         survey = passes.texture("survey", "rgba32float", Fixed(POINTS, self.batch))
         groups = Groups(POINTS * self.batch // _THREADS)
         passes.compute("gi/lightmaps/survey", reads=[world], writes={"result": survey}, label="survey", threads=groups)
@@ -66,21 +70,24 @@ class TexelTracer(BakeTracer):
     def __init__(self, engine: Engine, graph: Graph, node_id: str) -> None:
         self._batch, self._most_paths = _ON_THE_CPU if engine.adapter.is_cpu else _ON_A_GPU
         super().__init__(engine, graph, node_id, TexelTracingNode(batch=self._batch))
+        if any(recipe.hours and not recipe.environment for recipe in self.recipes[:1]):
+            self.night["ground"] = Lighting(12)  # that of the physical sky, whose light follows the sun's strength
 
     def survey(self, points: Floats) -> Floats:
         """What shaders/gi/lightmaps/survey.wgsl finds for each point of each texel, as texels x POINTS x 4."""
         batches, met = self._batches(points), np.empty((len(points), POINTS, 4), np.float32)
         for batch in counted("Finding buried texels", batches, len(batches)):
-            met[batch] = self.surveyed(points[batch], paths=_SURVEY_RAYS, number=0)
+            result = self.start_survey(points[batch], paths=_SURVEY_RAYS, number=0, ground_only=False)
+            met[batch] = result()[: batch.stop - batch.start]
         return met
 
     def layers(self, hours: tuple[float, ...], samples: int, points: Floats) -> list[Layer]:
-        """Traces every layer of a bake, with the night's last. No texel's result depends on another's."""
-        by_day, by_night = [Lighting(hour) for hour in hours or (None,)], list(self.night.values())
-        steps, layers = len(by_day) + len(by_night), list[Layer]()
-        for step, lighting in enumerate((*by_day, *by_night)):
-            sources = self._sources(points, lighting, samples, step, steps)
-            if step >= len(by_day):
+        """Traces every layer of a bake, with those of `night` last. No texel's result depends on another's."""
+        by_day = [("day", Lighting(hour)) for hour in hours or (None,)]
+        steps, layers = [*by_day, *self.night.items()], list[Layer]()
+        for step, (name, lighting) in enumerate(steps):
+            sources = self._sources(points, lighting, name == "ground", samples, step, len(steps))
+            if name != "day":
                 layers.append(sources[_STEADY if lighting.has_lamps else _SKY])
                 continue
             steady = sources[_STEADY].scaled(1 / len(by_day))  # every hour's paths find it
@@ -88,19 +95,24 @@ class TexelTracer(BakeTracer):
             layers += sources[_SUN:] if hours else []
         return layers
 
-    def _sources(self, points: Floats, lighting: Lighting, samples: int, step: int, steps: int) -> list[Layer]:
+    def _sources(
+        self, points: Floats, lighting: Lighting, ground_only: bool, samples: int, step: int, steps: int
+    ) -> list[Layer]:
         """Traces the texels in one light, as that `step` of the work. Returns the steady light, the sun's and sky's."""
         rounds = -(-samples // self._most_paths)
         paths = -(-samples // (rounds * _THREADS)) * _THREADS
-        means = np.zeros((3, 8, len(points)), np.float32)
-        for batch in self._batches(points):
-            for number in range(rounds):
-                done = (batch.start + self._batch * number / rounds) / len(points)
-                tell("Baking lightmaps", int(100 * (step + min(done, 0.99)) / steps), 100)
-                found = self.lit(points[batch], lighting, paths=paths, number=step * rounds + number)
-                means[..., batch] += found.reshape(-1, 3, 8).transpose(1, 2, 0) / rounds
+        jobs = list(product(self._batches(points), range(step * rounds, (step + 1) * rounds)))
+        started = (
+            self.start_light(points[batch], lighting, paths=paths, number=number, ground_only=ground_only)
+            for batch, number in jobs
+        )
+        means, ahead = np.zeros((3, 8, len(points)), np.float32), next(started)
+        for done, (batch, _) in enumerate(jobs):
+            tell("Baking lightmaps", int(100 * (step + done / len(jobs)) / steps), 100)
+            result, ahead = ahead, next(started, ahead)  # each job is added up while the GPU traces the next
+            means[..., batch] += result()[: batch.stop - batch.start].reshape(-1, 3, 8).transpose(1, 2, 0) / rounds
         variances = np.maximum(means[:, 3] - means[:, :3].sum(axis=1) ** 2, 0) / (rounds * paths - 1)
         return [Layer(own[:3].copy(), own[4:7].copy(), each) for own, each in zip(means, variances, strict=True)]
 
     def _batches(self, points: Floats) -> list[slice]:
-        return [slice(start, start + self._batch) for start in range(0, len(points), self._batch)]
+        return [slice(start, min(start + self._batch, len(points))) for start in range(0, len(points), self._batch)]

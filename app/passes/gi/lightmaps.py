@@ -21,6 +21,7 @@ from ...sdk import (
     Output,
     SceneAssets,
     choice,
+    constants,
     file,
     line,
     param,
@@ -31,6 +32,7 @@ from .bakes.blending import BLEND
 from .bakes.lightmap_model import LightmapRecipe, receivers_hash
 from .bakes.lightmap_store import FILES, find_lightmaps
 from .bakes.lightmap_tables import LightmapTables, load_lightmaps, lookup_tables
+from .bakes.pruning import keep, mark_used
 from .bakes.store import BakeStatus, named_folder
 
 
@@ -140,8 +142,11 @@ class Lightmaps(
         passes.report(_summary(tables, assets, lost, passes.settings.samples_blocks))
         mixed = {name: passes.texture(name, "rgba16float", tables.irradiance.extent) for name in ("page", "slope_page")}
         layers = {"irradiance": tables.irradiance, "slopes": tables.slopes}
+        ground = constants(GROUND_LAYER=tables.night.get("ground", 0))
         blend = {"blend": passes.uniform(BLEND, partial(Lightmaps.blend, tables=tables))}
-        passes.compute("gi/lightmaps/mix", reads=[self.light, self.camera, layers, blend], writes=mixed, label="mix")
+        passes.compute(
+            "gi/lightmaps/mix", reads=[self.light, self.camera, layers, ground, blend], writes=mixed, label="mix"
+        )
         occlusion = "saturate(textureLoad(occlusion, texel, 0).r)" if passes.optional(self.occlusion) else "1.0"
         reader = {"occlusion_at": Function("(texel: vec2u) -> f32", f"return {occlusion};")}
         reads = self.scene, self.camera, self.ids, self.normal, self.occlusion, reader, lookups, mixed
@@ -157,6 +162,10 @@ class Lightmaps(
             return find(recipes, assets.source, named) if recipes else BakeStatus("missing")
 
         found = passes.specialise_on(current_bake)
+        if named:
+            keep(named)
+        elif found.folder:
+            mark_used(found.folder)
         if found.folder:
             try:
                 if not passes.settings.samples_blocks:

@@ -23,7 +23,7 @@ fn indirect_at(texel: vec2u, triangle_id: u32) -> vec4f {
     if own.y == 0u { return vec4f(0.0); }
     let hit = hit_at(texel, triangle_id);
     let face = select(1.0, -1.0, determinant(hit.to_view) < 0.0) * hit.triangle.face;
-    let is_back = dot(face, hit.ray.step) > 0.0 && (hit.instance.flags & TWO_FACED) != 0u;
+    let is_back = dot(face, hit.ray.step) > 0.0;
     let corners = chart_corners[cluster.first_triangle + (triangle_id - 1u) % CLUSTER_TRIANGLES];
     let rows = own.x + select(0u, own.y, is_back) + vec3u(corners[0].y, corners[1].y, corners[2].y);
     let uvs = mat3x2f(unpack2x16unorm(corners[0].x), unpack2x16unorm(corners[1].x), unpack2x16unorm(corners[2].x));

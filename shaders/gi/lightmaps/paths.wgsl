@@ -58,7 +58,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         let pdf = leaving_pdf(point, direction);
         let slope = slope_of(point, direction);
         var path = trace_path(point.position, direction, PathSettings(BOUNCE_RAY, BOUNCES, CAUSTIC_BLUR, false, false));
-        if path.distance == FAR { path.sky = sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)); }
+        if path.distance == FAR { path.sky = sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(point.position, direction); }
         // Emissive surfaces and the sky are not lit live, so their direct light is baked too.
         var emitter = LightSample();
         if HAS_EMITTERS {
@@ -71,7 +71,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
             environment = sample_sky();
             environment.illuminance = light_from(environment, point);
         }
-        let strength = max(sky_strength(), vec3f(1e-20));
+        let strength = max(select(sky_strength(), sky_diffuse(vec3f(0.0, -1.0, 0.0)), u.round.ground_only != 0u), vec3f(1e-20));
         steady += moments(path.steady, slope, emitter.illuminance, slope_of(point, emitter.l));
         sun += moments(STANDARD * path.sun, slope, vec3f(), vec3f());
         sky += moments(path.sky / strength, slope, environment.illuminance / strength, slope_of(point, environment.l));

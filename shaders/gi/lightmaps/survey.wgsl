@@ -8,8 +8,8 @@
 const BURIED_REACH = 3.0;  // in texels
 const LIFTS = vec2f(4e-3, 1e-5);  // as in app/offline/lightmaps/texels.py
 
-fn is_one_sided(hit: RayHit) -> bool {
-    return hit.distance < FAR && (faces[hit.face][0].vertex & ONE_SIDED) != 0u;
+fn meets_one_sided(hit: RayHit) -> bool {
+    return hit.distance < FAR && is_one_sided(hit.face);
 }
 
 fn is_back(hit: RayHit, direction: vec3f) -> bool {
@@ -22,7 +22,7 @@ fn is_resting(point: TexelPoint, width: f32) -> bool {
     let lift = dot(LIFTS, vec2f(width, largest_of(abs(point.position))));
     let within = point.position - 2.0 * lift * point.face;
     let support = trace_ray(within, point.face, 2.0 * lift, CAMERA_RAY);  // which passes through the solid's own side
-    return is_one_sided(support) && is_back(trace_ray(within, -point.face, FAR, BOUNCE_RAY), -point.face);
+    return meets_one_sided(support) && is_back(trace_ray(within, -point.face, FAR, BOUNCE_RAY), -point.face);
 }
 
 // Writes the shares of the rays that meet the back of a one-sided surface within BURIED_REACH, any back at any
@@ -40,7 +40,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         let direction = leaving(point, spiral_direction(ray, u.round.paths, 0.0));
         let hit = trace_ray(point.position, direction, FAR, BOUNCE_RAY);
         let back = is_back(hit, direction);
-        let inside = back && is_one_sided(hit);
+        let inside = back && meets_one_sided(hit);
         met += vec3f(f32(inside && hit.distance < BURIED_REACH * width), f32(back), f32(inside || hit.distance < width));
     }
     textureStore(result, id, vec4f(met / f32(u.round.paths), f32(is_resting(point, width))));

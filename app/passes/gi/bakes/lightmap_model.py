@@ -64,7 +64,7 @@ class BakedLightmaps:
 
     layout: Layout
     hours: tuple[float, ...]
-    night: tuple[str, ...]  # the names of the night layers
+    night: tuple[str, ...]  # the names of the night layers, and "ground" for the light of the ground beyond the scene
     # Each of these is layers x rows x columns x 16 bytes of BC6H blocks.
     irradiance: NDArray[np.uint8]  # irradiance over π, about the vertex normal
     slopes: NDArray[np.uint8]  # its relative gradient with respect to the normal, in world space

@@ -5,9 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import json
-import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +14,9 @@ import numpy as np
 from ....media.blocks import BC6H
 from ....media.ktx2 import Ktx2, read_ktx2, write_ktx2
 from ....outputs import made_folder, names_in, write_folder
-from ....paths import cache_root
 from ....sdk import FileError
 from .lightmap_model import BakedLightmaps, Charts, Layout
+from .pruning import keep, prune
 from .recipe import Recipe
 from .store import FORMAT, MANIFEST, BakeStatus, cache_folder, checksum_of, find_bake, read_manifest
 
@@ -41,9 +39,6 @@ def find_lightmaps(recipes: tuple[Recipe, ...], source: str, named: Path | None)
     found = find_bake(recipes, _own_source(source), named)
     if named and found.state == "stale" and LAYOUT not in read_manifest(named)["files"]:
         return BakeStatus("unsupported", cause=f"{named} holds probes, not lightmaps.")
-    if found.folder and found.folder.is_relative_to(cache_root()):
-        with suppress(OSError):  # the cache keeps the bakes that were used last
-            os.utime(found.folder)
     return found
 
 
@@ -81,7 +76,7 @@ def check_replaceable(folder: Path) -> None:
 
 
 def write_lightmaps(folder: Path, baked: BakedLightmaps, recipe: Recipe, made_with: Mapping[str, object]) -> None:
-    """Writes lightmaps to a folder, replacing any earlier ones. `made_with` is added to their manifest."""
+    """Writes lightmaps to a folder, in place of earlier ones, and prunes the cache. `made_with` joins the manifest."""
     check_replaceable(folder)
     layout, arrays = baked.layout, io.BytesIO()
     np.savez_compressed(
@@ -106,3 +101,6 @@ def write_lightmaps(folder: Path, baked: BakedLightmaps, recipe: Recipe, made_wi
     }
     signed = json.dumps({**manifest, "checksum": checksum_of(manifest)}, indent=1)
     write_folder(folder, {**files, MANIFEST: signed.encode()}, outdated=())
+    if not folder.name.endswith(recipe.digest()):  # only the user gives a bake another name
+        keep(folder)
+    prune(spared=folder)

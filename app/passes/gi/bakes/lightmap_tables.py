@@ -28,7 +28,7 @@ class LightmapTables:
     irradiance: StaticTexture  # an array of the layers
     slopes: StaticTexture
     hours: tuple[float, ...]  # the hours at which daylight was baked
-    night: dict[str, int]  # the index of each night layer
+    night: dict[str, int]  # the index of each of `BakedLightmaps.night` among the layers
 
 
 @lru_cache(maxsize=2)
