@@ -22,7 +22,7 @@ from ..graph.nodes.ports import COLOR, Output, Socket
 from ..graph.nodes.resources import Resource
 from ..graph.nodes.sizes import Fixed
 from ..passes.gi.bakes.model import DEPTH_SIDE
-from ..passes.gi.probes import Probes
+from ..passes.gi.bakes.recipe import Recipe
 from ..passes.gi.tracer import Tracing
 from ..passes.lighting.daylight import Daylight
 from ..passes.lighting.sun import hour_of_setting
@@ -104,21 +104,20 @@ class _LitLamps(SceneNode):
         passes.provide_value(self.lights, scale, shader="lighting/lamps", state=lambda *_: LampsState(1))
 
 
-class ProbeTracer:
-    """Traces the scene that is wired to a probes node, from up to `batch` sites at a time."""
+class BakeTracer:
+    """Traces the scene that is wired to a baked node, through a node `tracing` that surveys sites and lights them."""
 
-    def __init__(self, engine: Engine, graph: Graph, node_id: str) -> None:
-        self.batch = _SITES_ON_THE_CPU if engine.adapter.is_cpu else _SITES_ON_A_GPU
+    def __init__(self, engine: Engine, graph: Graph, node_id: str, tracing: Tracing) -> None:
         self._executor, self._node_id = engine.executor, node_id
         self._daylight_id = graph.wires[Socket(node_id, "light")].node
-        traced = replace(graph, nodes={**graph.nodes, node_id: _ProbeTracingNode(batch=self.batch)})
-        self._graphs = [replace(traced, result=Socket(node_id, port)) for port in _ProbeTracingNode.outputs]
+        traced = replace(graph, nodes={**graph.nodes, node_id: tracing})
+        self._graphs = [replace(traced, result=Socket(node_id, port)) for port in tracing.outputs]
         settings = engine.settings(size=(16, 16))
         plans = [compile_graph(each, settings) for each in self._graphs]
         frame = plans[_SURVEY].frame(graph.nodes, 0).seen_by(node_id)
-        self.assets = frame.info(Probes.scene, SceneAssets)
-        self.recipes = frame.once(Probes.recipes)
-        light = frame.state(Probes.light, LightState)
+        self.assets = frame.info(Tracing.scene, SceneAssets)
+        self.recipes: tuple[Recipe, ...] = frame.once(lambda node, frame: node.recipes(frame))
+        light = frame.state(Tracing.light, LightState)
         self._sun_from = "environment" if light.site and light.site.has_pictured_sun else "hour"
         self.night: dict[str, Lighting] = {}  # the light of each of the bake's night layers
         if isinstance(light, DaylightState) and light.has_night and light.site and not light.is_dark:
@@ -139,23 +138,19 @@ class ProbeTracer:
         nodes = {daylight: graph.nodes[daylight], lamps: lit, tracer: graph.nodes[tracer]}
         return replace(graph, nodes=nodes, wires=wires)
 
-    def survey(self, points: Floats, reaches: Floats) -> Floats:
-        """Traces a depth map from each point. Returns sites x texels x 4, as gi/probes/survey.wgsl writes it."""
-        return self._start(_SURVEY, np.column_stack([points, reaches]), {}, number=0, cube_side=0)()[: len(points)]
+    def start_survey(self, sites: Floats, **batch: Any) -> Callable[[], Floats]:
+        """Starts on the tracing node's first output, with `batch` as its further values. The result waits for it."""
+        return self._start(_SURVEY, sites, {}, **batch)
 
-    def light(self, sites: Floats, lighting: Lighting, number: int, cube_side: int) -> Callable[[], Floats]:
-        """Starts to trace round `number` of paths from each site.
-
-        Returns a function that waits for sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
-        """
+    def start_light(self, sites: Floats, lighting: Lighting, **batch: Any) -> Callable[[], Floats]:
+        """As `start_survey`, for the node's second output in one light."""
         level = float(lighting.hour is not None)
         daylight: dict[str, Any] = {"hour": lighting.hour or 0.0, "sun": level, "sky": level}
         daylight |= {"environment_luminance": 10_000.0, "sun_from": self._sun_from, "metered": False}
         daylight |= {name: Daylight.params[name].default for name in ("moon", "moon_phase", "skyglow", "night_boost")}
         daylight["night"] = lighting.has_night
         which = _LAMPLIGHT if lighting.has_lamps else _LIGHT
-        result = self._start(which, sites, daylight, number=number, cube_side=cube_side)
-        return lambda: result()[: len(sites)].reshape(-1, 4, SLOTS, 4)
+        return self._start(which, sites, daylight, **batch)
 
     def _start(self, which: int, sites: Floats, daylight: dict[str, Any], **batch: Any) -> Callable[[], Floats]:
         nodes, loaded = dict(self._graphs[which].nodes), self._loaded[which]
@@ -167,6 +162,26 @@ class ProbeTracer:
         )
         loaded.run(self._executor, values)
         return self._executor.start_reading(loaded.program)
+
+
+class ProbeTracer(BakeTracer):
+    """Traces the scene that is wired to a probes node, from up to `batch` sites at a time."""
+
+    def __init__(self, engine: Engine, graph: Graph, node_id: str) -> None:
+        self.batch = _SITES_ON_THE_CPU if engine.adapter.is_cpu else _SITES_ON_A_GPU
+        super().__init__(engine, graph, node_id, _ProbeTracingNode(batch=self.batch))
+
+    def survey(self, points: Floats, reaches: Floats) -> Floats:
+        """Traces a depth map from each point. Returns sites x texels x 4, as gi/probes/survey.wgsl writes it."""
+        return self.start_survey(np.column_stack([points, reaches]), number=0, cube_side=0)()[: len(points)]
+
+    def light(self, sites: Floats, lighting: Lighting, number: int, cube_side: int) -> Callable[[], Floats]:
+        """Starts to trace round `number` of paths from each site.
+
+        Returns a function that waits for sites x 4 x slots x 4, as shaders/gi/probes/gather.wgsl writes it.
+        """
+        result = self.start_light(sites, lighting, number=number, cube_side=cube_side)
+        return lambda: result()[: len(sites)].reshape(-1, 4, SLOTS, 4)
 
 
 def _night_skies(site: Site) -> dict[str, Lighting]:

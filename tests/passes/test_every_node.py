@@ -20,6 +20,7 @@ from frameloom.runtime.temporal import Accumulation, AccumulationMode
 from frameloom.sdk.testing.checks import differ, extremes, has_ends, sweep_hostile_light, sweep_parameter
 from frameloom.sdk.testing.drawing import draw_on_card, finish_of
 from support.graphs import chain, changed, draw, played, shared_engine
+from support.lightmaps import with_baked_lightmaps
 from support.models import FACING_UP, Model
 from support.ray_tracing import traced_frame
 from support.rooms import QUICK_BAKE
@@ -140,7 +141,7 @@ STRUCTURAL = {
     f"{type_name}.{name}": spec
     for type_name, node in SWEPT.items()
     for name, spec in node.params.items()
-    if spec.structural and has_ends(spec)
+    if spec.structural and has_ends(spec) and type_name != "lightmaps"  # test_lightmap_layout.py has its bake's ends
 }
 OF_THE_LOOKUP = {"probes.show", "probes.lookup_rows", "probes.parallax"}
 OF_THE_BAKE = [key for key in STRUCTURAL if key.startswith("probes.") and key not in OF_THE_LOOKUP]
@@ -243,6 +244,7 @@ def document_for(scene, type_name, name):
             bake(document, open_device())
     elif type_name == "reference":
         document, _ = with_reference(document, 2)
+    document = with_baked_lightmaps(document, scene.with_name("lightmaps")) if type_name == "lightmaps" else document
     for other, value in CONTEXT.get(key, {}).items():
         value = str(scene.with_name(value)) if other == "environment" else value
         document = presets.with_setting(document, f"{type_name}.{other}", value)

@@ -27,6 +27,7 @@ from frameloom.inspection import coarse_depth, frame_inspector, scopes
 from frameloom.inspection.taps import port_taps
 from frameloom.media.alpha import Alpha
 from frameloom.media.coding import Coding
+from frameloom.offline.lightmaps.tracing import TexelTracingNode
 from frameloom.offline.probe_tracing import _ProbeTracingNode
 from frameloom.offline.tracing import with_reference
 from frameloom.scene.material import Material
@@ -34,8 +35,9 @@ from frameloom.scene.shapes import sphere
 from frameloom.wgsl.source import link
 from support.clips import write_clip
 from support.everything import rich_model
-from support.graphs import chain, changed, plan_of, plate_feed
-from support.models import flat, surface
+from support.graphs import chain, changed, frame, plan_of, plate_feed
+from support.lightmaps import with_baked_lightmaps
+from support.models import flat, floor_and_roof, surface
 from support.tint import tint_errors
 from support.volumes import spliced, with_mesh
 
@@ -188,6 +190,16 @@ def tracers(model):
         yield from compile_graph(replace(graph, result=Socket("probes", port)), Settings(size=(16, 16))).passes
 
 
+def lightmaps(folder):
+    """The passes that bake lightmaps, and those that draw them. The example has the pass for a missing bake."""
+    document = with_baked_lightmaps(frame(floor_and_roof(folder / "roof.gltf")), folder / "lightmaps")
+    graph = resolve(document, Settings())
+    graph = replace(graph, nodes={**graph.nodes, "lightmaps": TexelTracingNode(batch=64)})
+    for port in TexelTracingNode.outputs:
+        yield from compile_graph(replace(graph, result=Socket("lightmaps", port)), Settings(size=(16, 16))).passes
+    yield from passes_of(document)
+
+
 def debug_views():
     settings = Settings(size=(64, 36), share_textures=False)
     graph = resolve(presets.load("standard"), settings)
@@ -263,6 +275,7 @@ def test_every_shader_compiles(browser, model, plugins, tmp_path):
     frames = distinct(whole_frames(model))
     alone = [link("io/host"), link("io/present").with_header(Constant(Alpha.STRAIGHT.value).wgsl("ALPHA"))]
     others = [*scene_nodes(model), *finish_nodes(), *inputs_and_outputs(tmp_path), *tracers(model), *debug_views()]
+    others += lightmaps(tmp_path)
     others = [
         *with_new_lines(
             [*alone, *distinct([*others, *multisampled(model), *ray_traced(model), *examples(plugins)])], frames

@@ -1,12 +1,8 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import pairwise
 from typing import Any, ClassVar, Self
 
-from ...graph.nodes.contracts.lighting import LampsState, LayersState
-from ...graph.nodes.params import quoted
 from ...graph.nodes.symbols import Symbols
 from ...paths import version_of
 from ...scene.model import Interior, Vec3
@@ -17,7 +13,6 @@ from ...sdk import (
     FileError,
     Frame,
     Function,
-    LightState,
     Module,
     Output,
     ProbesInfo,
@@ -30,15 +25,14 @@ from ...sdk import (
     switch,
     vector,
 )
-from ..scene.lamplight import darkness_of
-from .bakes.blending import BLEND, blend_of
+from .baked import Baked
+from .bakes.blending import BLEND
 from .bakes.pruning import keep, mark_used
-from .bakes.recipe import Recipe, environment_hash, scene_hash
+from .bakes.recipe import Recipe
 from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake, named_folder
 from .bakes.tables import BakeTables, load_tables
-from .tracer import Tracing
 
-_MOST_HOURS, _VOLUMES = 10, 4
+_VOLUMES = 4
 _OF_THE_LOOKUP = "strength", "bias", "reflection_occlusion", "lookup_rows", "parallax", "show"
 
 
@@ -48,7 +42,7 @@ def _volume_param(doc: str) -> Any:
 
 
 class Probes(
-    Tracing,
+    Baked,
     type="probes",
     category=Categories.LIGHTING,
     title="Light Probes",
@@ -268,44 +262,15 @@ class Probes(
         boxes = ((self.value_of(f"center_{n}"), self.value_of(f"size_{n}")) for n in range(1, _VOLUMES + 1))
         return tuple(box for box in boxes if any(box[1]))
 
-    def recipes(self, frame: Frame) -> tuple[Recipe, ...]:
-        """The recipes of the bakes that would fit the node and its inputs. The first is the one to bake.
-
-        There are none if the light has no site, as nothing then says which daylight a bake holds.
-        """
-        assets, light = frame.info(self.scene, SceneAssets).as_loaded, frame.state(self.light, LightState)
-        if light.site is None:
-            return ()
-        glows = assets.has_emission and frame.has(self.layers)
-        has_lamps = assets.scene.lights and frame.has(self.lights)
-        recipe = Recipe(
-            scene=scene_hash(assets),
-            animation=assets.animation,
+    def recipe(self, assets: SceneAssets, **conditions: Any) -> Recipe:
+        return Recipe(
             spacing=self.spacing,
             detail=self.detail,
             boxes=self._boxes,
             samples=self.samples,
             cube_size=self.cube_size,
-            hours=(12.0,) if light.site.has_pictured_sun else _parse_hours(self.hours),
-            heading=light.site.heading,
-            day=light.site.day,
-            latitude=light.site.latitude,
-            environment=environment_hash(light.site),
-            rotation=light.site.rotation,
-            emission=frame.state(self.layers, LayersState).emission if glows else 1.0,
-            lamps=frame.state(self.lights, LampsState).intensity if has_lamps else 0.0,
+            **conditions,
         )
-        recipes = (replace(recipe, hours=()), recipe) if light.is_dark else (recipe,)
-        # Lamps that come on at dusk replace a scene's own, so a bake fits whether or not it holds those.
-        return (*recipes, *(replace(each, lamps=1.0) for each in recipes)) if assets.scene.dimmer else recipes
-
-    def blend(self, frame: Frame, tables: BakeTables) -> dict[str, Any]:
-        """The values of `BLEND`: which of the bake's layers make up the light of this frame."""
-        light, lamp_level = frame.state(self.light, LightState), None
-        if frame.info(self.scene, SceneAssets).scene.dimmer:
-            intensity = frame.state(self.lights, LampsState).intensity if frame.has(self.lights) else 0
-            lamp_level = darkness_of(light) * intensity
-        return blend_of(tables, light, lamp_level)
 
     def bypassed(self) -> Self:
         return self.replace(bake="none")
@@ -318,15 +283,3 @@ def _sky_share(interior: Interior | None) -> Function:
         inside = f"all(position > vec3f{interior.box.low} - 0.2) && all(position < vec3f{interior.box.high} + 0.2)"
         share = f"select(1.0, {interior.daylight:e}, {inside})"
     return Function("(position: vec3f) -> f32", f"return {share};")
-
-
-@cache
-def _parse_hours(written: str) -> tuple[float, ...]:
-    """Parses the `hours` parameter. Raises FileError unless it is a short list of rising hours."""
-    try:
-        hours = tuple(map(float, written.replace(", ", " ").split()))
-    except ValueError:
-        hours = ()
-    if not (0 < len(hours) <= _MOST_HOURS and all(a < b for a, b in pairwise((-1e-9, *hours, 24 + 1e-9)))):
-        raise FileError(f"hours: expected up to {_MOST_HOURS} rising hours, as in 9 12 16.5, found {quoted(written)}.")
-    return hours

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....graph.nodes.contracts.daylight import DaylightState
 from ....sdk import LightState, Struct
+from .lightmap_tables import LightmapTables
 from .tables import BakeTables
 
 BLEND = Struct(
@@ -25,7 +26,7 @@ BLEND = Struct(
 )
 
 
-def blend_of(tables: BakeTables, light: LightState, lamp_level: float | None) -> dict[str, Any]:
+def blend_of(tables: BakeTables | LightmapTables, light: LightState, lamp_level: float | None) -> dict[str, Any]:
     """The values of `BLEND`. `lamp_level` scales the lamps that come on at dusk, and is None if there are none."""
     blend: dict[str, Any] = dict.fromkeys(BLEND.fields, 0) | {"ground_change": (0, 0, 0)}
     if lamp_level is None:

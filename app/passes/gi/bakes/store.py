@@ -69,7 +69,7 @@ def _examine(folder: Path, recipes: tuple[Recipe, ...]) -> BakeStatus:
     if not os.path.lexists(folder / MANIFEST):
         return BakeStatus("missing")
     try:
-        settings = _read_manifest(folder)["settings"]
+        settings = read_manifest(folder)["settings"]
     except UnsupportedError as error:
         return BakeStatus("unsupported", cause=str(error))
     except FileError as error:
@@ -83,25 +83,25 @@ def _examine(folder: Path, recipes: tuple[Recipe, ...]) -> BakeStatus:
     )
 
 
-def _digest(manifest: Mapping[str, Any]) -> str:
+def checksum_of(manifest: Mapping[str, Any]) -> str:
     return short_hash(json.dumps({**manifest, "checksum": ""}, sort_keys=True))
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
     except (OSError, ValueError, TypeError, RecursionError) as error:
         raise FileError(f"{folder / MANIFEST} cannot be read: {error}.") from error
     if manifest.get("format") != FORMAT:
         raise UnsupportedError(f"{folder / MANIFEST} is not of format {FORMAT}; a newer Frameloom may have made it.")
-    if manifest.get("checksum") != _digest(manifest):
+    if manifest.get("checksum") != checksum_of(manifest):
         raise FileError(f"{folder / MANIFEST} does not match its own checksum.")
     return manifest
 
 
 def read_bake(folder: Path) -> Bake:
     """Reads the bake in a folder. Raises FileError if it is damaged, or UnsupportedError if its format is unknown."""
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     arrays, night = decoded(_read_planes(folder / ARRAYS, manifest)), {}
     if names := manifest.get("night"):
         night = dict(zip(names, decoded_layers(_read_planes(folder / NIGHT, manifest)), strict=True))
@@ -155,7 +155,7 @@ def check_replaceable(folder: Path) -> None:
 
 def _has_manifest(folder: Path) -> bool:
     try:
-        return bool(_read_manifest(folder))
+        return bool(read_manifest(folder))
     except FileError:
         return False
 
@@ -176,7 +176,7 @@ def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str,
         **({"night": list(bake.night)} if bake.night else {}),
         "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     }
-    signed = json.dumps({**manifest, "checksum": _digest(manifest)}, indent=1)
+    signed = json.dumps({**manifest, "checksum": checksum_of(manifest)}, indent=1)
     write_folder(folder, {**files, MANIFEST: signed.encode()}, outdated=(NIGHT,))
     if not folder.name.endswith(recipe.digest()):  # only the user gives a bake another name
         keep(folder)
