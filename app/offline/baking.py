@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -27,16 +28,17 @@ from ..passes.gi.probes import Probes
 from ..progress import counted, tell
 from ..runtime.engine import Engine, worker_engine
 from ..scene.model import Floats
+from .bake_tracing import Lighting
 from .lightmaps.baker import bake_lightmaps
 from .placement import place, volumes_for
 from .prefilter import with_rough_levels
-from .probe_tracing import RAYS, SLOTS, Lighting, ProbeTracer
+from .probe_tracing import FIRST_SUN, NEARNESS, NOISE, RAYS, SLOTS, STEADY, Daylights, ProbeTracer
 from .tracing import first_of, refuse_plate
 
 _SAMPLES_ON_A_GPU, _SAMPLES_ON_THE_CPU = 16_384, 2048
 _TARGET_ERROR = 0.015  # a site gets no more paths once the relative standard error of its mean is below this
 _IN_FLIGHT = 2  # batches
-_STEADY, _SUN, _SKY, _NOISE = range(4)  # the four runs of sums that gi/probes/gather writes for each site
+_SUN, _SKY = 1, 2  # the layers of the first hour
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _Sites:
     rows: Floats  # each site's position, and a number that seeds its paths
     wanted: NDArray[np.bool_]  # which sites to trace; the rest stay black
     hours: tuple[float, ...]
-    rounds: int  # the most rounds, of `RAYS` paths each, for a site at one hour
+    rounds: int  # the most rounds, of `RAYS` paths each, for a site
     cube_side: int  # the side of a reflection probe's map; 0 for irradiance probes
 
     @property
@@ -175,26 +177,25 @@ def _layers_on_worker(document: Document, node_id: str, adapter: str | None, sit
 
 
 def _layers(tracer: ProbeTracer, job: _Sites) -> Floats:
-    """Traces a job, and returns its means as layers x sites x slots x 4. The tracer's night layers come last."""
-    by_day, by_night = [Lighting(hour) for hour in job.hours or (None,)], list(tracer.night.values())
-    layers: list[Floats] = []
-    sees_sky = job.wanted
-    for index, lighting in enumerate((*by_day, *by_night)):
-        wanted = job.wanted if lighting.has_lamps else sees_sky
-        means = _means(tracer, replace(job, wanted=wanted), lighting, index, len(by_day) + len(by_night))
-        if index >= len(by_day):
-            layers.append(means[:, _STEADY if lighting.has_lamps else _SKY])
-        else:
-            layers += [means[:, run] for run in ((_SUN, _SKY) if layers else (_STEADY, _SUN, _SKY))]
-        sees_sky = sees_sky & layers[_SKY].any(axis=(1, 2))  # what the sky never reaches, the sun will not
-    return np.stack(layers)
+    """Traces a job, and returns its means as layers x sites x slots x 4. The tracer's night layers come last.
+
+    The first sun's alpha is the mean of 1 / distance, and the first sky's is the sky's visibility.
+    """
+    by_day = [Lighting(hour) for hour in job.hours or (None,)]
+    lamps = [each for each in tracer.night.values() if each.has_lamps]
+    lights = tracer.daylights(by_day, [each for each in tracer.night.values() if not each.has_lamps])
+    means = _means(tracer, job, lights, 0, 1 + len(lamps)).swapaxes(0, 1)
+    suns, skies = np.split(means[FIRST_SUN:], [len(by_day)])
+    suns[0, ..., 3], skies[0, ..., 3] = means[NEARNESS, ..., 0], means[STEADY, ..., 3]
+    layers = [means[STEADY], *chain(*zip(suns, skies, strict=False)), *skies[len(by_day) :]]
+    return np.stack([*layers, *(_means(tracer, job, tracer.daylights([], [each]), 1, 2)[:, STEADY] for each in lamps)])
 
 
-def _means(tracer: ProbeTracer, job: _Sites, lighting: Lighting, step: int, steps: int) -> Floats:
-    """Traces a job in one light, sampling adaptively, as that `step` of the work. Returns sites x 4 x slots x 4."""
-    sites, rounds = job.rows, job.rounds
-    sums, taken = np.zeros((len(sites), 4, SLOTS, 4), np.float32), np.zeros(len(sites), np.float32)
-    pending = np.flatnonzero(job.wanted)
+def _means(tracer: ProbeTracer, job: _Sites, lights: Daylights, step: int, steps: int) -> Floats:
+    """Traces a job in some lights, adaptively, as that `step` of the work. Returns sites x runs x slots x 4."""
+    sites, rounds, count = job.rows, job.rounds, len(lights.lightings)
+    sums = np.zeros((len(sites), FIRST_SUN + lights.suns + count, SLOTS, 4), np.float32)
+    taken, pending = np.zeros(len(sites), np.float32), np.flatnonzero(job.wanted)
     # Each batch is added up while the GPU traces the next, and goes back in the queue without its converged sites.
     queue = deque((0, pending[start : start + tracer.batch]) for start in range(0, len(pending), tracer.batch))
     in_flight: deque[tuple[int, NDArray[np.intp], Callable[[], Floats]]] = deque()
@@ -203,12 +204,12 @@ def _means(tracer: ProbeTracer, job: _Sites, lighting: Lighting, step: int, step
             number, batch = queue.popleft()
             while queue and queue[0][0] == number and len(batch) + len(queue[0][1]) <= tracer.batch:
                 batch = np.concatenate([batch, queue.popleft()[1]])
-            in_flight.append((number, batch, tracer.light(sites[batch], lighting, number, job.cube_side)))
+            in_flight.append((number, batch, tracer.light(sites[batch], lights, number, job.cube_side)))
         number, batch, result = in_flight.popleft()
         tell(job.activity, int(100 * (step + number / rounds) / steps), 100)
         found = sums[batch] = sums[batch] + result()
         taken[batch] += 1
-        mean, square = (found[:, _NOISE, :, :2].mean(axis=1, dtype=np.float64) / (number + 1)).T
-        batch = batch[(square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2]
+        mean, square = found[:, NOISE, :count, :2].T.astype(np.float64) / (number + 1)
+        batch = batch[((square - mean**2) / (RAYS * (number + 1)) > (_TARGET_ERROR * mean) ** 2).any(axis=0)]
         queue += [(number + 1, batch)] if len(batch) and number + 1 < rounds else []
     return np.asarray(sums / np.maximum(taken, 1)[:, None, None, None])

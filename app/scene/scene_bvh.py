@@ -36,7 +36,7 @@ class Refit(NamedTuple):
     """The rows of the moving part that one level of the BVH has."""
 
     first: int  # of its triangles or placements
-    count: int
+    size: int  # their number
     pairs: int  # the number of pairs of nodes, which follow them
 
 

@@ -185,7 +185,7 @@ def tracers(model):
         document = presets.with_scene(presets.load(name), scene)
         yield from passes_of(with_reference(document)[0])
     graph = resolve(document, Settings())
-    graph = replace(graph, nodes={**graph.nodes, "probes": _ProbeTracingNode(batch=64)})
+    graph = replace(graph, nodes={**graph.nodes, "probes": _ProbeTracingNode(batch=64, hours=7)})
     for port in _ProbeTracingNode.outputs:
         yield from compile_graph(replace(graph, result=Socket("probes", port)), Settings(size=(16, 16))).passes
 

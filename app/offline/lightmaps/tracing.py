@@ -19,7 +19,7 @@ from ...progress import counted, tell
 from ...runtime.engine import Engine
 from ...scene.model import Floats
 from ...wgsl.layout import Struct
-from ..probe_tracing import BakeTracer, Lighting
+from ..bake_tracing import BakeTracer, Lighting
 from .denoising import Layer, total_of
 from .texels import POINTS
 

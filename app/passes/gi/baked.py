@@ -41,7 +41,7 @@ class Baked(Tracing):
             assets,
             scene=scene_hash(assets),
             animation=assets.animation,
-            hours=(12.0,) if light.site.has_pictured_sun else _parse_hours(self.value_of("hours")),
+            hours=(12.0,) if light.site.has_pictured_sun else parse_hours(self.value_of("hours")),
             heading=light.site.heading,
             day=light.site.day,
             latitude=light.site.latitude,
@@ -64,7 +64,7 @@ class Baked(Tracing):
 
 
 @cache
-def _parse_hours(written: str) -> tuple[float, ...]:
+def parse_hours(written: str) -> tuple[float, ...]:
     """Parses the `hours` parameter. Raises FileError unless it is a short list of rising hours."""
     try:
         hours = tuple(map(float, written.replace(", ", " ").split()))

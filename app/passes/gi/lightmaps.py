@@ -39,6 +39,7 @@ from .bakes.store import BakeStatus, named_folder
 class Lightmaps(
     Baked,
     type="lightmaps",
+    is_technique=True,
     category=Categories.LIGHTING,
     draws_geometry=True,
     title="Lightmaps",

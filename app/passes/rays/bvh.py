@@ -1,4 +1,4 @@
-"""Offers shaders a scene's two-level BVH, and adds the passes that refit its moving part."""
+"""Offers shaders a scene's two-level BVH."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ...graph.nodes.builder import Readable
 from ...graph.nodes.contract import PortValue
 from ...graph.nodes.resources import Buffer, StaticBuffer
 from ...graph.nodes.symbols import Symbol, Symbols
@@ -16,15 +15,14 @@ from ...scene.flatten import still_parts
 from ...scene.geometry import BatchKey
 from ...scene.material import Material
 from ...scene.objects import instances_among
-from ...scene.scene_bvh import ROW, Refit, SceneBvh, build_scene_bvh
-from ...sdk import Builder, FileError, Function, Groups, SceneAssets, Struct, constants
+from ...scene.scene_bvh import ROW, SceneBvh, build_scene_bvh
+from ...sdk import Builder, Function, SceneAssets, Struct, constants
+from .refit import refitted
 
 # Flags beside a material's index, as in shaders/rays/bvh.wgsl.
 _SEE_THROUGH, _ONE_SIDED, _GLASS = 1 << 31, 1 << 30, 1 << 29
 _STACK_SIZES = 40, 64, 128  # only a few, so that scenes share a compiled shader
-_BLOCK = 256  # the threads in a workgroup of the refit, as in shaders/rays/refit/boxes.wgsl
 _ROOTS = Struct("BvhRoots", merged="u32", still="u32", moving="u32", first_template="u32", offset="vec3f")
-_REFIT = Struct("Refit", first="u32", count="u32", pairs="u32", first_template="u32")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def chosen_instances(assets: SceneAssets, only_baked: bool) -> NDArray[np.bool_]
     scene, parts = assets.scene, assets.geometry.parts
     wanted = set(still_parts(scene) if only_baked else scene.parts)
     chosen = np.repeat(np.array([part in wanted for part in parts], bool), [len(part.transforms) for part in parts])
-    return chosen & ~instances_among(parts, scene.hidden)
+    return np.asarray(chosen & ~instances_among(parts, scene.hidden))
 
 
 def bvh_of(assets: SceneAssets, only_baked: bool = False) -> tuple[SceneBvh, StaticBuffer]:
@@ -64,17 +62,7 @@ def posed_bvh(passes: Builder, scene: PortValue, own_coordinates: bool = False) 
     """
     assets = scene.info_as(SceneAssets)
     bvh, rows = bvh_of(assets)
-    if (size := ROW.dtype.itemsize * bvh.moving_rows) > passes.settings.max_buffer_bytes:
-        raise FileError(
-            f"{assets.scene.name}: its {bvh.moving.count:,} moving instances and {bvh.deformed.count:,} deformed "
-            "triangles are more than this adapter can trace."
-        )
-    moving = None
-    for name, level in ("triangles", bvh.deformed), ("instances", bvh.moving):
-        if level.count:
-            first = moving.next_version(f"{moving.name} placed") if moving else passes.buffer("bvh", ROW.name, size)
-            moving = _refitted(passes, name, (scene, {"bvh": rows}), bvh, level, first)
-    return _symbols(passes, assets, bvh, rows, moving, own_coordinates)
+    return _symbols(passes, assets, bvh, rows, refitted(passes, scene, bvh, rows), own_coordinates)
 
 
 def lod_bias(assets: SceneAssets) -> dict[str, Symbol]:
@@ -93,20 +81,6 @@ def _flags_of(material: Material, assets: SceneAssets) -> int:
     key = BatchKey.of(material, assets.packing.glass_apart)
     is_one_sided = not material.double_sided and not material.solid
     return _SEE_THROUGH * (key.cutout or material.transmission > 0) + _ONE_SIDED * is_one_sided + _GLASS * key.glass
-
-
-def _refitted(passes: Builder, name: str, reads: Readable, bvh: SceneBvh, level: Refit, moving: Buffer) -> Buffer:
-    """Adds a pass that poses one level's triangles or instances into `moving`, and one that fits its nodes to them."""
-    numbers = {**level._asdict(), "first_template": bvh.first_template}
-    reads = reads, {"refit": passes.uniform(_REFIT, lambda *_: numbers, steady=True)}
-    blocks = -(-level.count // _BLOCK)
-    boxes = passes.buffer(f"{name} boxes", "mat2x4f", 32 * blocks * (_BLOCK + 17))
-    writes = {"moving": moving, "boxes": boxes}
-    passes.compute(f"rays/refit/{name}", reads=[reads], writes=writes, label=f"pose {name}", threads=Groups(blocks))
-    fitted, groups = moving.next_version(f"{moving.name} fitted"), Groups(-(-level.pairs // _BLOCK))
-    reads = reads, {"boxes": boxes}
-    passes.compute("rays/refit/nodes", reads=[reads], writes={"moving": fitted}, label=f"refit {name}", threads=groups)
-    return fitted
 
 
 def _symbols(
@@ -128,7 +102,7 @@ def _symbols(
         **constants(
             STACK_SIZE=min(size for size in _STACK_SIZES if size >= bvh.stack_size),
             HAS_INSTANCES=bvh.has_instances,
-            HAS_DEFORMED=bvh.deformed.count > 0,
+            HAS_DEFORMED=bvh.deformed.size > 0,
             HAS_SEE_THROUGH=any(_flags_of(each, assets) & _SEE_THROUGH for each in assets.geometry.materials),
         ),
     }

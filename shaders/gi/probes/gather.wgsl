@@ -1,39 +1,80 @@
-// Averages one round of a bake's paths, with a thread for each spherical harmonic of an irradiance probe, or each texel
-// of a reflection probe. It reads what gi/probes/paths wrote. A site's row of `result` has four runs of SLOTS texels:
+// Averages one round of a bake's paths, which gi/probes/paths has written to `found`. A site's row of `result` has runs of
+// SLOTS texels, with a slot for each spherical harmonic of an irradiance probe, or each texel of a reflection probe:
 //
-//   0  the steady light of lamps and emissive surfaces
-//   1  the sun's light, with 1 / distance in alpha
-//   2  the sky's light, with the sky's visibility in alpha
-//   3  the mean brightness and its mean square, which give the variance for adaptive sampling
+//   0  the steady light of lamps and emissive surfaces, with the sky's visibility in alpha
+//   1  1 / distance
+//   2  in a slot for each light instead, the mean brightness and its mean square, for adaptive sampling
+//   3… the light of each sun, and then of each sky
+//
+// lavapipe: do not specialise.
 #import lib/harmonics
+#import lib/packing
 #import gi/probes/daylight_units
+#import gi/probes/daylights
 #import gi/probes/sites
+#import gi/probes/sky_cells
 
-@compute @workgroup_size(WORKGROUP, WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.y >= u.round.sites { return; }
-    let is_cube = u.round.cube_side > 0u;
-    let count = select(RAYS, RAYS / SLOTS, is_cube);
-    let first = select(0u, id.x * count, is_cube);
-    let harmonic = select(min(id.x, 8u), 0u, is_cube);
-    // The constants of lighting/harmonics, scaled for a mean over the sphere.
-    var constants = array(1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.9375, 0.3125);
-    var sums = mat4x4f();
-    for (var ray = first; ray < first + count; ray++) {
-        let texel = vec2u(ray, id.y);
-        let words = textureLoad(direct, texel, 0);
-        let from_emitter = vec4f(bitcast<vec3f>(words.rgb), 0.0);
-        let lights = mat3x4f(textureLoad(steady, texel, 0), textureLoad(sunlight, texel, 0), textureLoad(skylight, texel, 0));
-        var along_ray = harmonic_terms(site_direction(sites[id.y], ray));
-        var along_emitter = harmonic_terms(oct_decode(unpack2x16snorm(words.a)));
-        let weight = constants[harmonic] * along_ray[harmonic];
-        let brightness = dot((lights[0] + from_emitter + lights[2]).rgb + lights[1].rgb * u.sun.illuminance, vec3f(1.0));
-        sums[0] += weight * lights[0] + constants[harmonic] * along_emitter[harmonic] * from_emitter;
-        sums[1] += weight * lights[1];
-        sums[2] += weight * lights[2];
-        sums[3] += vec4f(brightness, brightness * brightness, 0.0, 0.0);
+const NEARNESS = 1u;
+const NOISE = 2u;
+const FIRST_SUN = 3u;
+const HARMONICS = 9u;
+
+// For each of a workgroup's runs and each of its threads: the sums for each harmonic, and then those of the brightness.
+var<workgroup> shared_sums: array<array<array<vec4f, HARMONICS + 1u>, SLOTS>, 4>;
+
+fn light_in(texel: vec2u, layer: i32) -> vec3f {
+    return bitcast<vec3f>(textureLoad(found, texel, layer, 0).rgb);
+}
+
+fn sun_light(texel: vec2u, index: u32) -> vec3f {
+    return unpack_rgb9e5(textureLoad(found, texel, 3u + index / 4u, 0)[index % 4u]);
+}
+
+// The sums of one run over the rays that a thread takes, which for a reflection probe are those of one texel.
+fn sums_of(site: u32, run: u32, slot: u32) -> array<vec4f, HARMONICS + 1u> {
+    var sums: array<vec4f, HARMONICS + 1u>;
+    for (var ray = slot * (RAYS / SLOTS); ray < (slot + 1u) * (RAYS / SLOTS); ray++) {
+        let texel = vec2u(ray, site);
+        let cell = textureLoad(found, texel, 2, 0).a;
+        var light: vec4f;
+        if run == 0u {
+            light = vec4f(light_in(texel, 0), f32((cell & ESCAPED) != 0u));
+            var along_emitter = harmonic_terms(oct_decode(unpack2x16snorm(textureLoad(found, texel, 1, 0).a)));
+            for (var harmonic = 0u; harmonic < HARMONICS; harmonic++) { sums[harmonic] += along_emitter[harmonic] * vec4f(light_in(texel, 1), 0.0); }
+        } else if run == NEARNESS {
+            light = vec4f(bitcast<f32>(textureLoad(found, texel, 0, 0).a));
+        } else if run < FIRST_SUN + u.daylights.suns {
+            light = vec4f(sun_light(texel, run - FIRST_SUN), 0.0);
+        } else {
+            let index = run - FIRST_SUN - u.daylights.suns;
+            light = vec4f(light_in(texel, 2) * skies[index * SKY_CELLS.x * SKY_CELLS.y + (cell & ~ESCAPED)].rgb, 0.0);
+            var whole = light_in(texel, 0) + light_in(texel, 1) + light.rgb * strength_of_sky(index);
+            if index < u.daylights.suns { whole += sun_light(texel, index) * sun_lux(index) / STANDARD; }
+            let brightness = dot(whole, vec3f(1.0));
+            sums[HARMONICS] += vec4f(brightness, brightness * brightness, 0.0, 0.0);
+        }
+        var along_ray = harmonic_terms(site_direction(sites[site], ray));
+        for (var harmonic = 0u; harmonic < HARMONICS; harmonic++) { sums[harmonic] += along_ray[harmonic] * light; }
     }
-    sums[1] *= vec4f(vec3f(STANDARD), 1.0);
-    sums[2] /= vec4f(max(sky_strength(), vec3f(1e-20)), 1.0);
-    for (var run = 0u; run < 4u; run++) { textureStore(result, vec2u(run * SLOTS + id.x, id.y), sums[run] / f32(count)); }
+    return sums;
+}
+
+@compute @workgroup_size(16, 4)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+    let site = group.y;
+    let run = 4u * group.x + local.y;
+    let first_sky = FIRST_SUN + u.daylights.suns;
+    let is_used = site < u.round.sites && run != NOISE && run < first_sky + u.daylights.skies;
+    if is_used { shared_sums[local.y][local.x] = sums_of(site, run, local.x); }
+    workgroupBarrier();
+    if run == NOISE && local.x >= u.daylights.skies { textureStore(result, vec2u(run * SLOTS + local.x, site), vec4f(0.0)); }
+    if !is_used { return; }
+    // The constants of lighting/harmonics, scaled for a mean over the sphere.
+    var scales = array(1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.9375, 0.3125, 1.0);
+    let entry = min(local.x, HARMONICS);
+    var mean = vec4f(0.0);
+    for (var other = 0u; other < SLOTS; other++) { mean += scales[entry] / f32(RAYS) * shared_sums[local.y][other][entry]; }
+    if local.x == HARMONICS && run >= first_sky { textureStore(result, vec2u(NOISE * SLOTS + run - first_sky, site), mean); }
+    if u.round.cube_side > 0u { mean = shared_sums[local.y][local.x][0] / f32(RAYS / SLOTS); }
+    textureStore(result, vec2u(run * SLOTS + local.x, site), mean);
 }

@@ -8,6 +8,7 @@
 
 const RAYS = 1024u;
 const SLOTS = 16u;
+const ESCAPED = 0x80000000u;  // marks a ray that has met nothing
 
 // The stratified direction of one of a site's rays. It also seeds the path's random numbers.
 fn site_direction(site: vec4f, ray: u32) -> vec3f {

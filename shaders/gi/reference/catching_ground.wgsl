@@ -26,7 +26,7 @@ fn with_ground(behind: vec4f, ray: Ray, mirrored: vec4f, uv: vec2f) -> vec4f {
     var light = PI * luma_of(sky_diffuse(UP)) * vec2f(1.0, sky_reaching_point(position, SEEN_CANDIDATES));
     var lamplight = vec4f(0.0);
     for (var turn = 0u; turn <= min(LAMPS, 1u); turn++) {
-        var sampled = sample_sun();
+        var sampled = sample_sun(0u);
         sampled.illuminance *= u.sun.illuminance;
         if turn > 0u { sampled = sample_lamp(position); }
         let arriving = sampled.illuminance * sampled.l.y;

@@ -31,6 +31,8 @@ struct Path {
     left_at: vec3f,  // the point and the direction in which it left the last glass
     leaving: vec3f,
     sky_through: vec3f,  // the part of `sky` that it found there
+    escaping: vec3f,  // the throughput and the direction with which the path left the scene after a bounce, if it did
+    escape: vec3f,
     rays: u32,  // how many rays were traced, shadow rays included
 }
 
@@ -72,6 +74,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             if bounce == 0u { break; }
             let sky = throughput * sky_luminance(direction, 0.0) * mis_weight(pdf, sky_pdf(direction)) * escaping_share(origin, direction);
             path.sky += sky;
+            path.escaping = throughput;
+            path.escape = direction;
             if HAS_GLASS && sees_through {
                 path.through = throughput;
                 path.left_at = origin;
@@ -111,7 +115,7 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
         let outward = here.side * here.face;
         let lobes = lobe_probabilities(at);
         origin = offset_point(here.triangle, hit.weights, outward);
-        for (var source = select(ENVIRONMENT, SUN, u.sun.illuminance.r > 0.0); source < SOURCES; source++) {
+        for (var source = select(ENVIRONMENT, 0u, has_sun()); source < SOURCES; source++) {
             let sampled = sample_light(source, origin);
             if largest_of(sampled.illuminance) <= 0.0 || !is_open_to(surface, outward, sampled.l) || (glass && sampled.pdf > 0.0) { continue; }
             let share = mis_weight(sampled.pdf, brdf_pdf(at, lobes, sampled.l));
@@ -119,7 +123,8 @@ fn trace_path(start: vec3f, heading: vec3f, settings: PathSettings) -> Path {
             if HAS_DIFFUSE_TRANSMISSION && dot(sampled.l, outward) < 0.0 { lifted = offset_point(here.triangle, hit.weights, -outward); }
             let light = share * throughput * reflected(at, sampled.l) * sampled.illuminance * shadow_transmittance(sampled, lifted);
             path.rays++;
-            if source == SUN { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
+            if source < SUNS { count_sunlight(source, light); }
+            if source < SUNS { path.sun += light; } else if source < PUNCTUAL { path.sky += light * escaping_share(origin, sampled.l); } else { path.steady += light; }
         }
 
         if !glass && ends_at(at, origin, throughput, hit.distance) { break; }

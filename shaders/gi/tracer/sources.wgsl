@@ -10,12 +10,12 @@
 #import interfaces/light
 #import gi/tracer/lamps
 #import gi/tracer/rays
+#import gi/tracer/suns
 #import interfaces/emission_peak
 
-// The kinds of light. Those that the scene has are numbered without gaps, as a CPU adapter pays for each turn of a loop
+// The kinds of light, after the suns. Those that the scene has are numbered without gaps, as a CPU adapter pays for each turn of a loop
 // whether or not it does anything.
-const SUN = 0u;
-const ENVIRONMENT = 1u;
+const ENVIRONMENT = SUNS;
 const PUNCTUAL = ENVIRONMENT + min(SKY_ROWS, 1u);
 const EMITTER = PUNCTUAL + select(min(LAMPS, 1u), LAMPS, SAMPLES_EACH_LAMP);
 const SOURCES = EMITTER + u32(HAS_EMITTERS);
@@ -41,12 +41,13 @@ fn sample_cdf(first: u32, count: u32) -> u32 {
     return low;
 }
 
-// Samples the sun's disc, for a sun of one lux.
-fn sample_sun() -> LightSample {
+// Samples a sun's disc, for a sun of one lux.
+fn sample_sun(index: u32) -> LightSample {
+    let disc = sun_disc(index);
     let randoms = random_vec2();
     let turn = 2.0 * PI * randoms.y;
-    let l = frame_around(u.sun.direction) * vec3f(u.sun.radius * sqrt(randoms.x) * vec2f(cos(turn), sin(turn)), 1.0);
-    return LightSample(normalize(l), FAR, vec3f(1.0), 0.0);
+    let l = frame_around(disc.xyz) * vec3f(disc.w * sqrt(randoms.x) * vec2f(cos(turn), sin(turn)), 1.0);
+    return LightSample(normalize(l), FAR, vec3f(f32(disc.w >= 0.0)), 0.0);
 }
 
 // The PDF with which `sample_sky` returns a direction. The texels are laid out as in lighting/environment_source. It is
@@ -171,7 +172,7 @@ fn sample_emitter(position: vec3f) -> LightSample {
 }
 
 fn sample_light(source: u32, position: vec3f) -> LightSample {
-    if source == SUN { return sample_sun(); }
+    if source < SUNS { return sample_sun(source); }
     if SKY_ROWS > 0u && source == ENVIRONMENT { return sample_sky(); }
     if SAMPLES_EACH_LAMP && source >= PUNCTUAL && source < EMITTER { return sample_one_lamp(source - PUNCTUAL, position); }
     if !SAMPLES_EACH_LAMP && LAMPS > 0u && source == PUNCTUAL { return sample_lamp(position); }

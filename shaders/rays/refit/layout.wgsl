@@ -10,7 +10,7 @@ fn template_of(row: u32) -> BvhRow {
 
 // Where `boxes` has its unions of 16.
 fn first_sixteen() -> u32 {
-    return (u.refit.count + BLOCK - 1u) / BLOCK * BLOCK;
+    return (u.refit.size + BLOCK - 1u) / BLOCK * BLOCK;
 }
 
 // Where `boxes` has its unions of a whole block.

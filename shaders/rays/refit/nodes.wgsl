@@ -19,7 +19,7 @@ fn fitted(words: vec4u) -> array<vec4u, 2> {
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= u.refit.pairs { return; }
-    let row = u.refit.first + u.refit.count + id.x;
+    let row = u.refit.first + u.refit.size + id.x;
     let left = fitted(template_of(row).a);
     let right = fitted(template_of(row).c);
     moving[row] = BvhRow(left[0], left[1], right[0], right[1]);

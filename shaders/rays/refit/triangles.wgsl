@@ -10,9 +10,9 @@ fn corner_at(vertex: u32) -> vec4u {
 
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let indices = template_of(min(id.x, u.refit.count - 1u)).d;
+    let indices = template_of(min(id.x, u.refit.size - 1u)).d;
     let row = BvhRow(corner_at(indices.x), corner_at(indices.y), corner_at(indices.z), indices);
-    if id.x < u.refit.count { moving[id.x] = row; }
+    if id.x < u.refit.size { moving[id.x] = row; }
     let corners = mat3x3f(point_in(row.a), point_in(row.b), point_in(row.c));
     store_box(id.x, min(min(corners[0], corners[1]), corners[2]), max(max(corners[0], corners[1]), corners[2]));
 }
