@@ -32,7 +32,7 @@ def test_a_wire_dropped_on_nothing_offers_what_fits_and_wires_it(editor):
     kind = NODE_TYPES["lit"].inputs["shadow"].kind
     shadows = [node.type_title() for node in NODE_TYPES.values() if any(p.kind is kind for p in node.outputs.values())]
     assert sorted(editor.choose("")) == sorted([*shadows, "Reroute"])
-    assert editor.nodes["lit"].inputs["shadow"] == Socket("cascades_2", "shadow")
+    assert editor.nodes["lit"].inputs["shadow"] == Socket("canopy", "shadow")  # the first in the list
 
 
 def test_a_node_added_after_the_selected_one_joins_the_chain(editor):

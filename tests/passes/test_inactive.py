@@ -43,7 +43,7 @@ CASES = [
     ("warmth", {"amount": 0.3}),
 ]
 # Their claims rest on a file or on a name, which has no ends to try.
-UNSWEPT = {"cdl", "image", "input", "lut", "ocio", "overlay"}
+UNSWEPT = {"cdl", "footage", "image", "input", "lut", "ocio", "overlay"}
 
 
 @pytest.mark.parametrize(("type_name", "values"), CASES, ids=str)

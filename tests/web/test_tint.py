@@ -105,6 +105,7 @@ def frames_on_adapters(model):
     turns = cycle(product(("room", model), ({}, NIGHT)))
     for adapter, name in product((ON_THE_CPU, ON_A_GPU), FRAMES):
         yield from passes_of(frame_of(name, *next(turns)), **adapter)
+    yield from passes_of(changed(presets.load(EXAMPLES / "impostors.toml"), scene__blocks=2), **ON_A_GPU)
 
 
 def with_choices(document, turn):
@@ -133,7 +134,6 @@ def scene_nodes(model):
     ports = ("cascades.maps", "lights.counts", "lit.sunlit", "upscale.depth", "ground.normal", "ground.velocity")
     yield from passes_of(changed(document, upscale__scale=0.5), also=tuple(map(Socket.parse, ports)))
     yield from passes_of(changed(document, daylight__sun_from="hour"))  # caustics and a canopy need a sun
-    yield from passes_of(changed(presets.load(EXAMPLES / "impostors.toml"), scene__blocks=2), **ON_A_GPU)
     yield from passes_of(changed(presets.load("standard"), probes__show=True, probes__lookup_rows=9))
     yield from passes_of(frame_of("standard", model, {"scene__simplify": True}), port=Socket("visibility", "depth"))
 

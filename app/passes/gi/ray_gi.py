@@ -26,8 +26,8 @@ class RayGi(
     is_technique=True,
     category=Categories.LIGHTING,
     is_optional=True,
-    title="Ray-Traced GI",
-    keywords=("global illumination", "rtgi", "rtao", "final gather", "indirect diffuse", "bounce light", "raytraced"),
+    title="Traced GI",
+    keywords=("global illumination", "rtgi", "rtao", "final gather", "indirect diffuse", "bounce light", "ray-traced"),
 ):
     """Ray-traced indirect light, by a final gather over the probes, in place of ambient occlusion.
 

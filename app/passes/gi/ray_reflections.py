@@ -13,8 +13,8 @@ class RayReflections(
     replaces="ssr",
     category=Categories.RESOLVE,
     is_optional=True,
-    title="Ray-Traced Reflections",
-    keywords=("rt reflections", "raytraced", "mirror", "glossy", "specular occlusion", "chrome"),
+    title="Traced Reflections",
+    keywords=("rt reflections", "ray-traced", "mirror", "glossy", "specular occlusion", "chrome"),
 ):
     """Ray-traced reflections, in place of `ssr`. They also show what is off the screen or hidden on it."""
 

@@ -40,8 +40,8 @@ class RayShadows(
     is_technique=True,
     replaces="cascades",
     category=Categories.LIGHTING,
-    title="Ray-Traced Shadows",
-    keywords=("rt shadows", "raytraced", "shadow rays", "shadow mask", "bvh", "lamp shadows", "hard shadows"),
+    title="Traced Shadows",
+    keywords=("rt shadows", "ray-traced", "shadow rays", "shadow mask", "bvh", "lamp shadows", "hard shadows"),
 ):
     """Ray-traced shadows from the sun and the lamps, in place of shadow maps. They are exact at any distance.
 
@@ -78,13 +78,13 @@ class RayShadows(
         doc="Each pixel's rays to the sun. Under TAA one is enough. Without TAA, one gives a hard shadow.",
     )
     lamp_rays: int = param(
-        4,
+        8,
         range=(1, 64),
         slider=(1, 16),
         quality=(8, 4, 2, 1),
         label="Lamp samples",
         unit="rays",
-        doc="Each pixel's rays to a lamp that has a size. A point gets one.",
+        doc="Each pixel's rays to a large lamp. A point gets one, and under TAA so does a small bulb.",
     )
     lamp_count: int = param(
         6,

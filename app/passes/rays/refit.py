@@ -14,16 +14,17 @@ _REFIT = Struct("Refit", first="u32", size="u32", pairs="u32", first_template="u
 
 def refitted(passes: Builder, scene: PortValue, bvh: SceneBvh, rows: StaticBuffer) -> Buffer | None:
     """Returns the buffer `moving`, or None if nothing moves. Raises FileError if the adapter cannot bind it."""
+    name = scene.info_as(SceneAssets).scene.name
     if (size := ROW.dtype.itemsize * bvh.moving_rows) > passes.settings.max_buffer_bytes:
         raise FileError(
-            f"{scene.info_as(SceneAssets).scene.name}: its {bvh.moving.size:,} moving instances and {bvh.deformed.size:,} deformed "
+            f"{name}: its {bvh.moving.size:,} moving instances and {bvh.deformed.size:,} deformed "
             "triangles are more than this adapter can trace."
         )
     moving = None
-    for name, level in ("triangles", bvh.deformed), ("instances", bvh.moving):
+    for kind, level in ("triangles", bvh.deformed), ("instances", bvh.moving):
         if level.size:
             first = moving.next_version(f"{moving.name} placed") if moving else passes.buffer("bvh", ROW.name, size)
-            moving = _level(passes, name, (scene, {"bvh": rows}), bvh, level, first)
+            moving = _level(passes, kind, (scene, {"bvh": rows}), bvh, level, first)
     return moving
 
 

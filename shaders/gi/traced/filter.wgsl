@@ -6,7 +6,7 @@
 // picture has more samples, so it needs less.
 const LOBE_BLUR = 0.08;
 const MOVING_BLUR = 0.06;
-const STILL_BLUR = 0.0075;
+const STILL_BLUR = 0.011;
 
 @compute @workgroup_size(8, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {

@@ -5,6 +5,7 @@
 // The chosen lights, in falling order. Each is its illuminance as a float, whose low bits give way to its index.
 var<private> chosen: array<u32, LAMP_SLOTS>;
 const INDEX_BITS = 0x3fffu;
+const LARGE_FROM = 0.2;  // in radians of radius; under TAA, a smaller light gets fewer rays in proportion
 
 fn source_of(lamp: Lamp, position: vec3f) -> Source {
     if lamp.directional != 0u { return round_source(-lamp.direction, lamp.radius, true); }
@@ -52,7 +53,10 @@ fn lamp_words(texel: vec2u, size: vec2u) -> array<u32, 4u * MASK_LAYERS> {
     let count = choose_lamps(caster.point, caster.start.position, caster.face, caster.thickness > 0.0);
     for (var slot = 0u; slot < count; slot++) {
         let index = chosen[slot] & INDEX_BITS;
-        let share = share_seen(source_of(lamp_in_world(index), caster.start.position), caster, u.params.lamp_rays, texel).x;
+        let source = source_of(lamp_in_world(index), caster.start.position);
+        let width = u.params.softness * max(length(source.axes[0]), length(source.axes[1])) / (LARGE_FROM * length(source.offset) + 1e-20);
+        let rays = select(u.params.lamp_rays, max(i32(saturate(width) * f32(u.params.lamp_rays)), 1), u.jitter.jittered != 0u);
+        let share = share_seen(source, caster, rays, texel).x;
         words[slot / 2u + 1u] |= (((index + 1u) << SHARE_BITS) | u32(share * f32(SHARE_STEPS) + 0.5)) << (16u * (slot & 1u));
     }
     return words;

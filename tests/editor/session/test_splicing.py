@@ -39,10 +39,12 @@ def dropped(document, type_name, sink):
 
 def test_adding_each_effect_after_its_neighbour_gives_the_showcase():
     document = frame()
-    for row in ("scene wind roll liquid age", "glass haze", "taa petals motes steam label", "vignette text"):
+    rows = "scene wind roll liquid detail age", "detail detail", "glass_shadows caustics", "glass haze"
+    for row in (*rows, "taa petals motes steam label", "vignette text"):
         for before, type_name in pairwise(row.split()):
             document = with_added(document, type_name, before)
-    assert wiring(document.renamed({"text": "timecode"})) == wiring(presets.load("showcase"))
+    renamed = document.renamed({"text": "timecode", "detail": "plaster", "detail_2": "glaze"})
+    assert wiring(renamed) == wiring(presets.load("showcase"))
     for view in levels_of(document):
         at = view.positions
         assert all(

@@ -24,6 +24,7 @@ def test_three_techniques_make_standard_into_fine():
 def test_every_technique_joins_a_frame_beside_the_others_and_is_saved_so(frame, small_scene):
     preset = presets.with_scene(frameloom.load(frame), small_scene)
     wanted = [name for name in TECHNIQUES if frame != "minimal" or name != "impostors"]
+    wanted.remove("lightmaps" if frame == "studio" else "ray_gi")  # they feed the same input
     for name in wanted:
         preset = preset.add_technique(name, name)
     assert {*wanted} <= preset.upstream(["output"])

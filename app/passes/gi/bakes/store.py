@@ -166,7 +166,8 @@ def write_bake(folder: Path, bake: Bake, recipe: Recipe, made_with: Mapping[str,
     It then prunes the cache.
     """
     check_replaceable(folder)
-    files = {ARRAYS: _npz(encoded(bake))} | ({NIGHT: _npz(encoded_layers(bake.night.values()))} if bake.night else {})
+    planes = {ARRAYS: encoded(bake)} | ({NIGHT: encoded_layers(bake.night.values())} if bake.night else {})
+    files = dict(zip(planes, in_parallel(_npz, planes.values()), strict=True))
     manifest = {
         "format": FORMAT,
         "settings": recipe.settings(),
