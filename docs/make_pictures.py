@@ -118,7 +118,7 @@ def main() -> None:
         session.adopt(open_preset("studio"), None)
         window.use_layout("lighting")
         wait(window)
-        add_light = window.viewport.camera.adding[0]
+        add_light = window.viewport.camera.lighting[0]
         add_light.relist()
         add_light.actions()[0].trigger()
         save(window, "lighting")

@@ -70,6 +70,7 @@ NEEDING = {
     "render minimal --scene CesiumBalloonKTX2.glb -o a.png": "ktx2",
     "render minimal --scene NormalTangentTest.glb --set scene.simplify=true -o a.png": "lod",
     "fit bw --plate photo.jpg --budget 1 -o a.toml": "flip",
+    "bake lightmapped_room.toml --node lightmaps": "lightmaps",
     "bake --scheduler tcp://127.0.0.1:1": "cluster",
 }
 GIF, DOCTOR, EDITOR = "render bw --plate moving.gif -o a.png", "doctor --adapter abacus", ""
@@ -135,6 +136,7 @@ def test_the_install_runs_a_finish_and_names_the_extra_for_all_else(site, sample
         "gltf/NormalTangentTest.glb",
     ):
         shutil.copy(samples / name, tmp_path)
+    shutil.copy(ROOT / "examples/lightmapped_room.toml", tmp_path)
     model = Model()
     model.node(mesh=draco_square(model)).write(tmp_path / "draco.gltf")
     (tmp_path / "seek").mkdir()

@@ -274,7 +274,7 @@ class Window(DockedWindow):
         left, right = (*self.file_actions, self.undo, self.redo), (self.search, self.help.open_manual)
         self.toolbar = Toolbar(left, self.layouts, right, export)
         self.addToolBar(self.toolbar)
-        self.outliner.add_menus(*self.viewport.camera.adding, environment=environment)
+        self.outliner.add_menus(*self.viewport.camera.lighting, environment=environment)
         self.timings.add_button(self.fit.ask)
 
     def _connect(self) -> None:

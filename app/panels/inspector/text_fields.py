@@ -190,6 +190,7 @@ class Name(Field):
         self.box = _NameBox()
         self.box.setPlaceholderText(self._spec.if_empty)
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.box.setMinimumWidth(60)  # or its placeholder would squeeze the caption
         self.box.list_wanted.connect(self._open_list)
         self.row.addWidget(self.box)
         self.setFocusProxy(self.box)

@@ -60,7 +60,7 @@ class Outliner(QWidget):
         self._column = theme.stack(self, theme.line_of(self.filter), self.tree)
 
     def add_menus(self, *adding: QMenu, environment: QMenu) -> None:
-        """Adds a row of buttons for the menus that add to the scene, and for the one that chooses what lights it."""
+        """Adds a row of buttons for the menus that add lights, and for the one that chooses the surroundings."""
         menus = dict.fromkeys(adding, "plus") | {environment: "panorama-outline"}
         self.menu_buttons = [menu_button(menu, plain(menu.title()), icon) for menu, icon in menus.items()]
         for button, menu in zip(self.menu_buttons, menus, strict=True):

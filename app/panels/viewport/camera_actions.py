@@ -19,7 +19,7 @@ from ...editor.session.splicing import with_scene_edit
 from ...errors import FrameloomError
 from ...graph.document.cameras import turn_seconds
 from ...graph.nodes.node import Node
-from ...graph.nodes.traits import Role
+from ...graph.nodes.traits import Categories, Role
 from ...inspection.frame_inspector import BACKGROUND_DEPTH
 from ...scene.model import Floats
 from ..actions import Choices, make_action
@@ -50,15 +50,17 @@ class CameraActions:
             "Ctrl+Home",
             icon="camera-retake-outline",
         )
-        self.adding = [
-            Choices(
+        adding = {
+            node_type: Choices(
                 picture,
                 f"Add {node_type.type_title()}",
                 partial(self._setup_names, node_type),
                 partial(self._add, node_type),
             )
             for node_type in placeable_types()
-        ]
+        }
+        self.adding = list(adding.values())
+        self.lighting = [menu for each, menu in adding.items() if each.traits.category == Categories.LIGHTING]
         picture.menu_wanted.connect(self._open_menu)
 
     @property

@@ -24,6 +24,7 @@ class RayGi(
     TracedLight,
     type="ray_gi",
     is_technique=True,
+    replaces="occlusion",
     category=Categories.LIGHTING,
     is_optional=True,
     title="Traced GI",

@@ -44,6 +44,7 @@ from ..raster.fragments import at_extra_fragments, extra_values, fragments_of, r
 from .dfg_lut import dfg_lut
 
 _SAMPLE_BYTES = 16  # as in shaders/lighting/ambient_samples.wgsl
+_ONLY_THE_GBUFFER = dict.fromkeys(("lighting/mapped_sun", "lighting/mapped_lamps"), Module.at("lighting/unmapped"))
 _COUNTED = Groups(10, 6)  # lights are counted at this many workgroups of 16x16 pixels, spread over the picture
 
 
@@ -138,9 +139,9 @@ class Lit(
 
     def build(self, passes: Builder) -> None:
         maps = optional_maps(*map(passes.optional_image, (self.emissive, self.occlusion, self.indirect, self.specular)))
-        inputs = [port for port in self.inputs.values() if port is not self.gbuffer]
+        inputs = [port for port in self.inputs.values() if port not in (self.gbuffer, self.indirect, self.specular)]
         own: Symbols = {"shading": passes.params(), "dfg_lut": dfg_lut()}
-        reads: Readable = inputs, maps, own
+        reads: Readable = inputs, maps, own, _ONLY_THE_GBUFFER
         ambient = self._shared_ambient(passes, reads)
         color, gloss = passes.output(self.color), passes.texture("gloss", str(GLOSS.format))
         if fragments := fragments_of(*map(passes.image, (self.face_normal, self.normal, self.albedo, self.surface))):

@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...graph.nodes.contract import PortValue
+from ...graph.nodes.contracts.lighting import LampsState
 from ...graph.nodes.symbols import Symbols
 from ...sdk import (
     CAMERA,
@@ -137,7 +138,7 @@ class RayShadows(
         lookup: Symbols = {"shadow_mask": mask, **layout}
         if lamps:
             traced = {"lighting/lamp_visibility": Module.at("lighting/ray_shadows/lamp_lookup")}
-            passes.provide_value(self.shadowed, {**lamps.members, **lookup, **traced}, state=lamps.state)
+            passes.provide_value(self.shadowed, {**lamps.members, **lookup, **traced}, state=RayShadows.lamps_state)
         if not has_sun:
             passes.provide_value(self.shadow, shader="lighting/unshadowed")
             return
@@ -151,6 +152,9 @@ class RayShadows(
         """The sphere that the sun's map covers, in the shaders' world space."""
         geometry = frame.info(self.scene, SceneAssets).geometry
         return {"center": geometry.bounds.center - geometry.origin, "radius": 1.02 * geometry.bounds.radius}
+
+    def lamps_state(self, frame: Frame) -> LampsState:
+        return frame.state(self.lamps, LampsState)
 
     def _listed_lamps(self, passes: Builder) -> PortValue | None:
         """The lights that arrive, if their shadows can be traced. Any others are passed on as they are."""

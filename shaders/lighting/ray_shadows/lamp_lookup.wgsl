@@ -1,8 +1,7 @@
 // Stands in for lighting/lamp_visibility, with the shadows in `shadow_mask`. A point that the mask lacks has those of the
 // lights' own shadow maps.
 #import lighting/froxels
-#import lighting/lamp_hard
-#import lighting/lamp_soft
+#import lighting/mapped_lamps
 #import lighting/ray_shadows/lookup
 
 // The share of the light `index` at a tap, and 1 in y. If the tap cast it no ray, y is 0, and x the mean of those it did.
@@ -30,7 +29,5 @@ fn lamp_visibility(index: u32, point: vec3f, position: vec3f, face: vec3f, l: ve
         let share = share_in_slots(tap, index);
         if share.y > 0.0 || tap.is_exact { return share.x; }
     }
-    if index < SOFT_LAMPS { return soft_visibility(index, point, position, face, l); }
-    if index < SOFT_LAMPS + HARD_LAMPS { return hard_visibility(index - SOFT_LAMPS, position, face, l); }
-    return 1.0;
+    return mapped_lamp(index, point, position, face, l);
 }

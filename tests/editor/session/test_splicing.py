@@ -9,6 +9,7 @@ from frameloom.editor.session import edits
 from frameloom.editor.session.splicing import following, inserted, with_scene_edit
 from frameloom.errors import FrameloomError
 from frameloom.graph.document.grouping import with_ports_declared
+from frameloom.graph.document.techniques import with_technique_wired
 from frameloom.graph.document.validate import find_faults
 from frameloom.graph.formats import presets, saving
 from frameloom.graph.nodes.ports import Socket
@@ -39,11 +40,13 @@ def dropped(document, type_name, sink):
 
 def test_adding_each_effect_after_its_neighbour_gives_the_showcase():
     document = frame()
-    rows = "scene wind roll liquid detail age", "detail detail", "glass_shadows caustics", "glass haze"
+    rows = "scene wind roll liquid detail age", "detail detail", "glass haze"
     for row in (*rows, "taa petals motes steam label", "vignette text"):
         for before, type_name in pairwise(row.split()):
             document = with_added(document, type_name, before)
-    renamed = document.renamed({"text": "timecode", "detail": "plaster", "detail_2": "glaze"})
+    renamed = with_technique_wired(with_loose(document, "caustics")[0].document, "caustics").renamed(
+        {"text": "timecode", "detail": "plaster", "detail_2": "glaze"}
+    )
     assert wiring(renamed) == wiring(presets.load("showcase"))
     for view in levels_of(document):
         at = view.positions

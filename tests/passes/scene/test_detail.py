@@ -169,7 +169,7 @@ def test_an_amount_of_0_changes_nothing(panels):
 
 
 def shader_of(document, node_id):
-    return next(step.shader for step in plan_of(document).passes if node_id in step.nodes)
+    return next(step.shader for step in plan_of(document).passes if step.name == node_id)
 
 
 def textures_of(shader):
