@@ -188,7 +188,7 @@ def _layers(tracer: ProbeTracer, job: _Sites) -> Floats:
     suns, skies = np.split(means[FIRST_SUN:], [len(by_day)])
     suns[0, ..., 3], skies[0, ..., 3] = means[NEARNESS, ..., 0], means[STEADY, ..., 3]
     layers = [means[STEADY], *chain(*zip(suns, skies, strict=False)), *skies[len(by_day) :]]
-    # Lamps are sampled directly at every bounce, so half the paths leave them no noisier than the sun.
+    # The lamps' paths cost as much as those of all the hours. Half as many leave them a third noisier than the sun.
     lamplit = replace(job, rounds=-(-job.rounds // 2))
     return np.stack(
         [*layers, *(_means(tracer, lamplit, tracer.daylights([], [one]), 1, 2)[:, STEADY] for one in lamps)]
