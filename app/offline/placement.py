@@ -13,13 +13,15 @@ from ..passes.gi.bakes.coding import MOVE_STEPS
 from ..passes.gi.bakes.model import DEPTH_REACH, DEPTH_SIDE, Volume, octahedral_directions, positions_of, steps_of
 from ..passes.gi.bakes.recipe import Recipe
 from ..progress import counted
-from ..scene.flatten import flatten
+from ..scene.bounds import corners_of
+from ..scene.flatten import flatten, still_parts
 from ..scene.geometry import Geometry
-from ..scene.model import Box, Floats, Scene
+from ..scene.model import Box, Floats, Pose, Scene
 from .probe_tracing import ProbeTracer
 
 MAX_PROBES = 40_000
 
+_MOST_EXPANDED = 5_000_000  # triangles; a larger scene is measured by its instances' boxes, ground and all
 _CELLS = 2000  # about how many cells the main grid has, unless a spacing is given
 _MOST_BACK_FACES = 0.2  # a probe that sees back faces over more than this share of its view is inside something
 _CLEARANCE, _FURTHEST_MOVE = 0.2, 0.45  # in grid steps: the gap to keep from surfaces, and the largest offset
@@ -52,9 +54,13 @@ def volumes_for(scene: Scene, geometry: Geometry, recipe: Recipe) -> tuple[Volum
 
 def _box_of(scene: Scene, geometry: Geometry) -> Box:
     """The AABB of the static scene, less the far parts of a wide flat ground, which the open sky lights well enough."""
+    parts = still_parts(scene)
+    if sum(len(part.mesh.triangles) * len(part.transforms) for part in parts) > _MOST_EXPANDED:
+        ends = corners_of(parts, [Pose()])
+        return Box(tuple(ends.min(axis=0).tolist()), tuple(ends.max(axis=0).tolist()))
     corners = flatten(scene, geometry.materials, None).corners.astype(float)
-    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    if not (high - low).any():
+    low, high = corners.min(axis=(0, 1), initial=np.inf), corners.max(axis=(0, 1), initial=-np.inf)
+    if not (high > low).any():
         raise FrameloomError(f"{scene.name}: there is nothing to bake, as nothing in it stands still.")
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
     ground = corners[areas.argmax(), :, 1].max() + 0.01 * (high - low)[1]
