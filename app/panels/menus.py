@@ -16,6 +16,7 @@ from ..editor.session.scene_choices import ANIMATION, CAMERA, VARIANT, SceneChoi
 from ..editor.session.session import Session
 from ..editor.session.splicing import keeping_scene_edits, without_scene_edits
 from ..editor.session.staging import frame_of, in_frame_named, plate_of, with_model
+from ..graph.formats.frames import STAGES, STANDARD
 from ..graph.nodes.ports import Socket
 from ..graph.nodes.traits import Role
 from ..paths import shipped_presets
@@ -39,7 +40,6 @@ from .viewport.panel import Viewport
 Entry = QAction | QMenu | None  # None is a separator
 
 _PALETTE_WIDTH = 520
-_FRAMES = "standard", "studio", "fast", "fine", "multisampled"
 _PANEL_KEYS = {"Probe": "B", "Code": "D"}  # the key after Ctrl+K that shows a panel, where it is not its initial
 
 
@@ -210,11 +210,11 @@ def scene_menu(
         return {name.title(): name for name in BUILT_IN} if session.document.ids_of(Role.SCENE) else {}
 
     def frames() -> dict[str, str]:
-        return {name.title(): name for name in _FRAMES} if session.document.ids_of(Role.SCENE) else {}
+        return {name.title(): name for name in STAGES} if session.document.ids_of(Role.SCENE) else {}
 
     def frame_in_use() -> str | None:
         name = frame_of(without_scene_edits(session.document))
-        return _FRAMES[0] if name == "" else name
+        return STANDARD if name == "" else name
 
     def use_frame(name: str) -> None:
         if name != frame_in_use():

@@ -294,7 +294,7 @@ class Engine:
             self._accumulation.continue_feedback()
         while not self.settled:
             self.draw(time, seed, mode=AccumulationMode.REFINE)
-            if frames := self.plan.frames:
+            if frames := self.plan.frames or self.plan.samples:
                 self.executor.wait()  # else thousands would queue, and nothing could stop them
                 tell("Tracing", frames - self._accumulation.to_come - 1, frames)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ...errors import FrameloomError
 from ..nodes.contracts.lighting import SHADING
-from ..nodes.node import Node
+from ..nodes.node import NODE_TYPES, Node
 from ..nodes.ports import ANY, COLOR, Input, Socket
 from ..nodes.traits import Role
 from .grouping import refusal_of_link
@@ -24,7 +24,8 @@ def with_technique_wired(document: Document, node_id: str) -> Document:
     """
     entry, drawn = document.nodes[node_id], _drawn(document) - {node_id}
     if not (entry.node_type and entry.traits.is_technique):
-        raise FrameloomError(f"A {entry.type} node is not one that takes its own place in a frame.")
+        known = ", ".join(sorted(name for name, each in NODE_TYPES.items() if each.traits.is_technique))
+        raise FrameloomError(f"{entry.type} is not a technique that wires itself. Those are: {known}.")
     types = {name: each.node_type for name, each in document.nodes.items() if name in drawn and each.node_type}
     shaders = [name for name, each in types.items() if any(port.kind is SHADING for port in each.outputs.values())]
     replaced = [name for name, each in types.items() if each.type_name == entry.traits.replaces][:1]

@@ -17,7 +17,7 @@ from ..document.hierarchy import inlined
 from ..document.model import Document, free_name
 from ..faults import Fault
 from ..nodes.traits import Role
-from .frames import STANDARD, STUDIO, frame_ids, frame_nodes, frame_preset
+from .frames import STAGES, frame_ids, frame_nodes, frame_preset
 
 
 def is_bare_finish(document: Document) -> bool:
@@ -100,7 +100,7 @@ def nearest_frame(document: Document) -> str:
 
     flat = inlined(document)
     own = wires({node_id: flat.nodes[node_id] for node_id in frame_ids(flat)})
-    return min(("", STANDARD, STUDIO), key=lambda name: len(own ^ wires(frame_nodes(name))))
+    return min(("", *STAGES), key=lambda name: len(own ^ wires(frame_nodes(name))))
 
 
 def reframed(document: Document, name: str) -> Document | None:

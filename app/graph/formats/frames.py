@@ -22,6 +22,7 @@ from .links import own_links
 from .preset_file import document_of, parse_table, read_text
 
 STANDARD, STUDIO = "standard", "studio"
+STAGES = STANDARD, STUDIO, "fast", "fine", "multisampled"  # the frames that a finish is usually drawn in
 AUTO = "auto"  # `studio` for a model's file, and otherwise `standard`
 
 # The values and the wires that `standard` has gained since 0.1, which would change an older finish's picture.

@@ -74,8 +74,7 @@ class RayShadows(
         range=(1, 64),
         slider=(1, 16),
         quality=(4, 2, 1),
-        label="Sun samples",
-        unit="rays",
+        label="Sun rays",
         doc="Each pixel's rays to the sun. Under TAA one is enough. Without TAA, one gives a hard shadow.",
     )
     lamp_rays: int = param(
@@ -83,8 +82,7 @@ class RayShadows(
         range=(1, 64),
         slider=(1, 16),
         quality=(8, 4, 2, 1),
-        label="Lamp samples",
-        unit="rays",
+        label="Lamp rays",
         doc="Each pixel's rays to a large lamp. A point gets one, and under TAA so does a small bulb.",
     )
     lamp_count: int = param(

@@ -35,8 +35,8 @@ def _level(passes: Builder, name: str, reads: Readable, bvh: SceneBvh, level: Re
     blocks = -(-level.size // _BLOCK)
     boxes = passes.buffer(f"{name} boxes", "mat2x4f", 32 * blocks * (_BLOCK + 17))
     writes = {"moving": moving, "boxes": boxes}
-    passes.compute(f"rays/refit/{name}", reads=[reads], writes=writes, label=f"pose {name}", threads=Groups(blocks))
+    passes.compute(f"rays/refit/{name}", reads=[reads], writes=writes, label=f"{name} pose", threads=Groups(blocks))
     fitted, groups = moving.next_version(f"{moving.name} fitted"), Groups(-(-level.pairs // _BLOCK))
     reads = reads, {"boxes": boxes}
-    passes.compute("rays/refit/nodes", reads=[reads], writes={"moving": fitted}, label=f"refit {name}", threads=groups)
+    passes.compute("rays/refit/nodes", reads=[reads], writes={"moving": fitted}, label=f"{name} refit", threads=groups)
     return fitted

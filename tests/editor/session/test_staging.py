@@ -7,6 +7,7 @@ import frameloom
 from frameloom.editor.session.library import tried_on
 from frameloom.editor.session.staging import frame_of, in_frame_named, is_panorama_for, with_model, with_panorama
 from frameloom.graph.formats import presets
+from frameloom.graph.formats.frames import STAGES
 from frameloom.graph.nodes.ports import Socket
 from frameloom.media.writing import write_image
 from support.graphs import chain, changed
@@ -62,3 +63,13 @@ def test_a_staged_models_lights_and_materials_go_with_it_to_a_frame_in_the_brows
     tried = presets.checked(tried_on(staged, presets.load("fast")))
     assert tried.nodes["red"].values == staged.nodes["red"].values
     assert tried.nodes["visibility"].inputs["scene"] == Socket("red", "scene")
+
+
+@pytest.mark.parametrize("start", STAGES)
+def test_a_stage_leaves_none_of_its_own_values_in_the_next(start):
+    document = presets.load(start)
+    assert frame_of(document) == start
+    for name in STAGES:
+        staged, shipped = in_frame_named(document, name), presets.load(name)
+        assert staged.nodes == presets.with_scene(shipped, document.nodes["scene"].node.source).nodes
+        assert staged.name == shipped.name

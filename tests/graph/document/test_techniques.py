@@ -34,7 +34,7 @@ def test_every_technique_joins_a_frame_beside_the_others_and_is_saved_so(frame, 
 
 
 def test_a_technique_is_refused_where_it_has_no_place():
-    with pytest.raises(frameloom.PresetError, match="not one that takes its own place"):
+    with pytest.raises(frameloom.PresetError, match=r"bloom is not a technique.*ray_shadows"):
         frameloom.load("standard").add_technique("glow", "bloom")
     with pytest.raises(frameloom.PresetError, match="shades no scene"):
         frameloom.load("standard").remove("lit").add_technique("traced", "ray_shadows")

@@ -120,7 +120,7 @@ def test_haze_has_the_suns_shadows_from_the_traced_map(tmp_path):
 
 
 def test_only_what_moves_is_refitted(yard, small_scene):
-    assert {"ray_shadows refit triangles", "ray_shadows refit instances"} <= {*names(plan_of(with_ray_shadows(yard)))}
+    assert {"ray_shadows triangles refit", "ray_shadows instances refit"} <= {*names(plan_of(with_ray_shadows(yard)))}
     still = names(plan_of(with_ray_shadows(small_scene)))
     assert "ray_shadows sun" in still
     assert not [name for name in still if "refit" in name]
