@@ -99,6 +99,7 @@ def main() -> None:
     peer = PygfxRoom(size)  # straight after those two, as a shared machine's speed drifts
     theirs, their_cpu = run_path(peer.draw, peer.device, frames)
     showcase, _ = report("  showcase", size, frames, {}, "showcase")
+    report("  fine", size, frames, {}, "fine")
     report("  at the nodes' default quality", size, frames, DEFAULT_QUALITY)
     report("  hardware", size, frames, {f"{n}.rasteriser": "hardware" for n in ("visibility", "cascades")})
     _, plain = report(
