@@ -98,7 +98,7 @@ def test_the_whole_frame_runs_within_webgpus_defaults_and_without_timestamps(pla
 
 @pytest.mark.parametrize("rich", [False, True])
 def test_every_effect_runs_within_webgpus_defaults(plain_device, tmp_path, rich):
-    document = changed(frameloom.load("showcase"), cascades__size=256, glass_shadows__size=64)
+    document = changed(frameloom.load("showcase"), cascades__size=256, glass_shadows__size=64, caustics__size=64)
     if rich:
         model = heaviest_model()
         model.square(glass(), translation=[0, 0, 1])

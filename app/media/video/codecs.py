@@ -35,7 +35,8 @@ class Codec:
 
 
 def _h264(quality: int) -> dict[str, str]:
-    return {"crf": str((102 - quality) / 2)}
+    # With AVX-512, x264's rate control otherwise gives a different file at each run.
+    return {"crf": str((102 - quality) / 2), "x264-params": "cpu-independent=1"}
 
 
 def _h265(quality: int) -> dict[str, str]:

@@ -126,6 +126,7 @@ def test_the_path_tracer_is_lit_by_a_light_provider(floor):
 
 def test_the_showcase_draws_with_all_three_providers():
     document = replaced("showcase", daylight="studio", cascades="blinds", probes="ramp")
+    document = changed(document, glass_shadows__size=64, caustics__size=64)
     assert {"glass 1 lit", "haze march", "steam march", "petals draw", "motes draw"} <= set(names(plan_of(document)))
     picture = draw(document, size=(32, 18), port="steam.color", linear=True)[..., :3]
     assert np.isfinite(picture).all()
