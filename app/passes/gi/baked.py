@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from ...graph.nodes.contracts.lighting import LampsState, LayersState
 from ...graph.nodes.params import quoted
-from ...sdk import FileError, Frame, LightState, SceneAssets
+from ...sdk import Builder, FileError, Frame, LightState, SceneAssets
 from ..scene.lamplight import darkness_of
 from .bakes.blending import blend_of
 from .bakes.lightmap_tables import LightmapTables
+from .bakes.pruning import keep, mark_used
 from .bakes.recipe import Recipe, environment_hash, scene_hash
+from .bakes.store import BakeStatus, named_folder
 from .bakes.tables import BakeTables
 from .tracer import Tracing
 
 _MOST_HOURS = 10
+_Finder = Callable[[tuple[Recipe, ...], str, Path | None], BakeStatus]
 
 
 class Baked(Tracing):
@@ -53,6 +58,23 @@ class Baked(Tracing):
         recipes = (replace(recipe, hours=()), recipe) if light.is_dark else (recipe,)
         # Lamps that come on at dusk replace a scene's own, so a bake fits whether or not it holds those.
         return (*recipes, *(replace(each, lamps=1.0) for each in recipes)) if assets.scene.dimmer else recipes
+
+    def found_bake(self, passes: Builder, find: _Finder, assets: SceneAssets) -> BakeStatus:
+        """Looks for the node's bake, and guards it from pruning. An edit that changes the result compiles again."""
+        setting = self.value_of("bake")
+        named = None if setting == "auto" else named_folder(setting)
+        remembered = cache(find)  # so that the disk is looked at only when a recipe is new
+
+        def current_bake(node: Baked, frame: Frame) -> BakeStatus:
+            recipes = node.recipes(frame)
+            return remembered(recipes, assets.source, named) if recipes else BakeStatus("missing")
+
+        found = passes.specialise_on(current_bake)
+        if named:
+            keep(named)
+        elif found.folder:
+            mark_used(found.folder)
+        return found
 
     def blend(self, frame: Frame, tables: BakeTables | LightmapTables) -> dict[str, Any]:
         """The values of `BLEND`: which of the bake's layers make up the light of this frame."""

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 from ...errors import UnsupportedError, require
@@ -15,7 +15,6 @@ from ...sdk import (
     Builder,
     Categories,
     FileError,
-    Frame,
     Function,
     Input,
     Output,
@@ -32,8 +31,7 @@ from .bakes.blending import BLEND
 from .bakes.lightmap_model import LightmapRecipe, receivers_hash
 from .bakes.lightmap_store import FILES, find_lightmaps
 from .bakes.lightmap_tables import LightmapTables, load_lightmaps, lookup_tables
-from .bakes.pruning import keep, mark_used
-from .bakes.store import BakeStatus, named_folder
+from .bakes.store import BakeStatus
 
 
 class Lightmaps(
@@ -155,18 +153,7 @@ class Lightmaps(
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> LightmapTables | None:
         """Returns the bake's tables if it is current. Otherwise it says why not, and returns None."""
-        named = None if self.bake == "auto" else named_folder(self.bake)
-        find = cache(find_lightmaps)  # so that the disk is looked at only when a recipe is new
-
-        def current_bake(node: Lightmaps, frame: Frame) -> BakeStatus:
-            recipes = node.recipes(frame)
-            return find(recipes, assets.source, named) if recipes else BakeStatus("missing")
-
-        found = passes.specialise_on(current_bake)
-        if named:
-            keep(named)
-        elif found.folder:
-            mark_used(found.folder)
+        found = self.found_bake(passes, find_lightmaps, assets)
         if found.folder:
             try:
                 if not passes.settings.samples_blocks:

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 from ...graph.nodes.symbols import Symbols
@@ -11,7 +11,6 @@ from ...sdk import (
     Builder,
     Categories,
     FileError,
-    Frame,
     Function,
     Module,
     Output,
@@ -27,9 +26,8 @@ from ...sdk import (
 )
 from .baked import Baked
 from .bakes.blending import BLEND
-from .bakes.pruning import keep, mark_used
 from .bakes.recipe import Recipe
-from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake, named_folder
+from .bakes.store import ARRAYS, MANIFEST, NIGHT, BakeStatus, find_bake
 from .bakes.tables import BakeTables, load_tables
 
 _VOLUMES = 4
@@ -226,18 +224,7 @@ class Probes(
 
     def _look_for_bake(self, passes: Builder, assets: SceneAssets) -> BakeTables | None:
         """Reports the bake's state, and returns its tables if it is current, or else None."""
-        node_id, named = passes.node_id, None if self.bake == "auto" else named_folder(self.bake)
-        find = cache(find_bake)  # so that the disk is looked at only when a recipe is new
-
-        def current_bake(node: Probes, frame: Frame) -> BakeStatus:
-            recipes = node.recipes(frame)
-            return find(recipes, assets.source, named) if recipes else BakeStatus("missing")
-
-        found = passes.specialise_on(current_bake)
-        if named:
-            keep(named)
-        elif found.folder:
-            mark_used(found.folder)
+        found = self.found_bake(passes, find_bake, assets)
         if found.folder:
             try:
                 tables = load_tables(
@@ -252,8 +239,8 @@ class Probes(
                 return tables
         state = f"bake is {found.state}, so the sky's light stands in{': ' + found.cause if found.cause else '.'}"
         passes.report(f"The {state}")
-        if named or found.state != "missing":
-            passes.warn(f"{node_id}: the {state}")
+        if self.bake != "auto" or found.state != "missing":
+            passes.warn(f"{passes.node_id}: the {state}")
         return None
 
     @cached_property
